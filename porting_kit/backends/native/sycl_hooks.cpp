@@ -1,0 +1,217 @@
+// Records a SYCL program from beneath DPC++'s library. These definitions are linked into the program and take the
+// place of the Unified Runtime's, through which every allocation, copy and launch passes however it was written.
+// The recorder reads device memory in place, which holds for the CPU device only.
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <ur_api.h>
+
+#include <cstdlib>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "recorder.h"
+
+#define REAL(name) ([] { static const auto real = decltype(&name)(dlsym(RTLD_NEXT, #name)); return real; }())
+
+namespace {
+using namespace pk::record;
+
+struct Delivery {
+    Place from;
+    size_t bytes;
+    std::unique_ptr<char[]> staging;
+    ur_event_handle_t done;
+};
+
+struct Pending {
+    std::recursive_mutex lock;
+    std::deque<Delivery> deliveries;
+    std::set<ur_queue_handle_t> queues;
+    std::mutex kernels_lock;  // apart, because the runtime's own threads take it
+    std::map<uintptr_t, std::string> kernels;
+    uintptr_t launches = 0;
+};
+Pending &pending() {
+    static Pending &only = *new Pending;
+    return only;
+}
+
+void record_finished_deliveries() {
+    const std::lock_guard guard(pending().lock);
+    for (auto &queue = pending().deliveries; !queue.empty(); queue.pop_front()) {
+        ur_event_status_t status;
+        urEventGetInfo(queue.front().done, UR_EVENT_INFO_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+        if (status != UR_EVENT_STATUS_COMPLETE) break;
+        delivered(queue.front().from, queue.front().staging.get(), queue.front().bytes);
+        urEventRelease(queue.front().done);
+    }
+}
+
+void finish() {
+    const std::lock_guard guard(pending().lock);
+    for (const auto queue : pending().queues) urQueueFinish(queue);
+    record_finished_deliveries();
+    release_all();
+}
+
+ur_result_t note_allocation(ur_result_t result, void **memory, size_t bytes, const char *space) {
+    if (result == UR_RESULT_SUCCESS && *memory) allocated(*memory, bytes, space);
+    return result;
+}
+
+// A kernel is named after its lambda, and so begins with the function that holds the lambda.
+std::string name_of(ur_kernel_handle_t kernel) {
+    size_t length = 0;
+    urKernelGetInfo(kernel, UR_KERNEL_INFO_FUNCTION_NAME, 0, nullptr, &length);
+    std::string mangled(length, '\0');
+    urKernelGetInfo(kernel, UR_KERNEL_INFO_FUNCTION_NAME, length, mangled.data(), nullptr);
+    const std::unique_ptr<char, decltype(&std::free)> readable(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+    return readable ? readable.get() : mangled.c_str();
+}
+
+void on_kernel_end(ur_event_handle_t, ur_execution_info_t, void *launch) {
+    const std::lock_guard guard(pending().kernels_lock);
+    pending().kernels.erase(uintptr_t(launch));
+    set_running(pending().kernels.empty() ? "" : pending().kernels.begin()->second);
+}
+
+void *on_kernel_start(const std::string &name) {
+    const std::lock_guard guard(pending().kernels_lock);
+    pending().kernels[++pending().launches] = name;
+    set_running(pending().kernels.begin()->second);
+    return reinterpret_cast<void *>(pending().launches);
+}
+
+void hand_over(ur_event_handle_t event, ur_event_handle_t *to) {
+    if (!to) return;
+    urEventRetain(event);
+    *to = event;
+}
+
+void cannot_record(const char *what) { Entry("unrecorded").text("what", what); }
+
+}  // namespace
+
+extern "C" {
+
+ur_result_t urQueueCreate(ur_context_handle_t context, ur_device_handle_t device, const ur_queue_properties_t *properties,
+                          ur_queue_handle_t *queue) {
+    const ur_result_t result = REAL(urQueueCreate)(context, device, properties, queue);
+    if (result != UR_RESULT_SUCCESS) return result;
+    const std::lock_guard guard(pending().lock);
+    if (pending().queues.empty()) {
+        char name[256] = "";
+        urDeviceGetInfo(device, UR_DEVICE_INFO_NAME, sizeof name, name, nullptr);
+        Entry("device").text("name", name);
+        std::atexit(finish);  // registered after the SYCL runtime's own handlers, so it runs before them
+    }
+    urQueueRetain(*queue);
+    pending().queues.insert(*queue);
+    return result;
+}
+
+ur_result_t urUSMDeviceAlloc(ur_context_handle_t context, ur_device_handle_t device, const ur_usm_desc_t *description,
+                             ur_usm_pool_handle_t pool, size_t bytes, void **memory) {
+    if (bytes > conditions().device_memory) return UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+    return note_allocation(REAL(urUSMDeviceAlloc)(context, device, description, pool, bytes + slack, memory), memory, bytes, "device");
+}
+
+ur_result_t urUSMSharedAlloc(ur_context_handle_t context, ur_device_handle_t device, const ur_usm_desc_t *description,
+                             ur_usm_pool_handle_t pool, size_t bytes, void **memory) {
+    if (bytes > conditions().device_memory) return UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+    return note_allocation(REAL(urUSMSharedAlloc)(context, device, description, pool, bytes + slack, memory), memory, bytes, "managed");
+}
+
+ur_result_t urUSMHostAlloc(ur_context_handle_t context, const ur_usm_desc_t *description, ur_usm_pool_handle_t pool,
+                           size_t bytes, void **memory) {
+    if (bytes > conditions().device_memory) return UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+    return note_allocation(REAL(urUSMHostAlloc)(context, description, pool, bytes + slack, memory), memory, bytes, "pinned");
+}
+
+ur_result_t urUSMFree(ur_context_handle_t context, void *memory) {
+    record_finished_deliveries();
+    released(memory);
+    return REAL(urUSMFree)(context, memory);
+}
+
+// A copy to the host goes through a staging buffer. That keeps exactly the bytes delivered, and waits for nothing
+// that the program's own copy would not have waited for.
+ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to, const void *from, size_t bytes,
+                               uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    const auto copy = REAL(urEnqueueUSMMemcpy);
+    for (const void *side : {static_cast<const void *>(to), from})
+        if (const auto place = place_of(side); place && bytes > place->bytes_left) {
+            Entry("fault").text("what", "a copy runs past the end of an allocation");
+            return UR_RESULT_ERROR_INVALID_SIZE;
+        }
+    const auto source = delivery_source(to, from);
+    if (!source) return copy(queue, blocking, to, from, bytes, waits, wait_list, event);
+
+    Delivery delivery{*source, bytes, std::unique_ptr<char[]>(new char[bytes]), nullptr};
+    ur_event_handle_t staged;
+    ur_result_t result = copy(queue, false, delivery.staging.get(), from, bytes, waits, wait_list, &staged);
+    if (result != UR_RESULT_SUCCESS) return result;
+    result = copy(queue, blocking, to, delivery.staging.get(), bytes, 1, &staged, &delivery.done);
+    urEventRelease(staged);
+    if (result != UR_RESULT_SUCCESS) return result;
+    hand_over(delivery.done, event);
+    record_finished_deliveries();
+    const std::lock_guard guard(pending().lock);
+    pending().deliveries.push_back(std::move(delivery));
+    return result;
+}
+
+ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t kernel, uint32_t dimensions,
+                                  const size_t *offset, const size_t *global, const size_t *local, uint32_t properties,
+                                  const ur_kernel_launch_property_t *property_list, uint32_t waits,
+                                  const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    const std::string name = name_of(kernel);
+    ur_result_t result;
+    ur_event_handle_t done = nullptr;
+    const auto launch = [&] {
+        if (done) urEventRelease(done);
+        void *const ticket = on_kernel_start(name);
+        result = REAL(urEnqueueKernelLaunch)(queue, kernel, dimensions, offset, global, local, properties, property_list,
+                                             waits, wait_list, &done);
+        if (result == UR_RESULT_SUCCESS) urEventSetCallback(done, UR_EXECUTION_INFO_COMPLETE, on_kernel_end, ticket);
+        else on_kernel_end(nullptr, UR_EXECUTION_INFO_COMPLETE, ticket), done = nullptr;
+    };
+    if (conditions().mode == Mode::time) {
+        const std::lock_guard guard(pending().lock);
+        for (const auto other : pending().queues) urQueueFinish(other);
+        time_launch(name, [&] { launch(), urQueueFinish(queue); });
+    } else {
+        launch();
+    }
+    if (result != UR_RESULT_SUCCESS) {
+        Entry("launch-failed").text("kernel", name).text("why", "the SYCL runtime refused it");
+        return result;
+    }
+    mention("launch");
+    hand_over(done, event);
+    return urEventRelease(done);
+}
+
+ur_result_t urMemBufferCreate(ur_context_handle_t context, ur_mem_flags_t flags, size_t bytes,
+                              const ur_buffer_properties_t *properties, ur_mem_handle_t *buffer) {
+    mention("sycl-buffer");  // a sycl::stream or a reduction makes one too, so this alone decides nothing
+    return REAL(urMemBufferCreate)(context, flags, bytes, properties, buffer);
+}
+
+ur_result_t urEnqueueUSMMemcpy2D(ur_queue_handle_t queue, bool blocking, void *to, size_t to_pitch, const void *from,
+                                 size_t from_pitch, size_t width, size_t height, uint32_t waits,
+                                 const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    if (delivery_source(to, from)) cannot_record("it copies to the host with a two-dimensional copy extension");
+    return REAL(urEnqueueUSMMemcpy2D)(queue, blocking, to, to_pitch, from, from_pitch, width, height, waits, wait_list, event);
+}
+
+ur_result_t urEnqueueDeviceGlobalVariableRead(ur_queue_handle_t queue, ur_program_handle_t program, const char *name,
+                                              bool blocking, size_t bytes, size_t offset, void *to, uint32_t waits,
+                                              const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    cannot_record("it reads results from a device_global");
+    return REAL(urEnqueueDeviceGlobalVariableRead)(queue, program, name, blocking, bytes, offset, to, waits, wait_list, event);
+}
+}

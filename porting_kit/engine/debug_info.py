@@ -1,0 +1,77 @@
+"""Kernel signatures and the layout of types, read from the debug information of a device module.
+
+Unlike the syntax tree, it describes every instance of a template in full.
+"""
+
+import re
+
+from porting_kit.engine.ir import unescape
+from porting_kit.recording.layout import Field, Layout
+
+_NODE = re.compile(r"!(\d+) = (?:distinct )?!(\w*)[({](.*)[)}]")
+_ATTRIBUTE = re.compile(r'(\w+): ("[^"]*"|[^,]*)')
+_ENCODINGS = {"DW_ATE_float": "f", "DW_ATE_signed": "i", "DW_ATE_signed_char": "i"}
+_POINTERS = {"DW_TAG_pointer_type", "DW_TAG_reference_type"}
+_RECORDS = {"DW_TAG_structure_type", "DW_TAG_class_type"}
+_TRANSPARENT = {"DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "DW_TAG_restrict_type"}
+
+
+class DebugInfo:
+    def __init__(self, lines: list[str]) -> None:
+        self._nodes = {f"!{found[1]}": (found[2], found[3]) for line in lines if (found := _NODE.fullmatch(line))}
+        self.layouts: dict[str, Layout] = {}
+
+    def attributes(self, node: str) -> dict[str, str]:
+        text = self._nodes.get(node, ("", ""))[1]
+        return {key: unescape(value.strip('"')) for key, value in _ATTRIBUTE.findall(text)}
+
+    def of(self, line: str) -> dict[str, str]:
+        """The description attached to a function or a global variable."""
+        found = re.search(r"!dbg (!\d+)", line)
+        attached = self.attributes(found[1]) if found else {}
+        return self.attributes(attached["var"]) if "var" in attached else attached
+
+    def parameter_types(self, function: dict[str, str]) -> list[str]:
+        signature = self.attributes(function["type"])
+        return [self.describe(node) for node in self._items(signature["types"])[1:]]
+
+    def is_const(self, node: str) -> bool:
+        while (tag := self.attributes(node).get("tag")) in _TRANSPARENT | {"DW_TAG_array_type"}:
+            if tag == "DW_TAG_const_type":
+                return True
+            node = self.attributes(node).get("baseType", "null")
+        return False
+
+    def describe(self, node: str) -> str:
+        """Adds the type and those it leads to to `layouts`, and returns its key there."""
+        attributes = self.attributes(node)
+        tag = attributes.get("tag")
+        if tag in _TRANSPARENT or (tag == "DW_TAG_enumeration_type" and "baseType" in attributes):
+            return self.describe(attributes.get("baseType", "null"))
+        if node not in self.layouts:
+            self.layouts[node] = Layout("void", "opaque", 1)  # ends the recursion through a list's `next`
+            if attributes:
+                self.layouts[node] = self._layout(attributes)
+        return node
+
+    def _layout(self, attributes: dict[str, str]) -> Layout:
+        tag, name, size = attributes.get("tag"), attributes.get("name", ""), int(attributes.get("size", 8)) // 8
+        if "encoding" in attributes and size <= 8:
+            return Layout(name, "number", size, f"{_ENCODINGS.get(attributes['encoding'], 'u')}{size}")
+        if tag in _POINTERS:
+            return Layout("pointer", "pointer", 8, element=self.describe(attributes.get("baseType", "null")))
+        if tag == "DW_TAG_array_type":
+            return Layout("array", "array", size, element=self.describe(attributes["baseType"]))
+        if tag in _RECORDS and "elements" in attributes:
+            members = map(self.attributes, self._items(attributes["elements"]))
+            return Layout(name, "record", size, fields=tuple(filter(None, map(self._field, members))))
+        return Layout(name, "opaque", size)
+
+    def _field(self, member: dict[str, str]) -> Field | None:
+        if member.get("tag") not in {"DW_TAG_member", "DW_TAG_inheritance"} or "Static" in member.get("flags", ""):
+            return None
+        bits = (int(member["size"]),) if "BitField" in member.get("flags", "") else ()
+        return Field(member.get("name", ""), int(member.get("offset", 0)), self.describe(member["baseType"]), *bits)
+
+    def _items(self, node: str) -> list[str]:
+        return [item for item in self._nodes.get(node, ("", ""))[1].split(", ") if item]

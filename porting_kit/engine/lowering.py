@@ -1,0 +1,152 @@
+"""Turns the IR that clang made for a GPU into a module for the CPU, with the tables that the runtime reads."""
+
+import re
+from dataclasses import dataclass
+
+from porting_kit.engine import convergence, ir
+from porting_kit.engine.debug_info import DebugInfo
+from porting_kit.engine.tables import Tables
+from porting_kit.errors import BuildError
+from porting_kit.recording.layout import DeviceCode
+from porting_kit.toolchains.clang import GpuDialect
+
+_GLOBAL_SPACE, _SHARED_SPACE, _CONSTANT_SPACE = 1, 3, 4
+_TARGET = (
+    'target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"',
+    'target triple = "x86_64-conda-linux-gnu"',
+)
+_THREAD_LOCAL = "thread_local(localexec)"
+_RUNTIME_DECLARATIONS = (
+    f"@pk_dynamic_shared = external dso_local {_THREAD_LOCAL} global [0 x i8], align 128",
+    f"@pk_scratch_fill = external dso_local {_THREAD_LOCAL} constant i8",
+    *convergence.DECLARATIONS,
+)
+_MEMSET = "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)"
+_RENAMED = {"@vprintf": "@pk_vprintf", "@__assert_fail": "@pk_assert_fail", "@clock": "@pk_clock"}
+_LINKAGE = r"(?:(?:private|internal|linkonce_odr|weak_odr|weak|available_externally|dso_local|hidden|protected) )*"
+# `noalias` goes because a barrier lets other threads write through the same __restrict__ pointer.
+_GPU_ONLY = re.compile(
+    r' "(?:target-cpu|target-features|frame-pointer)"="[^"]*"| (?:norecurse|noinline|convergent|noalias|ptx_kernel)\b'
+    r"|,? comdat\b(?:\(\$[^)]*\))?"
+)
+_CAST = re.compile(rf"addrspacecast \(ptr addrspace\(\d\) ({ir.SYMBOL}) to ptr\)")
+_ATOMIC_CALL = re.compile(r"  (%\d+) = call .*@_Z\d+atomic[A-Z]")
+
+
+@dataclass(frozen=True)
+class Lowered:
+    """`managed` names the variables whose storage the host's object file must export."""
+
+    text: str
+    managed: tuple[str, ...]
+    code: DeviceCode
+
+
+def lower(text: str, dialect: GpuDialect) -> Lowered:
+    module = ir.read_module(_CAST.sub(r"\1", text))
+    debug = DebugInfo(module.other)
+    _refuse_assembly(module, debug)
+    kernels = [function for function in module.functions if " ptx_kernel " in function.header]
+    managed = _managed_symbols(module)
+    atomics = _kinds_of_atomics(module)
+    convergence.instrument(module)
+
+    shared = [each for each in module.globals if each.space == _SHARED_SPACE and not each.declared_only]
+    tables, signatures, symbol_types = Tables(), {}, {}
+    for kernel in kernels:
+        used, described = module.reachable(kernel), debug.of(kernel.header)
+        tables.add_kernel(kernel, described["name"], [each for each in shared if each.symbol in used], used, module)
+        signatures[ir.plain_name(kernel.symbol)] = tuple(debug.parameter_types(described))
+    for variable in filter(_is_device_variable, module.globals):
+        described = debug.of(variable.rest)
+        if "name" in described and not variable.symbol.startswith("@_ZZ"):  # not a static local
+            symbol_types[described["name"]] = debug.describe(described["type"])
+            recorded = not variable.constant or (variable.externally_initialized and not debug.is_const(described["type"]))
+            tables.add_variable(variable, described["name"], recorded, variable.symbol in managed)
+
+    uses_lanes = any(each.references & {"@pk_meet_active", "@pk_converge", "@pk_warp_size", "@pk_lane"} for each in module.functions)
+    code = DeviceCode(debug.layouts, signatures, symbol_types, *atomics, uses_lanes)
+    lowered = _write(module, debug, managed) + tables.text(dialect)
+    return Lowered(lowered, tuple(map(ir.plain_name, sorted(managed))), code)
+
+
+def _is_device_variable(variable: ir.Global) -> bool:
+    return variable.space in {_GLOBAL_SPACE, _CONSTANT_SPACE} and not variable.declared_only
+
+
+def _managed_symbols(module: ir.Module) -> set[str]:
+    marks = {each.symbol for each in module.globals if 'c"pk.managed\\00"' in each.rest}
+    annotations = "".join(each.rest for each in module.globals if each.symbol == "@llvm.global.annotations")
+    return {name for name, mark in re.findall(rf"{{ ptr ({ir.SYMBOL}), ptr ({ir.SYMBOL})", annotations) if mark in marks}
+
+
+def _refuse_assembly(module: ir.Module, debug: DebugInfo) -> None:
+    for function in module.functions:
+        for line in function.body:
+            if re.search(r' asm (?:sideeffect )?"[^"]', line) or "@llvm.nvvm." in line:
+                file = debug.attributes(debug.of(function.header).get("file", "")).get("filename")
+                raise BuildError(f"{file}:{debug.of(line).get('line')}: error: the CPU engine cannot run inline PTX")
+
+
+def _kinds_of_atomics(module: ir.Module) -> tuple[bool, bool]:
+    """Whether the order of atomics can change rounding, and whether it can change where results go."""
+    rounding = placement = False
+    for function in module.functions:
+        text = "\n".join(function.body)
+        rounding |= "atomicrmw fadd" in text or any(re.match(r"@_Z\d+atomic(CAS|Exch)", name) for name in function.references)
+        placement |= any(len(re.findall(rf"{result}\b", text)) > 1 for result in _ATOMIC_CALL.findall(text))
+    return rounding, placement
+
+
+def _write(module: ir.Module, debug: DebugInfo, managed: set[str]) -> str:
+    dynamic = {each.symbol for each in module.globals if each.space == _SHARED_SPACE and each.declared_only}
+    renamed = _RENAMED | dict.fromkeys(dynamic, "@pk_dynamic_shared")
+
+    def rename(line: str) -> str:
+        return re.sub(ir.SYMBOL, lambda found: renamed.get(found[0], found[0]), line) if "@" in line else line
+
+    lines = [*_TARGET, *(line for line in module.other if line.startswith("%")), *_RUNTIME_DECLARATIONS]
+    for variable in module.globals:
+        if variable.symbol not in dynamic and not variable.symbol.startswith("@llvm."):
+            lines += _global(variable, variable.symbol in managed)
+    for function in module.functions:
+        # Internal, because the host's object file has functions of the same names with another calling convention.
+        lines.append(_GPU_ONLY.sub("", re.sub(rf"^define {_LINKAGE}", "define internal ", function.header)))
+        lines += [*(rename(line.replace(" ptx_kernel", "")) for line in _fill_locals(function, debug)), "}"]
+    for line in module.other:
+        if line.startswith(("declare", "attributes")):
+            lines.append(rename(_GPU_ONLY.sub("", line)).replace("= { }", "= { nounwind }").replace("dso_local ", ""))
+        elif line.startswith("!") and not line.startswith("!nvvm"):
+            # A version that LLVM does not know makes it drop the debug information, which has served its purpose.
+            lines.append(line.replace('"Debug Info Version", i32 3', '"Debug Info Version", i32 0'))
+    if not any(line.startswith("declare void @llvm.memset.p0.i64") for line in module.other):
+        lines.append(_MEMSET)
+    return "\n".join(lines) + "\n"
+
+
+def _global(variable: ir.Global, managed: bool) -> list[str]:
+    symbol, rest = variable.symbol, re.sub(r", comdat(?:\(\$[^)]*\))?(?=,|$)", "", variable.rest)
+    if symbol.startswith("@pk_"):
+        return [f"{symbol} = external dso_local {_THREAD_LOCAL} constant {rest}"]
+    if managed:
+        return [f"{symbol} = external global {variable.type}", f"{Tables.initial_value(symbol)} = internal constant {rest}"]
+    if variable.space == _SHARED_SPACE:
+        return [f"{symbol} = internal {_THREAD_LOCAL} global {rest}"]
+    mutability = "constant" if variable.constant and not variable.externally_initialized else "global"
+    return [f"{symbol} = {'external' if variable.declared_only else 'internal'} {mutability} {rest}"]
+
+
+def _fill_locals(function: ir.Function, debug: DebugInfo) -> list[str]:
+    """Fills each local variable where it is declared, so that a result that rests on an unset one shows."""
+    types = dict(re.findall(r"^  (%\d+) = alloca (.*), align \d+$", "\n".join(function.body), re.MULTILINE))
+    body = []
+    for number, line in enumerate(function.body):
+        if not line.lstrip().startswith("#dbg_"):
+            body.append(line)
+        elif (found := re.search(r"declare\(ptr (%\d+), (!\d+)", line)) and found[1] in types:
+            described = debug.attributes(found[2])
+            if "arg" not in described and "name" in described:
+                body.append(f"  %fill.{number} = load i8, ptr @pk_scratch_fill")
+                size = ir.size_of(types[found[1]])
+                body.append(f"  call void @llvm.memset.p0.i64(ptr {found[1]}, i8 %fill.{number}, i64 {size}, i1 false)")
+    return body

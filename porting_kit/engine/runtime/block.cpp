@@ -1,0 +1,278 @@
+// Runs one block, with a fiber for each thread. A warp runs as far as it can before the next one starts, and each of its
+// lanes likewise, so that a missing barrier changes the result.
+#include <sched.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "fiber.h"
+#include "runtime.h"
+
+extern "C" {
+thread_local pk::Extent pk_thread_index, pk_block_index, pk_block_size, pk_grid_size;
+thread_local int pk_warp_size;
+thread_local unsigned char pk_scratch_fill;
+alignas(128) thread_local char pk_dynamic_shared[pk::most_shared];
+[[noreturn]] void pk_trap(const char *reason);
+}
+
+namespace pk {
+namespace {
+
+using Lanes = uint64_t;
+
+constexpr size_t stack_bytes = (576 << 10) + 192;  // CUDA's 512 KB of locals; the odd size spreads stacks over cache sets
+constexpr int deepest_path = 24;
+// A lane that spins gets this many turns before its warp goes on without it, and a warp this many before the next warp.
+constexpr int spin_patience = 64, warp_turns = 1024;
+// Lanes that wait to reconverge are let go after this many rounds, in case the others are waiting for them.
+constexpr int reconvergence_patience = 4096;
+
+enum class State : unsigned char { ready, spinning, at_barrier, at_mask, at_active, done };
+
+struct Thread {
+    Context context;
+    Extent index;
+    State state;
+    int lane, depth;
+    struct Warp *warp;
+    Lanes key, met;
+    uint64_t value;
+    unsigned path[deepest_path];  // the calls that led here, in program order; see engine/convergence.py
+};
+
+struct Warp {
+    Thread *threads;
+    int size, stalled_rounds;
+    Lanes votes;
+    uint64_t values[64];
+
+    template <class Test>
+    Lanes where(Test test) const {
+        Lanes lanes = 0;
+        for (int lane = 0; lane < size; ++lane) lanes |= Lanes(test(threads[lane])) << lane;
+        return lanes;
+    }
+    Lanes in(State state) const {
+        return where([&](const Thread &thread) { return thread.state == state; });
+    }
+};
+
+struct Worker {
+    Thread threads[most_threads];
+    Warp warps[most_threads / 32];
+    Context scheduler;
+    const Launch *launch;
+    unsigned barrier_votes, barrier_result;
+    char *stacks = static_cast<char *>(
+        mmap(nullptr, stack_bytes * most_threads, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0));
+};
+
+thread_local Worker *worker;
+thread_local Thread *current;
+
+int first_lane(Lanes lanes) { return __builtin_ctzll(lanes); }
+
+void pause(State state) {
+    current->state = state;
+    switch_context(&current->context, &worker->scheduler);
+}
+
+void thread_main() {
+    worker->launch->kernel->run_thread(worker->launch->arguments);
+    pause(State::done);
+}
+
+void release(Warp &warp, Lanes lanes) {
+    for (Lanes rest = lanes; rest; rest &= rest - 1) {
+        const int lane = first_lane(rest);
+        Thread &thread = warp.threads[lane];
+        warp.values[lane] = thread.value;
+        warp.votes = (warp.votes & ~(Lanes(1) << lane)) | Lanes(thread.value != 0) << lane;
+        thread.met = lanes;
+        thread.state = State::ready;
+    }
+}
+
+// Lets go each group whose mask names no lane that is still to come. With `force`, whoever has come.
+bool release_masks(Warp &warp, bool force) {
+    bool released = false;
+    for (Lanes waiting = warp.in(State::at_mask); waiting;) {
+        const Lanes mask = warp.threads[first_lane(waiting)].key;
+        const Lanes group = waiting & warp.where([&](const Thread &thread) { return thread.key == mask; });
+        const Lanes missing = mask & ~group & warp.where([](const Thread &thread) { return thread.state != State::done; });
+        if (force || !missing) release(warp, group), released = true;
+        waiting &= ~group;
+    }
+    return released;
+}
+
+int compare_paths(const Thread &a, const Thread &b) {
+    for (int level = 0; level < std::min({a.depth, b.depth, deepest_path}); ++level)
+        if (a.path[level] != b.path[level]) return a.path[level] < b.path[level] ? -1 : 1;
+    return a.depth - b.depth;
+}
+
+// The active lanes are those that are least far along in the program; the others wait for them to catch up.
+bool release_active(Warp &warp) {
+    const Lanes waiting = warp.in(State::at_active);
+    if (!waiting) return false;
+    const bool starved = warp.stalled_rounds > reconvergence_patience;
+    const Thread *chosen = &warp.threads[first_lane(waiting)];
+    for (Lanes rest = waiting; rest; rest &= rest - 1) {
+        const Thread &thread = warp.threads[first_lane(rest)];
+        if (starved ? compare_paths(thread, *chosen) > 0 : compare_paths(thread, *chosen) < 0) chosen = &thread;
+    }
+    const Lanes group = warp.where([&](const Thread &thread) {
+        return thread.state == State::at_active && thread.key == chosen->key && compare_paths(thread, *chosen) == 0;
+    });
+    warp.stalled_rounds = group == waiting || starved ? 0 : warp.stalled_rounds + 1;
+    release(warp, group);
+    return true;
+}
+
+// Runs a warp until each lane has ended or reached the barrier. False if it gave way before that.
+bool run_warp(Warp &warp, uint64_t seed) {
+    const Order order(warp.size, seed);
+    for (int turn = 0; turn < warp_turns; ++turn) {
+        bool spinning = false, meeting = false;
+        for (int position = 0; position < warp.size; ++position) {
+            Thread &thread = warp.threads[order[position]];
+            if (thread.state == State::ready || thread.state == State::spinning) {
+                current = &thread;
+                pk_thread_index = thread.index;
+                switch_context(&worker->scheduler, &thread.context);
+            }
+            spinning |= thread.state == State::spinning;
+            meeting |= thread.state == State::at_mask || thread.state == State::at_active;
+        }
+        if (!spinning && !meeting) return true;
+        if (release_masks(warp, false) || (spinning && turn < spin_patience) || release_active(warp)) continue;
+        if (spinning) return false;
+        record::mention("mask-names-absent-lanes");
+        release_masks(warp, true);
+    }
+    return false;
+}
+
+Extent thread_index(unsigned rank, Extent block) { return {rank % block.x, rank / block.x % block.y, rank / block.x / block.y}; }
+
+void run_fibers(const Launch &launch, int count, uint64_t seed) {
+    if (!worker) worker = new Worker;
+    if (worker->stacks == MAP_FAILED) pk_trap("no memory is left for the threads' stacks");
+    worker->launch = &launch;
+    worker->barrier_votes = 0;
+    const int lanes = pk_warp_size, warps = (count + lanes - 1) / lanes;
+    for (int w = 0; w < warps; ++w) {
+        Warp &warp = worker->warps[w];
+        warp.threads = &worker->threads[w * lanes];
+        warp.size = std::min(lanes, count - w * lanes);
+        warp.stalled_rounds = 0;
+        for (int lane = 0; lane < warp.size; ++lane) {
+            Thread &thread = warp.threads[lane];
+            const int rank = w * lanes + lane;
+            thread.context = context_at(worker->stacks + (rank + 1) * stack_bytes, thread_main);
+            thread.index = thread_index(rank, launch.block);
+            thread.state = State::ready;
+            thread.lane = lane;
+            thread.depth = 0;
+            thread.warp = &warp;
+        }
+    }
+    const Order order(warps, seed);
+    while (true) {
+        bool settled = true;
+        for (int position = 0; position < warps; ++position) settled &= run_warp(worker->warps[order[position]], seed);
+        if (!settled) {
+            sched_yield();  // what it waits for may be on another core
+            continue;
+        }
+        // Threads that have returned do not hold up a barrier.
+        bool any = false;
+        for (int rank = 0; rank < count; ++rank)
+            if (State &state = worker->threads[rank].state; state == State::at_barrier) state = State::ready, any = true;
+        if (!any) break;
+        worker->barrier_result = worker->barrier_votes;
+        worker->barrier_votes = 0;
+    }
+    current = nullptr;
+}
+
+Lanes meet(State state, Lanes key, uint64_t value) {
+    current->key = key;
+    current->value = value;
+    pause(state);
+    return current->met;
+}
+
+}  // namespace
+
+void run_block(const Launch &launch, Extent index, uint64_t seed) {
+    const Extent block = launch.block;
+    const int count = block.x * block.y * block.z;
+    pk_block_index = index;
+    pk_block_size = block;
+    pk_grid_size = launch.grid;
+    pk_warp_size = record::conditions().lanes;
+    pk_scratch_fill = record::scratch_fill();
+    if (record::conditions().mode != record::Mode::time) {
+        launch.kernel->fill_shared(pk_scratch_fill);
+        std::memset(pk_dynamic_shared, pk_scratch_fill, std::min(launch.dynamic_shared + 1024, most_shared));
+    }
+    if (launch.kernel->needs_fibers) return run_fibers(launch, count, seed);
+    const Order order(count, seed);
+    const bool flat = block.y * block.z == 1;
+    for (int position = 0; position < count; ++position) {
+        const unsigned rank = order[position];
+        pk_thread_index = flat ? Extent{rank, 0, 0} : thread_index(rank, block);
+        launch.kernel->run_thread(launch.arguments);
+    }
+}
+
+extern "C" {
+
+unsigned pk_barrier(int vote) {
+    worker->barrier_votes += 0x10000 + vote;
+    pause(State::at_barrier);
+    return worker->barrier_result;
+}
+
+Lanes pk_meet_mask(Lanes mask, uint64_t value) { return meet(State::at_mask, mask, value); }
+Lanes pk_meet_active(Lanes key, uint64_t value) { return meet(State::at_active, key, value); }
+Lanes pk_lane_votes() { return current->warp->votes; }
+void pk_spin() { pause(State::spinning); }
+
+int pk_lane() {
+    const Extent thread = pk_thread_index, block = pk_block_size;
+    return ((thread.z * block.y + thread.y) * block.x + thread.x) & (pk_warp_size - 1);
+}
+
+// The value of a lane that did not take part is undefined; the fill makes a result that uses it show.
+uint64_t pk_lane_value(int lane) {
+    return unsigned(lane) < 64 && current->met >> lane & 1 ? current->warp->values[lane] : pk_scratch_fill * 0x0101010101010101u;
+}
+
+void pk_enter(unsigned site) {
+    if (current->depth < deepest_path) current->path[current->depth] = site;
+    ++current->depth;
+}
+void pk_leave() { --current->depth; }
+
+void pk_converge(unsigned site) {
+    pk_enter(site);
+    pk_meet_active(0, 0);
+    pk_leave();
+}
+
+void pk_trap(const char *reason) {
+    flush_device_output();
+    const Extent thread = pk_thread_index, block = pk_block_index;
+    std::fprintf(stderr, "block (%u,%u,%u), thread (%u,%u,%u): %s\n", block.x, block.y, block.z, thread.x, thread.y, thread.z, reason);
+    std::abort();
+}
+}
+
+}  // namespace pk

@@ -1,0 +1,85 @@
+// Copies and fills, with the waits that CUDA documents for each kind of memory.
+#include <cstring>
+#include <memory>
+#include <string>
+
+#include "runtime.h"
+
+namespace pk {
+namespace {
+
+enum Kind { host_to_host, host_to_device, device_to_host, device_to_device, inferred };
+
+size_t span(const Rectangle &shape, size_t pitch) { return (shape.height - 1) * pitch + shape.width; }
+
+bool fits(const void *address, size_t bytes) {
+    const auto place = record::place_of(address);
+    return place ? bytes <= place->bytes_left : address && !is_device_address(address);
+}
+
+bool on_device(const void *address) {
+    const auto place = record::place_of(address);
+    return place && !place->on_host;
+}
+
+bool matches(int kind, const void *to, const void *from) {
+    if (kind == inferred) return true;
+    const auto side_matches = [](bool device, const void *address) { return device ? !is_plain_host_memory(address) : !is_device_address(address); };
+    return side_matches(kind == host_to_device || kind == device_to_device, to) &&
+           side_matches(kind == device_to_host || kind == device_to_device, from);
+}
+
+void copy_rows(char *to, const char *from, Rectangle shape) {
+    const DeviceAccess access;
+    for (size_t row = 0; row < shape.height; ++row, to += shape.to_pitch, from += shape.from_pitch) {
+        std::memmove(to, from, shape.width);
+        if (const auto source = record::delivery_source(to, from)) record::delivered(*source, to, shape.width);
+    }
+}
+
+int refuse(int error, const char *what) {
+    record::Entry("call-failed").text("what", what);
+    return fail(error);
+}
+
+}  // namespace
+
+int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, bool async) {
+    const auto lock = lock_runtime();
+    if (!is_stream(stream)) return fail(invalid_handle);
+    if (kind < host_to_host || kind > inferred) return fail(invalid_direction);
+    if (shape.width == 0 || shape.height == 0) return success;
+    if (shape.width > shape.to_pitch || shape.width > shape.from_pitch) return refuse(invalid_pitch, "a copy is wider than its pitch");
+    if (!fits(to, span(shape, shape.to_pitch)) || !fits(from, span(shape, shape.from_pitch)))
+        return refuse(invalid_value, "a copy reaches outside its allocation");
+    if (!matches(kind, to, from)) return refuse(invalid_value, "a copy's direction does not match its pointers");
+
+    char *const target = static_cast<char *>(to);
+    const char *const source = static_cast<const char *>(from);
+    if (async && is_plain_host_memory(from) && on_device(to)) {
+        // Pageable memory is staged before the call returns.
+        const auto staged = std::make_shared<std::string>(source, span(shape, shape.from_pitch));
+        enqueue(stream, [=] { copy_rows(target, staged->data(), shape); });
+        return success;
+    }
+    enqueue(stream, [=] { copy_rows(target, source, shape); });
+    const bool within_device = is_device_address(to) && is_device_address(from);
+    const bool host_waits = async ? is_plain_host_memory(to) || is_plain_host_memory(from) : !within_device;
+    return host_waits ? wait_for_stream(stream, false) : success;
+}
+
+int fill(void *to, int value, Rectangle shape, Stream *stream) {
+    const auto lock = lock_runtime();
+    if (!is_stream(stream)) return fail(invalid_handle);
+    if (shape.width == 0 || shape.height == 0) return success;
+    if (shape.width > shape.to_pitch || is_plain_host_memory(to) || !fits(to, span(shape, shape.to_pitch)))
+        return refuse(invalid_value, "a memset reaches outside its allocation");
+    enqueue(stream, [=] {
+        const DeviceAccess access;
+        for (size_t row = 0; row < shape.height; ++row) std::memset(static_cast<char *>(to) + row * shape.to_pitch, value, shape.width);
+    });
+    // Only a memset of device memory returns at once.
+    return stream || is_device_address(to) ? success : wait_for_stream(nullptr, false);
+}
+
+}  // namespace pk

@@ -1,0 +1,146 @@
+// The device that the engine presents: its properties, limits and errors.
+#include <sched.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime.h"
+
+namespace pk {
+namespace {
+
+thread_local int latest_error = success;
+size_t limits[] = {1024, 1 << 20, 8 << 20};  // stack, printf buffer, heap
+
+struct ErrorText {
+    int code;
+    const char *cuda, *hip, *text;
+};
+constexpr ErrorText error_texts[] = {
+#define PK_ERROR_ROW(code, cuda, hip, text) {code, #cuda, #hip, text},
+#include "pk/errors.inc"
+};
+
+const ErrorText *find_error(int code) {
+    for (const ErrorText &error : error_texts)
+        if (error.code == code) return &error;
+    return nullptr;
+}
+
+const char *device_name() { return dialect() == Dialect::cuda ? "CPU engine (CUDA)" : "CPU engine (HIP)"; }
+
+// Changes each figure that differs between real devices, to find which of a program's outputs describe the device.
+// Those that size a launch stay usable.
+void disguise(DeviceProperties &p) {
+    p.totalGlobalMem = p.totalGlobalMem * 3 + (5 << 20);
+    for (size_t *bytes : {&p.sharedMemPerBlock, &p.sharedMemPerBlockOptin, &p.sharedMemPerMultiprocessor, &p.totalConstMem,
+                          &p.memPitch, &p.textureAlignment})
+        *bytes /= 2;
+    for (int *figure : {&p.maxThreadsPerBlock, &p.maxThreadsDim[0], &p.maxThreadsDim[1], &p.maxThreadsDim[2], &p.maxGridSize[0],
+                        &p.maxGridSize[1], &p.maxGridSize[2], &p.maxThreadsPerMultiProcessor, &p.maxBlocksPerMultiProcessor,
+                        &p.regsPerBlock, &p.regsPerMultiprocessor, &p.clockRate, &p.memoryClockRate, &p.memoryBusWidth, &p.l2CacheSize})
+        *figure /= 2;
+    for (int *figure : {&p.major, &p.pciBusID, &p.pciDeviceID, &p.pciDomainID, &p.asyncEngineCount}) *figure += 2;
+    p.minor += 3;
+    p.multiProcessorCount = p.multiProcessorCount * 2 + 1;
+    p.warpSize = 96 - p.warpSize;
+}
+
+void finish() {
+    wait_for_device();
+    const DeviceAccess access;
+    record::release_all();
+}
+
+__attribute__((constructor(102))) void start() {
+    record::Entry("device").text("name", device_name());
+    std::atexit(finish);
+}
+
+}  // namespace
+
+std::unique_lock<std::recursive_mutex> lock_runtime() {
+    static auto &mutex = *new std::recursive_mutex;
+    return std::unique_lock(mutex);
+}
+
+int fail(int error) { return latest_error = error; }
+
+int last_error(bool clear) {
+    const int error = latest_error;
+    if (clear) latest_error = success;
+    return error;
+}
+
+const char *error_name(int error) {
+    const ErrorText *found = find_error(error);
+    return !found ? "unrecognized error code" : dialect() == Dialect::cuda ? found->cuda : found->hip;
+}
+
+const char *error_text(int error) {
+    const ErrorText *found = find_error(error);
+    return found ? found->text : "unrecognized error code";
+}
+
+int worker_count() {
+    static const int count = [] {
+        cpu_set_t cores;
+        return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    }();
+    return count;
+}
+
+DeviceProperties describe_device() {
+    record::mention("device");
+    const bool cuda = dialect() == Dialect::cuda;
+    DeviceProperties p{};
+    std::snprintf(p.name, sizeof p.name, "%s", device_name());
+    p.major = cuda ? 8 : 9;
+    p.minor = cuda ? 0 : 4;
+    p.totalGlobalMem = record::conditions().device_memory;
+    p.sharedMemPerBlock = cuda ? 48 << 10 : 64 << 10;
+    p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = cuda ? most_shared : 64 << 10;
+    p.totalConstMem = 64 << 10;
+    p.memPitch = p.maxGridSize[0] = INT32_MAX;
+    p.maxGridSize[1] = p.maxGridSize[2] = 65535;
+    p.textureAlignment = 512;
+    p.multiProcessorCount = worker_count();
+    p.warpSize = record::conditions().lanes;
+    p.regsPerBlock = p.regsPerMultiprocessor = 65536;
+    p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = most_threads;
+    p.maxThreadsDim[2] = cuda ? 64 : most_threads;
+    p.maxThreadsPerMultiProcessor = 2048;
+    p.maxBlocksPerMultiProcessor = 32;
+    p.clockRate = p.memoryClockRate = 1'000'000;
+    p.memoryBusWidth = 64;
+    p.l2CacheSize = 4 << 20;
+    p.asyncEngineCount = p.deviceOverlap = p.concurrentKernels = p.canMapHostMemory = p.unifiedAddressing = 1;
+    p.managedMemory = p.concurrentManagedAccess = 1;
+    if (record::conditions().other_device) disguise(p);
+    return p;
+}
+
+int runtime_version() {
+    record::mention("device");
+    return (dialect() == Dialect::cuda ? 12000 : 70000000) + (record::conditions().other_device ? 1010 : 0);
+}
+
+int set_limit(int limit, size_t value) {
+    if (size_t(limit) >= std::size(limits)) return fail(invalid_value);
+    limits[limit] = value;
+    return success;
+}
+
+int get_limit(size_t *value, int limit) {
+    if (!value || size_t(limit) >= std::size(limits)) return fail(invalid_value);
+    *value = limits[limit];
+    return success;
+}
+
+int reset_device() {
+    wait_for_device();
+    release_everything();
+    return success;
+}
+
+}  // namespace pk

@@ -1,0 +1,90 @@
+// Spreads a launch's blocks over the cores.
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <numeric>
+#include <thread>
+
+#include "runtime.h"
+
+namespace pk {
+namespace {
+
+// The calling thread works too, so there is one helper fewer than there are cores.
+class Pool {
+public:
+    Pool() {
+        for (int i = 1; i < worker_count(); ++i) std::thread([this] { serve(); }).detach();
+    }
+
+    void run(const std::function<void()> &job) {
+        std::unique_lock lock(mutex_);
+        job_ = &job;
+        ++round_;
+        lock.unlock();
+        wake_.notify_all();
+        job();
+        lock.lock();
+        job_ = nullptr;  // a helper that wakes late has nothing to join
+        idle_.wait(lock, [&] { return busy_ == 0; });
+    }
+
+private:
+    void serve() {
+        open_device_memory_to_worker();
+        std::unique_lock lock(mutex_);
+        for (uint64_t served = 0;;) {
+            wake_.wait(lock, [&] { return job_ && round_ != served; });
+            served = round_;
+            const auto *job = job_;
+            ++busy_;
+            lock.unlock();
+            (*job)();
+            lock.lock();
+            if (--busy_ == 0) idle_.notify_one();
+        }
+    }
+
+    std::mutex mutex_;
+    std::condition_variable wake_, idle_;
+    const std::function<void()> *job_ = nullptr;
+    uint64_t round_ = 0;
+    int busy_ = 0;
+};
+
+uint64_t mix(uint64_t x) {
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9u;
+    x = (x ^ x >> 27) * 0x94D049BB133111EBu;
+    return x ^ x >> 31;
+}
+
+}  // namespace
+
+Order::Order(uint64_t count, uint64_t seed) : count_(count), reverse_(record::conditions().order == 1) {
+    if (record::conditions().order < 2) return;
+    const uint64_t random = mix(mix(seed + 1) + record::conditions().order);
+    reverse_ = random >> 63;
+    if (count < 3) return;
+    start_ = mix(random) % count;
+    for (stride_ = 2 + random % (count - 2); std::gcd(stride_, count) != 1;) ++stride_;
+}
+
+void run_grid(const Launch &launch) {
+    const Extent grid = launch.grid;
+    const uint64_t blocks = uint64_t(grid.x) * grid.y * grid.z;
+    const uint64_t batch = std::clamp<uint64_t>(blocks / (worker_count() * 64), 1, 64);
+    const Order order(blocks, 0);
+    std::atomic<uint64_t> next{0};
+    const std::function<void()> job = [&] {
+        for (uint64_t first; (first = next.fetch_add(batch, std::memory_order_relaxed)) < blocks;)
+            for (uint64_t position = first; position < std::min(first + batch, blocks); ++position) {
+                const uint64_t block = order[position];
+                run_block(launch, {unsigned(block % grid.x), unsigned(block / grid.x % grid.y), unsigned(block / grid.x / grid.y)}, block);
+            }
+    };
+    if (blocks == 1) return job();
+    static Pool &pool = *new Pool;
+    pool.run(job);
+}
+
+}  // namespace pk

@@ -1,0 +1,211 @@
+// The hooks that clang's host code calls to register and launch kernels, and the checks on a launch.
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "runtime.h"
+
+namespace pk {
+namespace {
+
+struct Registry {
+    std::map<const void *, const Kernel *> kernels;
+    std::map<const void *, const DeviceVariable *> variables;
+    std::map<const Kernel *, size_t> dynamic_shared_allowed;
+    std::set<std::tuple<const Kernel *, size_t, size_t, size_t>> bindings;
+};
+Registry &registry() {
+    static Registry &only = *new Registry;
+    return only;
+}
+
+struct Configuration {
+    Extent grid, block;
+    size_t shared_bytes;
+    Stream *stream;
+};
+thread_local std::vector<Configuration> configurations;
+
+const Kernel *find_kernel(const void *stub) {
+    const auto found = registry().kernels.find(stub);
+    return found == registry().kernels.end() ? nullptr : found->second;
+}
+
+size_t shared_limit(const Kernel *kernel) {
+    if (dialect() == Dialect::hip) return 64 << 10;
+    const auto raised = registry().dynamic_shared_allowed.find(kernel);
+    return raised == registry().dynamic_shared_allowed.end() ? 48 << 10 : kernel->static_shared + raised->second;
+}
+
+std::string shape(Extent e) { return std::to_string(e.x) + "x" + std::to_string(e.y) + "x" + std::to_string(e.z); }
+
+std::pair<Error, std::string> objection(const Kernel *kernel, const Configuration &c) {
+    const bool cuda = dialect() == Dialect::cuda;
+    const auto threads = __uint128_t(c.block.x) * c.block.y * c.block.z;
+    if (threads == 0 || threads > most_threads || (cuda && c.block.z > 64))
+        return {invalid_configuration, "a block of " + shape(c.block) + " threads is outside the limits (1 to 1024 in all)"};
+    // AMD's limit is on the threads along each axis, not the blocks.
+    const auto too_long = [&](uint64_t blocks, uint64_t size, uint64_t most) { return blocks == 0 || (cuda ? blocks > most : blocks * size > UINT32_MAX); };
+    if (too_long(c.grid.x, c.block.x, INT32_MAX) || too_long(c.grid.y, c.block.y, 65535) || too_long(c.grid.z, c.block.z, 65535))
+        return {invalid_configuration, "a grid of " + shape(c.grid) + " blocks is outside the limits"};
+    if (threads > kernel->max_threads)
+        return {invalid_value, "a block of " + shape(c.block) + " threads exceeds its __launch_bounds__"};
+    if (c.shared_bytes > most_shared || kernel->static_shared + c.shared_bytes > shared_limit(kernel))
+        return {invalid_value, "it needs " + std::to_string(kernel->static_shared + c.shared_bytes) + " bytes of shared memory, and may have " +
+                                   std::to_string(shared_limit(kernel))};
+    if (!is_stream(c.stream)) return {invalid_handle, "its stream does not exist"};
+    return {success, ""};
+}
+
+// A copy of the arguments, which must outlive the call.
+class Arguments {
+public:
+    Arguments(const Kernel *kernel, void **values) {
+        for (size_t index = 0; index < kernel->parameter_count; ++index) {
+            const Parameter &parameter = kernel->parameters[index];
+            void *slot = storage_.emplace_back(parameter.bytes / sizeof(Chunk) + 1).data();
+            pointers_.push_back(std::memcpy(slot, values[index], parameter.bytes));
+            void **words = static_cast<void **>(slot);
+            for (size_t word = 0; word < parameter.bytes / sizeof(void *); ++word) note_binding(kernel, index, word, words[word]);
+            // A GPU cannot reach plain host memory. Passing it is harmless, but any use of this address faults.
+            if (parameter.is_pointer && is_plain_host_memory(*words)) {
+                record::mention("host-pointer");
+                *words = reinterpret_cast<void *>(uintptr_t(*words) | uintptr_t(1) << 62);
+            }
+        }
+    }
+    void *const *pointers() const { return pointers_.data(); }
+
+private:
+    struct alignas(64) Chunk {
+        char bytes[64];
+    };
+
+    // Tells the comparison which parameter an allocation went to, and so its element type.
+    static void note_binding(const Kernel *kernel, size_t parameter, size_t word, const void *value) {
+        if (record::conditions().mode != record::Mode::record) return;
+        const auto place = record::place_of(value);
+        if (place && registry().bindings.emplace(kernel, parameter, word, place->allocation).second)
+            record::Entry("bind").text("kernel", kernel->mangled).number("parameter", parameter)
+                .number("offset", word * sizeof(void *)).number("allocation", place->allocation);
+    }
+
+    std::vector<std::vector<Chunk>> storage_;
+    std::vector<void *> pointers_;
+};
+
+void execute(const Launch &launch) {
+    const DeviceAccess access;
+    record::set_running(launch.kernel->name);
+    if (record::conditions().mode == record::Mode::time) record::time_launch(launch.kernel->name, [&] { run_grid(launch); });
+    else run_grid(launch);
+    record::set_running("");
+    flush_device_output();
+}
+
+__attribute__((constructor(103))) void adopt_variables() {
+    for (size_t i = 0; i < pk_module.variable_count; ++i) {
+        const DeviceVariable &variable = pk_module.variables[i];
+        if (variable.initial) std::memcpy(variable.address, variable.initial, variable.bytes);
+        if (variable.recorded) record::adopted(variable.address, variable.bytes, variable.initial ? "managed" : "symbol", variable.name);
+    }
+}
+
+}  // namespace
+
+int launch(const void *stub, Extent grid, Extent block, void **values, size_t shared_bytes, Stream *stream) {
+    const auto lock = lock_runtime();
+    const Kernel *kernel = find_kernel(stub);
+    const auto [error, why] = kernel ? objection(kernel, {grid, block, shared_bytes, stream})
+                                     : std::pair<Error, std::string>{invalid_function, "it has no device code"};
+    if (error) {
+        record::Entry("launch-failed").text("kernel", kernel ? kernel->name : "a kernel").text("why", why);
+        return fail(error);
+    }
+    record::mention("launch");
+    const auto arguments = std::make_shared<Arguments>(kernel, values);
+    enqueue(stream, [=] { execute({kernel, grid, block, shared_bytes, arguments->pointers()}); });
+    return success;
+}
+
+int symbol_range(const void *symbol, size_t offset, size_t bytes, void **address, size_t *size) {
+    const auto found = registry().variables.find(symbol);
+    if (found == registry().variables.end()) return fail(invalid_symbol);
+    const DeviceVariable &variable = *found->second;
+    if (offset > variable.bytes || bytes > variable.bytes - offset) return fail(invalid_value);
+    if (!record::place_of(variable.address)) record::adopted(variable.address, variable.bytes, "symbol", variable.name);
+    if (address) *address = static_cast<char *>(variable.address) + offset;
+    if (size) *size = variable.bytes;
+    return success;
+}
+
+int function_attributes(FunctionAttributes *attributes, const void *stub) {
+    const auto lock = lock_runtime();
+    const Kernel *kernel = find_kernel(stub);
+    if (!kernel) return fail(invalid_function);
+    const DeviceProperties device = describe_device();
+    const int version = device.major * 10 + device.minor, threads = std::min<int>(kernel->max_threads, device.maxThreadsPerBlock);
+    *attributes = {kernel->static_shared, 0, 0, threads, device.regsPerBlock / 2048, version, version, int(shared_limit(kernel) - kernel->static_shared)};
+    return success;
+}
+
+int allow_dynamic_shared(const void *stub, int bytes) {
+    const auto lock = lock_runtime();
+    const Kernel *kernel = find_kernel(stub);
+    if (!kernel) return fail(invalid_function);
+    if (bytes < 0 || kernel->static_shared + bytes > most_shared) return fail(invalid_value);
+    registry().dynamic_shared_allowed[kernel] = bytes;
+    return success;
+}
+
+// Bounded by threads alone, which is all that a port can know on every device.
+int resident_blocks(int *blocks, const void *stub, int block_size, size_t) {
+    if (!find_kernel(stub)) return fail(invalid_function);
+    if (block_size <= 0) return fail(invalid_value);
+    const DeviceProperties device = describe_device();
+    *blocks = std::min(device.maxBlocksPerMultiProcessor, device.maxThreadsPerMultiProcessor / block_size);
+    return success;
+}
+
+extern "C" {
+
+void **__cudaRegisterFatBinary(void *) {
+    static void *handle;
+    return &handle;
+}
+void __cudaRegisterFatBinaryEnd(void **) {}
+void __cudaUnregisterFatBinary(void **) {}
+
+int __cudaRegisterFunction(void **, const void *stub, const char *mangled) {
+    for (size_t i = 0; i < pk_module.kernel_count; ++i)
+        if (std::strcmp(pk_module.kernels[i].mangled, mangled) == 0) registry().kernels[stub] = &pk_module.kernels[i];
+    return 0;
+}
+
+void __cudaRegisterVar(void **, const void *shadow, const char *mangled) {
+    for (size_t i = 0; i < pk_module.variable_count; ++i)
+        if (std::strcmp(pk_module.variables[i].mangled, mangled) == 0) registry().variables[shadow] = &pk_module.variables[i];
+}
+
+unsigned __cudaPushCallConfiguration(Extent grid, Extent block, size_t shared_bytes, Stream *stream) {
+    configurations.push_back({grid, block, shared_bytes, stream});
+    return 0;
+}
+
+int __cudaPopCallConfiguration(Extent *grid, Extent *block, size_t *shared_bytes, Stream **stream) {
+    const Configuration c = configurations.back();
+    configurations.pop_back();
+    *grid = c.grid, *block = c.block, *shared_bytes = c.shared_bytes, *stream = c.stream;
+    return 0;
+}
+
+int cudaLaunchKernel(const void *stub, Extent grid, Extent block, void **values, size_t shared_bytes, Stream *stream) {
+    return launch(stub, grid, block, values, shared_bytes, stream);
+}
+}
+
+}  // namespace pk

@@ -1,0 +1,191 @@
+// Device, managed and pinned memory, and keeping the first out of the host's reach.
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+
+#include "runtime.h"
+
+extern "C" char __executable_start, __etext;
+
+namespace pk {
+namespace {
+
+constexpr size_t page = 4096, alignment = 256, arena_bytes = size_t(1) << 39;
+
+size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+// One range of addresses, inaccessible above what has been handed out, so that a wild index faults.
+class Arena {
+public:
+    explicit Arena(bool guarded) : guarded_(guarded), key_(guarded ? pkey_alloc(0, PKEY_DISABLE_ACCESS) : -1) {
+        base_ = static_cast<char *>(mmap(nullptr, arena_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+        if (base_ == MAP_FAILED) std::perror("the CPU engine could not reserve address space"), std::abort();
+        madvise(base_, arena_bytes, MADV_HUGEPAGE);
+    }
+
+    bool holds(const void *address) const { return uintptr_t(address) - uintptr_t(base_) < arena_bytes; }
+
+    char *take(size_t bytes) {
+        if (const auto reusable = spare_.find(bytes); reusable != spare_.end()) return spare_.extract(reusable).mapped();
+        if (bytes > arena_bytes - used_) return nullptr;
+        char *block = base_ + used_;
+        used_ += bytes;
+        const int protection = PROT_READ | PROT_WRITE;
+        const int failed = key_ < 0 ? mprotect(first(), length(), protection) : pkey_mprotect(first(), length(), protection, key_);
+        return failed ? nullptr : block;
+    }
+
+    void give_back(char *block, size_t bytes) {
+        const size_t from = round_up(block - base_, page), to = (block - base_ + bytes) / page * page;
+        if (to > from) madvise(base_ + from, to - from, MADV_DONTNEED);
+        spare_.emplace(bytes, block);
+    }
+
+    // Protection keys make this free and per thread. A processor without them pays for a walk of the page table.
+    void set_open(bool open) {
+        if (key_ >= 0) pkey_set(key_, open ? 0 : PKEY_DISABLE_ACCESS);
+        else if (guarded_) mprotect(first(), length(), open ? PROT_READ | PROT_WRITE : PROT_NONE);
+    }
+
+    void open_to_this_thread() {
+        if (key_ >= 0) pkey_set(key_, 0);
+    }
+
+private:
+    static constexpr size_t margin = size_t(1) << 32;  // a negative index lands here
+    char *first() const { return base_ + margin - page; }
+    size_t length() const { return round_up(used_, page) - margin + page; }
+
+    bool guarded_;
+    int key_;
+    char *base_;
+    size_t used_ = margin;
+    std::multimap<size_t, char *> spare_;
+};
+
+struct Block {
+    size_t bytes;
+    Space space;
+};
+
+struct Memory {
+    Arena device{true}, shared{false};
+    std::map<char *, Block> blocks;
+    std::map<char *, size_t> registered;
+    size_t in_use = 0;
+    Arena &arena(Space space) { return space == Space::device ? device : shared; }
+};
+Memory &memory() {
+    static Memory &only = *new Memory;
+    return only;
+}
+
+thread_local int access_depth = 0;
+
+size_t footprint(size_t bytes) { return round_up(bytes + record::slack, alignment); }
+
+auto registration_of(const void *address) {
+    auto &registered = memory().registered;
+    auto found = registered.upper_bound(static_cast<char *>(const_cast<void *>(address)));
+    if (found == registered.begin()) return registered.end();
+    --found;
+    return address < found->first + found->second ? found : registered.end();
+}
+
+}  // namespace
+
+DeviceAccess::DeviceAccess() {
+    if (access_depth++ == 0) memory().device.set_open(true);
+}
+
+DeviceAccess::~DeviceAccess() {
+    if (--access_depth == 0) memory().device.set_open(false);
+}
+
+void open_device_memory_to_worker() { memory().device.open_to_this_thread(); }
+
+bool is_device_address(const void *address) { return memory().device.holds(address); }
+
+bool is_plain_host_memory(const void *address) {
+    const bool code = address >= &__executable_start && address < &__etext;
+    return address && !code && !memory().device.holds(address) && !memory().shared.holds(address) &&
+           !record::place_of(address) && registration_of(address) == memory().registered.end();
+}
+
+int allocate(void **pointer, size_t bytes, Space space) {
+    if (!pointer) return fail(invalid_value);
+    const auto lock = lock_runtime();
+    *pointer = nullptr;
+    if (bytes == 0) return success;
+    if (bytes > record::conditions().device_memory - memory().in_use) {
+        record::mention("out-of-memory");
+        return fail(out_of_memory);
+    }
+    const DeviceAccess access;
+    char *block = memory().arena(space).take(footprint(bytes));
+    if (!block) return fail(out_of_memory);
+    memory().blocks[block] = {bytes, space};
+    memory().in_use += bytes;
+    record::allocated(block, bytes, space == Space::device ? "device" : space == Space::managed ? "managed" : "pinned");
+    *pointer = block;
+    return success;
+}
+
+int release(void *pointer, bool pinned) {
+    if (!pointer) return success;
+    const auto lock = lock_runtime();
+    const auto found = memory().blocks.find(static_cast<char *>(pointer));
+    if (found == memory().blocks.end() || (found->second.space == Space::pinned) != pinned) return fail(invalid_value);
+    const auto [start, block] = *found;
+    wait_for_device();
+    const DeviceAccess access;
+    record::released(start);
+    memory().arena(block.space).give_back(start, footprint(block.bytes));
+    memory().in_use -= block.bytes;
+    memory().blocks.erase(start);
+    return success;
+}
+
+void release_everything() {
+    const auto lock = lock_runtime();
+    for (auto &blocks = memory().blocks; !blocks.empty();) release(blocks.begin()->first, blocks.begin()->second.space == Space::pinned);
+}
+
+int memory_info(size_t *free, size_t *total) {
+    if (!free || !total) return fail(invalid_value);
+    const auto lock = lock_runtime();
+    *total = describe_device().totalGlobalMem;
+    *free = *total - memory().in_use;
+    return success;
+}
+
+int register_host(void *pointer, size_t bytes) {
+    const auto lock = lock_runtime();
+    if (!pointer || bytes == 0) return fail(invalid_value);
+    if (registration_of(pointer) != memory().registered.end()) return fail(already_registered);
+    memory().registered[static_cast<char *>(pointer)] = bytes;
+    return success;
+}
+
+int unregister_host(void *pointer) {
+    const auto lock = lock_runtime();
+    wait_for_device();
+    if (memory().registered.erase(static_cast<char *>(pointer)) == 0) return fail(not_registered);
+    record::released(pointer);
+    return success;
+}
+
+int map_host(void **device, void *host) {
+    const auto lock = lock_runtime();
+    if (!device || is_plain_host_memory(host) || is_device_address(host)) return fail(invalid_value);
+    // From here on kernels can write it, so it is among the results.
+    if (const auto found = registration_of(host); found != memory().registered.end() && !record::place_of(host))
+        record::adopted(found->first, found->second, "pinned", nullptr);
+    *device = host;
+    return success;
+}
+
+}  // namespace pk

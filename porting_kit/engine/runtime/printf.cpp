@@ -1,0 +1,97 @@
+// Device printf, assert and clock. clang packs printf's arguments into one buffer, each at its natural alignment.
+#include <cstdio>
+#include <cstring>
+#include <string>
+
+#include "runtime.h"
+
+extern "C" [[noreturn]] void pk_trap(const char *reason);
+
+namespace pk {
+namespace {
+
+constexpr size_t flush_above = 1 << 20;
+
+std::mutex output_lock;
+std::string &output() {
+    static auto &only = *new std::string;
+    return only;
+}
+
+class Packed {
+public:
+    explicit Packed(const char *data) : data_(data) {}
+
+    template <class T>
+    T next() {
+        T value{};
+        offset_ = (offset_ + sizeof value - 1) / sizeof value * sizeof value;
+        if (data_) std::memcpy(&value, data_ + offset_, sizeof value);
+        offset_ += sizeof value;
+        ++count;
+        return value;
+    }
+    int count = 0;
+
+private:
+    const char *data_;
+    size_t offset_ = 0;
+};
+
+template <class T>
+std::string format_one(const std::string &specifier, T value) {
+    std::string text(std::max(0, std::snprintf(nullptr, 0, specifier.c_str(), value)), '\0');
+    std::snprintf(text.data(), text.size() + 1, specifier.c_str(), value);
+    return text;
+}
+
+// Formats the conversion that starts at `at`, and leaves `at` on its last character.
+std::string convert(const char *&at, Packed &arguments) {
+    std::string specifier = "%";
+    for (++at; *at && std::strchr("-+ #0123456789.*hlzjt", *at); ++at)
+        specifier += *at == '*' ? std::to_string(arguments.next<int>()) : std::string(1, *at);
+    if (!*at) return --at, specifier;
+    const bool wide = specifier.find_first_of("lzjt") != std::string::npos;
+    specifier += *at;
+    if (std::strchr("diouxXc", *at))
+        return wide ? format_one(specifier, arguments.next<long long>()) : format_one(specifier, arguments.next<int>());
+    if (std::strchr("aAeEfFgG", *at)) return format_one(specifier, arguments.next<double>());
+    if (std::strchr("sp", *at)) return format_one(specifier, arguments.next<const char *>());
+    return *at == '%' ? "%" : specifier;
+}
+
+void write_output() {
+    if (output().empty()) return;
+    if (record::conditions().mode == record::Mode::record) record::Entry("device-output").text("text", output());
+    std::fwrite(output().data(), 1, output().size(), stdout);
+    output().clear();
+}
+
+}  // namespace
+
+void flush_device_output() {
+    const std::lock_guard guard(output_lock);
+    write_output();
+}
+
+extern "C" {
+
+int pk_vprintf(const char *format, const char *packed) {
+    Packed arguments(packed);
+    std::string text;
+    for (const char *at = format; *at; ++at) text += *at == '%' ? convert(at, arguments) : std::string(1, *at);
+    if (!text.empty() && text.back() != '\n') record::mention("device-fragments");
+    const std::lock_guard guard(output_lock);
+    output() += text;
+    if (output().size() > flush_above) write_output();
+    return arguments.count;
+}
+
+void pk_assert_fail(const char *condition, const char *file, unsigned line, const char *) {
+    pk_trap((std::string(file) + ":" + std::to_string(line) + ": assertion `" + condition + "` failed").c_str());
+}
+
+long pk_clock() { return record::program_clock(); }
+}
+
+}  // namespace pk

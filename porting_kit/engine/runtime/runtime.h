@@ -1,0 +1,107 @@
+// What the parts of the engine's runtime share.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "pk/engine.h"
+#include "recorder.h"
+
+namespace pk {
+
+enum Error {
+    success = 0,
+    invalid_value = 1,
+    out_of_memory = 2,
+    invalid_configuration = 9,
+    invalid_pitch = 12,
+    invalid_symbol = 13,
+    invalid_direction = 21,
+    invalid_function = 98,
+    invalid_handle = 400,
+    not_ready = 600,
+    out_of_resources = 701,
+    already_registered = 712,
+    not_registered = 713,
+};
+
+// The tables that engine/lowering.py writes for each source file.
+struct Parameter {
+    size_t bytes, is_pointer;
+};
+struct Kernel {
+    const char *mangled, *name;
+    void (*run_thread)(void *const *arguments);
+    void (*fill_shared)(int byte);
+    size_t static_shared, max_threads, needs_fibers, parameter_count;
+    const Parameter *parameters;
+};
+struct DeviceVariable {
+    const char *mangled, *name;
+    void *address;
+    size_t bytes, recorded;
+    const void *initial;  // of a managed variable, whose storage is the host's
+};
+struct Module {
+    size_t dialect, kernel_count;
+    const Kernel *kernels;
+    size_t variable_count;
+    const DeviceVariable *variables;
+};
+extern "C" const Module pk_module;
+
+inline Dialect dialect() { return Dialect(pk_module.dialect); }
+
+// Held by every call from the host.
+std::unique_lock<std::recursive_mutex> lock_runtime();
+
+// device.cpp
+constexpr size_t most_threads = 1024, most_shared = 163 << 10;
+int worker_count();
+
+// memory.cpp
+// Device memory is out of the host's reach, except while the engine itself is at work on this thread.
+class DeviceAccess {
+public:
+    DeviceAccess();
+    DeviceAccess(const DeviceAccess &) = delete;
+    ~DeviceAccess();
+};
+void open_device_memory_to_worker();
+bool is_device_address(const void *address);
+bool is_plain_host_memory(const void *address);
+void release_everything();
+
+// streams.cpp
+bool is_stream(Stream *stream);
+void enqueue(Stream *stream, std::function<void()> work);
+
+// grid.cpp and block.cpp
+struct Launch {
+    const Kernel *kernel;
+    Extent grid, block;
+    size_t dynamic_shared;
+    void *const *arguments;
+};
+void run_grid(const Launch &launch);
+void run_block(const Launch &launch, Extent index, uint64_t seed);
+
+// Maps 0..count-1 onto itself in the order that the run's conditions ask for.
+class Order {
+public:
+    Order(uint64_t count, uint64_t seed);
+    uint64_t operator[](uint64_t position) const {
+        return stride_ == 1 ? (reverse_ ? count_ - 1 - position : position) : (__uint128_t(position) * stride_ + start_) % count_;
+    }
+
+private:
+    uint64_t count_, stride_ = 1, start_ = 0;
+    bool reverse_;
+};
+
+// printf.cpp
+void flush_device_output();
+
+}  // namespace pk

@@ -1,0 +1,208 @@
+// Streams and events. Work is put off until something waits for it, so that a missing wait changes the result.
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "runtime.h"
+
+namespace pk {
+
+// The point in a stream at which its first `count` tasks are done.
+struct Mark {
+    std::shared_ptr<Stream> stream;
+    uint64_t count;
+};
+
+struct Task {
+    uint64_t serial;
+    std::vector<Mark> after;
+    std::function<void()> work;
+};
+
+struct Stream : std::enable_shared_from_this<Stream> {
+    bool blocking = true, destroyed = false, polled = false;
+    uint64_t done = 0;
+    std::deque<Task> tasks;
+    Mark end() { return {shared_from_this(), done + tasks.size()}; }
+};
+
+struct Event {
+    bool timed, polled = false;
+    Mark mark{};
+    std::shared_ptr<int64_t> time;
+};
+
+namespace {
+
+constexpr size_t most_deferred = 4096;
+constexpr unsigned non_blocking = 1, disable_timing = 2;
+
+struct Queues {
+    std::shared_ptr<Stream> standard = std::make_shared<Stream>();
+    std::vector<std::shared_ptr<Stream>> all{standard};
+    std::map<Event *, std::unique_ptr<Event>> events;
+    uint64_t serial = 0;
+};
+Queues &queues() {
+    static Queues &only = *new Queues;
+    return only;
+}
+
+Stream &resolve(Stream *stream) { return stream ? *stream : *queues().standard; }
+
+void run_until(Mark mark) {
+    // A stack of its own, since chains of waits between streams can be thousands long.
+    for (std::vector<Mark> goals{mark}; !goals.empty();) {
+        Stream &stream = *goals.back().stream;
+        if (stream.done >= goals.back().count) {
+            goals.pop_back();
+        } else if (auto &after = stream.tasks.front().after; !after.empty()) {
+            goals.push_back(after.back());
+            after.pop_back();
+        } else {
+            const auto work = std::move(stream.tasks.front().work);
+            stream.tasks.pop_front();
+            ++stream.done;
+            work();
+        }
+    }
+}
+
+// The default stream and the blocking streams wait for each other.
+std::vector<Mark> implicit_waits(Stream &stream) {
+    std::vector<Mark> marks;
+    Stream *const standard = queues().standard.get();
+    for (const auto &other : queues().all)
+        if (other.get() != &stream && !other->tasks.empty() && other->blocking && stream.blocking && (&stream == standard || other.get() == standard))
+            marks.push_back(other->end());
+    // The last mark is run first.
+    if (record::conditions().order == 0) std::reverse(marks.begin(), marks.end());
+    return marks;
+}
+
+void push(Stream &stream, std::vector<Mark> after, std::function<void()> work) {
+    for (const Mark &mark : implicit_waits(stream)) after.push_back(mark);
+    stream.tasks.push_back({queues().serial++, std::move(after), std::move(work)});
+    if (stream.tasks.size() > most_deferred) run_until(stream.end());
+}
+
+// A poll finds the work done, except for the first one on the other clock: a count of polls is a kind of time.
+bool pretends_busy(bool &polled) {
+    record::mention("clock");
+    return record::conditions().other_clock && !std::exchange(polled, true);
+}
+
+bool is_event(Event *event) { return queues().events.count(event) != 0; }
+
+}  // namespace
+
+bool is_stream(Stream *stream) {
+    const auto &all = queues().all;
+    return !stream || std::any_of(all.begin(), all.end(), [&](const auto &known) { return known.get() == stream && !known->destroyed; });
+}
+
+void enqueue(Stream *stream, std::function<void()> work) { push(resolve(stream), {}, std::move(work)); }
+
+int create_stream(Stream **stream, unsigned flags) {
+    if (!stream || flags > non_blocking) return fail(invalid_value);
+    const auto lock = lock_runtime();
+    auto &all = queues().all;
+    all.erase(std::remove_if(all.begin(), all.end(), [](const auto &old) { return old->destroyed && old->tasks.empty(); }), all.end());
+    *stream = all.emplace_back(std::make_shared<Stream>()).get();
+    (*stream)->blocking = flags != non_blocking;
+    return success;
+}
+
+int destroy_stream(Stream *stream) {
+    const auto lock = lock_runtime();
+    if (!stream || !is_stream(stream)) return fail(invalid_handle);
+    stream->destroyed = true;
+    return success;
+}
+
+int wait_for_stream(Stream *stream, bool poll) {
+    const auto lock = lock_runtime();
+    if (!is_stream(stream)) return fail(invalid_handle);
+    Stream &target = resolve(stream);
+    if (poll && !target.tasks.empty() && pretends_busy(target.polled)) return not_ready;
+    if (!stream) push(target, {}, [] {});
+    run_until(target.end());
+    return success;
+}
+
+// Streams that nothing orders run as submitted, or with the latest first.
+int wait_for_device() {
+    const auto lock = lock_runtime();
+    const bool as_submitted = record::conditions().order == 0;
+    while (true) {
+        Stream *next = nullptr;
+        for (const auto &stream : queues().all)
+            if (!stream->tasks.empty() && (!next || (stream->tasks.front().serial < next->tasks.front().serial) == as_submitted))
+                next = stream.get();
+        if (!next) return success;
+        run_until({next->shared_from_this(), next->done + 1});
+    }
+}
+
+int call_host(Stream *stream, void (*function)(void *), void *data) {
+    const auto lock = lock_runtime();
+    if (!is_stream(stream)) return fail(invalid_handle);
+    if (!function) return fail(invalid_value);
+    enqueue(stream, [=] { function(data); });
+    return success;
+}
+
+int create_event(Event **event, unsigned flags) {
+    if (!event) return fail(invalid_value);
+    const auto lock = lock_runtime();
+    *event = new Event{(flags & disable_timing) == 0};
+    queues().events[*event].reset(*event);
+    return success;
+}
+
+int destroy_event(Event *event) {
+    const auto lock = lock_runtime();
+    return queues().events.erase(event) ? success : fail(invalid_handle);
+}
+
+int record_event(Event *event, Stream *stream) {
+    const auto lock = lock_runtime();
+    if (!is_event(event) || !is_stream(stream)) return fail(invalid_handle);
+    const auto time = event->time = std::make_shared<int64_t>();
+    enqueue(stream, [time, timed = event->timed] { *time = timed ? record::program_clock() : 0; });
+    event->mark = resolve(stream).end();
+    // On an idle device the event happens now, and host work that follows counts toward the interval.
+    if (const auto &tasks = resolve(stream).tasks; tasks.size() == 1 && tasks.front().after.empty()) run_until(event->mark);
+    return success;
+}
+
+int wait_for_event(Event *event, bool poll) {
+    const auto lock = lock_runtime();
+    if (!is_event(event)) return fail(invalid_handle);
+    if (!event->mark.stream) return success;
+    if (poll && event->mark.stream->done < event->mark.count && pretends_busy(event->polled)) return not_ready;
+    run_until(event->mark);
+    return success;
+}
+
+int stream_after_event(Stream *stream, Event *event) {
+    const auto lock = lock_runtime();
+    if (!is_event(event) || !is_stream(stream)) return fail(invalid_handle);
+    if (event->mark.stream) push(resolve(stream), {event->mark}, [] {});
+    return success;
+}
+
+int elapsed_time(float *milliseconds, Event *start, Event *end) {
+    const auto lock = lock_runtime();
+    if (!milliseconds) return fail(invalid_value);
+    for (Event *event : {start, end})
+        if (!is_event(event) || !event->timed || !event->time) return fail(invalid_handle);
+    // Programs often ask after waiting on something else; on a GPU the event has passed by then.
+    for (Event *event : {start, end}) run_until(event->mark);
+    *milliseconds = float(*end->time - *start->time) / 1e6f;
+    return success;
+}
+
+}  // namespace pk

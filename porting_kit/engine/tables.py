@@ -1,0 +1,107 @@
+"""Writes, in LLVM IR, the tables of kernels and device variables that runtime/runtime.h declares."""
+
+import re
+
+from porting_kit.engine import ir
+from porting_kit.toolchains.clang import GpuDialect
+
+_KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr }"
+_PARAMETER = "{ i64, i64 }"
+_VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr }"
+_SUSPENDING = {"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_converge", "@pk_spin"}
+_MOST_THREADS = 1024
+
+
+class Tables:
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._kernels: list[str] = []
+        self._variables: list[str] = []
+
+    @staticmethod
+    def initial_value(symbol: str) -> str:
+        return '@"pk.initial.' + symbol[1:].strip('"') + '"'
+
+    def add_kernel(
+        self, kernel: ir.Function, name: str, shared: list[ir.Global], used: set[str], module: ir.Module
+    ) -> None:
+        parameters = [f"{{ i64 {ir.size_of(_stored_type(each))}, i64 {int(_is_pointer(each))} }}" for each in kernel.parameters]
+        fields = [
+            f"ptr {self._string(ir.plain_name(kernel.symbol))}",
+            f"ptr {self._string(name)}",
+            f"ptr {self._run_thread(kernel)}",
+            f"ptr {self._fill_shared(shared)}",
+            f"i64 {ir.total(ir.size_of(variable.type) for variable in shared)}",
+            f"i64 {_launch_bound(kernel, module)}",
+            f"i64 {int(bool(used & _SUSPENDING))}",
+            f"i64 {len(parameters)}",
+            f"ptr {self._array(_PARAMETER, parameters)}",
+        ]
+        self._kernels.append(f"{{ {', '.join(fields)} }}")
+
+    def add_variable(self, variable: ir.Global, name: str, recorded: bool, managed: bool) -> None:
+        names = f"ptr {self._string(ir.plain_name(variable.symbol))}, ptr {self._string(name)}"
+        initial = self.initial_value(variable.symbol) if managed else "null"
+        size = ir.size_of(variable.type)
+        self._variables.append(f"{{ {names}, ptr {variable.symbol}, i64 {size}, i64 {int(recorded)}, ptr {initial} }}")
+
+    def text(self, dialect: GpuDialect) -> str:
+        kernels = f"i64 {len(self._kernels)}, ptr {self._array(_KERNEL, self._kernels)}"
+        variables = f"i64 {len(self._variables)}, ptr {self._array(_VARIABLE, self._variables)}"
+        module = f"@pk_module = constant {{ i64, i64, ptr, i64, ptr }} {{ i64 {int(dialect == 'hip')}, {kernels}, {variables} }}"
+        return "\n".join([*self._lines, module, ""])
+
+    def _fresh(self) -> str:
+        return f"@pk.table.{len(self._lines)}"
+
+    def _string(self, text: str) -> str:
+        symbol, data = self._fresh(), text.encode() + b"\0"
+        escaped = "".join(f"\\{byte:02X}" for byte in data)
+        self._lines.append(f'{symbol} = private constant [{len(data)} x i8] c"{escaped}"')
+        return symbol
+
+    def _array(self, element: str, items: list[str]) -> str:
+        symbol, listed = self._fresh(), ", ".join(f"{element} {item}" for item in items)
+        self._lines.append(f"{symbol} = private constant [{len(items)} x {element}] [{listed}]")
+        return symbol
+
+    def _function(self, parameter: str, body: list[str]) -> str:
+        symbol = self._fresh()
+        self._lines += [f"define internal void {symbol}({parameter}) nounwind {{", *body, "  ret void", "}"]
+        return symbol
+
+    def _run_thread(self, kernel: ir.Function) -> str:
+        """Calls the kernel with the values that an array of pointers leads to."""
+        body, passed = [], []
+        for index, parameter in enumerate(kernel.parameters):
+            body.append(f"  %slot{index} = getelementptr ptr, ptr %arguments, i64 {index}")
+            body.append(f"  %address{index} = load ptr, ptr %slot{index}")
+            if "byval(" in parameter:
+                passed.append(f"{parameter} %address{index}")
+            else:
+                body.append(f"  %value{index} = load {_stored_type(parameter)}, ptr %address{index}")
+                passed.append(f"{parameter.replace(' noalias', '')} %value{index}")
+        return self._function("ptr %arguments", [*body, f"  call void {kernel.symbol}({', '.join(passed)})"])
+
+    def _fill_shared(self, shared: list[ir.Global]) -> str:
+        fills = [
+            f"  call void @llvm.memset.p0.i64(ptr {each.symbol}, i8 %byte, i64 {ir.size_of(each.type)}, i1 false)"
+            for each in shared
+        ]
+        return self._function("i32 %fill", ["  %byte = trunc i32 %fill to i8", *fills])
+
+
+def _stored_type(parameter: str) -> str:
+    _, by_value, rest = parameter.partition("byval(")
+    return ir.split_outside_brackets(rest, ")")[0] if by_value else ir.split_outside_brackets(parameter, " ")[0]
+
+
+def _is_pointer(parameter: str) -> bool:
+    return _stored_type(parameter) == "ptr"
+
+
+def _launch_bound(kernel: ir.Function, module: ir.Module) -> int:
+    groups = tuple(f"attributes {group} " for group in re.findall(r"#\d+", kernel.header))
+    attributes = "".join(line for line in module.other if line.startswith(groups))
+    found = re.search(r'"nvvm\.maxntid"="(\d+)', attributes)
+    return int(found[1]) if found else _MOST_THREADS

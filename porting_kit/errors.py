@@ -1,0 +1,21 @@
+"""The failures that the kit reports to its user, as opposed to faults of its own."""
+
+
+class PortingError(Exception):
+    """Base of every error whose message is written for the user."""
+
+
+class InputError(PortingError, ValueError):
+    """The source, an option or an argument cannot be used."""
+
+
+class ToolchainError(PortingError):
+    """A compiler is switched off, unsupported here, or could not be fetched."""
+
+
+class BuildError(PortingError):
+    """A program did not compile or link. The message holds the compiler's diagnostics."""
+
+
+class Stopped(PortingError):
+    """The work was cancelled."""

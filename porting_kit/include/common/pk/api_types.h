@@ -1,0 +1,49 @@
+// The types and constants whose names differ between CUDA and HIP only in their prefix, which GPU(name) adds.
+#pragma once
+
+#include "pk/engine.h"
+
+using GPU(Stream_t) = pk::Stream *;
+using GPU(Event_t) = pk::Event *;
+using GPU(HostFn_t) = void (*)(void *);
+struct GPU(FuncAttributes) : pk::FunctionAttributes {};
+
+enum GPU(MemcpyKind) {
+    GPU(MemcpyHostToHost),
+    GPU(MemcpyHostToDevice),
+    GPU(MemcpyDeviceToHost),
+    GPU(MemcpyDeviceToDevice),
+    GPU(MemcpyDefault),
+};
+
+enum GPU(MemoryAdvise) {
+    GPU(MemAdviseSetReadMostly) = 1,
+    GPU(MemAdviseUnsetReadMostly),
+    GPU(MemAdviseSetPreferredLocation),
+    GPU(MemAdviseUnsetPreferredLocation),
+    GPU(MemAdviseSetAccessedBy),
+    GPU(MemAdviseUnsetAccessedBy),
+};
+
+enum GPU(FuncAttribute) {
+    GPU(FuncAttributeMaxDynamicSharedMemorySize) = 8,
+    GPU(FuncAttributePreferredSharedMemoryCarveout),
+};
+
+enum GPU(SharedMemConfig) {
+    GPU(SharedMemBankSizeDefault),
+    GPU(SharedMemBankSizeFourByte),
+    GPU(SharedMemBankSizeEightByte),
+};
+
+enum PK_CACHE_CONFIG { GPU(FuncCachePreferNone), GPU(FuncCachePreferShared), GPU(FuncCachePreferL1), GPU(FuncCachePreferEqual) };
+enum PK_LIMIT { GPU(LimitStackSize), GPU(LimitPrintfFifoSize), GPU(LimitMallocHeapSize) };
+enum GPU(ComputeMode) { GPU(ComputeModeDefault), GPU(ComputeModeExclusive), GPU(ComputeModeProhibited) };
+
+constexpr int GPU(CpuDeviceId) = -1;
+constexpr unsigned GPU(StreamDefault) = 0, GPU(StreamNonBlocking) = 1;
+constexpr unsigned GPU(EventDefault) = 0, GPU(EventBlockingSync) = 1, GPU(EventDisableTiming) = 2;
+constexpr unsigned GPU(MemAttachGlobal) = 1, GPU(MemAttachHost) = 2;
+constexpr unsigned GPU(HostRegisterDefault) = 0, GPU(HostRegisterPortable) = 1, GPU(HostRegisterMapped) = 2;
+constexpr unsigned GPU(DeviceScheduleAuto) = 0, GPU(DeviceScheduleSpin) = 1, GPU(DeviceScheduleYield) = 2;
+constexpr unsigned GPU(DeviceScheduleBlockingSync) = 4, GPU(DeviceMapHost) = 8;

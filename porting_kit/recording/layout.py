@@ -1,0 +1,52 @@
+"""The layout of the types in device memory, and what else is known of a program's device code."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Field:
+    """`type` is a key of DeviceCode.layouts. `bits` is the width of a bit-field."""
+
+    name: str
+    bit_offset: int
+    type: str
+    bits: int | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`dtype` is NumPy's code for a number; `element` is what a pointer or an array leads to."""
+
+    name: str
+    kind: Literal["number", "pointer", "array", "record", "opaque"]
+    size: int
+    dtype: str = ""
+    element: str = ""
+    fields: tuple[Field, ...] = ()
+
+
+@dataclass(frozen=True)
+class DeviceCode:
+    """`kernels` gives parameter types by mangled name, and `symbols` the types of device variables."""
+
+    layouts: dict[str, Layout] = field(default_factory=dict)
+    kernels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    symbols: dict[str, str] = field(default_factory=dict)
+    atomics_round: bool = False
+    atomics_place: bool = False
+    uses_lanes: bool = False
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @staticmethod
+    def from_json(text: str) -> "DeviceCode":
+        data = json.loads(text)
+        layouts = {
+            key: Layout(**layout | {"fields": tuple(Field(**each) for each in layout["fields"])})
+            for key, layout in data["layouts"].items()
+        }
+        kernels = {name: tuple(types) for name, types in data["kernels"].items()}
+        return DeviceCode(**data | {"layouts": layouts, "kernels": kernels})

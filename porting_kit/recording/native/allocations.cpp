@@ -1,0 +1,168 @@
+// The live allocations: their fill, their last contents, and putting them back between timed launches.
+#include <execinfo.h>
+#include <time.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "recorder.h"
+
+extern "C" char __executable_start, __etext;
+extern "C" int __real_clock_gettime(clockid_t, timespec *);
+
+namespace pk::record {
+namespace {
+
+struct Allocation {
+    size_t number, bytes;
+    std::optional<unsigned char> fill;
+    bool on_host;
+};
+
+// Never destroyed: a program's own static objects may free memory after ours have gone.
+struct Book {
+    std::recursive_mutex lock;
+    std::map<char *, Allocation> live;
+    std::unordered_map<size_t, size_t> stored_by_hash;
+    std::set<std::string> warm_kernels;
+    size_t count = 0;
+};
+Book &book() {
+    static Book &only = *new Book;
+    return only;
+}
+
+bool recording() { return conditions().mode == Mode::record; }
+
+// As floats, the first fill is huge and positive and the second tiny and negative, so that neither a sum nor a
+// minimum nor a maximum over unwritten memory comes out alike under both.
+unsigned char fill_number(size_t number) { return (conditions().fill ? 0xA0 : 0x50) + number; }
+
+// Return addresses inside the program, from which the names in its source are found.
+std::string call_stack() {
+    void *frames[48];
+    std::string offsets;
+    const int depth = backtrace(frames, std::size(frames));
+    for (int i = 0; i < depth; ++i) {
+        const char *address = static_cast<char *>(frames[i]);
+        if (address > &__executable_start && address < &__etext) offsets += std::to_string(address - &__executable_start - 1) + ' ';
+    }
+    return offsets;
+}
+
+void enter(void *address, size_t bytes, const char *space, const char *name, std::optional<unsigned char> fill) {
+    const size_t number = book().count++;
+    book().live[static_cast<char *>(address)] = {number, bytes, fill, std::string_view(space) == "pinned"};
+    if (!recording()) return;
+    Entry entry("allocate");
+    entry.number("address", uintptr_t(address)).number("bytes", bytes).text("space", space);
+    if (fill) entry.number("fill", *fill);
+    name ? entry.text("name", name) : entry.text("stack", call_stack());
+}
+
+int64_t real_clock() {
+    timespec now;
+    __real_clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+}  // namespace
+
+unsigned char scratch_fill() { return fill_number(15); }
+
+void allocated(void *address, size_t bytes, const char *space) {
+    const std::lock_guard guard(book().lock);
+    const unsigned char fill = fill_number(book().count % 15);
+    // A plain run leaves fresh memory as the system gives it, as a GPU would.
+    const bool filled = conditions().mode != Mode::plain;
+    if (filled) std::memset(address, fill, bytes + slack);
+    enter(address, bytes, space, nullptr, filled ? std::optional(fill) : std::nullopt);
+}
+
+void adopted(void *address, size_t bytes, const char *space, const char *name) {
+    const std::lock_guard guard(book().lock);
+    enter(address, bytes, space, name, std::nullopt);
+}
+
+void released(void *address) {
+    const std::lock_guard guard(book().lock);
+    const auto found = book().live.find(static_cast<char *>(address));
+    if (found == book().live.end()) return;
+    const auto [start, allocation] = *found;
+    book().live.erase(found);
+    if (!recording()) return;
+    const char *end = start + allocation.bytes;
+    const bool overrun = allocation.fill && size_t(std::count(end, end + slack, char(*allocation.fill))) != slack;
+    if (const auto at = store(start, allocation.bytes))
+        Entry("contents").number("allocation", allocation.number).number("at", *at).number("overrun", overrun);
+}
+
+void release_all() {
+    const std::lock_guard guard(book().lock);
+    while (!book().live.empty()) released(book().live.begin()->first);
+    Entry("end");
+}
+
+std::optional<Place> place_of(const void *address) {
+    const std::lock_guard guard(book().lock);
+    char *const byte = static_cast<char *>(const_cast<void *>(address));
+    auto found = book().live.upper_bound(byte);
+    if (found == book().live.begin()) return std::nullopt;
+    --found;
+    const size_t offset = byte - found->first;
+    const Allocation &allocation = found->second;
+    if (offset >= allocation.bytes) return std::nullopt;
+    return Place{allocation.number, offset, allocation.bytes - offset, allocation.on_host};
+}
+
+std::optional<Place> delivery_source(const void *to, const void *from) {
+    const auto source = place_of(from), target = place_of(to);
+    return recording() && source && !source->on_host && (!target || target->on_host) ? source : std::nullopt;
+}
+
+void delivered(Place from, const void *data, size_t bytes) {
+    const std::lock_guard guard(book().lock);
+    // A timing loop copies the same result back many times; it is stored once.
+    const size_t hash = std::hash<std::string_view>()({static_cast<const char *>(data), bytes});
+    const bool large = bytes >= 4096;
+    const auto known = large ? book().stored_by_hash.find(hash) : book().stored_by_hash.end();
+    const auto at = known != book().stored_by_hash.end() ? known->second : store(data, bytes);
+    if (!at) return;
+    if (large) book().stored_by_hash[hash] = *at;
+    Entry("deliver").number("allocation", from.allocation).number("offset", from.offset).number("bytes", bytes).number("at", *at);
+}
+
+void time_launch(const std::string &kernel, const std::function<void()> &run) {
+    const auto timed = [&](const char *role) {
+        const int64_t start = real_clock();
+        run();
+        const int64_t nanoseconds = real_clock() - start;
+        Entry("time").text("kernel", kernel).text("role", role).number("nanoseconds", nanoseconds);
+        return nanoseconds;
+    };
+    std::vector<std::pair<char *, std::string>> saved;
+    bool first;
+    {
+        const std::lock_guard guard(book().lock);
+        first = book().warm_kernels.insert(kernel).second;
+        if (first)
+            for (const auto &[address, allocation] : book().live) saved.emplace_back(address, std::string(address, allocation.bytes));
+    }
+    if (!first) return void(timed("launch"));
+    // Most kernels are launched once. Repeat the first launch on the same inputs, to have a warm time and a spread.
+    constexpr int most_repeats = 7;
+    constexpr int64_t budget = 300'000'000;
+    timed("warm-up");
+    const int64_t start = real_clock();
+    for (int repeat = 0; repeat < most_repeats && (repeat == 0 || real_clock() - start < budget); ++repeat) {
+        for (const auto &[address, contents] : saved) contents.copy(address, contents.size());
+        timed("repeat");
+    }
+}
+
+}  // namespace pk::record

@@ -1,0 +1,77 @@
+// The record of one run: allocations, what they held, and what was copied to the host. Every back end writes it
+// through these functions; recording/journal.py reads it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pk::record {
+
+enum class Mode { plain, record, time };
+
+// Set by the PK_ variables of the environment; see recording/conditions.py.
+struct Conditions {
+    Mode mode;
+    int fill;       // which of two byte patterns fresh memory holds
+    int order;      // of threads, blocks and streams: 0 forward, 1 reverse, above that a shuffle's seed
+    int lanes;      // of a warp
+    bool other_clock, other_device;
+    size_t record_limit, device_memory;
+};
+const Conditions &conditions();
+
+// One line of the journal, written when it goes out of scope.
+class Entry {
+public:
+    explicit Entry(std::string_view kind);
+    Entry(const Entry &) = delete;
+    ~Entry();
+    Entry &text(std::string_view key, std::string_view value);
+    Entry &number(std::string_view key, uint64_t value);
+
+private:
+    std::string line_;
+};
+
+// Says, once per topic, that the program did something: read a clock, say.
+void mention(const char *topic);
+
+// Names the kernel that a crash or a timeout would interrupt; empty when none is running.
+void set_running(std::string_view kernel);
+
+// Bytes past the end of each allocation that must keep their fill.
+constexpr size_t slack = 256;
+
+// The fill of shared and local variables. Allocations get others, so that a copy of unwritten bytes shows.
+unsigned char scratch_fill();
+
+struct Place {
+    size_t allocation, offset, bytes_left;
+    bool on_host;
+};
+
+// Fresh memory, with `slack` bytes after it, which this fills.
+void allocated(void *address, size_t bytes, const char *space);
+// Memory that already has its contents: a symbol, or the program's own.
+void adopted(void *address, size_t bytes, const char *space, const char *name);
+void released(void *address);
+void release_all();
+std::optional<Place> place_of(const void *address);
+// Where a copy reads, if it brings device memory to the host.
+std::optional<Place> delivery_source(const void *to, const void *from);
+void delivered(Place from, const void *data, size_t bytes);
+
+// Runs a launch, which must return only when the kernel has ended, and records its time.
+void time_launch(const std::string &kernel, const std::function<void()> &run);
+
+// The clock that the program sees, in nanoseconds: real in a plain run, otherwise scripted.
+int64_t program_clock();
+
+// The journal's data file. Returns the offset of what was stored, or nothing past the limit.
+std::optional<size_t> store(const void *data, size_t bytes);
+
+}  // namespace pk::record

@@ -1,0 +1,1 @@
+"""Load cells and files, and parse them with libclang."""

@@ -1,0 +1,154 @@
+"""A parsed CUDA program: its tokens, with what the compiler knows about them."""
+
+import json
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from porting_kit.monitor import Monitor
+from porting_kit.source.files import SourceFile, Sources
+from porting_kit.source.tokens import END, Token
+from porting_kit.toolchains import catalog, clang, store
+from porting_kit.toolchains.cache import cached
+from porting_kit.toolchains.compiler import run_tool
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a name refers to. `type` is canonical, or None where a macro's uses give it several."""
+
+    origin: Literal["user", "cuda", "system"]
+    declaration: Token
+    type: str | None
+
+
+@dataclass(frozen=True)
+class Call:
+    """The arguments' types before conversion, and the result's."""
+
+    arguments: tuple[str, ...]
+    result: str
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: Token
+    type: str
+    written_type: str
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """One declaration. `body` is its opening brace, or END. `special` marks constructors and the like."""
+
+    name: str
+    qualified: str
+    at: Token
+    start: Token
+    body: Token
+    spaces: frozenset[str]
+    member: bool
+    special: bool
+    template: tuple[str, ...]
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def is_kernel(self) -> bool:
+        return "global" in self.spaces
+
+    @property
+    def on_device(self) -> bool:
+        return bool(self.spaces & {"global", "device"})
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A variable in one of the device's memory spaces."""
+
+    at: Token
+    space: Literal["shared", "constant", "device", "managed"]
+    dynamic: bool
+    const: bool
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Tokens in inactive branches, in unused macros and in dependent code have no entry in `meanings` or `calls`."""
+
+    sources: Sources
+    functions: tuple[Function, ...]
+    variables: tuple[Variable, ...]
+    meanings: dict[Token, Meaning]
+    calls: dict[Token, Call]
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return [token for file in self.sources.files for token in file.tokens]
+
+    @property
+    def has_main(self) -> bool:
+        return any(function.qualified == "main" and function.body for function in self.functions)
+
+
+def parse(sources: Sources, monitor: Monitor) -> Parsed:
+    prefix = store.ensure(catalog.CLANG, monitor)
+
+    def read(folder: Path) -> None:
+        reader = [sys.executable, "-P", str(Path(__file__).with_name("reader.py")), str(prefix / "lib/libclang.so.13")]
+        flags = [*clang.language_flags(prefix, "cuda", "host"), *sources.flags(folder)]
+        (folder / "facts.json").write_text(run_tool([*reader, sources.argument, *flags], sources.write(folder), monitor))
+
+    folder = cached("parse", (sources, prefix), read, monitor)
+    return _attach(sources, json.loads((folder / "facts.json").read_text()))
+
+
+def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
+    places = {(file.name, offset): token for file in sources.files for offset, token in _byte_offsets(file)}
+
+    def token(place: list[Any] | None) -> Token:
+        return places.get((place[0], place[1]), END) if place else END
+
+    def function(fact: dict[str, Any]) -> Function:
+        parameters = tuple(
+            Parameter(token(each["at"]) if each["name"] else END, each["type"], each["written"])
+            for each in fact["parameters"]
+        )
+        where = token(fact["at"]), token(fact["start"]), token(fact["body"])
+        traits = frozenset(fact["spaces"]), fact["member"], fact["special"], tuple(fact["template"])
+        return Function(fact["name"], fact["qualified"], *where, *traits, parameters)
+
+    meanings: dict[Token, Meaning] = {}
+    for place, spelling, origin, declared, type_name in facts["names"]:
+        if (name := token(place)).text == spelling.partition("<")[0]:
+            agreed = name not in meanings or meanings[name].type == type_name
+            meanings[name] = Meaning(origin, token(declared), type_name if agreed else None)
+    uses: dict[Token, set[Call]] = defaultdict(set)
+    for fact in facts["calls"]:
+        uses[token(fact["at"])].add(Call(tuple(fact["arguments"]), fact["result"]))
+
+    # Explicit instantiations and repeated macro expansions report one declaration more than once.
+    functions = {made.at: made for made in map(function, facts["functions"]) if made.at}
+    variables = {
+        at: Variable(at, fact["space"], fact["dynamic"], fact["const"])
+        for fact in facts["variables"]
+        if (at := token(fact["at"]))
+    }
+    return Parsed(
+        sources,
+        tuple(sorted(functions.values(), key=lambda each: (each.at.file, each.at.start))),
+        tuple(sorted(variables.values(), key=lambda each: (each.at.file, each.at.start))),
+        meanings,
+        {callee: calls.pop() for callee, calls in uses.items() if len(calls) == 1},
+    )
+
+
+def _byte_offsets(file: SourceFile) -> list[tuple[int, Token]]:
+    offsets, offset, position = [], 0, 0
+    for token in file.tokens:
+        offset += len(file.text[position : token.start].encode(errors="surrogateescape"))
+        position = token.start
+        offsets.append((offset, token))
+    return offsets

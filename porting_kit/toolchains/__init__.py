@@ -1,0 +1,1 @@
+"""Fetch, find and run compilers, and cache what they build."""

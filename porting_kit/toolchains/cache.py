@@ -1,0 +1,63 @@
+"""Build products, kept by a hash of everything that went into them."""
+
+import functools
+import hashlib
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import AcquireReturnProxy, FileLock, Timeout
+
+from porting_kit import settings
+from porting_kit.errors import ToolchainError
+from porting_kit.monitor import Monitor
+
+PACKAGE = Path(__file__).parent.parent
+
+
+def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Monitor) -> Path:
+    """The folder that `make` filled for these inputs, which are told apart by their repr."""
+    key = hashlib.sha256(ascii((inputs, _kit_digest())).encode()).hexdigest()[:24]
+    folder = settings.cache_folder() / "builds" / f"{kind}-{key}"
+    if folder.exists():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with _acquire(folder.with_suffix(".lock"), monitor):
+            if not folder.exists():
+                _make_whole(folder, make)
+    except OSError as error:
+        raise ToolchainError(f"could not write to the build cache in {folder.parent}: {error}") from error
+    return folder
+
+
+def _acquire(path: Path, monitor: Monitor) -> AcquireReturnProxy:
+    lock = FileLock(path)
+    while True:
+        monitor.check()
+        try:
+            return lock.acquire(timeout=0.1)
+        except Timeout:
+            continue
+
+
+def _make_whole(folder: Path, make: Callable[[Path], None]) -> None:
+    partial = folder.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    try:
+        make(partial)
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+@functools.cache
+def _kit_digest() -> str:
+    """Of the kit's own files that shape a build, so that an upgrade never meets an old product."""
+    digest = hashlib.sha256()
+    for part in ("backends", "engine", "include", "recording/native", "source", "toolchains"):
+        for path in sorted((PACKAGE / part).rglob("*")):
+            if path.is_file() and path.suffix != ".pyc":
+                digest.update(path.read_bytes())
+    return digest.hexdigest()

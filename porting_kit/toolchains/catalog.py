@@ -1,0 +1,48 @@
+"""The pinned conda-forge toolchains."""
+
+import hashlib
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    name: str
+    title: str
+    purpose: str
+    licence: str
+    download_mb: int
+    packages: tuple[str, ...]
+
+    @property
+    def identity(self) -> str:
+        """Changes with the pins, so that a new release never reuses an old installation or its builds."""
+        return f"{self.name}-{hashlib.sha256(' '.join(self.packages).encode()).hexdigest()[:8]}"
+
+
+# Programs built against this sysroot run on any Linux since 2018.
+_SYSROOT = "sysroot_linux-64=2.28"
+
+CLANG = Toolchain(
+    name="clang",
+    title="clang 21.1",
+    purpose="parses CUDA, and builds CUDA and HIP for the CPU engine",
+    licence="Apache-2.0 with LLVM exception; GNU libraries under GPL-3.0 with runtime exception and LGPL",
+    download_mb=250,
+    packages=(
+        "clangxx=21.1.8",
+        "libclang13=21.1.8",
+        "llvm-tools=21.1.8",
+        "libgcc-devel_linux-64=14.4",
+        "libstdcxx-devel_linux-64=14.4",
+        _SYSROOT,
+    ),
+)
+
+DPCPP = Toolchain(
+    name="dpcpp",
+    title="Intel DPC++ 2025.3",
+    purpose="builds SYCL and runs it on the CPU",
+    licence="Intel End User License Agreement for Developer Tools",
+    download_mb=720,
+    packages=("dpcpp_linux-64=2025.3.2", "intel-opencl-rt=2025.3.2", "gxx_linux-64=14", _SYSROOT),
+)

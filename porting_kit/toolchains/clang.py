@@ -1,0 +1,34 @@
+"""How the fetched clang is told to read CUDA and HIP with the kit's own headers."""
+
+from pathlib import Path
+from typing import Literal
+
+from porting_kit.toolchains.cache import PACKAGE
+
+GpuDialect = Literal["cuda", "hip"]
+
+INCLUDE = PACKAGE / "include"
+_TRIPLE = "x86_64-conda-linux-gnu"
+
+
+def language_flags(prefix: Path, dialect: GpuDialect, side: Literal["host", "device"]) -> list[str]:
+    """Both dialects use clang's CUDA mode; HIP differs in its headers and its predefined macros."""
+    flags = [
+        *("-x", "cuda", f"--cuda-{side}-only", "--cuda-gpu-arch=sm_80", "-nocudainc", "-nocudalib"),
+        # A folder with no toolkit in it, so that clang does not go looking for one.
+        f"--cuda-path={INCLUDE}",
+        # Selects the launch convention that the engine's runtime implements.
+        *("-Xclang", "-target-sdk-version=12.0"),
+        *(f"--target={_TRIPLE}", f"--sysroot={prefix / _TRIPLE / 'sysroot'}", f"--gcc-toolchain={prefix}"),
+        f"-resource-dir={prefix / 'lib/clang/21'}",
+        *("-isystem", str(INCLUDE / dialect), "-isystem", str(INCLUDE / "common")),
+        *LENIENCE,
+    ]
+    if dialect == "cuda":
+        return [*flags, "-include", str(INCLUDE / "cuda/cuda_runtime.h")]
+    flags += ["-U__CUDA_ARCH__", "-D__HIP__", "-D__HIPCC__", "-D__HIP_PLATFORM_AMD__"]
+    return [*flags, "-D__HIP_DEVICE_COMPILE__"] if side == "device" else flags
+
+
+# Old code that nvcc accepts with a warning, and clang by default does not.
+LENIENCE = ("-w", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal")

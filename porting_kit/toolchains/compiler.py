@@ -1,0 +1,69 @@
+"""Run a compiler, and turn its failure into an error that speaks of the user's lines."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from porting_kit import settings
+from porting_kit.errors import BuildError
+from porting_kit.monitor import Monitor
+from porting_kit.toolchains.process import Limits, run_process
+
+T = TypeVar("T")
+
+_BUILD_SECONDS = 600
+# These would let a toolkit or environment that happens to be on the machine change a build.
+_FOREIGN = re.compile(r"CPATH|C(PLUS)?_INCLUDE_PATH|(LD_)?LIBRARY_PATH|LD_PRELOAD|CCC_.*|ICP?XCFG|(CUDA|HIP|ROCM)_PATH")
+_DIAGNOSTIC = re.compile(r"(?P<file>[^\n]+?):(?P<line>\d+):\d+: (?P<kind>(?:fatal )?error|note|warning): (?P<text>.*)")
+_UNDEFINED = re.compile(r"undefined (?:reference to `|symbol: )(.*?)'?$", re.MULTILINE)
+_MOST_ERRORS = 10
+
+
+def clean_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not _FOREIGN.fullmatch(name)} | {"LC_ALL": "C"}
+
+
+def run_tool(command: Sequence[str | Path], cwd: Path, monitor: Monitor) -> str:
+    """Returns the tool's stdout. The user's files must be named by relative paths, and only they."""
+    limits = Limits(_BUILD_SECONDS, max(settings.memory_limit(), 4 << 30), 256 << 20)
+    outcome = run_process(command, monitor, limits, cwd=cwd, env=clean_environment())
+    if outcome.exceeded:
+        raise BuildError(f"the compiler was stopped at its {outcome.exceeded} limit")
+    if outcome.status != 0:
+        raise BuildError(explain(outcome.stderr.decode(errors="replace"), cwd))
+    return outcome.stdout.decode(errors="surrogateescape")
+
+
+def side_by_side(jobs: Iterable[Callable[[], T]]) -> list[T]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(lambda job: job(), jobs))
+
+
+def explain(log: str, cwd: Path) -> str:
+    """A compiler's errors, each at the line of the user's that led to it and followed by that line."""
+    errors: list[list[re.Match[str]]] = []
+    for found in _DIAGNOSTIC.finditer(log):
+        if found["kind"] != "note":
+            errors.append([])
+        if errors:
+            errors[-1].append(found)
+    messages = [_locate(chain, cwd) for chain in errors if "error" in chain[0]["kind"]]
+    messages += [f"error: `{name}` is used but never defined" for name in _UNDEFINED.findall(log)]
+    return "\n".join(list(dict.fromkeys(messages))[:_MOST_ERRORS]) or log.strip()[-4000:] or "the compiler failed"
+
+
+def _locate(chain: list[re.Match[str]], cwd: Path) -> str:
+    text = chain[0]["text"]
+    reasons = [note["text"] for note in chain[1:] if note["text"].startswith("candidate")]
+    if len(reasons) == 1:
+        text += f" ({reasons[0]})"
+    for found in chain:
+        path = Path(found["file"])
+        if not path.is_absolute() and (cwd / path).is_file():
+            lines = (cwd / path).read_text(errors="replace").split("\n")
+            quoted = "".join(lines[int(found["line"]) - 1 :][:1]).strip()[:200]
+            return f"{path}:{found['line']}: error: {text}\n    {quoted}"
+    return f"error: {text}"

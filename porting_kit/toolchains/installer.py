@@ -1,0 +1,68 @@
+"""A script that installs conda-forge packages: installer.py PREFIX/MARKER PACKAGE...
+
+It prints `[bytes done, bytes in all]` as it goes, and writes the marker when the prefix is whole.
+"""
+
+import asyncio
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import rattler
+from filelock import FileLock
+
+
+class _Reporter(rattler.InstallerReporter):
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._done: dict[int, int] = {}
+
+    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
+        return operation
+
+    def on_download_start(self, cache_entry: int) -> int:
+        return cache_entry
+
+    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
+        self._done[download_idx] = progress
+        sys.stdout.write(json.dumps([sum(self._done.copy().values()), self._total]) + "\n")
+        sys.stdout.flush()
+
+
+async def _install(prefix: Path, downloads: Path, packages: list[str]) -> None:
+    records = await rattler.solve(
+        ["conda-forge"],
+        packages,
+        gateway=rattler.Gateway(cache_dir=downloads / "repodata"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    reporter = _Reporter(sum(record.size or 0 for record in records))
+    await rattler.install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
+
+
+def main(marker: Path, packages: list[str]) -> None:
+    prefix = marker.parent
+    downloads = prefix.with_name(prefix.name + ".downloads")
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(prefix.with_name(prefix.name + ".lock")):
+        if marker.exists():
+            return
+        # What an interrupted fetch left cannot be trusted.
+        for leftover in (prefix, downloads):
+            shutil.rmtree(leftover, ignore_errors=True)
+        asyncio.run(_install(prefix, downloads, packages))
+        shutil.rmtree(downloads)
+        marker.touch()
+
+
+if __name__ == "__main__":
+    status = 0
+    try:
+        main(Path(sys.argv[1]), sys.argv[2:])
+    except Exception as error:  # rattler's errors share no base class
+        print(error, file=sys.stderr, flush=True)
+        status = 1
+    # rattler's threads can call back into an interpreter that is shutting down, and crash it.
+    os._exit(status)

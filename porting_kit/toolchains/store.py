@@ -1,0 +1,70 @@
+"""Where toolchains are installed, and fetching one on first need."""
+
+import json
+import platform
+import sys
+from pathlib import Path
+
+from porting_kit import settings
+from porting_kit.errors import ToolchainError
+from porting_kit.monitor import Monitor, Progress
+from porting_kit.toolchains.catalog import Toolchain
+from porting_kit.toolchains.process import Limits, run_process
+
+# Written last. Conda prefixes cannot be moved, so this stands in for an atomic rename.
+COMPLETE = ".complete"
+
+
+def prefix_of(toolchain: Toolchain) -> Path:
+    return settings.toolchain_folder() / toolchain.identity
+
+
+def is_installed(toolchain: Toolchain) -> bool:
+    return (prefix_of(toolchain) / COMPLETE).exists()
+
+
+def unsupported_platform() -> str | None:
+    if sys.platform == "linux" and platform.machine() == "x86_64":
+        return None
+    return (
+        f"porting-kit's compilers need Linux on x86-64 (WSL2 will do); "
+        f"this is {platform.system()} on {platform.machine()}"
+    )
+
+
+def ensure(toolchain: Toolchain, monitor: Monitor) -> Path:
+    """The toolchain's prefix. Touches the network and writes only if it is not installed yet."""
+    if not is_installed(toolchain):
+        _fetch(toolchain, monitor)
+    return prefix_of(toolchain)
+
+
+def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
+    if reason := unsupported_platform():
+        raise ToolchainError(reason)
+    title = f"Fetching {toolchain.title} from conda-forge ({toolchain.download_mb} MB; licence: {toolchain.licence})"
+    pending = bytearray()
+    done = total = 0
+
+    def on_stdout(chunk: bytes) -> None:
+        nonlocal done, total
+        *lines, rest = (pending + chunk).split(b"\n")
+        pending[:] = rest
+        if lines:
+            done, total = json.loads(lines[-1])
+            monitor.on_progress(Progress(title, done, total))
+
+    monitor.on_progress(Progress(title, 0, 0))
+    # In a child process, because rattler's threads cannot be interrupted.
+    installer = Path(__file__).with_name("installer.py")
+    command = [sys.executable, "-P", str(installer), str(prefix_of(toolchain) / COMPLETE), *toolchain.packages]
+    try:
+        outcome = run_process(command, monitor, Limits(), on_stdout=on_stdout)
+    finally:
+        monitor.on_progress(Progress(title, done, total, finished=True))
+    if outcome.status != 0:
+        cause = outcome.stderr.decode(errors="replace").strip() or f"the installer ended with status {outcome.status}"
+        raise ToolchainError(
+            f"could not fetch {toolchain.title} into {settings.toolchain_folder()}: {cause}\n"
+            "Check the network and the free disk space, then run `porting-kit setup`."
+        )
