@@ -1,0 +1,23 @@
+"""Port CUDA to HIP and SYCL, and check the ports by running them.
+
+import porting_kit as pk
+report = pk.load("saxpy.cu").verify()
+"""
+
+from typing import TYPE_CHECKING
+
+from porting_kit.api import Kernel, Program, load, loads
+from porting_kit.errors import BuildError, InputError, PortingError, ToolchainError
+from porting_kit.translate.port import Port
+from porting_kit.view.report import Report
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+__all__ = ["BuildError", "InputError", "Kernel", "Port", "PortingError", "Program", "Report", "ToolchainError", "load", "loads"]
+
+
+def load_ipython_extension(shell: "InteractiveShell") -> None:
+    from porting_kit.notebook.magics import PortMagics  # IPython is slow to import, and only a notebook needs it
+
+    shell.register_magics(PortMagics)

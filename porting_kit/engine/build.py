@@ -9,10 +9,9 @@ from porting_kit.recording import linking
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import cached
+from porting_kit.toolchains.cache import cached, digest_of
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
-_RUNTIME = Path(__file__).with_name("runtime")
 # Contraction within a statement only, as DPC++ does in its precise mode. `-march=native` makes it fused where it can be.
 _ARITHMETIC = ("-O2", "-ffp-contract=on")
 
@@ -22,9 +21,7 @@ def build(sources: Sources, dialect: clang.GpuDialect, link_flags: tuple[str, ..
     compiler = prefix / "bin/clang++"
 
     def make(folder: Path) -> None:
-        cwd, flags = sources.write(folder), sources.flags(folder)
-        if dialect == "hip":
-            flags = ["-include", str(clang.INCLUDE / "hip/hip/hip_runtime.h"), *flags] if sources.defines else flags
+        cwd, flags = sources.write(folder), sources.flags(folder, clang.RUNTIME_HEADERS[dialect])
         (folder / "empty").touch()
 
         def host() -> None:
@@ -51,13 +48,14 @@ def build(sources: Sources, dialect: clang.GpuDialect, link_flags: tuple[str, ..
         for intermediate in ("host.o", "device.o", "device.ll"):
             (folder / intermediate).unlink()
 
-    folder = cached(dialect, (sources, link_flags, prefix, _processor()), make, monitor)
+    kit = digest_of("engine", "recording/layout.py", *linking.KIT_FILES, *clang.KIT_FILES)
+    folder = cached(dialect, (sources, link_flags, prefix, kit, _processor()), make, monitor)
     return folder / "program", DeviceCode.from_json((folder / "code.json").read_text())
 
 
 def _runtime_objects(prefix: Path, monitor: Monitor) -> list[Path]:
     command = [prefix / "bin/clang++", "-mno-red-zone", "-ftls-model=local-exec", f"-I{clang.INCLUDE / 'common'}"]
-    return linking.native_objects("runtime", command, sorted(_RUNTIME.glob("*.cpp")), monitor)
+    return linking.native_objects("runtime", command, ("engine/runtime", "include/common"), monitor)
 
 
 @functools.cache

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
-from porting_kit.toolchains.cache import cached
+from porting_kit.toolchains.cache import PACKAGE, cached, digest_of
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
-_NATIVE = Path(__file__).with_name("native")
+_NATIVE = "recording/native"
+KIT_FILES = (_NATIVE, "recording/linking.py")
 _WRAPPED = (
     *("time", "clock", "gettimeofday", "clock_gettime", "getpid", "rand", "srand", "random", "srandom"),
+    *("malloc", "_Znam"),
     "_ZNSt6chrono3_V212system_clock3nowEv",
     "_ZNSt6chrono3_V212steady_clock3nowEv",
     "_ZNSt13random_device9_M_getvalEv",
@@ -19,16 +21,16 @@ _WRAPPED = (
 # Position-independent, so that an offset from the program's start is an address in its file.
 FLAGS = ("-pie", "-pthread", "-ldl", *(f"-Wl,--wrap={name}" for name in _WRAPPED))
 # A buffer's name is found from the line and column of the call that allocated it, so no two calls may be merged.
-LINE_TABLES = ("-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-optimize-sibling-calls", "-fPIE")
+LINE_TABLES = ("-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-optimize-sibling-calls")
 
 
-def native_objects(kind: str, compiler: Sequence[str | Path], files: Sequence[Path], monitor: Monitor) -> list[Path]:
-    """`files` and the recorder, compiled once for each toolchain."""
-    everything = [*files, *sorted(_NATIVE.glob("*.cpp"))]
+def native_objects(kind: str, compiler: Sequence[str | Path], folders: Sequence[str], monitor: Monitor) -> list[Path]:
+    """The recorder, and the C++ in these folders of the kit, compiled once for each toolchain."""
+    everything = [file for folder in (*folders, _NATIVE) for file in sorted((PACKAGE / folder).glob("*.cpp"))]
 
     def make(folder: Path) -> None:
-        command = [*compiler, "-std=c++17", "-O2", "-fPIE", f"-I{_NATIVE}", "-c"]
+        command = [*compiler, "-std=c++17", "-O2", "-fPIE", f"-I{PACKAGE / _NATIVE}", "-c"]
         side_by_side(functools.partial(run_tool, [*command, file], folder, monitor) for file in everything)
 
-    folder = cached(kind, compiler, make, monitor)
+    folder = cached(kind, (compiler, digest_of(*folders, *KIT_FILES)), make, monitor)
     return [folder / f"{file.stem}.o" for file in everything]

@@ -11,6 +11,7 @@ from porting_kit.errors import InputError
 from porting_kit.source.tokens import Token, tokenize
 
 MOST_BYTES = 8 << 20
+# The runtimes' headers need C++17, so older code is compiled as that.
 STANDARDS = ("c++11", "c++14", "c++17", "c++20")
 _DEFINE = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\n]*)?")
 _TYPOGRAPHIC = frozenset("\u2018\u2019\u201c\u201d\u2013\u2014\u2212")
@@ -50,6 +51,13 @@ class Sources:
     def with_main(self, file: SourceFile) -> "Sources":
         return replace(self, files=(file, *self.files[1:]))
 
+    def over(self, other: "Sources") -> "Sources":
+        """These files, with `other`'s headers wherever they have none of that name."""
+        own = {file.name for file in self.files}
+        files = (*self.files, *(file for file in other.files[1:] if file.name not in own))
+        folder = max(self.folder, other.folder, key=lambda path: len(Path(path).parts))
+        return replace(self, files=files, folder=folder, include_dirs=(*self.include_dirs, *other.include_dirs))
+
     def write(self, root: Path) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
         cwd = root / "source" / self.folder
@@ -59,12 +67,15 @@ class Sources:
             path.write_text(file.text, encoding="utf-8", errors="surrogateescape")
         return cwd
 
-    def flags(self, root: Path) -> list[str]:
-        """The defines go in a header that follows the runtime's own, which `-DN=8` would otherwise break."""
-        header = root / "defines.h"
+    def flags(self, root: Path, runtime_header: str) -> list[str]:
+        """The defines go in a file that follows the runtime's header, which `-DN=8` would otherwise break."""
+        flags = [f"-std={max(self.std, 'c++17')}", *(f"-I./{folder}" for folder in self.include_dirs)]
+        if not self.defines:
+            return flags
         pairs = (define.partition("=") for define in self.defines)
-        header.write_text("".join(f"#define {name} {value if equals else 1}\n" for name, equals, value in pairs))
-        return [f"-std={self.std}", *(f"-I./{folder}" for folder in self.include_dirs), "-include", str(header)]
+        lines = [f"#define {name} {value if equals else 1}\n" for name, equals, value in pairs]
+        (root / "defines.h").write_text("".join([f"#include <{runtime_header}>\n", *lines]))
+        return [*flags, "-include", str(root / "defines.h")]
 
 
 def read_text(path: Path) -> str:
@@ -102,8 +113,8 @@ def gather(
     std: str = "c++17",
 ) -> Sources:
     """`main`, which lies in `folder`, with every local header that any of its branches includes."""
-    if not main.text.strip():
-        raise InputError(f"{main.name}: is empty")
+    if not main.tokens:
+        raise InputError(f"{main.name}: has no code in it")
     if std not in STANDARDS:
         raise InputError(f"the standard must be one of {', '.join(STANDARDS)}, not {std!r}")
     listed = [f"{name}={value}" for name, value in defines.items()] if isinstance(defines, Mapping) else defines

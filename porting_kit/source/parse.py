@@ -4,15 +4,15 @@ import json
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached, digest_of_property
 from pathlib import Path
 from typing import Any, Literal
 
 from porting_kit.monitor import Monitor
 from porting_kit.source.files import SourceFile, Sources
-from porting_kit.source.tokens import END, Token
+from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import cached
+from porting_kit.toolchains.cache import cached, digest_of
 from porting_kit.toolchains.compiler import run_tool
 
 
@@ -54,6 +54,11 @@ class Function:
     special: bool
     template: tuple[str, ...]
     parameters: tuple[Parameter, ...]
+
+    @property
+    def defaulted(self) -> set[str]:
+        """The template parameters that have a default."""
+        return {each.text for each in Span(self.start, self.at) if each.text in self.template and each.next.text == "="}
 
     @property
     def is_kernel(self) -> bool:
@@ -98,10 +103,10 @@ def parse(sources: Sources, monitor: Monitor) -> Parsed:
 
     def read(folder: Path) -> None:
         reader = [sys.executable, "-P", str(Path(__file__).with_name("reader.py")), str(prefix / "lib/libclang.so.13")]
-        flags = [*clang.language_flags(prefix, "cuda", "host"), *sources.flags(folder)]
+        flags = [*clang.language_flags(prefix, "cuda", "host"), *sources.flags(folder, clang.RUNTIME_HEADERS["cuda"])]
         (folder / "facts.json").write_text(run_tool([*reader, sources.argument, *flags], sources.write(folder), monitor))
 
-    folder = cached("parse", (sources, prefix), read, monitor)
+    folder = cached("parse", (sources, prefix, digest_of("source/reader.py", *clang.KIT_FILES)), read, monitor)
     return _attach(sources, json.loads((folder / "facts.json").read_text()))
 
 

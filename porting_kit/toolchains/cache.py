@@ -17,7 +17,7 @@ PACKAGE = Path(__file__).parent.parent
 
 def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Monitor) -> Path:
     """The folder that `make` filled for these inputs, which are told apart by their repr."""
-    key = hashlib.sha256(ascii((inputs, _kit_digest())).encode()).hexdigest()[:24]
+    key = hashlib.sha256(ascii(inputs).encode()).hexdigest()[:24]
     folder = settings.cache_folder() / "builds" / f"{kind}-{key}"
     if folder.exists():
         return folder
@@ -53,11 +53,11 @@ def _make_whole(folder: Path, make: Callable[[Path], None]) -> None:
 
 
 @functools.cache
-def _kit_digest() -> str:
-    """Of the kit's own files that shape a build, so that an upgrade never meets an old product."""
+def digest_of(*parts: str) -> str:
+    """Of those of the kit's own files that shape a product, so that an upgrade never meets an old one."""
     digest = hashlib.sha256()
-    for part in ("backends", "engine", "include", "recording/native", "source", "toolchains"):
-        for path in sorted((PACKAGE / part).rglob("*")):
+    for part in parts:
+        for path in sorted([PACKAGE / part, *(PACKAGE / part).rglob("*")]):
             if path.is_file() and path.suffix != ".pyc":
                 digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -8,7 +8,14 @@ from porting_kit.toolchains.cache import PACKAGE
 GpuDialect = Literal["cuda", "hip"]
 
 INCLUDE = PACKAGE / "include"
+KIT_FILES = ("include", "toolchains/clang.py", "source/files.py")  # which every compilation depends on
+RUNTIME_HEADERS = {"cuda": "cuda_runtime.h", "hip": "hip/hip_runtime.h"}
 _TRIPLE = "x86_64-conda-linux-gnu"
+
+
+def target_flags(prefix: Path) -> list[str]:
+    """The C and C++ libraries of a conda prefix, and not the machine's."""
+    return [f"--target={_TRIPLE}", f"--sysroot={prefix / _TRIPLE / 'sysroot'}", f"--gcc-toolchain={prefix}"]
 
 
 def language_flags(prefix: Path, dialect: GpuDialect, side: Literal["host", "device"]) -> list[str]:
@@ -19,7 +26,7 @@ def language_flags(prefix: Path, dialect: GpuDialect, side: Literal["host", "dev
         f"--cuda-path={INCLUDE}",
         # Selects the launch convention that the engine's runtime implements.
         *("-Xclang", "-target-sdk-version=12.0"),
-        *(f"--target={_TRIPLE}", f"--sysroot={prefix / _TRIPLE / 'sysroot'}", f"--gcc-toolchain={prefix}"),
+        *target_flags(prefix),
         f"-resource-dir={prefix / 'lib/clang/21'}",
         *("-isystem", str(INCLUDE / dialect), "-isystem", str(INCLUDE / "common")),
         *LENIENCE,

@@ -19,6 +19,10 @@ _BUILD_SECONDS = 600
 _FOREIGN = re.compile(r"CPATH|C(PLUS)?_INCLUDE_PATH|(LD_)?LIBRARY_PATH|LD_PRELOAD|CCC_.*|ICP?XCFG|(CUDA|HIP|ROCM)_PATH")
 _DIAGNOSTIC = re.compile(r"(?P<file>[^\n]+?):(?P<line>\d+):\d+: (?P<kind>(?:fatal )?error|note|warning): (?P<text>.*)")
 _UNDEFINED = re.compile(r"undefined (?:reference to `|symbol: )(.*?)'?$", re.MULTILINE)
+_CUDA_NAME = re.compile(
+    r"(undeclared identifier|unknown type name|no template named) '(cuda[A-Z]|__[a-z]|tex(ture|\dD))"
+    r"|'(cu[a-z_]|thrust/|cub/|nv|mma\.h|helper_)[^']*' file not found"
+)
 _MOST_ERRORS = 10
 
 
@@ -57,6 +61,8 @@ def explain(log: str, cwd: Path) -> str:
 
 def _locate(chain: list[re.Match[str]], cwd: Path) -> str:
     text = chain[0]["text"]
+    if _CUDA_NAME.search(text):
+        text += " (if this is part of CUDA or of its libraries, porting-kit does not support it yet)"
     reasons = [note["text"] for note in chain[1:] if note["text"].startswith("candidate")]
     if len(reasons) == 1:
         text += f" ({reasons[0]})"

@@ -38,7 +38,7 @@ void copy_rows(char *to, const char *from, Rectangle shape) {
 }
 
 int refuse(int error, const char *what) {
-    record::Entry("call-failed").text("what", what);
+    record::Entry("fault").text("what", what);
     return fail(error);
 }
 

@@ -8,7 +8,7 @@
 
 #include "runtime.h"
 
-extern "C" char __executable_start, __etext;
+extern "C" char __executable_start, etext;
 
 namespace pk {
 namespace {
@@ -110,7 +110,7 @@ void open_device_memory_to_worker() { memory().device.open_to_this_thread(); }
 bool is_device_address(const void *address) { return memory().device.holds(address); }
 
 bool is_plain_host_memory(const void *address) {
-    const bool code = address >= &__executable_start && address < &__etext;
+    const bool code = address >= &__executable_start && address < &etext;
     return address && !code && !memory().device.holds(address) && !memory().shared.holds(address) &&
            !record::place_of(address) && registration_of(address) == memory().registered.end();
 }

@@ -12,7 +12,7 @@
 
 #include "recorder.h"
 
-extern "C" char __executable_start, __etext;
+extern "C" char __executable_start, etext;
 extern "C" int __real_clock_gettime(clockid_t, timespec *);
 
 namespace pk::record {
@@ -50,7 +50,7 @@ std::string call_stack() {
     const int depth = backtrace(frames, std::size(frames));
     for (int i = 0; i < depth; ++i) {
         const char *address = static_cast<char *>(frames[i]);
-        if (address > &__executable_start && address < &__etext) offsets += std::to_string(address - &__executable_start - 1) + ' ';
+        if (address > &__executable_start && address < &etext) offsets += std::to_string(address - &__executable_start - 1) + ' ';
     }
     return offsets;
 }
@@ -163,6 +163,18 @@ void time_launch(const std::string &kernel, const std::function<void()> &run) {
         for (const auto &[address, contents] : saved) contents.copy(address, contents.size());
         timed("repeat");
     }
+}
+
+// Fresh host memory is filled too. Otherwise its garbage, copied to the device, would differ from port to port.
+extern "C" {
+void *__real_malloc(size_t bytes);
+void *__real__Znam(size_t bytes);
+
+static void *filled(void *memory, size_t bytes) {
+    return memory && conditions().mode != Mode::plain ? std::memset(memory, fill_number(16), bytes) : memory;
+}
+void *__wrap_malloc(size_t bytes) { return filled(__real_malloc(bytes), bytes); }
+void *__wrap__Znam(size_t bytes) { return filled(__real__Znam(bytes), bytes); }  // new[]
 }
 
 }  // namespace pk::record

@@ -1,0 +1,155 @@
+"""The Python interface. The magics and the command line are thin shells over it."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from porting_kit import translate
+from porting_kit.backends.base import Invocation
+from porting_kit.view.report import Report
+from porting_kit.errors import InputError
+from porting_kit.source import files
+from porting_kit.source.parse import Function, parse
+from porting_kit.translate.port import Port
+from porting_kit.verify import calls, harness, options, watching
+from porting_kit.verify.options import GivenPort
+from porting_kit.verify.session import Session
+from porting_kit.verify.subject import Subject
+
+Defines = Mapping[str, object] | Sequence[str]
+
+
+class VerifyOptions(TypedDict, total=False):
+    """`hip` and `sycl` are ports to judge in place of generated ones: a Port, its text, or a pathlib.Path."""
+
+    to: str | Sequence[str]
+    hip: GivenPort | None
+    sycl: GivenPort | None
+    rtol: float | None
+    atol: float | None
+    ignore: str | Sequence[str]
+    timeout: float
+    timed: bool
+
+
+def load(path: str | os.PathLike[str], *, include: Sequence[str | Path] = (), defines: Defines = (), std: str = "c++17") -> "Program":
+    """Reads a CUDA file, with the local headers that it includes."""
+    file = Path(path)
+    return Program(files.gather(files.source_file(file.name, files.read_text(file)), file.parent, include, defines, std))
+
+
+def loads(text: str, name: str = "cell.cu", *, include: Sequence[str | Path] = (), defines: Defines = (), std: str = "c++17") -> "Program":
+    """Reads CUDA from a string. Local headers are looked for in the current folder."""
+    return Program(files.gather(files.source_file(Path(name).name, text), Path.cwd(), include, defines, std))
+
+
+class Program:
+    """CUDA that compiles. Made by `load` or `loads`, which raise BuildError if it does not."""
+
+    def __init__(self, sources: files.Sources) -> None:
+        with watching.current().monitoring() as monitor:
+            self._parsed = parse(sources, monitor)
+        self._ports: dict[str, Port] = {}
+
+    @property
+    def code(self) -> str:
+        return self._parsed.sources.main.text
+
+    @cached_property
+    def kernels(self) -> "Kernels":
+        return Kernels(self)
+
+    def translate(self, to: str) -> Port:
+        """The port to `hip` or `sycl`."""
+        if to not in self._ports:
+            self._ports[to] = translate.translate(self._parsed, to)
+        return self._ports[to]
+
+    def verify(self, *, args: Sequence[object] = (), stdin: str | bytes = b"", **given: Unpack[VerifyOptions]) -> Report:
+        """Builds and runs the original and its ports, and compares what they leave."""
+        chosen = options.Options.checked(**given)
+        invocation = Invocation(options.program_arguments(args), stdin.encode() if isinstance(stdin, str) else stdin, chosen.timeout)
+        subject = Subject(self._parsed, self._choose_ports(chosen), lambda _: invocation)
+        if not self._parsed.has_main:
+            reason = "there is no main to run. Launch a kernel from Python, with kernels[name][grid, block].verify(...)"
+            subject = replace(subject, complete=harness.around(["return 0;"]), link_flags=harness.LINK_FLAGS, not_runnable=reason)
+        return _verify(subject, chosen)
+
+    def _choose_ports(self, chosen: options.Options) -> dict[str, Port]:
+        return {dialect: options.given_port(self.translate(dialect), chosen.ports.get(dialect)) for dialect in chosen.targets}
+
+    def __repr__(self) -> str:
+        return f"<Program {self._parsed.sources.main.name}, kernels: {', '.join(self.kernels) or 'none'}>"
+
+
+class Kernels(Mapping[str, "Kernel"]):
+    """A program's kernels by name. A template's arguments may follow the name: `kernels["scan<float, 256>"]`."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._defined = [each for each in program._parsed.functions if each.is_kernel and each.body]
+
+    def __getitem__(self, name: str) -> "Kernel":
+        base, angle, rest = name.partition("<")
+        functions = [each for each in self._defined if base.strip() in {each.name, each.qualified}]
+        if not functions:
+            raise KeyError(f"there is no kernel called {base}. The kernels are: {', '.join(self) or 'none'}")
+        return Kernel(self._program, tuple(functions), rest.strip().removesuffix(">") if angle else None)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(each.qualified for each in self._defined))
+
+    def __len__(self) -> int:
+        return len(list(self.__iter__()))
+
+    def __repr__(self) -> str:
+        return "\n".join(map(calls.signature, self._defined))
+
+
+@dataclass(frozen=True, repr=False)
+class Kernel:
+    """Index it with `[grid, block]` or `[grid, block, shared_bytes]`, then call `verify`."""
+
+    _program: Program
+    _functions: tuple[Function, ...]
+    _template_arguments: str | None
+    _launch: tuple[int, ...] = ()
+
+    def __getitem__(self, configuration: tuple[Any, ...]) -> "Kernel":
+        if not isinstance(configuration, tuple) or len(configuration) not in {2, 3}:
+            raise InputError("a launch is [grid, block] or [grid, block, shared_bytes]")
+        grid, block, shared = (*configuration, 0)[:3]
+        shared_bytes = calls.extent(shared, "number of shared bytes")[0] if shared != 0 else 0
+        return replace(self, _launch=(*calls.extent(grid, "grid"), *calls.extent(block, "block"), shared_bytes))
+
+    def verify(self, *arguments: object, expected: Callable[..., Any] | None = None, **given: Unpack[VerifyOptions]) -> Report:
+        """Launches the kernel in each dialect on copies of the arrays.
+
+        `expected` is a fourth opinion: it gets copies too, and changes them, or returns the results.
+        """
+        if not self._launch:
+            raise InputError(f'give the launch first: kernels["{self._functions[0].name}"][grid, block].verify(...)')
+        chosen, program = options.Options.checked(**given), self._program
+        call = calls.KernelCall.choose(self._functions, self._template_arguments, self._launch, arguments)
+        subject = Subject(
+            program._parsed,
+            program._choose_ports(chosen),
+            invocation=lambda build: call.invocation(build, chosen.timeout),
+            complete=harness.around(call.statements()),
+            link_flags=harness.LINK_FLAGS,
+            opinion=(lambda reference, tolerance: call.opinion(expected, reference, tolerance)) if expected else None,
+            shapes={call.names[index]: call.values[index].shape for index in call.arrays},
+        )
+        return _verify(subject, chosen)
+
+    def __repr__(self) -> str:
+        return "\n".join(map(calls.signature, self._functions))
+
+
+def _verify(subject: Subject, chosen: options.Options) -> Report:
+    watcher = watching.current()
+    with watcher.monitoring() as monitor:
+        return Report(Session(subject, chosen.tolerance, monitor, watcher.show).run(chosen.timed))

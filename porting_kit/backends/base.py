@@ -1,0 +1,138 @@
+"""What a back end provides, and running what it has built."""
+
+import functools
+import os
+import platform
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from porting_kit import settings
+from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.journal import Run, read_run
+from porting_kit.recording.layout import DeviceCode
+from porting_kit.recording.names import Namer
+from porting_kit.source.files import Sources
+from porting_kit.toolchains.catalog import Toolchain
+from porting_kit.toolchains.process import Limits, run_process
+
+# Every port has the same argv[0], since programs print it.
+_PROGRAM_NAME = "./program"
+_MOST_FILE_BYTES = 256 << 20
+
+
+@dataclass(frozen=True)
+class Build:
+    sources: Sources
+    executable: Path
+    environment: Mapping[str, str] = field(default_factory=dict)
+    code: DeviceCode = field(default_factory=DeviceCode)
+
+    @cached_property
+    def namer(self) -> Namer:
+        return Namer(self.executable, self.sources)
+
+
+class Backend(Protocol):
+    @property
+    def toolchain(self) -> Toolchain: ...
+
+    def device(self) -> str:
+        """What its programs run on, for a person to read."""
+
+    def unavailable(self) -> str | None:
+        """Why it cannot be used here, and what to do."""
+
+    def build(self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor) -> Build:
+        """Raises BuildError or ToolchainError."""
+
+    def trials(self, build: Build) -> list[Conditions]:
+        """The conditions under which a port must give the reference's result. The last is also the one timed."""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """What a program is given. `files` are laid in its working folder."""
+
+    args: Sequence[str] = ()
+    stdin: bytes = b""
+    timeout: float = 60.0
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+
+def record(build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Run:
+    """Runs in a working folder of its own, so that runs cannot overwrite each other's files or the user's."""
+    with _scratch() as name:
+        folder, work = Path(name), Path(name, "work")
+        work.mkdir()
+        for file, contents in invocation.files.items():
+            (work / file).write_bytes(contents)
+        (folder / "stdin").write_bytes(invocation.stdin)
+        with (folder / "stdin").open("rb") as stdin:
+            outcome = run_process(
+                [_PROGRAM_NAME, *invocation.args],
+                monitor,
+                Limits(invocation.timeout, settings.memory_limit(), settings.output_limit()),
+                executable=build.executable,
+                cwd=work,
+                env=_environment(build, conditions, folder),
+                stdin=stdin,
+            )
+        run = read_run(folder, conditions, outcome, invocation.timeout)
+        for path in sorted(work.rglob("*")):
+            if path.is_file() and (file := str(path.relative_to(work))) not in invocation.files:
+                if path.stat().st_size > _MOST_FILE_BYTES:
+                    run.gaps.append(f"the file {file} is larger than {_MOST_FILE_BYTES >> 20} MB")
+                else:
+                    run.files[file] = path.read_bytes()
+    return run
+
+
+def run_plainly(
+    build: Build,
+    lanes: int,
+    invocation: Invocation,
+    monitor: Monitor,
+    on_stdout: Callable[[bytes], object] | None = None,
+    on_stderr: Callable[[bytes], object] | None = None,
+    inherit_stdin: bool = False,
+) -> Run:
+    """Runs as from a shell: in the current folder, with real clocks, and recording only how it ends."""
+    conditions = Conditions("plain", lanes=lanes)
+    with _scratch() as name:
+        outcome = run_process(
+            [_PROGRAM_NAME, *invocation.args],
+            monitor,
+            Limits(invocation.timeout, settings.memory_limit(), settings.output_limit()),
+            executable=build.executable,
+            env=_environment(build, conditions, Path(name)),
+            stdin=None if inherit_stdin else subprocess.DEVNULL,
+            on_stdout=on_stdout,
+            on_stderr=on_stderr,
+        )
+        return read_run(Path(name), conditions, outcome, invocation.timeout)
+
+
+def _scratch() -> "tempfile.TemporaryDirectory[str]":
+    # In the cache and not in /tmp, which is often held in memory.
+    runs = settings.cache_folder() / "runs"
+    runs.mkdir(parents=True, exist_ok=True)
+    return tempfile.TemporaryDirectory(dir=runs, ignore_cleanup_errors=True)
+
+
+def _environment(build: Build, conditions: Conditions, folder: Path) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
+    return {**inherited, **build.environment, **conditions.environment(), "PK_RECORD": str(folder)}
+
+
+@functools.cache
+def processor() -> str:
+    with Path("/proc/cpuinfo").open() as lines:
+        model = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine())
+    cores = len(os.sched_getaffinity(0))
+    return f"{model}, {cores} core{'s' * (cores != 1)}"

@@ -1,0 +1,32 @@
+"""CUDA and HIP on the CPU engine."""
+
+from dataclasses import dataclass
+
+from porting_kit.backends.base import Build, processor
+from porting_kit.engine.build import build
+from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
+from porting_kit.source.files import Sources
+from porting_kit.toolchains import catalog, store
+from porting_kit.toolchains.clang import GpuDialect
+
+
+@dataclass(frozen=True)
+class EngineBackend:
+    dialect: GpuDialect
+    toolchain: catalog.Toolchain = catalog.CLANG
+
+    def device(self) -> str:
+        return f"CPU engine on {processor()}"
+
+    def unavailable(self) -> str | None:
+        return store.unsupported_platform()
+
+    def build(self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor) -> Build:
+        executable, code = build(sources, self.dialect, link_flags, monitor)
+        return Build(sources, executable, code=code)
+
+    def trials(self, build: Build) -> list[Conditions]:
+        """Both fills, both orders and both widths; crossed, where the width can matter."""
+        crossed = [Conditions(fill=1, order=1), Conditions(lanes=64)] if build.code.uses_lanes else []
+        return [Conditions(), *crossed, Conditions(fill=1, order=1, lanes=64)]

@@ -1,0 +1,97 @@
+"""What the reference's runs, taken together, say that one output must be."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from porting_kit.compare import numbers
+from porting_kit.compare.elements import Element, Leaf
+from porting_kit.compare.numbers import Baseline, Mask
+from porting_kit.compare.outputs import Output
+from porting_kit.compare.verdicts import MOST_SPREAD
+from porting_kit.recording.journal import Bytes
+from porting_kit.recording.layout import DeviceCode
+
+Doubt = Literal["fill", "order"]
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """`unordered` marks the elements that are compared as a multiset. With a `doubt`, nothing can be expected."""
+
+    output: Output
+    element: Element
+    baselines: tuple[Baseline, ...] = ()
+    unordered: Mask | None = None
+    doubt: Doubt | None = None
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.doubt) or self.unordered is not None or any(each.spread for each in self.baselines)
+
+    def arrange(self, data: Bytes) -> Bytes:
+        return data if self.unordered is None else _sorted(data, self.element, self.unordered)
+
+
+def expect(base: Output, others: list[Output], element: Element, code: DeviceCode) -> Expectation:
+    if unlike := [other for other in others if other.pieces != base.pieces]:
+        return Expectation(base, element, doubt=_blame(base, unlike))
+    others = [other for other in others if not numbers.same_bits(base.data, other.data)]
+    found = _baselines(base, others, element, code)
+    if isinstance(found, str) and code.atomics_place:
+        # Atomics that hand out places fill a list in any order.
+        written = ~np.all(base.data.reshape(-1, element.size) == base.fills[0], axis=1)
+        arranged = [Output(_sorted(each.data, element, written), each.fills, each.pieces) for each in [base, *others]]
+        if not isinstance(as_multiset := _baselines(arranged[0], arranged[1:], element, code), str):
+            return Expectation(base, element, as_multiset, written)
+    return Expectation(base, element, doubt=found) if isinstance(found, str) else Expectation(base, element, found)
+
+
+def _blame(base: Output, differing: list[Output]) -> Doubt:
+    return "order" if any(other.fills[-1] == base.fills[-1] for other in differing) else "fill"
+
+
+def _baselines(base: Output, others: list[Output], element: Element, code: DeviceCode) -> tuple[Baseline, ...] | Doubt:
+    baselines = []
+    for leaf in element.leaves:
+        values = element.view(base.data, leaf)
+        unwritten = _unwritten(base, others, element, leaf)
+        varying, spread, unexplained = None, 0.0, []
+        for other in others:
+            theirs = element.view(other.data, leaf)
+            moved = numbers.bits(values) != numbers.bits(theirs)
+            moved = moved if unwritten is None else moved & ~unwritten
+            if not moved.any():
+                continue
+            rounding = code.atomics_round and values.dtype.kind == "f"
+            move = numbers.relative_spread(values, theirs, moved, numbers.scale_of(values, unwritten)) if rounding else np.inf
+            if move > MOST_SPREAD:
+                unexplained.append(other)
+            varying, spread = moved if varying is None else varying | moved, max(spread, move)
+        if unexplained:
+            return _blame(base, unexplained)
+        baselines.append(Baseline(values, unwritten, varying, spread))
+    return tuple(baselines)
+
+
+def _unwritten(base: Output, others: list[Output], element: Element, leaf: Leaf) -> Mask | None:
+    """The values that hold the fill of fresh memory under both fills."""
+    refilled = next((other for other in others if other.fills[-1] != base.fills[-1]), None)
+    if refilled is None:
+        return None
+
+    def holds(output: Output, fill: int) -> Mask:
+        pattern = int.from_bytes(bytes([fill & (leaf.bits or 0xFF)]) * leaf.dtype.itemsize, "little")
+        return np.equal(numbers.bits(element.view(output.data, leaf)), pattern)  # type: ignore[no-any-return]
+
+    masks = [holds(base, one) & holds(refilled, two) for one, two in zip(base.fills, refilled.fills, strict=True) if one != two]
+    unwritten: Mask = np.logical_or.reduce(masks)
+    return unwritten if unwritten.any() else None
+
+
+def _sorted(data: Bytes, element: Element, rows: Mask) -> Bytes:
+    columns = [column for leaf in element.leaves for column in element.view(data, leaf)[rows].reshape(rows.sum(), -1).T]
+    table = data.reshape(-1, element.size).copy()
+    table[rows] = table[rows][np.lexsort(columns[::-1])]
+    return table.reshape(-1)

@@ -1,0 +1,141 @@
+"""The element type of a buffer, as the numbers and pointers that it is made of."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from porting_kit.recording.journal import Allocation, Bytes
+from porting_kit.recording.layout import DeviceCode, Layout
+
+NUMBER_TYPES = {
+    "bool": "?",
+    "char": "i1",
+    "signed char": "i1",
+    "unsigned char": "u1",
+    "short": "i2",
+    "unsigned short": "u2",
+    "int": "i4",
+    "unsigned int": "u4",
+    "long": "i8",
+    "unsigned long": "u8",
+    "long long": "i8",
+    "unsigned long long": "u8",
+    "float": "f4",
+    "double": "f8",
+}
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """One field, repeated along `shape` if it is in arrays. Only `bits` count in a byte that holds a bit-field."""
+
+    path: str
+    offset: int
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...] = ()
+    strides: tuple[int, ...] = ()
+    pointee: str | None = None
+    bits: int | None = None
+
+
+@dataclass(frozen=True)
+class Element:
+    name: str
+    size: int
+    leaves: tuple[Leaf, ...]
+
+    def view(self, data: Bytes, leaf: Leaf) -> NDArray[Any]:
+        """`leaf` of every whole element in `data`, one row each."""
+        shape, strides = (len(data) // self.size, *leaf.shape), (self.size, *leaf.strides)
+        if 0 in shape:
+            return np.zeros(shape, leaf.dtype)
+        values: NDArray[Any] = np.ndarray(shape, leaf.dtype, data, leaf.offset, strides)
+        return values if leaf.bits is None else values & leaf.bits
+
+    def array(self, data: Bytes) -> NDArray[Any]:
+        """`data` as a user would want it: of a plain or structured type, or as bytes if it fits neither."""
+        fields = [leaf for leaf in self.leaves if leaf.bits is None and leaf.strides[-1:] in {(), (leaf.dtype.itemsize,)}]
+        if len(data) % self.size or len(fields) < len(self.leaves) or any(len(leaf.shape) > 1 for leaf in fields):
+            return data
+        if len(fields) == 1 and not fields[0].path:
+            return data.view(fields[0].dtype)
+        names = [leaf.path.replace("[]", "").lstrip(".") for leaf in fields]
+        formats = [np.dtype((leaf.dtype, leaf.shape)) for leaf in fields]
+        if len(set(names)) < len(names):
+            return data
+        return data.view(np.dtype({"names": names, "formats": formats, "offsets": [leaf.offset for leaf in fields], "itemsize": self.size}))
+
+
+BYTE = Element("bytes", 1, (Leaf("", 0, np.dtype("u1")),))
+
+
+def element_of(code: DeviceCode, key: str) -> Element:
+    layout = code.layouts[key]
+    while layout.kind == "array":
+        layout = code.layouts[layout.element]
+    leaves = tuple(_leaves(code, layout, Leaf("", 0, np.dtype("u1"))))
+    return Element(layout.name, layout.size, leaves) if leaves and layout.name != "void" else BYTE
+
+
+def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
+    if layout.kind == "number":
+        yield replace(at, dtype=np.dtype("?" if layout.name == "bool" else layout.dtype))
+    elif layout.kind == "pointer":
+        yield replace(at, dtype=np.dtype("u8"), pointee=layout.element)
+    elif layout.kind == "array":
+        inner = code.layouts[layout.element]
+        if inner.size:
+            repeated = replace(at, path=f"{at.path}[]", shape=(*at.shape, layout.size // inner.size), strides=(*at.strides, inner.size))
+            yield from _leaves(code, inner, repeated)
+    elif layout.kind == "opaque":
+        yield replace(at, path=f"{at.path}[]", shape=(*at.shape, layout.size), strides=(*at.strides, 1))
+    for member in layout.fields:
+        inside = replace(at, path=f"{at.path}.{member.name}".rstrip("."), offset=at.offset + member.bit_offset // 8)
+        if member.bits is None:
+            yield from _leaves(code, code.layouts[member.type], inside)
+        else:
+            mask = ((1 << member.bits) - 1) << member.bit_offset % 8
+            for index, bits in enumerate(mask.to_bytes((mask.bit_length() + 7) // 8, "little")):
+                yield replace(inside, offset=inside.offset + index, bits=bits)
+
+
+def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Element]:
+    """By the type that a buffer was declared with; else that of a kernel parameter or stored pointer that leads to it."""
+    elements = [_declared(code, each) or _as_passed(code, each) for each in allocations]
+    by_address = {each.address: index for index, each in enumerate(allocations)}
+    for index in (pending := [index for index, element in enumerate(elements) if element]):
+        element, contents = elements[index] or BYTE, allocations[index].contents
+        for leaf in element.leaves:
+            if leaf.pointee and contents is not None:
+                for address in by_address.keys() & set(np.unique(element.view(contents, leaf)).tolist()):
+                    if elements[by_address[address]] is None:
+                        elements[by_address[address]] = element_of(code, leaf.pointee)
+                        pending.append(by_address[address])
+    return [element or BYTE for element in elements]
+
+
+def _declared(code: DeviceCode, allocation: Allocation) -> Element | None:
+    if allocation.fill is None and allocation.name in code.symbols:
+        return element_of(code, code.symbols[allocation.name])
+    name = allocation.declared_type or ""
+    if name in NUMBER_TYPES and not ("char" in name and allocation.bindings):
+        dtype = np.dtype(NUMBER_TYPES[name])
+        return Element(name, dtype.itemsize, (Leaf("", 0, dtype),))
+    records = [key for key, layout in code.layouts.items() if layout.kind == "record" and layout.name == name]
+    return element_of(code, records[0]) if len(records) == 1 else None
+
+
+def _as_passed(code: DeviceCode, allocation: Allocation) -> Element | None:
+    """A buffer that is passed as several types is a pool, and is compared byte for byte."""
+    found: dict[tuple[Leaf, ...], Element] = {}
+    for kernel, parameter, offset in allocation.bindings:
+        for key in code.kernels[kernel][parameter : parameter + 1]:
+            for leaf in element_of(code, key).leaves:
+                extent = sum((count - 1) * stride for count, stride in zip(leaf.shape, leaf.strides, strict=True))
+                if leaf.pointee and leaf.offset <= offset <= leaf.offset + extent:
+                    element = element_of(code, leaf.pointee)
+                    found[element.leaves] = element
+    return next(iter(found.values())) if len(found) == 1 else BYTE if found else None

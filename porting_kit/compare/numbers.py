@@ -1,0 +1,119 @@
+"""The differences between two arrays of numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from porting_kit.compare.verdicts import SPREAD_MULTIPLE, Tolerance
+
+Array = NDArray[Any]
+Mask = NDArray[np.bool_]
+
+_CHUNK = 1 << 20
+_SCALE_SAMPLE = 1 << 16
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What is known of one field of the reference. `spread` is how far the `varying` values move, relatively."""
+
+    values: Array
+    unwritten: Mask | None = None
+    varying: Mask | None = None
+    spread: float = 0.0
+
+
+@dataclass
+class Errors:
+    """`changed` values differ in their bits, and `wrong` ones by more than is allowed; `first` is the first of those."""
+
+    compared: int = 0
+    changed: int = 0
+    wrong: int = 0
+    max_abs: float = 0.0
+    max_rel: float = 0.0
+    max_ulp: int = 0
+    first: tuple[int, ...] | None = None
+
+
+def bits(values: Array) -> Array:
+    return values.view(f"u{values.itemsize}")
+
+
+def chunks(values: Array) -> Iterator[slice]:
+    step = max(1, _CHUNK * len(values) // max(1, values.size))
+    return (slice(start, start + step) for start in range(0, len(values), step))
+
+
+def same_bits(left: Array, right: Array) -> bool:
+    return left.shape == right.shape and all(np.array_equal(bits(left[part]), bits(right[part])) for part in chunks(left))
+
+
+def scale_of(values: Array, unwritten: Mask | None) -> float:
+    """A typical magnitude. It is the median of the distinct ones, so that neither an outlier nor a sentinel moves it."""
+    every = slice(None, None, max(1, values.size // _SCALE_SAMPLE) | 1)
+    sample = np.abs(values[every] if unwritten is None else values[every][~unwritten[every]])
+    distinct = np.unique(sample[np.isfinite(sample) & (sample > 0)])
+    return float(distinct[(len(distinct) - 1) // 2]) if len(distinct) else 0.0
+
+
+def ulp_distance(left: Array, right: Array) -> Array:
+    """How many floats lie between each pair; the two zeros are one."""
+    sign = np.uint64(1 << (8 * left.itemsize - 1))
+    a, b = bits(left).astype(np.uint64), bits(right).astype(np.uint64)
+    size_a, size_b = a & ~sign, b & ~sign
+    return np.where((a ^ b) & sign, size_a + size_b, np.maximum(size_a, size_b) - np.minimum(size_a, size_b))
+
+
+def measure(baseline: Baseline, actual: Array, tolerance: Tolerance) -> Errors:
+    expected = baseline.values
+    errors = Errors(compared=expected.size - (0 if baseline.unwritten is None else int(baseline.unwritten.sum())))
+    scale = None
+    for part in chunks(expected):
+        changed = bits(expected[part]) != bits(actual[part])
+        if baseline.unwritten is not None:
+            changed &= ~baseline.unwritten[part]
+        if not changed.any():
+            continue
+        want, got = expected[part][changed], actual[part][changed]
+        if want.dtype.kind == "f":
+            scale = scale_of(expected, baseline.unwritten) if scale is None else scale
+            varying = False if baseline.varying is None else baseline.varying[part][changed]
+            wrong = _measure_floats(errors, want, got, tolerance, scale, np.where(varying, baseline.spread, 0.0))
+        else:
+            wrong = np.ones(len(want), bool)
+            distance = np.maximum(want, got).astype(np.uint64) - np.minimum(want, got).astype(np.uint64)
+            errors.max_abs = max(errors.max_abs, float(distance.max()))
+        errors.changed += len(want)
+        errors.wrong += int(wrong.sum())
+        if errors.first is None and wrong.any():
+            row, *rest = np.unravel_index(np.flatnonzero(changed)[wrong.argmax()], changed.shape)
+            errors.first = (int(row) + part.start, *map(int, rest))
+    return errors
+
+
+def _measure_floats(errors: Errors, want: Array, got: Array, tolerance: Tolerance, scale: float, spread: Array) -> Mask:
+    """Two NaNs agree, whatever their bits, and so do the two zeros. An infinity agrees only with itself."""
+    finite = np.isfinite(want) & np.isfinite(got)
+    with np.errstate(all="ignore"):
+        size = np.abs(want.astype(np.float64))
+        distance = np.where(finite, np.abs(got.astype(np.float64) - want), np.where(np.isnan(want) & np.isnan(got), 0, np.inf))
+        allowed = tolerance.absolute(want.itemsize, scale) + tolerance.relative(want.itemsize) * size
+        allowed += SPREAD_MULTIPLE * spread * (size + scale)
+        relative = np.where(distance == 0, 0, np.where(finite, distance / size, np.inf))
+    errors.max_abs = max(errors.max_abs, float(distance.max()))
+    errors.max_rel = max(errors.max_rel, float(relative.max()))
+    errors.max_ulp = max(errors.max_ulp, int(ulp_distance(want[finite], got[finite]).max(initial=0)))
+    return np.where(finite, distance > allowed, distance > 0)
+
+
+def relative_spread(expected: Array, other: Array, where: Mask, scale: float) -> float:
+    """The largest move of the values at `where`, relative to their size plus `scale`."""
+    want, got = expected[where].astype(np.float64), other[where].astype(np.float64)
+    with np.errstate(all="ignore"):
+        moved = np.abs(got - want) / (np.abs(want) + scale)
+    agree = (got == want) | (np.isnan(got) & np.isnan(want))
+    return float(np.nan_to_num(moved[~agree], nan=np.inf, posinf=np.inf).max(initial=0.0))

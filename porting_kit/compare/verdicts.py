@@ -1,0 +1,37 @@
+"""The four verdicts, and the tolerances that divide `close` from `different`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Verdict = Literal["identical", "close", "inconclusive", "different"]
+
+_BEST_FIRST: tuple[Verdict, ...] = ("identical", "close", "inconclusive", "different")
+# By the size of the float. docs/comparing.md gives the reasons.
+DEFAULT_TOLERANCES = {2: 2e-3, 4: 1e-5, 8: 1e-12}
+# A port may stray this many times as far as the reference does from itself, where atomics reorder its sums.
+SPREAD_MULTIPLE = 8
+# A reference that varies by more than this, relatively, cannot vouch for anything.
+MOST_SPREAD = 1e-3
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, key=_BEST_FIRST.index, default="identical")
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """None means the default for each type. `ignore` names buffers, or `stdout`."""
+
+    rtol: float | None = None
+    atol: float | None = None
+    ignore: tuple[str, ...] = ()
+
+    def relative(self, size: int) -> float:
+        return DEFAULT_TOLERANCES[size] if self.rtol is None else self.rtol
+
+    def absolute(self, size: int, scale: float) -> float:
+        return DEFAULT_TOLERANCES[size] * scale if self.atol is None else self.atol
+
+    def ignores(self, name: str) -> bool:
+        return name in self.ignore or name.partition("#")[0] in self.ignore

@@ -1,0 +1,39 @@
+"""The conditions of one run, which the recorder reads from the environment."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from porting_kit import settings
+
+_MODES = ("plain", "record", "time")
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """`fill` picks one of two patterns for fresh memory. `order`: 0 forward, 1 reverse, above that a shuffle."""
+
+    mode: Literal["plain", "record", "time"] = "record"
+    fill: int = 0
+    order: int = 0
+    lanes: int = 32
+    other_clock: bool = False
+    other_device: bool = False
+
+    @property
+    def host_fill(self) -> int:
+        """The byte in fresh memory from malloc or new[]; see native/allocations.cpp."""
+        return 0xB0 if self.fill else 0x60
+
+    def environment(self) -> dict[str, str]:
+        values = {
+            "MODE": _MODES.index(self.mode),
+            "FILL": self.fill,
+            "ORDER": self.order,
+            "LANES": self.lanes,
+            "OTHER_CLOCK": self.other_clock,
+            "OTHER_DEVICE": self.other_device,
+            "RECORD_LIMIT": settings.record_limit(),
+            # The rest is for the host's copies of the same data.
+            "DEVICE_MEMORY": settings.memory_limit() // 2,
+        }
+        return {f"PK_{name}": str(int(value)) for name, value in values.items()}

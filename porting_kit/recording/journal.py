@@ -1,0 +1,173 @@
+"""Reads the files that the recorder wrote into a Run."""
+
+import json
+import signal
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from porting_kit import settings
+from porting_kit.recording.conditions import Conditions
+from porting_kit.toolchains.process import Outcome
+
+Bytes = NDArray[np.uint8]
+
+_SIGNAL_HINTS = {
+    signal.SIGSEGV: "a bad memory access",
+    signal.SIGBUS: "a bad memory access",
+    signal.SIGFPE: "an integer division by zero",
+    signal.SIGILL: "undefined behaviour, such as a function that ends without its return",
+    signal.SIGTRAP: "undefined behaviour, such as a function that ends without its return",
+}
+
+
+@dataclass
+class Allocation:
+    """`bindings` are (kernel, parameter, offset in it). `known` counts the allocations made before its end."""
+
+    address: int
+    size: int
+    space: str
+    fill: int | None
+    stack: tuple[int, ...]
+    name: str = ""
+    declared_type: str | None = None
+    contents: Bytes | None = None
+    overrun: bool = False
+    known: int = 0
+    deliveries: list[tuple[int, Bytes]] = field(default_factory=list)
+    bindings: list[tuple[str, int, int]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class KernelTime:
+    """`role` is `warm-up` or `repeat` for a kernel's first launch, and `launch` for the later ones."""
+
+    kernel: str
+    role: str
+    seconds: float
+
+
+@dataclass
+class Run:
+    """`faults` are things that it did wrong; `gaps` are things that could not be recorded."""
+
+    conditions: Conditions
+    outcome: Outcome
+    timeout: float | None
+    device: str = ""
+    running: str = ""
+    read_stdin: bool = False
+    ended: bool = False
+    device_output: str = ""
+    mentions: set[str] = field(default_factory=set)
+    allocations: list[Allocation] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    times: list[KernelTime] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def stdout(self) -> str:
+        return self.outcome.stdout.decode(errors="replace")
+
+    @property
+    def stderr(self) -> str:
+        return self.outcome.stderr.decode(errors="replace")
+
+    def abnormal_end(self) -> str | None:
+        """How it ended, as a predicate, unless it exited by itself."""
+        where = f"in kernel {self.running}" if self.running else "in host code"
+        if self.outcome.exceeded == "time":
+            text = f"was stopped at the time limit of {self.timeout:g} s, {where}"
+        elif self.outcome.exceeded == "memory":
+            text = f"was stopped at the memory limit of {settings.memory_limit() >> 20} MB (PORTING_KIT_MEMORY_MB)"
+        elif self.outcome.exceeded == "output":
+            text = f"was stopped for printing more than {settings.output_limit() >> 20} MB (PORTING_KIT_OUTPUT_MB)"
+        elif self.outcome.status < 0:
+            text = f"crashed with {self._signal()} {where}{self._crash_hint()}"
+        else:
+            return None
+        return text + (". It read standard input to its end" if self.read_stdin else "")
+
+    def _signal(self) -> str:
+        number = -self.outcome.status
+        if number not in signal.valid_signals() or number > signal.SIGSYS:
+            return f"signal {number}"
+        name = signal.Signals(number)
+        return f"{name.name} ({_SIGNAL_HINTS[name]})" if name in _SIGNAL_HINTS else name.name
+
+    def _crash_hint(self) -> str:
+        if self.outcome.status == -signal.SIGABRT and (lines := self.stderr.strip().splitlines()):
+            return f": {lines[-1].strip()[:300]}"
+        if self.running and "host-pointer" in self.mentions:
+            return ". A kernel was given a pointer to host memory, which it cannot use"
+        return ""
+
+
+def read_run(folder: Path, conditions: Conditions, outcome: Outcome, timeout: float | None) -> Run:
+    """Buffers map the data file, and stay readable after the folder is deleted."""
+    run = Run(conditions, outcome, timeout)
+    if (state := folder / "state").exists():
+        flags = state.read_bytes()
+        run.read_stdin = flags[:1] == b"\1"
+        run.running = kernel_name(flags[1:].partition(b"\0")[0].decode(errors="replace"))
+    data_file, data = folder / "data", np.zeros(0, np.uint8)
+    if data_file.exists() and data_file.stat().st_size:
+        data = np.asarray(np.memmap(data_file, np.uint8, mode="r"))
+    if (journal := folder / "journal").exists():
+        # A program that was killed may have left its last line unfinished.
+        for line in journal.read_text(errors="replace").split("\n")[:-1]:
+            _apply(run, json.loads(line), data)
+    return run
+
+
+def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
+    match entry["kind"]:
+        case "allocate":
+            stack = tuple(map(int, entry.get("stack", "").split()))
+            traits = entry["address"], entry["bytes"], entry["space"], entry.get("fill"), stack
+            run.allocations.append(Allocation(*traits, name=entry.get("name", "")))
+        case "contents":
+            allocation = run.allocations[entry["allocation"]]
+            allocation.contents = data[entry["at"] : entry["at"] + allocation.size]
+            allocation.overrun, allocation.known = bool(entry["overrun"]), len(run.allocations)
+        case "deliver":
+            delivered = data[entry["at"] : entry["at"] + entry["bytes"]]
+            run.allocations[entry["allocation"]].deliveries.append((entry["offset"], delivered))
+        case "bind":
+            run.allocations[entry["allocation"]].bindings.append((entry["kernel"], entry["parameter"], entry["offset"]))
+        case "time":
+            run.times.append(KernelTime(kernel_name(entry["kernel"]), entry["role"], entry["nanoseconds"] / 1e9))
+        case "launch-failed":
+            run.faults.append(f"could not launch {kernel_name(entry['kernel'])}: {entry['why']}")
+        case "fault":
+            run.faults.append(f"made a call that failed: {entry['what']}")
+        case "unrecorded":
+            run.gaps.append(entry["what"])
+        case "mention":
+            run.mentions.add(entry["topic"])
+        case "device":
+            run.device = entry["name"].strip()
+        case "device-output":
+            run.device_output += entry["text"]
+        case "end":
+            run.ended = True
+
+
+def kernel_name(recorded: str) -> str:
+    """A SYCL kernel is recorded as the type of its lambda; this is the function around that."""
+    _, is_type, text = recorded.partition("typeinfo name for ")
+    if not is_type:
+        return recorded
+    text, depth, start = text.replace("(anonymous namespace)::", ""), 0, 0
+    for position, character in enumerate(text):
+        depth += (character == "<") - (character == ">")
+        if depth == 0 and (character == "(" or text.startswith("::{", position)):
+            return text[start:position]
+        if depth == 0 and character in " :":
+            start = position + 1
+    return text[start:]

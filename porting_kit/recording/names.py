@@ -1,0 +1,87 @@
+"""Names each allocation after the variable that received it, from the call stack and the program's own text."""
+
+import json
+import os
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from porting_kit.monitor import Monitor
+from porting_kit.recording.journal import Allocation
+from porting_kit.source.files import Sources
+from porting_kit.source.tokens import END, Span, Token, arguments
+from porting_kit.toolchains import catalog, store
+from porting_kit.toolchains.compiler import run_tool
+from porting_kit.source import syntax
+
+
+@dataclass(frozen=True)
+class _Site:
+    name: str
+    variable: Span
+
+
+class Namer:
+    def __init__(self, executable: Path, sources: Sources) -> None:
+        self._executable = executable
+        self._tokens = {(file.name, token.line, token.column): token for file in sources.files for token in file.tokens}
+        self._sites: dict[int, list[_Site]] = {}
+
+    def name(self, allocations: list[Allocation], monitor: Monitor) -> list[Span | None]:
+        """Sets every allocation's name, and returns the expression that each came from."""
+        self._look_up({address for each in allocations for address in each.stack} - self._sites.keys(), monitor)
+        chains = [[site for address in each.stack for site in self._sites[address]] for each in allocations]
+        # A wrapper such as `upload` gives all its allocations one name; its callers may tell them apart.
+        callers: dict[_Site, set[str]] = defaultdict(set)
+        for chain in chains:
+            if chain[1:]:
+                callers[chain[0]].add(chain[1].name)
+        chosen = [chain[len(callers[chain[0]]) > 1 and len(chain) > 1] if chain else None for chain in chains]
+        seen: Counter[str] = Counter()
+        for allocation, site in zip(allocations, chosen, strict=True):
+            name = allocation.name or (site.name if site else "buffer")
+            seen[name] += 1
+            allocation.name = name if seen[name] == 1 else f"{name}#{seen[name]}"
+        return [site.variable if site else None for site in chosen]
+
+    def _look_up(self, addresses: set[int], monitor: Monitor) -> None:
+        if not addresses:
+            return
+        symbolizer = store.ensure(catalog.CLANG, monitor) / "bin/llvm-symbolizer"
+        options = ["--output-style=JSON", "--relativenames", "--functions=none", f"--obj={self._executable.name}"]
+        output = run_tool([symbolizer, *options, *map(hex, addresses)], self._executable.parent, monitor)
+        for entry in json.loads(output):
+            places = ((os.path.normpath(each["FileName"]), each["Line"], each["Column"]) for each in entry.get("Symbol", []))
+            receivers = (_receiver(self._tokens.get(place, END)) for place in places)
+            self._sites[int(entry["Address"], 16)] = [_Site("".join(span.words), span) for span in receivers if span]
+
+
+def _receiver(call: Token) -> Span | None:
+    """`x`, where `call` begins `f(&x, ...)`, `CHECK(f(&x, ...))`, `TRY(x = f(...))` or the call in `x = f(...)`."""
+    callee = call
+    while callee.next.text in {"::", ".", "->"}:
+        callee = callee.next.next
+    opening = syntax.call_opening(callee) if callee.kind == "name" else END
+    inner = opening
+    while given := arguments(inner):
+        first = given[0].first
+        if target := syntax.addressed(given[0]):
+            return target
+        if assignment := next((each for each in given[0] if each.text == "=" and each.parent is inner), None):
+            return _assigned(assignment)
+        inner = syntax.call_opening(first) if first.kind == "name" else END
+    if not opening or callee.text.startswith(("cuda", "hip")):
+        return None
+    while call.parent and call.parent.text == "(":
+        call = call.parent
+    assignments = [each for each in Span(syntax.statement_start(call), call) if each.text == "=" and each.parent is call.parent]
+    if assignments:
+        return _assigned(assignments[-1])
+    # A macro such as ALLOCATE(x, n).
+    return next((each for each in arguments(opening)[:1] if callee.text.isupper() and syntax.is_primary(each)), None)
+
+
+def _assigned(assignment: Token) -> Span | None:
+    first = syntax.postfix_start(assignment.previous)
+    through_pointer = first.previous.text == "*" and first.previous.previous.text in {";", "{", "}", "("}
+    return None if through_pointer else Span(first, assignment.previous)

@@ -1,0 +1,104 @@
+"""The short definitions that a port may need, and names for them that clash with none of the user's.
+
+They are written in data/*.h. A line `//: name` starts one, and lists every name that it defines. A line that ends in
+`//? word` is kept only if the program has that word or feature, and one that ends in `//? !word` only if it has not.
+"""
+
+import functools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from porting_kit.source.tokens import Token, tokenize
+
+_VECTOR_ELEMENTS = {
+    "char": ("signed char", 1),
+    "uchar": ("unsigned char", 1),
+    "short": ("short", 2),
+    "ushort": ("unsigned short", 2),
+    "int": ("int", 4),
+    "uint": ("unsigned", 4),
+    "long": ("long", 8),
+    "ulong": ("unsigned long", 8),
+    "longlong": ("long long", 8),
+    "ulonglong": ("unsigned long long", 8),
+    "float": ("float", 4),
+    "double": ("double", 8),
+}
+VECTOR_TYPES = tuple(f"{name}{length}" for name in _VECTOR_ELEMENTS for length in range(1, 5))
+
+
+class Helpers:
+    """Names in `kept` are CUDA's own, which a helper goes on providing. `local_names` are for variables."""
+
+    def __init__(self, dialect: str, taken: set[str], kept: Iterable[str], local_names: Iterable[str] = ()) -> None:
+        self.features = set(taken)
+        self._sections = _sections(dialect)
+        self._taken = set(taken)
+        self._kept, self._kept_in_use = set(kept), set[str]()
+        defined = [name for names in self._sections for name in names if name not in self._kept]
+        self._renamed = {name: self.fresh(name) for name in [*defined, *local_names]}
+
+    def fresh(self, name: str, reuse: bool = False) -> str:
+        """A name that nothing else has. With `reuse` it may be given out again, for another scope."""
+        while name in self._taken:
+            name += "_"
+        if not reuse:
+            self._taken.add(name)
+        return name
+
+    def code(self, text: str) -> str:
+        """`text`, with the helpers' names as this port spells them."""
+        pieces, position = [], 0
+        for token in _free_names(text):
+            if token.text in self._kept:
+                self._kept_in_use.add(token.text)
+            pieces += [text[position : token.start], self._renamed.get(token.text, token.text)]
+            position = token.end
+        return "".join([*pieces, text[position:]])
+
+    def definitions(self, port_text: str) -> tuple[list[str], list[str]]:
+        """The headers and the helpers that `port_text` needs."""
+        spelled = {token.text for token in tokenize("", port_text)}
+        wanted = {name for name, renamed in self._renamed.items() if renamed in spelled} | self._kept_in_use
+        chosen: list[list[str]] = []
+        # A helper uses only those above it.
+        for names, lines in reversed(self._sections.items()):
+            if wanted.intersection(names):
+                chosen.insert(0, self._select(lines))
+                wanted |= {token.text for token in _free_names("\n".join(chosen[0]))}
+        headers = [line for lines in chosen for line in lines if line.startswith("#include")]
+        bodies = ["\n".join(line for line in lines if line not in headers).strip() for lines in chosen]
+        return list(dict.fromkeys(headers)), [self.code(body) for body in bodies if body]
+
+    def _select(self, lines: list[str]) -> list[str]:
+        parted = (line.partition("//? ") for line in lines)
+        return [
+            code.rstrip()
+            for code, _, word in parted
+            if not word or (word.lstrip("!") in self.features) != word.startswith("!")
+        ]
+
+
+def _free_names(text: str) -> Iterator[Token]:
+    return (each for each in tokenize("", text) if each.kind == "name" and each.previous.text not in {".", "->", "::"})
+
+
+@functools.cache
+def _sections(dialect: str) -> dict[tuple[str, ...], list[str]]:
+    sections = _vector_sections() if dialect == "sycl" else {}
+    for section in (Path(__file__).with_name("data") / f"{dialect}.h").read_text().split("\n//: ")[1:]:
+        names, *lines = section.split("\n")
+        sections[tuple(names.split())] = lines
+    return sections
+
+
+def _vector_sections() -> dict[tuple[str, ...], list[str]]:
+    """Plain structs, since sycl::vec has another size, alignment and way to name its members."""
+    sections: dict[tuple[str, ...], list[str]] = {}
+    for name in VECTOR_TYPES:
+        (element, size), members = _VECTOR_ELEMENTS[name[:-1]], "xyzw"[: int(name[-1])]
+        aligned = f"alignas({min(16, size * len(members))}) " if len(members) % 2 == 0 else ""
+        listed, parameters = ", ".join(members), ", ".join(f"{element} {member}" for member in members)
+        sections[(name,)] = [f"struct {aligned}{name} {{ {element} {listed}; }};"]
+        sections[(f"make_{name}",)] = [f"inline {name} make_{name}({parameters}) {{ return {{{listed}}}; }}"]
+    return sections

@@ -1,0 +1,125 @@
+"""Applies a table row to a name: renames it, or rewrites its call from a template."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from porting_kit.source.tokens import Span, Token, arguments
+from porting_kit.source import syntax
+from porting_kit.translate.edits import Part
+from porting_kit.translate.tables import Row
+from porting_kit.translate.translation import Translation
+
+# Fills a placeholder that only one target has: (name, arguments, what follows the placeholder's letters).
+Filler = Callable[[Token, list[Span], str], list[Part]]
+
+_PLACEHOLDER = re.compile(r"\$(?:\((?P<grouped>\d)\)|(?P<kind>[a-z*]*)(?P<detail>\d(?:\.\.)?|:\w+)?)")
+_SUCCESS = {"hip": "hipSuccess", "sycl": "sycl_success"}
+
+
+def apply_row(translation: Translation, token: Token, row: Row, fillers: Mapping[str, Filler]) -> None:
+    editor, code = translation.editor, translation.helpers.code
+    opening = syntax.call_opening(token)
+    first = token.previous if token.previous.text == "::" and row.forms else token
+    call = Span(first, opening.partner) if opening.partner else None
+    if row.note:
+        translation.note(token, row.note)
+
+    if row.name is not None:
+        editor.replace(token, code(row.name))
+        # `enum cudaError` and `struct cudaDeviceProp` may now name an alias or a plain type.
+        if token.previous.text == "enum" and row.name == "int":
+            editor.remove(token.previous)
+    elif -1 in row.forms:
+        editor.replace(token, code(row.forms[-1])) if row.forms[-1] else editor.remove(token)
+    elif call is None or (parts := _fill(translation, token, row, arguments(opening), fillers)) is None:
+        translation.note(token, "unsupported", name=f"This use of {token.text}")
+        return
+    elif parts:
+        editor.replace(call, *parts)
+    elif row.returns_status:
+        translation.drop_call(call, _SUCCESS[translation.dialect])
+        return
+    else:
+        editor.remove(call)
+    if call and row.returns_status and translation.dialect == "sycl" and not syntax.is_statement(call):
+        editor.wrap(call, code("SYCL_TRY("), ")")
+
+
+def _fill(
+    translation: Translation, token: Token, row: Row, given: list[Span], fillers: Mapping[str, Filler]
+) -> list[Part] | None:
+    """None if the arguments are not all in sight, as when a macro passes __VA_ARGS__."""
+    fitting = [least for least in row.forms if least <= len(given)]
+    if not fitting:
+        return None
+    template, parts, position = row.forms[max(fitting)], list[Part](), 0
+    for found in _PLACEHOLDER.finditer(template):
+        parts.append(translation.helpers.code(template[position : found.start()]))
+        position, kind, detail = found.end(), found["kind"] or "", found["grouped"] or found["detail"] or ""
+        if kind in fillers:
+            parts += fillers[kind](token, given, detail.lstrip(":"))
+        elif detail.endswith(".."):
+            rest = given[int(detail[0]) :]
+            parts += [", ", Span(rest[0].first, rest[-1].last)] if rest else []
+        elif int(detail) >= len(given):
+            return None
+        else:
+            alone = template[: found.start()].endswith(("(", ", ")) and template[position:].startswith((",", ")"))
+            parts += _argument(translation, token, given, int(detail), "()" if found["grouped"] else kind, alone)
+    parts.append(translation.helpers.code(template[position:]))
+    return _join_neighbours([part for part in parts if part != ""])
+
+
+def _argument(translation: Translation, token: Token, given: list[Span], index: int, kind: str, alone: bool) -> list[Part]:
+    span = given[index]
+    if kind == "()":
+        return grouped(translation, span)
+    if kind == "*":
+        return pointee(translation, span)
+    if kind == "v":
+        return [span] if span.words[:2] == ["(", "void"] else ["(void **)", *grouped(translation, span)]
+    if kind in {"f", "d"}:
+        return converted(translation, token, span, index, "float" if kind == "f" else "double", alone)
+    return [span]
+
+
+def grouped(translation: Translation, span: Span) -> list[Part]:
+    return [span] if is_safe_operand(translation, span) else ["(", span, ")"]
+
+
+def is_safe_operand(translation: Translation, span: Span) -> bool:
+    """A macro or its parameter may stand for `a + b`."""
+    macro = translation.macros.get(span.first.directive) if span.first.directive else None
+    if not syntax.is_primary(span) or (macro and span.first.text in macro.parameters):
+        return False
+    bodies = [each.body for each in translation.macros_by_name.get(span.first.text, ())]
+    return all(body and syntax.is_primary(Span(body[0], body[-1])) for body in bodies)
+
+
+def pointee(translation: Translation, span: Span) -> list[Part]:
+    if target := syntax.addressed(span):
+        return [target]
+    return ["*", *grouped(translation, span)]
+
+
+def converted(translation: Translation, callee: Token, span: Span, index: int, to: str, alone: bool) -> list[Part]:
+    """An argument as `to`, since SYCL picks a function by types that C would convert. `alone`: it is no operand."""
+    call = translation.parsed.calls.get(callee)
+    if call and index < len(call.arguments) and call.arguments[index].removeprefix("const ") == to:
+        return [span] if alone else grouped(translation, span)
+    if to in {"float", "double"} and span.first is span.last and re.fullmatch(r"0|[1-9]\d*", span.first.text):
+        return [f"{span.first.text}.0{'f' if to == 'float' else ''}"]
+    to = to.removesuffix(" int")
+    return [f"{to}(" if " " not in to else f"({to})(", span, ")"]
+
+
+def _join_neighbours(parts: list[Part]) -> list[Part]:
+    """Arguments that stay side by side keep the line breaks and comments between them."""
+    joined: list[Part] = []
+    for part in parts:
+        left = joined[-2] if len(joined) > 1 and joined[-1] == ", " else None
+        if isinstance(part, Span) and isinstance(left, Span) and left.last.next.next is part.first:
+            joined[-2:] = [Span(left.first, part.last)]
+        else:
+            joined.append(part)
+    return joined

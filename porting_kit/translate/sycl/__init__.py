@@ -1,0 +1,49 @@
+"""CUDA to SYCL 2020.
+
+A kernel becomes a host function that submits its own body, so a launch is an ordinary call. What CUDA's device code
+reaches by name (indices, shared memory, symbols) is passed down to the functions that need it.
+"""
+
+from porting_kit.source.parse import Parsed
+from porting_kit.translate import tables
+from porting_kit.translate.port import Port
+from porting_kit.translate.rows import apply_row
+from porting_kit.translate.sycl import builtins, groups, hazards, host, indices, kernels, memory, passing
+from porting_kit.translate.sycl.reach import Reach
+from porting_kit.translate.translation import Translation
+
+_LOCAL_NAMES = ("item", "flat_item", "config", "cgh", "dynamic_shared", "dynamic_local", "arguments")
+
+
+def translate(parsed: Parsed) -> Port:
+    translation = Translation(parsed, "sycl", _LOCAL_NAMES)
+    streams = host.has_streams(translation)
+    rows = tables.rows("sycl", streams)
+    declared = memory.find_declarations(translation)
+    reach = Reach(translation, declared)
+    translation.helpers.features |= {name for name, on in (("has-streams", streams), ("flat-blocks", reach.flat)) if on}
+    fillers = host.fillers(translation, streams) | {"item": lambda token, _, __: [reach.item_at(token)]}
+
+    for token in translation.names:
+        if (
+            translation.apply_common_rule(token)
+            or indices.apply(translation, reach, token)
+            or groups.apply(translation, reach, token)
+            or builtins.apply(translation, reach, token)
+        ):
+            continue
+        if token.text in tables.cuda_names() and token.previous.text not in {".", "->"} and translation.is_builtin(token):
+            if row := rows.get(token.text):
+                apply_row(translation, token, row, fillers)
+                host.keep_properties(translation, row)
+            else:
+                translation.note(token, "unsupported")
+    host.rewrite_launches(translation, streams)
+    # These copy text that the rules above have edited, so they come last.
+    resources = passing.Resources(translation, reach)
+    passing.pass_resources(translation, reach, resources)
+    kernels.rewrite_kernels(translation, reach, resources)
+    memory.rewrite_symbols(translation, declared, resources.published)
+    hazards.report(translation, reach)
+
+    return translation.finish("<sycl/sycl.hpp>")

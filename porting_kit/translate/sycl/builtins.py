@@ -1,0 +1,81 @@
+"""The C library in device code: math, printf, and what SYCL does not have."""
+
+from porting_kit.source.tokens import Span, Token, arguments
+from porting_kit.source import syntax
+from porting_kit.translate import tables
+from porting_kit.translate.edits import Part
+from porting_kit.translate.rows import converted
+from porting_kit.translate.sycl.reach import Reach
+from porting_kit.translate.translation import Translation
+
+_LIBRARY = ("cuda", "system")
+_UNAVAILABLE = frozenset({"malloc", "free", "clock"})
+_C_LIBRARY_ONLY = frozenset({"frexp", "modf", "nearbyint", "scalbn", "lrint", "lround", "llrint", "llround", "nan"})
+
+
+def apply(translation: Translation, reach: Reach, token: Token) -> bool:
+    if token.text == "__align__" and token.previous.text in {"struct", "class", "union"}:
+        translation.editor.replace(token, "alignas")
+        return True
+    if not reach.on_device(token):
+        return False
+    if token.text in {"new", "delete"} and token.previous.text not in {"=", "operator"} and token.next.text != "(":
+        translation.note(token, "unsupported", name=f"{token.text} in device code")
+    if token.next.text != "(" or not token.next.partner or not translation.is_builtin(token, _LIBRARY):
+        return False
+    name = Span(syntax.qualified_start(token), token)
+    base = token.text if token.text in tables.math_functions() or token.text == "modf" else token.text.removesuffix("f")
+    if token.text == "printf":
+        return _printf(translation, name)
+    if token.text in _UNAVAILABLE and reach.only_on_device(token):
+        translation.note(token, "unsupported", name=f"{token.text} in device code")
+    elif base == "sincos":
+        translation.editor.replace(name, translation.helpers.code("sine_and_cosine"))
+    elif base in tables.math_functions():
+        _math(translation, name, base)
+    elif base in _C_LIBRARY_ONLY:
+        translation.note(token, "library-math")
+    elif token.text == "abs":
+        _absolute(translation, name)
+    else:
+        return False
+    return True
+
+
+def _printf(translation: Translation, name: Span) -> bool:
+    translation.editor.replace(name, "sycl::ext::oneapi::experimental::printf")
+    fix = "The standard alternative is sycl::stream, which has no format strings."
+    translation.note(name.last, "extension", name="call printf in a kernel", fix=fix)
+    return True
+
+
+def _absolute(translation: Translation, name: Span) -> None:
+    call = translation.parsed.calls.get(name.last)
+    if call and call.result in {"float", "double"}:
+        translation.editor.replace(name, "sycl::fabs")
+    elif call and call.result == call.arguments[0].removeprefix("const "):
+        translation.editor.replace(name, "sycl::abs")
+    else:
+        translation.note(name.last, "library-math")
+
+
+def _math(translation: Translation, name: Span, base: str) -> None:
+    token, count = name.last, tables.math_functions()[base]
+    given, call = arguments(token.next), translation.parsed.calls.get(token)
+    if base != token.text:
+        precision = "float"
+    elif call:
+        # C++ computes in double unless every argument is a float.
+        precision = "float" if {each.removeprefix("const ") for each in call.arguments[:count]} == {"float"} else "double"
+    else:
+        # In a template or a macro the types are not known, and SYCL's functions take neither integers nor a mixture.
+        translation.note(token, "library-math")
+        return
+    parts: list[Part] = []
+    for index, span in enumerate(given):
+        parts += [", "] if index else []
+        parts += converted(translation, token, span, index, precision, alone=True) if index < count else [span]
+    if all(isinstance(part, Span) or part == ", " for part in parts):
+        translation.editor.replace(name, f"sycl::{base}")
+    elif token.next.partner:
+        translation.editor.replace(Span(name.first, token.next.partner), f"sycl::{base}(", *parts, ")")

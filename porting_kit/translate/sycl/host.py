@@ -1,0 +1,115 @@
+"""Host code: launches, queues and allocations."""
+
+from porting_kit.source.tokens import Span, Token, skip
+from porting_kit.source import syntax
+from porting_kit.translate.edits import Part
+from porting_kit.translate.rows import Filler, is_safe_operand, pointee
+from porting_kit.translate.tables import Row
+from porting_kit.translate.translation import Translation
+
+_NULLS = (["0"], ["NULL"], ["nullptr"])
+_STORAGE = frozenset({"static", "extern", "inline", "thread_local"})
+
+
+def has_streams(translation: Translation) -> bool:
+    launches = filter(None, map(syntax.launch_at, translation.parsed.tokens))
+    on_a_stream = any(len(each.configuration) > 3 and each.configuration[3].words not in _NULLS for each in launches)
+    return on_a_stream or any(word.startswith(("cudaStream_t", "cudaStreamCreate")) for word in translation.words)
+
+
+def fillers(translation: Translation, streams: bool) -> dict[str, Filler]:
+    code = translation.helpers.code
+
+    def queue(_: Token, given: list[Span], index: str) -> list[Part]:
+        stream = given[int(index)] if index and int(index) < len(given) else None
+        if not streams:
+            return [code("q")]
+        return [code("queue_of("), stream, ")"] if stream and stream.words not in _NULLS else [code("queue_of()")]
+
+    def allocation(_: Token, given: list[Span], kind: str) -> list[Part]:
+        target, size, end = syntax.addressed(given[0]), given[1], code(", q)")
+        element = _declared_pointee(translation, target) if target else None
+        if element is None:
+            return ["(decltype(+", *pointee(translation, given[0]), f"))sycl::malloc_{kind}(", size, end]
+        if element.words == ["void"]:
+            return [f"sycl::malloc_{kind}(", size, end]
+        if count := _element_count(translation, size, element.words):
+            return [f"sycl::malloc_{kind}<", element, ">(", count, end]
+        return ["(", element, f" *)sycl::malloc_{kind}(", size, end]
+
+    return {"q": queue, "new": allocation}
+
+
+def keep_properties(translation: Translation, row: Row) -> None:
+    """An attribute becomes a field of the device's properties, which the helper must then have."""
+    for form in row.forms.values():
+        if form.startswith("describe("):
+            translation.helpers.features.add(form.rpartition(".")[2].partition("[")[0])
+
+
+def _declared_pointee(translation: Translation, target: Span) -> Span | None:
+    """`float`, as the user spelled it, if `target` is a variable declared as `float *a, *target`."""
+    meaning = translation.parsed.meanings.get(target.first)
+    name = meaning.declaration if meaning and target.first is target.last and not target.first.directive else None
+    if not name or name.previous.text != "*" or name.previous.previous.text == "*":
+        return None
+    if name.parent and (name.parent.text == "(" or translation.function_at(name) is None):
+        return None  # a parameter or a member, whose type may not be in scope here
+    first = syntax.statement_start(name)
+    while first.text in _STORAGE:
+        first = first.next
+    last = first
+    while last.next.kind == "name" or last.next.text == "::":
+        last = last.next
+    if last.next.text in {"[", ",", "="}:
+        last = last.previous  # that was the name of the first variable, as in `float h[8], *d`
+    elif last.next.text != "*":
+        return None
+    plain = not {"auto", "const", "__device__", "__managed__"} & set(Span(first, last).words)
+    return Span(first, last) if plain else None
+
+
+def _element_count(translation: Translation, size: Span, element: list[str]) -> Part | None:
+    """`n`, if `size` is `n * sizeof(element)` either way round."""
+    measure = ["sizeof", "(", *element, ")"]
+    tokens, words = list(size), size.words
+    if words == measure:
+        return "1"
+    if words[: len(measure) + 1] == [*measure, "*"]:
+        factors = _factors(Span(tokens[len(measure) + 1], size.last))[:2]
+        count = factors[0] if len(factors) == 1 else None  # several would now multiply as int
+    elif words[-len(measure) - 1 :] == ["*", *measure]:
+        count = Span(size.first, tokens[-len(measure) - 2])
+        factors = _factors(count)
+    else:
+        return None
+    return count if all(is_safe_operand(translation, factor) for factor in factors) else None
+
+
+def _factors(span: Span) -> list[Span]:
+    factors, first, token = [], span.first, span.first
+    while token and token.start <= span.last.start:
+        if token.text == "*" and token is not first:
+            factors.append(Span(first, token.previous))
+            first = token.next
+        token = skip(token)
+    return [*factors, Span(first, span.last)]
+
+
+def rewrite_launches(translation: Translation, streams: bool) -> None:
+    editor, code = translation.editor, translation.helpers.code
+    for launch in filter(None, map(syntax.launch_at, translation.parsed.tokens)):
+        function = translation.function_at(launch.opening)
+        if function and function.on_device:
+            translation.note(launch.opening, "unsupported", name="A launch from device code")
+            continue
+        kept = launch.configuration[: 4 if streams else 3]
+        opening: list[Part] = [code("(launch("), Span(kept[0].first, kept[-1].last), ")"]
+        if launch.call:
+            # With ##, the comma goes when a macro is given no arguments for the kernel.
+            separator = {")": "", "__VA_ARGS__": ", ##"}.get(launch.call.next.text, ", ")
+            editor.replace(Span(launch.opening, launch.call), *opening, separator)
+        else:
+            # The arguments follow the macro that this is in.
+            editor.insert_before(syntax.postfix_start(launch.callee), code("[&](auto... arguments) { "))
+            editor.replace(Span(launch.opening, launch.closing), *opening, code(", arguments...); }"))

@@ -1,0 +1,66 @@
+"""threadIdx and its kin."""
+
+from porting_kit.source.tokens import Span, Token, skip, skip_back
+from porting_kit.source import syntax
+from porting_kit.translate.sycl.reach import INDEX_QUERIES, Reach
+from porting_kit.translate.translation import Translation
+
+_DIMENSIONS = {"x": 2, "y": 1, "z": 0}
+_RING = frozenset({"+", "-", "*", "."})
+_DIVIDING = frozenset({"/", "%", ">>", "&"})
+_COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
+_CONDITION_EDGES = frozenset({"(", ")", "&&", "||", ";", "?"})
+_NARROW = frozenset({"int", "unsigned int", "const int", "const unsigned int"})
+
+
+def apply(translation: Translation, reach: Reach, token: Token) -> bool:
+    if token.text not in INDEX_QUERIES or not translation.is_builtin(token):
+        return False
+    query, member = f"{reach.item_at(token)}.{INDEX_QUERIES[token.text]}", token.next.next
+    if token.next.text == "." and member.text in _DIMENSIONS:
+        span, text = Span(token, member), f"{query}({_DIMENSIONS[member.text]})"
+        translation.editor.replace(span, text if _width_is_harmless(translation, span) else f"unsigned({text})")
+    else:
+        translation.editor.replace(token, whole(translation, query))
+    return True
+
+
+def whole(translation: Translation, query: str) -> str:
+    return f"{translation.helpers.code('dim3')}({query}(2), {query}(1), {query}(0))"
+
+
+def _width_is_harmless(translation: Translation, span: Span) -> bool:
+    """SYCL's indices have 64 bits and CUDA's have 32. True where that cannot change a result, so no cast is needed."""
+    first, last = span.first, span.last
+    while True:
+        while _is_arithmetic(first.previous, leftward=True):
+            first = skip_back(first.previous).next
+        while _is_arithmetic(last.next, leftward=False):
+            last = skip(last.next).previous if skip(last.next) else last.next.partner or last.next
+        left, right = first.previous, last.next
+        if left.text != "(" or left.partner is not right or left.previous.kind == "name" or left.previous.text in {">", ")"}:
+            break
+        first, last = left, right
+
+    tokens = list(Span(first, last))
+    if any(each.kind == "number" and not (each.text.isdecimal() and len(each.text) < 6) for each in tokens):
+        return False
+    if any(each.text in _DIVIDING for each in tokens):
+        # Sums and products agree modulo 2^32; a quotient agrees only if nothing is negative or wraps.
+        others = {each.text for each in tokens if each.kind == "name"} - {*INDEX_QUERIES, *_DIMENSIONS, "warpSize"}
+        if others or any(each.text == "-" for each in tokens):
+            return False
+    if left.text == "[" and right.text == "]":
+        return True
+    if left.text in {"=", "+=", "-="} and right.text in {";", ",", ")"}:
+        target = translation.parsed.meanings.get(left.previous)
+        return target is not None and target.type in _NARROW
+    edges = {left.text, right.text}
+    return bool(edges & _COMPARISONS) and edges <= _COMPARISONS | _CONDITION_EDGES
+
+
+def _is_arithmetic(token: Token, leftward: bool) -> bool:
+    if token.text in (")]" if leftward else "([") and token.partner:
+        return not (leftward and token.partner.previous.text in syntax.CONTROL)
+    operand = token.kind == "number" or (token.kind == "name" and token.text not in {"return", "else", "case"})
+    return operand or token.text in _RING | _DIVIDING

@@ -1,0 +1,228 @@
+"""Turns each kernel into a host function that submits its body."""
+
+from dataclasses import dataclass, field
+
+from porting_kit.source.parse import Function, Parameter
+from porting_kit.source.tokens import Span, Token, skip
+from porting_kit.source import syntax
+from porting_kit.translate.sycl.memory import Declared, replace_statements
+from porting_kit.translate.sycl.passing import Resources, prepend
+from porting_kit.translate.sycl.reach import Reach
+from porting_kit.translate.translation import Translation
+
+_STEPS = frozenset({"++", "--"})
+
+
+@dataclass
+class _Wrapper:
+    """What goes around a kernel's body: in the command group, in the lambda's captures, and at the lambda's top."""
+
+    group: list[str] = field(default_factory=list)
+    captures: list[str] = field(default_factory=list)
+    top: list[str] = field(default_factory=list)
+    in_place: dict[Declared, list[str]] = field(default_factory=dict)
+
+
+def rewrite_kernels(translation: Translation, reach: Reach, resources: Resources) -> None:
+    kernels = [function for function in translation.parsed.functions if function.is_kernel]
+    names = {kernel.at for kernel in kernels} | _other_declarations(translation, kernels)
+    for name in names:
+        prepend(translation, syntax.call_opening(name), [translation.helpers.code("launch config")])
+    for kernel in kernels:
+        if kernel.body.partner:
+            wrapper = _Wrapper()
+            _provide_needs(translation, reach, resources, kernel, wrapper)
+            _copy_changed_parameters(translation, kernel, wrapper)
+            _write(translation, reach, kernel, kernel.body.partner, wrapper)
+    _report_pointers(translation, {kernel.name for kernel in kernels}, names)
+
+
+def _other_declarations(translation: Translation, kernels: list[Function]) -> set[Token]:
+    """Explicit instantiations, which the parser does not list. A kernel that it has not seen at all gets a note."""
+    found, seen = set(), {kernel.at for kernel in kernels}
+    for token in translation.names:
+        if token.text == "__global__" and not token.directive:
+            name = token
+            while name and (not syntax.call_opening(name) or name.text.startswith("__")):
+                name = skip(name)
+            if syntax.statement_start(token).text in {"template", "extern"} and skip(syntax.call_opening(name)).text == ";":
+                found.add(name)
+            elif name not in seen:
+                translation.note(token, "not-compiled", name=f"The kernel {name.text}")
+    return found
+
+
+def _provide_needs(translation: Translation, reach: Reach, resources: Resources, kernel: Function, wrapper: _Wrapper) -> None:
+    code, fresh = translation.helpers.code, translation.helpers.fresh
+    own = [each for each in reach.declared if each.owner is kernel]
+    dynamic = [each for each in own if each.dynamic]
+    callees_need_dynamic = any("dynamic" in used.needs for _, used in reach.of_function[kernel].uses)
+    views = resources.file_scope_views(kernel)
+    for need in resources.ordered(reach.of_function[kernel].needs):
+        if need == "dynamic":
+            if len(dynamic) == 1 and not callees_need_dynamic and not views and _only_subscripted(translation, dynamic[0]):
+                element, name = resources.types[dynamic[0]], dynamic[0].name.text
+                size = f"{code('config')}.local_bytes / sizeof({element})"
+                wrapper.group += [*_constants(translation, kernel, dynamic[0]), f"sycl::local_accessor<{element}> {name}({size}, {code('cgh')});"]
+                wrapper.in_place[dynamic[0]] = []
+            else:
+                wrapper.group.append(code("sycl::local_accessor<local_chunk> dynamic_local(local_chunks(config.local_bytes), cgh);"))
+                wrapper.top += [code("void *dynamic_shared = local_address(dynamic_local);"), *views]
+                wrapper.in_place |= {each: [resources.dynamic_view(each)] for each in dynamic}
+        elif isinstance(need, Declared) and need.space == "shared":
+            _provide_shared(translation, resources, kernel, need, wrapper)
+        elif isinstance(need, Declared):
+            name = need.name.text
+            address = fresh(f"{name}_address", reuse=True)
+            wrapper.captures.append(f"{address} = &{_qualified(need)}")
+            wrapper.top.append(f"auto &{name} = *{address};")
+
+
+def _qualified(symbol: Declared) -> str:
+    scopes, opening = [symbol.name.text], symbol.name.parent
+    while opening:
+        if opening.previous.previous.text == "namespace":
+            scopes.insert(0, opening.previous.text)
+        opening = opening.parent
+    return "::".join(scopes)
+
+
+def _provide_shared(translation: Translation, resources: Resources, kernel: Function, shared: Declared, wrapper: _Wrapper) -> None:
+    code, name, type_text = translation.helpers.code, resources.name(shared), resources.types[shared]
+    own = shared.owner is kernel
+    if own:
+        wrapper.group += _constants(translation, kernel, shared)
+    if own and _only_subscripted(translation, shared):
+        bounds = shared.bound_texts(translation)
+        rank, extent = (f", {len(bounds)}", f"sycl::range<{len(bounds)}>({', '.join(bounds)})") if bounds[1:] else ("", bounds[0])
+        wrapper.group.append(f"sycl::local_accessor<{shared.element_text(translation)}{rank}> {name}({extent}, {code('cgh')});")
+        wrapper.in_place[shared] = []
+        return
+    # The body needs a real array or variable: it takes an address, a size, or a row.
+    storage = translation.helpers.fresh(f"{name}_local")
+    if shared.aligned or "volatile" in type_text.split():
+        wrapper.group.append(f"{code('sycl::local_accessor<local_chunk>')} {storage}({code('local_chunks')}(sizeof({type_text})), {code('cgh')});")
+        view = f"auto &{name} = *static_cast<{shared.type_text(translation, '*')}>({code('local_address')}({storage}));"
+    else:
+        wrapper.group.append(f"sycl::local_accessor<{type_text}, 0> {storage}({code('cgh')});")
+        view = f"{shared.type_text(translation, f'&{name}')} = {storage};"
+    if own:
+        wrapper.in_place[shared] = [view]
+    else:
+        wrapper.top.append(view)
+
+
+def _only_subscripted(translation: Translation, shared: Declared) -> bool:
+    """Whether an accessor can take the array's place and name."""
+    if not 1 <= len(shared.bounds) <= (1 if shared.dynamic else 3) or shared.aligned or "volatile" in shared.statement.words:
+        return False
+    for token in translation.spelled(shared.name.text):
+        if token is shared.name or not (token.directive or translation.function_at(token) is shared.owner):
+            continue
+        meaning, after = translation.parsed.meanings.get(token), token.next
+        for _ in shared.bounds:
+            if after.text != "[" or (meaning and not token.directive and meaning.declaration is not shared.name):
+                return False
+            after = skip(after)
+        if token.previous.text == "&" and token.previous.previous.text == ")":
+            return False  # cast to another type, which may need more alignment
+    return True
+
+
+def _constants(translation: Translation, kernel: Function, shared: Declared) -> list[str]:
+    """Moves out of the body the constants and aliases that the type of `shared` is made from."""
+    found: dict[Token, Span] = {}
+    for token in (pending := shared.type_tokens):
+        meaning = translation.parsed.meanings.get(token)
+        if meaning and meaning.declaration.file == kernel.body.file and kernel.body.start < meaning.declaration.start < shared.name.start:
+            outermost = meaning.declaration
+            while outermost.parent and (outermost.parent.text != "{" or outermost.parent.previous.text == "enum"):
+                outermost = outermost.parent
+            statement = syntax.statement_around(outermost)
+            if found.setdefault(statement.first, statement) is statement:
+                pending += statement
+    statements = sorted(found.values(), key=lambda each: each.first.start)
+    texts = [translation.editor.text(statement) for statement in statements]
+    for statement in statements:
+        translation.editor.remove(statement)
+    return [text for text in texts if text]
+
+
+def _copy_changed_parameters(translation: Translation, kernel: Function, wrapper: _Wrapper) -> None:
+    """A SYCL kernel's captures are const, where each CUDA thread has its own copy to change."""
+    for parameter in kernel.parameters:
+        name = parameter.name.text
+        uses = (each for each in translation.spelled(name) if each.directive or translation.function_at(each) is kernel)
+        if name and any(_may_change(translation, parameter, use) for use in uses if use is not parameter.name):
+            given = translation.helpers.fresh(f"{name}_given", reuse=True)
+            wrapper.captures.append(f"{given} = {name}")
+            wrapper.top.append(f"auto {name} = {given};")
+
+
+def _may_change(translation: Translation, parameter: Parameter, use: Token) -> bool:
+    pointer = "*" in parameter.type.rpartition(">")[2] or parameter.type.endswith("]")
+    if use.previous.text in syntax.MEMBER_ACCESS or (parameter.type.startswith("const ") and not pointer):
+        return False
+    if use.previous.text == "(" and use.previous.partner is use.next and use.previous.previous.kind != "name":
+        return use.next.next.text in syntax.ASSIGNMENTS | _STEPS or use.previous.previous.text in _STEPS
+    before, after = use.previous, use.next
+    if after.text in {"[", "->", ".", "("}:
+        return not pointer
+    binary = before.previous.kind in {"name", "number"} or before.previous.text in {")", "]"}
+    if {before.text, after.text} & _STEPS or (before.text == "&" and (not binary or before.previous.previous.text == "*")):
+        return True
+    if after.text in syntax.ASSIGNMENTS:
+        return before.text != "*"
+    if before.text in {"(", ","} and after.text in {")", ","} and use.parent:
+        return _may_change_argument(translation, use.parent)
+    return before.text == "=" and before.previous.previous.text == "&"
+
+
+def _may_change_argument(translation: Translation, opening: Token) -> bool:
+    callee = syntax.name_before(opening)
+    if macros := translation.macros_by_name.get(callee.text):
+        return any(token.text in syntax.ASSIGNMENTS | _STEPS | {"&"} for macro in macros for token in macro.body)
+    namesakes = [function for function in translation.parsed.functions if function.name == callee.text]
+    by_reference = any(each.type.endswith("&") and not each.type.startswith("const ") for function in namesakes for each in function.parameters)
+    return by_reference or callee.text == "swap"
+
+
+def _write(translation: Translation, reach: Reach, kernel: Function, closing: Token, wrapper: _Wrapper) -> None:
+    editor, code, opening = translation.editor, translation.helpers.code, kernel.body
+    margin = editor.margin(closing if closing.previous.line < closing.line else kernel.at)
+    inner = editor.margin(opening.next) if opening.next.line > opening.line else ""
+    step = inner.removeprefix(margin) if len(inner) > len(margin) else "    "
+
+    item = code("item")
+    if reach.flat:
+        item = code("flat_item")
+        wrapper.top.insert(0, code("const shaped_item item{flat_item, config.block};"))
+    attribute = code(" [[sycl::reqd_sub_group_size(SUB_GROUP_SIZE)]]") if reach.uses_warps(kernel) else ""
+    if attribute:
+        translation.note(kernel.at, "sub-group-size")
+    call = f".parallel_for({code('config')}.range(), [{', '.join(['=', *wrapper.captures])}](sycl::nd_item<3> {item}){attribute} {{"
+    lines = [(1, code("config.queue()") + call)]
+    if wrapper.group:
+        lines = [(1, code("config.queue().submit([&](sycl::handler &cgh) {")), *((2, line) for line in [*wrapper.group, code("cgh") + call])]
+    depth = lines[-1][0]
+    lines += [(depth + 1, line) for line in wrapper.top]
+
+    replace_statements(translation, wrapper.in_place)
+    editor.insert_after_line(opening, "".join(f"\n{margin}{step * level}{line}" for level, line in lines))
+    if opening.next is not closing:
+        if opening.next.line == opening.line:
+            editor.break_before(opening.next, margin + step * (depth + 1))
+        editor.indent(Span(opening.next, closing.previous), step * depth)
+    if closing.previous.line == closing.line:
+        editor.break_before(closing, margin)
+    editor.insert_before(closing, "".join(f"{step * level}}});\n{margin}" for level in range(depth, 0, -1)))
+
+
+def _report_pointers(translation: Translation, kernel_names: set[str], declarations: set[Token]) -> None:
+    launched = {launch.callee for launch in filter(None, map(syntax.launch_at, translation.parsed.tokens))}
+    for name in kernel_names:
+        for token in translation.spelled(name):
+            meaning, holder = translation.parsed.meanings.get(token), token.parent.previous.text if token.parent else ""
+            by_api_or_macro = holder.startswith("cuda") or holder in translation.macros_by_name
+            if meaning and meaning.declaration in declarations and token not in declarations | launched and not by_api_or_macro:
+                translation.note(token, "kernel-pointer")

@@ -1,0 +1,153 @@
+"""Declarations in shared, constant, device and managed memory."""
+
+from dataclasses import dataclass
+
+from porting_kit.source.parse import Function
+from porting_kit.source.tokens import END, Span, Token, closing_angle, skip
+from porting_kit.source import syntax
+from porting_kit.translate.translation import Translation
+
+_SPACES = frozenset({"__shared__", "__device__", "__constant__", "__managed__"})
+_ALIGNMENTS = frozenset({"__align__", "alignas", "__attribute__"})
+_NOT_OF_THE_TYPE = _SPACES | {"static", "extern", "inline"}
+
+
+@dataclass(frozen=True, eq=False)
+class Declared:
+    """One variable. `element` and `stars` are its type without the `bounds`; an empty bound is None."""
+
+    name: Token
+    space: str
+    statement: Span
+    element: tuple[Token, ...]
+    stars: str
+    bounds: tuple[Span | None, ...]
+    initializer: Span | None
+    aligned: bool
+    owner: Function | None
+
+    @property
+    def dynamic(self) -> bool:
+        return self.space == "shared" and "extern" in self.statement.words
+
+    @property
+    def type_tokens(self) -> list[Token]:
+        return [*self.element, *(token for bound in self.bounds if bound for token in bound)]
+
+    def element_text(self, translation: Translation) -> str:
+        words = ""
+        for token in self.element:
+            spaced = words and token.start > token.previous.end
+            words += " " * bool(spaced) + translation.editor.text(Span(token, token))
+        return f"{words} {self.stars}".strip()
+
+    def bound_texts(self, translation: Translation) -> list[str]:
+        return [translation.editor.text(bound) if bound else "" for bound in self.bounds]
+
+    def type_text(self, translation: Translation, declarator: str = "") -> str:
+        """The type; with `declarator` such as `&name`, a declaration."""
+        bounds = "".join(f"[{bound}]" for bound in self.bound_texts(translation)[self.dynamic :])
+        middle = f" ({declarator})" if declarator and bounds else f" {declarator}".rstrip()
+        return f"{self.element_text(translation)}{middle}{bounds}"
+
+
+def find_declarations(translation: Translation) -> list[Declared]:
+    """A const variable needs nothing but its qualifier gone: kernels can read it as it is."""
+    spaces = {variable.at: variable.space for variable in translation.parsed.variables if not variable.const}
+    statements = {syntax.statement_start(name): syntax.statement_around(name) for name in spaces}
+    for token in translation.names:
+        # The compiler has not seen those in inactive branches.
+        if token.text == "__shared__" and not token.directive:
+            statements.setdefault(syntax.statement_start(token), syntax.statement_around(token))
+    found = []
+    for statement in statements.values():
+        names = _declared_names(statement)
+        space = "shared" if "__shared__" in statement.words else next((spaces[name] for name in names if name in spaces), None)
+        owner = translation.function_at(statement.first)
+        unusable = space != "shared" and (owner or {"extern", "template"} & set(statement.words))
+        if not names or space is None or unusable or statement.first.directive:
+            translation.note(statement.first, "unsupported", name="This form of declaration in device memory")
+        else:
+            found += [_declared(name, names[0], space, statement, owner) for name in names]
+    return sorted(found, key=lambda each: (each.name.file, each.name.start))
+
+
+def _declared_names(statement: Span) -> list[Token]:
+    names, candidate, settled, token = [], END, False, statement.first
+    while token and token.start <= statement.last.start:
+        if token.text in {",", ";"}:
+            names.append(candidate)
+            settled = False
+        elif token.text in _ALIGNMENTS:
+            token = token.next
+        elif not settled and token.text == "(":
+            return []  # a pointer to a function or an array, or a constructor's arguments
+        elif token.text in {"[", "=", "{"}:
+            settled = True
+        elif not settled and token.text == "<":
+            token = closing_angle(token) or token
+        elif not settled and token.kind == "name" and token.text not in _SPACES:
+            candidate = token
+        token = skip(token)
+    return names
+
+
+def _declared(name: Token, first_name: Token, space: str, statement: Span, owner: Function | None) -> Declared:
+    element, token = [], statement.first
+    while token is not _pointer_start(first_name):
+        if token.text in _ALIGNMENTS:
+            token = skip(token.next)
+            continue
+        if token.text not in _NOT_OF_THE_TYPE:
+            element.append(token)
+        token = token.next
+    stars = "".join(Span(_pointer_start(name), name.previous).words).replace("__restrict__", "")
+    bounds, token = list[Span | None](), name.next
+    while token.text == "[" and token.partner:
+        bounds.append(Span(token.next, token.partner.previous) if token.next is not token.partner else None)
+        token = token.partner.next
+    initializer = None
+    if token.text in {"=", "{"}:
+        first = last = token.next if token.text == "=" else token
+        while skip(last).text not in {",", ";", ""}:
+            last = skip(last)
+        initializer = Span(first, last.partner or last)
+    aligned = bool(_ALIGNMENTS & set(statement.words))
+    return Declared(name, space, statement, tuple(element), stars, tuple(bounds), initializer, aligned, owner)
+
+
+def _pointer_start(name: Token) -> Token:
+    while name.previous.text in {"*", "__restrict__"}:
+        name = name.previous
+    return name
+
+
+def replace_statements(translation: Translation, replacements: dict[Declared, list[str]]) -> None:
+    """Puts each variable's new lines in the place of the statement that declared it."""
+    by_statement: dict[Span, list[str]] = {}
+    for declared, lines in replacements.items():
+        by_statement.setdefault(declared.statement, []).extend(lines)
+    for statement, lines in by_statement.items():
+        if lines:
+            translation.editor.replace(statement, f"\n{translation.editor.margin(statement.first)}".join(lines))
+        else:
+            translation.editor.remove(statement)
+
+
+def rewrite_symbols(translation: Translation, declared: list[Declared], published: dict[Declared, str]) -> None:
+    """A symbol becomes a reference to USM memory, so that `sizeof`, `&` and, if managed, host access still work."""
+    code, editor = translation.helpers.code, translation.editor
+    for statement in dict.fromkeys(each.statement for each in declared if each.space != "shared"):
+        parts: list[str | Span] = []
+        for symbol in (each for each in declared if each.statement == statement):
+            meaning, name = translation.parsed.meanings.get(symbol.name), symbol.name.text
+            type_text = meaning.type if meaning and None in symbol.bounds else symbol.type_text(translation)
+            kind = "shared" if symbol.space == "managed" else "device"
+            parts += [f"\n{editor.margin(statement.first)}"] if parts else []
+            parts.append(f"static auto &{name} = {code('device_variable')}(sycl::malloc_{kind}<{type_text}>{code('(1, q)')}")
+            parts += [", ", symbol.initializer, ");"] if symbol.initializer else [");"]
+            if address := published.get(symbol):
+                parts.append(f"\nsycl::ext::oneapi::experimental::device_global<decltype(&{name})> {address};")
+                flag = translation.helpers.fresh(f"{name}_published")
+                parts.append(f"\nstatic const bool {flag} = {code('publish')}({address}, &{name});")
+        editor.replace(statement, *parts)

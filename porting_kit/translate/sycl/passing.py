@@ -1,0 +1,158 @@
+"""Hands device functions what they need: as leading parameters, or through an extension where none can be added."""
+
+from porting_kit.source.parse import Function
+from porting_kit.source.tokens import Span, Token, arguments
+from porting_kit.source import syntax
+from porting_kit.translate.edits import Part
+from porting_kit.translate.sycl.memory import Declared, replace_statements
+from porting_kit.translate.sycl.reach import Need, Node, Reach
+from porting_kit.translate.translation import Translation
+
+_GROUP_MEMORY = "sycl::ext::oneapi::group_local_memory_for_overwrite"
+_DYNAMIC_BYTES = 48 << 10
+
+
+class Resources:
+    """The name under which each need travels, and the parameter that receives it."""
+
+    def __init__(self, translation: Translation, reach: Reach) -> None:
+        self._translation, self._reach = translation, reach
+        self._names: dict[Need, str] = {
+            "item": translation.helpers.code("item"),
+            "dynamic": translation.helpers.code("dynamic_shared"),
+        }
+        for each in reach.declared:
+            private = each.owner is not None and not each.owner.is_kernel and self._spelled_elsewhere(each)
+            self._names[each] = translation.helpers.fresh(f"{each.owner.name}_{each.name.text}") if private and each.owner else each.name.text
+        # Taken now, since the declarations are about to be replaced.
+        self.types = {each: each.type_text(translation) for each in reach.declared}
+        self._parameters = {need: self._parameter(need) for need in self._names}
+        self.published: dict[Declared, str] = {}
+
+    def ordered(self, needs: set[Need]) -> list[Need]:
+        return [need for need in self._names if need in needs]
+
+    def name(self, need: Need) -> str:
+        return self._names[need]
+
+    def parameter(self, need: Need) -> str:
+        return self._parameters[need]
+
+    def dynamic_view(self, shared: Declared) -> str:
+        """The declaration that stands in for an `extern __shared__` array."""
+        pointer = shared.type_text(self._translation, "*")
+        return f"auto *{shared.name.text} = static_cast<{pointer}>({self.name('dynamic')});"
+
+    def file_scope_views(self, function: Function) -> list[str]:
+        """Views of the `extern __shared__` arrays at file scope that `function` may name."""
+        reach, translation = self._reach, self._translation
+        if "dynamic" not in reach.of_function[function].needs:
+            return []
+        uses = (each for token, each in reach.symbol_uses.items() if token.directive or translation.function_at(token) is function)
+        return [self.dynamic_view(each) for each in dict.fromkeys(uses) if each.dynamic]
+
+    def _parameter(self, need: Need) -> str:
+        if need == "item":
+            return self._translation.helpers.code("shaped_item item" if self._reach.flat else "sycl::nd_item<3> item")
+        if isinstance(need, str):
+            return f"void *{self.name(need)}"
+        if need.space == "shared":
+            return need.type_text(self._translation, f"&{self.name(need)}")
+        return f"decltype({need.name.text}) {need.name.text}"
+
+    def _spelled_elsewhere(self, shared: Declared) -> bool:
+        translation = self._translation
+        return any(translation.function_at(each) is not shared.owner for each in translation.spelled(shared.name.text))
+
+
+def pass_resources(translation: Translation, reach: Reach, resources: Resources) -> None:
+    for token, callee in reach.calls:
+        if callee.passable and callee.needs:
+            names = [reach.item_at(token) if need == "item" else resources.name(need) for need in resources.ordered(callee.needs)]
+            prepend(translation, syntax.call_opening(token), names)
+    for token in reach.symbol_uses:
+        if token.previous.text == "::" and reach.on_device(token):
+            translation.editor.replace(Span(syntax.qualified_start(token), token), token.text)
+    replaced: dict[Declared, list[str]] = {each: [] for each in reach.declared if each.space == "shared" and not each.owner}
+    for function, node in reach.of_function.items():
+        if function.is_kernel or not node.needs:
+            continue
+        if node.passable:
+            prepend(translation, syntax.call_opening(function.at), [*map(resources.parameter, resources.ordered(node.needs))])
+        if function.body:
+            opening = [] if node.passable else _fetch_by_extension(translation, reach, resources, function, node)
+            open_with(translation, function.body, [*opening, *resources.file_scope_views(function)])
+            own = (each for each in reach.declared if each.owner is function)
+            replaced |= {each: _own_shared(translation, reach, resources, each) for each in own}
+    replace_statements(translation, replaced)
+    _capture_in_lambdas(translation, reach)
+
+
+def prepend(translation: Translation, opening: Token, items: list[str]) -> None:
+    """Adds `items` at the front of a list of parameters or arguments, where defaults and packs are not in the way."""
+    if opening.next.text == "void" and opening.next.next is opening.partner:
+        translation.editor.remove(opening.next)
+    empty = opening.next is opening.partner or (opening.next.text == "void" and opening.next.next is opening.partner)
+    separator = "" if empty else "," if opening.next.line > opening.line else ", "
+    translation.editor.insert_after(opening, ", ".join(items) + separator)
+
+
+def open_with(translation: Translation, body: Token, statements: list[str]) -> None:
+    gap = " " if body.next.line == body.line else f"\n{translation.editor.margin(body.next)}"
+    for statement in statements:
+        translation.editor.insert_after(body, gap + statement)
+
+
+def _own_shared(translation: Translation, reach: Reach, resources: Resources, shared: Declared) -> list[str]:
+    name, passed = shared.name.text, resources.name(shared)
+    if shared.dynamic:
+        return [resources.dynamic_view(shared)]
+    if reach.can_hoist(shared):
+        return [] if passed == name else [f"auto &{name} = {passed};"]
+    fix = "For other compilers, declare it in the kernel and pass it."
+    translation.note(shared.name, "extension", name=f"allocate `{name}` here for the work-group", fix=fix)
+    return [f"auto &{name} = *{_GROUP_MEMORY}<{resources.types[shared]}>({reach.item_at(shared.name)}.get_group());"]
+
+
+def _fetch_by_extension(
+    translation: Translation, reach: Reach, resources: Resources, function: Function, node: Node
+) -> list[str]:
+    """For an operator, a constructor, a function that the host calls too, or one whose address is taken."""
+    code, statements = translation.helpers.code, []
+    for need in resources.ordered(node.needs):
+        if need == "item":
+            fix = "For other compilers, make it a plain function, or pass it the indices."
+            translation.note(function.at, "extension", name=f"find the work-item inside `{function.name}`", fix=fix)
+            if reach.flat:
+                translation.note(function.at, "unsupported", name="Indices here, with warp functions on blocks of several rows,")
+            if any(used.is_macro and "item" in used.needs for _, used in node.uses):
+                statements.append(code("const auto item = this_item();"))
+        elif isinstance(need, str):
+            translation.note(function.at, "dynamic-shared", name=f"`{function.name}`")
+            memory = code(f"<local_chunk[{_DYNAMIC_BYTES} / sizeof(local_chunk)]>(this_item().get_group())")
+            statements.append(f"void *{resources.name(need)} = *{_GROUP_MEMORY}{memory};")
+        elif need.space == "shared":
+            translation.note(function.at, "unsupported", name=f"Reaching `{need.name.text}` from `{function.name}`")
+        else:
+            name = need.name.text
+            if need not in resources.published:
+                resources.published[need] = translation.helpers.fresh(f"{name}_global")
+            fix = "For other compilers, pass it as an argument or a member."
+            translation.note(function.at, "extension", name=f"reach `{name}` from `{function.name}`", fix=fix)
+            statements.append(f"auto &{name} = *{resources.published[need]}.get();")
+    return statements
+
+
+def _capture_in_lambdas(translation: Translation, reach: Reach) -> None:
+    """What was global is now local, so a lambda in device code must capture it."""
+    for token in translation.parsed.tokens:
+        begins_operand = token.previous.text in {"=", "(", ",", "return"}
+        if token.text != "[" or not token.partner or not begins_operand or token.next.text == "[":
+            continue
+        node = reach.node_at(token)
+        has_default = token.next.text in {"=", "&"} and token.next.next.text in {",", "]"}
+        if node and node.needs and reach.on_device(token) and not has_default:
+            # A default of `&` takes in what was captured by reference one by one.
+            by_value = [each for each in arguments(token) if each.first.text != "&" or "=" in each.words]
+            parts: list[Part] = [part for each in by_value for part in (", ", each)]
+            translation.editor.replace(Span(token, token.partner), "[&", *parts, "]")

@@ -1,0 +1,88 @@
+"""The data tables: what each CUDA name becomes, and the wording of each note. data/runtime.toml explains the rows."""
+
+import functools
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from porting_kit.source.notes import Severity
+from porting_kit.toolchains.clang import INCLUDE
+from porting_kit.translate.helpers import VECTOR_TYPES
+
+_DATA = Path(__file__).with_name("data")
+
+
+@dataclass(frozen=True)
+class Row:
+    """`forms` maps the least number of arguments to a template. A name without forms is only renamed."""
+
+    name: str | None
+    forms: dict[int, str]
+    note: str | None
+    returns_status: bool
+
+
+@dataclass(frozen=True)
+class NoteText:
+    severity: Severity
+    message: str
+
+
+@functools.cache
+def rows(dialect: str, streams: bool = False) -> dict[str, Row]:
+    """A name that is CUDA's and has no row for `dialect` cannot be translated."""
+    table = {}
+    for name, entry in _entries().items():
+        default = f"hip{name[4:]}" if name.startswith("cuda") else name
+        target = entry.get("hip", default) if dialect == "hip" else entry.get("sycl")
+        if dialect == "sycl" and streams:
+            target = entry.get("sycl_streams", target)
+        note, status = entry.get(f"{dialect}_note"), entry.get("status", False)
+        if isinstance(target, dict):
+            table[name] = Row(None, {int(count): form for count, form in target.items()}, note, status)
+        elif isinstance(target, str) and (target == "" or "$" in target or target.endswith(")")):
+            table[name] = Row(None, {0: target}, note, status)
+        elif isinstance(target, str):
+            table[name] = Row(target, {}, note, status)
+    return table
+
+
+def cuda_names() -> frozenset[str]:
+    return frozenset(_entries())
+
+
+@functools.cache
+def note_texts() -> dict[str, NoteText]:
+    return {name: NoteText(**entry) for name, entry in _load("notes").items()}
+
+
+@functools.cache
+def math_functions() -> dict[str, int]:
+    """The C library's functions that SYCL has under the same name, with how many floating-point arguments lead."""
+    return {name: int(count) for count, names in _load("math").items() for name in names}
+
+
+@functools.cache
+def _entries() -> dict[str, dict[str, Any]]:
+    entries: dict[str, dict[str, Any]] = {}
+    for code, cuda, hip, _ in _macro_rows("errors.inc"):
+        entries[cuda] = {"hip": hip, "sycl": {"-1": f"sycl_status({code})"}, "sycl_note": "error-code"}
+    for cuda, _, hip, field in _macro_rows("attributes.inc"):
+        entries[f"cudaDevAttr{cuda}"] = {"hip": f"hipDeviceAttribute{hip}", "sycl": {"-1": f"describe(q.get_device()).{field}"}}
+    for name in VECTOR_TYPES:
+        entries[name], entries[f"make_{name}"] = {"sycl": name}, {"sycl": f"make_{name}"}
+    runtime = _load("runtime")
+    entries |= {name: {"status": True} | entry for name, entry in runtime["functions"].items()}
+    return entries | runtime["names"] | _load("device")  # type: ignore[no-any-return]
+
+
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads((_DATA / f"{name}.toml").read_text())
+
+
+def _macro_rows(name: str) -> list[list[str]]:
+    """The rows of a table that the engine's headers are made from too."""
+    text = (INCLUDE / "common/pk" / name).read_text()
+    return [row.split(", ", 3) for row in re.findall(r"^PK_\w+\((.*)\)$", text, re.MULTILINE)]

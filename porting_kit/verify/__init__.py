@@ -1,0 +1,1 @@
+"""Build and run an original and its ports, and have them judged."""

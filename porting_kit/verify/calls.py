@@ -1,0 +1,162 @@
+"""One call of a kernel from Python: choosing the kernel, and what the harness is given."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from porting_kit.backends.base import Build, Invocation
+from porting_kit.compare.elements import NUMBER_TYPES
+from porting_kit.compare.judge import BufferResult, Judgement, compare_output
+from porting_kit.compare.outputs import Output
+from porting_kit.compare.reference import Reference
+from porting_kit.compare.verdicts import Tolerance, worst
+from porting_kit.errors import InputError
+from porting_kit.source.parse import Function, Parameter
+from porting_kit.verify import arguments, harness
+
+Shape = int | Sequence[int]
+
+_C_TYPES = {np.dtype(code): name for name, code in NUMBER_TYPES.items()}
+_DECORATION = re.compile(r"\b(?:const|volatile|__restrict)\b|[*\s]+$|\*|\[\d*\]")
+
+
+def signature(function: Function) -> str:
+    template = f"<{', '.join(function.template)}>" if function.template else ""
+    listed = (f"{each.written_type}{'' if each.written_type.endswith('*') else ' '}{each.name.text}".strip() for each in function.parameters)
+    return f"{function.qualified}{template}({', '.join(listed)})"
+
+
+def bare_type(written: str) -> str:
+    return _DECORATION.sub("", written).strip()
+
+
+def is_pointer(parameter: Parameter) -> bool:
+    return "*" in parameter.type or parameter.type.endswith("]")
+
+
+def extent(shape: Shape, what: str) -> tuple[int, int, int]:
+    try:
+        sizes = [operator.index(size) for size in (shape if isinstance(shape, Sequence) else [shape])]
+    except TypeError:
+        sizes = []
+    if not 1 <= len(sizes) <= 3 or not all(0 < size < 1 << 32 for size in sizes):
+        raise InputError(f"the {what} must be one to three whole numbers above 0, not {shape!r}")
+    x, y, z = [*sizes, 1, 1][:3]
+    return x, y, z
+
+
+@dataclass(frozen=True)
+class KernelCall:
+    """`template_arguments` is what the user gave between angle brackets, if anything."""
+
+    function: Function
+    overloaded: bool
+    template_arguments: str | None
+    launch: tuple[int, ...]
+    values: tuple[Any, ...]
+
+    @staticmethod
+    def choose(functions: Sequence[Function], template_arguments: str | None, launch: tuple[int, ...], given: Sequence[object]) -> "KernelCall":
+        values = tuple(map(arguments.as_host_value, given))
+        fitting = [each for each in functions if len(each.parameters) == len(values)]
+        if not fitting:
+            counts = " or ".join(str(count) for count in sorted({len(each.parameters) for each in functions}))
+            shown = "".join(f"\n    {signature(each)}" for each in functions)
+            raise InputError(f"{functions[0].name} takes {counts} arguments, and was given {len(values)}:{shown}")
+
+        def matches(function: Function) -> int:
+            pairs = zip(function.parameters, values, strict=True)
+            return sum(np.dtype(NUMBER_TYPES.get(bare_type(each.type), "O")) == np.asarray(value).dtype for each, value in pairs if arguments.is_array(value))
+
+        return KernelCall(max(fitting, key=matches), len(functions) > 1, template_arguments, launch, values)
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name.text or f"argument{index}" for index, each in enumerate(self.function.parameters)]
+
+    @property
+    def arrays(self) -> dict[int, int]:
+        """From each array argument to the first that is the same array."""
+        found: dict[int, int] = {}
+        for index, value in enumerate(self.values):
+            if arguments.is_array(value) and is_pointer(self.function.parameters[index]):
+                found[index] = next((first for first in found if np.shares_memory(self.values[first], value)), index)
+                if self.values[found[index]].__array_interface__ != value.__array_interface__:
+                    raise self._error(index, f"overlaps {self.names[found[index]]} without being the same array")
+        return found
+
+    def statements(self) -> list[str]:
+        kernel = f"::{self.function.qualified}"
+        if self.function.template:
+            kernel += f"<{self.template_arguments or self._deduce()}>"
+        elif self.overloaded:
+            kernel = f"pk_harness::Overload<{', '.join(each.type for each in self.function.parameters)}>::of({kernel})"
+        return harness.call(kernel, self.names, self.arrays)
+
+    def invocation(self, build: Build, timeout: float) -> Invocation:
+        types = next(types for name, types in build.code.kernels.items() if harness.SIGNATURE_KERNEL in name)
+        files = {"launch": np.array(self.launch, np.uint32).tobytes()}
+        for index, (value, type_key) in enumerate(zip(self.values, types, strict=True)):
+            try:
+                files[str(index)] = arguments.encode(value, build.code, type_key)
+            except arguments.Mismatch as mismatch:
+                raise self._error(index, str(mismatch)) from None
+        return Invocation(timeout=timeout, files=files)
+
+    def opinion(self, function: Callable[..., Any], reference: Reference, tolerance: Tolerance) -> Judgement:
+        """Holds the original's results against those of `function`."""
+        if doubt := reference.doubt(tolerance):
+            return Judgement("inconclusive", doubt)
+        wanted = self._ask(function)
+        results: list[BufferResult] = []
+        for buffer in reference.buffers:
+            name, output = buffer.allocation.name, buffer.last.output
+            if name in wanted and not tolerance.ignores(name):
+                data = np.frombuffer(wanted[name].tobytes(), np.uint8)
+                results.append(compare_output(name, buffer.last, Output(data, (-1,), output.pieces), tolerance))
+        verdict = worst(each.verdict for each in results) if results else "inconclusive"
+        reasons = {"identical": "the original agrees with the function bit for bit", "close": "the original agrees with the function within tolerance", "inconclusive": "there is no array to compare"}
+        reason = reasons.get(verdict) or next(f"by the function, {each.detail}" for each in results if each.wrong)
+        return Judgement(verdict, reason, buffers=tuple(results))
+
+    def _ask(self, function: Callable[..., Any]) -> dict[str, Any]:
+        arrays = self.arrays
+        copies = {first: self.values[first].copy() for first in set(arrays.values())}
+        answer = function(*(copies[arrays[index]] if index in arrays else value for index, value in enumerate(self.values)))
+        results = {self.names[index]: copy for index, copy in copies.items()}
+        if answer is not None and not isinstance(answer, Mapping):
+            writable = [self.names[index] for index in copies if not self.function.parameters[index].type.startswith("const ")]
+            if len(writable) != 1:
+                raise InputError(f"the function returned one array, but the kernel can write {len(writable)}. Return a dict by name")
+            answer = {writable[0]: answer}
+        for name, value in (answer or {}).items():
+            if name not in results or np.size(value) != results[name].size:
+                sizes = ", ".join(f"{known} has {array.size} elements" for known, array in results.items())
+                raise InputError(f"the function returned {np.size(value)} elements for {name!r}, but {sizes}")
+            results[name] = np.asarray(value).astype(results[name].dtype)
+        return results
+
+    def _deduce(self) -> str:
+        deduced = []
+        for name in self.function.template:
+            bound = [value for each, value in zip(self.function.parameters, self.values, strict=True) if bare_type(each.written_type) == name]
+            # An array decides ahead of a plain number.
+            dtypes = [np.asarray(value).dtype for value in sorted(bound, key=lambda value: not arguments.is_array(value))]
+            if not dtypes or dtypes[0] not in _C_TYPES:
+                break
+            deduced.append(_C_TYPES[dtypes[0]])
+        missing = self.function.template[len(deduced) :]
+        if missing and not self.function.defaulted.issuperset(missing):
+            example = ", ".join([*deduced, *missing])
+            raise InputError(
+                f"the arguments do not say what {missing[0]} is. Give the template arguments in the name, "
+                f'as in kernels["{self.function.name}<{example}>"]:\n    {signature(self.function)}'
+            )
+        return ", ".join(deduced)
+
+    def _error(self, index: int, problem: str) -> InputError:
+        return InputError(f"argument {index + 1}, {self.names[index]}, {problem}:\n    {signature(self.function)}")

@@ -1,0 +1,34 @@
+"""Makes a program of a source that has no `main`, or of one kernel of any source."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from porting_kit.source.files import SourceFile, Sources
+
+# The program starts here, whether or not it has a `main` of its own.
+LINK_FLAGS = ("-Wl,--wrap=main",)
+SIGNATURE_KERNEL = "pk_signature"
+FILE_NAME = "porting-kit-call.cpp"
+
+
+def around(statements: Sequence[str]) -> Callable[[Sources], Sources]:
+    def complete(sources: Sources) -> Sources:
+        # A copy under a plain name, since #include cannot spell every file name. #line keeps the real one in messages.
+        quoted = sources.main.name.replace("\\", "\\\\").replace('"', '\\"')
+        lines = ["#include <pk/harness.h>", f'#line 1 "{quoted}"', sources.main.text, "", f'#line 1 "{FILE_NAME}"']
+        driver = "\n".join(['extern "C" int __wrap_main() {', *statements, "}", ""])
+        files = SourceFile("porting-kit-program.cpp", "\n".join([*lines, driver])), SourceFile(FILE_NAME, driver)
+        return replace(sources, files=(*files, *sources.files))
+
+    return complete
+
+
+def call(kernel: str, parameters: Sequence[str], arrays: dict[int, int]) -> list[str]:
+    """`arrays` leads from each array argument to the first that is the same array. Buffers take their parameters' names."""
+    statements = [f"auto pk_kernel = pk_harness::kernel_of({kernel});"]
+    values = []
+    for index, name in enumerate(parameters):
+        if arrays.get(index) == index:
+            statements.append(f"void *{name} = pk_kernel.upload(pk_harness::read_argument({index}));")
+        values.append(f", &{parameters[arrays[index]]}" if index in arrays else f", pk_harness::read_argument({index}).data")
+    return [*statements, f"return pk_harness::run(pk_kernel{''.join(values)});"]

@@ -1,0 +1,79 @@
+"""The options of a verification, checked once for the API, the magics and the command line."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from porting_kit.compare.verdicts import Tolerance
+from porting_kit.errors import InputError
+from porting_kit.source import files
+from porting_kit.translate import TARGETS
+from porting_kit.translate.port import Port
+
+GivenPort = Port | str | os.PathLike[str]
+
+DEFAULT_TIMEOUT = 60.0
+
+
+@dataclass(frozen=True)
+class Options:
+    targets: tuple[str, ...]
+    ports: dict[str, GivenPort]
+    tolerance: Tolerance
+    timeout: float
+    timed: bool
+
+    @staticmethod
+    def checked(
+        *,
+        to: str | Sequence[str] = TARGETS,
+        hip: GivenPort | None = None,
+        sycl: GivenPort | None = None,
+        rtol: float | None = None,
+        atol: float | None = None,
+        ignore: str | Sequence[str] = (),
+        timeout: float = DEFAULT_TIMEOUT,
+        timed: bool = True,
+    ) -> "Options":
+        named = [name.strip() for name in (to.split(",") if isinstance(to, str) else to)]
+        if not named or not set(named) <= set(TARGETS):
+            raise InputError(f"the targets must be hip, sycl or both, not {to!r}")
+        ports = {dialect: port for dialect, port in (("hip", hip), ("sycl", sycl)) if port is not None}
+        for name, value in (("rtol", rtol), ("atol", atol)):
+            if value is not None and not 0 <= value < math.inf:
+                raise InputError(f"{name} must be a finite number that is not negative, not {value!r}")
+        tolerance = Tolerance(rtol, atol, (ignore,) if isinstance(ignore, str) else tuple(ignore))
+        targets = tuple(dialect for dialect in TARGETS if dialect in named or dialect in ports)
+        return Options(targets, ports, tolerance, checked_timeout(timeout), timed)
+
+
+def checked_timeout(seconds: float) -> float:
+    if not seconds > 0:
+        raise InputError(f"the timeout must be above 0 seconds, not {seconds!r}")
+    return seconds
+
+
+def program_arguments(args: Sequence[object]) -> list[str]:
+    if isinstance(args, str):
+        raise InputError(f"args must be a list, such as {args.split()!r}")
+    if any("\0" in str(each) for each in args):
+        raise InputError("a program's argument cannot hold a NUL character")
+    return [str(each) for each in args]
+
+
+def given_port(generated: Port, given: GivenPort | None) -> Port:
+    """Text takes the place of the generated main file. A file brings its own headers, and may use generated ones."""
+    if given is None:
+        return generated
+    if isinstance(given, Port):
+        if given.dialect != generated.dialect:
+            raise InputError(f"a {given.dialect.upper()} port was given as the {generated.dialect.upper()} port")
+        return given
+    sources = generated.sources
+    if isinstance(given, str) and any(mark in given for mark in "\n;{"):
+        return generated if given == generated.code else Port(generated.dialect, sources.with_main(files.source_file(sources.main.name, given)))
+    path = Path(given)
+    main = files.source_file(path.name, files.read_text(path))
+    return Port(generated.dialect, files.gather(main, path.parent, (), sources.defines, sources.std).over(sources))

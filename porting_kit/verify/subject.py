@@ -1,0 +1,30 @@
+"""What is verified: a whole program, or one call of a kernel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from porting_kit.backends.base import Build, Invocation
+from porting_kit.compare.judge import Judgement
+from porting_kit.compare.reference import Reference
+from porting_kit.compare.verdicts import Tolerance
+from porting_kit.source.files import Sources
+from porting_kit.source.parse import Parsed
+from porting_kit.translate.port import Port
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`complete` makes a runnable program of any dialect's sources.
+
+    `invocation` may look at the original's build, and raise InputError. `not_runnable` says why there is only
+    something to compile. `opinion` is a further judgement of the original.
+    """
+
+    parsed: Parsed
+    ports: dict[str, Port]
+    invocation: Callable[[Build], Invocation]
+    complete: Callable[[Sources], Sources] = lambda sources: sources
+    link_flags: tuple[str, ...] = ()
+    not_runnable: str | None = None
+    opinion: Callable[[Reference, Tolerance], Judgement] | None = None
+    shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)

@@ -1,0 +1,53 @@
+"""Who is told how a verification is going. By default only downloads are shown, on stderr."""
+
+import contextlib
+from collections.abc import Iterator
+from contextvars import ContextVar
+
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, TaskID, TimeRemainingColumn
+from rich.progress import Progress as Bars
+
+from porting_kit.compare.findings import Findings
+from porting_kit.monitor import Monitor, Progress
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self.console = Console(stderr=True, highlight=False, soft_wrap=True)
+
+    def show(self, findings: Findings) -> None:
+        """Called with each step forward, from any thread."""
+
+    @contextlib.contextmanager
+    def monitoring(self) -> Iterator[Monitor]:
+        bars = Bars(BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=self.console, redirect_stdout=False)
+        tasks: dict[str, TaskID] = {}
+
+        def on_progress(progress: Progress) -> None:
+            if progress.title not in tasks:
+                self.console.print(progress.title, markup=False)
+                bars.start()
+                tasks[progress.title] = bars.add_task("", total=None)
+            bars.update(tasks[progress.title], completed=progress.done, total=progress.total or None)
+            if progress.finished:
+                bars.stop()
+                bars.remove_task(tasks.pop(progress.title))
+
+        yield Monitor(on_progress)
+
+
+_watcher: ContextVar[Watcher] = ContextVar("watcher")
+
+
+def current() -> Watcher:
+    return _watcher.get(None) or Watcher()
+
+
+@contextlib.contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)

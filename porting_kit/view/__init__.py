@@ -1,0 +1,1 @@
+"""A report, as Python objects, as HTML and on a terminal."""

@@ -1,0 +1,156 @@
+"""The result of a verification."""
+
+import math
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from porting_kit.compare.findings import Findings
+from porting_kit.compare.judge import BufferResult, Judgement
+from porting_kit.compare.reference import Reference
+from porting_kit.compare.timings import Timing
+from porting_kit.compare.verdicts import DEFAULT_TOLERANCES, Tolerance, Verdict
+from porting_kit.source.files import Sources
+from porting_kit.source.notes import Note
+from porting_kit.view import html
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT_VERSION = 1
+MIME_TYPE = f"application/vnd.porting-kit.report.v{FORMAT_VERSION}+json"
+_MOST_OUTPUT = 8000
+_MOST_ROWS = 300
+
+
+class Report:
+    """Verdicts, and the evidence for them. In a notebook it shows itself."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+
+    @property
+    def ok(self) -> bool:
+        """Whether every port is identical or close."""
+        verdicts = self.verdicts
+        return verdicts.keys() >= self._findings.ports.keys() and set(verdicts.values()) <= {"identical", "close"}
+
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        return {name: each.verdict for name, each in self._judgements.items()}
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        return {name: each.reason for name, each in self._judgements.items()}
+
+    @cached_property
+    def buffers(self) -> "pd.DataFrame":
+        return _frame(self._buffer_rows(), ["dialect", *(each.name for each in fields(BufferResult))])
+
+    @cached_property
+    def timings(self) -> "pd.DataFrame":
+        return _frame([asdict(each) for each in self._findings.timings], [each.name for each in fields(Timing)])
+
+    @cached_property
+    def notes(self) -> "pd.DataFrame":
+        return _frame(self._note_rows(), ["dialect", *(each.name for each in fields(Note))])
+
+    @cached_property
+    def arrays(self) -> dict[str, dict[str, NDArray[Any]]]:
+        """The last contents of each buffer, read-only, by dialect and by its name in the original."""
+        buffers = self._findings.reference.buffers if self._findings.reference else []
+        elements = {each.allocation.name: each.element for each in buffers}
+        outputs = {"cuda": {each.allocation.name: each.allocation for each in buffers}}
+        outputs |= {dialect: each.outputs for dialect, each in self._judgements.items()}
+
+        def shaped(name: str, array: NDArray[Any]) -> NDArray[Any]:
+            shape = self._findings.shapes.get(name)
+            return array.reshape(shape) if shape is not None and math.prod(shape) == array.size else array
+
+        return {
+            dialect: {name: shaped(name, elements[name].array(each.contents)) for name, each in found.items() if each.contents is not None}
+            for dialect, found in outputs.items()
+        }
+
+    @property
+    def stdout(self) -> dict[str, str]:
+        """What each program printed. Its clocks were scripted, so any times in it mean nothing."""
+        reference = self._findings.reference
+        runs = {"cuda": reference.run if reference else None} | {name: each.run for name, each in self._judgements.items()}
+        return {dialect: run.stdout for dialect, run in runs.items() if run}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report as plain data, in the format that docs/reference.md describes."""
+        found, reference = self._findings, self._findings.reference
+        set_aside = reference.text.set_aside() if reference and reference.text else []
+        rows = sorted(self._buffer_rows(), key=lambda row: row["verdict"] in {"identical", "close"})
+        panes = {"cuda": [{"name": file.name, "code": file.text} for file in found.sources.files]}
+        for dialect, port in found.ports.items():
+            panes[dialect] = [{"name": name, "code": code} for name, code in port.files.items()]
+            for pane, line_map in zip(panes[dialect], port.line_maps, strict=False):
+                pane["line_map"] = list(line_map)  # type: ignore[assignment]
+        data = {
+            "format": FORMAT_VERSION,
+            "ok": self.ok,
+            "verdicts": self.verdicts,
+            "reasons": self.reasons,
+            "activity": found.activity,
+            "platforms": {dialect: asdict(each) for dialect, each in found.platforms.items()},
+            "tolerance": asdict(found.tolerance) | {"defaults": {f"float{8 * size}": value for size, value in DEFAULT_TOLERANCES.items()}},
+            "files": panes,
+            "notes": self._note_rows(),
+            "buffers": rows[:_MOST_ROWS],
+            "buffers_left_out": max(0, len(rows) - _MOST_ROWS),
+            "timings": [asdict(each) for each in found.timings],
+            "stdout": {dialect: _shortened(text) for dialect, text in self.stdout.items()},
+            "set_aside": [asdict(each) for each in set_aside[:_MOST_ROWS]],
+            "remarks": list(found.remarks),
+        }
+        return _plain(data)  # type: ignore[no-any-return]
+
+    def to_html(self) -> str:
+        """One self-contained page, with no script in it."""
+        return html.page(self.to_dict())
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        data = self.to_dict()
+        return {MIME_TYPE: data, "text/html": html.fragment(data), "text/plain": repr(self)}
+
+    def __repr__(self) -> str:
+        lines = [f"{name}: {each.verdict}: {each.reason}" for name, each in self._judgements.items()]
+        return "\n".join([*lines, *(f"{name}: {doing}" for name, doing in self._findings.activity.items())])
+
+    @property
+    def _judgements(self) -> dict[str, Judgement]:
+        return dict(sorted(self._findings.judgements.items(), key=lambda item: (item[0] == "numpy", item[0])))
+
+    def _buffer_rows(self) -> list[dict[str, Any]]:
+        return [{"dialect": dialect} | asdict(row) for dialect, each in self._judgements.items() for row in each.buffers]
+
+    def _note_rows(self) -> list[dict[str, Any]]:
+        return [{"dialect": dialect} | asdict(note) for dialect, port in self._findings.ports.items() for note in port.notes]
+
+
+def _frame(rows: list[dict[str, Any]], columns: list[str]) -> "pd.DataFrame":
+    import pandas as pd  # slow to import, and the command line never needs it
+
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _MOST_OUTPUT:
+        return text
+    return f"{text[: _MOST_OUTPUT // 2]}\n[{len(text) - _MOST_OUTPUT} characters left out]\n{text[-_MOST_OUTPUT // 2 :]}"
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no infinity, and no way to hold the stray bytes that a source file's comments may have."""
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, str):
+        return value.encode(errors="surrogateescape").decode(errors="replace")
+    return None if isinstance(value, float) and not math.isfinite(value) else value
