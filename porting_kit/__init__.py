@@ -14,7 +14,18 @@ from porting_kit.view.report import Report
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-__all__ = ["BuildError", "InputError", "Kernel", "Port", "PortingError", "Program", "Report", "ToolchainError", "load", "loads"]
+__all__ = [
+    "BuildError",
+    "InputError",
+    "Kernel",
+    "Port",
+    "PortingError",
+    "Program",
+    "Report",
+    "ToolchainError",
+    "load",
+    "loads",
+]
 
 
 def load_ipython_extension(shell: "InteractiveShell") -> None:

@@ -9,17 +9,16 @@ from typing import Any, TypedDict, Unpack
 
 from porting_kit import translate
 from porting_kit.backends.base import Invocation
-from porting_kit.view.report import Report
 from porting_kit.errors import InputError
 from porting_kit.source import files
+from porting_kit.source.files import Defines
 from porting_kit.source.parse import Function, parse
 from porting_kit.translate.port import Port
-from porting_kit.verify import calls, harness, options, watching
+from porting_kit.verify import calls, examples, harness, options, watching
 from porting_kit.verify.options import GivenPort
 from porting_kit.verify.session import Session
 from porting_kit.verify.subject import Subject
-
-Defines = Mapping[str, object] | Sequence[str]
+from porting_kit.view.report import Report
 
 
 class VerifyOptions(TypedDict, total=False):
@@ -35,13 +34,16 @@ class VerifyOptions(TypedDict, total=False):
     timed: bool
 
 
-def load(path: str | os.PathLike[str], *, include: Sequence[str | Path] = (), defines: Defines = (), std: str = "c++17") -> "Program":
+def load(
+    path: str | os.PathLike[str], *, include: Sequence[str | Path] = (), defines: Defines = (), std: str = "c++17"
+) -> "Program":
     """Reads a CUDA file, with the local headers that it includes."""
-    file = Path(path)
-    return Program(files.gather(files.source_file(file.name, files.read_text(file)), file.parent, include, defines, std))
+    return Program(files.load(Path(path), include, defines, std))
 
 
-def loads(text: str, name: str = "cell.cu", *, include: Sequence[str | Path] = (), defines: Defines = (), std: str = "c++17") -> "Program":
+def loads(
+    text: str, name: str = "cell.cu", *, include: Sequence[str | Path] = (), defines: Defines = (), std: str = "c++17"
+) -> "Program":
     """Reads CUDA from a string. Local headers are looked for in the current folder."""
     return Program(files.gather(files.source_file(Path(name).name, text), Path.cwd(), include, defines, std))
 
@@ -53,6 +55,7 @@ class Program:
         with watching.current().monitoring() as monitor:
             self._parsed = parse(sources, monitor)
         self._ports: dict[str, Port] = {}
+        self._variable = "program"  # what the user's code calls it, for the examples that we write
 
     @property
     def code(self) -> str:
@@ -68,18 +71,31 @@ class Program:
             self._ports[to] = translate.translate(self._parsed, to)
         return self._ports[to]
 
-    def verify(self, *, args: Sequence[object] = (), stdin: str | bytes = b"", **given: Unpack[VerifyOptions]) -> Report:
+    def verify(
+        self, *, args: Sequence[object] = (), stdin: str | bytes = b"", **given: Unpack[VerifyOptions]
+    ) -> Report:
         """Builds and runs the original and its ports, and compares what they leave."""
         chosen = options.Options.checked(**given)
-        invocation = Invocation(options.program_arguments(args), stdin.encode() if isinstance(stdin, str) else stdin, chosen.timeout)
+        invocation = Invocation(
+            options.program_arguments(args), stdin.encode() if isinstance(stdin, str) else stdin, chosen.timeout
+        )
         subject = Subject(self._parsed, self._choose_ports(chosen), lambda _: invocation)
         if not self._parsed.has_main:
             reason = "there is no main to run. Launch a kernel from Python, with kernels[name][grid, block].verify(...)"
-            subject = replace(subject, complete=harness.around(["return 0;"]), link_flags=harness.LINK_FLAGS, not_runnable=reason)
+            subject = replace(
+                subject,
+                complete=harness.around(["return 0;"]),
+                link_flags=harness.LINK_FLAGS,
+                not_runnable=reason,
+                suggested_calls=examples.suggest_calls(self._parsed, self._variable),
+            )
         return _verify(subject, chosen)
 
     def _choose_ports(self, chosen: options.Options) -> dict[str, Port]:
-        return {dialect: options.given_port(self.translate(dialect), chosen.ports.get(dialect)) for dialect in chosen.targets}
+        return {
+            dialect: options.given_port(self.translate(dialect), chosen.ports.get(dialect))
+            for dialect in chosen.targets
+        }
 
     def __repr__(self) -> str:
         return f"<Program {self._parsed.sources.main.name}, kernels: {', '.join(self.kernels) or 'none'}>"
@@ -125,7 +141,9 @@ class Kernel:
         shared_bytes = calls.extent(shared, "number of shared bytes")[0] if shared != 0 else 0
         return replace(self, _launch=(*calls.extent(grid, "grid"), *calls.extent(block, "block"), shared_bytes))
 
-    def verify(self, *arguments: object, expected: Callable[..., Any] | None = None, **given: Unpack[VerifyOptions]) -> Report:
+    def verify(
+        self, *arguments: object, expected: Callable[..., Any] | None = None, **given: Unpack[VerifyOptions]
+    ) -> Report:
         """Launches the kernel in each dialect on copies of the arrays.
 
         `expected` is a fourth opinion: it gets copies too, and changes them, or returns the results.

@@ -133,6 +133,8 @@ def _environment(build: Build, conditions: Conditions, folder: Path) -> dict[str
 @functools.cache
 def processor() -> str:
     with Path("/proc/cpuinfo").open() as lines:
-        model = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine())
+        model = next(
+            (line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine()
+        )
     cores = len(os.sched_getaffinity(0))
     return f"{model}, {cores} core{'s' * (cores != 1)}"

@@ -41,12 +41,28 @@ class SyclBackend:
 
         def make(folder: Path) -> None:
             recorder = linking.native_objects("hooks", [*compiler, f"-I{prefix / 'include'}"], [_HOOKS], monitor)
-            flags = [*sources.flags(folder, "sycl/sycl.hpp"), *clang.LENIENCE, "-isystem", str(clang.INCLUDE / "common")]
+            flags = [
+                *sources.flags(folder, "sycl/sycl.hpp"),
+                *clang.LENIENCE,
+                "-isystem",
+                str(clang.INCLUDE / "common"),
+            ]
             for flag in linking.LINE_TABLES:
                 flags += ["-Xarch_host", flag]
-            link = [*recorder, "-fuse-ld=lld", f"-L{prefix / 'lib'}", "-lur_loader", *linking.FLAGS, *link_flags]
+            link = [
+                *map(str, recorder),
+                "-fuse-ld=lld",
+                f"-L{prefix / 'lib'}",
+                "-lur_loader",
+                *linking.FLAGS,
+                *link_flags,
+            ]
             source = ["-x", "c++", sources.argument, "-x", "none"]
-            run_tool([*compiler, "-fsycl", "-fPIC", *_ARITHMETIC, *flags, *source, *link, "-o", folder / "program"], sources.write(folder), monitor)
+            run_tool(
+                [*compiler, "-fsycl", "-fPIC", *_ARITHMETIC, *flags, *source, *link, "-o", folder / "program"],
+                sources.write(folder),
+                monitor,
+            )
 
         environment = {
             "LD_LIBRARY_PATH": str(prefix / "lib"),

@@ -65,7 +65,11 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
             if not moved.any():
                 continue
             rounding = code.atomics_round and values.dtype.kind == "f"
-            move = numbers.relative_spread(values, theirs, moved, numbers.scale_of(values, unwritten)) if rounding else np.inf
+            move = (
+                numbers.relative_spread(values, theirs, moved, numbers.scale_of(values, unwritten))
+                if rounding
+                else np.inf
+            )
             if move > MOST_SPREAD:
                 unexplained.append(other)
             varying, spread = moved if varying is None else varying | moved, max(spread, move)
@@ -83,9 +87,13 @@ def _unwritten(base: Output, others: list[Output], element: Element, leaf: Leaf)
 
     def holds(output: Output, fill: int) -> Mask:
         pattern = int.from_bytes(bytes([fill & (leaf.bits or 0xFF)]) * leaf.dtype.itemsize, "little")
-        return np.equal(numbers.bits(element.view(output.data, leaf)), pattern)  # type: ignore[no-any-return]
+        return np.equal(numbers.bits(element.view(output.data, leaf)), pattern)
 
-    masks = [holds(base, one) & holds(refilled, two) for one, two in zip(base.fills, refilled.fills, strict=True) if one != two]
+    masks = [
+        holds(base, one) & holds(refilled, two)
+        for one, two in zip(base.fills, refilled.fills, strict=True)
+        if one != two
+    ]
     unwritten: Mask = np.logical_or.reduce(masks)
     return unwritten if unwritten.any() else None
 

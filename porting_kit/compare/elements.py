@@ -57,7 +57,9 @@ class Element:
 
     def array(self, data: Bytes) -> NDArray[Any]:
         """`data` as a user would want it: of a plain or structured type, or as bytes if it fits neither."""
-        fields = [leaf for leaf in self.leaves if leaf.bits is None and leaf.strides[-1:] in {(), (leaf.dtype.itemsize,)}]
+        fields = [
+            leaf for leaf in self.leaves if leaf.bits is None and leaf.strides[-1:] in {(), (leaf.dtype.itemsize,)}
+        ]
         if len(data) % self.size or len(fields) < len(self.leaves) or any(len(leaf.shape) > 1 for leaf in fields):
             return data
         if len(fields) == 1 and not fields[0].path:
@@ -66,7 +68,11 @@ class Element:
         formats = [np.dtype((leaf.dtype, leaf.shape)) for leaf in fields]
         if len(set(names)) < len(names):
             return data
-        return data.view(np.dtype({"names": names, "formats": formats, "offsets": [leaf.offset for leaf in fields], "itemsize": self.size}))
+        return data.view(
+            np.dtype(
+                {"names": names, "formats": formats, "offsets": [leaf.offset for leaf in fields], "itemsize": self.size}
+            )
+        )
 
 
 BYTE = Element("bytes", 1, (Leaf("", 0, np.dtype("u1")),))
@@ -88,7 +94,9 @@ def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
     elif layout.kind == "array":
         inner = code.layouts[layout.element]
         if inner.size:
-            repeated = replace(at, path=f"{at.path}[]", shape=(*at.shape, layout.size // inner.size), strides=(*at.strides, inner.size))
+            repeated = replace(
+                at, path=f"{at.path}[]", shape=(*at.shape, layout.size // inner.size), strides=(*at.strides, inner.size)
+            )
             yield from _leaves(code, inner, repeated)
     elif layout.kind == "opaque":
         yield replace(at, path=f"{at.path}[]", shape=(*at.shape, layout.size), strides=(*at.strides, 1))
@@ -103,7 +111,7 @@ def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
 
 
 def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Element]:
-    """By the type that a buffer was declared with; else that of a kernel parameter or stored pointer that leads to it."""
+    """By a buffer's declared type; else by that of a kernel parameter or stored pointer that leads to it."""
     elements = [_declared(code, each) or _as_passed(code, each) for each in allocations]
     by_address = {each.address: index for index, each in enumerate(allocations)}
     for index in (pending := [index for index, element in enumerate(elements) if element]):

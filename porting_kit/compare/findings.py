@@ -29,4 +29,5 @@ class Findings:
     judgements: dict[str, Judgement] = field(default_factory=dict)
     timings: tuple[Timing, ...] = ()
     remarks: tuple[str, ...] = ()
+    suggested_calls: str = ""
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)

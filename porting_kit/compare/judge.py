@@ -67,24 +67,38 @@ def _judge_run(reference: Reference, run: Run, tolerance: Tolerance) -> Judgemen
         return Judgement(*findings[0], run)
 
     outputs = Outputs(run, pair_allocations(reference.run.allocations, run.allocations))
-    expected = [(index, each) for index, each in enumerate(reference.buffers) if not tolerance.ignores(each.allocation.name)]
+    expected = [
+        (index, each) for index, each in enumerate(reference.buffers) if not tolerance.ignores(each.allocation.name)
+    ]
     buffers = tuple(_judge_buffer(buffer, outputs, index, tolerance) for index, buffer in expected)
     findings += [(each.verdict, each.detail) for each in buffers]
     paired = set(outputs.pairs.values())
     for index, extra in enumerate(run.allocations):
         if index not in paired and extra.deliveries and not tolerance.ignores(extra.name):
-            findings.append(("inconclusive", f"the port copies {extra.name} to the host, which has no partner in the original"))
+            findings.append(
+                ("inconclusive", f"the port copies {extra.name} to the host, which has no partner in the original")
+            )
     if reference.text and not tolerance.ignores("stdout"):
         rounded = any(each.verdict == "close" for each in buffers)
         findings.append(reference.text.judge(run, reference.slack(tolerance, rounded)))
     for name in sorted(reference.run.files.keys() | run.files.keys()):
         if reference.run.files.get(name) != run.files.get(name) and not tolerance.ignores(name):
-            findings.append(("inconclusive", f"the file {name} is not the original's byte for byte. Ignore it if it holds times"))
+            findings.append(
+                ("inconclusive", f"the file {name} is not the original's byte for byte. Ignore it if it holds times")
+            )
 
     verdict = worst(each for each, _ in findings)
     agreed = verdict in {"identical", "close"}
-    reason = _summary(reference, buffers, verdict, tolerance) if agreed else next(text for each, text in findings if each == verdict)
-    partners = {buffer.allocation.name: found for index, buffer in enumerate(reference.buffers) if (found := outputs.allocation(index))}
+    reason = (
+        _summary(reference, buffers, verdict, tolerance)
+        if agreed
+        else next(text for each, text in findings if each == verdict)
+    )
+    partners = {
+        buffer.allocation.name: found
+        for index, buffer in enumerate(reference.buffers)
+        if (found := outputs.allocation(index))
+    }
     return Judgement(verdict, reason, run, buffers, partners)
 
 
@@ -109,7 +123,9 @@ def _judge_buffer(buffer: ExpectedBuffer, outputs: Outputs, index: int, toleranc
 
     if theirs is None:
         unseen = ", and a sycl::buffer cannot be recorded" if "sycl-buffer" in outputs.run.mentions else ""
-        return result("inconclusive", f"{name} has no partner in the port{unseen}. Ignore it if the port has no need of it")
+        return result(
+            "inconclusive", f"{name} has no partner in the port{unseen}. Ignore it if the port has no need of it"
+        )
     if theirs.size != buffer.allocation.size:
         return result("different", f"{name} has {theirs.size} bytes where the original has {buffer.allocation.size}")
     results = [compare_output(name, buffer.last, outputs.of(theirs, buffer.element, copied=False), tolerance)]
@@ -130,7 +146,9 @@ def _judge_buffer(buffer: ExpectedBuffer, outputs: Outputs, index: int, toleranc
     return next(each for each in results if each.verdict == verdict)
 
 
-def compare_output(name: str, expected: Expectation, actual: Output, tolerance: Tolerance, when: str = "") -> BufferResult:
+def compare_output(
+    name: str, expected: Expectation, actual: Output, tolerance: Tolerance, when: str = ""
+) -> BufferResult:
     element, data = expected.element, expected.arrange(actual.data)
     measured = [
         (leaf, baseline, numbers.measure(baseline, element.view(data, leaf), tolerance))
@@ -140,22 +158,37 @@ def compare_output(name: str, expected: Expectation, actual: Output, tolerance: 
     values, wrong = sum(each.compared for each in errors), sum(each.wrong for each in errors)
     details = []
     if wrong:
-        leaf, baseline, first = min(((leaf, baseline, each.first) for leaf, baseline, each in measured if each.first), key=lambda found: found[2])
+        leaf, baseline, first = min(
+            ((leaf, baseline, each.first) for leaf, baseline, each in measured if each.first),
+            key=lambda found: found[2],
+        )
         round_number, index = expected.output.locate(first[0], element)
         place = f"{name}[{index}]{leaf.path.replace('[]', '[{}]').format(*first[1:])}{when}"
         place += f" for time number {round_number + 1}" if round_number else ""
         got, want = element.view(data, leaf)[first], baseline.values[first]
         blank = set(got.tobytes()) == {actual.fills[0]}
-        found = "points elsewhere than in the original" if leaf.pointee else f"{'was never written' if blank else f'is {got!s}'} where the original has {want!s}"
+        found = (
+            "points elsewhere than in the original"
+            if leaf.pointee
+            else f"{'was never written' if blank else f'is {got!s}'} where the original has {want!s}"
+        )
         details.append(f"{place} {found} ({wrong} of {values} values differ)")
     if expected.unordered is not None:
         details.append("compared as a multiset, since atomics fill it in any order")
     if spread := max(baseline.spread for baseline in expected.baselines):
-        details.append(f"atomics move the original by {spread:.2g} relatively, and {SPREAD_MULTIPLE} times that is allowed")
+        details.append(
+            f"atomics move the original by {spread:.2g} relatively, and {SPREAD_MULTIPLE} times that is allowed"
+        )
     if unwritten := sum(baseline.values.size for baseline in expected.baselines) - values:
         details.append(f"{unwritten} values that the original never writes do not count")
 
     reordered = expected.unordered is not None and not numbers.same_bits(expected.output.data, actual.data)
-    verdict: Verdict = "different" if wrong else "close" if reordered or any(each.changed for each in errors) else "identical"
-    largest = max(each.max_abs for each in errors), max(each.max_rel for each in errors), max(each.max_ulp for each in errors)
+    verdict: Verdict = (
+        "different" if wrong else "close" if reordered or any(each.changed for each in errors) else "identical"
+    )
+    largest = (
+        max(each.max_abs for each in errors),
+        max(each.max_rel for each in errors),
+        max(each.max_ulp for each in errors),
+    )
     return BufferResult(name, element.name, verdict, values, wrong, *largest, "; ".join(details))

@@ -28,7 +28,7 @@ class Baseline:
 
 @dataclass
 class Errors:
-    """`changed` values differ in their bits, and `wrong` ones by more than is allowed; `first` is the first of those."""
+    """`changed` values differ in their bits, and `wrong` ones by more than is allowed, from `first` on."""
 
     compared: int = 0
     changed: int = 0
@@ -49,11 +49,13 @@ def chunks(values: Array) -> Iterator[slice]:
 
 
 def same_bits(left: Array, right: Array) -> bool:
-    return left.shape == right.shape and all(np.array_equal(bits(left[part]), bits(right[part])) for part in chunks(left))
+    return left.shape == right.shape and all(
+        np.array_equal(bits(left[part]), bits(right[part])) for part in chunks(left)
+    )
 
 
 def scale_of(values: Array, unwritten: Mask | None) -> float:
-    """A typical magnitude. It is the median of the distinct ones, so that neither an outlier nor a sentinel moves it."""
+    """A typical magnitude: the median of the distinct ones, which neither an outlier nor a sentinel moves."""
     every = slice(None, None, max(1, values.size // _SCALE_SAMPLE) | 1)
     sample = np.abs(values[every] if unwritten is None else values[every][~unwritten[every]])
     distinct = np.unique(sample[np.isfinite(sample) & (sample > 0)])
@@ -100,7 +102,9 @@ def _measure_floats(errors: Errors, want: Array, got: Array, tolerance: Toleranc
     finite = np.isfinite(want) & np.isfinite(got)
     with np.errstate(all="ignore"):
         size = np.abs(want.astype(np.float64))
-        distance = np.where(finite, np.abs(got.astype(np.float64) - want), np.where(np.isnan(want) & np.isnan(got), 0, np.inf))
+        distance = np.where(
+            finite, np.abs(got.astype(np.float64) - want), np.where(np.isnan(want) & np.isnan(got), 0, np.inf)
+        )
         allowed = tolerance.absolute(want.itemsize, scale) + tolerance.relative(want.itemsize) * size
         allowed += SPREAD_MULTIPLE * spread * (size + scale)
         relative = np.where(distance == 0, 0, np.where(finite, distance / size, np.inf))

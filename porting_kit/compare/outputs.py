@@ -74,7 +74,9 @@ class Outputs:
         for leaf in pointers:
             stored = element.view(data, leaf)
             addresses = stored.copy()
-            stored[(addresses != 0) & ~np.isin(addresses, [fill * 0x0101010101010101 for fill in fills])] = _FOREIGN_POINTER
+            stored[(addresses != 0) & ~np.isin(addresses, [fill * 0x0101010101010101 for fill in fills])] = (
+                _FOREIGN_POINTER
+            )
             # In order of allocation, so that a reused address means its latest owner.
             for index, target in enumerate(self.run.allocations[: holder.known]):
                 inside = (addresses >= target.address) & (addresses <= target.address + target.size)

@@ -67,7 +67,9 @@ class Reference:
     def slack(self, tolerance: Tolerance, rounded: bool) -> Slack:
         """For printed numbers, whose type is not known: that of the least precise floats in the buffers."""
         floats = [each for buffer in self.buffers for each in buffer.last.baselines if each.values.dtype.kind == "f"]
-        noises = (tolerance.absolute(each.values.itemsize, numbers.scale_of(each.values, each.unwritten)) for each in floats)
+        noises = (
+            tolerance.absolute(each.values.itemsize, numbers.scale_of(each.values, each.unwritten)) for each in floats
+        )
         relative = tolerance.relative(min((each.values.itemsize for each in floats), default=4))
         return Slack(relative, tolerance.atol or 0.0, min(max(noises, default=0.0), _MOST_NOISE), rounded)
 
@@ -80,7 +82,9 @@ def misbehaviour(run: Run) -> str | None:
         return ending
     if run.outcome.status != 0:
         said = (run.stderr.strip() or run.stdout.strip()).splitlines()[-1:]
-        text = f"exited with status {run.outcome.status}" + "".join(f' after printing "{line.strip()[:160]}"' for line in said)
+        text = f"exited with status {run.outcome.status}" + "".join(
+            f' after printing "{line.strip()[:160]}"' for line in said
+        )
         return text + (". It read standard input to its end" if run.read_stdin else "")
     if overrun := next((each for each in run.allocations if each.overrun), None):
         return f"wrote past the end of {overrun.name}"
@@ -102,7 +106,9 @@ def establish(code: DeviceCode, base: Run, varied: list[Run], disguised: list[Ru
     """`varied` differ from `base` in fill and order; `disguised` in clock or device description."""
     for run in [base, *varied]:
         if problem := shortcoming(run) or misbehaviour(run):
-            when = "" if run is base else " when run again with other contents of fresh memory or another order of threads"
+            when = (
+                "" if run is base else " when run again with other contents of fresh memory or another order of threads"
+            )
             return Reference(base, f"the original {problem}{when}")
     if unlike := [run for run in varied if _sizes(run) != _sizes(base)]:
         return Reference(base, f"the memory that the original allocates {_cause(base, unlike)}", unsteady=True)
@@ -115,7 +121,9 @@ def establish(code: DeviceCode, base: Run, varied: list[Run], disguised: list[Ru
         copied = _expect(outputs, index, element, True, code) if allocation.deliveries else None
         reference.buffers.append(ExpectedBuffer(allocation, element, last, copied))
     _expect_text(reference, code, varied, disguised)
-    reference.unsteady_files = {name for run in varied for name in base.files if run.files.get(name) != base.files[name]}
+    reference.unsteady_files = {
+        name for run in varied for name in base.files if run.files.get(name) != base.files[name]
+    }
     reference.unsteady |= any(each.varies for buffer in reference.buffers for each in buffer.expectations)
     return reference
 
@@ -131,7 +139,11 @@ def _expect_text(reference: Reference, code: DeviceCode, varied: list[Run], disg
     slack = reference.slack(Tolerance(), rounded=code.atomics_round)
     for run in disguised:
         text.learn_incidental(run, "a time" if run.conditions.other_clock else "a figure of the device", slack)
-    unlike = {id(run): line for run in varied if run.stdout != base.stdout and (line := text.learn_variation(run, code.atomics_round, slack))}
+    unlike = {
+        id(run): line
+        for run in varied
+        if run.stdout != base.stdout and (line := text.learn_variation(run, code.atomics_round, slack))
+    }
     if unlike:
         cause = _cause(base, [run for run in varied if id(run) in unlike])
         number = next(iter(unlike.values())).number

@@ -87,11 +87,17 @@ class ExpectedText:
         if unmatched := _first_unlike(self.lines, theirs):
             return unmatched[0] or unmatched[1]
         for index, (line, other) in enumerate(zip(self.lines, theirs, strict=True)):
-            for position, (want, got) in enumerate(zip(line.words, other.words, strict=True) if line.words != other.words else ()):
+            for position, (want, got) in enumerate(
+                zip(line.words, other.words, strict=True) if line.words != other.words else ()
+            ):
                 key = index, position
                 if want != got and _ADDRESS.fullmatch(want):
                     self.incidental[key] = "an address"
-                elif atomics_round and _are_floats(want, got) and (move := abs(float(want) - float(got))) <= MOST_SPREAD * abs(float(want)):
+                elif (
+                    atomics_round
+                    and _are_floats(want, got)
+                    and (move := abs(float(want) - float(got))) <= MOST_SPREAD * abs(float(want))
+                ):
                     self.spreads[key] = max(self.spreads.get(key, 0.0), move)
                 elif not self._agree(key, want, got, slack if atomics_round else Slack(0.0)):
                     return line
@@ -102,7 +108,11 @@ class ExpectedText:
         for (index, position), why in sorted(self.incidental.items()):
             grouped[self.lines[index].number, why].append(self.lines[index].words[position])
         found = [SetAside(number, " ".join(words), why) for (number, why), words in grouped.items()]
-        found += [SetAside(line.number, self.run.device, "the device's name") for line in self.lines if _DEVICE_NAME in line.words]
+        found += [
+            SetAside(line.number, self.run.device, "the device's name")
+            for line in self.lines
+            if _DEVICE_NAME in line.words
+        ]
         if self.run.device_output.count("\n") > 1 or "device-fragments" in self.run.mentions:
             found.append(SetAside(None, "what kernels print", "its order"))
         return found
@@ -117,7 +127,9 @@ class ExpectedText:
             return "different", _contrast(*unmatched)
         verdict: Verdict = "identical"
         for index, (line, other) in enumerate(zip(self.lines, theirs, strict=True)):
-            for position, (want, got) in enumerate(zip(line.words, other.words, strict=True) if line.words != other.words else ()):
+            for position, (want, got) in enumerate(
+                zip(line.words, other.words, strict=True) if line.words != other.words else ()
+            ):
                 if not self._agree((index, position), want, got, slack):
                     return "different", _contrast(line, other)
                 if want != got and (index, position) not in self.incidental:
@@ -155,7 +167,10 @@ def _sort_key(line: Line) -> tuple[tuple[str, ...], list[float]]:
 
 
 def _are_floats(want: str, got: str) -> bool:
-    return bool(_IS_NUMBER.fullmatch(want) and _IS_NUMBER.fullmatch(got)) and not (want + got).replace("-", "").replace("+", "").isdecimal()
+    return (
+        bool(_IS_NUMBER.fullmatch(want) and _IS_NUMBER.fullmatch(got))
+        and not (want + got).replace("-", "").replace("+", "").isdecimal()
+    )
 
 
 def _last_digit(number: str) -> float:
@@ -174,8 +189,8 @@ def _first_unlike(ours: list[Line], theirs: list[Line]) -> tuple[Line | None, Li
 def _aligned(ours: list[Line], theirs: list[Line]) -> list[tuple[int, Line]]:
     if _first_unlike(ours, theirs) is None:
         return list(enumerate(theirs))
-    shapes = ([line.shape for line in lines[:_MOST_LINES_TO_ALIGN]] for lines in (ours, theirs))
-    blocks = difflib.SequenceMatcher(None, *shapes).get_matching_blocks()
+    left, right = ([line.shape for line in lines[:_MOST_LINES_TO_ALIGN]] for lines in (ours, theirs))
+    blocks = difflib.SequenceMatcher(None, left, right).get_matching_blocks()
     return [(block.a + step, theirs[block.b + step]) for block in blocks for step in range(block.size)]
 
 
@@ -183,4 +198,5 @@ def _contrast(want: Line | None, got: Line | None) -> str:
     def quoted(line: Line | None) -> str:
         return f'"{line.text.strip()[:160]}"' if line else "nothing"
 
-    return f"line {(got or want or Line(0, '', ())).number} of stdout is {quoted(got)} where the original has {quoted(want)}"
+    number = next(line.number for line in (got, want) if line)
+    return f"line {number} of stdout is {quoted(got)} where the original has {quoted(want)}"

@@ -10,7 +10,7 @@ from porting_kit.recording.journal import KernelTime
 
 @dataclass(frozen=True)
 class Timing:
-    """Per launch. `spread_ms` is the interquartile range; `warm_up_ms` is the first launch, which no other figure has."""
+    """Per launch. `spread_ms` is the interquartile range; `warm_up_ms` is the cold first launch."""
 
     kernel: str
     dialect: str

@@ -1,7 +1,9 @@
 """Builds a CUDA or HIP source, unedited, into a program that runs on the CPU engine."""
 
 import functools
+import os
 from pathlib import Path
+from typing import Literal
 
 from porting_kit.engine.lowering import lower
 from porting_kit.monitor import Monitor
@@ -12,39 +14,44 @@ from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached, digest_of
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
-# Contraction within a statement only, as DPC++ does in its precise mode. `-march=native` makes it fused where it can be.
+# Contraction within a statement only, as in DPC++'s precise mode.
 _ARITHMETIC = ("-O2", "-ffp-contract=on")
+# Optimised as CPU code after lowering, not as GPU code before it. The debug information gives the types' layouts.
+_UNOPTIMISED_IR = ("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
+_FULL_DEBUG_INFO = ("-g", "-fstandalone-debug", "--cuda-noopt-device-debug")
 
 
-def build(sources: Sources, dialect: clang.GpuDialect, link_flags: tuple[str, ...], monitor: Monitor) -> tuple[Path, DeviceCode]:
+def build(
+    sources: Sources, dialect: clang.GpuDialect, link_flags: tuple[str, ...], monitor: Monitor
+) -> tuple[Path, DeviceCode]:
     prefix = store.ensure(catalog.CLANG, monitor)
     compiler = prefix / "bin/clang++"
 
     def make(folder: Path) -> None:
         cwd, flags = sources.write(folder), sources.flags(folder, clang.RUNTIME_HEADERS[dialect])
-        (folder / "empty").touch()
+
+        def compile_for(side: Literal["host", "device"], *options: str) -> str:
+            language = clang.language_flags(prefix, dialect, side)
+            return run_tool([compiler, *language, *flags, *_ARITHMETIC, *options, sources.argument], cwd, monitor)
 
         def host() -> None:
             # clang registers kernels with the runtime only when it is given a GPU binary to embed.
-            embed = ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", folder / "empty"]
-            language = clang.language_flags(prefix, dialect, "host")
-            output = ["-c", sources.argument, "-o", folder / "host.o"]
-            run_tool([compiler, *language, *flags, *_ARITHMETIC, *linking.LINE_TABLES, *embed, *output], cwd, monitor)
+            embed = ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", os.devnull]
+            compile_for("host", *linking.LINE_TABLES, *embed, "-c", "-o", str(folder / "host.o"))
 
         def device() -> tuple[str, ...]:
-            language = clang.language_flags(prefix, dialect, "device")
-            unoptimised = ["-g", "-fstandalone-debug", "--cuda-noopt-device-debug", "-Xclang", "-disable-llvm-passes"]
-            output = ["-S", "-emit-llvm", sources.argument, "-o", "-"]
-            lowered = lower(run_tool([compiler, *language, *flags, *_ARITHMETIC, *unoptimised, *output], cwd, monitor), dialect)
+            lowered = lower(compile_for("device", *_UNOPTIMISED_IR, *_FULL_DEBUG_INFO, "-o", "-"), dialect)
             (folder / "device.ll").write_text(lowered.text, errors="surrogateescape")
             (folder / "code.json").write_text(lowered.code.to_json())
-            run_tool([compiler, "-w", "-O2", "-march=native", "-c", folder / "device.ll", "-o", "device.o"], folder, monitor)
+            run_tool([compiler, "-w", "-O2", "-march=native", "-c", "device.ll"], folder, monitor)
             return lowered.managed
 
         for name in side_by_side([host, device])[1] or ():
             run_tool([prefix / "bin/objcopy", f"--globalize-symbol={name}", "host.o"], folder, monitor)
-        objects = ["host.o", "device.o", *_runtime_objects(prefix, monitor)]
-        run_tool([compiler, *objects, *linking.FLAGS, *link_flags, "-o", "program"], folder, monitor)
+        runtime = _runtime_objects(compiler, monitor)
+        run_tool(
+            [compiler, "host.o", "device.o", *runtime, *linking.FLAGS, *link_flags, "-o", "program"], folder, monitor
+        )
         for intermediate in ("host.o", "device.o", "device.ll"):
             (folder / intermediate).unlink()
 
@@ -53,8 +60,8 @@ def build(sources: Sources, dialect: clang.GpuDialect, link_flags: tuple[str, ..
     return folder / "program", DeviceCode.from_json((folder / "code.json").read_text())
 
 
-def _runtime_objects(prefix: Path, monitor: Monitor) -> list[Path]:
-    command = [prefix / "bin/clang++", "-mno-red-zone", "-ftls-model=local-exec", f"-I{clang.INCLUDE / 'common'}"]
+def _runtime_objects(compiler: Path, monitor: Monitor) -> list[Path]:
+    command = [str(compiler), "-mno-red-zone", "-ftls-model=local-exec", f"-I{clang.INCLUDE / 'common'}"]
     return linking.native_objects("runtime", command, ("engine/runtime", "include/common"), monitor)
 
 

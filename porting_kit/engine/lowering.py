@@ -61,10 +61,14 @@ def lower(text: str, dialect: GpuDialect) -> Lowered:
         described = debug.of(variable.rest)
         if "name" in described and not variable.symbol.startswith("@_ZZ"):  # not a static local
             symbol_types[described["name"]] = debug.describe(described["type"])
-            recorded = not variable.constant or (variable.externally_initialized and not debug.is_const(described["type"]))
+            recorded = not variable.constant or (
+                variable.externally_initialized and not debug.is_const(described["type"])
+            )
             tables.add_variable(variable, described["name"], recorded, variable.symbol in managed)
 
-    uses_lanes = any(each.references & {"@pk_meet_active", "@pk_converge", "@pk_warp_size", "@pk_lane"} for each in module.functions)
+    uses_lanes = any(
+        each.references & {"@pk_meet_active", "@pk_converge", "@pk_warp_size", "@pk_lane"} for each in module.functions
+    )
     code = DeviceCode(debug.layouts, signatures, symbol_types, *atomics, uses_lanes)
     lowered = _write(module, debug, managed) + tables.text(dialect)
     return Lowered(lowered, tuple(map(ir.plain_name, sorted(managed))), code)
@@ -77,7 +81,9 @@ def _is_device_variable(variable: ir.Global) -> bool:
 def _managed_symbols(module: ir.Module) -> set[str]:
     marks = {each.symbol for each in module.globals if 'c"pk.managed\\00"' in each.rest}
     annotations = "".join(each.rest for each in module.globals if each.symbol == "@llvm.global.annotations")
-    return {name for name, mark in re.findall(rf"{{ ptr ({ir.SYMBOL}), ptr ({ir.SYMBOL})", annotations) if mark in marks}
+    return {
+        name for name, mark in re.findall(rf"{{ ptr ({ir.SYMBOL}), ptr ({ir.SYMBOL})", annotations) if mark in marks
+    }
 
 
 def _refuse_assembly(module: ir.Module, debug: DebugInfo) -> None:
@@ -93,7 +99,9 @@ def _kinds_of_atomics(module: ir.Module) -> tuple[bool, bool]:
     rounding = placement = False
     for function in module.functions:
         text = "\n".join(function.body)
-        rounding |= "atomicrmw fadd" in text or any(re.match(r"@_Z\d+atomic(CAS|Exch)", name) for name in function.references)
+        rounding |= "atomicrmw fadd" in text or any(
+            re.match(r"@_Z\d+atomic(CAS|Exch)", name) for name in function.references
+        )
         placement |= any(len(re.findall(rf"{result}\b", text)) > 1 for result in _ATOMIC_CALL.findall(text))
     return rounding, placement
 
@@ -129,7 +137,10 @@ def _global(variable: ir.Global, managed: bool) -> list[str]:
     if symbol.startswith("@pk_"):
         return [f"{symbol} = external dso_local {_THREAD_LOCAL} constant {rest}"]
     if managed:
-        return [f"{symbol} = external global {variable.type}", f"{Tables.initial_value(symbol)} = internal constant {rest}"]
+        return [
+            f"{symbol} = external global {variable.type}",
+            f"{Tables.initial_value(symbol)} = internal constant {rest}",
+        ]
     if variable.space == _SHARED_SPACE:
         return [f"{symbol} = internal {_THREAD_LOCAL} global {rest}"]
     mutability = "constant" if variable.constant and not variable.externally_initialized else "global"

@@ -6,6 +6,7 @@ from porting_kit.engine import ir
 from porting_kit.toolchains.clang import GpuDialect
 
 _KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr }"
+_MODULE = "{ i64, i64, ptr, i64, ptr }"
 _PARAMETER = "{ i64, i64 }"
 _VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr }"
 _SUSPENDING = {"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_converge", "@pk_spin"}
@@ -25,7 +26,9 @@ class Tables:
     def add_kernel(
         self, kernel: ir.Function, name: str, shared: list[ir.Global], used: set[str], module: ir.Module
     ) -> None:
-        parameters = [f"{{ i64 {ir.size_of(_stored_type(each))}, i64 {int(_is_pointer(each))} }}" for each in kernel.parameters]
+        parameters = [
+            f"{{ i64 {ir.size_of(_stored_type(each))}, i64 {int(_is_pointer(each))} }}" for each in kernel.parameters
+        ]
         fields = [
             f"ptr {self._string(ir.plain_name(kernel.symbol))}",
             f"ptr {self._string(name)}",
@@ -48,7 +51,7 @@ class Tables:
     def text(self, dialect: GpuDialect) -> str:
         kernels = f"i64 {len(self._kernels)}, ptr {self._array(_KERNEL, self._kernels)}"
         variables = f"i64 {len(self._variables)}, ptr {self._array(_VARIABLE, self._variables)}"
-        module = f"@pk_module = constant {{ i64, i64, ptr, i64, ptr }} {{ i64 {int(dialect == 'hip')}, {kernels}, {variables} }}"
+        module = f"@pk_module = constant {_MODULE} {{ i64 {int(dialect == 'hip')}, {kernels}, {variables} }}"
         return "\n".join([*self._lines, module, ""])
 
     def _fresh(self) -> str:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Allocation
+from porting_kit.source import syntax
 from porting_kit.source.files import Sources
 from porting_kit.source.tokens import END, Span, Token, arguments
 from porting_kit.toolchains import catalog, store
 from porting_kit.toolchains.compiler import run_tool
-from porting_kit.source import syntax
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,9 @@ class Namer:
         options = ["--output-style=JSON", "--relativenames", "--functions=none", f"--obj={self._executable.name}"]
         output = run_tool([symbolizer, *options, *map(hex, addresses)], self._executable.parent, monitor)
         for entry in json.loads(output):
-            places = ((os.path.normpath(each["FileName"]), each["Line"], each["Column"]) for each in entry.get("Symbol", []))
+            places = (
+                (os.path.normpath(each["FileName"]), each["Line"], each["Column"]) for each in entry.get("Symbol", [])
+            )
             receivers = (_receiver(self._tokens.get(place, END)) for place in places)
             self._sites[int(entry["Address"], 16)] = [_Site("".join(span.words), span) for span in receivers if span]
 
@@ -74,7 +76,9 @@ def _receiver(call: Token) -> Span | None:
         return None
     while call.parent and call.parent.text == "(":
         call = call.parent
-    assignments = [each for each in Span(syntax.statement_start(call), call) if each.text == "=" and each.parent is call.parent]
+    assignments = [
+        each for each in Span(syntax.statement_start(call), call) if each.text == "=" and each.parent is call.parent
+    ]
     if assignments:
         return _assigned(assignments[-1])
     # A macro such as ALLOCATE(x, n).

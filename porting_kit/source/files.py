@@ -10,6 +10,8 @@ from pathlib import Path
 from porting_kit.errors import InputError
 from porting_kit.source.tokens import Token, tokenize
 
+Defines = Mapping[str, object] | Sequence[str]
+
 MOST_BYTES = 8 << 20
 # The runtimes' headers need C++17, so older code is compiled as that.
 STANDARDS = ("c++11", "c++14", "c++17", "c++20")
@@ -42,6 +44,16 @@ class Sources:
     @property
     def main(self) -> SourceFile:
         return self.files[0]
+
+    @property
+    def dialect(self) -> str:
+        """Going by the runtime that it includes. A .cu file is CUDA, whatever other branches it has."""
+        headers = {token.text[1:-1] for file in self.files for token in file.tokens if token.kind == "header"}
+        if self.main.name.endswith(".cu"):
+            return "cuda"
+        if headers & {"sycl/sycl.hpp", "CL/sycl.hpp"}:
+            return "sycl"
+        return "hip" if self.main.name.endswith(".hip") or "hip/hip_runtime.h" in headers else "cuda"
 
     @property
     def argument(self) -> str:
@@ -105,11 +117,15 @@ def source_file(name: str, text: str) -> SourceFile:
     return file
 
 
+def load(path: Path, include_dirs: Sequence[str | Path] = (), defines: Defines = (), std: str = "c++17") -> Sources:
+    return gather(source_file(path.name, read_text(path)), path.parent, include_dirs, defines, std)
+
+
 def gather(
     main: SourceFile,
     folder: Path,
     include_dirs: Sequence[str | Path] = (),
-    defines: Mapping[str, object] | Sequence[str] = (),
+    defines: Defines = (),
     std: str = "c++17",
 ) -> Sources:
     """`main`, which lies in `folder`, with every local header that any of its branches includes."""

@@ -4,7 +4,7 @@ import json
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached, digest_of_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -104,7 +104,9 @@ def parse(sources: Sources, monitor: Monitor) -> Parsed:
     def read(folder: Path) -> None:
         reader = [sys.executable, "-P", str(Path(__file__).with_name("reader.py")), str(prefix / "lib/libclang.so.13")]
         flags = [*clang.language_flags(prefix, "cuda", "host"), *sources.flags(folder, clang.RUNTIME_HEADERS["cuda"])]
-        (folder / "facts.json").write_text(run_tool([*reader, sources.argument, *flags], sources.write(folder), monitor))
+        (folder / "facts.json").write_text(
+            run_tool([*reader, sources.argument, *flags], sources.write(folder), monitor)
+        )
 
     folder = cached("parse", (sources, prefix, digest_of("source/reader.py", *clang.KIT_FILES)), read, monitor)
     return _attach(sources, json.loads((folder / "facts.json").read_text()))
@@ -121,9 +123,9 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
             Parameter(token(each["at"]) if each["name"] else END, each["type"], each["written"])
             for each in fact["parameters"]
         )
-        where = token(fact["at"]), token(fact["start"]), token(fact["body"])
-        traits = frozenset(fact["spaces"]), fact["member"], fact["special"], tuple(fact["template"])
-        return Function(fact["name"], fact["qualified"], *where, *traits, parameters)
+        where = {key: token(fact[key]) for key in ("at", "start", "body")}
+        lists = {"spaces": frozenset(fact["spaces"]), "template": tuple(fact["template"]), "parameters": parameters}
+        return Function(**fact | where | lists)
 
     meanings: dict[Token, Meaning] = {}
     for place, spelling, origin, declared, type_name in facts["names"]:

@@ -24,7 +24,8 @@ def macro_at(directive: Token) -> Macro | None:
         return None
     first, parameters = name.next, frozenset[str]()
     if first.text == "(" and first.start == name.end and first.partner:
-        first, parameters = first.partner.next, frozenset(Span(first, first.partner).words)
+        parameters = frozenset(Span(first, first.partner).words)
+        first = first.partner.next
     return Macro(name, parameters, list(Span(first, last_of_directive(directive))))
 
 
@@ -72,9 +73,15 @@ def is_statement(span: Span) -> bool:
 
 def statement_start(token: Token) -> Token:
     first = token
-    while (before := first.previous) and before.text not in {";", "{", "}"} and not _ends_macro_head(before):
-        first = before.partner if before.partner and before.text in ")]" else before
+    while (before := first.previous) and not _ends_statement(before) and not _ends_macro_head(before):
+        first = before.partner if before.partner and before.text in ")]}" else before
     return first
+
+
+def _ends_statement(token: Token) -> bool:
+    if token.text == "}" and token.partner:
+        return token.next.text not in {",", ")"} and token.partner.previous.text != "="  # else it ends an initialiser
+    return token.text in {";", "{"}
 
 
 def statement_around(token: Token) -> Span:

@@ -4,9 +4,10 @@ import functools
 import hashlib
 import shutil
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from porting_kit import settings
 from porting_kit.errors import ToolchainError
@@ -31,7 +32,7 @@ def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Mon
     return folder
 
 
-def _acquire(path: Path, monitor: Monitor) -> AcquireReturnProxy:
+def _acquire(path: Path, monitor: Monitor) -> AbstractContextManager[object]:
     lock = FileLock(path)
     while True:
         monitor.check()

@@ -38,7 +38,7 @@ async def _install(prefix: Path, downloads: Path, packages: list[str]) -> None:
         gateway=rattler.Gateway(cache_dir=downloads / "repodata"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
-    reporter = _Reporter(sum(record.size or 0 for record in records))
+    reporter = _Reporter(sum(record.size or 0 for record in records))  # type: ignore[abstract]  # each callback is optional
     await rattler.install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
 
 

@@ -1,8 +1,8 @@
 """CUDA to HIP: the tables, and two rules where the same spelling means something else."""
 
+from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.source import syntax
 from porting_kit.translate import tables
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import apply_row, converted

@@ -14,9 +14,9 @@ _MARK = "\1helpers"
 _IMPLIED = {
     "assert": "assert",
     "limits": "CHAR_BIT INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX LLONG_MAX LLONG_MIN UCHAR_MAX SHRT_MAX",
-    "math": "M_PI M_E INFINITY NAN HUGE_VAL abs fabs fabsf sqrt sqrtf pow powf exp expf log logf log2 log2f log10 sin sinf "
-    "cos cosf tan tanf tanh tanhf atan atanf atan2 atan2f acos asin ceil ceilf floor floorf round roundf fmax fmaxf "
-    "fmin fminf fmod fmodf isnan isinf isfinite erf erff lround lroundf lrint lrintf frexp frexpf modf modff",
+    "math": "M_PI M_E INFINITY NAN HUGE_VAL abs fabs fabsf sqrt sqrtf pow powf exp expf log logf log2 log2f "
+    "log10 sin sinf cos cosf tan tanf tanh tanhf atan atanf atan2 atan2f acos asin ceil ceilf floor floorf round roundf "
+    "fmax fmaxf fmin fminf fmod fmodf isnan isinf isfinite erf erff lround lroundf lrint lrintf frexp frexpf modf modff",
     "stdio": "printf fprintf puts FILE",
     "stdlib": "malloc calloc free exit rand srand atoi atof abs EXIT_FAILURE EXIT_SUCCESS RAND_MAX",
     "string": "memcpy memset memcmp strcmp strlen",
@@ -66,7 +66,9 @@ def implied_headers(sources: Sources, words: set[str]) -> list[str]:
     included = {token.text[1:-1] for file in sources.files for token in file.tokens if token.kind == "header"}
     # Only <math.h> puts the float overloads in the global namespace, where nvcc has them.
     present = {name for name in _IMPLIED if f"{name}.h" in included or (name != "math" and f"c{name}" in included)}
-    return [f"#include <{name}.h>" for name, uses in _IMPLIED.items() if name not in present and words & set(uses.split())]
+    return [
+        f"#include <{name}.h>" for name, uses in _IMPLIED.items() if name not in present and words & set(uses.split())
+    ]
 
 
 def _leading_headers(file: SourceFile, local: set[str]) -> list[Token]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 
-from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.source import syntax
+from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate.edits import Part
 from porting_kit.translate.tables import Row
 from porting_kit.translate.translation import Translation
@@ -70,7 +70,9 @@ def _fill(
     return _join_neighbours([part for part in parts if part != ""])
 
 
-def _argument(translation: Translation, token: Token, given: list[Span], index: int, kind: str, alone: bool) -> list[Part]:
+def _argument(
+    translation: Translation, token: Token, given: list[Span], index: int, kind: str, alone: bool
+) -> list[Part]:
     span = given[index]
     if kind == "()":
         return grouped(translation, span)

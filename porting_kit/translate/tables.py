@@ -70,7 +70,10 @@ def _entries() -> dict[str, dict[str, Any]]:
     for code, cuda, hip, _ in _macro_rows("errors.inc"):
         entries[cuda] = {"hip": hip, "sycl": {"-1": f"sycl_status({code})"}, "sycl_note": "error-code"}
     for cuda, _, hip, field in _macro_rows("attributes.inc"):
-        entries[f"cudaDevAttr{cuda}"] = {"hip": f"hipDeviceAttribute{hip}", "sycl": {"-1": f"describe(q.get_device()).{field}"}}
+        entries[f"cudaDevAttr{cuda}"] = {
+            "hip": f"hipDeviceAttribute{hip}",
+            "sycl": {"-1": f"describe(q.get_device()).{field}"},
+        }
     for name in VECTOR_TYPES:
         entries[name], entries[f"make_{name}"] = {"sycl": name}, {"sycl": f"make_{name}"}
     runtime = _load("runtime")

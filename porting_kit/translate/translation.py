@@ -6,11 +6,11 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
+from porting_kit.source import syntax
 from porting_kit.source.files import SourceFile
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Function, Parsed
 from porting_kit.source.tokens import Span, Token
-from porting_kit.source import syntax
 from porting_kit.translate import includes, tables
 from porting_kit.translate.edits import Editor
 from porting_kit.translate.helpers import Helpers
@@ -34,7 +34,11 @@ class Translation:
     @cached_property
     def macros(self) -> dict[Token, syntax.Macro]:
         """The user's macros, by the `#` of their definitions."""
-        return {token: macro for token in self.parsed.tokens if token.directive is token and (macro := syntax.macro_at(token))}
+        return {
+            token: macro
+            for token in self.parsed.tokens
+            if token.directive is token and (macro := syntax.macro_at(token))
+        }
 
     @cached_property
     def macros_by_name(self) -> dict[str, list[syntax.Macro]]:
@@ -119,7 +123,9 @@ class Translation:
         rendered = [self.editor.render(file) for file in sources.files]
         headers, helpers = self.helpers.definitions("\n".join(line for lines, _ in rendered for line in lines))
         implied = includes.implied_headers(sources, self.words - self._user_declared)
-        rendered[0] = _splice(*rendered[0], mark, includes.preamble(sources, [*implied, *self.headers, *headers], helpers))
+        rendered[0] = _splice(
+            *rendered[0], mark, includes.preamble(sources, [*implied, *self.headers, *headers], helpers)
+        )
         names = [port_name(sources.main.name, self.dialect), *(file.name for file in sources.files[1:])]
         files = tuple(SourceFile(name, "\n".join(lines)) for name, (lines, _) in zip(names, rendered, strict=True))
         line_maps = tuple(origins if lines[-1] else origins[:-1] for lines, origins in rendered)

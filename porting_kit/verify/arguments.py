@@ -42,7 +42,7 @@ def _encode_number(value: Any, dtype: np.dtype[Any]) -> bytes:
     wanted = numbers.Real if dtype.kind == "f" else numbers.Integral
     if not isinstance(value, wanted | np.bool_):
         raise Mismatch(f"must be {'a number' if dtype.kind == 'f' else 'an integer'}, not {_describe(value)}")
-    if dtype.kind in "iu" and not np.iinfo(dtype).min <= int(value) <= np.iinfo(dtype).max:  # type: ignore[call-overload]
+    if dtype.kind in "iu" and not np.iinfo(dtype).min <= int(np.asarray(value).item()) <= np.iinfo(dtype).max:
         raise Mismatch(f"is {value}, which does not fit in {dtype}")
     return np.array(value, dtype).tobytes()
 
@@ -51,10 +51,15 @@ def _encode_array(value: Any, element: Element) -> bytes:
     if not is_array(value):
         raise Mismatch(f"must be a NumPy array, not {_describe(value)}")
     if any(leaf.pointee for leaf in element.leaves):
-        raise Mismatch("is an array of pointers, which cannot be passed from Python. Launch this kernel from a main function")
+        raise Mismatch(
+            "is an array of pointers, which cannot be passed from Python. Launch this kernel from a main function"
+        )
     if value.dtype.hasobject or (element is not BYTE and not _has_layout(value, element)):
         wanted = element.array(np.zeros(element.size, np.uint8)).dtype
-        raise Mismatch(f"must have dtype {wanted}, not {value.dtype}" + ("" if wanted.names else f". Convert it with .astype(np.{wanted})"))
+        raise Mismatch(
+            f"must have dtype {wanted}, not {value.dtype}"
+            + ("" if wanted.names else f". Convert it with .astype(np.{wanted})")
+        )
     if not value.flags.c_contiguous:
         raise Mismatch("is not C-contiguous, so the kernel would see another order. Pass np.ascontiguousarray(...)")
     if value.size == 0:
@@ -73,13 +78,19 @@ def _has_layout(array: NDArray[Any], element: Element) -> bool:
 
 
 def _members(leaves: tuple[Leaf, ...]) -> list[tuple[int, str]]:
-    return [(leaf.offset + int(np.dot(index, leaf.strides)), leaf.dtype.str) for leaf in leaves for index in np.ndindex(leaf.shape)]
+    return [
+        (leaf.offset + int(np.dot(index, leaf.strides)), leaf.dtype.str)
+        for leaf in leaves
+        for index in np.ndindex(leaf.shape)
+    ]
 
 
 def _dtype_members(dtype: np.dtype[Any], offset: int) -> list[tuple[int, str]]:
     if dtype.subdtype:
         base = dtype.subdtype[0]
-        return [member for at in range(0, dtype.itemsize, base.itemsize) for member in _dtype_members(base, offset + at)]
+        return [
+            member for at in range(0, dtype.itemsize, base.itemsize) for member in _dtype_members(base, offset + at)
+        ]
     if dtype.fields:
         return [member for inner, at, *_ in dtype.fields.values() for member in _dtype_members(inner, offset + at)]
     return [(offset, dtype.str)]

@@ -26,7 +26,10 @@ _DECORATION = re.compile(r"\b(?:const|volatile|__restrict)\b|[*\s]+$|\*|\[\d*\]"
 
 def signature(function: Function) -> str:
     template = f"<{', '.join(function.template)}>" if function.template else ""
-    listed = (f"{each.written_type}{'' if each.written_type.endswith('*') else ' '}{each.name.text}".strip() for each in function.parameters)
+    listed = (
+        f"{each.written_type}{'' if each.written_type.endswith('*') else ' '}{each.name.text}".strip()
+        for each in function.parameters
+    )
     return f"{function.qualified}{template}({', '.join(listed)})"
 
 
@@ -60,7 +63,9 @@ class KernelCall:
     values: tuple[Any, ...]
 
     @staticmethod
-    def choose(functions: Sequence[Function], template_arguments: str | None, launch: tuple[int, ...], given: Sequence[object]) -> "KernelCall":
+    def choose(
+        functions: Sequence[Function], template_arguments: str | None, launch: tuple[int, ...], given: Sequence[object]
+    ) -> "KernelCall":
         values = tuple(map(arguments.as_host_value, given))
         fitting = [each for each in functions if len(each.parameters) == len(values)]
         if not fitting:
@@ -70,7 +75,11 @@ class KernelCall:
 
         def matches(function: Function) -> int:
             pairs = zip(function.parameters, values, strict=True)
-            return sum(np.dtype(NUMBER_TYPES.get(bare_type(each.type), "O")) == np.asarray(value).dtype for each, value in pairs if arguments.is_array(value))
+            return sum(
+                np.dtype(NUMBER_TYPES.get(bare_type(each.type), "O")) == np.asarray(value).dtype
+                for each, value in pairs
+                if arguments.is_array(value)
+            )
 
         return KernelCall(max(fitting, key=matches), len(functions) > 1, template_arguments, launch, values)
 
@@ -119,19 +128,29 @@ class KernelCall:
                 data = np.frombuffer(wanted[name].tobytes(), np.uint8)
                 results.append(compare_output(name, buffer.last, Output(data, (-1,), output.pieces), tolerance))
         verdict = worst(each.verdict for each in results) if results else "inconclusive"
-        reasons = {"identical": "the original agrees with the function bit for bit", "close": "the original agrees with the function within tolerance", "inconclusive": "there is no array to compare"}
+        reasons = {
+            "identical": "the original agrees with the function bit for bit",
+            "close": "the original agrees with the function within tolerance",
+            "inconclusive": "there is no array to compare",
+        }
         reason = reasons.get(verdict) or next(f"by the function, {each.detail}" for each in results if each.wrong)
         return Judgement(verdict, reason, buffers=tuple(results))
 
     def _ask(self, function: Callable[..., Any]) -> dict[str, Any]:
         arrays = self.arrays
         copies = {first: self.values[first].copy() for first in set(arrays.values())}
-        answer = function(*(copies[arrays[index]] if index in arrays else value for index, value in enumerate(self.values)))
+        answer = function(
+            *(copies[arrays[index]] if index in arrays else value for index, value in enumerate(self.values))
+        )
         results = {self.names[index]: copy for index, copy in copies.items()}
         if answer is not None and not isinstance(answer, Mapping):
-            writable = [self.names[index] for index in copies if not self.function.parameters[index].type.startswith("const ")]
+            writable = [
+                self.names[index] for index in copies if not self.function.parameters[index].type.startswith("const ")
+            ]
             if len(writable) != 1:
-                raise InputError(f"the function returned one array, but the kernel can write {len(writable)}. Return a dict by name")
+                raise InputError(
+                    f"the function returned one array, but the kernel can write {len(writable)}. Return a dict by name"
+                )
             answer = {writable[0]: answer}
         for name, value in (answer or {}).items():
             if name not in results or np.size(value) != results[name].size:
@@ -143,9 +162,15 @@ class KernelCall:
     def _deduce(self) -> str:
         deduced = []
         for name in self.function.template:
-            bound = [value for each, value in zip(self.function.parameters, self.values, strict=True) if bare_type(each.written_type) == name]
+            bound = [
+                value
+                for each, value in zip(self.function.parameters, self.values, strict=True)
+                if bare_type(each.written_type) == name
+            ]
             # An array decides ahead of a plain number.
-            dtypes = [np.asarray(value).dtype for value in sorted(bound, key=lambda value: not arguments.is_array(value))]
+            dtypes = [
+                np.asarray(value).dtype for value in sorted(bound, key=lambda value: not arguments.is_array(value))
+            ]
             if not dtypes or dtypes[0] not in _C_TYPES:
                 break
             deduced.append(_C_TYPES[dtypes[0]])

@@ -24,11 +24,14 @@ def around(statements: Sequence[str]) -> Callable[[Sources], Sources]:
 
 
 def call(kernel: str, parameters: Sequence[str], arrays: dict[int, int]) -> list[str]:
-    """`arrays` leads from each array argument to the first that is the same array. Buffers take their parameters' names."""
+    """`arrays` leads from each array argument to the first that is the same array."""
+    # Each buffer takes its name from the variable here that holds it.
     statements = [f"auto pk_kernel = pk_harness::kernel_of({kernel});"]
     values = []
     for index, name in enumerate(parameters):
         if arrays.get(index) == index:
             statements.append(f"void *{name} = pk_kernel.upload(pk_harness::read_argument({index}));")
-        values.append(f", &{parameters[arrays[index]]}" if index in arrays else f", pk_harness::read_argument({index}).data")
+        values.append(
+            f", &{parameters[arrays[index]]}" if index in arrays else f", pk_harness::read_argument({index}).data"
+        )
     return [*statements, f"return pk_harness::run(pk_kernel{''.join(values)});"]

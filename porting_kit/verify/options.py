@@ -73,7 +73,16 @@ def given_port(generated: Port, given: GivenPort | None) -> Port:
         return given
     sources = generated.sources
     if isinstance(given, str) and any(mark in given for mark in "\n;{"):
-        return generated if given == generated.code else Port(generated.dialect, sources.with_main(files.source_file(sources.main.name, given)))
-    path = Path(given)
-    main = files.source_file(path.name, files.read_text(path))
-    return Port(generated.dialect, files.gather(main, path.parent, (), sources.defines, sources.std).over(sources))
+        return (
+            generated
+            if given == generated.code
+            else Port(generated.dialect, sources.with_main(files.source_file(sources.main.name, given)))
+        )
+    return Port(generated.dialect, files.load(Path(given), (), sources.defines, sources.std).over(sources))
+
+
+def read_stdin(path: Path | None) -> bytes:
+    try:
+        return path.read_bytes() if path else b""
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error

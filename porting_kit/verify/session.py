@@ -8,9 +8,9 @@ from typing import Any
 
 from porting_kit.backends import backend_for
 from porting_kit.backends.base import Build, Invocation
+from porting_kit.compare.findings import Findings, Platform
 from porting_kit.compare.judge import Judgement, judge
 from porting_kit.compare.reference import Reference
-from porting_kit.compare.findings import Findings, Platform
 from porting_kit.compare.timings import summarise
 from porting_kit.compare.verdicts import Tolerance
 from porting_kit.errors import BuildError, ToolchainError
@@ -19,20 +19,26 @@ from porting_kit.source.files import Sources
 from porting_kit.verify import runs
 from porting_kit.verify.subject import Subject
 
-_REMARKS = {
-    "mask-names-absent-lanes": "A warp function's mask names lanes that never call it. On a GPU that may hang.",
-}
-
 
 class Session:
-    def __init__(self, subject: Subject, tolerance: Tolerance, monitor: Monitor, on_change: Callable[[Findings], None]) -> None:
+    def __init__(
+        self, subject: Subject, tolerance: Tolerance, monitor: Monitor, on_change: Callable[[Findings], None]
+    ) -> None:
         self._subject, self._monitor, self._on_change = subject, monitor, on_change
         self._backends = {dialect: backend_for(dialect) for dialect in ("cuda", *subject.ports)}
         self._to_time: dict[str, Build] = {}
         self._lock = threading.Lock()
         platforms = {dialect: Platform(each.toolchain.title, each.device()) for dialect, each in self._backends.items()}
         activity = dict.fromkeys(subject.ports, "building")
-        self.findings = Findings(subject.parsed.sources, subject.ports, platforms, tolerance, activity, shapes=subject.shapes)
+        self.findings = Findings(
+            subject.parsed.sources,
+            subject.ports,
+            platforms,
+            tolerance,
+            activity,
+            suggested_calls=subject.suggested_calls,
+            shapes=subject.shapes,
+        )
 
     def run(self, timed: bool) -> Findings:
         """An interrupt stops every child process before it is raised."""
@@ -45,8 +51,10 @@ class Session:
                 self._give_opinion(reference)
                 for port in ports:
                     port.result()
-                if timed and invocation:
-                    self._time(invocation)
+                # One at a time, now that nothing else of ours is running.
+                for dialect in self._backends:
+                    if timed and invocation and dialect in self._to_time:
+                        self._time(dialect, self._to_time[dialect], invocation)
             except BaseException:
                 self._monitor.stop.set()
                 self._publish(lambda found: {"activity": dict.fromkeys(found.activity, "stopped")})
@@ -68,12 +76,13 @@ class Session:
         invocation = subject.invocation(build)
         reference = runs.run_reference(subject.parsed, build, invocation, self._monitor)
         self._check_ignored(reference)
-        remarks = [text for topic, text in _REMARKS.items() if topic in reference.run.mentions]
+        if "mask-names-absent-lanes" in reference.run.mentions:
+            self._remark("A warp function's mask names lanes that never call it. On a GPU that may hang.")
         if reference.run.read_stdin and not invocation.stdin:
-            remarks.append("The program reads standard input, and was given none. Pass some with the stdin option.")
+            self._remark("The program reads standard input, and was given none. Pass some with the stdin option.")
         if reference.problem is None:
             self._to_time["cuda"] = build
-        self._publish(lambda found: {"reference": reference, "remarks": (*found.remarks, *remarks)})
+        self._publish(lambda _: {"reference": reference})
         return reference, invocation
 
     def _check_ignored(self, reference: Reference) -> None:
@@ -81,8 +90,7 @@ class Session:
         known = {"stdout", *names, *reference.run.files}
         unknown = [name for name in self.findings.tolerance.ignore if name not in known]
         if unknown and reference.problem is None:
-            remark = f"The original has nothing called {', '.join(unknown)} to ignore. Its buffers are: {', '.join(names[:30])}."
-            self._publish(lambda found: {"remarks": (*found.remarks, remark)})
+            self._remark(f"There is no {', '.join(unknown)} to ignore. The buffers are: {', '.join(names[:30])}.")
 
     def _verify_port(self, dialect: str, original: Future[tuple[Reference | str, Invocation | None]]) -> None:
         try:
@@ -106,16 +114,18 @@ class Session:
         if self._subject.opinion and not isinstance(reference, str):
             self._conclude("numpy", self._subject.opinion(reference, self.findings.tolerance))
 
-    def _time(self, invocation: Invocation) -> None:
-        """One at a time, when nothing else of ours is running."""
-        for dialect, backend in self._backends.items():
-            if build := self._to_time.get(dialect):
-                self._publish(lambda _, doing=f"timing {dialect.upper()}": {"activity": {"timings": doing}})  # type: ignore[misc]
-                run = runs.run_timed(build, backend.trials(build)[-1].lanes if dialect != "cuda" else 32, invocation, self._monitor)
-                timings = summarise(run.times, dialect, backend.device())
-                remarks = [f"The timed run of {dialect.upper()} {ending}." for ending in [run.abnormal_end()] if ending]
-                self.findings = replace(self.findings, timings=(*self.findings.timings, *timings), remarks=(*self.findings.remarks, *remarks))
-        self._publish(lambda _: {"activity": {}})
+    def _time(self, dialect: str, build: Build, invocation: Invocation) -> None:
+        backend = self._backends[dialect]
+        self._publish(lambda _: {"activity": {"timings": f"timing {dialect.upper()}"}})
+        lanes = 32 if dialect == "cuda" else backend.trials(build)[-1].lanes
+        run = runs.run_timed(build, lanes, invocation, self._monitor)
+        if ending := run.abnormal_end():
+            self._remark(f"The timed run of {dialect.upper()} {ending}.")
+        timings = summarise(run.times, dialect, backend.device())
+        self._publish(lambda found: {"timings": (*found.timings, *timings), "activity": {}})
+
+    def _remark(self, text: str) -> None:
+        self._publish(lambda found: {"remarks": (*found.remarks, text)})
 
     def _conclude(self, name: str, judgement: Judgement) -> None:
         def change(found: Findings) -> dict[str, Any]:

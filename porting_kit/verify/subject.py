@@ -27,4 +27,5 @@ class Subject:
     link_flags: tuple[str, ...] = ()
     not_runnable: str | None = None
     opinion: Callable[[Reference, Tolerance], Judgement] | None = None
+    suggested_calls: str = ""
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)

@@ -1,1 +1,128 @@
+"""A report as HTML with no script, made from its plain data alone."""
 
+import difflib
+import functools
+import itertools
+from dataclasses import dataclass, field
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+from pygments.lexers import CudaLexer
+from pygments.token import Token
+
+from porting_kit.view import wording
+
+Data = dict[str, Any]
+
+_CLASSES = {
+    Token.Comment.Preproc: "p",
+    Token.Comment.PreprocFile: "s",
+    Token.Comment: "c",
+    Token.Keyword: "k",
+    Token.Name.Builtin: "k",
+    Token.String: "s",
+    Token.Number: "n",
+}
+_MOST_LINES = 1500
+_FOLD_ABOVE = 6
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    html: Markup
+    changed: bool
+    severity: str | None
+
+
+@dataclass
+class Row:
+    """A line of CUDA beside what it became. Lines that a port adds before it go in a row with no CUDA."""
+
+    cells: dict[str, list[Line]] = field(default_factory=dict)
+
+    @property
+    def folded(self) -> bool:
+        return not self.cells["cuda"] and max(map(len, self.cells.values())) > _FOLD_ABOVE
+
+
+def fragment(data: Data) -> str:
+    panes = [{"name": file["name"], "rows": _rows(data, index)} for index, file in enumerate(data["files"]["cuda"])]
+    return _templates().get_template("report.html").render(report=data, panes=panes, most_lines=_MOST_LINES)
+
+
+def page(data: Data) -> str:
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(title=data["files"]["cuda"][0]["name"], body=Markup(fragment(data)))
+    )
+
+
+def download(title: str, done: int, total: int) -> str:
+    return _templates().get_template("download.html").render(title=title, done=done, total=total)
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader("porting_kit.view")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters |= {"figure": wording.figure, "label": wording.label}
+    environment.globals["signs"] = wording.SIGNS
+    return environment
+
+
+def _rows(data: Data, index: int) -> list[Row]:
+    original = data["files"]["cuda"][index]
+    plain = original["code"].removesuffix("\n").split("\n")[:_MOST_LINES]
+    # Even rows hold what is added ahead of a line, and odd rows the line itself.
+    rows = [Row({dialect: [] for dialect in data["files"]}) for _ in range(2 * len(plain) + 1)]
+    for dialect, files in data["files"].items():
+        namesakes = (each for each in files if index == 0 or each["name"] == original["name"])
+        file: Data = next(namesakes, {"code": ""})
+        lines = file["code"].removesuffix("\n").split("\n") if file["code"] else []
+        notes = sorted(
+            (note for note in data["notes"] if note["dialect"] == dialect and note["file"] == original["name"]),
+            key=lambda note: note["severity"] == "error",
+        )
+        severities = {note["line"]: note["severity"] for note in notes if note["severity"] != "info"}
+        origins = range(1, len(lines) + 1) if dialect == "cuda" else file.get("line_map") or _match(plain, lines)
+        reached = 0
+        for number, (text, html, origin) in enumerate(zip(lines, _highlight(file["code"]), origins, strict=False), 1):
+            if (origin or 0) > len(plain):
+                break
+            reached = max(reached, origin or 0)
+            changed = origin is None or text.split() != plain[origin - 1].split()
+            row = rows[2 * reached - 1 if origin else 2 * reached]
+            row.cells[dialect].append(Line(number, html, changed and bool(text.strip()), severities.get(origin)))
+    return [row for row in rows if any(row.cells.values())]
+
+
+def _match(original: list[str], port: list[str]) -> list[int | None]:
+    """A line map for a port that was written by hand."""
+    origins: list[int | None] = [None] * len(port)
+    before, after = ([line.strip() for line in lines] for lines in (original, port))
+    for _, from_start, from_end, to_start, to_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
+        for to, origin in zip(reversed(range(to_start, to_end)), reversed(range(from_start, from_end)), strict=False):
+            origins[to] = origin + 1
+    return origins
+
+
+@functools.lru_cache(maxsize=32)
+def _highlight(code: str) -> list[Markup]:
+    lines = [Markup()]
+    tokens = CudaLexer(stripnl=False).get_tokens(code.replace("\r", " "))
+    for name, run in itertools.groupby(
+        tokens, lambda pair: next((name for kind, name in _CLASSES.items() if pair[0] in kind), None)
+    ):
+        for step, piece in enumerate("".join(text for _, text in run).split("\n")):
+            lines += [Markup()] * bool(step)
+            lines[-1] += (
+                Markup('<span class="pk-{}">{}</span>').format(name, piece) if name and piece else escape(piece)
+            )
+        if len(lines) > 2 * _MOST_LINES:
+            break
+    return lines

@@ -1,7 +1,7 @@
 """The result of a verification."""
 
 import math
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 from porting_kit.compare.findings import Findings
 from porting_kit.compare.judge import BufferResult, Judgement
-from porting_kit.compare.reference import Reference
 from porting_kit.compare.timings import Timing
-from porting_kit.compare.verdicts import DEFAULT_TOLERANCES, Tolerance, Verdict
-from porting_kit.source.files import Sources
+from porting_kit.compare.verdicts import DEFAULT_TOLERANCES, Verdict
 from porting_kit.source.notes import Note
 from porting_kit.view import html
 
@@ -70,7 +68,11 @@ class Report:
             return array.reshape(shape) if shape is not None and math.prod(shape) == array.size else array
 
         return {
-            dialect: {name: shaped(name, elements[name].array(each.contents)) for name, each in found.items() if each.contents is not None}
+            dialect: {
+                name: shaped(name, elements[name].array(each.contents))
+                for name, each in found.items()
+                if each.contents is not None
+            }
             for dialect, found in outputs.items()
         }
 
@@ -78,7 +80,9 @@ class Report:
     def stdout(self) -> dict[str, str]:
         """What each program printed. Its clocks were scripted, so any times in it mean nothing."""
         reference = self._findings.reference
-        runs = {"cuda": reference.run if reference else None} | {name: each.run for name, each in self._judgements.items()}
+        runs = {"cuda": reference.run if reference else None} | {
+            name: each.run for name, each in self._judgements.items()
+        }
         return {dialect: run.stdout for dialect, run in runs.items() if run}
 
     def to_dict(self) -> dict[str, Any]:
@@ -98,7 +102,8 @@ class Report:
             "reasons": self.reasons,
             "activity": found.activity,
             "platforms": {dialect: asdict(each) for dialect, each in found.platforms.items()},
-            "tolerance": asdict(found.tolerance) | {"defaults": {f"float{8 * size}": value for size, value in DEFAULT_TOLERANCES.items()}},
+            "tolerance": asdict(found.tolerance)
+            | {"defaults": {f"float{8 * size}": value for size, value in DEFAULT_TOLERANCES.items()}},
             "files": panes,
             "notes": self._note_rows(),
             "buffers": rows[:_MOST_ROWS],
@@ -107,6 +112,7 @@ class Report:
             "stdout": {dialect: _shortened(text) for dialect, text in self.stdout.items()},
             "set_aside": [asdict(each) for each in set_aside[:_MOST_ROWS]],
             "remarks": list(found.remarks),
+            "suggested_calls": found.suggested_calls,
         }
         return _plain(data)  # type: ignore[no-any-return]
 
@@ -127,10 +133,14 @@ class Report:
         return dict(sorted(self._findings.judgements.items(), key=lambda item: (item[0] == "numpy", item[0])))
 
     def _buffer_rows(self) -> list[dict[str, Any]]:
-        return [{"dialect": dialect} | asdict(row) for dialect, each in self._judgements.items() for row in each.buffers]
+        return [
+            {"dialect": dialect} | asdict(row) for dialect, each in self._judgements.items() for row in each.buffers
+        ]
 
     def _note_rows(self) -> list[dict[str, Any]]:
-        return [{"dialect": dialect} | asdict(note) for dialect, port in self._findings.ports.items() for note in port.notes]
+        return [
+            {"dialect": dialect} | asdict(note) for dialect, port in self._findings.ports.items() for note in port.notes
+        ]
 
 
 def _frame(rows: list[dict[str, Any]], columns: list[str]) -> "pd.DataFrame":
@@ -142,7 +152,9 @@ def _frame(rows: list[dict[str, Any]], columns: list[str]) -> "pd.DataFrame":
 def _shortened(text: str) -> str:
     if len(text) <= _MOST_OUTPUT:
         return text
-    return f"{text[: _MOST_OUTPUT // 2]}\n[{len(text) - _MOST_OUTPUT} characters left out]\n{text[-_MOST_OUTPUT // 2 :]}"
+    return (
+        f"{text[: _MOST_OUTPUT // 2]}\n[{len(text) - _MOST_OUTPUT} characters left out]\n{text[-_MOST_OUTPUT // 2 :]}"
+    )
 
 
 def _plain(value: Any) -> Any:

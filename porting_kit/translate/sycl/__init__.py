@@ -22,7 +22,8 @@ def translate(parsed: Parsed) -> Port:
     declared = memory.find_declarations(translation)
     reach = Reach(translation, declared)
     translation.helpers.features |= {name for name, on in (("has-streams", streams), ("flat-blocks", reach.flat)) if on}
-    fillers = host.fillers(translation, streams) | {"item": lambda token, _, __: [reach.item_at(token)]}
+    fillers = host.fillers(translation, streams)
+    fillers["item"] = lambda token, _, __: [reach.item_at(token)]
 
     for token in translation.names:
         if (
@@ -32,7 +33,11 @@ def translate(parsed: Parsed) -> Port:
             or builtins.apply(translation, reach, token)
         ):
             continue
-        if token.text in tables.cuda_names() and token.previous.text not in {".", "->"} and translation.is_builtin(token):
+        if (
+            token.text in tables.cuda_names()
+            and token.previous.text not in {".", "->"}
+            and translation.is_builtin(token)
+        ):
             if row := rows.get(token.text):
                 apply_row(translation, token, row, fillers)
                 host.keep_properties(translation, row)

@@ -1,7 +1,7 @@
 """The C library in device code: math, printf, and what SYCL does not have."""
 
-from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.source import syntax
+from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import tables
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import converted
@@ -66,7 +66,9 @@ def _math(translation: Translation, name: Span, base: str) -> None:
         precision = "float"
     elif call:
         # C++ computes in double unless every argument is a float.
-        precision = "float" if {each.removeprefix("const ") for each in call.arguments[:count]} == {"float"} else "double"
+        precision = (
+            "float" if {each.removeprefix("const ") for each in call.arguments[:count]} == {"float"} else "double"
+        )
     else:
         # In a template or a macro the types are not known, and SYCL's functions take neither integers nor a mixture.
         translation.note(token, "library-math")

@@ -1,12 +1,16 @@
 """Cooperative groups: a thread block becomes a sycl::group."""
 
-from porting_kit.source.tokens import Span, Token
 from porting_kit.source import syntax
+from porting_kit.source.tokens import Span, Token
 from porting_kit.translate.sycl import indices
 from porting_kit.translate.sycl.reach import GROUP_INDEX_QUERIES, Reach
 from porting_kit.translate.translation import Translation
 
-_MEMBERS = {"thread_rank": "get_local_linear_id", "size": "get_local_linear_range", "num_threads": "get_local_linear_range"}
+_MEMBERS = {
+    "thread_rank": "get_local_linear_id",
+    "size": "get_local_linear_range",
+    "num_threads": "get_local_linear_range",
+}
 
 
 def apply(translation: Translation, reach: Reach, token: Token) -> bool:

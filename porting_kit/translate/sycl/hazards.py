@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import END, Span, Token, arguments, skip, skip_back
-from porting_kit.source import syntax
 from porting_kit.translate.sycl.reach import BARRIERS, WARP_FUNCTIONS, Node, Reach
 from porting_kit.translate.translation import Translation
 
@@ -82,7 +82,11 @@ def _differs(expression: Span, varying: set[str], by_warp: bool) -> bool:
     """Within a warp, `t / 32`, `t >> 5` and `t < 32` are the same for every lane."""
     words = expression.words
     tail = words[-2:]
-    uniform = by_warp and len(tail) == 2 and ((tail[0] in {"/", "<", ">="} and tail[1] in _WARP_WIDTHS) or tail == [">>", "5"])
+    uniform = (
+        by_warp
+        and len(tail) == 2
+        and ((tail[0] in {"/", "<", ">="} and tail[1] in _WARP_WIDTHS) or tail == [">>", "5"])
+    )
     voted = by_warp and bool(WARP_FUNCTIONS.intersection(words[:1])) and not words[0].startswith("__shfl")
     return bool(varying.intersection(words)) and not uniform and not voted
 
@@ -124,7 +128,12 @@ def _is_full_mask(translation: Translation, mask: Span) -> bool:
         return False
     name = next(token for token in mask if token.text == spelled)
     if macros := translation.macros_by_name.get(spelled):
-        return all(each.body and spelled not in Span(each.body[0], each.body[-1]).words and _is_full_mask(translation, Span(each.body[0], each.body[-1])) for each in macros)
+        return all(
+            each.body
+            and spelled not in Span(each.body[0], each.body[-1]).words
+            and _is_full_mask(translation, Span(each.body[0], each.body[-1]))
+            for each in macros
+        )
     meaning = translation.parsed.meanings.get(name)
     if meaning is None or meaning.declaration.next.text != "=" or not (meaning.type or "").startswith("const "):
         return False

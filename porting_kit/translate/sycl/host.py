@@ -1,7 +1,7 @@
 """Host code: launches, queues and allocations."""
 
-from porting_kit.source.tokens import Span, Token, skip
 from porting_kit.source import syntax
+from porting_kit.source.tokens import Span, Token, skip
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import Filler, is_safe_operand, pointee
 from porting_kit.translate.tables import Row
@@ -58,6 +58,8 @@ def _declared_pointee(translation: Translation, target: Span) -> Span | None:
     first = syntax.statement_start(name)
     while first.text in _STORAGE:
         first = first.next
+    if first.kind != "name":
+        return None
     last = first
     while last.next.kind == "name" or last.next.text == "::":
         last = last.next

@@ -1,7 +1,7 @@
 """threadIdx and its kin."""
 
-from porting_kit.source.tokens import Span, Token, skip, skip_back
 from porting_kit.source import syntax
+from porting_kit.source.tokens import Span, Token, skip, skip_back
 from porting_kit.translate.sycl.reach import INDEX_QUERIES, Reach
 from porting_kit.translate.translation import Translation
 
@@ -38,7 +38,12 @@ def _width_is_harmless(translation: Translation, span: Span) -> bool:
         while _is_arithmetic(last.next, leftward=False):
             last = skip(last.next).previous if skip(last.next) else last.next.partner or last.next
         left, right = first.previous, last.next
-        if left.text != "(" or left.partner is not right or left.previous.kind == "name" or left.previous.text in {">", ")"}:
+        if (
+            left.text != "("
+            or left.partner is not right
+            or left.previous.kind == "name"
+            or left.previous.text in {">", ")"}
+        ):
             break
         first, last = left, right
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from porting_kit.source import syntax
 from porting_kit.source.parse import Function, Parameter
 from porting_kit.source.tokens import Span, Token, skip
-from porting_kit.source import syntax
 from porting_kit.translate.sycl.memory import Declared, replace_statements
 from porting_kit.translate.sycl.passing import Resources, prepend
 from porting_kit.translate.sycl.reach import Reach
@@ -45,14 +45,19 @@ def _other_declarations(translation: Translation, kernels: list[Function]) -> se
             name = token
             while name and (not syntax.call_opening(name) or name.text.startswith("__")):
                 name = skip(name)
-            if syntax.statement_start(token).text in {"template", "extern"} and skip(syntax.call_opening(name)).text == ";":
+            if (
+                syntax.statement_start(token).text in {"template", "extern"}
+                and skip(syntax.call_opening(name)).text == ";"
+            ):
                 found.add(name)
             elif name not in seen:
                 translation.note(token, "not-compiled", name=f"The kernel {name.text}")
     return found
 
 
-def _provide_needs(translation: Translation, reach: Reach, resources: Resources, kernel: Function, wrapper: _Wrapper) -> None:
+def _provide_needs(
+    translation: Translation, reach: Reach, resources: Resources, kernel: Function, wrapper: _Wrapper
+) -> None:
     code, fresh = translation.helpers.code, translation.helpers.fresh
     own = [each for each in reach.declared if each.owner is kernel]
     dynamic = [each for each in own if each.dynamic]
@@ -60,13 +65,23 @@ def _provide_needs(translation: Translation, reach: Reach, resources: Resources,
     views = resources.file_scope_views(kernel)
     for need in resources.ordered(reach.of_function[kernel].needs):
         if need == "dynamic":
-            if len(dynamic) == 1 and not callees_need_dynamic and not views and _only_subscripted(translation, dynamic[0]):
+            if (
+                len(dynamic) == 1
+                and not callees_need_dynamic
+                and not views
+                and _only_subscripted(translation, dynamic[0])
+            ):
                 element, name = resources.types[dynamic[0]], dynamic[0].name.text
                 size = f"{code('config')}.local_bytes / sizeof({element})"
-                wrapper.group += [*_constants(translation, kernel, dynamic[0]), f"sycl::local_accessor<{element}> {name}({size}, {code('cgh')});"]
+                wrapper.group += [
+                    *_constants(translation, kernel, dynamic[0]),
+                    f"sycl::local_accessor<{element}> {name}({size}, {code('cgh')});",
+                ]
                 wrapper.in_place[dynamic[0]] = []
             else:
-                wrapper.group.append(code("sycl::local_accessor<local_chunk> dynamic_local(local_chunks(config.local_bytes), cgh);"))
+                wrapper.group.append(
+                    code("sycl::local_accessor<local_chunk> dynamic_local(local_chunks(config.local_bytes), cgh);")
+                )
                 wrapper.top += [code("void *dynamic_shared = local_address(dynamic_local);"), *views]
                 wrapper.in_place |= {each: [resources.dynamic_view(each)] for each in dynamic}
         elif isinstance(need, Declared) and need.space == "shared":
@@ -87,21 +102,28 @@ def _qualified(symbol: Declared) -> str:
     return "::".join(scopes)
 
 
-def _provide_shared(translation: Translation, resources: Resources, kernel: Function, shared: Declared, wrapper: _Wrapper) -> None:
+def _provide_shared(
+    translation: Translation, resources: Resources, kernel: Function, shared: Declared, wrapper: _Wrapper
+) -> None:
     code, name, type_text = translation.helpers.code, resources.name(shared), resources.types[shared]
     own = shared.owner is kernel
     if own:
         wrapper.group += _constants(translation, kernel, shared)
     if own and _only_subscripted(translation, shared):
         bounds = shared.bound_texts(translation)
-        rank, extent = (f", {len(bounds)}", f"sycl::range<{len(bounds)}>({', '.join(bounds)})") if bounds[1:] else ("", bounds[0])
-        wrapper.group.append(f"sycl::local_accessor<{shared.element_text(translation)}{rank}> {name}({extent}, {code('cgh')});")
+        rank, extent = (
+            (f", {len(bounds)}", f"sycl::range<{len(bounds)}>({', '.join(bounds)})") if bounds[1:] else ("", bounds[0])
+        )
+        wrapper.group.append(
+            f"sycl::local_accessor<{shared.element_text(translation)}{rank}> {name}({extent}, {code('cgh')});"
+        )
         wrapper.in_place[shared] = []
         return
     # The body needs a real array or variable: it takes an address, a size, or a row.
     storage = translation.helpers.fresh(f"{name}_local")
     if shared.aligned or "volatile" in type_text.split():
-        wrapper.group.append(f"{code('sycl::local_accessor<local_chunk>')} {storage}({code('local_chunks')}(sizeof({type_text})), {code('cgh')});")
+        size = f"{code('local_chunks')}(sizeof({type_text}))"
+        wrapper.group.append(f"{code('sycl::local_accessor<local_chunk>')} {storage}({size}, {code('cgh')});")
         view = f"auto &{name} = *static_cast<{shared.type_text(translation, '*')}>({code('local_address')}({storage}));"
     else:
         wrapper.group.append(f"sycl::local_accessor<{type_text}, 0> {storage}({code('cgh')});")
@@ -114,7 +136,11 @@ def _provide_shared(translation: Translation, resources: Resources, kernel: Func
 
 def _only_subscripted(translation: Translation, shared: Declared) -> bool:
     """Whether an accessor can take the array's place and name."""
-    if not 1 <= len(shared.bounds) <= (1 if shared.dynamic else 3) or shared.aligned or "volatile" in shared.statement.words:
+    if (
+        not 1 <= len(shared.bounds) <= (1 if shared.dynamic else 3)
+        or shared.aligned
+        or "volatile" in shared.statement.words
+    ):
         return False
     for token in translation.spelled(shared.name.text):
         if token is shared.name or not (token.directive or translation.function_at(token) is shared.owner):
@@ -134,7 +160,11 @@ def _constants(translation: Translation, kernel: Function, shared: Declared) -> 
     found: dict[Token, Span] = {}
     for token in (pending := shared.type_tokens):
         meaning = translation.parsed.meanings.get(token)
-        if meaning and meaning.declaration.file == kernel.body.file and kernel.body.start < meaning.declaration.start < shared.name.start:
+        if (
+            meaning
+            and meaning.declaration.file == kernel.body.file
+            and kernel.body.start < meaning.declaration.start < shared.name.start
+        ):
             outermost = meaning.declaration
             while outermost.parent and (outermost.parent.text != "{" or outermost.parent.previous.text == "enum"):
                 outermost = outermost.parent
@@ -169,7 +199,9 @@ def _may_change(translation: Translation, parameter: Parameter, use: Token) -> b
     if after.text in {"[", "->", ".", "("}:
         return not pointer
     binary = before.previous.kind in {"name", "number"} or before.previous.text in {")", "]"}
-    if {before.text, after.text} & _STEPS or (before.text == "&" and (not binary or before.previous.previous.text == "*")):
+    if {before.text, after.text} & _STEPS or (
+        before.text == "&" and (not binary or before.previous.previous.text == "*")
+    ):
         return True
     if after.text in syntax.ASSIGNMENTS:
         return before.text != "*"
@@ -183,7 +215,11 @@ def _may_change_argument(translation: Translation, opening: Token) -> bool:
     if macros := translation.macros_by_name.get(callee.text):
         return any(token.text in syntax.ASSIGNMENTS | _STEPS | {"&"} for macro in macros for token in macro.body)
     namesakes = [function for function in translation.parsed.functions if function.name == callee.text]
-    by_reference = any(each.type.endswith("&") and not each.type.startswith("const ") for function in namesakes for each in function.parameters)
+    by_reference = any(
+        each.type.endswith("&") and not each.type.startswith("const ")
+        for function in namesakes
+        for each in function.parameters
+    )
     return by_reference or callee.text == "swap"
 
 
@@ -200,10 +236,14 @@ def _write(translation: Translation, reach: Reach, kernel: Function, closing: To
     attribute = code(" [[sycl::reqd_sub_group_size(SUB_GROUP_SIZE)]]") if reach.uses_warps(kernel) else ""
     if attribute:
         translation.note(kernel.at, "sub-group-size")
-    call = f".parallel_for({code('config')}.range(), [{', '.join(['=', *wrapper.captures])}](sycl::nd_item<3> {item}){attribute} {{"
+    captures = ", ".join(["=", *wrapper.captures])
+    call = f".parallel_for({code('config')}.range(), [{captures}](sycl::nd_item<3> {item}){attribute} {{"
     lines = [(1, code("config.queue()") + call)]
     if wrapper.group:
-        lines = [(1, code("config.queue().submit([&](sycl::handler &cgh) {")), *((2, line) for line in [*wrapper.group, code("cgh") + call])]
+        lines = [
+            (1, code("config.queue().submit([&](sycl::handler &cgh) {")),
+            *((2, line) for line in [*wrapper.group, code("cgh") + call]),
+        ]
     depth = lines[-1][0]
     lines += [(depth + 1, line) for line in wrapper.top]
 
@@ -224,5 +264,10 @@ def _report_pointers(translation: Translation, kernel_names: set[str], declarati
         for token in translation.spelled(name):
             meaning, holder = translation.parsed.meanings.get(token), token.parent.previous.text if token.parent else ""
             by_api_or_macro = holder.startswith("cuda") or holder in translation.macros_by_name
-            if meaning and meaning.declaration in declarations and token not in declarations | launched and not by_api_or_macro:
+            if (
+                meaning
+                and meaning.declaration in declarations
+                and token not in declarations | launched
+                and not by_api_or_macro
+            ):
                 translation.note(token, "kernel-pointer")

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import END, Span, Token, closing_angle, skip
-from porting_kit.source import syntax
 from porting_kit.translate.translation import Translation
 
 _SPACES = frozenset({"__shared__", "__device__", "__constant__", "__managed__"})
@@ -62,7 +62,11 @@ def find_declarations(translation: Translation) -> list[Declared]:
     found = []
     for statement in statements.values():
         names = _declared_names(statement)
-        space = "shared" if "__shared__" in statement.words else next((spaces[name] for name in names if name in spaces), None)
+        space = (
+            "shared"
+            if "__shared__" in statement.words
+            else next((spaces[name] for name in names if name in spaces), None)
+        )
         owner = translation.function_at(statement.first)
         unusable = space != "shared" and (owner or {"extern", "template"} & set(statement.words))
         if not names or space is None or unusable or statement.first.directive:
@@ -144,7 +148,9 @@ def rewrite_symbols(translation: Translation, declared: list[Declared], publishe
             type_text = meaning.type if meaning and None in symbol.bounds else symbol.type_text(translation)
             kind = "shared" if symbol.space == "managed" else "device"
             parts += [f"\n{editor.margin(statement.first)}"] if parts else []
-            parts.append(f"static auto &{name} = {code('device_variable')}(sycl::malloc_{kind}<{type_text}>{code('(1, q)')}")
+            parts.append(
+                f"static auto &{name} = {code('device_variable')}(sycl::malloc_{kind}<{type_text}>{code('(1, q)')}"
+            )
             parts += [", ", symbol.initializer, ");"] if symbol.initializer else [");"]
             if address := published.get(symbol):
                 parts.append(f"\nsycl::ext::oneapi::experimental::device_global<decltype(&{name})> {address};")

@@ -1,8 +1,8 @@
 """Hands device functions what they need: as leading parameters, or through an extension where none can be added."""
 
+from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.source import syntax
 from porting_kit.translate.edits import Part
 from porting_kit.translate.sycl.memory import Declared, replace_statements
 from porting_kit.translate.sycl.reach import Need, Node, Reach
@@ -23,7 +23,11 @@ class Resources:
         }
         for each in reach.declared:
             private = each.owner is not None and not each.owner.is_kernel and self._spelled_elsewhere(each)
-            self._names[each] = translation.helpers.fresh(f"{each.owner.name}_{each.name.text}") if private and each.owner else each.name.text
+            self._names[each] = (
+                translation.helpers.fresh(f"{each.owner.name}_{each.name.text}")
+                if private and each.owner
+                else each.name.text
+            )
         # Taken now, since the declarations are about to be replaced.
         self.types = {each: each.type_text(translation) for each in reach.declared}
         self._parameters = {need: self._parameter(need) for need in self._names}
@@ -48,7 +52,11 @@ class Resources:
         reach, translation = self._reach, self._translation
         if "dynamic" not in reach.of_function[function].needs:
             return []
-        uses = (each for token, each in reach.symbol_uses.items() if token.directive or translation.function_at(token) is function)
+        uses = (
+            each
+            for token, each in reach.symbol_uses.items()
+            if token.directive or translation.function_at(token) is function
+        )
         return [self.dynamic_view(each) for each in dict.fromkeys(uses) if each.dynamic]
 
     def _parameter(self, need: Need) -> str:
@@ -68,17 +76,26 @@ class Resources:
 def pass_resources(translation: Translation, reach: Reach, resources: Resources) -> None:
     for token, callee in reach.calls:
         if callee.passable and callee.needs:
-            names = [reach.item_at(token) if need == "item" else resources.name(need) for need in resources.ordered(callee.needs)]
+            names = [
+                reach.item_at(token) if need == "item" else resources.name(need)
+                for need in resources.ordered(callee.needs)
+            ]
             prepend(translation, syntax.call_opening(token), names)
     for token in reach.symbol_uses:
         if token.previous.text == "::" and reach.on_device(token):
             translation.editor.replace(Span(syntax.qualified_start(token), token), token.text)
-    replaced: dict[Declared, list[str]] = {each: [] for each in reach.declared if each.space == "shared" and not each.owner}
+    replaced: dict[Declared, list[str]] = {
+        each: [] for each in reach.declared if each.space == "shared" and not each.owner
+    }
     for function, node in reach.of_function.items():
         if function.is_kernel or not node.needs:
             continue
         if node.passable:
-            prepend(translation, syntax.call_opening(function.at), [*map(resources.parameter, resources.ordered(node.needs))])
+            prepend(
+                translation,
+                syntax.call_opening(function.at),
+                [*map(resources.parameter, resources.ordered(node.needs))],
+            )
         if function.body:
             opening = [] if node.passable else _fetch_by_extension(translation, reach, resources, function, node)
             open_with(translation, function.body, [*opening, *resources.file_scope_views(function)])
@@ -124,7 +141,9 @@ def _fetch_by_extension(
             fix = "For other compilers, make it a plain function, or pass it the indices."
             translation.note(function.at, "extension", name=f"find the work-item inside `{function.name}`", fix=fix)
             if reach.flat:
-                translation.note(function.at, "unsupported", name="Indices here, with warp functions on blocks of several rows,")
+                translation.note(
+                    function.at, "unsupported", name="Indices here, with warp functions on blocks of several rows,"
+                )
             if any(used.is_macro and "item" in used.needs for _, used in node.uses):
                 statements.append(code("const auto item = this_item();"))
         elif isinstance(need, str):

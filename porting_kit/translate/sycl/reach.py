@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Token, arguments
-from porting_kit.source import syntax
 from porting_kit.translate import tables
 from porting_kit.translate.sycl.memory import Declared
 from porting_kit.translate.translation import Translation
@@ -24,7 +24,9 @@ INDEX_QUERIES = {
 }
 GROUP_INDEX_QUERIES = {"thread_index": "get_local_id", "group_index": "get_group", "group_dim": "get_local_range"}
 WARP_FUNCTIONS = frozenset(
-    name for name in tables.cuda_names() if name.startswith(("__shfl", "__ballot", "__any", "__all", "__active", "__syncwarp"))
+    name
+    for name in tables.cuda_names()
+    if name.startswith(("__shfl", "__ballot", "__any", "__all", "__active", "__syncwarp"))
 )
 BARRIERS = frozenset(name for name in tables.cuda_names() if name.startswith("__syncthreads"))
 _NEED_ITEM = WARP_FUNCTIONS | BARRIERS | {"this_thread_block", *INDEX_QUERIES}
@@ -82,7 +84,11 @@ class Reach:
 
     def only_on_device(self, token: Token) -> bool:
         node = self.node_at(token)
-        return node in self._device_nodes and not node.is_macro and all("host" not in each.spaces for each in node.functions)
+        return (
+            node in self._device_nodes
+            and not node.is_macro
+            and all("host" not in each.spaces for each in node.functions)
+        )
 
     def uses_warps(self, kernel: Function) -> bool:
         """Calls of operators and constructors do not show by name, so any kernel may make them."""
@@ -100,13 +106,19 @@ class Reach:
                 opening = opening.next
             if token.text == "dim3" and any(span.words != ["1"] for span in arguments(opening)[1:]):
                 return True
-            if token.text in {"y", "z"} and token.previous.text == "." and self._is_block_shape(token.previous.previous):
+            if (
+                token.text in {"y", "z"}
+                and token.previous.text == "."
+                and self._is_block_shape(token.previous.previous)
+            ):
                 return True
         return bool(self._translation.words & {"thread_rank", "thread_index"})
 
     def _is_block_shape(self, token: Token) -> bool:
         meaning = self._translation.parsed.meanings.get(token)
-        return token.text in {"threadIdx", "blockDim"} or (token.text not in INDEX_QUERIES and bool(meaning and "dim3" in (meaning.type or "")))
+        return token.text in {"threadIdx", "blockDim"} or (
+            token.text not in INDEX_QUERIES and bool(meaning and "dim3" in (meaning.type or ""))
+        )
 
     @cached_property
     def _device_nodes(self) -> set[Node]:
@@ -123,7 +135,9 @@ class Reach:
         for function in self._translation.parsed.functions:
             by_name[function.name].append(function)
         for name, functions in by_name.items():
-            plain = [each for each in functions if each.spaces == {"device"} and not each.special and each.at.text == name]
+            plain = [
+                each for each in functions if each.spaces == {"device"} and not each.special and each.at.text == name
+            ]
             # Where the compiler cannot tell which function a call means, all of that name must change alike.
             if plain and len(plain) == len(functions) and name not in tables.cuda_names():
                 self.named[name] = Node(plain)
@@ -142,7 +156,8 @@ class Reach:
             node, meaning = self.node_at(token), translation.parsed.meanings.get(token)
             if token in declarations:
                 continue
-            if (callee := self.named.get(token.text)) and self._refers_to(token, callee, declarations):
+            callee = self.named.get(token.text)
+            if callee and self._refers_to(token, callee, declarations):
                 callee.passable &= bool(syntax.call_opening(token))
                 self.calls.append((token, callee))
             else:
@@ -150,7 +165,9 @@ class Reach:
             if node is None:
                 continue
             node.uses += [(token, each) for each in ([callee] if callee else others.get(token.text, []))]
-            if (token.text in _NEED_ITEM or (token.text in GROUP_INDEX_QUERIES and meaning)) and translation.is_builtin(token):
+            if (token.text in _NEED_ITEM or (token.text in GROUP_INDEX_QUERIES and meaning)) and translation.is_builtin(
+                token
+            ):
                 node.needs.add("item")
                 node.collectives |= {token.text} & (WARP_FUNCTIONS | BARRIERS)
             elif token.text == "sync" and meaning and meaning.origin == "cuda":
@@ -187,7 +204,11 @@ class Reach:
         declarations = [meanings[token].declaration for token in shared.type_tokens if token in meanings]
         local = any(self._translation.function_at(each) is owner for each in declarations if each)
         templated = any(token.text in owner.template for token in shared.type_tokens)
-        return node.passable and not (owner.member or local or templated) and sum(bool(each.body) for each in node.functions) == 1
+        return (
+            node.passable
+            and not (owner.member or local or templated)
+            and sum(bool(each.body) for each in node.functions) == 1
+        )
 
     def _propagate(self) -> None:
         nodes, changed = self.nodes, True

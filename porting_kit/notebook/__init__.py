@@ -1,0 +1,1 @@
+"""The magics, and the live view of a verification in a cell."""

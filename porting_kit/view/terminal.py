@@ -1,0 +1,63 @@
+"""A report on a terminal."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from porting_kit.view.wording import figure, label
+
+_COLOURS = {"identical": "green", "close": "green", "different": "red", "inconclusive": "yellow"}
+
+
+def print_report(console: Console, data: dict[str, Any]) -> None:
+    for name, verdict in data["verdicts"].items():
+        line = Text.assemble(
+            (f"{label(name)}: {verdict}", f"bold {_COLOURS[verdict]}"), f": {printable(data['reasons'][name])}"
+        )
+        console.print(line, soft_wrap=True)
+    errors = ("values", "wrong", "max_abs", "max_rel", "max_ulp")
+    buffers = (
+        [row["buffer"], row["type"], label(row["dialect"]), row["verdict"], *(figure(row[key]) for key in errors)]
+        for row in data["buffers"]
+    )
+    _table(console, ["buffer", "type", "port", "verdict", "values", "wrong", "max abs", "max rel", "max ULP"], buffers)
+    figures = ("launches", "median_ms", "spread_ms", "warm_up_ms")
+    timings = (
+        [row["kernel"], label(row["dialect"]), *(figure(row[key]) for key in figures), row["device"]]
+        for row in data["timings"]
+    )
+    _table(console, ["kernel", "dialect", "launches", "median ms", "spread ms", "warm-up ms", "device"], timings)
+
+    lines = list(
+        dict.fromkeys(
+            f"{row['buffer']}: {row['detail']}"
+            for row in data["buffers"]
+            if row["detail"] and row["verdict"] in {"identical", "close"}
+        )
+    )
+    for each in data["set_aside"]:
+        place = f" on line {each['line']}" if each["line"] else ""
+        lines.append(f"Set aside from stdout{place}: {each['text']} ({each['why']})")
+    if data["buffers_left_out"]:
+        lines.append(f"{data['buffers_left_out']} more buffers are not shown.")
+    for text in [*lines, *data["remarks"]]:
+        console.print(Text(printable(text)), soft_wrap=True)
+
+
+def printable(text: str) -> str:
+    """A program's output must not be able to steer the terminal."""
+    return "".join(each if each.isprintable() or each in "\n\t" else "\ufffd" for each in text)
+
+
+def _table(console: Console, headers: list[str], rows: Iterable[list[str]]) -> None:
+    table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    if table.row_count:
+        console.print(table)
