@@ -123,8 +123,8 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
             Parameter(token(each["at"]) if each["name"] else END, each["type"], each["written"])
             for each in fact["parameters"]
         )
-        where = {key: token(fact[key]) for key in ("at", "start", "body")}
-        lists = {"spaces": frozenset(fact["spaces"]), "template": tuple(fact["template"]), "parameters": parameters}
+        where: dict[str, Any] = {key: token(fact[key]) for key in ("at", "start", "body")}
+        lists: dict[str, Any] = {"spaces": frozenset(fact["spaces"]), "template": tuple(fact["template"]), "parameters": parameters}
         return Function(**fact | where | lists)
 
     meanings: dict[Token, Meaning] = {}

@@ -33,6 +33,8 @@ def language_flags(prefix: Path, dialect: GpuDialect, side: Literal["host", "dev
     ]
     if dialect == "cuda":
         return [*flags, "-include", str(INCLUDE / "cuda/cuda_runtime.h")]
+    # As with hipcc, keywords and device math come unasked, and the runtime API does not.
+    flags += ["-include", str(INCLUDE / "common/pk/libc.h")]
     flags += ["-U__CUDA_ARCH__", "-D__HIP__", "-D__HIPCC__", "-D__HIP_PLATFORM_AMD__"]
     return [*flags, "-D__HIP_DEVICE_COMPILE__"] if side == "device" else flags
 

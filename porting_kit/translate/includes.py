@@ -6,6 +6,7 @@ from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import Span, Token
 from porting_kit.toolchains.clang import INCLUDE
 from porting_kit.translate.edits import Editor
+from porting_kit.translate.tables import math_functions
 
 _CUDA_HEADERS = frozenset(path.name for path in (INCLUDE / "cuda").iterdir())
 _MARK = "\1helpers"
@@ -14,9 +15,8 @@ _MARK = "\1helpers"
 _IMPLIED = {
     "assert": "assert",
     "limits": "CHAR_BIT INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX LLONG_MAX LLONG_MIN UCHAR_MAX SHRT_MAX",
-    "math": "M_PI M_E INFINITY NAN HUGE_VAL abs fabs fabsf sqrt sqrtf pow powf exp expf log logf log2 log2f "
-    "log10 sin sinf cos cosf tan tanf tanh tanhf atan atanf atan2 atan2f acos asin ceil ceilf floor floorf round roundf "
-    "fmax fmaxf fmin fminf fmod fmodf isnan isinf isfinite erf erff lround lroundf lrint lrintf frexp frexpf modf modff",
+    "math": "M_PI M_E INFINITY NAN HUGE_VAL abs isnan isinf isfinite "
+    + " ".join(f"{name} {name}f" for name in [*math_functions(), "lround", "lrint", "frexp", "modf", "nearbyint"]),
     "stdio": "printf fprintf puts FILE",
     "stdlib": "malloc calloc free exit rand srand atoi atof abs EXIT_FAILURE EXIT_SUCCESS RAND_MAX",
     "string": "memcpy memset memcmp strcmp strlen",

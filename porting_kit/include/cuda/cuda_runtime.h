@@ -8,7 +8,6 @@
 #define CUDA_VERSION 12000
 #define CUDART_CB
 #define __grid_constant__
-#define PK_WIDE_VECTOR_ALIGNMENT 16
 
 #include "pk/arithmetic.h"
 #include "pk/threads.h"

@@ -153,7 +153,7 @@ class Reach:
             if function.on_device and not function.is_kernel and not node.passable:
                 others[function.name].append(node)
         for token in translation.names:
-            node, meaning = self.node_at(token), translation.parsed.meanings.get(token)
+            user, meaning = self.node_at(token), translation.parsed.meanings.get(token)
             if token in declarations:
                 continue
             callee = self.named.get(token.text)
@@ -162,16 +162,16 @@ class Reach:
                 self.calls.append((token, callee))
             else:
                 callee = self.macros.get(token.text)
-            if node is None:
+            if user is None:
                 continue
-            node.uses += [(token, each) for each in ([callee] if callee else others.get(token.text, []))]
+            user.uses += [(token, each) for each in ([callee] if callee else others.get(token.text, []))]
             if (token.text in _NEED_ITEM or (token.text in GROUP_INDEX_QUERIES and meaning)) and translation.is_builtin(
                 token
             ):
-                node.needs.add("item")
-                node.collectives |= {token.text} & (WARP_FUNCTIONS | BARRIERS)
+                user.needs.add("item")
+                user.collectives |= {token.text} & (WARP_FUNCTIONS | BARRIERS)
             elif token.text == "sync" and meaning and meaning.origin == "cuda":
-                node.collectives.add("__syncthreads")
+                user.collectives.add("__syncthreads")
             elif (symbol := by_text.get(token.text)) and token is not symbol.name:
                 unresolved = meaning is None and token.previous.text not in syntax.MEMBER_ACCESS
                 if unresolved or (meaning and meaning.declaration is symbol.name):

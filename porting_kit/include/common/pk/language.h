@@ -14,6 +14,12 @@
 
 #include <stddef.h>
 
+#ifdef __HIPCC__
+#define PK_WIDE_VECTOR_ALIGNMENT 32
+#else
+#define PK_WIDE_VECTOR_ALIGNMENT 16
+#endif
+
 #define PK_VECTORS(name, T, align2, align4)                                                      \
     struct name##1 { T x; };                                                                     \
     struct alignas(align2) name##2 { T x, y; };                                                  \

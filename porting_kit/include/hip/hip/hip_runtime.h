@@ -4,7 +4,6 @@
 #define HIP_VERSION_MAJOR 7
 #define HIP_VERSION_MINOR 0
 #define HIP_VERSION 70000000
-#define PK_WIDE_VECTOR_ALIGNMENT 32
 
 #include "pk/arithmetic.h"
 #include "pk/threads.h"
