@@ -1,0 +1,98 @@
+"""Makes one wrong edit at a time in a port's text."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from porting_kit import Port
+from porting_kit.source import syntax
+from porting_kit.source.tokens import Span, Token, arguments, skip
+
+Edit = tuple[Span, str]
+
+
+@dataclass(frozen=True)
+class Mutant:
+    kind: str
+    line: str
+    code: str
+
+
+def mutants(port: Port) -> Iterator[Mutant]:
+    """Edits on the lines that came from the CUDA. All but copies and waits are made ahead of `main`."""
+    code, tokens = port.code, port.sources.main.tokens
+    main = next(token.start for token in tokens if token.text == "main")
+    for token in tokens:
+        if token.directive or port.line_map[token.line - 1] is None:
+            continue
+        for kind, rule in (_DEVICE_RULES if token.start < main else _HOST_RULES).items():
+            if (port.dialect == "hip" or kind not in _HIP_ONLY) and (edit := rule(token)):
+                span, form = edit
+                start, end = span.first.start, span.last.end
+                mutated = code[:start] + form.replace("$", code[start:end]) + code[end:]
+                yield Mutant(kind, mutated.split("\n")[token.line - 1].strip(), mutated)
+
+
+def _operand_after(token: Token) -> Span:
+    last = token.next
+    while skip(last).text in {"[", "(", ".", "*"} or last.text in {".", "*"}:
+        last = skip(last)
+    return Span(token.next, last.partner or last)
+
+
+def _index(token: Token) -> Edit | None:
+    declares = syntax.statement_start(token).text in {"__shared__", "__constant__", "static", "extern"}
+    if token.text == "[" and token.partner and token.previous.kind == "name" and not declares:
+        return Span(token.next, token.partner.previous), "($) ^ 1"
+    return None
+
+
+def _bound(token: Token) -> Edit | None:
+    in_condition = token.parent is not None and token.parent.previous.text in {"if", "for"}
+    shift = {"<": "$ - 1", ">": "$ + 1", ">=": "$ - 1"}.get(token.text)
+    return (_operand_after(token), shift) if shift and in_condition else None
+
+
+def _constant(token: Token) -> Edit | None:
+    if token.kind == "number" and "." in token.text:
+        # A tenth of a per cent, which the tolerances promise to catch.
+        return Span(token, token), "($ * 1.001f)" if float(token.text.rstrip("f")) else "0.5f"
+    return (Span(token, token), "($ + 1)") if token.kind == "number" and token.previous.text in "=+-/" else None
+
+
+def _term(token: Token) -> Edit | None:
+    if token.text == "+=":
+        return (Span(token, token), "=") if token.parent and token.parent.text == "{" else None
+    return (Span(token, _operand_after(token).last), "") if token.text == "+" else None
+
+
+def _narrowing(token: Token) -> Edit | None:
+    return (Span(token, token), "float") if token.text == "double" and token.next.next.text == "=" else None
+
+
+def _barrier(token: Token) -> Edit | None:
+    return (syntax.statement_around(token), "") if token.text == "__syncthreads" else None
+
+
+def _short_copy(token: Token) -> Edit | None:
+    if token.text not in {"hipMemcpy", "hipMemcpyAsync", "memcpy", "copy_async"}:
+        return None
+    _, source, size = arguments(token.next)[token.text == "copy_async" :][:3]
+    return (size, "($) - 4") if source.first.text.startswith("d_") else None
+
+
+def _wait(token: Token) -> Edit | None:
+    waits = token.text in {"hipStreamWaitEvent", "hipStreamSynchronize", "hipEventSynchronize"}
+    return (syntax.statement_around(token.parent or token), "") if waits else None
+
+
+Rule = Callable[[Token], Edit | None]
+_DEVICE_RULES: dict[str, Rule] = {
+    "index": _index,
+    "bound": _bound,
+    "constant": _constant,
+    "dropped term": _term,
+    "double to float": _narrowing,
+    "dropped barrier": _barrier,
+}
+_HOST_RULES: dict[str, Rule] = {"short copy": _short_copy, "dropped wait": _wait}
+_HIP_ONLY = {"dropped barrier", "dropped wait"}

@@ -1,0 +1,37 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from porting_kit.backends import backend_for
+from porting_kit.backends.base import Invocation, run_plainly
+from porting_kit.monitor import Monitor
+
+
+@pytest.fixture(autouse=True)
+def default_settings(monkeypatch):
+    """The cache is the user's own, so that toolchains are fetched once. Nothing else of theirs may change a result."""
+    for name in ("SYCL", "MEMORY_MB", "OUTPUT_MB", "RECORD_MB"):
+        monkeypatch.delenv(f"PORTING_KIT_{name}", raising=False)
+
+
+@pytest.fixture
+def run():
+    """Builds a program in a dialect, translating it if need be, and runs it as from a shell."""
+
+    def build_and_run(program, dialect="cuda", lanes=32, args=()):
+        sources = program._parsed.sources if dialect == "cuda" else program.translate(dialect).sources
+        build = backend_for(dialect).build(sources, (), Monitor())
+        return run_plainly(build, lanes, Invocation(args), Monitor())
+
+    return build_and_run
+
+
+@pytest.fixture
+def cli():
+    def call(*args, **options):
+        command = [Path(sys.executable).with_name("porting-kit"), *map(str, args)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
+
+    return call

@@ -1,0 +1,130 @@
+"""Each intrinsic and API row, in all three dialects, against NumPy or CUDA's documentation.
+
+CUDA and HIP share the engine, so a fault in it would cancel out in a verdict. These values do not come from it.
+"""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import porting_kit as pk
+
+HERE = Path(__file__).parent
+ALL_AGREE = {"hip", "sycl", "numpy"}
+
+
+def assert_all_agree(report):
+    assert report.ok and report.verdicts.keys() == ALL_AGREE, report
+
+
+def warp_rows(values, block):
+    x, y, _ = block
+    rows = []
+    for rank, value in enumerate(values):
+        lane = rank % 32
+        warp = values[rank - lane :][:32]
+        rows.append(
+            [
+                warp[3],
+                warp[lane - 2] if lane >= 2 else value,
+                value if lane + 5 >= 32 else warp[lane + 5] if lane + 5 < len(warp) else 0,
+                warp[lane ^ 1],
+                warp[lane // 4 * 4 + 1],
+                2 * warp[lane | 1] + 1,
+                sum(1 << index for index, each in enumerate(warp) if each % 3 == 0),
+                2 * (7 in warp) + all(each > 0 for each in warp),
+                (1 << len(warp)) - 1,
+                warp[lane & ~4],
+                sum(each % 2 for each in values),
+                rank % x + 100 * (rank // x % y) + 10000 * (rank // x // y),
+            ]
+        )
+    return rows
+
+
+@pytest.mark.parametrize("block", [(128, 1, 1), (16, 8, 1), (8, 4, 3), (40, 1, 1), (12, 6, 1)], ids=str)
+def test_warp_functions(block):
+    threads = math.prod(block)
+    values = np.random.default_rng(1).integers(0, 60, (2, threads), dtype=np.int32)
+    expected = np.array([warp_rows(row.tolist(), block) for row in values], np.uint32)
+    kernel = pk.load(HERE / "warps.cu").kernels["exchange"][2, block]
+    assert_all_agree(kernel.verify(values, np.zeros_like(expected), expected=lambda *_: expected, timed=False))
+
+
+def test_float_functions():
+    xs, ys = np.linspace(-2.25, 2.5, 20, dtype=np.float32), np.linspace(0.3, 4, 20, dtype=np.float32)
+    x, y = xs.astype(float), ys.astype(float)
+    erf = np.vectorize(math.erf)
+    turns, normal = [np.sin(np.pi * x), np.cos(np.pi * x)], (1 + erf(x / 2**0.5)) / 2
+    columns = [
+        *[np.sin(x), np.cos(x)] * 2, y**-0.5, y**-0.5, 1 / np.cbrt(y), 1 / np.cbrt(y), *turns * 2, normal, normal,
+        np.exp(x), 10**x, np.log(y), np.log2(y), np.log10(y), y**x, np.sin(x), np.cos(x), np.tan(y / 4),
+        x / y, x / (y + 1), np.clip(x, 0, 1), y**-0.5, x + y, x - y - 1, (x - 1) * y, x / y, 1 / y, y**0.5,
+        x + y, x - y, x * y, x / y, 1 / y, y**0.5, x * y + 1, x * y + 2,
+        np.rint(x), np.trunc(x), np.floor(x), np.ceil(x),
+        np.minimum(x, y), np.maximum(x, 0.25), y, np.arange(20) ** 0.5, y**2, np.exp(x), abs(x), abs(x),
+        np.fmod(x, y), np.arctan2(x, y), np.floor(x), np.sign(x) * np.floor(abs(x) + 0.5), erf(x), np.tanh(x), 8 * x, x,
+    ]  # fmt: skip
+    expected = np.stack(columns, axis=1)
+    kernel = pk.load(HERE / "arithmetic.cu").kernels["floats"][1, 20]
+    out = np.zeros(expected.shape, np.float32)
+    assert_all_agree(kernel.verify(xs, ys, out, len(columns), expected=lambda *_: expected, timed=False))
+
+
+def integer_row(index, v):
+    def signed(value, bits):
+        return (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+    u, wide = v % 2**32, v * 0x100000003 % 2**64
+    return [
+        u.bit_count(), wide.bit_count(), (u & -u).bit_length() - 1, (wide & -wide).bit_length(),
+        32 - u.bit_length(), 64 - wide.bit_length(), int(f"{u:032b}"[::-1], 2), signed(int(f"{wide:064b}"[::-1], 2), 64),
+        int(math.fmod(v, 4096)) * -77, (v & 4095) * 77, v * -123456789 >> 32, u * 4000000000 >> 32,
+        int(np.float32(v).view(np.int32)), int(np.float32(u).view(np.uint32)), signed(u & 0xBFFFFFFF, 32),
+        u & 0xBFFFFFFF, signed(wide, 64) >> 2 & ~(1 << 62),
+        min(u, 5), max(v, -5), abs(v) % 1000, (index - 1) % 2**32 // 2, index * 2654435761 % 2**32 >> 4, 2,
+    ]  # fmt: skip
+
+
+def test_integer_functions():
+    values = [0, 1, -1, 2, 96, -4096, 16777217, 2**30 + 8, -(2**30) - 12345]
+    expected = np.array([integer_row(index, value) for index, value in enumerate(values)])
+    kernel = pk.load(HERE / "arithmetic.cu").kernels["integers"][1, len(values)]
+    arguments = np.int32(values), np.zeros_like(expected), expected.shape[1]
+    assert_all_agree(kernel.verify(*arguments, expected=lambda *_: expected, timed=False))
+
+
+def test_atomics():
+    v = np.random.default_rng(2).integers(-1000, 1000, 8 * 33, dtype=np.int32)
+    reduced = [np.bitwise_and.reduce(v | 0x55), np.bitwise_or.reduce(v), np.bitwise_xor.reduce(v)]
+    expected = {
+        "out": [v.sum(), -v.sum(), v.min(), v.max(), *reduced, 2 * v.sum(), v[0]],
+        "counters": [len(v) % 10, -len(v) % 10],
+        "sum": [v.sum() / 2],
+    }
+    arguments = v, np.int32([0, 0, 0, 0, -1, 0, 0, 0, 0]), np.zeros(2, np.uint32), np.zeros(1)
+    kernel = pk.load(HERE / "arithmetic.cu").kernels["atomics"][8, 33]
+    assert_all_agree(kernel.verify(*arguments, expected=lambda *_: expected, timed=False))
+
+
+@pytest.mark.parametrize("dialect", ["cuda", "hip", "sycl"])
+def test_runtime_api(dialect, run):
+    result = run(pk.load(HERE / "runtime.cu"), dialect)
+    assert (result.stdout, result.outcome.status) == ((HERE / "runtime.out").read_text(), 0), result.stderr
+
+
+def test_language():
+    lane = np.arange(64)
+    expected = [
+        (64 - lane) % 64 + 1 + np.where(lane % 2, 200, 100),
+        10 + (lane + 10) + (2 * (lane + 1) + 11 + lane) + np.array([2, 3, 5])[lane % 3] + 1,
+        256 + (lane ^ 32) + 1,
+        3 * (63 - lane),
+        63 - lane + 64,
+    ]
+    report = pk.load(HERE / "language.cu").verify(timed=False)
+    assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
+    np.testing.assert_array_equal(report.arrays["cuda"]["out"].reshape(5, 64), expected)
+    assert set(report.notes.query("severity != 'info'").id) == {"extension", "dynamic-shared"}

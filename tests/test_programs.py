@@ -1,0 +1,61 @@
+"""Whole programs, against outputs that NumPy gave."""
+
+from pathlib import Path
+
+import pytest
+
+import porting_kit as pk
+from tests.programs.oracles import FOLDER, ORACLES, agrees
+
+CASES = Path(__file__).parent / "cases"
+# Undefined in SYCL, and wrong on DPC++; test_a_return_ahead_of_a_barrier_is_never_passed_in_silence covers it.
+NOT_IN_SYCL = {"early_return_barrier"}
+NAMES = sorted(path.stem for path in CASES.glob("*.cu"))
+
+
+@pytest.mark.parametrize("name", ORACLES)
+def test_all_three_dialects_match_numpy(name):
+    report = pk.load(FOLDER / f"{name}.cu").verify()
+    assert report.ok, report
+    buffer, expected = ORACLES[name]()
+    for dialect in ("cuda", "hip", "sycl"):
+        assert agrees(report.arrays[dialect][buffer].tobytes(), expected), dialect
+    kernels = report.timings.groupby("dialect").kernel.apply(set)
+    assert kernels["cuda"] == kernels["hip"] == kernels["sycl"]
+    assert (report.timings.median_ms > 0).all() and report.timings.device.str.contains("core").all()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_cases_print_their_output_on_the_engine(name, run):
+    program, expected = pk.load(CASES / f"{name}.cu"), (CASES / f"{name}.out").read_text()
+    for dialect, lanes in (("cuda", 32), ("hip", 32), ("hip", 64)):
+        assert run(program, dialect, lanes).stdout == expected, (dialect, lanes)
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in NOT_IN_SYCL])
+def test_cases_print_their_output_in_sycl(name):
+    report = pk.load(CASES / f"{name}.cu").verify(to="sycl", timed=False)
+    assert report.stdout["sycl"] == (CASES / f"{name}.out").read_text()
+    assert report.verdicts == {"sycl": "identical"}
+
+
+def test_a_return_ahead_of_a_barrier_is_never_passed_in_silence():
+    report = pk.load(CASES / "early_return_barrier.cu").verify(to="sycl", timed=False)
+    right = report.stdout["sycl"] == (CASES / "early_return_barrier.out").read_text()
+    assert report.ok == right
+    assert report.notes[["line", "id"]].values.tolist() == [[13, "divergent-collective"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("accumulator_not_cleared", "uninitialised memory"),
+        ("reduction_no_barrier", "there is a race"),
+        ("unguarded_tail_write", "wrote past the end of d"),
+        ("host_reads_device_memory", "SIGSEGV (a bad memory access) in host code"),
+    ],
+)
+def test_a_faulty_original_is_inconclusive(name, reason):
+    report = pk.load(CASES / "faulty" / f"{name}.cu").verify(to="hip", timed=False)
+    assert report.verdicts == {"hip": "inconclusive"}
+    assert reason in report.reasons["hip"]

@@ -1,0 +1,17 @@
+"""Compiles HIP device code on stdin with AMD's compiler: compile_for_amd.py ARCH KERNEL... Exits 1 with its log."""
+
+import sys
+
+from hip import hiprtc
+
+architecture, *kernels = sys.argv[1:]
+_, program = hiprtc.hiprtcCreateProgram(sys.stdin.buffer.read(), b"port.hip", 0, [], [])
+for kernel in kernels:
+    hiprtc.hiprtcAddNameExpression(program, kernel.encode())
+options = [f"--offload-arch={architecture}".encode(), b"-std=c++17"]
+(status,) = hiprtc.hiprtcCompileProgram(program, len(options), options)
+if status != hiprtc.hiprtcResult.HIPRTC_SUCCESS:
+    log = bytearray(hiprtc.hiprtcGetProgramLogSize(program)[1])
+    hiprtc.hiprtcGetProgramLog(program, log)
+    sys.exit(f"{status}\n{log.decode(errors='replace')}")
+print(hiprtc.hiprtcGetCodeSize(program)[1])

@@ -1,0 +1,77 @@
+"""HIP ports against AMD's own compiler and AMD's own list of names."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import porting_kit as pk
+from porting_kit.monitor import Monitor
+from porting_kit.source.tokens import tokenize
+from porting_kit.toolchains import store
+from porting_kit.toolchains.catalog import Toolchain
+from porting_kit.translate import tables
+
+TESTS = Path(__file__).parent.parent
+ROCM = Toolchain("rocm", "ROCm 6.3", "compiles for AMD", "NCSA", 120, ("hip-runtime-amd=6.3.3", "rocm-device-libs"))
+INSTANCES = {
+    "transpose": ["transpose<32, 8>"],
+    "extern_shared_template": ["block_argmax<float>"],
+    "template_launch_commas": ["ops::accumulate<int, 64, true>"],
+}
+# These two need headers or managed variables, which hiprtc does not have.
+SOURCES = [
+    path
+    for folder in ("programs", "cases", "features")
+    for path in sorted((TESTS / folder).glob("*.cu"))
+    if path.stem not in {"language", "runtime"}
+]
+
+
+def compile_for_amd(code, architecture, kernels=()):
+    prefix = store.ensure(ROCM, Monitor())
+    environment = os.environ | {"LD_LIBRARY_PATH": str(prefix / "lib"), "ROCM_PATH": str(prefix)}
+    command = [sys.executable, Path(__file__).with_name("compile_for_amd.py"), architecture, *kernels]
+    return subprocess.run(command, input=code, env=environment, capture_output=True, text=True, timeout=300)
+
+
+def device_code(program):
+    """The HIP port without its includes and host functions, since hiprtc has no host headers."""
+    functions = [each for each in program._parsed.functions if each.at.file == program._parsed.sources.main.name]
+    host = {
+        line
+        for each in functions
+        if each.body and not each.on_device
+        for line in range(each.start.line, each.body.partner.line + 1)
+    }
+    port = program.translate("hip")
+    lines = zip(port.code.split("\n"), port.line_map, strict=False)
+    kept = [line for line, origin in lines if origin not in host and not line.startswith("#include")]
+    return "\n".join(['#define NAN __builtin_nanf("")', "namespace std { using ::exp; }", *kept])
+
+
+@pytest.mark.parametrize("architecture", ["gfx942", pytest.param("gfx1100", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+def test_device_code_compiles(path, architecture):
+    result = compile_for_amd(device_code(pk.load(path)), architecture, INSTANCES.get(path.stem, ()))
+    assert result.returncode == 0, result.stderr
+    assert int(result.stdout) > 0
+
+
+def test_the_compiler_refuses_untranslated_code():
+    result = compile_for_amd((TESTS / "features/warps.cu").read_text(), "gfx942")
+    assert result.returncode == 1 and "__shfl_sync" in result.stderr
+
+
+def test_every_host_name_is_one_of_amds():
+    from hip import hip
+
+    known = set(dir(hip))
+    known |= {member for name in dir(hip) for member in getattr(getattr(hip, name), "__members__", ())}
+    forms = [form for row in tables.rows("hip").values() for form in [row.name or "", *row.forms.values()]]
+    emitted = {token.text for form in forms for token in tokenize("", form) if re.match("hip[A-Z]", token.text)}
+    assert len(emitted) > 150
+    assert emitted - known == set()

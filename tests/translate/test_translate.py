@@ -1,0 +1,104 @@
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+import porting_kit as pk
+from porting_kit.toolchains.clang import INCLUDE
+from porting_kit.translate import tables
+
+TESTS = Path(__file__).parent.parent
+STORED = ["programs/matmul", "programs/shuffle_reduction", "programs/streams", "features/language"]
+
+
+def notes(source, dialect="sycl"):
+    return [(note.line, note.id) for note in pk.loads(source).translate(dialect).notes if note.severity != "info"]
+
+
+@pytest.mark.parametrize("dialect", ["hip", "sycl"])
+@pytest.mark.parametrize("name", STORED)
+def test_a_change_in_the_output_shows_in_review(name, dialect):
+    """Other tests run these ports. UPDATE_STORED=1 writes them anew."""
+    port = pk.load(TESTS / f"{name}.cu").translate(dialect)
+    stored = Path(__file__).parent / "stored" / port.sources.main.name
+    if os.environ.get("UPDATE_STORED"):
+        stored.write_text(port.code)
+    assert port.code == stored.read_text()
+
+
+@pytest.mark.parametrize("dialect", ["hip", "sycl"])
+@pytest.mark.parametrize("name", [*STORED, "features/runtime", "cases/names_in_strings"])
+def test_comments_survive_and_lines_map_back(name, dialect):
+    program = pk.load(TESTS / f"{name}.cu")
+    port, original = program.translate(dialect), program.code.splitlines()
+    assert all(comment.strip() in port.code for comment in re.findall(r"//(.*)", program.code))
+    mapped = [(line, origin) for line, origin in zip(port.code.splitlines(), port.line_map, strict=True) if origin]
+    assert [origin for _, origin in mapped] == sorted(origin for _, origin in mapped)
+    unique = {line.strip(): number for number, line in enumerate(original, 1) if original.count(line) == 1}
+    assert all(origin == unique[line.strip()] for line, origin in mapped if len(line) > 30 and line.strip() in unique)
+
+
+def test_a_helper_appears_only_if_it_is_used():
+    code = pk.loads("__global__ void k(float2 *v) { v[0].x = 1; }").translate("sycl").code
+    assert "struct alignas(8) float2" in code
+    assert not re.search(r"make_float2|atomic|stream|SYCL_TRY|sycl::ext", code)
+
+
+def test_every_function_that_the_engine_declares_has_a_row():
+    headers = [INCLUDE / "common/pk/api.h", INCLUDE / "cuda/cuda_runtime.h"]
+    declared = {f"cuda{name}" for path in headers for name in re.findall(r"^PK_CALL\((\w+)", path.read_text(), re.M)}
+    assert len(declared) > 50 and declared <= tables.cuda_names()
+
+
+def test_every_note_is_documented():
+    manual = (TESTS.parent / "docs/translation.md").read_text()
+    assert [name for name in tables.note_texts() if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("if (threadIdx.x < 5) __syncthreads();", "divergent-collective"),
+        ("int t = threadIdx.x; if (t < 5) { x[0] = 1; } else { __syncthreads(); }", "divergent-collective"),
+        ("for (int i = threadIdx.x; i < 99; i += 32) { x[i] = __shfl_sync(~0u, i, 0); }", "divergent-collective"),
+        ("x[0] = __shfl_sync(0xffff, 1, 0);", "partial-mask"),
+        ("__shared__ int s[9]; volatile int *v = s; v[0] = 1;", "lockstep"),
+        ('printf("hello");', "extension"),
+        ("x[0] = clock64();", "unsupported"),
+        ("x = (int *)malloc(4);", "unsupported"),
+        ("x[0] = lroundf(1.5f);", "library-math"),
+    ],
+)
+def test_what_sycl_does_not_promise_gets_a_note(body, expected):
+    assert (2, expected) in notes(f"__global__ void k(int *x) {{\n{body}\n}}")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (blockIdx.x > 0) __syncthreads();",
+        "if (threadIdx.x == 0) x[0] = 1; __syncthreads();",
+        "if (threadIdx.x < 32) x[0] = __shfl_sync(0xFFFFFFFFu, 1, 0);",
+        "__syncthreads(); if (threadIdx.x) return; x[0] = 1;",
+    ],
+)
+def test_sound_code_gets_no_warning(body):
+    assert {name for _, name in notes(f"__global__ void k(int *x) {{\n{body}\n}}")} <= {"sub-group-size"}
+
+
+def test_nothing_is_dropped_in_silence():
+    source = """#define API(name) cuda##name
+        __device__ int factorial(int n) { return n ? n * factorial(n - 1) : 1; }
+        #ifdef OTHER
+        __global__ void unseen() { cudaGraphLaunch(0, 0); }
+        #endif
+        __global__ void k() {}
+        void (*pointer)() = k;"""
+    assert notes(source) == [(1, "pasted-name"), (2, "recursion"), *[(4, "not-compiled")] * 2, (7, "kernel-pointer")]
+    assert notes(source, "hip") == [(1, "pasted-name"), (4, "not-compiled")]
+
+
+def test_host_min_of_floats_does_not_become_hips_integer_min():
+    code = pk.loads("float f(float a, size_t n) { return min(a, 0.5f) + max(n, size_t(2)) + min(1, 2); }").translate("hip").code
+    assert "std::fmin(a, 0.5f) + std::max<unsigned long>(n, size_t(2)) + min(1, 2)" in code

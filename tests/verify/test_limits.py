@@ -1,0 +1,63 @@
+"""Programs that misbehave."""
+
+import psutil
+import pytest
+
+import porting_kit as pk
+
+
+def verify(body, kernel="", **options):
+    source = f"""#include <unistd.h>
+        #include <vector>
+        __global__ void worker(volatile int *x) {{ x[0] = 1; {kernel} }}
+        int main() {{ int *x; cudaMalloc(&x, 4); worker<<<1, 1>>>(x); cudaDeviceSynchronize(); {body} }}"""
+    return pk.loads(source).verify(**{"to": "hip", "timeout": 30, "timed": False} | options)
+
+
+@pytest.mark.parametrize(
+    ("body", "kernel", "options", "reason"),
+    [
+        ("", "while (x[0]) {}", {"timeout": 2}, "time limit of 2 s, in kernel worker"),
+        ("for (;;) pause();", "", {"timeout": 2}, "time limit of 2 s, in host code"),
+        ("", "x[1 << 30] = 0;", {}, "SIGSEGV (a bad memory access) in kernel worker"),
+        ('for (;;) puts("flood");', "", {}, "printing more than 1 MB"),
+        ("for (std::vector<std::vector<int>> v;;) v.emplace_back(1 << 20, v.size());", "", {}, "memory limit of 300 MB"),
+        ("while (cudaMalloc(&x, 1 << 24) == cudaSuccess) {}", "", {}, "ran out of device memory"),
+        ('int n; if (scanf("%d", &n) != 1) return 1;', "", {}, "It read standard input"),
+        ('for (int n; scanf("%d", &n) != 1;) {}', "", {"timeout": 2}, "It read standard input"),
+        ("throw 5;", "", {}, "SIGABRT in host code: terminate called"),
+        ("_exit(0);", "", {}, "memory was not recorded"),
+        ("void missing(); missing();", "", {}, "`missing()` is used but never defined"),
+    ],
+)
+def test_the_report_says_what_happened(body, kernel, options, reason, monkeypatch):
+    monkeypatch.setenv("PORTING_KIT_MEMORY_MB", "300")
+    monkeypatch.setenv("PORTING_KIT_OUTPUT_MB", "1")
+    report = verify(body, kernel, **options)
+    assert report.verdicts == {"hip": "inconclusive"}
+    assert reason in report.reasons["hip"]
+
+
+def test_standard_input_can_be_given():
+    report = verify('int n; scanf("%d", &n); printf("%d", n + 1);', stdin="41")
+    assert report.ok and report.stdout["hip"] == "42"
+
+
+def test_a_programs_children_end_with_it():
+    report = verify('if (pid_t child = fork()) printf("%d", child); else for (;;) pause();', ignore="stdout")
+    child = int(report.stdout["cuda"])
+    assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_sycl_port_that_crashes_names_its_kernel():
+    program = pk.loads("""__global__ void worker(int *x) { x[0] = 1; }
+        int main() { int *x; cudaMalloc(&x, 4); worker<<<1, 1>>>(x); cudaDeviceSynchronize(); }""")
+    report = program.verify(to="sycl", sycl=program.translate("sycl").code.replace("x[0] = 1", "x[1l << 50] = 1"))
+    assert report.verdicts == {"sycl": "different"}
+    assert "SIGSEGV (a bad memory access) in kernel worker" in report.reasons["sycl"]
+
+
+def test_a_port_that_does_not_compile_is_shown_its_own_line():
+    report = verify("", hip="#include <hip/hip_runtime.h>\nint main() {\n oops; }")
+    assert report.verdicts == {"hip": "inconclusive"}
+    assert "cell.hip:3: error: use of undeclared identifier 'oops'" in report.reasons["hip"]

@@ -1,0 +1,189 @@
+"""The rules of a verdict, each shown on a small program and a port of it that is edited by hand."""
+
+import pytest
+
+import porting_kit as pk
+
+
+def program(kernel, host="", launch="k<<<4, 64>>>(x);", type_name="int", count=256, head=""):
+    return pk.loads(f"""{head}
+        __global__ void k({type_name} *x) {{ const int i = blockIdx.x * blockDim.x + threadIdx.x; {kernel} }}
+        int main() {{
+            {type_name} *x, h[{count}];
+            cudaMalloc(&x, sizeof h);
+            {launch}
+            cudaMemcpy(h, x, sizeof h, cudaMemcpyDeviceToHost);
+            {host}
+        }}""")
+
+
+def judged(original, *edits, dialect="hip", **options):
+    code = original.translate(dialect).code
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        assert old in code
+        code = code.replace(old, new)
+    report = original.verify(to=dialect, timed=False, **{dialect: code}, **options)
+    return report.verdicts[dialect], report.reasons[dialect] + "".join(report.buffers.detail)
+
+
+@pytest.mark.parametrize(
+    ("original", "reason"),
+    [
+        (lambda: program("x[i] = 1;", launch="k<<<1, 2048>>>(x);"), "could not launch k: a block of 2048x1x1"),
+        (lambda: program("x[i] = 1;", "return 3;"), "exited with status 3"),
+        (lambda: program(""), "nothing to compare"),
+        (lambda: program("x[i] += 1.5f;", type_name="float"), "uninitialised"),
+        (lambda: program("x[i] = fmaxf(x[i], 1);", type_name="float"), "uninitialised"),
+        (lambda: program("x[i] = fminf(x[i], 1);", type_name="float"), "uninitialised"),
+        (lambda: program("__shared__ int s[64]; x[i] = s[threadIdx.x];"), "uninitialised"),
+        (lambda: program("float sum; for (int j = 0; j < 4; ++j) sum += j; x[i] = sum;"), "uninitialised"),
+        (lambda: program("x[0] = i;"), "there is a race"),
+        (lambda: program("x[i] = sqrtf(-1.0f - i);", type_name="float"), "NaN throughout"),
+        (lambda: program("x[i] = 1;", "cudaMemcpy(h, x + 1, sizeof h, cudaMemcpyDeviceToHost);"), "reaches outside"),
+    ],
+)
+def test_an_original_that_cannot_be_trusted(original, reason):
+    verdict, why = judged(original())
+    assert verdict == "inconclusive" and reason in why
+
+
+def test_bytes_that_were_never_written_do_not_count():
+    original = program("if (i % 2) x[i] = 0;", type_name="float")
+    assert judged(original)[0] == "identical"
+    verdict, why = judged(original, "if (i % 2)", "if (i % 2 && i != 7)")
+    assert verdict == "different" and "x[7] was never written" in why
+
+
+def test_a_port_that_leans_on_fresh_memory():
+    original = program("x[i] += 2;", launch="cudaMemset(x, 0, sizeof h); k<<<4, 64>>>(x);", type_name="float")
+    assert judged(original, "hipMemset(x, 0, sizeof h);", "")[0] == "different"
+
+
+def test_a_port_that_writes_past_the_end():
+    original = program("if (i < 200) x[i] = i;", count=200)
+    assert judged(original, "i < 200", "i <= 200") == ("different", "the port wrote past the end of x")
+
+
+def test_a_result_that_is_overwritten_later_still_counts():
+    original = program("x[i] = i;", "cudaMemset(x, 0, sizeof h);")
+    verdict, why = judged(original, "x[i] = i", "x[i] = i + (i == 9)")
+    assert verdict == "different" and "x[9] as copied to the host is 10 where the original has 9" in why
+
+
+def test_copies_may_be_split_but_not_dropped_or_added():
+    original, copy = program("x[i] = i;"), "hipMemcpy(h, x, sizeof h, hipMemcpyDeviceToHost);"
+    halves = "hipMemcpy(h + 9, x + 9, sizeof h - 36, hipMemcpyDefault); hipMemcpy(h, x, 36, hipMemcpyDefault);"
+    assert judged(original, copy, halves)[0] == "identical"
+    assert judged(original, copy, "")[0] == "different"
+    assert judged(original, copy, copy * 2)[0] == "inconclusive"
+
+
+def test_renamed_buffers_pair_by_size_and_order():
+    assert judged(program("x[i] = i;"), "*x, h", "*y, h", "&x", "&y", ">>>(x)", ">>>(y)", "h, x,", "h, y,")[0] == "identical"
+
+
+def test_structs_compare_by_field_and_pointers_by_target():
+    head = "struct Node { char tag; double weight; Node *next; unsigned flag : 3; float pair[2]; };"
+    fill = "Node n; n.tag = i; n.weight = i / 3.0; n.next = x + (i + 1) % 256; n.flag = 5; n.pair[0] = n.pair[1] = i; x[i] = n;"
+    original = program(fill, type_name="Node", head=head)
+    assert original.verify(timed=False).verdicts == {"hip": "identical", "sycl": "identical"}
+    assert judged(original, "i / 3.0", "i * (1 / 3.0)")[0] == "close"
+    assert "x[0].next points elsewhere" in judged(original, "(i + 1) % 256", "(i + 2) % 256")[1]
+    assert "x[0].flag" in judged(original, "flag = 5", "flag = 4")[1]
+    assert "x[0].pair[1] is 1.0" in judged(original, "x[i] = n", "n.pair[1] += 1; x[i] = n")[1]
+
+
+def test_a_list_that_atomics_fill_is_a_multiset():
+    original = program("if (i % 3 == 0) x[atomicAdd(&used, 1)] = i;", head="__device__ int used;")
+    verdict, why = judged(original)
+    assert verdict == "close" and "multiset" in why
+    assert judged(original, "] = i;", "] = i + (i == 99);")[0] == "different"
+
+
+def test_float_atomics_allow_the_references_own_spread_and_no_more():
+    launch = "cudaMemset(x, 0, sizeof h); k<<<2000, 64>>>(x);"
+    original = program("atomicAdd(x, 1.0f + i % 97 / 97.0f);", launch=launch, type_name="float", count=1)
+    verdict, why = judged(original)
+    assert verdict in {"identical", "close"} and "atomics move the original" in why
+    assert judged(original, "1.0f + i", "1.01f + i")[0] == "different"
+
+
+def test_a_warp_size_assumption_shows_at_64_lanes():
+    original = program("x[i] = __shfl_sync(0xffffffff, i, 0);")
+    assert judged(original)[0] == "identical"
+    verdict, why = judged(original, ", warp_lanes)", ")")
+    assert verdict == "different" and why.startswith("with 64 lanes only")
+
+
+def test_tolerances_and_ignoring():
+    original, edit = program("x[i] = i + 1;", type_name="float"), ("i + 1;", "(i + 1) * 1.001f;")
+    assert judged(original, *edit)[0] == "different"
+    assert judged(original, *edit, rtol=2e-3)[0] == judged(original, *edit, atol=0.3)[0] == "close"
+    assert judged(original, *edit, ignore="x")[0] == "inconclusive"  # nothing is left to compare
+
+
+TIMED = r"""
+    cudaDeviceProp p;
+    cudaGetDeviceProperties(&p, 0);
+    srand(time(0));
+    auto start = std::chrono::steady_clock::now();
+    clock_t ticks = clock();
+    double ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    printf("%s has %zu bytes at %p\n", p.name, p.totalGlobalMem, x);
+    printf("took %.2f ms, %ld ticks, result %.3f, count %d, random %d %u\n",
+           ms, clock() - ticks, h[5] / 7.0, h[6], rand(), std::random_device()());"""
+
+
+def test_times_and_the_device_are_set_aside_and_a_result_on_the_same_line_is_not():
+    original = program("x[i] = i;", TIMED, head="#include <chrono>\n#include <random>")
+    report = original.verify(timed=False)
+    assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
+    aside = {each["why"]: each["text"] for each in report.to_dict()["set_aside"]}
+    assert aside.keys() == {"a time", "a figure of the device", "an address", "the device's name"}
+    assert len(aside["a time"].split()) == 2
+    assert judged(original, "ms, clock() - ticks", "ms * 9, clock() - ticks + 5")[0] == "identical"
+    assert judged(original, "/ 7.0", "/ 7.01")[0] == judged(original, "h[6]", "h[7]")[0] == "different"
+
+
+@pytest.mark.parametrize("form", [r'"thread %d has %d\n", i, i * i', '"%d ", i * i'], ids=["lines", "fragments"])
+def test_kernels_may_print_in_any_order(form):
+    original = program(f"printf({form});", r'printf("\ndone\n");')
+    assert original.verify(timed=False).verdicts == {"hip": "identical", "sycl": "identical"}
+    assert judged(original, "i * i", "i * i + (i == 200)")[0] == "different"
+
+
+def test_a_file_that_the_program_writes_counts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    original = program("x[i] = i;", 'fprintf(fopen("out.txt", "w"), "%d", h[3]);')
+    assert judged(original)[0] == "identical"
+    assert "the file out.txt" in judged(original, "h[3]", "h[4]")[1]
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_sycl_port_written_by_hand():
+    by_hand = """#include <sycl/sycl.hpp>
+        int main() {
+            sycl::queue queue;
+            int h[256];
+            %s
+        }"""
+    usm = """int *x = sycl::malloc_device<int>(256, queue);
+        sycl::event done = queue.parallel_for(256, [=](sycl::id<1> i) { x[i] = i * 3; });
+        queue.submit([&](sycl::handler &cgh) { cgh.depends_on(done); cgh.copy(x, h, 256); }).wait();"""
+    buffered = """sycl::buffer x(h, sycl::range(256));
+        queue.submit([&](sycl::handler &cgh) {
+            sycl::accessor out(x, cgh);
+            cgh.parallel_for(256, [=](sycl::id<1> i) { out[i] = 0; });
+        });"""
+    original = program("x[i] = i * 3;")
+    assert original.verify(to="sycl", sycl=by_hand % usm).verdicts == {"sycl": "identical"}
+    report = original.verify(to="sycl", sycl=by_hand % buffered, timed=False)
+    assert report.verdicts == {"sycl": "inconclusive"} and "sycl::buffer" in report.reasons["sycl"]
+
+
+def test_with_sycl_switched_off_the_rest_works(monkeypatch):
+    monkeypatch.setenv("PORTING_KIT_SYCL", "off")
+    report = program("x[i] = i;").verify()
+    assert report.verdicts == {"hip": "identical", "sycl": "inconclusive"} and not report.ok
+    assert "PORTING_KIT_SYCL" in report.reasons["sycl"]
+    assert set(report.timings.dialect) == {"cuda", "hip"}
