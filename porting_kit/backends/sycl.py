@@ -47,7 +47,7 @@ class SyclBackend:
                 "-isystem",
                 str(clang.INCLUDE / "common"),
             ]
-            for flag in linking.LINE_TABLES:
+            for flag in (*linking.LINE_TABLES, "-ffp-contract=off"):
                 flags += ["-Xarch_host", flag]
             link = [
                 *map(str, recorder),

@@ -14,8 +14,8 @@ from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached, digest_of
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
-# Contraction within a statement only, as in DPC++'s precise mode.
-_ARITHMETIC = ("-O2", "-ffp-contract=on")
+# Device code contracts within a statement, as in DPC++'s precise mode. Host code does not, as under nvcc.
+_CONTRACTION = {"device": "-ffp-contract=on", "host": "-ffp-contract=off"}
 # Optimised as CPU code after lowering, not as GPU code before it. The debug information gives the types' layouts.
 _UNOPTIMISED_IR = ("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
 _FULL_DEBUG_INFO = ("-g", "-fstandalone-debug", "--cuda-noopt-device-debug")
@@ -32,7 +32,9 @@ def build(
 
         def compile_for(side: Literal["host", "device"], *options: str) -> str:
             language = clang.language_flags(prefix, dialect, side)
-            return run_tool([compiler, *language, *flags, *_ARITHMETIC, *options, sources.argument], cwd, monitor)
+            return run_tool(
+                [compiler, *language, *flags, "-O2", _CONTRACTION[side], *options, sources.argument], cwd, monitor
+            )
 
         def host() -> None:
             # clang registers kernels with the runtime only when it is given a GPU binary to embed.

@@ -124,7 +124,11 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
             for each in fact["parameters"]
         )
         where: dict[str, Any] = {key: token(fact[key]) for key in ("at", "start", "body")}
-        lists: dict[str, Any] = {"spaces": frozenset(fact["spaces"]), "template": tuple(fact["template"]), "parameters": parameters}
+        lists: dict[str, Any] = {
+            "spaces": frozenset(fact["spaces"]),
+            "template": tuple(fact["template"]),
+            "parameters": parameters,
+        }
         return Function(**fact | where | lists)
 
     meanings: dict[Token, Meaning] = {}

@@ -157,6 +157,8 @@ def main(library: str, file: str, flags: list[str]) -> int:
     for error in errors:
         for part, kind in [(error, "error"), *((note, "note") for note in error.children)]:
             at = part.location
+            if part.spelling.startswith("in file included from"):
+                continue
             print(f"{at.file.name if at.file else '/'}:{at.line}:{at.column}: {kind}: {part.spelling}", file=sys.stderr)
     if not errors:
         json.dump(read(unit), sys.stdout)

@@ -55,6 +55,8 @@ def explain(log: str, cwd: Path) -> str:
         if errors:
             errors[-1].append(found)
     messages = [_locate(chain, cwd) for chain in errors if "error" in chain[0]["kind"]]
+    # Errors deep in a library follow from one that was placed.
+    messages = [each for each in messages if not each.startswith("error: ")] or messages
     messages += [f"error: `{name}` is used but never defined" for name in _UNDEFINED.findall(log)]
     return "\n".join(list(dict.fromkeys(messages))[:_MOST_ERRORS]) or log.strip()[-4000:] or "the compiler failed"
 

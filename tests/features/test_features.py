@@ -53,6 +53,24 @@ def test_warp_functions(block):
     assert_all_agree(kernel.verify(values, np.zeros_like(expected), expected=lambda *_: expected, timed=False))
 
 
+def test_lanes_that_store_nothing_still_take_part():
+    program = pk.loads("""
+        __global__ void sums(const int *in, int *out) {
+            int value = in[blockIdx.x * 32 + threadIdx.x];
+            for (int offset = 16; offset > 0; offset /= 2) value += __shfl_down_sync(0xffffffff, value, offset);
+            if (threadIdx.x == 0) out[blockIdx.x] = value;
+        }
+        __global__ void counts(const int *in, int *out) {
+            const unsigned odd = __ballot_sync(0xffffffff, in[blockIdx.x * 32 + threadIdx.x] % 2);
+            if (threadIdx.x == 0) out[blockIdx.x] = __popc(odd);
+        }""")
+    rows = np.random.default_rng(3).integers(0, 99, (4, 32), dtype=np.int32)
+    for name, expected in (("sums", rows.sum(axis=1)), ("counts", (rows % 2).sum(axis=1))):
+        report = program.kernels[name][4, 32].verify(rows, np.zeros(4, np.int32), timed=False)
+        assert report.ok, report
+        np.testing.assert_array_equal(report.arrays["sycl"]["out"], expected)
+
+
 def test_float_functions():
     xs, ys = np.linspace(-2.25, 2.5, 20, dtype=np.float32), np.linspace(0.3, 4, 20, dtype=np.float32)
     x, y = xs.astype(float), ys.astype(float)
@@ -80,7 +98,8 @@ def integer_row(index, v):
     u, wide = v % 2**32, v * 0x100000003 % 2**64
     return [
         u.bit_count(), wide.bit_count(), (u & -u).bit_length() - 1, (wide & -wide).bit_length(),
-        32 - u.bit_length(), 64 - wide.bit_length(), int(f"{u:032b}"[::-1], 2), signed(int(f"{wide:064b}"[::-1], 2), 64),
+        32 - u.bit_length(), 64 - wide.bit_length(),
+        int(f"{u:032b}"[::-1], 2), signed(int(f"{wide:064b}"[::-1], 2), 64),
         int(math.fmod(v, 4096)) * -77, (v & 4095) * 77, v * -123456789 >> 32, u * 4000000000 >> 32,
         int(np.float32(v).view(np.int32)), int(np.float32(u).view(np.uint32)), signed(u & 0xBFFFFFFF, 32),
         u & 0xBFFFFFFF, signed(wide, 64) >> 2 & ~(1 << 62),

@@ -7,8 +7,21 @@ from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import arguments, tokenize
 from porting_kit.translate.edits import Editor
 
-CLEAN = '// café\n#define FILL(x) \\\n\tx[threadIdx.x] = 1\n__global__ void k(int *x) { /* é */ FILL(x); }\n'
-FRAGMENTS = [*"(){}[]<>#\"'\\/*\n\t ,;é", "//", "/*", "*/", "<<<", ">>>", "name", "1.5e-3f", 'R"x(', ')x"', "#include ", "#if"]
+CLEAN = "// café\n#define FILL(x) \\\n\tx[threadIdx.x] = 1\n__global__ void k(int *x) { /* é */ FILL(x); }\n"
+FRAGMENTS = [
+    *"(){}[]<>#\"'\\/*\n\t ,;é",
+    "//",
+    "/*",
+    "*/",
+    "<<<",
+    ">>>",
+    "name",
+    "1.5e-3f",
+    'R"x(',
+    ')x"',
+    "#include ",
+    "#if",
+]
 
 
 @settings(derandomize=True, database=None, max_examples=300, deadline=None)
@@ -22,7 +35,13 @@ def test_any_text_comes_through_the_editor_unchanged(text):
 
 @pytest.mark.parametrize(
     ("call", "count"),
-    [("f()", 0), ("f(g(1, 2), {3, 4})", 2), ("f(Pair<4, 8>::value, 1)", 2), ("f(a < b, c > d)", 2), ('f(",", \',\')', 2)],
+    [
+        ("f()", 0),
+        ("f(g(1, 2), {3, 4})", 2),
+        ("f(Pair<4, 8>::value, 1)", 2),
+        ("f(a < b, c > d)", 2),
+        ("f(\",\", ',')", 2),
+    ],
 )
 def test_arguments_are_split_at_the_right_commas(call, count):
     assert len(arguments(tokenize("", call)[1])) == count
@@ -75,8 +94,7 @@ def test_headers_defines_and_include_folders(tmp_path):
     (tmp_path / "library/factor.h").write_text("#define FACTOR 3")
     main = tmp_path / "chapter 1/main.cu"
     main.write_text(
-        '#include <factor.h>\n#include "../common/kernel.h"\n'
-        "int main() { int *x; cudaMalloc(&x, 8); k<<<1, 2>>>(x); }"
+        '#include <factor.h>\n#include "../common/kernel.h"\nint main() { int *x; cudaMalloc(&x, 8); k<<<1, 2>>>(x); }'
     )
     report = pk.load(main, include=[tmp_path / "library"], defines={"N": 7}).verify(timed=False)
     assert report.ok, report

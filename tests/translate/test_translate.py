@@ -100,5 +100,9 @@ def test_nothing_is_dropped_in_silence():
 
 
 def test_host_min_of_floats_does_not_become_hips_integer_min():
-    code = pk.loads("float f(float a, size_t n) { return min(a, 0.5f) + max(n, size_t(2)) + min(1, 2); }").translate("hip").code
+    code = (
+        pk.loads("float f(float a, size_t n) { return min(a, 0.5f) + max(n, size_t(2)) + min(1, 2); }")
+        .translate("hip")
+        .code
+    )
     assert "std::fmin(a, 0.5f) + std::max<unsigned long>(n, size_t(2)) + min(1, 2)" in code

@@ -114,7 +114,9 @@ def test_other_mistakes_say_what_to_do(kernels, x):
 def test_a_snippet_is_compiled_and_its_suggested_call_runs():
     program = pk.loads(SOURCE[: SOURCE.index("namespace")])
     report = program.verify(**QUICK)
-    assert report.verdicts == {"hip": "inconclusive"} and "the port builds, but there is no main" in report.reasons["hip"]
+    assert (
+        report.verdicts == {"hip": "inconclusive"} and "the port builds, but there is no main" in report.reasons["hip"]
+    )
     code = report.to_dict()["suggested_calls"].replace("program.kernels", "reports += [program.kernels")
     reports = []
     exec(code.replace("x, y)", "x, y, **QUICK)]").replace("factor)", "factor, **QUICK)]"), globals() | locals())

@@ -21,7 +21,12 @@ def verify(body, kernel="", **options):
         ("for (;;) pause();", "", {"timeout": 2}, "time limit of 2 s, in host code"),
         ("", "x[1 << 30] = 0;", {}, "SIGSEGV (a bad memory access) in kernel worker"),
         ('for (;;) puts("flood");', "", {}, "printing more than 1 MB"),
-        ("for (std::vector<std::vector<int>> v;;) v.emplace_back(1 << 20, v.size());", "", {}, "memory limit of 300 MB"),
+        (
+            "for (std::vector<std::vector<int>> v;;) v.emplace_back(1 << 20, v.size());",
+            "",
+            {},
+            "memory limit of 300 MB",
+        ),
         ("while (cudaMalloc(&x, 1 << 24) == cudaSuccess) {}", "", {}, "ran out of device memory"),
         ('int n; if (scanf("%d", &n) != 1) return 1;', "", {}, "It read standard input"),
         ('for (int n; scanf("%d", &n) != 1;) {}', "", {"timeout": 2}, "It read standard input"),

@@ -79,12 +79,16 @@ def test_copies_may_be_split_but_not_dropped_or_added():
 
 
 def test_renamed_buffers_pair_by_size_and_order():
-    assert judged(program("x[i] = i;"), "*x, h", "*y, h", "&x", "&y", ">>>(x)", ">>>(y)", "h, x,", "h, y,")[0] == "identical"
+    assert (
+        judged(program("x[i] = i;"), "*x, h", "*y, h", "&x", "&y", ">>>(x)", ">>>(y)", "h, x,", "h, y,")[0]
+        == "identical"
+    )
 
 
 def test_structs_compare_by_field_and_pointers_by_target():
     head = "struct Node { char tag; double weight; Node *next; unsigned flag : 3; float pair[2]; };"
-    fill = "Node n; n.tag = i; n.weight = i / 3.0; n.next = x + (i + 1) % 256; n.flag = 5; n.pair[0] = n.pair[1] = i; x[i] = n;"
+    fill = "Node n; n.tag = i; n.weight = i / 3.0; n.next = x + (i + 1) % 256;"
+    fill += "n.flag = 5; n.pair[0] = n.pair[1] = i; x[i] = n;"
     original = program(fill, type_name="Node", head=head)
     assert original.verify(timed=False).verdicts == {"hip": "identical", "sycl": "identical"}
     assert judged(original, "i / 3.0", "i * (1 / 3.0)")[0] == "close"

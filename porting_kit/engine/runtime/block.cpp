@@ -24,7 +24,8 @@ namespace {
 
 using Lanes = uint64_t;
 
-constexpr size_t stack_bytes = (576 << 10) + 192;  // CUDA's 512 KB of locals; the odd size spreads stacks over cache sets
+// Room for CUDA's 512 KB of locals. Odd numbers of pages and of lines spread the stacks over the TLB and the caches.
+constexpr size_t stack_bytes = 145 * 4096 + 3 * 64;
 constexpr int deepest_path = 24;
 // A lane that spins gets this many turns before its warp goes on without it, and a warp this many before the next warp.
 constexpr int spin_patience = 64, warp_turns = 1024;

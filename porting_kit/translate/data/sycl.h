@@ -405,10 +405,15 @@ inline int count_in_group(sycl::nd_item<3> item, bool vote) {
 #define SUB_GROUP_SIZE 32  // or 64: the warp functions work on each 32 lanes apart
 #endif
 
+//: keep_all_lanes
+// Without this, Intel's CPU compiler may skip the lanes that store nothing, though others read their values.
+inline void keep_all_lanes() { sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::sub_group); }
+
 //: read_lane
 // Reads the lane `offset` away. A lane that would read past a partial sub-group keeps its own value.
 template <class Type> Type read_lane(sycl::sub_group group, Type value, int offset) {
     const unsigned lane = group.get_local_linear_id(), source = lane + offset;
+    keep_all_lanes();
     return sycl::select_from_group(group, value, source < group.get_local_linear_range() ? source : lane);
 }
 
@@ -439,6 +444,7 @@ template <class Type> auto shuffle_xor(sycl::nd_item<3> item, Type value, int bi
 //: warp_ballot
 inline unsigned warp_ballot(sycl::nd_item<3> item, bool vote, unsigned mask = ~0u) {
     const unsigned lane = item.get_sub_group().get_local_linear_id();
+    keep_all_lanes();
     const uint64_t votes = sycl::reduce_over_group(item.get_sub_group(), uint64_t(vote) << lane, sycl::bit_or<>());
     return unsigned(votes >> (lane & warp_lanes)) & mask;
 }

@@ -117,7 +117,7 @@ def prepend(translation: Translation, opening: Token, items: list[str]) -> None:
 def open_with(translation: Translation, body: Token, statements: list[str]) -> None:
     gap = " " if body.next.line == body.line else f"\n{translation.editor.margin(body.next)}"
     for statement in statements:
-        translation.editor.insert_after(body, gap + statement)
+        translation.editor.insert_after(body, ("\n" if statement.startswith("#") else gap) + statement)
 
 
 def _own_shared(translation: Translation, reach: Reach, resources: Resources, shared: Declared) -> list[str]:
@@ -159,6 +159,10 @@ def _fetch_by_extension(
             fix = "For other compilers, pass it as an argument or a member."
             translation.note(function.at, "extension", name=f"reach `{name}` from `{function.name}`", fix=fix)
             statements.append(f"auto &{name} = *{resources.published[need]}.get();")
+    has_device_branch = any(translation.function_at(each) is function for each in translation.spelled("__CUDA_ARCH__"))
+    if statements and "host" in function.spaces and has_device_branch:
+        # These throw when the host calls them.
+        return ["#ifdef __SYCL_DEVICE_ONLY__", *statements, "#endif"]
     return statements
 
 

@@ -1,0 +1,95 @@
+"""Fetching, shown on a toolchain of one small package, and the build cache."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from filelock import FileLock
+
+import porting_kit as pk
+from porting_kit.errors import Stopped
+from porting_kit.monitor import Monitor
+from porting_kit.toolchains import catalog, store
+from porting_kit.toolchains.cache import cached
+from porting_kit.verify import watching
+
+SMALL = catalog.Toolchain("small", "bzip2", "is small", "bzip2-1.0.6", 2, ("bzip2",))
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PORTING_KIT_TOOLCHAINS", str(tmp_path / "tool chains"))
+    return tmp_path / "tool chains"
+
+
+def test_fetches_at_once_share_one_installation_and_then_need_no_network(folder, monkeypatch):
+    seen = []
+    with ThreadPoolExecutor(3) as pool:
+        prefixes = set(pool.map(lambda _: store.ensure(SMALL, Monitor(seen.append)), range(3)))
+    (prefix,) = prefixes
+    assert prefix.parent == folder and (prefix / "bin/bzip2").is_file()
+    assert "2 MB; licence: bzip2-1.0.6" in seen[0].title
+    assert sum(each.finished and each.total > 0 for each in seen) == 1
+    monkeypatch.setattr(store, "run_process", None)
+    assert store.ensure(SMALL, Monitor()) == prefix
+
+
+def test_an_interrupted_fetch_leaves_nothing_that_is_trusted(folder):
+    stop = threading.Event()
+    with pytest.raises(Stopped):
+        store.ensure(SMALL, Monitor(lambda progress: stop.set() if progress.done else None, stop))
+    (store.prefix_of(SMALL) / store.COMPLETE).unlink(missing_ok=True)  # in case it won the race
+    (store.prefix_of(SMALL) / "bin").mkdir(parents=True, exist_ok=True)
+    (store.prefix_of(SMALL) / "bin/bzip2").write_text("half a file")
+    assert (store.ensure(SMALL, Monitor()) / "bin/bzip2").read_bytes().startswith(b"\x7fELF")
+
+
+def test_a_fetch_that_fails_says_why(folder):
+    impossible = catalog.Toolchain("none", "bzip2 99", "", "", 1, ("bzip2=99",))
+    with pytest.raises(pk.ToolchainError, match="could not fetch bzip2 99"):
+        store.ensure(impossible, Monitor())
+    assert not store.is_installed(impossible)
+
+
+def test_the_hip_verdict_does_not_wait_for_the_sycl_download(tmp_path, monkeypatch):
+    real_prefix = store.prefix_of
+    monkeypatch.setattr(
+        store, "prefix_of", lambda each: tmp_path / "dpcpp" if each is catalog.DPCPP else real_prefix(each)
+    )
+    shown = []
+
+    class Impatient(watching.Watcher):
+        def show(self, findings):
+            shown.append(findings)
+            if "hip" in findings.judgements:
+                raise KeyboardInterrupt
+
+    # While the lock is held, the fetch stands still as if another process were making it.
+    with FileLock(tmp_path / "dpcpp.lock"), watching.watched_by(Impatient()), pytest.raises(KeyboardInterrupt):
+        pk.loads('int main() { puts("hello"); }').verify()
+    assert {name: each.verdict for name, each in shown[-1].judgements.items()} == {"hip": "identical"}
+
+
+def test_the_cache_makes_each_product_once_and_keeps_no_failure(tmp_path, monkeypatch):
+    monkeypatch.setenv("PORTING_KIT_CACHE", str(tmp_path))
+    made = []
+
+    def fail(folder):
+        (folder / "half").touch()
+        raise pk.BuildError("no")
+
+    with pytest.raises(pk.BuildError):
+        cached("test", 1, fail, Monitor())
+    with ThreadPoolExecutor(4) as pool:
+        folders = set(pool.map(lambda inputs: cached("test", inputs, made.append, Monitor()), [1, 1, 1, 2]))
+    assert len(made) == len(folders) == 2
+    assert not any(list(folder.iterdir()) for folder in folders)
+
+
+def test_a_changed_header_or_define_is_built_anew(tmp_path, run):
+    (tmp_path / "main.cu").write_text('#include "value.h"\nint main() { printf("%d", VALUE + EXTRA); }')
+    printed = []
+    for value, extra in ((1, 10), (2, 10), (2, 20)):
+        (tmp_path / "value.h").write_text(f"#define VALUE {value}")
+        printed.append(run(pk.load(tmp_path / "main.cu", defines={"EXTRA": extra})).stdout)
+    assert printed == ["11", "12", "22"]

@@ -1,0 +1,110 @@
+#include <sycl/sycl.hpp>
+#include <cstdio>
+
+inline sycl::queue q{sycl::property::queue::in_order{}};
+
+struct dim3 {
+    unsigned x, y, z;
+    constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+};
+
+// A kernel's grid and block. SYCL lists the dimensions the other way round: x is the last.
+struct launch {
+    dim3 grid, block;
+    size_t local_bytes;
+    launch(dim3 grid, dim3 block, size_t local_bytes = 0) : grid(grid), block(block), local_bytes(local_bytes) {}
+    sycl::queue &queue() const { return q; }
+    sycl::nd_range<3> range() const {
+        const sycl::range<3> local(block.z, block.y, block.x);
+        return {sycl::range<3>(grid.z, grid.y, grid.x) * local, local};
+    }
+};
+
+enum sycl_status { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
+inline thread_local sycl_status last_error = sycl_success;
+
+inline const char *error_string(sycl_status status) {
+    return status == sycl_success ? "no error" : status == sycl_out_of_memory ? "out of memory"
+         : status == sycl_not_ready ? "device not ready" : "SYCL exception";
+}
+
+// Turns an exception, or an allocation that gives null, into a status.
+#define SYCL_TRY(...) sycl_try([&] { return __VA_ARGS__; })
+template <class Action> sycl_status sycl_try(Action action) try {
+    if constexpr (std::is_pointer_v<decltype(action())>) return action() ? sycl_success : last_error = sycl_out_of_memory;
+    else return action(), sycl_success;
+} catch (const sycl::exception &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return last_error = sycl_failure;
+}
+
+constexpr int warp_lanes = 32;
+
+template <class Type>
+using device_atomic = sycl::atomic_ref<Type, sycl::memory_order::relaxed, sycl::memory_scope::device>;
+
+template <class Type> Type atomicAdd(Type *at, std::common_type_t<Type> value) { return device_atomic<Type>(*at).fetch_add(value); }
+
+#ifndef SUB_GROUP_SIZE
+#define SUB_GROUP_SIZE 32  // or 64: the warp functions work on each 32 lanes apart
+#endif
+
+// Without this, Intel's CPU compiler may skip the lanes that store nothing, though others read their values.
+inline void keep_all_lanes() { sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::sub_group); }
+
+// Reads the lane `offset` away. A lane that would read past a partial sub-group keeps its own value.
+template <class Type> Type read_lane(sycl::sub_group group, Type value, int offset) {
+    const unsigned lane = group.get_local_linear_id(), source = lane + offset;
+    keep_all_lanes();
+    return sycl::select_from_group(group, value, source < group.get_local_linear_range() ? source : lane);
+}
+
+template <class Type> auto shuffle_down(sycl::nd_item<3> item, Type value, int delta, int width = warp_lanes) {
+    const int lane = item.get_sub_group().get_local_linear_id() % width;
+    return read_lane(item.get_sub_group(), +value, lane + delta < width ? delta : 0);
+}
+
+#include "common.h"
+
+#define FULL_MASK 0xffffffff
+
+float warp_sum(sycl::nd_item<3> item, float value) {
+    for (int offset = warp_lanes / 2; offset > 0; offset /= 2) value += shuffle_down(item, value, offset);
+    return value;
+}
+
+float block_sum(sycl::nd_item<3> item, float (&of_warp)[32], float value) {
+    int lane = item.get_local_id(2) % warp_lanes, warp = item.get_local_id(2) / warp_lanes;
+    value = warp_sum(item, value);
+    if (lane == 0) of_warp[warp] = value;
+    sycl::group_barrier(item.get_group());
+    value = unsigned(item.get_local_id(2)) < item.get_local_range(2) / warp_lanes ? of_warp[lane] : 0.0f;
+    if (warp == 0) value = warp_sum(item, value);
+    return value;
+}
+
+// Blocks add to the total in any order, so its last bits change from run to run.
+void total(launch config, const float *in, float *out, int n) {
+    config.queue().submit([&](sycl::handler &cgh) {
+        sycl::local_accessor<float[32], 0> of_warp_local(cgh);
+        cgh.parallel_for(config.range(), [=](sycl::nd_item<3> item) [[sycl::reqd_sub_group_size(SUB_GROUP_SIZE)]] {
+            float (&of_warp)[32] = of_warp_local;
+            int i = item.get_group(2) * item.get_local_range(2) + item.get_local_id(2);
+            float sum = block_sum(item, of_warp, i < n ? in[i] * 1.5f : 0.0f);
+            if (item.get_local_id(2) == 0) atomicAdd(out, sum);
+        });
+    });
+}
+
+int main(int argc, char **argv) {
+    const int n = 100000;
+    std::vector<float> in = samples<float>(n, 1);
+    float *d_in, *d_out, out = 0;
+    CHECK(SYCL_TRY(d_in = sycl::malloc_device<float>(n, q)));
+    CHECK(SYCL_TRY(d_out = sycl::malloc_device<float>(1, q)));
+    CHECK(SYCL_TRY(q.memcpy(d_in, in.data(), n * sizeof(float)).wait()));
+    CHECK(SYCL_TRY(q.memset(d_out, 0, sizeof(float)).wait()));
+    total(launch((n + 127) / 128, 128), d_in, d_out, n);
+    CHECK(SYCL_TRY(q.memcpy(&out, d_out, sizeof(float)).wait()));
+    return finish(argc, argv, &out, 1);
+}
