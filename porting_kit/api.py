@@ -76,9 +76,8 @@ class Program:
     ) -> Report:
         """Builds and runs the original and its ports, and compares what they leave."""
         chosen = options.Options.checked(**given)
-        invocation = Invocation(
-            options.program_arguments(args), stdin.encode() if isinstance(stdin, str) else stdin, chosen.timeout
-        )
+        words, typed = options.program_arguments(args), stdin.encode() if isinstance(stdin, str) else stdin
+        invocation = Invocation(words, typed, chosen.timeout, options.named_files(words))
         subject = Subject(self._parsed, self._choose_ports(chosen), lambda _: invocation)
         if not self._parsed.has_main:
             reason = "there is no main to run. Launch a kernel from Python, with kernels[name][grid, block].verify(...)"

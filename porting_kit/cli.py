@@ -216,7 +216,7 @@ def verify(
             timeout=timeout,
             timed=timing,
             args=_own_arguments(args),
-            stdin=options.read_stdin(stdin),
+            stdin=options.read_input(stdin),
         )
         for dialect, port in report._findings.ports.items():
             for note in port.notes:

@@ -23,7 +23,7 @@ from porting_kit.toolchains.process import Limits, run_process
 
 # Every port has the same argv[0], since programs print it.
 _PROGRAM_NAME = "./program"
-_MOST_FILE_BYTES = 256 << 20
+MOST_FILE_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,9 @@ def record(build: Build, conditions: Conditions, invocation: Invocation, monitor
         folder, work = Path(name), Path(name, "work")
         work.mkdir()
         for file, contents in invocation.files.items():
+            (work / file).parent.mkdir(parents=True, exist_ok=True)
             (work / file).write_bytes(contents)
+            os.utime(work / file, (0, 0))  # a later time means that the program wrote it
         (folder / "stdin").write_bytes(invocation.stdin)
         with (folder / "stdin").open("rb") as stdin:
             outcome = run_process(
@@ -85,11 +87,13 @@ def record(build: Build, conditions: Conditions, invocation: Invocation, monitor
             )
         run = read_run(folder, conditions, outcome, invocation.timeout)
         for path in sorted(work.rglob("*")):
-            if path.is_file() and (file := str(path.relative_to(work))) not in invocation.files:
-                if path.stat().st_size > _MOST_FILE_BYTES:
-                    run.gaps.append(f"the file {file} is larger than {_MOST_FILE_BYTES >> 20} MB")
-                else:
-                    run.files[file] = path.read_bytes()
+            file = str(path.relative_to(work))
+            if not path.is_file() or path.stat().st_mtime == 0:
+                continue
+            if path.stat().st_size > MOST_FILE_BYTES:
+                run.gaps.append(f"the file {file} is larger than {MOST_FILE_BYTES >> 20} MB")
+            else:
+                run.files[file] = path.read_bytes()
     return run
 
 

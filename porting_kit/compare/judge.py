@@ -129,6 +129,9 @@ def _judge_buffer(buffer: ExpectedBuffer, outputs: Outputs, index: int, toleranc
     if theirs.size != buffer.allocation.size:
         return result("different", f"{name} has {theirs.size} bytes where the original has {buffer.allocation.size}")
     results = [compare_output(name, buffer.last, outputs.of(theirs, buffer.element, copied=False), tolerance)]
+    if theirs.used_too_early and not buffer.allocation.used_too_early:
+        detail = f"the host uses {name} before it has waited for work that changes it, and the original does not"
+        results.append(replace(results[0], verdict="different", detail=detail))
     copied = outputs.of(theirs, buffer.element, copied=True)
     if buffer.copied and copied.pieces == buffer.copied.output.pieces:
         results.append(compare_output(name, buffer.copied, copied, tolerance, " as copied to the host"))

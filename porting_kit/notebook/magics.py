@@ -86,4 +86,4 @@ class PortMagics(Magics):
         self.shell.user_ns[program._variable] = program
         names = ("to", "hip", "sycl", "timeout", "rtol", "atol", "ignore", "timed")
         chosen = {name: getattr(given, name) for name in names}
-        self.shell.user_ns["_report"] = program.verify(args=args, stdin=options.read_stdin(given.stdin), **chosen)
+        self.shell.user_ns["_report"] = program.verify(args=args, stdin=options.read_input(given.stdin), **chosen)

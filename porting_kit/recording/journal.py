@@ -37,6 +37,7 @@ class Allocation:
     declared_type: str | None = None
     contents: Bytes | None = None
     overrun: bool = False
+    used_too_early: bool = False
     known: int = 0
     deliveries: list[tuple[int, Bytes]] = field(default_factory=list)
     bindings: list[tuple[str, int, int]] = field(default_factory=list)
@@ -140,6 +141,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.allocations[entry["allocation"]].deliveries.append((entry["offset"], delivered))
         case "bind":
             run.allocations[entry["allocation"]].bindings.append((entry["kernel"], entry["parameter"], entry["offset"]))
+        case "stale":
+            run.allocations[entry["allocation"]].used_too_early = True
         case "time":
             run.times.append(KernelTime(kernel_name(entry["kernel"]), entry["role"], entry["nanoseconds"] / 1e9))
         case "launch-failed":

@@ -149,4 +149,5 @@ def _splice(lines: list[str], origins: LineMap, mark: str, added: list[str]) -> 
     at = lines.index(mark)
     if added and at + 1 < len(lines) and lines[at + 1].strip():
         added = [*added, ""]
-    return [*lines[:at], *added, *lines[at + 1 :]], (*origins[:at], *[None] * len(added), *origins[at + 1 :])
+    first = next(index for index, line in enumerate(lines) if line.strip())
+    return [*lines[first:at], *added, *lines[at + 1 :]], (*origins[first:at], *[None] * len(added), *origins[at + 1 :])

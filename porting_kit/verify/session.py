@@ -78,6 +78,8 @@ class Session:
         self._check_ignored(reference)
         if "mask-names-absent-lanes" in reference.run.mentions:
             self._remark("A warp function's mask names lanes that never call it. On a GPU that may hang.")
+        if early := [each.name for each in reference.run.allocations if each.used_too_early]:
+            self._remark(f"The original's host code uses {early[0]} while work that changes it may still be running.")
         if reference.run.read_stdin and not invocation.stdin:
             self._remark("The program reads standard input, and was given none. Pass some with the stdin option.")
         if reference.problem is None:

@@ -98,7 +98,9 @@ def _rows(data: Data, index: int) -> list[Row]:
             changed = origin is None or text.split() != plain[origin - 1].split()
             row = rows[2 * reached - 1 if origin else 2 * reached]
             row.cells[dialect].append(Line(number, html, changed and bool(text.strip()), severities.get(origin)))
-    return [row for row in rows if any(row.cells.values())]
+    filled = [row for row in rows if any(row.cells.values())]
+    # A cell's first line is blank: it stands for the magic's own.
+    return [row for row in filled if row is not rows[1] or plain[0]]
 
 
 def _match(original: list[str], port: list[str]) -> list[int | None]:

@@ -78,6 +78,21 @@ def test_copies_may_be_split_but_not_dropped_or_added():
     assert judged(original, copy, copy * 2)[0] == "inconclusive"
 
 
+@pytest.mark.parametrize(
+    "work",
+    [
+        "cudaMallocManaged(&seen, 256); k<<<1, 64>>>(seen);",
+        "cudaMallocHost(&seen, 256); cudaMemcpyAsync(seen, x, 256, cudaMemcpyDeviceToHost);",
+    ],
+    ids=["managed", "pinned"],
+)
+def test_a_dropped_wait_shows_even_if_nothing_is_printed(work):
+    original = program("x[i] = i;", f"int *seen; {work} cudaDeviceSynchronize(); volatile int last = seen[63];")
+    assert judged(original)[0] == "identical"
+    verdict, why = judged(original, "hipDeviceSynchronize();", "")
+    assert verdict == "different" and "the host uses seen before it has waited" in why
+
+
 def test_renamed_buffers_pair_by_size_and_order():
     assert (
         judged(program("x[i] = i;"), "*x, h", "*y, h", "&x", "&y", ">>>(x)", ">>>(y)", "h, x,", "h, y,")[0]
@@ -162,6 +177,19 @@ def test_a_file_that_the_program_writes_counts(tmp_path, monkeypatch):
     assert judged(original)[0] == "identical"
     assert "the file out.txt" in judged(original, "h[3]", "h[4]")[1]
     assert not list(tmp_path.iterdir())
+
+
+def test_a_file_that_an_argument_names_is_copied_and_the_users_is_kept(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/in.txt").write_text("7")
+    original = pk.loads("""int main(int, char **argv) {
+        putchar(fgetc(fopen(argv[1], "r")));
+        fputs("overwritten", fopen(argv[1], "w")); }""")
+    report = original.verify(to="hip", args=["data/in.txt"])
+    assert report.ok and report.stdout["hip"] == "7"
+    assert (tmp_path / "data/in.txt").read_text() == "7"
+    assert judged(original, "overwritten", "otherwise", args=["data/in.txt"])[0] == "inconclusive"
 
 
 def test_a_sycl_port_written_by_hand():

@@ -14,7 +14,11 @@
 
 #include "recorder.h"
 
-#define REAL(name) ([] { static const auto real = decltype(&name)(dlsym(RTLD_NEXT, #name)); return real; }())
+#define REAL(name)                                                         \
+    ([] {                                                                  \
+        static const auto real = decltype(&name)(dlsym(RTLD_NEXT, #name)); \
+        return real;                                                       \
+    }())
 
 namespace {
 using namespace pk::record;
@@ -68,7 +72,8 @@ std::string name_of(ur_kernel_handle_t kernel) {
     urKernelGetInfo(kernel, UR_KERNEL_INFO_FUNCTION_NAME, 0, nullptr, &length);
     std::string mangled(length, '\0');
     urKernelGetInfo(kernel, UR_KERNEL_INFO_FUNCTION_NAME, length, mangled.data(), nullptr);
-    const std::unique_ptr<char, decltype(&std::free)> readable(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+    const std::unique_ptr<char, decltype(&std::free)> readable(
+        abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
     return readable ? readable.get() : mangled.c_str();
 }
 
@@ -97,8 +102,8 @@ void cannot_record(const char *what) { Entry("unrecorded").text("what", what); }
 
 extern "C" {
 
-ur_result_t urQueueCreate(ur_context_handle_t context, ur_device_handle_t device, const ur_queue_properties_t *properties,
-                          ur_queue_handle_t *queue) {
+ur_result_t urQueueCreate(ur_context_handle_t context, ur_device_handle_t device,
+                          const ur_queue_properties_t *properties, ur_queue_handle_t *queue) {
     const ur_result_t result = REAL(urQueueCreate)(context, device, properties, queue);
     if (result != UR_RESULT_SUCCESS) return result;
     const std::lock_guard guard(pending().lock);
@@ -116,19 +121,22 @@ ur_result_t urQueueCreate(ur_context_handle_t context, ur_device_handle_t device
 ur_result_t urUSMDeviceAlloc(ur_context_handle_t context, ur_device_handle_t device, const ur_usm_desc_t *description,
                              ur_usm_pool_handle_t pool, size_t bytes, void **memory) {
     if (bytes > conditions().device_memory) return UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
-    return note_allocation(REAL(urUSMDeviceAlloc)(context, device, description, pool, bytes + slack, memory), memory, bytes, "device");
+    return note_allocation(REAL(urUSMDeviceAlloc)(context, device, description, pool, bytes + slack, memory), memory,
+                           bytes, "device");
 }
 
 ur_result_t urUSMSharedAlloc(ur_context_handle_t context, ur_device_handle_t device, const ur_usm_desc_t *description,
                              ur_usm_pool_handle_t pool, size_t bytes, void **memory) {
     if (bytes > conditions().device_memory) return UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
-    return note_allocation(REAL(urUSMSharedAlloc)(context, device, description, pool, bytes + slack, memory), memory, bytes, "managed");
+    return note_allocation(REAL(urUSMSharedAlloc)(context, device, description, pool, bytes + slack, memory), memory,
+                           bytes, "managed");
 }
 
 ur_result_t urUSMHostAlloc(ur_context_handle_t context, const ur_usm_desc_t *description, ur_usm_pool_handle_t pool,
                            size_t bytes, void **memory) {
     if (bytes > conditions().device_memory) return UR_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-    return note_allocation(REAL(urUSMHostAlloc)(context, description, pool, bytes + slack, memory), memory, bytes, "pinned");
+    return note_allocation(REAL(urUSMHostAlloc)(context, description, pool, bytes + slack, memory), memory, bytes,
+                           "pinned");
 }
 
 ur_result_t urUSMFree(ur_context_handle_t context, void *memory) {
@@ -174,10 +182,12 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
     const auto launch = [&] {
         if (done) urEventRelease(done);
         void *const ticket = on_kernel_start(name);
-        result = REAL(urEnqueueKernelLaunch)(queue, kernel, dimensions, offset, global, local, properties, property_list,
-                                             waits, wait_list, &done);
-        if (result == UR_RESULT_SUCCESS) urEventSetCallback(done, UR_EXECUTION_INFO_COMPLETE, on_kernel_end, ticket);
-        else on_kernel_end(nullptr, UR_EXECUTION_INFO_COMPLETE, ticket), done = nullptr;
+        result = REAL(urEnqueueKernelLaunch)(queue, kernel, dimensions, offset, global, local, properties,
+                                             property_list, waits, wait_list, &done);
+        if (result == UR_RESULT_SUCCESS)
+            urEventSetCallback(done, UR_EXECUTION_INFO_COMPLETE, on_kernel_end, ticket);
+        else
+            on_kernel_end(nullptr, UR_EXECUTION_INFO_COMPLETE, ticket), done = nullptr;
     };
     if (conditions().mode == Mode::time) {
         const std::lock_guard guard(pending().lock);
@@ -205,13 +215,15 @@ ur_result_t urEnqueueUSMMemcpy2D(ur_queue_handle_t queue, bool blocking, void *t
                                  size_t from_pitch, size_t width, size_t height, uint32_t waits,
                                  const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     if (delivery_source(to, from)) cannot_record("it copies to the host with a two-dimensional copy extension");
-    return REAL(urEnqueueUSMMemcpy2D)(queue, blocking, to, to_pitch, from, from_pitch, width, height, waits, wait_list, event);
+    return REAL(urEnqueueUSMMemcpy2D)(queue, blocking, to, to_pitch, from, from_pitch, width, height, waits, wait_list,
+                                      event);
 }
 
 ur_result_t urEnqueueDeviceGlobalVariableRead(ur_queue_handle_t queue, ur_program_handle_t program, const char *name,
                                               bool blocking, size_t bytes, size_t offset, void *to, uint32_t waits,
                                               const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     cannot_record("it reads results from a device_global");
-    return REAL(urEnqueueDeviceGlobalVariableRead)(queue, program, name, blocking, bytes, offset, to, waits, wait_list, event);
+    return REAL(urEnqueueDeviceGlobalVariableRead)(queue, program, name, blocking, bytes, offset, to, waits, wait_list,
+                                                   event);
 }
 }

@@ -1,5 +1,5 @@
-// Runs one block, with a fiber for each thread. A warp runs as far as it can before the next one starts, and each of its
-// lanes likewise, so that a missing barrier changes the result.
+// Runs one block, with a fiber for each thread. A warp runs as far as it can before the next one starts, and each of
+// its lanes likewise, so that a missing barrier changes the result.
 #include <sched.h>
 #include <sys/mman.h>
 
@@ -51,8 +51,7 @@ struct Warp {
     Lanes votes;
     uint64_t values[64];
 
-    template <class Test>
-    Lanes where(Test test) const {
+    template <class Test> Lanes where(Test test) const {
         Lanes lanes = 0;
         for (int lane = 0; lane < size; ++lane) lanes |= Lanes(test(threads[lane])) << lane;
         return lanes;
@@ -68,8 +67,8 @@ struct Worker {
     Context scheduler;
     const Launch *launch;
     unsigned barrier_votes, barrier_result;
-    char *stacks = static_cast<char *>(
-        mmap(nullptr, stack_bytes * most_threads, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0));
+    char *stacks = static_cast<char *>(mmap(nullptr, stack_bytes *most_threads, PROT_READ | PROT_WRITE,
+                                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0));
 };
 
 thread_local Worker *worker;
@@ -104,7 +103,8 @@ bool release_masks(Warp &warp, bool force) {
     for (Lanes waiting = warp.in(State::at_mask); waiting;) {
         const Lanes mask = warp.threads[first_lane(waiting)].key;
         const Lanes group = waiting & warp.where([&](const Thread &thread) { return thread.key == mask; });
-        const Lanes missing = mask & ~group & warp.where([](const Thread &thread) { return thread.state != State::done; });
+        const Lanes missing =
+            mask & ~group & warp.where([](const Thread &thread) { return thread.state != State::done; });
         if (force || !missing) release(warp, group), released = true;
         waiting &= ~group;
     }
@@ -159,7 +159,9 @@ bool run_warp(Warp &warp, uint64_t seed) {
     return false;
 }
 
-Extent thread_index(unsigned rank, Extent block) { return {rank % block.x, rank / block.x % block.y, rank / block.x / block.y}; }
+Extent thread_index(unsigned rank, Extent block) {
+    return {rank % block.x, rank / block.x % block.y, rank / block.x / block.y};
+}
 
 void run_fibers(const Launch &launch, int count, uint64_t seed) {
     if (!worker) worker = new Worker;
@@ -194,7 +196,8 @@ void run_fibers(const Launch &launch, int count, uint64_t seed) {
         // Threads that have returned do not hold up a barrier.
         bool any = false;
         for (int rank = 0; rank < count; ++rank)
-            if (State &state = worker->threads[rank].state; state == State::at_barrier) state = State::ready, any = true;
+            if (State &state = worker->threads[rank].state; state == State::at_barrier)
+                state = State::ready, any = true;
         if (!any) break;
         worker->barrier_result = worker->barrier_votes;
         worker->barrier_votes = 0;
@@ -253,7 +256,8 @@ int pk_lane() {
 
 // The value of a lane that did not take part is undefined; the fill makes a result that uses it show.
 uint64_t pk_lane_value(int lane) {
-    return unsigned(lane) < 64 && current->met >> lane & 1 ? current->warp->values[lane] : pk_scratch_fill * 0x0101010101010101u;
+    return unsigned(lane) < 64 && current->met >> lane & 1 ? current->warp->values[lane]
+                                                           : pk_scratch_fill * 0x0101010101010101u;
 }
 
 void pk_enter(unsigned site) {
@@ -271,7 +275,8 @@ void pk_converge(unsigned site) {
 void pk_trap(const char *reason) {
     flush_device_output();
     const Extent thread = pk_thread_index, block = pk_block_index;
-    std::fprintf(stderr, "block (%u,%u,%u), thread (%u,%u,%u): %s\n", block.x, block.y, block.z, thread.x, thread.y, thread.z, reason);
+    std::fprintf(stderr, "block (%u,%u,%u), thread (%u,%u,%u): %s\n", block.x, block.y, block.z, thread.x, thread.y,
+                 thread.z, reason);
     std::abort();
 }
 }

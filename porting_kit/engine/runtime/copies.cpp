@@ -24,7 +24,9 @@ bool on_device(const void *address) {
 
 bool matches(int kind, const void *to, const void *from) {
     if (kind == inferred) return true;
-    const auto side_matches = [](bool device, const void *address) { return device ? !is_plain_host_memory(address) : !is_device_address(address); };
+    const auto side_matches = [](bool device, const void *address) {
+        return device ? !is_plain_host_memory(address) : !is_device_address(address);
+    };
     return side_matches(kind == host_to_device || kind == device_to_device, to) &&
            side_matches(kind == device_to_host || kind == device_to_device, from);
 }
@@ -49,7 +51,8 @@ int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, 
     if (!is_stream(stream)) return fail(invalid_handle);
     if (kind < host_to_host || kind > inferred) return fail(invalid_direction);
     if (shape.width == 0 || shape.height == 0) return success;
-    if (shape.width > shape.to_pitch || shape.width > shape.from_pitch) return refuse(invalid_pitch, "a copy is wider than its pitch");
+    if (shape.width > shape.to_pitch || shape.width > shape.from_pitch)
+        return refuse(invalid_pitch, "a copy is wider than its pitch");
     if (!fits(to, span(shape, shape.to_pitch)) || !fits(from, span(shape, shape.from_pitch)))
         return refuse(invalid_value, "a copy reaches outside its allocation");
     if (!matches(kind, to, from)) return refuse(invalid_value, "a copy's direction does not match its pointers");
@@ -62,7 +65,8 @@ int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, 
         enqueue(stream, [=] { copy_rows(target, staged->data(), shape); });
         return success;
     }
-    enqueue(stream, [=] { copy_rows(target, source, shape); });
+    const size_t written = shape.width == shape.to_pitch ? span(shape, shape.to_pitch) : 0;
+    enqueue(stream, [=, watched = watch(to, written)] { copy_rows(target, source, shape); });
     const bool within_device = is_device_address(to) && is_device_address(from);
     const bool host_waits = async ? is_plain_host_memory(to) || is_plain_host_memory(from) : !within_device;
     return host_waits ? wait_for_stream(stream, false) : success;
@@ -76,7 +80,8 @@ int fill(void *to, int value, Rectangle shape, Stream *stream) {
         return refuse(invalid_value, "a memset reaches outside its allocation");
     enqueue(stream, [=] {
         const DeviceAccess access;
-        for (size_t row = 0; row < shape.height; ++row) std::memset(static_cast<char *>(to) + row * shape.to_pitch, value, shape.width);
+        for (size_t row = 0; row < shape.height; ++row)
+            std::memset(static_cast<char *>(to) + row * shape.to_pitch, value, shape.width);
     });
     // Only a memset of device memory returns at once.
     return stream || is_device_address(to) ? success : wait_for_stream(nullptr, false);

@@ -33,14 +33,16 @@ const char *device_name() { return dialect() == Dialect::cuda ? "CPU engine (CUD
 // Those that size a launch stay usable.
 void disguise(DeviceProperties &p) {
     p.totalGlobalMem = p.totalGlobalMem * 3 + (5 << 20);
-    for (size_t *bytes : {&p.sharedMemPerBlock, &p.sharedMemPerBlockOptin, &p.sharedMemPerMultiprocessor, &p.totalConstMem,
-                          &p.memPitch, &p.textureAlignment})
+    for (size_t *bytes : {&p.sharedMemPerBlock, &p.sharedMemPerBlockOptin, &p.sharedMemPerMultiprocessor,
+                          &p.totalConstMem, &p.memPitch, &p.textureAlignment})
         *bytes /= 2;
-    for (int *figure : {&p.maxThreadsPerBlock, &p.maxThreadsDim[0], &p.maxThreadsDim[1], &p.maxThreadsDim[2], &p.maxGridSize[0],
-                        &p.maxGridSize[1], &p.maxGridSize[2], &p.maxThreadsPerMultiProcessor, &p.maxBlocksPerMultiProcessor,
-                        &p.regsPerBlock, &p.regsPerMultiprocessor, &p.clockRate, &p.memoryClockRate, &p.memoryBusWidth, &p.l2CacheSize})
+    for (int *figure : {&p.maxThreadsPerBlock, &p.maxThreadsDim[0], &p.maxThreadsDim[1], &p.maxThreadsDim[2],
+                        &p.maxGridSize[0], &p.maxGridSize[1], &p.maxGridSize[2], &p.maxThreadsPerMultiProcessor,
+                        &p.maxBlocksPerMultiProcessor, &p.regsPerBlock, &p.regsPerMultiprocessor, &p.clockRate,
+                        &p.memoryClockRate, &p.memoryBusWidth, &p.l2CacheSize})
         *figure /= 2;
     for (int *figure : {&p.major, &p.pciBusID, &p.pciDeviceID, &p.pciDomainID, &p.asyncEngineCount}) *figure += 2;
+    p.ECCEnabled = !p.ECCEnabled;
     p.minor += 3;
     p.multiProcessorCount = p.multiProcessorCount * 2 + 1;
     p.warpSize = 96 - p.warpSize;
@@ -133,7 +135,8 @@ int set_limit(int limit, size_t value) {
 
 int get_limit(size_t *value, int limit) {
     if (!value || size_t(limit) >= std::size(limits)) return fail(invalid_value);
-    *value = limits[limit];
+    record::mention("device");
+    *value = limits[limit] * (record::conditions().other_device ? 2 : 1);
     return success;
 }
 

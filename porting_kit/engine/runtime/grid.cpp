@@ -79,7 +79,10 @@ void run_grid(const Launch &launch) {
         for (uint64_t first; (first = next.fetch_add(batch, std::memory_order_relaxed)) < blocks;)
             for (uint64_t position = first; position < std::min(first + batch, blocks); ++position) {
                 const uint64_t block = order[position];
-                run_block(launch, {unsigned(block % grid.x), unsigned(block / grid.x % grid.y), unsigned(block / grid.x / grid.y)}, block);
+                run_block(
+                    launch,
+                    {unsigned(block % grid.x), unsigned(block / grid.x % grid.y), unsigned(block / grid.x / grid.y)},
+                    block);
             }
     };
     if (blocks == 1) return job();

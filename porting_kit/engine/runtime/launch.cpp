@@ -47,16 +47,20 @@ std::pair<Error, std::string> objection(const Kernel *kernel, const Configuratio
     const bool cuda = dialect() == Dialect::cuda;
     const auto threads = __uint128_t(c.block.x) * c.block.y * c.block.z;
     if (threads == 0 || threads > most_threads || (cuda && c.block.z > 64))
-        return {invalid_configuration, "a block of " + shape(c.block) + " threads is outside the limits (1 to 1024 in all)"};
+        return {invalid_configuration,
+                "a block of " + shape(c.block) + " threads is outside the limits (1 to 1024 in all)"};
     // AMD's limit is on the threads along each axis, not the blocks.
-    const auto too_long = [&](uint64_t blocks, uint64_t size, uint64_t most) { return blocks == 0 || (cuda ? blocks > most : blocks * size > UINT32_MAX); };
-    if (too_long(c.grid.x, c.block.x, INT32_MAX) || too_long(c.grid.y, c.block.y, 65535) || too_long(c.grid.z, c.block.z, 65535))
+    const auto too_long = [&](uint64_t blocks, uint64_t size, uint64_t most) {
+        return blocks == 0 || (cuda ? blocks > most : blocks * size > UINT32_MAX);
+    };
+    if (too_long(c.grid.x, c.block.x, INT32_MAX) || too_long(c.grid.y, c.block.y, 65535) ||
+        too_long(c.grid.z, c.block.z, 65535))
         return {invalid_configuration, "a grid of " + shape(c.grid) + " blocks is outside the limits"};
     if (threads > kernel->max_threads)
         return {invalid_value, "a block of " + shape(c.block) + " threads exceeds its __launch_bounds__"};
     if (c.shared_bytes > most_shared || kernel->static_shared + c.shared_bytes > shared_limit(kernel))
-        return {invalid_value, "it needs " + std::to_string(kernel->static_shared + c.shared_bytes) + " bytes of shared memory, and may have " +
-                                   std::to_string(shared_limit(kernel))};
+        return {invalid_value, "it needs " + std::to_string(kernel->static_shared + c.shared_bytes) +
+                                   " bytes of shared memory, and may have " + std::to_string(shared_limit(kernel))};
     if (!is_stream(c.stream)) return {invalid_handle, "its stream does not exist"};
     return {success, ""};
 }
@@ -70,7 +74,8 @@ public:
             void *slot = storage_.emplace_back(parameter.bytes / sizeof(Chunk) + 1).data();
             pointers_.push_back(std::memcpy(slot, values[index], parameter.bytes));
             void **words = static_cast<void **>(slot);
-            for (size_t word = 0; word < parameter.bytes / sizeof(void *); ++word) note_binding(kernel, index, word, words[word]);
+            for (size_t word = 0; word < parameter.bytes / sizeof(void *); ++word)
+                note_pointer(kernel, index, word, words[word]);
             // A GPU cannot reach plain host memory. Passing it is harmless, but any use of this address faults.
             if (parameter.is_pointer && is_plain_host_memory(*words)) {
                 record::mention("host-pointer");
@@ -85,24 +90,31 @@ private:
         char bytes[64];
     };
 
-    // Tells the comparison which parameter an allocation went to, and so its element type.
-    static void note_binding(const Kernel *kernel, size_t parameter, size_t word, const void *value) {
-        if (record::conditions().mode != record::Mode::record) return;
-        const auto place = record::place_of(value);
-        if (place && registry().bindings.emplace(kernel, parameter, word, place->allocation).second)
-            record::Entry("bind").text("kernel", kernel->mangled).number("parameter", parameter)
-                .number("offset", word * sizeof(void *)).number("allocation", place->allocation);
+    void note_pointer(const Kernel *kernel, size_t parameter, size_t word, const void *value) {
+        const auto place = record::conditions().mode == record::Mode::record ? record::place_of(value) : std::nullopt;
+        if (!place) return;
+        watches_.push_back(watch(static_cast<const char *>(value) - place->offset, place->offset + place->bytes_left));
+        // The parameter that an allocation goes to tells the comparison its element type.
+        if (registry().bindings.emplace(kernel, parameter, word, place->allocation).second)
+            record::Entry("bind")
+                .text("kernel", kernel->mangled)
+                .number("parameter", parameter)
+                .number("offset", word * sizeof(void *))
+                .number("allocation", place->allocation);
     }
 
     std::vector<std::vector<Chunk>> storage_;
     std::vector<void *> pointers_;
+    std::vector<std::shared_ptr<void>> watches_;
 };
 
 void execute(const Launch &launch) {
     const DeviceAccess access;
     record::set_running(launch.kernel->name);
-    if (record::conditions().mode == record::Mode::time) record::time_launch(launch.kernel->name, [&] { run_grid(launch); });
-    else run_grid(launch);
+    if (record::conditions().mode == record::Mode::time)
+        record::time_launch(launch.kernel->name, [&] { run_grid(launch); });
+    else
+        run_grid(launch);
     record::set_running("");
     flush_device_output();
 }
@@ -111,7 +123,8 @@ __attribute__((constructor(103))) void adopt_variables() {
     for (size_t i = 0; i < pk_module.variable_count; ++i) {
         const DeviceVariable &variable = pk_module.variables[i];
         if (variable.initial) std::memcpy(variable.address, variable.initial, variable.bytes);
-        if (variable.recorded) record::adopted(variable.address, variable.bytes, variable.initial ? "managed" : "symbol", variable.name);
+        if (variable.recorded)
+            record::adopted(variable.address, variable.bytes, variable.initial ? "managed" : "symbol", variable.name);
     }
 }
 
@@ -127,8 +140,9 @@ int launch(const void *stub, Extent grid, Extent block, void **values, size_t sh
         return fail(error);
     }
     record::mention("launch");
-    const auto arguments = std::make_shared<Arguments>(kernel, values);
-    enqueue(stream, [=] { execute({kernel, grid, block, shared_bytes, arguments->pointers()}); });
+    enqueue(stream, [=, arguments = std::make_shared<Arguments>(kernel, values)] {
+        execute({kernel, grid, block, shared_bytes, arguments->pointers()});
+    });
     return success;
 }
 
@@ -148,8 +162,10 @@ int function_attributes(FunctionAttributes *attributes, const void *stub) {
     const Kernel *kernel = find_kernel(stub);
     if (!kernel) return fail(invalid_function);
     const DeviceProperties device = describe_device();
-    const int version = device.major * 10 + device.minor, threads = std::min<int>(kernel->max_threads, device.maxThreadsPerBlock);
-    *attributes = {kernel->static_shared, 0, 0, threads, device.regsPerBlock / 2048, version, version, int(shared_limit(kernel) - kernel->static_shared)};
+    const int version = device.major * 10 + device.minor,
+              threads = std::min<int>(kernel->max_threads, device.maxThreadsPerBlock);
+    *attributes = {kernel->static_shared,      0,       0,       threads,
+                   device.regsPerBlock / 2048, version, version, int(shared_limit(kernel) - kernel->static_shared)};
     return success;
 }
 
@@ -188,7 +204,8 @@ int __cudaRegisterFunction(void **, const void *stub, const char *mangled) {
 
 void __cudaRegisterVar(void **, const void *shadow, const char *mangled) {
     for (size_t i = 0; i < pk_module.variable_count; ++i)
-        if (std::strcmp(pk_module.variables[i].mangled, mangled) == 0) registry().variables[shadow] = &pk_module.variables[i];
+        if (std::strcmp(pk_module.variables[i].mangled, mangled) == 0)
+            registry().variables[shadow] = &pk_module.variables[i];
 }
 
 unsigned __cudaPushCallConfiguration(Extent grid, Extent block, size_t shared_bytes, Stream *stream) {

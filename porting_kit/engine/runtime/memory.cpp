@@ -13,7 +13,7 @@ extern "C" char __executable_start, etext;
 namespace pk {
 namespace {
 
-constexpr size_t page = 4096, alignment = 256, arena_bytes = size_t(1) << 39;
+constexpr size_t alignment = 256, arena_bytes = size_t(1) << 39;
 
 size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
@@ -21,7 +21,8 @@ size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * 
 class Arena {
 public:
     explicit Arena(bool guarded) : guarded_(guarded), key_(guarded ? pkey_alloc(0, PKEY_DISABLE_ACCESS) : -1) {
-        base_ = static_cast<char *>(mmap(nullptr, arena_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+        base_ = static_cast<char *>(
+            mmap(nullptr, arena_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
         if (base_ == MAP_FAILED) std::perror("the CPU engine could not reserve address space"), std::abort();
         madvise(base_, arena_bytes, MADV_HUGEPAGE);
     }
@@ -29,12 +30,14 @@ public:
     bool holds(const void *address) const { return uintptr_t(address) - uintptr_t(base_) < arena_bytes; }
 
     char *take(size_t bytes) {
-        if (const auto reusable = spare_.find(bytes); reusable != spare_.end()) return spare_.extract(reusable).mapped();
+        if (const auto reusable = spare_.find(bytes); reusable != spare_.end())
+            return spare_.extract(reusable).mapped();
         if (bytes > arena_bytes - used_) return nullptr;
         char *block = base_ + used_;
         used_ += bytes;
         const int protection = PROT_READ | PROT_WRITE;
-        const int failed = key_ < 0 ? mprotect(first(), length(), protection) : pkey_mprotect(first(), length(), protection, key_);
+        const int failed =
+            key_ < 0 ? mprotect(first(), length(), protection) : pkey_mprotect(first(), length(), protection, key_);
         return failed ? nullptr : block;
     }
 
@@ -46,8 +49,10 @@ public:
 
     // Protection keys make this free and per thread. A processor without them pays for a walk of the page table.
     void set_open(bool open) {
-        if (key_ >= 0) pkey_set(key_, open ? 0 : PKEY_DISABLE_ACCESS);
-        else if (guarded_) mprotect(first(), length(), open ? PROT_READ | PROT_WRITE : PROT_NONE);
+        if (key_ >= 0)
+            pkey_set(key_, open ? 0 : PKEY_DISABLE_ACCESS);
+        else if (guarded_)
+            mprotect(first(), length(), open ? PROT_READ | PROT_WRITE : PROT_NONE);
     }
 
     void open_to_this_thread() {
@@ -85,7 +90,10 @@ Memory &memory() {
 
 thread_local int access_depth = 0;
 
-size_t footprint(size_t bytes) { return round_up(bytes + record::slack, alignment); }
+// Memory that the host can reach gets whole pages, so that it can be watched.
+size_t footprint(size_t bytes, Space space) {
+    return round_up(bytes + record::slack, space == Space::device ? alignment : page);
+}
 
 auto registration_of(const void *address) {
     auto &registered = memory().registered;
@@ -109,9 +117,11 @@ void open_device_memory_to_worker() { memory().device.open_to_this_thread(); }
 
 bool is_device_address(const void *address) { return memory().device.holds(address); }
 
+bool is_shared_address(const void *address) { return memory().shared.holds(address); }
+
 bool is_plain_host_memory(const void *address) {
     const bool code = address >= &__executable_start && address < &etext;
-    return address && !code && !memory().device.holds(address) && !memory().shared.holds(address) &&
+    return address && !code && !is_device_address(address) && !is_shared_address(address) &&
            !record::place_of(address) && registration_of(address) == memory().registered.end();
 }
 
@@ -125,7 +135,8 @@ int allocate(void **pointer, size_t bytes, Space space) {
         return fail(out_of_memory);
     }
     const DeviceAccess access;
-    char *block = memory().arena(space).take(footprint(bytes));
+    const Unwatched unwatched;  // growing an arena opens all of it
+    char *block = memory().arena(space).take(footprint(bytes, space));
     if (!block) return fail(out_of_memory);
     memory().blocks[block] = {bytes, space};
     memory().in_use += bytes;
@@ -143,7 +154,7 @@ int release(void *pointer, bool pinned) {
     wait_for_device();
     const DeviceAccess access;
     record::released(start);
-    memory().arena(block.space).give_back(start, footprint(block.bytes));
+    memory().arena(block.space).give_back(start, footprint(block.bytes, block.space));
     memory().in_use -= block.bytes;
     memory().blocks.erase(start);
     return success;
@@ -151,7 +162,8 @@ int release(void *pointer, bool pinned) {
 
 void release_everything() {
     const auto lock = lock_runtime();
-    for (auto &blocks = memory().blocks; !blocks.empty();) release(blocks.begin()->first, blocks.begin()->second.space == Space::pinned);
+    for (auto &blocks = memory().blocks; !blocks.empty();)
+        release(blocks.begin()->first, blocks.begin()->second.space == Space::pinned);
 }
 
 int memory_info(size_t *free, size_t *total) {

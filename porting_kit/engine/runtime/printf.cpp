@@ -22,8 +22,7 @@ class Packed {
 public:
     explicit Packed(const char *data) : data_(data) {}
 
-    template <class T>
-    T next() {
+    template <class T> T next() {
         T value{};
         offset_ = (offset_ + sizeof value - 1) / sizeof value * sizeof value;
         if (data_) std::memcpy(&value, data_ + offset_, sizeof value);
@@ -38,8 +37,7 @@ private:
     size_t offset_ = 0;
 };
 
-template <class T>
-std::string format_one(const std::string &specifier, T value) {
+template <class T> std::string format_one(const std::string &specifier, T value) {
     std::string text(std::max(0, std::snprintf(nullptr, 0, specifier.c_str(), value)), '\0');
     std::snprintf(text.data(), text.size() + 1, specifier.c_str(), value);
     return text;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -62,6 +63,7 @@ constexpr size_t most_threads = 1024, most_shared = 163 << 10;
 int worker_count();
 
 // memory.cpp
+constexpr size_t page = 4096;
 // Device memory is out of the host's reach, except while the engine itself is at work on this thread.
 class DeviceAccess {
 public:
@@ -71,8 +73,21 @@ public:
 };
 void open_device_memory_to_worker();
 bool is_device_address(const void *address);
+bool is_shared_address(const void *address);  // pinned or managed
 bool is_plain_host_memory(const void *address);
 void release_everything();
+
+// watch.cpp
+// Says that deferred work will write this memory, for as long as the result is kept.
+std::shared_ptr<void> watch(const void *address, size_t bytes);
+// Lifts every watch while it lives. Deferred work runs, and lets go of its watches, only under one of these.
+class Unwatched {
+public:
+    Unwatched();
+    Unwatched(const Unwatched &) = delete;
+    ~Unwatched();
+    void run(const std::function<void()> &work) const;
+};
 
 // streams.cpp
 bool is_stream(Stream *stream);
@@ -93,7 +108,8 @@ class Order {
 public:
     Order(uint64_t count, uint64_t seed);
     uint64_t operator[](uint64_t position) const {
-        return stride_ == 1 ? (reverse_ ? count_ - 1 - position : position) : (__uint128_t(position) * stride_ + start_) % count_;
+        return stride_ == 1 ? (reverse_ ? count_ - 1 - position : position)
+                            : (__uint128_t(position) * stride_ + start_) % count_;
     }
 
 private:

@@ -53,6 +53,7 @@ Queues &queues() {
 Stream &resolve(Stream *stream) { return stream ? *stream : *queues().standard; }
 
 void run_until(Mark mark) {
+    const Unwatched unwatched;
     // A stack of its own, since chains of waits between streams can be thousands long.
     for (std::vector<Mark> goals{mark}; !goals.empty();) {
         Stream &stream = *goals.back().stream;
@@ -65,7 +66,7 @@ void run_until(Mark mark) {
             const auto work = std::move(stream.tasks.front().work);
             stream.tasks.pop_front();
             ++stream.done;
-            work();
+            unwatched.run(work);
         }
     }
 }
@@ -75,7 +76,8 @@ std::vector<Mark> implicit_waits(Stream &stream) {
     std::vector<Mark> marks;
     Stream *const standard = queues().standard.get();
     for (const auto &other : queues().all)
-        if (other.get() != &stream && !other->tasks.empty() && other->blocking && stream.blocking && (&stream == standard || other.get() == standard))
+        if (other.get() != &stream && !other->tasks.empty() && other->blocking && stream.blocking &&
+            (&stream == standard || other.get() == standard))
             marks.push_back(other->end());
     // The last mark is run first.
     if (record::conditions().order == 0) std::reverse(marks.begin(), marks.end());
@@ -100,7 +102,8 @@ bool is_event(Event *event) { return queues().events.count(event) != 0; }
 
 bool is_stream(Stream *stream) {
     const auto &all = queues().all;
-    return !stream || std::any_of(all.begin(), all.end(), [&](const auto &known) { return known.get() == stream && !known->destroyed; });
+    return !stream || std::any_of(all.begin(), all.end(),
+                                  [&](const auto &known) { return known.get() == stream && !known->destroyed; });
 }
 
 void enqueue(Stream *stream, std::function<void()> work) { push(resolve(stream), {}, std::move(work)); }
@@ -109,7 +112,9 @@ int create_stream(Stream **stream, unsigned flags) {
     if (!stream || flags > non_blocking) return fail(invalid_value);
     const auto lock = lock_runtime();
     auto &all = queues().all;
-    all.erase(std::remove_if(all.begin(), all.end(), [](const auto &old) { return old->destroyed && old->tasks.empty(); }), all.end());
+    all.erase(
+        std::remove_if(all.begin(), all.end(), [](const auto &old) { return old->destroyed && old->tasks.empty(); }),
+        all.end());
     *stream = all.emplace_back(std::make_shared<Stream>()).get();
     (*stream)->blocking = flags != non_blocking;
     return success;
@@ -135,11 +140,13 @@ int wait_for_stream(Stream *stream, bool poll) {
 // Streams that nothing orders run as submitted, or with the latest first.
 int wait_for_device() {
     const auto lock = lock_runtime();
+    const Unwatched unwatched;
     const bool as_submitted = record::conditions().order == 0;
     while (true) {
         Stream *next = nullptr;
         for (const auto &stream : queues().all)
-            if (!stream->tasks.empty() && (!next || (stream->tasks.front().serial < next->tasks.front().serial) == as_submitted))
+            if (!stream->tasks.empty() &&
+                (!next || (stream->tasks.front().serial < next->tasks.front().serial) == as_submitted))
                 next = stream.get();
         if (!next) return success;
         run_until({next->shared_from_this(), next->done + 1});
@@ -174,7 +181,8 @@ int record_event(Event *event, Stream *stream) {
     enqueue(stream, [time, timed = event->timed] { *time = timed ? record::program_clock() : 0; });
     event->mark = resolve(stream).end();
     // On an idle device the event happens now, and host work that follows counts toward the interval.
-    if (const auto &tasks = resolve(stream).tasks; tasks.size() == 1 && tasks.front().after.empty()) run_until(event->mark);
+    if (const auto &tasks = resolve(stream).tasks; tasks.size() == 1 && tasks.front().after.empty())
+        run_until(event->mark);
     return success;
 }
 

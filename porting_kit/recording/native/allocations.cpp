@@ -50,7 +50,8 @@ std::string call_stack() {
     const int depth = backtrace(frames, std::size(frames));
     for (int i = 0; i < depth; ++i) {
         const char *address = static_cast<char *>(frames[i]);
-        if (address > &__executable_start && address < &etext) offsets += std::to_string(address - &__executable_start - 1) + ' ';
+        if (address > &__executable_start && address < &etext)
+            offsets += std::to_string(address - &__executable_start - 1) + ' ';
     }
     return offsets;
 }
@@ -134,7 +135,11 @@ void delivered(Place from, const void *data, size_t bytes) {
     const auto at = known != book().stored_by_hash.end() ? known->second : store(data, bytes);
     if (!at) return;
     if (large) book().stored_by_hash[hash] = *at;
-    Entry("deliver").number("allocation", from.allocation).number("offset", from.offset).number("bytes", bytes).number("at", *at);
+    Entry("deliver")
+        .number("allocation", from.allocation)
+        .number("offset", from.offset)
+        .number("bytes", bytes)
+        .number("at", *at);
 }
 
 void time_launch(const std::string &kernel, const std::function<void()> &run) {
@@ -151,7 +156,8 @@ void time_launch(const std::string &kernel, const std::function<void()> &run) {
         const std::lock_guard guard(book().lock);
         first = book().warm_kernels.insert(kernel).second;
         if (first)
-            for (const auto &[address, allocation] : book().live) saved.emplace_back(address, std::string(address, allocation.bytes));
+            for (const auto &[address, allocation] : book().live)
+                saved.emplace_back(address, std::string(address, allocation.bytes));
     }
     if (!first) return void(timed("launch"));
     // Most kernels are launched once. Repeat the first launch on the same inputs, to have a warm time and a spread.

@@ -33,7 +33,8 @@ public:
         mention("clock");
         const std::lock_guard guard(lock_);
         const int64_t now = elapsed_, unit = conditions().other_clock ? 2 * second : 400'000;
-        steps_ = steps_ * 6364136223846793005u + (conditions().other_clock ? 0x9E3779B97F4A7C15u : 1442695040888963407u);
+        steps_ =
+            steps_ * 6364136223846793005u + (conditions().other_clock ? 0x9E3779B97F4A7C15u : 1442695040888963407u);
         elapsed_ += unit + int64_t(steps_ >> 8) % (4 * unit);
         return epoch + now;
     }

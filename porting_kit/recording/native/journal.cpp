@@ -31,7 +31,8 @@ size_t setting(const char *name, size_t fallback) {
 
 int create(const char *name) {
     const char *folder = std::getenv("PK_RECORD");
-    return folder ? open((std::string(folder) + "/" + name).c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
+    return folder ? open((std::string(folder) + "/" + name).c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600)
+                  : -1;
 }
 
 bool write_all(int file, const char *data, size_t bytes) {
@@ -68,7 +69,7 @@ __attribute__((constructor(101))) void start() {
     setvbuf(stdout, nullptr, _IOLBF, 1 << 16);
     state();
     std::atexit(note_stdin);
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = on_fatal_signal;
     action.sa_flags = SA_RESETHAND | SA_NODEFER;
     for (int number : {SIGTERM, SIGABRT, SIGFPE, SIGSEGV}) sigaction(number, &action, nullptr);
@@ -78,14 +79,10 @@ __attribute__((constructor(101))) void start() {
 
 const Conditions &conditions() {
     static const Conditions read{
-        Mode(setting("PK_MODE", 0)),
-        int(setting("PK_FILL", 0)),
-        int(setting("PK_ORDER", 0)),
-        int(setting("PK_LANES", 32)),
-        setting("PK_OTHER_CLOCK", 0) != 0,
-        setting("PK_OTHER_DEVICE", 0) != 0,
-        setting("PK_RECORD_LIMIT", 0),
-        setting("PK_DEVICE_MEMORY", size_t(1) << 31),
+        Mode(setting("PK_MODE", 0)),       int(setting("PK_FILL", 0)),
+        int(setting("PK_ORDER", 0)),       int(setting("PK_LANES", 32)),
+        setting("PK_OTHER_CLOCK", 0) != 0, setting("PK_OTHER_DEVICE", 0) != 0,
+        setting("PK_RECORD_LIMIT", 0),     setting("PK_DEVICE_MEMORY", size_t(1) << 31),
     };
     return read;
 }

@@ -16,9 +16,9 @@ enum class Mode { plain, record, time };
 // Set by the PK_ variables of the environment; see recording/conditions.py.
 struct Conditions {
     Mode mode;
-    int fill;       // which of two byte patterns fresh memory holds
-    int order;      // of threads, blocks and streams: 0 forward, 1 reverse, above that a shuffle's seed
-    int lanes;      // of a warp
+    int fill;   // which of two byte patterns fresh memory holds
+    int order;  // of threads, blocks and streams: 0 forward, 1 reverse, above that a shuffle's seed
+    int lanes;  // of a warp
     bool other_clock, other_device;
     size_t record_limit, device_memory;
 };

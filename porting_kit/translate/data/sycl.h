@@ -270,6 +270,19 @@ struct device_properties {
     int computeMode = 0;  //? computeMode
     int kernelExecTimeoutEnabled = 0;  //? kernelExecTimeoutEnabled
     int cooperativeLaunch = 0;  //? cooperativeLaunch
+    int maxTexture1D = 131072;  //? maxTexture1D
+    int maxTexture2D[2] = {131072, 65536};  //? maxTexture2D
+    int maxTexture3D[3] = {16384, 16384, 16384};  //? maxTexture3D
+    int maxTexture1DLayered[2] = {32768, 2048};  //? maxTexture1DLayered
+    int maxTexture2DLayered[3] = {32768, 32768, 2048};  //? maxTexture2DLayered
+    int isMultiGpuBoard = 0;  //? isMultiGpuBoard
+    int tccDriver = 0;  //? tccDriver
+    int pageableMemoryAccess = 0;  //? pageableMemoryAccess
+    int pageableMemoryAccessUsesHostPageTables = 0;  //? pageableMemoryAccessUsesHostPageTables
+    int streamPrioritiesSupported = 0;  //? streamPrioritiesSupported
+    int computePreemptionSupported = 0;  //? computePreemptionSupported
+    int cooperativeMultiDeviceLaunch = 0;  //? cooperativeMultiDeviceLaunch
+    int surfaceAlignment = 512;  //? surfaceAlignment
 };
 inline device_properties describe(const sycl::device &device) {
     namespace info = sycl::info::device;
@@ -297,6 +310,10 @@ struct kernel_attributes {
     int maxThreadsPerBlock = describe(q.get_device()).maxThreadsPerBlock, maxDynamicSharedSizeBytes = 49152;
     int numRegs = 32, ptxVersion = 80, binaryVersion = 80;
 };
+
+//: typical_limit
+// The stack, printf's buffer and the heap.
+inline size_t typical_limit(int limit) { return limit == 0 ? 1024 : limit == 1 ? 1 << 20 : 8 << 20; }
 
 //: resident_groups
 #include <algorithm>

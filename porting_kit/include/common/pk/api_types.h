@@ -36,7 +36,12 @@ enum GPU(SharedMemConfig) {
     GPU(SharedMemBankSizeEightByte),
 };
 
-enum PK_CACHE_CONFIG { GPU(FuncCachePreferNone), GPU(FuncCachePreferShared), GPU(FuncCachePreferL1), GPU(FuncCachePreferEqual) };
+enum PK_CACHE_CONFIG {
+    GPU(FuncCachePreferNone),
+    GPU(FuncCachePreferShared),
+    GPU(FuncCachePreferL1),
+    GPU(FuncCachePreferEqual)
+};
 enum PK_LIMIT { GPU(LimitStackSize), GPU(LimitPrintfFifoSize), GPU(LimitMallocHeapSize) };
 enum GPU(ComputeMode) { GPU(ComputeModeDefault), GPU(ComputeModeExclusive), GPU(ComputeModeProhibited) };
 

@@ -28,6 +28,12 @@ struct DeviceProperties {
     int clockRate, memoryClockRate, memoryBusWidth, l2CacheSize, pciBusID, pciDeviceID, pciDomainID;
     int asyncEngineCount, deviceOverlap, concurrentKernels, canMapHostMemory, unifiedAddressing, managedMemory;
     int concurrentManagedAccess, integrated, computeMode, kernelExecTimeoutEnabled, ECCEnabled, cooperativeLaunch;
+    int isMultiGpuBoard, tccDriver, pageableMemoryAccess, pageableMemoryAccessUsesHostPageTables,
+        streamPrioritiesSupported;
+    int computePreemptionSupported, cooperativeMultiDeviceLaunch;
+    // There are no textures, but programs that describe a device print these.
+    int maxTexture1D = 131072, maxTexture2D[2] = {131072, 65536}, maxTexture3D[3] = {16384, 16384, 16384};
+    int maxTexture1DLayered[2] = {32768, 2048}, maxTexture2DLayered[3] = {32768, 32768, 2048}, surfaceAlignment = 512;
 };
 
 struct FunctionAttributes {

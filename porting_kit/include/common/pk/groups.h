@@ -8,7 +8,9 @@ public:
     __device__ void sync() const { __syncthreads(); }
     __device__ unsigned size() const { return blockDim.x * blockDim.y * blockDim.z; }
     __device__ unsigned num_threads() const { return size(); }
-    __device__ unsigned thread_rank() const { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+    __device__ unsigned thread_rank() const {
+        return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    }
     __device__ dim3 group_index() const { return blockIdx; }
     __device__ dim3 thread_index() const { return threadIdx; }
     __device__ dim3 group_dim() const { return blockDim; }

@@ -45,8 +45,7 @@ inline File read_argument(size_t index) {
 // Never launched. Its debug information gives the parameters' types, with every template argument filled in.
 template <class... Parameters> __global__ void pk_signature(Parameters...) {}
 
-template <class... Parameters>
-struct Kernel {
+template <class... Parameters> struct Kernel {
     void (*function)(Parameters...);
     void (*signature)(Parameters...) = pk_signature<Parameters...>;
 
@@ -67,8 +66,7 @@ template <class... Parameters> struct Overload {
 };
 #else
 // A port's kernel takes its launch first, and the launch knows the port's queue.
-template <class Launch, class... Parameters>
-struct Kernel {
+template <class Launch, class... Parameters> struct Kernel {
     void (*function)(Launch, Parameters...);
 
     void *upload(File contents) {
@@ -84,20 +82,23 @@ struct Kernel {
     }
 };
 template <class Launch, class... Parameters>
-Kernel<Launch, Parameters...> kernel_of(void (*function)(Launch, Parameters...)) { return {function}; }
+Kernel<Launch, Parameters...> kernel_of(void (*function)(Launch, Parameters...)) {
+    return {function};
+}
 template <class... Parameters> struct Overload {
     template <class Launch> static auto of(void (*function)(Launch, Parameters...)) { return function; }
 };
 #endif
 
 template <class Target, class Owner, class... Parameters, size_t... Index>
-void launch_with(Target &kernel, void (Owner::*)(const unsigned *, Parameters...), void *const *values, std::index_sequence<Index...>) {
-    kernel.launch(reinterpret_cast<const unsigned *>(read_file("launch").data), *static_cast<Parameters *>(values[Index])...);
+void launch_with(Target &kernel, void (Owner::*)(const unsigned *, Parameters...), void *const *values,
+                 std::index_sequence<Index...>) {
+    kernel.launch(reinterpret_cast<const unsigned *>(read_file("launch").data),
+                  *static_cast<Parameters *>(values[Index])...);
 }
 
 // Each of `values` points to an argument.
-template <class Target, class... Values>
-int run(Target kernel, Values *...values) {
+template <class Target, class... Values> int run(Target kernel, Values *...values) {
     void *const addresses[] = {values..., nullptr};
     launch_with(kernel, &Target::launch, addresses, std::index_sequence_for<Values...>());
     return 0;

@@ -26,8 +26,10 @@ __device__ inline void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SE
 __device__ inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 __device__ inline void __threadfence_system() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
-#define PK_FETCH(name, operation, T) \
-    __device__ inline T name(T *address, T value) { return __atomic_fetch_##operation(address, value, __ATOMIC_RELAXED); }
+#define PK_FETCH(name, operation, T)                                         \
+    __device__ inline T name(T *address, T value) {                          \
+        return __atomic_fetch_##operation(address, value, __ATOMIC_RELAXED); \
+    }
 // An exchange that changes nothing, or a compare that fails, may be a wait for a lock: let its holder go on.
 #define PK_EXCHANGE(T)                                              \
     __device__ inline T atomicExch(T *address, T value) {           \
@@ -36,16 +38,17 @@ __device__ inline void __threadfence_system() { __atomic_thread_fence(__ATOMIC_S
         if (old == value) pk_spin();                                \
         return old;                                                 \
     }
-#define PK_COMPARE(T)                                                                                            \
-    __device__ inline T atomicCAS(T *address, T compare, T value) {                                              \
+#define PK_COMPARE(T)                                                                                          \
+    __device__ inline T atomicCAS(T *address, T compare, T value) {                                            \
         if (!__atomic_compare_exchange_n(address, &compare, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) \
-            pk_spin();                                                                                           \
-        return compare;                                                                                          \
+            pk_spin();                                                                                         \
+        return compare;                                                                                        \
     }
 #define PK_MIN_MAX(T) PK_FETCH(atomicMin, min, T) PK_FETCH(atomicMax, max, T)
-#define PK_INTEGER_ATOMICS(T)                                                            \
-    PK_FETCH(atomicAdd, add, T) PK_FETCH(atomicAnd, and, T) PK_FETCH(atomicOr, or, T)    \
-    PK_FETCH(atomicXor, xor, T) PK_MIN_MAX(T) PK_EXCHANGE(T) PK_COMPARE(T)
+#define PK_INTEGER_ATOMICS(T)                                                                                      \
+    PK_FETCH(atomicAdd, add, T)                                                                                    \
+    PK_FETCH(atomicAnd, and, T) PK_FETCH(atomicOr, or, T) PK_FETCH(atomicXor, xor, T) PK_MIN_MAX(T) PK_EXCHANGE(T) \
+        PK_COMPARE(T)
 PK_INTEGER_ATOMICS(int)
 PK_INTEGER_ATOMICS(unsigned)
 PK_INTEGER_ATOMICS(unsigned long long)
@@ -63,23 +66,21 @@ PK_EXCHANGE(float)
 
 namespace pk {
 
-template <class Next>
-__device__ unsigned update(unsigned *address, Next next) {
+template <class Next> __device__ unsigned update(unsigned *address, Next next) {
     unsigned old = __atomic_load_n(address, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n(address, &old, next(old), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+    while (!__atomic_compare_exchange_n(address, &old, next(old), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
     return old;
 }
 
-template <class T>
-__device__ unsigned long long to_bits(T value) {
+template <class T> __device__ unsigned long long to_bits(T value) {
     unsigned long long bits = 0;
     __builtin_memcpy(&bits, &value, sizeof value);
     return bits;
 }
 
 // What `lane` brought to the meeting that has just ended.
-template <class T>
-__device__ T from_lane(int lane) {
+template <class T> __device__ T from_lane(int lane) {
     const unsigned long long bits = pk_lane_value(lane);
     T value;
     __builtin_memcpy(&value, &bits, sizeof value);
@@ -111,9 +112,11 @@ __device__ inline unsigned atomicDec(unsigned *address, unsigned limit) {
 }
 
 // Each dialect defines PK_SHUFFLE(name, T, Argument, source) and then expands this.
-#define PK_SHUFFLES_OF(T)                                                                \
-    PK_SHUFFLE(__shfl, T, int, lane_at) PK_SHUFFLE(__shfl_up, T, unsigned, lane_up)      \
-    PK_SHUFFLE(__shfl_down, T, unsigned, lane_down) PK_SHUFFLE(__shfl_xor, T, int, lane_xor)
-#define PK_SHUFFLES                                                                                     \
-    PK_SHUFFLES_OF(int) PK_SHUFFLES_OF(unsigned) PK_SHUFFLES_OF(long) PK_SHUFFLES_OF(unsigned long)     \
-    PK_SHUFFLES_OF(long long) PK_SHUFFLES_OF(unsigned long long) PK_SHUFFLES_OF(float) PK_SHUFFLES_OF(double)
+#define PK_SHUFFLES_OF(T)                                                                       \
+    PK_SHUFFLE(__shfl, T, int, lane_at)                                                         \
+    PK_SHUFFLE(__shfl_up, T, unsigned, lane_up) PK_SHUFFLE(__shfl_down, T, unsigned, lane_down) \
+        PK_SHUFFLE(__shfl_xor, T, int, lane_xor)
+#define PK_SHUFFLES                                                                                       \
+    PK_SHUFFLES_OF(int)                                                                                   \
+    PK_SHUFFLES_OF(unsigned) PK_SHUFFLES_OF(long) PK_SHUFFLES_OF(unsigned long) PK_SHUFFLES_OF(long long) \
+        PK_SHUFFLES_OF(unsigned long long) PK_SHUFFLES_OF(float) PK_SHUFFLES_OF(double)
