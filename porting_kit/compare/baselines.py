@@ -1,50 +1,52 @@
 """What the reference's runs, taken together, say that one output must be."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from porting_kit.compare import numbers
 from porting_kit.compare.elements import Element, Leaf
+from porting_kit.compare.multisets import Multiset
 from porting_kit.compare.numbers import Baseline, Mask
 from porting_kit.compare.outputs import Output
 from porting_kit.compare.verdicts import MOST_SPREAD
 from porting_kit.recording.journal import Bytes
 from porting_kit.recording.layout import DeviceCode
 
-Doubt = Literal["fill", "order"]
+Doubt = Literal["fill", "order", "rounding"]
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """`unordered` marks the elements that are compared as a multiset. With a `doubt`, nothing can be expected."""
+    """With a `multiset`, the baselines are of the sorted data. With a `doubt`, nothing can be expected."""
 
     output: Output
     element: Element
     baselines: tuple[Baseline, ...] = ()
-    unordered: Mask | None = None
+    multiset: Multiset | None = None
     doubt: Doubt | None = None
 
     @property
     def varies(self) -> bool:
-        return bool(self.doubt) or self.unordered is not None or any(each.spread for each in self.baselines)
+        return bool(self.doubt) or self.multiset is not None or any(each.spread for each in self.baselines)
 
     def arrange(self, data: Bytes) -> Bytes:
-        return data if self.unordered is None else _sorted(data, self.element, self.unordered)
+        return self.multiset.arrange(data) if self.multiset else data
 
 
 def expect(base: Output, others: list[Output], element: Element, code: DeviceCode) -> Expectation:
     if unlike := [other for other in others if other.pieces != base.pieces]:
         return Expectation(base, element, doubt=_blame(base, unlike))
-    others = [other for other in others if not numbers.same_bits(base.data, other.data)]
-    found = _baselines(base, others, element, code)
+    found = _baselines(base, [other for other in others if not numbers.same_bits(base.data, other.data)], element, code)
     if isinstance(found, str) and code.atomics_place:
         # Atomics that hand out places fill a list in any order.
-        written = ~np.all(base.data.reshape(-1, element.size) == base.fills[0], axis=1)
-        arranged = [Output(_sorted(each.data, element, written), each.fills, each.pieces) for each in [base, *others]]
+        fresh = [np.all(each.data.reshape(-1, element.size) == each.fills[0], axis=1) for each in [base, *others]]
+        unwritten = np.logical_and.reduce(fresh)
+        multiset = Multiset.of(element, [each.data for each in [base, *others]], unwritten)
+        arranged = [replace(each, data=multiset.arrange(each.data)) for each in [base, *others]]
         if not isinstance(as_multiset := _baselines(arranged[0], arranged[1:], element, code), str):
-            return Expectation(base, element, as_multiset, written)
+            return Expectation(base, element, as_multiset, multiset)
     return Expectation(base, element, doubt=found) if isinstance(found, str) else Expectation(base, element, found)
 
 
@@ -74,7 +76,8 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
                 unexplained.append(other)
             varying, spread = moved if varying is None else varying | moved, max(spread, move)
         if unexplained:
-            return _blame(base, unexplained)
+            blame = _blame(base, unexplained)
+            return "rounding" if blame == "order" and spread < np.inf else blame
         baselines.append(Baseline(values, unwritten, varying, spread))
     return tuple(baselines)
 
@@ -96,10 +99,3 @@ def _unwritten(base: Output, others: list[Output], element: Element, leaf: Leaf)
     ]
     unwritten: Mask = np.logical_or.reduce(masks)
     return unwritten if unwritten.any() else None
-
-
-def _sorted(data: Bytes, element: Element, rows: Mask) -> Bytes:
-    columns = [column for leaf in element.leaves for column in element.view(data, leaf)[rows].reshape(rows.sum(), -1).T]
-    table = data.reshape(-1, element.size).copy()
-    table[rows] = table[rows][np.lexsort(columns[::-1])]
-    return table.reshape(-1)

@@ -112,7 +112,7 @@ def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
 
 def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Element]:
     """By a buffer's declared type; else by that of a kernel parameter or stored pointer that leads to it."""
-    elements = [_declared(code, each) or _as_passed(code, each) for each in allocations]
+    elements = [_choose(_declared(code, each), _as_passed(code, each)) for each in allocations]
     by_address = {each.address: index for index, each in enumerate(allocations)}
     for index in (pending := [index for index, element in enumerate(elements) if element]):
         element, contents = elements[index] or BYTE, allocations[index].contents
@@ -136,8 +136,16 @@ def _declared(code: DeviceCode, allocation: Allocation) -> Element | None:
     return element_of(code, records[0]) if len(records) == 1 else None
 
 
-def _as_passed(code: DeviceCode, allocation: Allocation) -> Element | None:
-    """A buffer that is passed as several types is a pool, and is compared byte for byte."""
+def _choose(declared: Element | None, passed: list[Element]) -> Element | None:
+    """A buffer that is used as several types is a pool, and is compared byte for byte."""
+    if declared is None:
+        return passed[0] if len(passed) == 1 else BYTE if passed else None
+    own = {leaf.dtype for leaf in declared.leaves}
+    others = {leaf.dtype for each in passed for leaf in each.leaves if leaf.dtype.itemsize > 1} - own
+    return BYTE if others and any(dtype.kind == "f" for dtype in own) else declared
+
+
+def _as_passed(code: DeviceCode, allocation: Allocation) -> list[Element]:
     found: dict[tuple[Leaf, ...], Element] = {}
     for kernel, parameter, offset in allocation.bindings:
         for key in code.kernels[kernel][parameter : parameter + 1]:
@@ -146,4 +154,4 @@ def _as_passed(code: DeviceCode, allocation: Allocation) -> Element | None:
                 if leaf.pointee and leaf.offset <= offset <= leaf.offset + extent:
                     element = element_of(code, leaf.pointee)
                     found[element.leaves] = element
-    return next(iter(found.values())) if len(found) == 1 else BYTE if found else None
+    return list(found.values())

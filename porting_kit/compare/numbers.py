@@ -14,6 +14,8 @@ Mask = NDArray[np.bool_]
 
 _CHUNK = 1 << 20
 _SCALE_SAMPLE = 1 << 16
+_FEW = 16
+_SURE = 5e-4  # half of the 0.1% that must never pass
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,15 @@ class Baseline:
 
 @dataclass
 class Errors:
-    """`changed` values differ in their bits, and `wrong` ones by more than is allowed, from `first` on."""
+    """`changed` values differ in their bits, and `wrong` ones by more than is allowed, from `first` on.
+
+    `unsure` ones are within what is allowed, but so is an error of 0.1%.
+    """
 
     compared: int = 0
     changed: int = 0
     wrong: int = 0
+    unsure: int = 0
     max_abs: float = 0.0
     max_rel: float = 0.0
     max_ulp: int = 0
@@ -84,7 +90,8 @@ def measure(baseline: Baseline, actual: Array, tolerance: Tolerance) -> Errors:
         if want.dtype.kind == "f":
             scale = scale_of(expected, baseline.unwritten) if scale is None else scale
             varying = False if baseline.varying is None else baseline.varying[part][changed]
-            wrong = _measure_floats(errors, want, got, tolerance, scale, np.where(varying, baseline.spread, 0.0))
+            spread, few = np.where(varying, baseline.spread, 0.0), errors.compared < _FEW
+            wrong = _measure_floats(errors, want, got, tolerance, scale, spread, few)
         else:
             wrong = np.ones(len(want), bool)
             distance = np.maximum(want, got).astype(np.uint64) - np.minimum(want, got).astype(np.uint64)
@@ -97,7 +104,9 @@ def measure(baseline: Baseline, actual: Array, tolerance: Tolerance) -> Errors:
     return errors
 
 
-def _measure_floats(errors: Errors, want: Array, got: Array, tolerance: Tolerance, scale: float, spread: Array) -> Mask:
+def _measure_floats(
+    errors: Errors, want: Array, got: Array, tolerance: Tolerance, scale: float, spread: Array, few: bool
+) -> Mask:
     """Two NaNs agree, whatever their bits, and so do the two zeros. An infinity agrees only with itself."""
     finite = np.isfinite(want) & np.isfinite(got)
     with np.errstate(all="ignore"):
@@ -106,7 +115,12 @@ def _measure_floats(errors: Errors, want: Array, got: Array, tolerance: Toleranc
             finite, np.abs(got.astype(np.float64) - want), np.where(np.isnan(want) & np.isnan(got), 0, np.inf)
         )
         allowed = tolerance.absolute(want.itemsize, scale) + tolerance.relative(want.itemsize) * size
-        allowed += SPREAD_MULTIPLE * spread * (size + scale)
+        magnitude = np.maximum(size, scale)
+        noisy = distance > np.maximum(allowed, _SURE * magnitude)
+        # So few values are often unrelated figures, and the others' magnitude says nothing of this one's.
+        masked = few & (tolerance.atol is None) & (distance > max(_SURE, tolerance.relative(want.itemsize)) * size)
+        allowed += SPREAD_MULTIPLE * spread * magnitude
+        errors.unsure += int(np.sum(finite & (distance <= allowed) & (noisy | masked)))
         relative = np.where(distance == 0, 0, np.where(finite, distance / size, np.inf))
     errors.max_abs = max(errors.max_abs, float(distance.max()))
     errors.max_rel = max(errors.max_rel, float(relative.max()))
@@ -115,9 +129,9 @@ def _measure_floats(errors: Errors, want: Array, got: Array, tolerance: Toleranc
 
 
 def relative_spread(expected: Array, other: Array, where: Mask, scale: float) -> float:
-    """The largest move of the values at `where`, relative to their size plus `scale`."""
+    """The largest move of the values at `where`, relative to their size or to `scale`."""
     want, got = expected[where].astype(np.float64), other[where].astype(np.float64)
     with np.errstate(all="ignore"):
-        moved = np.abs(got - want) / (np.abs(want) + scale)
+        moved = np.abs(got - want) / np.maximum(np.abs(want), scale)
     agree = (got == want) | (np.isnan(got) & np.isnan(want))
     return float(np.nan_to_num(moved[~agree], nan=np.inf, posinf=np.inf).max(initial=0.0))

@@ -1,5 +1,6 @@
 """The original's runs: whether they can be trusted, and what they expect of a port."""
 
+import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,10 +16,12 @@ from porting_kit.recording.layout import DeviceCode
 
 _CAUSES: dict[Doubt, str] = {
     "fill": "changes with what fresh memory holds, so it rests on uninitialised memory or a read out of bounds",
+    "rounding": "changes by more than 0.1% with the order of threads, from a race or from float atomics that cancel",
     "order": "changes with the order in which threads or streams run, so there is a race",
 }
 # Printed numbers below this may be figures of rounding error, if the buffers' own tolerance is as large.
 _MOST_NOISE = 1e-3
+_MOST_LISTS = 64
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Reference:
     run: Run
     problem: str | None = None
     buffers: list[ExpectedBuffer] = field(default_factory=list)
+    parallel: list[tuple[str, str]] = field(default_factory=list)  # lists whose items belong together
     text: ExpectedText | None = None
     text_doubt: str | None = None
     unsteady_files: set[str] = field(default_factory=set)
@@ -71,7 +75,9 @@ class Reference:
             tolerance.absolute(each.values.itemsize, numbers.scale_of(each.values, each.unwritten)) for each in floats
         )
         relative = tolerance.relative(min((each.values.itemsize for each in floats), default=4))
-        return Slack(relative, tolerance.atol or 0.0, min(max(noises, default=0.0), _MOST_NOISE), rounded)
+        return Slack(
+            relative, tolerance.atol or 0.0, min(max(noises, default=0.0), _MOST_NOISE) if rounded else 0.0, rounded
+        )
 
 
 def misbehaviour(run: Run) -> str | None:
@@ -81,14 +87,16 @@ def misbehaviour(run: Run) -> str | None:
     if ending := run.abnormal_end():
         return ending
     if run.outcome.status != 0:
-        said = (run.stderr.strip() or run.stdout.strip()).splitlines()[-1:]
-        text = f"exited with status {run.outcome.status}" + "".join(
-            f' after printing "{line.strip()[:160]}"' for line in said
-        )
+        text = f"exited with status {run.outcome.status}{_last_words(run)}"
         return text + (". It read standard input to its end" if run.read_stdin else "")
     if overrun := next((each for each in run.allocations if each.overrun), None):
         return f"wrote past the end of {overrun.name}"
     return None
+
+
+def _last_words(run: Run) -> str:
+    said = (run.stderr.strip() or run.stdout.strip()).splitlines()[-1:]
+    return "".join(f' after printing "{line.strip()[:160]}"' for line in said)
 
 
 def shortcoming(run: Run) -> str | None:
@@ -110,6 +118,8 @@ def establish(code: DeviceCode, base: Run, varied: list[Run], disguised: list[Ru
                 "" if run is base else " when run again with other contents of fresh memory or another order of threads"
             )
             return Reference(base, f"the original {problem}{when}")
+    if code.kernels and not base.launched:
+        return Reference(base, f"the original launched none of its kernels{_last_words(base)}. Does it need arguments?")
     if unlike := [run for run in varied if _sizes(run) != _sizes(base)]:
         return Reference(base, f"the memory that the original allocates {_cause(base, unlike)}", unsteady=True)
 
@@ -120,6 +130,10 @@ def establish(code: DeviceCode, base: Run, varied: list[Run], disguised: list[Ru
         last = _expect(outputs, index, element, False, code)
         copied = _expect(outputs, index, element, True, code) if allocation.deliveries else None
         reference.buffers.append(ExpectedBuffer(allocation, element, last, copied))
+    lists = [(each.allocation.name, each.last.multiset) for each in reference.buffers if each.last.multiset]
+    reference.parallel = [
+        (a, b) for (a, one), (b, other) in itertools.combinations(lists[:_MOST_LISTS], 2) if one.moves_with(other)
+    ]
     _expect_text(reference, code, varied, disguised)
     reference.unsteady_files = {
         name for run in varied for name in base.files if run.files.get(name) != base.files[name]

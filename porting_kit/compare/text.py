@@ -17,6 +17,7 @@ _DEVICE_NAME = "DEVICE_NAME"
 # The names that each dialect gives to the same thing.
 _SYNONYMS = dict.fromkeys(["hipSuccess", "sycl_success"], "cudaSuccess")
 _MOST_LINES_TO_ALIGN = 2000
+_MANY_WORDS = 1000
 
 
 @dataclass(frozen=True)
@@ -52,27 +53,32 @@ class ExpectedText:
     """`incidental` and `spreads` are keyed by (index in `lines`, index of the word)."""
 
     run: Run
-    device_shapes: set[tuple[str, ...]] = field(default_factory=set)
     lines: list[Line] = field(default_factory=list)
     incidental: dict[tuple[int, int], str] = field(default_factory=dict)
     spreads: dict[tuple[int, int], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.device_shapes = {line.shape for line in _lines(self.run.device_output, "")}
+        fragments = "device-fragments" in self.run.mentions
+        self._pools = _lines_printed_on(self.run) if fragments else {}
+        self._device_shapes = (
+            set() if fragments else {line.shape for line in _lines("".join(self.run.device_output), "")}
+        )
         self.lines = self.arrange(self.run)
+        self._word_count = sum(len(line.words) for line in self.lines)
 
     def arrange(self, run: Run) -> list[Line]:
         """The host's lines in their order, and then the kernels', which have none."""
-        lines = _lines(run.stdout, run.device)
-        shapes = self.device_shapes
-        if "device-fragments" in self.run.mentions:
-            # Threads print parts of lines, so only words are theirs alone.
-            lines = [Line(line.number, line.text, (word,)) for line in lines for word in line.words]
-            shapes = {(word,) for shape in shapes for word in shape}
-        if not shapes:
-            return lines
-        from_device = sorted((line for line in lines if line.shape in shapes), key=_sort_key)
-        return [*(line for line in lines if line.shape not in shapes), *from_device]
+        host: list[Line] = []
+        device: list[tuple[int, Line]] = []
+        for line in _lines(run.stdout, run.device):
+            if line.number in self._pools:
+                # Threads print parts of these lines, so only words are theirs alone.
+                device += [(self._pools[line.number], Line(line.number, line.text, (word,))) for word in line.words]
+            elif self._device_shapes and line.shape in self._device_shapes:
+                device.append((0, line))
+            else:
+                host.append(line)
+        return [*host, *(line for _, line in sorted(device, key=lambda each: (each[0], _sort_key(each[1]))))]
 
     def learn_incidental(self, run: Run, why: str, slack: Slack) -> None:
         """Sets aside what is another under `run`'s clock or device description."""
@@ -113,7 +119,7 @@ class ExpectedText:
             for line in self.lines
             if _DEVICE_NAME in line.words
         ]
-        if self.run.device_output.count("\n") > 1 or "device-fragments" in self.run.mentions:
+        if "".join(self.run.device_output).count("\n") > 1 or "device-fragments" in self.run.mentions:
             found.append(SetAside(None, "what kernels print", "its order"))
         return found
 
@@ -145,20 +151,34 @@ class ExpectedText:
         if a == b or (a != a and b != b) or max(abs(a), abs(b)) <= slack.noise:
             return True
         allowed = slack.absolute + slack.relative * abs(a) + SPREAD_MULTIPLE * self.spreads.get(key, 0.0)
-        # Close values can round to neighbouring last digits. With few digits, that needs some other sign of closeness.
+        # Close values can round to neighbouring last digits. With few digits that is rare, and more likely a fault,
+        # unless a great many numbers are printed.
         unit = min(_last_digit(want), _last_digit(got))
-        if slack.rounded or unit <= 10 * slack.relative * abs(a):
+        fine = unit <= (MOST_SPREAD if slack.rounded else 10 * slack.relative) * abs(a)
+        if fine or (slack.rounded and unit <= 0.1 and self._word_count >= _MANY_WORDS):
             allowed += unit * 1.0001
         return abs(a - b) <= allowed < float("inf")
 
 
 def _lines(text: str, device: str) -> list[Line]:
     lines = []
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         words = _WORD.findall(line.replace(device, f" {_DEVICE_NAME} ") if device else line)
         if words:
             lines.append(Line(number, line, tuple(_SYNONYMS.get(word, word) for word in words)))
     return lines
+
+
+def _lines_printed_on(run: Run) -> dict[int, int]:
+    """From each line that kernels printed on to the first line of its stretch."""
+    pools: dict[int, int] = {}
+    stdout, position, number = run.stdout, 0, 1
+    for chunk in run.device_output:
+        if (start := stdout.find(chunk, position)) >= 0:
+            first = number + stdout.count("\n", position, start)
+            position, number = start + len(chunk), first + chunk.count("\n")
+            pools |= dict.fromkeys(range(first, number + (not chunk.endswith("\n"))), pools.get(first, first))
+    return pools
 
 
 def _sort_key(line: Line) -> tuple[tuple[str, ...], list[float]]:

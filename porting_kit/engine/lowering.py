@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from porting_kit.engine import convergence, ir
+from porting_kit.engine import convergence, ir, updates
 from porting_kit.engine.debug_info import DebugInfo
 from porting_kit.engine.tables import Tables
 from porting_kit.errors import BuildError
@@ -20,6 +20,7 @@ _RUNTIME_DECLARATIONS = (
     f"@pk_dynamic_shared = external dso_local {_THREAD_LOCAL} global [0 x i8], align 128",
     f"@pk_scratch_fill = external dso_local {_THREAD_LOCAL} constant i8",
     *convergence.DECLARATIONS,
+    updates.DEFINITIONS,
 )
 _MEMSET = "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)"
 _RENAMED = {"@vprintf": "@pk_vprintf", "@__assert_fail": "@pk_assert_fail", "@clock": "@pk_clock"}
@@ -49,6 +50,7 @@ def lower(text: str, dialect: GpuDialect) -> Lowered:
     kernels = [function for function in module.functions if " ptx_kernel " in function.header]
     managed = _managed_symbols(module)
     atomics = _kinds_of_atomics(module)
+    updates.instrument(module)
     convergence.instrument(module)
 
     shared = [each for each in module.globals if each.space == _SHARED_SPACE and not each.declared_only]

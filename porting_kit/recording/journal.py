@@ -63,8 +63,9 @@ class Run:
     running: str = ""
     read_stdin: bool = False
     ended: bool = False
-    device_output: str = ""
+    device_output: list[str] = field(default_factory=list)
     mentions: set[str] = field(default_factory=set)
+    launched: set[str] = field(default_factory=set)
     allocations: list[Allocation] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
@@ -149,6 +150,10 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.faults.append(f"could not launch {kernel_name(entry['kernel'])}: {entry['why']}")
         case "fault":
             run.faults.append(f"made a call that failed: {entry['what']}")
+        case "kernel-fault":
+            run.faults.append(f"has a kernel, {entry['kernel']}, that {entry['what']}")
+        case "launch":
+            run.launched.add(entry["kernel"])
         case "unrecorded":
             run.gaps.append(entry["what"])
         case "mention":
@@ -156,7 +161,7 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
         case "device":
             run.device = entry["name"].strip()
         case "device-output":
-            run.device_output += entry["text"]
+            run.device_output.append(entry["text"])
         case "end":
             run.ended = True
 

@@ -124,6 +124,8 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
             for each in fact["parameters"]
         )
         where: dict[str, Any] = {key: token(fact[key]) for key in ("at", "start", "body")}
+        if (body := where["body"]).directive and where["at"].directive is not body.directive and body.previous.partner:
+            where["at"] = body.previous.partner.previous  # a macro's parameter stands for the name
         lists: dict[str, Any] = {
             "spaces": frozenset(fact["spaces"]),
             "template": tuple(fact["template"]),
@@ -141,7 +143,7 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
         uses[token(fact["at"])].add(Call(tuple(fact["arguments"]), fact["result"]))
 
     # Explicit instantiations and repeated macro expansions report one declaration more than once.
-    functions = {made.at: made for made in map(function, facts["functions"]) if made.at}
+    functions = {(made.at, made.name): made for made in map(function, facts["functions"]) if made.at}
     variables = {
         at: Variable(at, fact["space"], fact["dynamic"], fact["const"])
         for fact in facts["variables"]

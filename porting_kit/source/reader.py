@@ -125,6 +125,8 @@ def _call(cursor: Cursor, children: list[Cursor]) -> Json | None:
     if callee is None or callee.kind != CursorKind.DECL_REF_EXPR:
         return None
     types = [_type(_as_written(argument)) for argument in cursor.get_arguments()]
+    if any("dependent" in each or "type-parameter" in each for each in [*types, _type(cursor)]):
+        return None
     return {"at": _place(callee.location), "arguments": types, "result": _type(cursor)}
 
 

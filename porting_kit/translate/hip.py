@@ -1,9 +1,10 @@
-"""CUDA to HIP: the tables, and two rules where the same spelling means something else."""
+"""CUDA to HIP: the tables, and a few rules where the same spelling means something else."""
 
 from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import tables
+from porting_kit.translate.helpers import VECTOR_TYPES
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import apply_row, converted
 from porting_kit.translate.translation import Translation
@@ -15,6 +16,8 @@ def translate(parsed: Parsed) -> Port:
     host_warp_sizes: list[Token] = []
     pinned = False
     for token in translation.names:
+        _rename_own_atomic(translation, token)
+        _fill_vector_initializer(translation, token)
         if translation.apply_common_rule(token) or token.text not in rows or not translation.is_builtin(token):
             continue
         if token.text in {"min", "max"}:
@@ -29,6 +32,25 @@ def translate(parsed: Parsed) -> Port:
         for token in host_warp_sizes:
             translation.editor.replace(Span(syntax.postfix_start(token), token), translation.helpers.code("warp_lanes"))
     return translation.finish("<hip/hip_runtime.h>")
+
+
+def _rename_own_atomic(translation: Translation, token: Token) -> None:
+    """HIP has the overloads, such as atomicMax for float, that CUDA programs must write for themselves."""
+    meaning = translation.parsed.meanings.get(token)
+    if token.text.startswith("atomic") and token.text in tables.cuda_names() and meaning and meaning.origin == "user":
+        translation.editor.replace(token, translation.helpers.fresh(f"{token.text}Custom", reuse=True))
+
+
+def _fill_vector_initializer(translation: Translation, token: Token) -> None:
+    """CUDA sets the members that `float4 v = {1}` leaves out to zero. HIP refuses it, or copies the 1 to them all."""
+    opening = token.next
+    opening = opening.next if opening.kind == "name" else opening
+    opening = opening.next if opening.text == "=" else opening
+    if token.text in VECTOR_TYPES and opening.text == "{" and opening.partner and token.previous.text != "->":
+        given, meaning = arguments(opening), translation.parsed.meanings.get(opening.next)
+        copies = len(given) == 1 and token.text in ((meaning and meaning.type) or "")
+        if 0 < len(given) < int(token.text[-1]) and not copies and translation.is_builtin(token):
+            translation.editor.insert_after(given[-1].last, ", 0" * (int(token.text[-1]) - len(given)))
 
 
 def _spell_out_min_max(translation: Translation, token: Token) -> None:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from porting_kit.backends.base import Build, Invocation
+from porting_kit.compare.buffers import BufferResult, compare_output
 from porting_kit.compare.elements import NUMBER_TYPES
-from porting_kit.compare.judge import BufferResult, Judgement, compare_output
+from porting_kit.compare.judge import Judgement
 from porting_kit.compare.outputs import Output
 from porting_kit.compare.reference import Reference
 from porting_kit.compare.verdicts import Tolerance, worst
@@ -127,13 +128,14 @@ class KernelCall:
             if name in wanted and not tolerance.ignores(name):
                 data = np.frombuffer(wanted[name].tobytes(), np.uint8)
                 results.append(compare_output(name, buffer.last, Output(data, (-1,), output.pieces), tolerance))
-        verdict = worst(each.verdict for each in results) if results else "inconclusive"
-        reasons = {
-            "identical": "the original agrees with the function bit for bit",
-            "close": "the original agrees with the function within tolerance",
-            "inconclusive": "there is no array to compare",
-        }
-        reason = reasons.get(verdict) or next(f"by the function, {each.detail}" for each in results if each.wrong)
+        if not results:
+            return Judgement("inconclusive", "there is no array to compare")
+        verdict = worst(each.verdict for each in results)
+        agreements = {"identical": "bit for bit", "close": "within tolerance"}
+        if verdict in agreements:
+            reason = f"the original agrees with the function {agreements[verdict]}"
+        else:
+            reason = next(f"by the function, {each.detail}" for each in results if each.verdict == verdict)
         return Judgement(verdict, reason, buffers=tuple(results))
 
     def _ask(self, function: Callable[..., Any]) -> dict[str, Any]:

@@ -78,6 +78,10 @@ class Session:
         self._check_ignored(reference)
         if "mask-names-absent-lanes" in reference.run.mentions:
             self._remark("A warp function's mask names lanes that never call it. On a GPU that may hang.")
+        ran = {name.partition("<")[0] for name in reference.run.launched}
+        idle = sorted({each.name for each in subject.parsed.functions if each.is_kernel} - ran)
+        if idle and ran and not subject.link_flags:
+            self._remark(f"The verdicts say nothing of kernels that were never launched: {', '.join(idle)}.")
         if early := [each.name for each in reference.run.allocations if each.used_too_early]:
             self._remark(f"The original's host code uses {early[0]} while work that changes it may still be running.")
         if reference.run.read_stdin and not invocation.stdin:

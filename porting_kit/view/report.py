@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from porting_kit.compare.buffers import BufferResult
 from porting_kit.compare.findings import Findings
-from porting_kit.compare.judge import BufferResult, Judgement
+from porting_kit.compare.judge import Judgement
 from porting_kit.compare.timings import Timing
 from porting_kit.compare.verdicts import DEFAULT_TOLERANCES, Verdict
 from porting_kit.source.notes import Note

@@ -147,3 +147,13 @@ def test_language():
     assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
     np.testing.assert_array_equal(report.arrays["cuda"]["out"].reshape(5, 64), expected)
     assert set(report.notes.query("severity != 'info'").id) == {"extension", "dynamic-shared"}
+
+
+def test_idioms():
+    lane = np.arange(32)
+    wraps_low = lane * 2654435761 % 2**32 < 2**31
+    report = pk.load(HERE / "idioms.cu").verify(timed=False)
+    assert report.ok, report
+    expected = [*lane + 2, *lane / 2, *np.minimum(lane, 9) + 8, *4 + 10 * wraps_low, 31]
+    for dialect in ("cuda", "hip", "sycl"):
+        np.testing.assert_allclose(report.arrays[dialect]["out"], expected, rtol=1e-6)

@@ -18,6 +18,7 @@ from porting_kit.translate import tables
 TESTS = Path(__file__).parent.parent
 ROCM = Toolchain("rocm", "ROCm 6.3", "compiles for AMD", "NCSA", 120, ("hip-runtime-amd=6.3.3", "rocm-device-libs"))
 INSTANCES = {
+    "idioms": ["in_a_template<float>"],
     "transpose": ["transpose<32, 8>"],
     "extern_shared_template": ["block_argmax<float>"],
     "template_launch_commas": ["ops::accumulate<int, 64, true>"],

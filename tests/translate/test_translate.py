@@ -67,6 +67,9 @@ def test_every_note_is_documented():
         ('printf("hello");', "extension"),
         ("x[0] = clock64();", "unsupported"),
         ("x = (int *)malloc(4);", "unsupported"),
+        ("static int calls; x[0] = ++calls;", "unsupported"),
+        ("int (*f)(int) = abs; x[0] = f(1);", "unsupported"),
+        ("__shared__ struct { int a; } s; x[0] = s.a;", "unsupported"),
         ("x[0] = lroundf(1.5f);", "library-math"),
     ],
 )
@@ -96,6 +99,8 @@ def test_nothing_is_dropped_in_silence():
         __global__ void k() {}
         void (*pointer)() = k;"""
     assert notes(source) == [(1, "pasted-name"), (2, "recursion"), *[(4, "not-compiled")] * 2, (7, "kernel-pointer")]
+    copied = "struct Owner { ~Owner() {} };\n__global__ void k(Owner owner) {}"
+    assert notes(copied) == [(2, "unsupported")]
     assert notes(source, "hip") == [(1, "pasted-name"), (4, "not-compiled")]
 
 

@@ -219,3 +219,91 @@ def test_with_sycl_switched_off_the_rest_works(monkeypatch):
     assert report.verdicts == {"hip": "identical", "sycl": "inconclusive"} and not report.ok
     assert "PORTING_KIT_SYCL" in report.reasons["sycl"]
     assert set(report.timings.dialect) == {"cuda", "hip"}
+
+
+def test_a_run_that_launches_nothing_proves_nothing():
+    original = program("x[i] = i;", launch='puts("usage: program N"); return 0;')
+    verdict, why = judged(original)
+    assert verdict == "inconclusive" and 'none of its kernels after printing "usage: program N"' in why
+    report = program("x[i] = i;", head="__global__ void idle() {}").verify(to="hip", timed=False)
+    assert report.ok and report.to_dict()["remarks"] == [
+        "The verdicts say nothing of kernels that were never launched: idle."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "atomic", "plain"),
+    [
+        ("atomicAdd(&x[i % 4], 1);", "atomicAdd(&x[i % 4], 1)", "x[i % 4]++"),
+        ("if (threadIdx.x == 0) atomicAdd(x, 2);", "atomicAdd(x, 2)", "x[0] = x[0] + 2"),
+        (
+            "__shared__ int s; s = 0; __syncthreads(); atomicAdd(&s, 1); __syncthreads(); x[i] = s;",
+            "atomicAdd(&s, 1)",
+            "s += 1",
+        ),
+    ],
+    ids=["global", "across blocks", "shared"],
+)
+def test_a_dropped_atomic_is_a_race_though_fibers_never_lose_an_update(kernel, atomic, plain):
+    launch = "cudaMemset(x, 0, sizeof h); k<<<64, 4>>>(x);"
+    verdict, why = judged(program(kernel, launch=launch), atomic, plain)
+    assert verdict == "different" and ("two threads update one value" in why or "look for a race" in why)
+    assert judged(program(kernel.replace(atomic, plain), launch=launch))[0] == "inconclusive"
+
+
+def test_updates_that_something_orders_are_no_race():
+    kernel = """
+        __shared__ int s;
+        int local[2] = {0, 0}, *own = local;
+        own[i % 2] += 1;
+        if (threadIdx.x == 0) s = 0;
+        for (int turn = 0; turn < 64; ++turn) { __syncthreads(); if (threadIdx.x == turn) s += turn; }
+        __syncthreads();
+        for (int turn = 0; turn < 32; ++turn) { if (threadIdx.x == turn) s += 1; __syncwarp(); }
+        __syncthreads();
+        x[i] = s;
+        x[i] += local[0];"""
+    assert judged(program(kernel, launch="k<<<4, 64>>>(x); k<<<4, 64>>>(x);"))[0] == "identical"
+
+
+def test_too_little_dynamic_shared_memory():
+    original = program(
+        "extern __shared__ int s[]; s[threadIdx.x] = i; x[i] = s[threadIdx.x];", launch="k<<<4, 64, 256>>>(x);"
+    )
+    verdict, why = judged(original, "64, 256>>>", "64, 64>>>")
+    assert verdict == "different" and "past the dynamic shared memory" in why
+
+
+def test_items_of_a_multiset_keep_their_buckets_and_their_partners():
+    buckets = program("int b = i % 4; x[b * 64 + atomicAdd(&used[b], 1)] = i;", head="__device__ int used[4];")
+    assert judged(buckets)[0] == "close"
+    assert judged(buckets, "i % 4", "i / 64")[0] == "different"
+    pairs = program("int p = atomicAdd(&used, 1); x[p] = i; y[p] = i * i;", head="__device__ int used, y[256];")
+    assert judged(pairs)[0] == "close"
+    verdict, why = judged(pairs, "y[p]", "y[255 - p]")
+    assert verdict == "different" and "not paired as in the original" in why
+
+
+def test_a_tolerance_that_would_hide_a_tenth_of_a_per_cent_vouches_for_nothing():
+    launch = "cudaMemset(x, 0, sizeof h); k<<<16384, 64>>>(x);"
+    noisy = program("atomicAdd(x, 1.0f * (i % 1001) / 1001);", launch=launch, type_name="float", count=1)
+    assert judged(noisy, "1.0f *", "1.001f *")[0] in {"different", "inconclusive"}
+    figures = program("x[0] = 2.5e6; x[1] = 9e9; x[2] = 0.25;", type_name="float", count=3)
+    assert judged(figures, "0.25", "-20")[0] == "inconclusive"
+    assert judged(figures, "0.25", "-20", atol=0)[0] == "different"
+
+
+def test_integers_in_a_pool_of_floats_are_exact():
+    head, launch = "__global__ void count(int *c) { c[threadIdx.x] = threadIdx.x; }", "k<<<1, 64>>>(x);"
+    original = program("x[i] = i;", launch=f"{launch} count<<<1, 64>>>((int *)x + 64);", type_name="float", head=head)
+    assert judged(original, "= threadIdx.x;", "= threadIdx.x + 7;")[0] == "different"
+
+
+def test_printed_numbers_keep_their_places_and_their_few_digits():
+    host = r'printf("\nlow %g high %g share %g\n", h[0], h[3], 0.1); printf("%e\n", 1e-4);'
+    original = program('x[i] = i / 3.0f; if (i < 4) printf("%d ", i);', host, type_name="float")
+    rounding = ("i / 3.0f", "i * (1 / 3.0f)")
+    assert judged(original, *rounding)[0] == "close"
+    assert judged(original, "h[0], h[3]", "h[3], h[0]")[0] == "different"
+    assert judged(original, *rounding, "0.1)", "0.2)")[0] == "different"
+    assert judged(original, "1e-4", "2e-4")[0] == "different"

@@ -200,7 +200,6 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
         Entry("launch-failed").text("kernel", name).text("why", "the SYCL runtime refused it");
         return result;
     }
-    mention("launch");
     hand_over(done, event);
     return urEventRelease(done);
 }

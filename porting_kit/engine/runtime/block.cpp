@@ -15,6 +15,7 @@ extern "C" {
 thread_local pk::Extent pk_thread_index, pk_block_index, pk_block_size, pk_grid_size;
 thread_local int pk_warp_size;
 thread_local unsigned char pk_scratch_fill;
+extern thread_local unsigned char pk_checks_updates;
 alignas(128) thread_local char pk_dynamic_shared[pk::most_shared];
 [[noreturn]] void pk_trap(const char *reason);
 }
@@ -48,6 +49,7 @@ struct Thread {
 struct Warp {
     Thread *threads;
     int size, stalled_rounds;
+    unsigned meetings;
     Lanes votes;
     uint64_t values[64];
 
@@ -73,6 +75,7 @@ struct Worker {
 
 thread_local Worker *worker;
 thread_local Thread *current;
+thread_local Moment moment;
 
 int first_lane(Lanes lanes) { return __builtin_ctzll(lanes); }
 
@@ -87,6 +90,7 @@ void thread_main() {
 }
 
 void release(Warp &warp, Lanes lanes) {
+    ++warp.meetings;
     for (Lanes rest = lanes; rest; rest &= rest - 1) {
         const int lane = first_lane(rest);
         Thread &thread = warp.threads[lane];
@@ -199,10 +203,21 @@ void run_fibers(const Launch &launch, int count, uint64_t seed) {
             if (State &state = worker->threads[rank].state; state == State::at_barrier)
                 state = State::ready, any = true;
         if (!any) break;
+        ++moment.barriers;
         worker->barrier_result = worker->barrier_votes;
         worker->barrier_votes = 0;
     }
     current = nullptr;
+}
+
+void run_in_turn(const Launch &launch, int count, uint64_t seed) {
+    const Order order(count, seed);
+    const bool flat = launch.block.y * launch.block.z == 1;
+    for (int position = 0; position < count; ++position) {
+        const unsigned rank = order[position];
+        pk_thread_index = flat ? Extent{rank, 0, 0} : thread_index(rank, launch.block);
+        launch.kernel->run_thread(launch.arguments);
+    }
 }
 
 Lanes meet(State state, Lanes key, uint64_t value) {
@@ -222,18 +237,24 @@ void run_block(const Launch &launch, Extent index, uint64_t seed) {
     pk_grid_size = launch.grid;
     pk_warp_size = record::conditions().lanes;
     pk_scratch_fill = record::scratch_fill();
-    if (record::conditions().mode != record::Mode::time) {
+    pk_checks_updates = record::conditions().order == 1;  // one run of several is enough
+    moment = {launch.kernel, launch.number, seed};
+    const bool filled = record::conditions().mode != record::Mode::time;
+    const size_t margin = std::min<size_t>(256, most_shared - launch.dynamic_shared);
+    if (filled) {
         launch.kernel->fill_shared(pk_scratch_fill);
-        std::memset(pk_dynamic_shared, pk_scratch_fill, std::min(launch.dynamic_shared + 1024, most_shared));
+        std::memset(pk_dynamic_shared, pk_scratch_fill, launch.dynamic_shared + margin);
     }
-    if (launch.kernel->needs_fibers) return run_fibers(launch, count, seed);
-    const Order order(count, seed);
-    const bool flat = block.y * block.z == 1;
-    for (int position = 0; position < count; ++position) {
-        const unsigned rank = order[position];
-        pk_thread_index = flat ? Extent{rank, 0, 0} : thread_index(rank, block);
-        launch.kernel->run_thread(launch.arguments);
-    }
+    (launch.kernel->needs_fibers ? run_fibers : run_in_turn)(launch, count, seed);
+    const char *const past = pk_dynamic_shared + launch.dynamic_shared;
+    if (filled && size_t(std::count(past, past + margin, char(pk_scratch_fill))) != margin)
+        report_fault(*launch.kernel, "writes past the dynamic shared memory that its launch asks for");
+}
+
+Moment this_moment() {
+    Moment now = moment;
+    if (current) now.warp = current->warp - worker->warps, now.meetings = current->warp->meetings;
+    return now;
 }
 
 extern "C" {

@@ -69,7 +69,14 @@ Order::Order(uint64_t count, uint64_t seed) : count_(count), reverse_(record::co
     for (stride_ = 2 + random % (count - 2); std::gcd(stride_, count) != 1;) ++stride_;
 }
 
-void run_grid(const Launch &launch) {
+void report_fault(const Kernel &kernel, const char *what) {
+    static std::atomic<bool> reported;
+    if (!reported.exchange(true)) record::Entry("kernel-fault").text("kernel", kernel.name).text("what", what);
+}
+
+void run_grid(Launch launch) {
+    static uint64_t launches = 0;
+    launch.number = ++launches;
     const Extent grid = launch.grid;
     const uint64_t blocks = uint64_t(grid.x) * grid.y * grid.z;
     const uint64_t batch = std::clamp<uint64_t>(blocks / (worker_count() * 64), 1, 64);

@@ -16,6 +16,7 @@ struct Registry {
     std::map<const void *, const Kernel *> kernels;
     std::map<const void *, const DeviceVariable *> variables;
     std::map<const Kernel *, size_t> dynamic_shared_allowed;
+    std::set<const Kernel *> launched;
     std::set<std::tuple<const Kernel *, size_t, size_t, size_t>> bindings;
 };
 Registry &registry() {
@@ -139,7 +140,7 @@ int launch(const void *stub, Extent grid, Extent block, void **values, size_t sh
         record::Entry("launch-failed").text("kernel", kernel ? kernel->name : "a kernel").text("why", why);
         return fail(error);
     }
-    record::mention("launch");
+    if (registry().launched.insert(kernel).second) record::Entry("launch").text("kernel", kernel->name);
     enqueue(stream, [=, arguments = std::make_shared<Arguments>(kernel, values)] {
         execute({kernel, grid, block, shared_bytes, arguments->pointers()});
     });

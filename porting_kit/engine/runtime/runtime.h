@@ -99,9 +99,20 @@ struct Launch {
     Extent grid, block;
     size_t dynamic_shared;
     void *const *arguments;
+    uint64_t number = 0;
 };
-void run_grid(const Launch &launch);
+void run_grid(Launch launch);
 void run_block(const Launch &launch, Extent index, uint64_t seed);
+
+// Where the running thread is in time: its launch and block, and the barriers and warp functions passed so far.
+struct Moment {
+    const Kernel *kernel;
+    uint64_t launch, block;
+    unsigned barriers, warp, meetings;
+};
+Moment this_moment();
+// Notes, once, something wrong that a kernel did; any thread may call it.
+void report_fault(const Kernel &kernel, const char *what);
 
 // Maps 0..count-1 onto itself in the order that the run's conditions ask for.
 class Order {

@@ -7,6 +7,7 @@
 #define CUDART_VERSION 12000
 #define CUDA_VERSION 12000
 #define CUDART_CB
+#define cudaStreamDefault 0  // a flag, which programs also pass as the default stream
 #define __grid_constant__
 
 #include "pk/arithmetic.h"

@@ -24,12 +24,36 @@ def report(translation: Translation, reach: Reach) -> None:
         if "__syncwarp" not in node.collectives and any(each.space == "shared" for each in reach.declared):
             for token in [each for each in tokens if each.text == "volatile"][:1]:
                 translation.note(token, "lockstep")
+        _report_forbidden(translation, function, tokens)
         if node.collectives:
             _report_divergence(translation, function, node, tokens, per_thread)
     for token in translation.names:
         masked = token.text in WARP_FUNCTIONS and token.text.endswith(("_sync", "syncwarp"))
         if masked and (given := arguments(token.next)) and not _is_full_mask(translation, given[0]):
             translation.note(token, "partial-mask")
+
+
+def _report_forbidden(translation: Translation, function: Function, tokens: list[Token]) -> None:
+    parsed = translation.parsed
+    for token in tokens:
+        meaning = parsed.meanings.get(token)
+        is_pointer = meaning is not None and (meaning.type or "").partition("(")[2].startswith("*")
+        if token.text == "static" and not {"const", "constexpr", "__shared__"} & set(
+            syntax.statement_around(token).words
+        ):
+            translation.note(token, "unsupported", name="A static variable in device code")
+        elif token.next.text == "(" and is_pointer and token.text not in function.template:
+            translation.note(token, "unsupported", name="A call through a function pointer")
+    for parameter in function.parameters if function.is_kernel else ():
+        name = parameter.type.removeprefix("const ")
+        copiers = (
+            each for each in parsed.functions if each.special and each.body and each.qualified.startswith(f"{name}::")
+        )
+        if any(
+            each.name.startswith("~") or [one.type for one in each.parameters] == [f"const {name} &"]
+            for each in copiers
+        ):
+            translation.note(function.at, "unsupported", name=f"Passing {name}, which has code to copy or destroy it,")
 
 
 def _calls_itself(node: Node) -> bool:

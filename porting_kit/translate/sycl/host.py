@@ -7,7 +7,7 @@ from porting_kit.translate.rows import Filler, is_safe_operand, pointee
 from porting_kit.translate.tables import Row
 from porting_kit.translate.translation import Translation
 
-_NULLS = (["0"], ["NULL"], ["nullptr"])
+_NULLS = (["0"], ["NULL"], ["nullptr"], ["cudaStreamDefault"])
 _STORAGE = frozenset({"static", "extern", "inline", "thread_local"})
 
 

@@ -48,20 +48,38 @@ def _width_is_harmless(translation: Translation, span: Span) -> bool:
         first, last = left, right
 
     tokens = list(Span(first, last))
-    if any(each.kind == "number" and not (each.text.isdecimal() and len(each.text) < 6) for each in tokens):
+    if any(each.kind == "number" and not _is_small(each) for each in tokens):
         return False
     if any(each.text in _DIVIDING for each in tokens):
         # Sums and products agree modulo 2^32; a quotient agrees only if nothing is negative or wraps.
         others = {each.text for each in tokens if each.kind == "name"} - {*INDEX_QUERIES, *_DIMENSIONS, "warpSize"}
         if others or any(each.text == "-" for each in tokens):
             return False
-    if left.text == "[" and right.text == "]":
-        return True
     if left.text in {"=", "+=", "-="} and right.text in {";", ",", ")"}:
         target = translation.parsed.meanings.get(left.previous)
         return target is not None and target.type in _NARROW
+    if any(_may_wrap(translation, each) for each in tokens):
+        return False
     edges = {left.text, right.text}
-    return bool(edges & _COMPARISONS) and edges <= _COMPARISONS | _CONDITION_EDGES
+    return edges == {"[", "]"} or (bool(edges & _COMPARISONS) and edges <= _COMPARISONS | _CONDITION_EDGES)
+
+
+def _may_wrap(translation: Translation, token: Token) -> bool:
+    """A product with an unsigned factor, as in a hash, may be meant to wrap."""
+    if (
+        token.kind != "name"
+        or "*" not in {token.previous.text, token.next.text}
+        or token.text in {*INDEX_QUERIES, *_DIMENSIONS}
+    ):
+        return False
+    if macros := translation.macros_by_name.get(token.text):
+        return any(each.kind == "number" and not _is_small(each) for macro in macros for each in macro.body)
+    meaning = translation.parsed.meanings.get(token)
+    return meaning is None or "unsigned int" in (meaning.type or "unsigned int")
+
+
+def _is_small(number: Token) -> bool:
+    return number.text.isdecimal() and len(number.text) < 6
 
 
 def _is_arithmetic(token: Token, leftward: bool) -> bool:

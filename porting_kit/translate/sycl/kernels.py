@@ -1,5 +1,6 @@
 """Turns each kernel into a host function that submits its body."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from porting_kit.source import syntax
@@ -29,7 +30,8 @@ def rewrite_kernels(translation: Translation, reach: Reach, resources: Resources
     for name in names:
         prepend(translation, syntax.call_opening(name), [translation.helpers.code("launch config")])
     for kernel in kernels:
-        if kernel.body.partner:
+        # A macro that defines kernels is edited once, however often it is used.
+        if kernel.body.partner and translation.function_at(kernel.body) is kernel:
             wrapper = _Wrapper()
             _provide_needs(translation, reach, resources, kernel, wrapper)
             _copy_changed_parameters(translation, kernel, wrapper)
@@ -63,7 +65,11 @@ def _provide_needs(
     dynamic = [each for each in own if each.dynamic]
     callees_need_dynamic = any("dynamic" in used.needs for _, used in reach.of_function[kernel].uses)
     views = resources.file_scope_views(kernel)
-    for need in resources.ordered(reach.of_function[kernel].needs):
+    needs = resources.ordered(reach.of_function[kernel].needs)
+    for name, count in Counter(map(resources.name, needs)).items():
+        if count > 1:
+            translation.note(kernel.at, "unsupported", name=f"A kernel that reaches two variables called `{name}`")
+    for need in needs:
         if need == "dynamic":
             if (
                 len(dynamic) == 1

@@ -9,6 +9,7 @@ from porting_kit.translate.translation import Translation
 
 _SPACES = frozenset({"__shared__", "__device__", "__constant__", "__managed__"})
 _ALIGNMENTS = frozenset({"__align__", "alignas", "__attribute__"})
+_DEFINERS = frozenset({"struct", "union"})
 _NOT_OF_THE_TYPE = _SPACES | {"static", "extern", "inline"}
 
 
@@ -84,8 +85,8 @@ def _declared_names(statement: Span) -> list[Token]:
             settled = False
         elif token.text in _ALIGNMENTS:
             token = token.next
-        elif not settled and token.text == "(":
-            return []  # a pointer to a function or an array, or a constructor's arguments
+        elif not settled and (token.text == "(" or (token.text == "{" and _DEFINERS & set(statement.words))):
+            return []  # a pointer to a function or an array, a constructor's arguments, or a type defined on the spot
         elif token.text in {"[", "=", "{"}:
             settled = True
         elif not settled and token.text == "<":

@@ -148,6 +148,7 @@ class Reach:
     def _add_uses(self) -> None:
         translation, declarations = self._translation, {function.at for function in self.of_function}
         by_text = {each.name.text: each for each in self.declared if each.owner is None}
+        by_name = {each.name: each for each in self.declared if each.owner is None}
         others: dict[str, list[Node]] = defaultdict(list)
         for function, node in self.of_function.items():
             if function.on_device and not function.is_kernel and not node.passable:
@@ -172,10 +173,9 @@ class Reach:
                 user.collectives |= {token.text} & (WARP_FUNCTIONS | BARRIERS)
             elif token.text == "sync" and meaning and meaning.origin == "cuda":
                 user.collectives.add("__syncthreads")
-            elif (symbol := by_text.get(token.text)) and token is not symbol.name:
-                unresolved = meaning is None and token.previous.text not in syntax.MEMBER_ACCESS
-                if unresolved or (meaning and meaning.declaration is symbol.name):
-                    self.symbol_uses[token] = symbol
+            elif token not in by_name and token.previous.text not in syntax.MEMBER_ACCESS:
+                symbol = by_name.get(meaning.declaration) if meaning else by_text.get(token.text)
+                self.symbol_uses |= {token: symbol} if symbol else {}
 
     def _refers_to(self, token: Token, callee: Node, declarations: set[Token]) -> bool:
         if meaning := self._translation.parsed.meanings.get(token):

@@ -46,7 +46,7 @@ enum PK_LIMIT { GPU(LimitStackSize), GPU(LimitPrintfFifoSize), GPU(LimitMallocHe
 enum GPU(ComputeMode) { GPU(ComputeModeDefault), GPU(ComputeModeExclusive), GPU(ComputeModeProhibited) };
 
 constexpr int GPU(CpuDeviceId) = -1;
-constexpr unsigned GPU(StreamDefault) = 0, GPU(StreamNonBlocking) = 1;
+constexpr unsigned GPU(StreamNonBlocking) = 1;
 constexpr unsigned GPU(EventDefault) = 0, GPU(EventBlockingSync) = 1, GPU(EventDisableTiming) = 2;
 constexpr unsigned GPU(MemAttachGlobal) = 1, GPU(MemAttachHost) = 2;
 constexpr unsigned GPU(HostRegisterDefault) = 0, GPU(HostRegisterPortable) = 1, GPU(HostRegisterMapped) = 2;

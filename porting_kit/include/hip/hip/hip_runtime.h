@@ -4,6 +4,7 @@
 #define HIP_VERSION_MAJOR 7
 #define HIP_VERSION_MINOR 0
 #define HIP_VERSION 70000000
+#define hipStreamDefault 0
 
 #include "pk/arithmetic.h"
 #include "pk/threads.h"
