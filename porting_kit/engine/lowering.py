@@ -1,6 +1,7 @@
 """Turns the IR that clang made for a GPU into a module for the CPU, with the tables that the runtime reads."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from porting_kit.engine import convergence, ir, updates
@@ -59,14 +60,18 @@ def lower(text: str, dialect: GpuDialect) -> Lowered:
         used, described = module.reachable(kernel), debug.of(kernel.header)
         tables.add_kernel(kernel, described["name"], [each for each in shared if each.symbol in used], used, module)
         signatures[ir.plain_name(kernel.symbol)] = tuple(debug.parameter_types(described))
-    for variable in filter(_is_device_variable, module.globals):
-        described = debug.of(variable.rest)
+    variables = [(each, debug.of(each.rest)) for each in filter(_is_device_variable, module.globals)]
+    seen: Counter[str] = Counter()
+    # clang emits the instances of a variable template in no fixed order, and they share one name.
+    for variable, described in sorted(variables, key=lambda each: (int(each[1].get("line", 0)), each[0].symbol)):
         if "name" in described and not variable.symbol.startswith("@_ZZ"):  # not a static local
-            symbol_types[described["name"]] = debug.describe(described["type"])
+            seen[described["name"]] += 1
+            name = f"{described['name']}#{seen[described['name']]}".removesuffix("#1")
+            symbol_types[name] = debug.describe(described["type"])
             recorded = not variable.constant or (
                 variable.externally_initialized and not debug.is_const(described["type"])
             )
-            tables.add_variable(variable, described["name"], recorded, variable.symbol in managed)
+            tables.add_variable(variable, name, recorded, variable.symbol in managed)
 
     uses_lanes = any(
         each.references & {"@pk_meet_active", "@pk_converge", "@pk_warp_size", "@pk_lane"} for each in module.functions

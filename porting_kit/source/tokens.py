@@ -7,7 +7,7 @@ from typing import Literal
 
 Kind = Literal["name", "number", "literal", "header", "punctuation", "end"]
 
-_GAP = r"(?:[ \t\f\v\r]|\\[ \t]*\n|/\*.*?\*/|//(?:\\\n|[^\n])*)+"
+_GAP = r"(?:[^\S\n]|\\[ \t]*\n|/\*.*?\*/|//(?:\\\n|[^\n])*)+"
 _LEXEME = re.compile(
     rf"""(?P<gap>{_GAP})
     |(?P<newline>\n)

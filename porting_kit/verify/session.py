@@ -102,7 +102,10 @@ class Session:
         try:
             build = self._build(dialect, self._subject.ports[dialect].sources)
         except BuildError as error:
-            return self._conclude(dialect, Judgement("inconclusive", f"the port does not build:\n{error}"))
+            cause, _ = original.result()
+            original_built = not isinstance(cause, str) or cause == self._subject.not_runnable
+            reason = f"the port does not build:\n{error}" if original_built else str(cause)
+            return self._conclude(dialect, Judgement("inconclusive", reason))
         except ToolchainError as error:
             return self._conclude(dialect, Judgement("inconclusive", str(error)))
         self._publish(lambda found: {"activity": found.activity | {dialect: "running"}})

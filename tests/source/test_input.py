@@ -87,6 +87,12 @@ def test_a_compile_error_points_at_the_users_line(line):
     assert "/include/" not in str(caught.value)
 
 
+def test_no_break_spaces_from_a_web_page_are_spaces():
+    text = "__global__ void k(int *x) { __shared__ int s[2]; x[0] = s[threadIdx.x]; }"
+    pasted = pk.loads(text.replace(" ", "\u00a0")).translate("sycl").code
+    assert pasted.split() == pk.loads(text).translate("sycl").code.split()
+
+
 def test_headers_defines_and_include_folders(tmp_path):
     for folder in ("common", "library", "chapter 1"):
         (tmp_path / folder).mkdir()

@@ -307,3 +307,10 @@ def test_printed_numbers_keep_their_places_and_their_few_digits():
     assert judged(original, "h[0], h[3]", "h[3], h[0]")[0] == "different"
     assert judged(original, *rounding, "0.1)", "0.2)")[0] == "different"
     assert judged(original, "1e-4", "2e-4")[0] == "different"
+
+
+def test_symbols_of_one_name_keep_their_own_types():
+    head = "template <class T> __device__ T last[2];"
+    report = program("last<double>[0] = 0.5; last<short>[1] = 7; x[i] = 1;", head=head).verify(to="hip", timed=False)
+    assert report.ok
+    assert sorted(report.arrays["hip"][name].tolist() for name in ("last", "last#2")) == [[0, 7], [0.5, 0]]
