@@ -15,6 +15,17 @@ __global__ void in_a_template(T *out, T limit) {
     out[threadIdx.x] = sqrt(x * x) + sizeof(sqrt(x)) + sizeof(pow(x, x));
 }
 
+struct Double {
+    __device__ void operator()(int &value) const { value *= 2; }
+};
+
+template <class Step>
+__global__ void rounding(float *out, Step step, int scale) {
+    step(scale);
+    const float x = threadIdx.x * 0.5f;
+    out[threadIdx.x] = scale * (lroundf(x) + 100 * llrint(double(x))) + nearbyintf(x);
+}
+
 __global__ void wrapping(float *out, unsigned factor) {
     const float4 partly = {1};
     const float3 other{2, 3};
@@ -25,10 +36,11 @@ __global__ void wrapping(float *out, unsigned factor) {
 
 int main() {
     float *out;
-    cudaMalloc(&out, 129 * sizeof(float));
-    cudaMemset(out, 0, 129 * sizeof(float));
+    cudaMalloc(&out, 161 * sizeof(float));
+    cudaMemset(out, 0, 161 * sizeof(float));
     add_two<<<1, 32, 0, cudaStreamDefault>>>(out);
     halve<<<1, 32>>>(out + 32);
     in_a_template<<<1, 32>>>(out + 64, 9.0f);
     wrapping<<<1, 32>>>(out + 96, 2654435761u);
+    rounding<<<1, 32>>>(out + 129, Double(), 3);
 }

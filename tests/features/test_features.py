@@ -155,5 +155,6 @@ def test_idioms():
     report = pk.load(HERE / "idioms.cu").verify(timed=False)
     assert report.ok, report
     expected = [*lane + 2, *lane / 2, *np.minimum(lane, 9) + 8, *4 + 10 * wraps_low, 31]
+    expected += [*6 * ((lane + 1) // 2 + 100 * np.rint(lane / 2)) + np.rint(lane / 2)]
     for dialect in ("cuda", "hip", "sycl"):
         np.testing.assert_allclose(report.arrays[dialect]["out"], expected, rtol=1e-6)

@@ -70,7 +70,7 @@ def test_every_note_is_documented():
         ("static int calls; x[0] = ++calls;", "unsupported"),
         ("int (*f)(int) = abs; x[0] = f(1);", "unsupported"),
         ("__shared__ struct { int a; } s; x[0] = s.a;", "unsupported"),
-        ("x[0] = lroundf(1.5f);", "library-math"),
+        ("x[0] = scalbnf(1.5f, 2);", "library-math"),
     ],
 )
 def test_what_sycl_does_not_promise_gets_a_note(body, expected):
@@ -100,7 +100,7 @@ def test_nothing_is_dropped_in_silence():
         void (*pointer)() = k;"""
     assert notes(source) == [(1, "pasted-name"), (2, "recursion"), *[(4, "not-compiled")] * 2, (7, "kernel-pointer")]
     copied = "struct Owner { ~Owner() {} };\n__global__ void k(Owner owner) {}"
-    assert notes(copied) == [(2, "unsupported")]
+    assert notes("\ntemplate <class T> __constant__ T mask[4];") == notes(copied) == [(2, "unsupported")]
     assert notes(source, "hip") == [(1, "pasted-name"), (4, "not-compiled")]
 
 

@@ -10,7 +10,15 @@ from porting_kit.translate.translation import Translation
 
 _LIBRARY = ("cuda", "system")
 _UNAVAILABLE = frozenset({"malloc", "free", "clock"})
-_C_LIBRARY_ONLY = frozenset({"frexp", "modf", "nearbyint", "scalbn", "lrint", "lround", "llrint", "llround", "nan"})
+_C_LIBRARY_ONLY = frozenset({"frexp", "modf", "scalbn", "nan"})
+# SYCL has these only with a floating-point result.
+_ROUNDINGS = {
+    "nearbyint": ("rint", None),
+    "lrint": ("rint", "long"),
+    "llrint": ("rint", "long long"),
+    "lround": ("round", "long"),
+    "llround": ("round", "long long"),
+}
 
 
 def apply(translation: Translation, reach: Reach, token: Token) -> bool:
@@ -33,6 +41,13 @@ def apply(translation: Translation, reach: Reach, token: Token) -> bool:
         translation.editor.replace(name, translation.helpers.code("sine_and_cosine"))
     elif base in tables.math_functions():
         _math(translation, name, base)
+    elif base in _ROUNDINGS:
+        function, result = _ROUNDINGS[base]
+        translation.editor.replace(name, f"sycl::{function}")
+        if base != token.text:
+            translation.editor.wrap(arguments(token.next)[0], "float(", ")")
+        if result:
+            translation.editor.wrap(Span(name.first, token.next.partner), f"static_cast<{result}>(", ")")
     elif base in _C_LIBRARY_ONLY:
         translation.note(token, "library-math")
     elif token.text == "abs":

@@ -218,6 +218,14 @@ def _may_change(translation: Translation, parameter: Parameter, use: Token) -> b
 
 def _may_change_argument(translation: Translation, opening: Token) -> bool:
     callee = syntax.name_before(opening)
+    meaning = translation.parsed.meanings.get(callee)
+    if (
+        meaning
+        and meaning.origin == "user"
+        and "(" not in (meaning.type or "")
+        and meaning.declaration.previous.text != "struct"
+    ):
+        return True  # a function object, whose parameters are not known
     if macros := translation.macros_by_name.get(callee.text):
         return any(token.text in syntax.ASSIGNMENTS | _STEPS | {"&"} for macro in macros for token in macro.body)
     namesakes = [function for function in translation.parsed.functions if function.name == callee.text]

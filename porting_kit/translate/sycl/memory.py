@@ -57,8 +57,9 @@ def find_declarations(translation: Translation) -> list[Declared]:
     spaces = {variable.at: variable.space for variable in translation.parsed.variables if not variable.const}
     statements = {syntax.statement_start(name): syntax.statement_around(name) for name in spaces}
     for token in translation.names:
-        # The compiler has not seen those in inactive branches.
-        if token.text == "__shared__" and not token.directive:
+        # The parser lists neither those in inactive branches nor variable templates.
+        is_template = token.text in _SPACES and _is_variable_template(token)
+        if (token.text == "__shared__" or is_template) and not token.directive:
             statements.setdefault(syntax.statement_start(token), syntax.statement_around(token))
     found = []
     for statement in statements.values():
@@ -75,6 +76,14 @@ def find_declarations(translation: Translation) -> list[Declared]:
         else:
             found += [_declared(name, names[0], space, statement, owner) for name in names]
     return sorted(found, key=lambda each: (each.name.file, each.name.start))
+
+
+def _is_variable_template(token: Token) -> bool:
+    if syntax.statement_start(token).text != "template":
+        return False
+    while token and token.text not in {"(", "[", "=", ";", "operator", "const", "constexpr"}:
+        token = token.next
+    return token.text in {"[", "=", ";"}
 
 
 def _declared_names(statement: Span) -> list[Token]:
