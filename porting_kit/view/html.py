@@ -98,9 +98,9 @@ def _rows(data: Data, index: int) -> list[Row]:
             changed = origin is None or text.split() != plain[origin - 1].split()
             row = rows[2 * reached - 1 if origin else 2 * reached]
             row.cells[dialect].append(Line(number, html, changed and bool(text.strip()), severities.get(origin)))
-    filled = [row for row in rows if any(row.cells.values())]
-    # A cell's first line is blank: it stands for the magic's own.
-    return [row for row in filled if row is not rows[1] or plain[0]]
+    if not any(line.html for cell in rows[1].cells.values() for line in cell):
+        del rows[1]  # a cell's first line is blank: it stands for the magic's own
+    return [row for row in rows if any(row.cells.values())]
 
 
 def _match(original: list[str], port: list[str]) -> list[int | None]:

@@ -112,3 +112,9 @@ def test_what_a_user_wrote_stays_text():
     Reader().feed(report.to_html())
     assert report.verdicts == {"hip": "different"}
     assert not tags & {"script", "img"} and "".join(texts).count(attack) >= 6
+
+
+def test_every_line_of_a_port_written_by_hand_is_shown():
+    port = "#include <hip/hip_runtime.h>\nint main() { puts(FIRST); }"
+    report = pk.loads('\nint main() { puts("a"); }').verify(to="hip", hip=port)
+    assert all(word in report.to_html() for word in ("hip_runtime.h", "FIRST"))
