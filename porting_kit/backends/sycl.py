@@ -31,6 +31,8 @@ class SyclBackend:
     def unavailable(self) -> str | None:
         if not settings.sycl_enabled():
             return "SYCL is switched off by PORTING_KIT_SYCL; unset it to build and run SYCL"
+        if " " in str(folder := settings.toolchain_folder().resolve()):
+            return f"Intel's CPU runtime cannot start from {folder}. Set PORTING_KIT_TOOLCHAINS to a path with no space"
         return store.unsupported_platform()
 
     def build(self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor) -> Build:

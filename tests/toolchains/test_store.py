@@ -51,6 +51,11 @@ def test_a_fetch_that_fails_says_why(folder):
     assert not store.is_installed(impossible)
 
 
+def test_sycl_is_not_fetched_into_a_folder_that_it_cannot_run_from(folder, cli):
+    assert "a path with no space" in cli("doctor").stdout
+    assert not folder.exists()
+
+
 def test_the_hip_verdict_does_not_wait_for_the_sycl_download(tmp_path, monkeypatch):
     real_prefix = store.prefix_of
     monkeypatch.setattr(
