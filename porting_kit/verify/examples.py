@@ -25,6 +25,9 @@ def _call(kernel: Function, variable: str) -> str:
     square = any(each.text == "threadIdx" and each.next.next.text == "y" for each in body)
     size, shape = (_SIDE, f"{_SIDE}, {_SIDE}") if square else (_LENGTH, f"{_LENGTH}")
     launch = f"({_SIDE // 16}, {_SIDE // 16}), (16, 16)" if square else f"{_LENGTH // 256}, 256"
+    if not any(each.text == "blockIdx" for each in body):
+        # Several blocks would probably race on the same elements.
+        launch = "1, (16, 16)" if square else "1, 256"
     if any(each.text == "__shared__" and "extern" in syntax.statement_around(each).words for each in body):
         launch += ", 256 * 8"
 
