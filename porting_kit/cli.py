@@ -17,7 +17,7 @@ from rich.console import Console
 from porting_kit import api, settings
 from porting_kit import doctor as health
 from porting_kit.backends import DIALECTS, backend_for
-from porting_kit.backends.base import Invocation, run_plainly
+from porting_kit.backends.base import DEFAULT_TIMEOUT, Invocation, run_plainly
 from porting_kit.compare.findings import Findings
 from porting_kit.errors import InputError, PortingError
 from porting_kit.source import files
@@ -120,7 +120,7 @@ def run(
     include: Include = None,
     defines: Defines = None,
     std: Standard = "c++17",
-    timeout: Timeout = options.DEFAULT_TIMEOUT,
+    timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """Build and run one program. Its stdout and exit status are the command's."""
     with _reporting_errors(), watching.current().monitoring() as monitor:
@@ -201,7 +201,7 @@ def verify(
     include: Include = None,
     defines: Defines = None,
     std: Standard = "c++17",
-    timeout: Timeout = options.DEFAULT_TIMEOUT,
+    timeout: Timeout = DEFAULT_TIMEOUT,
 ) -> None:
     """Run the original and its ports. Exits 0 if they agree, 1 if one is different, and 2 if inconclusive."""
     with _reporting_errors(), watching.watched_by(_VerdictWatcher()):

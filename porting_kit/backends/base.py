@@ -24,6 +24,7 @@ from porting_kit.toolchains.process import Limits, run_process
 # Every port has the same argv[0], since programs print it.
 _PROGRAM_NAME = "./program"
 MOST_FILE_BYTES = 256 << 20
+DEFAULT_TIMEOUT = 60.0
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Invocation:
 
     args: Sequence[str] = ()
     stdin: bytes = b""
-    timeout: float = 60.0
+    timeout: float = DEFAULT_TIMEOUT
     files: Mapping[str, bytes] = field(default_factory=dict)
 
 

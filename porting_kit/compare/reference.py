@@ -46,7 +46,6 @@ class Reference:
     parallel: list[tuple[str, str]] = field(default_factory=list)  # lists whose items belong together
     text: ExpectedText | None = None
     text_doubt: str | None = None
-    unsteady_files: set[str] = field(default_factory=set)
     unsteady: bool = False
 
     def doubt(self, tolerance: Tolerance) -> str | None:
@@ -135,9 +134,6 @@ def establish(code: DeviceCode, base: Run, varied: list[Run], disguised: list[Ru
         (a, b) for (a, one), (b, other) in itertools.combinations(lists[:_MOST_LISTS], 2) if one.moves_with(other)
     ]
     _expect_text(reference, code, varied, disguised)
-    reference.unsteady_files = {
-        name for run in varied for name in base.files if run.files.get(name) != base.files[name]
-    }
     reference.unsteady |= any(each.varies for buffer in reference.buffers for each in buffer.expectations)
     return reference
 

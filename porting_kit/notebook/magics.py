@@ -10,6 +10,7 @@ from IPython.core.error import UsageError
 from IPython.core.magic import Magics, line_cell_magic, magics_class
 
 from porting_kit import api
+from porting_kit.backends.base import DEFAULT_TIMEOUT
 from porting_kit.errors import PortingError
 from porting_kit.notebook.live import CellWatcher
 from porting_kit.verify import options, watching
@@ -31,7 +32,7 @@ def _parser(takes_file: bool) -> _Parser:
     parser.add_argument("-I", dest="include", action="append", default=[])
     parser.add_argument("-D", dest="defines", action="append", default=[])
     parser.add_argument("--std", default="c++17")
-    parser.add_argument("--timeout", type=float, default=options.DEFAULT_TIMEOUT)
+    parser.add_argument("--timeout", type=float, default=DEFAULT_TIMEOUT)
     parser.add_argument("--rtol", type=float)
     parser.add_argument("--atol", type=float)
     parser.add_argument("--ignore", action="append", default=[])

@@ -49,6 +49,7 @@ def rows(dialect: str, streams: bool = False) -> dict[str, Row]:
     return table
 
 
+@functools.cache
 def cuda_names() -> frozenset[str]:
     return frozenset(_entries())
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from porting_kit.backends.base import MOST_FILE_BYTES
+from porting_kit.backends.base import DEFAULT_TIMEOUT, MOST_FILE_BYTES
 from porting_kit.compare.verdicts import Tolerance
 from porting_kit.errors import InputError
 from porting_kit.source import files
@@ -14,8 +14,6 @@ from porting_kit.translate import TARGETS
 from porting_kit.translate.port import Port
 
 GivenPort = Port | str | os.PathLike[str]
-
-DEFAULT_TIMEOUT = 60.0
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,8 @@ def apply(translation: Translation, reach: Reach, token: Token) -> bool:
     name = Span(syntax.qualified_start(token), token)
     base = token.text if token.text in tables.math_functions() or token.text == "modf" else token.text.removesuffix("f")
     if token.text == "printf":
-        return _printf(translation, name)
-    if token.text in _UNAVAILABLE and reach.only_on_device(token):
+        _printf(translation, name)
+    elif token.text in _UNAVAILABLE and reach.only_on_device(token):
         translation.note(token, "unsupported", name=f"{token.text} in device code")
     elif base == "sincos":
         translation.editor.replace(name, translation.helpers.code("sine_and_cosine"))
@@ -57,11 +57,10 @@ def apply(translation: Translation, reach: Reach, token: Token) -> bool:
     return True
 
 
-def _printf(translation: Translation, name: Span) -> bool:
+def _printf(translation: Translation, name: Span) -> None:
     translation.editor.replace(name, "sycl::ext::oneapi::experimental::printf")
     fix = "The standard alternative is sycl::stream, which has no format strings."
     translation.note(name.last, "extension", name="call printf in a kernel", fix=fix)
-    return True
 
 
 def _absolute(translation: Translation, name: Span) -> None:
