@@ -17,6 +17,7 @@ EVERYWHERE = "Run on the engine, and translated to HIP and SYCL"
 TITLES = {
     "runtime": "The runtime",
     "device": "Keywords and device functions",
+    "simd": "SIMD video intrinsics",
     "halves": "Half precision and bfloat16",
     "textures": "Textures",
     "complex": "cuComplex",

@@ -45,7 +45,8 @@ class Nvcc:
             chosen = ["-O2", "-w", "-Xcompiler", _HOST, f"--fmad={str(space.sources.contracts).lower()}"]
             if language == "c":
                 return chosen
-            chosen += ["-include", space.name(vendor.HEADERS / "nvidia/legacy.h")]
+            removed = space.name(vendor.HEADERS / "nvidia")
+            chosen += ["-include", f"{removed}/legacy.h", "-Xcompiler", f"-idirafter{removed}"]
             if dialect == "hip":
                 (space.folder / "hip_names.h").write_text(_hip_names())
                 chosen += [f"-I{space.name(each)}" for each in (vendor.HEADERS / "hip_on_nvidia", space.folder)]

@@ -17,7 +17,7 @@ from porting_kit.toolchains.cache import PACKAGE, cached, digest_of
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 HEADERS = PACKAGE / "backends/headers"
-KIT_FILES = ("backends", "include/common/pk/harness.h", *clang.READING_FILES, *linking.KIT_FILES)
+KIT_FILES = ("backends", "include", *clang.READING_FILES, *linking.KIT_FILES)
 
 _HOOKS = "backends/vendor_native"
 _PLAIN = re.compile(r"[\w./+-]+", re.ASCII)

@@ -15,7 +15,7 @@ from porting_kit.toolchains.clang import INCLUDE
 from porting_kit.translate.helpers import VECTOR_TYPES
 
 _DATA = Path(__file__).with_name("data")
-TOPICS = ("runtime", "device", "halves", "textures", "complex", "tracing")
+TOPICS = ("runtime", "device", "simd", "halves", "textures", "complex", "tracing")
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,20 @@ def test_word_intrinsics():
     check(kernel, v, np.zeros_like(expected["out"]), 13, np.zeros(2, np.int32), expected=expected)
 
 
+@pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
+def test_simd_intrinsics_give_what_the_hardware_does(to):
+    rows = [line.split() for line in (HERE / "simd_on_h100.txt").read_text().splitlines()[1:]]
+    table = {name: np.uint32([int(each, 16) for each in values]) for name, *values in rows}
+    a, b = table.pop("a"), table.pop("b")
+    unary = {f"__v{name}{count}" for name in ("abs", "absss", "neg", "negss") for count in (2, 4)}
+    calls = "".join(f"*out++ = {name}(*a{', *b' * (name not in unary)});" for name in table)
+    kernel = pk.loads(f"""__global__ void parts(const unsigned *a, const unsigned *b, unsigned *out) {{
+        a += threadIdx.x, b += threadIdx.x, out += threadIdx.x * {len(table)}; {calls} }}""").kernels["parts"]
+    expected = np.stack(list(table.values()), axis=1)
+    report = kernel[1, len(a)].verify(a, b, np.zeros_like(expected), expected=lambda *_: expected, to=to, timed=False)
+    assert report.ok and report.verdicts["numpy"] == "identical", report
+
+
 def test_groups():
     rank = np.arange(64)
     value = rank * rank % 17

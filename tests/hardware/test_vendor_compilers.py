@@ -18,6 +18,10 @@ from porting_kit.toolchains import catalog, store
 TESTS = Path(__file__).parent.parent
 PROGRAMS = sorted((TESTS / "programs").glob("*.cu"))
 CASES = sorted((TESTS / "cases").glob("*.cu"))
+BEYOND_THE_CORE = [
+    Path(pk.__file__).with_name("health") / "engine.cu",
+    *(TESTS / f"features/{name}.cu" for name in ("groups", "habits", "hidden", "idioms", "language")),
+]
 
 
 def each_of(paths, quick):
@@ -49,6 +53,14 @@ def test_hipcc_builds_the_port_with_the_recorder(path):
 @pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {"shuffle_reduction"}))
 def test_nvcc_builds_the_hip_port(path):
     assert recorded(on_nvidia("hip").build(pk.load(path).translate("hip").sources, (), Monitor()))
+
+
+@pytest.mark.parametrize("dialect", ["cuda", pytest.param("hip", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("path", each_of(BEYOND_THE_CORE, {"engine"}))
+def test_nvcc_builds_halves_groups_and_tracing(path, dialect):
+    program = pk.load(path)
+    sources = program._parsed.sources if dialect == "cuda" else program.translate("hip").sources
+    assert recorded(on_nvidia(dialect).build(sources, (), Monitor()))
 
 
 @pytest.mark.slow

@@ -73,3 +73,21 @@ template <class Part, class Operation> PORTABLE unsigned by_parts(unsigned x, un
         word |= (unsigned(operation(Part(x >> shift), Part(y >> shift))) & ((1u << bits) - 1)) << shift;
     return word;
 }
+
+//: clamped
+// The nearest value that a byte or a half of a word can hold.
+template <class Part> PORTABLE int clamped(int value) {
+    constexpr int least = Part(-1) < 0 ? -(1 << (8 * sizeof(Part) - 1)) : 0, most = least + (1 << 8 * sizeof(Part)) - 1;
+    return value < least ? least : value > most ? most : value;
+}
+
+//: distance_by_parts
+// Adds up how far apart the bytes or the halves of two words are.
+template <class Part> PORTABLE unsigned distance_by_parts(unsigned x, unsigned y) {
+    unsigned sum = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8 * sizeof(Part)) {
+        const int a = Part(x >> shift), b = Part(y >> shift);
+        sum += a > b ? a - b : b - a;
+    }
+    return sum;
+}

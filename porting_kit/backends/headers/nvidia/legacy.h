@@ -2,17 +2,31 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <stdio.h>  // earlier releases declared printf by themselves
 
 #ifdef __CUDACC__
-// Volta's assembler rejects the warp functions that have no mask.
+// Volta's assembler rejects the warp functions that have no mask. They are renamed, and not macros with arguments, because
+// NVIDIA's own headers declare functions of these names.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
-#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
-#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
-#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
-#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
-#define __ballot(predicate) __ballot_sync(__activemask(), predicate)
-#define __any(predicate) __any_sync(__activemask(), predicate)
-#define __all(predicate) __all_sync(__activemask(), predicate)
+#define PK_MASKLESS(name)                                                                            \
+    template <class Value> __device__ auto pk##name(Value value, int lane, int width = warpSize)     \
+        -> decltype(name##_sync(0, value, lane)) {                                                   \
+        return name##_sync(__activemask(), value, lane, width);                                      \
+    }
+PK_MASKLESS(__shfl)
+PK_MASKLESS(__shfl_up)
+PK_MASKLESS(__shfl_down)
+PK_MASKLESS(__shfl_xor)
+#define __shfl pk__shfl
+#define __shfl_up pk__shfl_up
+#define __shfl_down pk__shfl_down
+#define __shfl_xor pk__shfl_xor
+__device__ inline unsigned pk__ballot(int predicate) { return __ballot_sync(__activemask(), predicate); }
+__device__ inline int pk__any(int predicate) { return __any_sync(__activemask(), predicate); }
+__device__ inline int pk__all(int predicate) { return __all_sync(__activemask(), predicate); }
+#define __ballot pk__ballot
+#define __any pk__any
+#define __all pk__all
 #endif
 #endif
 

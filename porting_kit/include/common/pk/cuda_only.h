@@ -1,6 +1,7 @@
 // The device functions that CUDA has and HIP has not, or has in another form.
 #pragma once
 
+#include "pk/simd.h"
 #include "pk/threads.h"
 
 // The hardware reads only five bits of a shuffle's lane argument.
@@ -68,24 +69,3 @@ __device__ inline void __nanosleep(unsigned) { pk_spin(); }
 __device__ inline void __trap() { pk_trap("the kernel called __trap"); }
 __host__ __device__ inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
 __host__ __device__ inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
-
-// The SIMD video intrinsics work on the bytes or the halves of a word.
-#define PK_PARTS(name, count, Part, result)                                       \
-    __device__ inline unsigned __v##name##count(unsigned x, unsigned y) {         \
-        unsigned word = 0;                                                        \
-        for (int shift = 0; shift < 32; shift += 32 / count) {                    \
-            const int a = Part(x >> shift), b = Part(y >> shift);                 \
-            word |= (unsigned(result) & ~0u >> (32 - 32 / count)) << shift;       \
-        }                                                                         \
-        return word;                                                              \
-    }
-#define PK_UNSIGNED_PARTS(name, result) PK_PARTS(name, 2, uint16_t, result) PK_PARTS(name, 4, uint8_t, result)
-#define PK_EITHER_SIGN(name, result) \
-    PK_UNSIGNED_PARTS(name##u, result) PK_PARTS(name##s, 2, int16_t, result) PK_PARTS(name##s, 4, int8_t, result)
-PK_UNSIGNED_PARTS(add, a + b)
-PK_UNSIGNED_PARTS(sub, a - b)
-PK_UNSIGNED_PARTS(cmpeq, -(a == b))
-PK_EITHER_SIGN(max, a > b ? a : b)
-PK_EITHER_SIGN(min, a < b ? a : b)
-PK_EITHER_SIGN(absdiff, a > b ? a - b : b - a)
-PK_EITHER_SIGN(cmpgt, -(a > b))

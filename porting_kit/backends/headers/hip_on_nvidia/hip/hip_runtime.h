@@ -30,8 +30,9 @@ __device__ inline unsigned __lane_id() {
 }
 
 // HIP's are of the lanes that are together, and its masks have 64 bits.
+__device__ inline unsigned long long pk_wide_ballot(int predicate) { return __ballot_sync(__activemask(), predicate); }
 #undef __ballot
-#define __ballot(predicate) static_cast<unsigned long long>(__ballot_sync(__activemask(), predicate))
+#define __ballot pk_wide_ballot
 
 // HIP's abort also works in a kernel.
 __host__ __device__ inline void pk_abort() {
