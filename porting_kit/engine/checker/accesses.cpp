@@ -25,6 +25,7 @@ struct Arrays {
     std::map<const char *, Region> regions;
     std::map<const char *, size_t> heap;  // what kernels have allocated
     std::vector<Region *> last_region = std::vector<Region *>(pk_site_count);
+    bool is_watching = std::getenv("PK_WATCH");
 } *arrays;
 thread_local std::deque<Region> shared_regions;
 thread_local uint16_t barrier_sites[most_threads];
@@ -100,6 +101,31 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     }();
     if (wanted[0] == now.launch->number && region.kind != Region::shared && wanted[1] == region.number && wanted[2] - offset < size)
         report({"writer", site, &region, int64_t(offset)});
+}
+
+[[gnu::noinline]] void *any_access(char *address, const char *base, size_t size, uint64_t value, uint32_t site) {
+    const auto lock = turn();
+    const uint32_t traits = pk_sites[site].traits;
+    if (size == 0) return address;
+    if (pk_sites[site].object_bytes) return in_own_object(address, base, size, site);
+    Region *region = arrays->last_region[site];
+    if (!region || now.launch->cooperative || !region->holds(address, size)) region = region_near(address, 0);
+    if (!region || !region->holds(address, size)) return in_no_region(address, base, size, site);
+    arrays->last_region[site] = now.launch->cooperative ? nullptr : region;
+    // An index that is far too large may land in the next array.
+    if (const Region *origin = region->holds(base, 1) ? nullptr : region_near(base, 0))
+        return refuse({"out-of-bounds", uint16_t(site), origin, address - origin->start}, size);
+    const size_t offset = address - region->start;
+    if (region->released) return refuse({"use-after-free", uint16_t(site), region, int64_t(offset)}, size);
+
+    const void *fresh = traits & Site::whole ? reinterpret_cast<void *>(value) : size <= sizeof value ? &value : nullptr;
+    const bool synchronises = traits & (Site::atomic | Site::is_volatile);
+    if (synchronises) synchronise(address, traits & ~Site::writes, value);
+    if (!diverged) region->access(offset, size, site, traits & Site::writes && fresh && !std::memcmp(address, fresh, size));
+    if (synchronises) synchronise(address, traits & ~Site::reads, value);
+    if (traits & Site::writes) watch_write(*region, offset, size, site);
+    if (now.counted_threads) count_access(site, address, size, region);
+    return address;
 }
 
 class Checker : public Observer {
@@ -192,27 +218,13 @@ extern "C" {
 
 // Returns the address to use. `value` is what a store writes, or for a copy where that comes from.
 void *pk_access(char *address, const char *base, size_t size, uint64_t value, uint32_t site) {
-    const auto lock = turn();
     const uint32_t traits = pk_sites[site].traits;
-    if (size == 0) return address;
-    if (pk_sites[site].object_bytes) return in_own_object(address, base, size, site);
-    Region *region = arrays->last_region[site];
-    if (!region || now.launch->cooperative || !region->holds(address, size)) region = region_near(address, 0);
-    if (!region || !region->holds(address, size)) return in_no_region(address, base, size, site);
-    arrays->last_region[site] = now.launch->cooperative ? nullptr : region;
-    // An index that is far too large may land in the next array.
-    if (const Region *origin = region->holds(base, 1) ? nullptr : region_near(base, 0))
-        return refuse({"out-of-bounds", uint16_t(site), origin, address - origin->start}, size);
-    const size_t offset = address - region->start;
-    if (region->released) return refuse({"use-after-free", uint16_t(site), region, int64_t(offset)}, size);
-
-    const void *fresh = traits & Site::whole ? reinterpret_cast<void *>(value) : size <= sizeof value ? &value : nullptr;
-    const bool synchronises = traits & (Site::atomic | Site::is_volatile);
-    if (synchronises) synchronise(address, traits & ~Site::writes, value);
-    if (!diverged) region->access(offset, size, site, traits & Site::writes && fresh && !std::memcmp(address, fresh, size));
-    if (synchronises) synchronise(address, traits & ~Site::reads, value);
-    if (traits & Site::writes) watch_write(*region, offset, size, site);
-    count_access(site, address, size, region);
+    const bool is_plain = (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative && !arrays->is_watching;
+    Region *const region = is_plain ? arrays->last_region[site] : nullptr;
+    if (!region || !region->holds(address, size) || !region->holds(base, 1) ||
+        !region->access_in_order(address - region->start, size, site, traits == Site::writes))
+        return any_access(address, base, size, value, site);
+    if (now.counted_threads) count_access(site, address, size, region);
     return address;
 }
 

@@ -6,9 +6,10 @@
 #include "observer.h"
 
 extern "C" {
-extern thread_local pk::Extent pk_thread_index, pk_block_index;
-extern thread_local unsigned char pk_scratch_fill;
-extern thread_local char pk_dynamic_shared[];
+// Not thread_local, with which each use asks whether there is a constructor to run.
+extern __thread pk::Extent pk_thread_index, pk_block_index;
+extern __thread unsigned char pk_scratch_fill;
+extern __thread char pk_dynamic_shared[];
 }
 
 namespace pk::check {
@@ -36,9 +37,19 @@ struct Now {
     const Launch *launch;
     uint32_t first_of_block;  // a grid barrier gives the block a new number
     uint32_t block, time;
+    uint32_t launch_base, barrier_time;  // lower blocks precede this one, as do its own earlier times
+    unsigned counted_threads;  // 0 if the block's traffic is not counted
 };
-extern thread_local Now now;
-unsigned thread_rank();
+extern __thread Now now;
+inline unsigned thread_rank() {
+    const Extent thread = pk_thread_index, block = now.launch->block;
+    return (thread.z * block.y + thread.y) * block.x + thread.x;
+}
+// By an earlier launch, a barrier, or being the same thread. Nearly all accesses are ordered so.
+inline bool plainly_precedes(const Stamp &earlier, unsigned thread) {
+    return earlier.block < now.launch_base ||
+           (earlier.block == now.block && (earlier.thread == thread || earlier.time < now.barrier_time));
+}
 bool precedes(const Stamp &earlier, unsigned thread);
 bool in_one_warp(const Stamp &earlier, unsigned thread);
 // Which block of its launch made an access.
@@ -72,6 +83,18 @@ public:
         return offset < bytes && size <= bytes - offset;
     }
     void access(size_t offset, size_t size, uint16_t site, bool keeps_value);
+    // The same for a plain load or store of one cell that is set and plainly in order. Otherwise it does nothing.
+    bool access_in_order(size_t offset, size_t size, uint16_t site, bool writes) {
+        if (!cells_[0] || size != size_t(1) << shift_ || offset & (size - 1)) return false;
+        const size_t cell = offset >> shift_;
+        const unsigned thread = thread_rank();
+        Stamp &written = cells_[0][cell], &read = cells_[1][cell];
+        if (!plainly_precedes(written, thread) || !plainly_precedes(read, thread)) return false;
+        if (writes ? read.block && !plainly_precedes(cells_[2][cell], thread) : written.block < (kind == shared ? now.first_of_block : by_host))
+            return false;
+        (writes ? written : read) = {now.block, now.time, uint16_t(thread), site};
+        return true;
+    }
     void write_from_host(size_t offset, size_t size);
     void forget();
 

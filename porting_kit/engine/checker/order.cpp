@@ -36,7 +36,7 @@ struct WarpClock {
 };
 
 struct BlockClock {
-    uint32_t barrier_time = 0, launch_base = 0, threads = 0;
+    uint32_t threads = 0;
     bool fenced = false, fenced_device = false;
     WarpClock warps[most_threads / 32];
     uint32_t fence_times[most_threads];
@@ -77,7 +77,7 @@ void release(const void *address, uint32_t fence_time, bool whole_device) {
     const WarpClock &warp = clock.warps[thread / lanes()];
     History &history = histories[address];
     std::vector<Release> &own = history.by_block[now.block];
-    const Release release{history.length, uint16_t(thread), fence_time, clock.barrier_time, warp.all, whole_device};
+    const Release release{history.length, uint16_t(thread), fence_time, now.barrier_time, warp.all, whole_device};
     const auto key = [](const Release &r) { return std::tie(r.thread, r.fence_time, r.barrier_time, r.warp_time); };
     if (!own.empty() && key(own.back()) == key(release)) return;
     own.push_back(release);
@@ -89,12 +89,7 @@ void release(const void *address, uint32_t fence_time, bool whole_device) {
 
 }  // namespace
 
-thread_local Now now;
-
-unsigned thread_rank() {
-    const Extent thread = pk_thread_index, block = now.launch->block;
-    return (thread.z * block.y + thread.y) * block.x + thread.x;
-}
+__thread Now now;
 
 uint64_t block_of(const Stamp &stamp) { return (stamp.block - launch_first) % launch_blocks; }
 
@@ -103,8 +98,7 @@ bool in_one_warp(const Stamp &earlier, unsigned thread) {
 }
 
 bool precedes(const Stamp &earlier, unsigned thread) {
-    if (earlier.block < clock.launch_base) return true;
-    if (earlier.block == now.block && (earlier.thread == thread || earlier.time < clock.barrier_time)) return true;
+    if (plainly_precedes(earlier, thread)) return true;
     const WarpClock &warp = clock.warps[thread / lanes()];
     if (in_one_warp(earlier, thread)) {
         if (earlier.time < warp.all) return true;
@@ -124,23 +118,22 @@ void order_launch(const Launch &launch) {
 
 void order_block(const Launch &launch, uint64_t block) {
     const uint32_t number = launch_first + block;
-    now = {&launch, number, number, 0};
+    now = {&launch, number, number, 0, launch_first};
     clock.threads = launch.block.x * launch.block.y * launch.block.z;
-    clock.barrier_time = 0, clock.launch_base = launch_first;
     clock.acquired.clear();
     clock.fenced = clock.fenced_device = false;
     for (unsigned warp = 0; warp * lanes() < clock.threads; ++warp) clock.warps[warp] = {};
 }
 
 void order_barrier() {
-    clock.barrier_time = ++now.time;
+    now.barrier_time = ++now.time;
     for (unsigned warp = 0; warp * lanes() < clock.threads; ++warp)
         merge(clock.acquired, clock.warps[warp].acquired), clock.warps[warp].acquired.clear();
 }
 
 void order_grid_barrier() {
-    now.block += launch_blocks, clock.launch_base += launch_blocks;
-    next_free = std::max(next_free, clock.launch_base + launch_blocks);
+    now.block += launch_blocks, now.launch_base += launch_blocks;
+    next_free = std::max(next_free, now.launch_base + launch_blocks);
 }
 
 void order_meeting(int index, uint64_t met) {

@@ -16,6 +16,7 @@ namespace {
 Stamp *fresh_cells(size_t count) {
     void *cells = mmap(nullptr, count * sizeof(Stamp), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (cells == MAP_FAILED) pk_trap("no memory is left for the checker");
+    madvise(cells, count * sizeof(Stamp), MADV_HUGEPAGE);
     return static_cast<Stamp *>(cells);
 }
 

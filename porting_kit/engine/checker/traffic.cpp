@@ -7,7 +7,7 @@
 namespace pk::check {
 namespace {
 
-constexpr size_t counted_threads = 1 << 16;  // of each kernel
+constexpr size_t most_counted = 1 << 16;  // of each kernel
 constexpr size_t most_turns = 1024;  // of one site between two barriers
 constexpr uint64_t absent = ~uint64_t(0);
 
@@ -28,9 +28,9 @@ struct Total {
 auto &threads_so_far = *new std::map<const Kernel *, size_t>;
 auto &totals = *new std::map<std::tuple<uint16_t, Kind, unsigned>, Total>;
 thread_local std::map<std::pair<uint16_t, Kind>, Visits> visits;
-thread_local unsigned threads;  // of this block, or 0 if it is not counted
 
 void visit(uint16_t site, Kind kind, uint64_t value, size_t size) {
+    const unsigned threads = now.counted_threads;
     Visits &own = visits[{site, kind}];
     own.size = size, own.turns.resize(threads);
     const unsigned thread = thread_rank();
@@ -77,12 +77,11 @@ void count(Total &total, Kind kind, unsigned width, const uint64_t *first, const
 
 void count_block(const Launch &launch) {
     size_t &so_far = threads_so_far[launch.kernel];
-    threads = so_far < counted_threads ? launch.block.x * launch.block.y * launch.block.z : 0;
-    so_far += threads;
+    now.counted_threads = so_far < most_counted ? launch.block.x * launch.block.y * launch.block.z : 0;
+    so_far += now.counted_threads;
 }
 
 void count_access(uint16_t site, const void *address, size_t size, const Region *region) {
-    if (!threads) return;
     // Every array is taken to start at a boundary.
     const uint64_t offset = static_cast<const char *>(address) - region->start;
     if (region->kind == Region::shared)
@@ -92,10 +91,11 @@ void count_access(uint16_t site, const void *address, size_t size, const Region 
 }
 
 void count_branch(uint16_t site, bool taken) {
-    if (threads) visit(site, branch, taken, 0);
+    if (now.counted_threads) visit(site, branch, taken, 0);
 }
 
 void count_requests() {
+    const unsigned threads = now.counted_threads;
     for (const auto &[key, own] : visits)
         for (const unsigned width : {32u, 64u}) {
             Total &total = totals[{key.first, key.second, width}];
