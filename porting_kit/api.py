@@ -246,8 +246,7 @@ class Program:
         invocation, parsed = invocation_for(self._parsed.sources, args, stdin, data, timeout), self._parsed
         if chosen.constants:
             parsed = _parse(Overrides(parsed.sources, chosen.constants).in_original())
-        if not Path(path).absolute().parent.is_dir():
-            raise InputError(f"{Path(path).parent}: no such folder")
+        saved.check_target(Path(path))
         with (
             watching.current().monitoring() as monitor,
             hardware.placed(chosen.devices, ["cuda"], cluster, monitor) as on,
@@ -410,6 +409,10 @@ def _check(subject: Subject, dialect: str) -> Check:
 
 def _verify(subject: Subject, chosen: options.Options) -> Report:
     watcher = watching.current()
+    if chosen.against and any(each.dialect == "cuda" for each in chosen.devices):
+        raise InputError(
+            f"the original does not run, since {chosen.against.name} takes its place. Name no device for it"
+        )
     dialects = [*(() if chosen.against else ("cuda",)), *subject.ports]
     with (
         watcher.monitoring() as monitor,

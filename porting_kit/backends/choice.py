@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from porting_kit.backends import DIALECTS
 from porting_kit.backends.base import Backend, Build
@@ -43,6 +43,7 @@ class Placement:
     backends: dict[str, Backend]
     spares: dict[str, Backend]
     remarks: tuple[str, ...] = ()
+    moves: Mapping[str, str] = field(default_factory=dict)
 
     def build(
         self, dialect: str, make: Callable[[Backend], Build], remark: Callable[[str], None]
@@ -103,7 +104,9 @@ def place(asked: Sequence[Request], dialects: Sequence[str], inventory: Inventor
         elif not named and chosen.device.kind == "cpu":
             idle = (each for each in offered if each.device.kind != "cpu")
             remarks += [f"{dialect.upper()} is not run on {each.device.id}: {each.unavailable()}." for each in idle]
-    return Placement(backends, spares, tuple(remarks))
+    broken = (each for each in inventory.absences if not asked and re.search("crashed|did not answer", each.reason))
+    remarks += [f"No {each.device} GPU is used: {each.reason}." for each in broken]
+    return Placement(backends, spares, tuple(remarks), inventory.moves)
 
 
 def _ranked(dialect: str, inventory: Inventory) -> list[Backend]:

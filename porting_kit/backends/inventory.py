@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from porting_kit.backends import DIALECTS, backend_for
@@ -36,8 +36,11 @@ class Absence:
 
 @dataclass(frozen=True)
 class Inventory:
+    """`moves` fills as a cluster loses workers: it leads from each to the one that took over."""
+
     backends: tuple[Backend, ...]
     absences: tuple[Absence, ...] = ()
+    moves: Mapping[str, str] = field(default_factory=dict)
 
 
 _known: dict[tuple[str | None, ...], Inventory] = {}

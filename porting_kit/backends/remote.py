@@ -1,6 +1,7 @@
 """The back ends of a Dask cluster's workers. A task holds all that it needs, so any like worker can take it over."""
 
 import contextlib
+import json
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -34,19 +35,23 @@ def connected(cluster: "Client | str | Path") -> Iterator["Client"]:
     """A client as it is; or one of our own, for a scheduler's address or file."""
     try:
         from distributed import Client
+        from distributed.deploy.cluster import Cluster as Deployed
     except ImportError:
         raise InputError("a cluster needs Dask: install porting-kit's extra, `remote`") from None
     if isinstance(cluster, Client):
         yield cluster
         return
-    if "://" not in str(cluster) and not Path(str(cluster)).is_file():
+    is_cluster, is_file = isinstance(cluster, Deployed), Path(str(cluster)).is_file()
+    if not is_cluster and not is_file and "://" not in str(cluster):
         raise InputError(f"{cluster} is not a Dask Client, a scheduler's file, or an address such as tls://host:8786")
     try:
-        client = Client(
-            **{"address" if "://" in str(cluster) else "scheduler_file": str(cluster)}, set_as_default=False
-        )
+        if is_file and "address" not in json.loads(Path(str(cluster)).read_bytes()):
+            raise ValueError("it names no address")
+        client = Client(**{"scheduler_file": str(cluster)} if is_file else {"address": cluster}, set_as_default=False)
     except OSError as error:
         raise InputError(f"the scheduler at {cluster} does not answer: {error}") from error
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{cluster} does not lead to a Dask scheduler: {error}") from error
     with client:
         yield client
 
@@ -59,17 +64,14 @@ class Cluster:
     def __init__(self, client: "Client") -> None:
         self._client = client
         self._known: dict[str, Inventory] = {}  # by a worker's address
+        self.moves: dict[str, str] = {}  # from each lost worker to the one that took over
 
     def inventory(self, monitor: Monitor, first: int = 0) -> Inventory:
         """Of like devices, those of worker number `first` come ahead."""
         parts = list(self._survey(monitor, lambda found: bool(found)).values())
         parts = parts[first % len(parts) :] + parts[: first % len(parts)]
         backends = tuple(each for part in parts for each in part.backends)
-        return Inventory(backends, tuple(each for part in parts for each in part.absences))
-
-    @property
-    def size(self) -> int:
-        return max(1, len(self._workers()))
+        return Inventory(backends, tuple(each for part in parts for each in part.absences), self.moves)
 
     def call(self, backend: "RemoteBackend", task: Callable[..., Any], *arguments: object, monitor: Monitor) -> Any:
         """`task(backend, *arguments, monitor)`, on its worker or on one with the same device and compiler."""
@@ -80,6 +82,8 @@ class Cluster:
 
         for _ in range(_MOST_TRIES):
             chosen = alike(self._survey(monitor, lambda found: bool(alike(found))))[0]
+            if chosen.device != backend.device:
+                self.moves[backend.device.worker] = chosen.device.worker
             with contextlib.suppress(_Lost):
                 return self._on(chosen.address, task, chosen.there, *arguments, monitor=monitor)
         raise ToolchainError(f"{_MOST_TRIES} workers in a row were lost while running on {backend.device.name}")
@@ -120,7 +124,7 @@ class Cluster:
         try:
             while not future.done():
                 with contextlib.suppress(TimeoutError):
-                    distributed.wait([future], _POLL_SECONDS)
+                    future.exception(_POLL_SECONDS)  # `distributed.wait` would need a default client
                 monitor.check()
                 if address not in self._workers():
                     raise _Lost

@@ -1,5 +1,6 @@
 """Puts what the checker wrote down into words, at the user's lines."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -28,6 +29,7 @@ Index = tuple[int, ...]
 Entry = dict[str, Any]
 
 _VERBS = {"read": "reads", "write": "writes", "atomic": "updates"}
+_OF_HOST = "memory of the host's"
 _FIXES: dict[str, str] = {
     "out-of-bounds": "Guard the access, or mend the index or the size",
     "uninitialized": "Set it first",
@@ -56,6 +58,10 @@ class Fault:
     index: Index | None = None
     other: str = ""
 
+    @property
+    def key(self) -> tuple[str, int, str, str]:
+        return self.file, self.line, self.kind, self.variable
+
     def __str__(self) -> str:
         times = f" ({self.count:,} times)" * (self.count > 1)
         return f"{self.file}:{self.line}: {self.kind}: {self.message}{times}. {self.fix}."
@@ -63,11 +69,12 @@ class Fault:
 
 def faults_of(run: Run, build: Build, monitor: Monitor) -> list[Fault]:
     """Those of one kind, line and variable are one."""
-    found: dict[object, Fault] = {}
+    found: dict[tuple[str, int, str, str], Fault] = {}
     for fault in (*_Reader(run, build).in_kernels(), *_on_host(run, build, monitor)):
-        key = fault.file, fault.line, fault.kind, fault.variable
+        key = fault.key
         found[key] = replace(found[key], count=found[key].count + fault.count) if key in found else fault
-    return list(found.values())
+    named = {key[:3] for key in found if key[3]}  # these say more than an index past a row at the same line
+    return [fault for key, fault in found.items() if key[3] or key[:3] not in named]
 
 
 def index_of(text: str) -> Index:
@@ -121,9 +128,18 @@ class _Reader:
                 fault, message=f"{entry['offset']} threads of a block wait here, while {rival} waits at {where}"
             )
         act, array = f"{culprit} {_VERBS[site.kind]}", self._array(entry, site)
+        if entry["detail"] == "row" and array:
+            return replace(
+                fault, message=f"{act} element {entry['offset']} of a row or member that has {array.extents[0]}"
+            )
         if array is None:
-            pointer = {"null": "a null pointer", "wild": "a pointer into no allocation"}.get(entry["detail"])
-            return replace(fault, message=f"{act} through {pointer}" if pointer else f"{act} memory of the host's")
+            ending = "has freed" if fault.kind == "use-after-free" else "has allocated"
+            places = {
+                "null": "through a null pointer",
+                "wild": "through a pointer into no allocation",
+                "heap": f"{'outside ' * (fault.kind == 'out-of-bounds')}memory that a kernel {ending}",
+            }
+            return replace(fault, message=f"{act} {places.get(entry['detail'], _OF_HOST)}")
         index = _index(array, int(entry["offset"]))
         act += f" {array.name}{''.join(f'[{each}]' for each in index)}"
         fault = replace(fault, variable=array.name, index=index)
@@ -177,12 +193,8 @@ def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
         stack = [int(each) + (entry["kind"] == "host-fault") for each in entry["stack"].split()]
         own = [(file, line) for address in stack for file, line, _ in places[address] if file in lines and line]
         if entry["kind"] == "launch-failed":
-            own = [
-                each
-                for each in own
-                if "__global__" not in "".join(lines[each[0]][max(0, each[1] - 3) : each[1]])
-                or "<<<" in lines[each[0]][each[1] - 1]
-            ] or own
+            # The innermost frame is the kernel's stub, which has the line of its definition.
+            own = [each for each in own if re.search("<<<|Launch", lines[each[0]][each[1] - 1])] or own[1:] or own
             kind, message = "launch-config", f"{entry['kernel']} cannot be launched: {entry['why']}"
         elif entry["kind"] == "fault":
             kind, message = entry["finding"], entry["what"]

@@ -37,6 +37,13 @@ def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) 
     invocation = replace(invocation, timeout=_PATIENCE * invocation.timeout)
     run = build.run(Conditions(), invocation, monitor)
     faults = faults_of(run, build, monitor)
+    if any(each.kind == "uninitialized" for each in faults):
+        # Some memory is taken to be unset while it holds the fill, as right data may by chance.
+        again = {
+            (each.key, each.index)
+            for each in faults_of(build.run(Conditions(fill=1), invocation, monitor), build, monitor)
+        }
+        faults = [each for each in faults if each.kind != "uninitialized" or (each.key, each.index) in again]
     problem = run.abnormal_end() or shortcoming(run)
     if build.code.kernels and not run.launched and not problem:
         problem = "launched none of its kernels. Does it need arguments?"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from porting_kit.checks.faults import Fault
 from porting_kit.source.files import Sources
-from porting_kit.source.tokens import Span, Token
+from porting_kit.source.tokens import Span, Token, arguments
 
 _OF_32 = {"%": "32", "/": "32", "&": "31", ">>": "5", "<": "32", ">=": "32"}
 _MASKS = frozenset({"0xffffffff", "0xffffffffu"})
@@ -28,7 +28,7 @@ def suspects(sources: Sources, dialect: str) -> list[tuple[Token, str]]:
     }
     found = list(_assumptions(tokens, values, dialect))
     lanes = [each for each in found if each[1].startswith("this counts")]
-    return lanes + [each for each in found if each not in lanes]
+    return lanes + [each for each in found if each not in lanes] or list(_numbers(tokens, values))[:1]
 
 
 def faults_at(found: list[tuple[Token, str]], difference: str) -> list[Fault]:
@@ -60,6 +60,34 @@ def _assumptions(tokens: list[Token], values: dict[str, str], dialect: str) -> I
                 yield token, "this loop starts at 16, so it covers 32 lanes"
         elif dialect == "hip" and (token.text.lower() in _MASKS or token.text == "__popc" or _narrows_a_vote(token)):
             yield token, "this mask has room for 32 lanes"
+
+
+def _numbers(tokens: list[Token], values: dict[str, str]) -> Iterator[tuple[Token, str]]:
+    """Any of a warp's usual numbers in a function that has warp functions, unless it is an extent or a width."""
+    functions = {_outermost(each) for each in tokens if each.text.startswith(("__shfl", *_VOTES))}
+    for token in tokens:
+        number = values.get(token.text, token.text).lower().rstrip("u")
+        if (
+            number in {"16", "31", "32", "0x1f"}
+            and token.parent
+            and _outermost(token) in functions
+            and not _is_size(token)
+        ):
+            yield token, f"this {number} may stand for a warp of 32 lanes"
+
+
+def _is_size(token: Token) -> bool:
+    callee = token.parent.previous.text if token.parent else ""
+    widths = (
+        arguments(token.parent)[2 + callee.endswith("_sync") :] if token.parent and callee.startswith("__shfl") else []
+    )
+    return token.previous.text == "[" or any(token in each for each in widths)
+
+
+def _outermost(token: Token) -> Token:
+    while token.parent and "namespace" not in {token.parent.previous.text, token.parent.previous.previous.text}:
+        token = token.parent
+    return token
 
 
 def _narrows_a_vote(token: Token) -> bool:

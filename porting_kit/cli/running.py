@@ -76,6 +76,7 @@ def run(
         if save:
             if target != "cuda":
                 raise InputError("only a run of the CUDA can be saved, since that is what ports are held against")
+            _compile_for(resources.architectures(arch), sources, target, monitor)
             given = {
                 "args": args,
                 "stdin": read_input(stdin),

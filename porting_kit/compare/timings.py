@@ -1,6 +1,6 @@
 """The times of a timed run, summarised: kernels, and the work around them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -38,6 +38,10 @@ class Timing:
     gflop_per_s: float | None = None
     path: str = ""
 
+    @property
+    def differs(self) -> bool:
+        return " times as " in self.against_cuda
+
 
 @dataclass(frozen=True)
 class Work:
@@ -61,20 +65,34 @@ class Overhead:
 
 def summarise(times: list[KernelTime], dialect: str, device: str) -> list[Timing]:
     by_kernel: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    launches: Counter[str] = Counter()
     for each in times:
+        launches[each.kernel] += each.role != "repeat"
+        if each.role == "warm-up":  # a second one is of a far larger launch, which replaces those before
+            by_kernel[each.kernel].clear()
         by_kernel[each.kernel][each.role].append(each.seconds * 1e3)
     timings = []
     for kernel, roles in by_kernel.items():
         if not roles["repeat"]:
             continue
-        # The first launch counts once among many; alone, its repeats are all there is.
-        samples = [float(np.median(roles["repeat"])), *roles["launch"]] if roles["launch"] else roles["repeat"]
+        # The repeated launch counts once among many; among few, its repeats are all that has an interval.
+        samples = [float(np.median(roles["repeat"])), *roles["launch"]]
+        samples = samples if median_interval(samples) else roles["repeat"]
         low, median, high = map(float, np.percentile(samples, [25, 50, 75]))
-        launches = len(roles["warm-up"]) + len(roles["launch"])
-        warm_up = roles["warm-up"][0]
-        figures = launches, len(samples), median, high - low, warm_up, low, high
+        figures = launches[kernel], len(samples), median, high - low, roles["warm-up"][0], low, high
         timings.append(Timing(kernel, dialect, device, *figures, *(median_interval(samples) or (None, None))))
     return timings
+
+
+def pooled(runs: Sequence[Sequence[Timing]]) -> list[Timing]:
+    """Of several runs of one program: each kernel's middle one, with an interval that takes in all of theirs."""
+
+    def one(kernel: str) -> Timing:
+        own = sorted((each for run in runs for each in run if each.kernel == kernel), key=lambda each: each.median_ms)
+        ends = [end for each in own for end in (each.least_ms, each.most_ms) if end is not None]
+        return replace(own[len(own) // 2], least_ms=min(ends, default=None), most_ms=max(ends, default=None))
+
+    return [one(each.kernel) for each in runs[0]]
 
 
 def with_paths(timings: Sequence[Timing], run: Run) -> list[Timing]:

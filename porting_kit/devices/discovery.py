@@ -73,7 +73,7 @@ def intel_gpus(monitor: Monitor) -> list[SyclRoute]:
     if not settings.sycl_enabled() or not store.is_installed(catalog.DPCPP):
         raise ToolchainError(f"it needs {catalog.DPCPP.title}, which `porting-kit setup` fetches")
     prefix = store.prefix_of(catalog.DPCPP)
-    listed = ask([prefix / "bin/sycl-ls"], monitor, os.environ | with_libraries(prefix / "lib"))
+    listed = ask([prefix / "bin/sycl-ls"], monitor, _unselected() | with_libraries(prefix / "lib"))
     if found := [each for each in dpcpp_routes(None, listed) if each.device.kind == "intel"]:
         return found
     raise ToolchainError("DPC++ finds no Intel GPU. Install Intel's compute runtime, with Level Zero")
@@ -85,11 +85,18 @@ def installed_sycl(monitor: Monitor) -> list[SyclRoute]:
     for name, lister, read in (("icpx", ["sycl-ls"], dpcpp_routes), ("acpp", ["acpp-info", "-l"], _acpp_routes)):
         if compiler := shutil.which(name):
             try:
-                routes = read(Path(compiler), ask([Path(compiler).with_name(lister[0]), *lister[1:]], monitor))
+                routes = read(
+                    Path(compiler), ask([Path(compiler).with_name(lister[0]), *lister[1:]], monitor, _unselected())
+                )
             except ToolchainError:
                 continue
             found += [replace(each, device=replace(each.device, via=name)) for each in routes]
     return found
+
+
+def _unselected() -> dict[str, str]:
+    """Under a selector, sycl-ls leaves out the numbers by which a run names its device."""
+    return {name: value for name, value in os.environ.items() if name != "ONEAPI_DEVICE_SELECTOR"}
 
 
 def with_libraries(*folders: Path) -> dict[str, str]:

@@ -38,7 +38,7 @@ def _name(function: Callable[..., int], device: int) -> str:
 
 
 def _nvidia() -> list[dict[str, Any]]:
-    driver = _library(["libcuda.so.1"], "NVIDIA's driver is not installed")
+    driver = _library(["libcuda.so.1"], "NVIDIA's driver is not installed. With such a GPU, that is all you need")
     if status := driver.cuInit(0):
         text = ctypes.c_char_p()
         driver.cuGetErrorString(status, ctypes.byref(text))
@@ -55,7 +55,10 @@ def _nvidia() -> list[dict[str, Any]]:
 
 def _amd() -> list[dict[str, Any]]:
     names = ["libamdhip64.so", *(f"libamdhip64.so.{major}" for major in (7, 6, 5))]
-    runtime = _library([f"{os.environ.get('ROCM_PATH', '/opt/rocm')}/lib/{names[0]}", *names], "ROCm is not installed")
+    runtime = _library(
+        [f"{os.environ.get('ROCM_PATH', '/opt/rocm')}/lib/{names[0]}", *names],
+        "ROCm is not installed. With an AMD GPU, install its HIP runtime and hipcc",
+    )
     count = ctypes.c_int()
     if status := runtime.hipGetDeviceCount(ctypes.byref(count)):
         sys.exit(

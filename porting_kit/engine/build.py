@@ -1,6 +1,7 @@
 """Builds a CUDA or HIP source, unedited, into a program that runs on the CPU engine."""
 
 import functools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,7 @@ from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.recording.layout import DeviceCode
+from porting_kit.source import preamble
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import PACKAGE, cached, digest_of
@@ -19,6 +21,7 @@ from porting_kit.toolchains.compiler import run_tool, side_by_side
 _CONTRACTION = {"device": "-ffp-contract=on", "host": "-ffp-contract=off"}
 # Optimised as CPU code after lowering, not as GPU code before it. The debug information gives the types' layouts.
 _UNOPTIMISED_IR = ("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
+_PRECOMPILE = ("-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates")
 _FULL_DEBUG_INFO = ("-g", "-fstandalone-debug", "-fdebug-compilation-dir=.", "--cuda-noopt-device-debug")
 
 
@@ -135,19 +138,25 @@ class _Job:
     def _run(self, tool: str, *arguments: str) -> str:
         return run_tool([self._prefix / "bin" / tool, *arguments], self._folder, self._monitor)
 
+    def _precompiling(self, flags: list[str], product: str) -> list[str | Path]:
+        return [self._prefix / "bin/clang++", *flags, *_PRECOMPILE, os.devnull, "-o", product]
+
     def _compile(self, index: int, side: Literal["host", "device"], *options: str) -> str:
+        sources, unit = self._sources, self._sources.units[index]
+        optimising = ["-O2", _CONTRACTION[side if sources.contracts else "host"]]
         if (language := self._languages[index]) == "gpu":
-            reading = clang.language_flags(self._prefix, self._dialect, side)
+            reading = [*clang.language_flags(self._prefix, self._dialect, side), *optimising]
+            header = clang.RUNTIME_HEADERS[self._dialect]
+            reading += preamble.flags(self._precompiling, reading, sources, unit, header, self._monitor)
         else:
-            reading = clang.plain_flags(self._prefix, self._dialect, language)
-        flags = [
+            reading = [*clang.plain_flags(self._prefix, self._dialect, language), *optimising]
+        command: list[str | Path] = [
+            self._prefix / "bin/clang++",
             *reading,
             *self._flags[index],
-            "-O2",
-            _CONTRACTION[side if self._sources.contracts else "host"],
             *options,
+            unit.argument,
         ]
-        command: list[str | Path] = [self._prefix / "bin/clang++", *flags, self._sources.units[index].argument]
         return run_tool(command, self._cwd, self._monitor)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import IntFlag
 
-from porting_kit.engine import ir, passes
+from porting_kit.engine import addresses, ir, passes
 from porting_kit.engine.debug_info import DebugInfo
 from porting_kit.engine.instructions import Instruction, Operand, operand
 from porting_kit.errors import BuildError
@@ -23,15 +23,16 @@ _PLAIN_USE = re.compile(
 )
 _DECLARATIONS = """
 declare ptr @pk_access(ptr, ptr, i64, i64, i32)
-declare void @pk_unset_local(i32)
+declare void @pk_unset_local(i32, i64)
+declare void @pk_past_the_row(i32, i64)
 declare void @pk_branch(i32, i1 zeroext)
 declare void @pk_at_barrier(i32)
 declare void @pk_fence(i1 zeroext)
 declare void @pk_note_shared(ptr, i64)
-define internal void @pk.unless(i1 %set, i32 %site) alwaysinline {
-  br i1 %set, label %done, label %unset
-unset:
-  call void @pk_unset_local(i32 %site)
+define internal void @pk.unless(i1 %right, ptr %report, i32 %site, i64 %index) alwaysinline {
+  br i1 %right, label %done, label %wrong
+wrong:
+  call void %report(i32 %site, i64 %index)
   br label %done
 done:
   ret void
@@ -48,6 +49,8 @@ class Trait(IntFlag):
     LENIENT = 32
     WHOLE = 64
     LOCAL = 128
+    FENCED = 256
+    NAMED = 512
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ def mark_locals(function: ir.Function, debug: DebugInfo, names: list[str]) -> No
 
 
 def instrument(text: str, names: list[str], optimise: passes.Optimiser) -> Checked:
-    module = passes.inlined(text.replace("@malloc(", "@pk_device_malloc("), "mem2reg,early-cse,adce", optimise)
+    module = passes.inlined(re.sub(r"@(malloc|free)\(", r"@pk_device_\1(", text), "mem2reg,early-cse,adce", optimise)
     return _Instrumenter(module, names).checked()
 
 
@@ -125,7 +128,6 @@ class _Instrumenter:
             _DECLARATIONS,
             f"@pk_sites = constant [{len(self._rows)} x {{ i32, i32 }}] [{', '.join(self._rows)}]",
             f"@pk_site_count = constant i32 {len(self._rows)}",
-            f"@pk_has_fences = constant i32 {int(self._has_fences)}",
             "define void @pk_list_shared() {",
             *(f"  call void @pk_note_shared(ptr {each.symbol}, i64 {self._types[each.type].size})" for each in shared),
             "  ret void\n}\n",
@@ -137,6 +139,7 @@ class _Instrumenter:
         read = [(line, Instruction.read(line)) for line in function.body]
         every = [each for _, each in read if each]
         self._defined = {each.result: each for each in every}
+        self._has_fences = any(each.operation == "fence" for each in every)
         self._arrays = {each.call[2][0].value: self._name(each) for each in every if each.callee == _NAME_MARK}
         self._confirmed = {operand(each.items[0]).value for each in every if each.operation == "cmpxchg"}
         return [new for line, each in read for new in (self._rewritten(line, each) if each else [line])]
@@ -146,6 +149,7 @@ class _Instrumenter:
 
     def _rewritten(self, line: str, each: Instruction) -> list[str]:
         traits = Trait.VOLATILE * ("volatile" in each.flags) | Trait.ATOMIC * ("atomic" in each.flags)
+        traits |= Trait.FENCED * (self._has_fences and "volatile" in each.flags)
         match each.operation, each.callee:
             case "load", _:
                 pointer = operand(re.sub(r" (monotonic|acquire|seq_cst)$", "", each.items[1])).value
@@ -166,7 +170,6 @@ class _Instrumenter:
                 traits = Trait.READS | Trait.WRITES | Trait.ATOMIC | Trait.EXCHANGES * exchanges
                 return self._access(line, each, pointer, str(self._types[value.type].size), traits, value)
             case "fence", _:
-                self._has_fences = True
                 return [f"  call void @pk_fence(i1 {str('syncscope' not in each.rest).lower()})", line]
             case "br", _ if len(each.items) == 3 and self._is_users(each):
                 return [f"  call void @pk_branch(i32 {self._site(each, 'branch')}, {each.items[0]})", line]
@@ -176,7 +179,7 @@ class _Instrumenter:
                 return []
             case _, callee if callee == _UNSET_MARK:
                 site = self._site(each, "read", array=Array(self._name(each), (), 0))
-                return [f"  call void @pk.unless({each.call[2][0]}, i32 {site})"]
+                return [f"  call void @pk.unless({each.call[2][0]}, ptr @pk_unset_local, i32 {site}, i64 0)"]
             case _, callee if re.match(r"@(llvm\.)?mem(cpy|move|set)\b", callee) and "!dbg" in each.notes:
                 return self._copy(line, each)
         return [line]
@@ -201,7 +204,7 @@ class _Instrumenter:
         last: bool = False,
     ) -> list[str]:
         """The lines that check it, and then `line` with the address that the check gives."""
-        base, array, object_bytes = self._base(pointer), None, 0
+        base, array, object_bytes = addresses.base(pointer, self._defined), None, 0
         variable, origin = self._globals.get(base), self._defined.get(base)
         if origin and origin.operation == "alloca":
             if base not in self._arrays:
@@ -214,8 +217,13 @@ class _Instrumenter:
         if "!dbg" not in each.notes or (variable and base.startswith("@pk_") and base != "@pk_dynamic_shared"):
             return [line]  # the engine's own
         kind = "atomic" if traits & Trait.ATOMIC else "write" if traits & Trait.WRITES else "read"
+        traits |= Trait.NAMED * bool(variable)
         site = self._site(each, kind, traits, object_bytes, array, int(size) if size.isdecimal() else 1)
         lines, bits = self._as_bits(value, f"%bits.{site}")
+        for index, extent in addresses.inner_indices(pointer, self._defined) if size != "0" else ():
+            row = self._site(each, kind, array=Array("", (extent,), 1))
+            lines.append(f"  %within.{row} = icmp ult i64 {index}, {extent}")
+            lines.append(f"  call void @pk.unless(i1 %within.{row}, ptr @pk_past_the_row, i32 {row}, i64 {index})")
         lines.append(
             f"  %checked.{site} = call ptr @pk_access(ptr {pointer}, ptr {base}, i64 {size}, i64 {bits}, i32 {site})"
         )
@@ -231,12 +239,6 @@ class _Instrumenter:
         widen = "zext" if width < 64 else "bitcast"
         narrow = value.type if value.type.startswith("i") else f"i{width}"
         return [f"  {name}.own = bitcast {value} to {narrow}", f"  {name} = {widen} {narrow} {name}.own to i64"], name
-
-    def _base(self, pointer: str) -> str:
-        """What an address is worked out from."""
-        while (step := self._defined.get(pointer)) and step.operation == "getelementptr":
-            pointer = operand(step.items[1]).value
-        return next(iter(re.findall(ir.SYMBOL, pointer)), pointer) if pointer.startswith("getelementptr") else pointer
 
     def _array(self, name: str, kind: str) -> Array:
         extents = []

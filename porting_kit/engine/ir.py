@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 SYMBOL = r'@(?:[-\w$.]+|"[^"]*")'
+GLOBAL_SPACE, SHARED_SPACE, CONSTANT_SPACE = 1, 3, 4
 _SYMBOL = re.compile(SYMBOL)
 _GLOBAL = re.compile(
     rf"(?P<symbol>{SYMBOL}) = (?P<prefix>(?:\w+(?:\(localexec\))? )*?)(?:addrspace\((?P<space>\d+)\) )?"

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from porting_kit.engine import checking, convergence, ir, passes, split, updates, vector_math
+from porting_kit.engine import casts, checking, convergence, ir, passes, pointers, split, updates, vector_math
 from porting_kit.engine.debug_info import DebugInfo
 from porting_kit.engine.tables import Tables, entry
 from porting_kit.errors import BuildError
@@ -15,7 +15,6 @@ from porting_kit.toolchains.clang import GpuDialect
 # Every form has fibers. `split` adds the vector form of each kernel that can have one, and `checked` the checker.
 Form = Literal["split", "fibers", "checked"]
 
-_GLOBAL_SPACE, _SHARED_SPACE, _CONSTANT_SPACE = 1, 3, 4
 _TARGET = (
     'target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"',
     'target triple = "x86_64-conda-linux-gnu"',
@@ -61,6 +60,8 @@ def lower(text: str, dialect: GpuDialect, optimise: passes.Optimiser, form: Form
     debug = DebugInfo(module.other)
     _refuse_assembly(module, debug)
     managed, code = _managed_symbols(module), _describe(module, debug)
+    for function in module.functions:
+        casts.saturate(function)
     splits, groups = _split(module, debug, managed, dialect, optimise) if form == "split" else ({}, "")
     names: list[str] = []
     if form == "checked":
@@ -70,15 +71,17 @@ def lower(text: str, dialect: GpuDialect, optimise: passes.Optimiser, form: Form
         updates.instrument(module)
     convergence.instrument(module)
 
-    shared = [each for each in module.globals if each.space == _SHARED_SPACE and not each.declared_only]
+    shared = [each for each in module.globals if each.space == ir.SHARED_SPACE and not each.declared_only]
     tables = Tables()
+    referenced = {name for function in module.functions for name in function.references}
     for kernel in _kernels(module):
-        used, name = module.reachable(kernel), debug.of(kernel.header)["name"]
         own = splits.get(kernel.symbol, split.Split(why="the program's vector form did not compile"))
-        tables.add_kernel(kernel, name, [each for each in shared if each.symbol in used], used, module, own)
+        # What a kernel allocates comes from the host's heap, and may rightly be kept in a table.
+        types, follow = code.kernels[ir.plain_name(kernel.symbol)], "@malloc" not in referenced
+        held = [pointers.of(each, code.layouts, follow) for each in types]
+        tables.add_kernel(kernel, debug.of(kernel.header)["name"], held, module, own)
     for name, variable in _variables(module, debug).items():
         tables.add_variable(variable, name, name in code.recorded, variable.symbol in managed)
-    referenced = {name for function in module.functions for name in function.references}
     lowered = _write(module, debug, managed, only_arrays=form == "checked") + vector_math.definitions() + groups
     lowered += tables.text(dialect, "@pk_grid_barrier" in referenced)
     code = replace(code, uses_lanes=not referenced.isdisjoint(_OF_LANES))
@@ -149,7 +152,7 @@ def _variables(module: ir.Module, debug: DebugInfo) -> dict[str, ir.Global]:
 
 
 def _is_device_variable(variable: ir.Global) -> bool:
-    return variable.space in {_GLOBAL_SPACE, _CONSTANT_SPACE} and not variable.declared_only
+    return variable.space in {ir.GLOBAL_SPACE, ir.CONSTANT_SPACE} and not variable.declared_only
 
 
 def _managed_symbols(module: ir.Module) -> set[str]:
@@ -181,7 +184,7 @@ def _kinds_of_atomics(module: ir.Module) -> tuple[bool, bool]:
 
 
 def _write(module: ir.Module, debug: DebugInfo, managed: set[str], only_arrays: bool) -> str:
-    dynamic = {each.symbol for each in module.globals if each.space == _SHARED_SPACE and each.declared_only}
+    dynamic = {each.symbol for each in module.globals if each.space == ir.SHARED_SPACE and each.declared_only}
     renamed = _RENAMED | vector_math.RENAMED | dict.fromkeys(dynamic, "@pk_dynamic_shared")
 
     def rename(line: str) -> str:
@@ -219,7 +222,7 @@ def _global(variable: ir.Global, managed: bool) -> list[str]:
             f"{symbol} = external global {variable.type}",
             f"{Tables.initial_value(symbol)} = internal constant {rest}",
         ]
-    if variable.space == _SHARED_SPACE:
+    if variable.space == ir.SHARED_SPACE:
         return [f"{symbol} = internal {_THREAD_LOCAL} global {rest}"]
     mutability = "constant" if variable.constant and not variable.externally_initialized else "global"
     return [f"{symbol} = {'external' if variable.declared_only else 'internal'} {mutability} {rest}"]

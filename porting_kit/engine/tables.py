@@ -3,12 +3,13 @@
 import re
 
 from porting_kit.engine import ir
+from porting_kit.engine.pointers import Pointers
 from porting_kit.engine.split import Split
 from porting_kit.toolchains.clang import GpuDialect
 
 _KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr }"
 _MODULE = "{ i64, i64, i64, ptr, i64, ptr }"
-_PARAMETER = "{ i64, i64 }"
+_PARAMETER = "{ i64, i64, i64, i64 }"
 _VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr }"
 _SUSPENDING = {"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_converge", "@pk_spin"}
 _ARGUMENTS = "ptr %arguments"
@@ -26,10 +27,19 @@ class Tables:
         return '@"pk.initial.' + symbol[1:].strip('"') + '"'
 
     def add_kernel(
-        self, kernel: ir.Function, name: str, shared: list[ir.Global], used: set[str], module: ir.Module, split: Split
+        self, kernel: ir.Function, name: str, pointers: list[Pointers], module: ir.Module, split: Split
     ) -> None:
+        used = module.reachable(kernel)
+        shared = [
+            each
+            for each in module.globals
+            if each.symbol in used and each.space == ir.SHARED_SPACE and not each.declared_only
+        ]
+        if len(pointers) != len(kernel.parameters):
+            pointers = [Pointers(int(_stored_type(each) == "ptr")) for each in kernel.parameters]
         parameters = [
-            f"{{ i64 {ir.size_of(_stored_type(each))}, i64 {int(_is_pointer(each))} }}" for each in kernel.parameters
+            f"{{ i64 {ir.size_of(_stored_type(each))}, i64 {own.own}, i64 {own.in_element}, i64 {own.element_bytes} }}"
+            for each, own in zip(kernel.parameters, pointers, strict=True)
         ]
         fields = [
             f"ptr {self._string(ir.plain_name(kernel.symbol))}",
@@ -109,10 +119,6 @@ def _run_thread(kernel: ir.Function) -> list[str]:
 def _stored_type(parameter: str) -> str:
     _, by_value, rest = parameter.partition("byval(")
     return ir.split_outside_brackets(rest, ")")[0] if by_value else ir.split_outside_brackets(parameter, " ")[0]
-
-
-def _is_pointer(parameter: str) -> bool:
-    return _stored_type(parameter) == "ptr"
 
 
 def _launch_bound(kernel: ir.Function, module: ir.Module) -> int:

@@ -8,12 +8,13 @@ import re
 from porting_kit.engine.ir import SYMBOL, Function, Module
 
 _VALUE = rf"(?:%\d+|{SYMBOL}|getelementptr [^(]*\(.*?\))"
-_DEFINITION = re.compile(r"  (%\d+) = (\w+) (.*)")
+_DEFINITION = re.compile(r"  (%[\w.]+) = (\w+) (.*)")
 _STORE = re.compile(rf"  store (i8|i16|i32|i64|float|double) (%\d+), ptr ({_VALUE}), align")
 _LOAD = re.compile(rf"(\w+), ptr ({_VALUE}), align")
 _BASE = re.compile(r", ptr (%\d+)")
 _ARITHMETIC = re.compile(
     r"f?(add|sub|mul|div|rem|neg)|[su](div|rem|itofp)|[sz]ext|trunc|fp\w+|and|or|xor|shl|[al]shr|call"
+    r"|select|bitcast"
 )
 
 DEFINITIONS = """
@@ -78,5 +79,5 @@ def _loads_behind(value: str, kind: str, definitions: dict[str, tuple[str, str]]
             if load[1] == kind and name != value and not _is_private(load[2], definitions):
                 found.append((name, load[2]))
         elif _ARITHMETIC.fullmatch(operation):
-            pending += [each for each in re.findall(r"%\d+", operands) if each not in pending]
+            pending += [each for each in re.findall(r"%[\w.]+", operands) if each not in pending]
     return found

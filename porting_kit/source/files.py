@@ -186,11 +186,13 @@ class Sources:
     def defines_of(self, unit: SourceFile) -> tuple[str, ...]:
         return (*(self.own_defines[self.units.index(unit)] if self.own_defines else ()), *self.defines)
 
+    def language_options(self, unit: SourceFile) -> list[str]:
+        standard = "gnu11" if self.language(unit) == "c" else max(self.std, "c++17")
+        return [f"-std={standard}", *["-DPK_TEXTURE_REFERENCES"] * self._has_texture_references]
+
     def flags(self, root: Path, unit: SourceFile, runtime_header: str | None) -> list[str]:
         """The defines go in a file that follows the runtime's header, which `-DN=8` would otherwise break."""
-        standard = "gnu11" if self.language(unit) == "c" else max(self.std, "c++17")
-        flags = [f"-std={standard}", *(f"-I./{folder}" for folder in self.include_dirs)]
-        flags += ["-DPK_TEXTURE_REFERENCES"] if self._has_texture_references else []
+        flags = [*self.language_options(unit), *(f"-I./{folder}" for folder in self.include_dirs)]
         pairs = [define.partition("=") for define in self.defines_of(unit)]
         if not pairs and not self.uses_openmp:
             return flags

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from porting_kit.monitor import Monitor
-from porting_kit.source import inactive
+from porting_kit.source import inactive, preamble
 from porting_kit.source.files import SourceFile, Sources, has_main
 from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains import catalog, clang, store
@@ -137,13 +137,20 @@ def parse(sources: Sources, monitor: Monitor) -> Parsed:
 
     reader = [sys.executable, "-P", str(Path(__file__).with_name("reader.py")), str(prefix / "lib/libclang.so.13")]
 
+    def precompiling(flags: list[str], product: str) -> list[str | Path]:
+        # libclang may be another build than the compiler, and then cannot read what that has made.
+        return [*reader, "--save", product, *flags, "-Xclang", "-fno-pch-timestamp"]
+
     def read(folder: Path) -> None:
         cwd = sources.write(folder)
 
         def read_unit(unit: SourceFile) -> str:
-            gpu = sources.language(unit) == "gpu"
-            language = clang.language_flags(prefix, "cuda", "host") if gpu else clang.plain_flags(prefix, "cuda", "c++")
-            flags = sources.flags(folder, unit, clang.RUNTIME_HEADERS["cuda"] if gpu else None)
+            header = clang.RUNTIME_HEADERS["cuda"] if sources.language(unit) == "gpu" else None
+            language = clang.plain_flags(prefix, "cuda", "c++")
+            if header:
+                language = clang.language_flags(prefix, "cuda", "host")
+                language += preamble.flags(precompiling, language, sources, unit, header, monitor)
+            flags = sources.flags(folder, unit, header)
             return run_tool([*reader, unit.argument, *language, *flags], cwd, monitor)
 
         facts = side_by_side(functools.partial(read_unit, unit) for unit in cuda_units(sources))

@@ -1,5 +1,6 @@
 """A script that parses CUDA with libclang and prints what it learned as JSON: reader.py LIBCLANG FILE FLAG...
 
+With `--save PRODUCT` in place of FILE, it precompiles the headers that the flags include.
 It runs in a process of its own, because libclang may need a newer C++ library than a notebook has already loaded.
 A place is `[file, byte offset]`, where the token is spelled: in a macro's body if it comes from one.
 """
@@ -156,9 +157,14 @@ def read(unit: cindex.TranslationUnit) -> Json:
     return facts
 
 
-def main(library: str, file: str, flags: list[str]) -> int:
-    cindex.Config.set_library_file(library)
-    unit = cindex.TranslationUnit.from_source(file, flags)
+def precompile(product: str, flags: list[str]) -> int:
+    unit = cindex.TranslationUnit.from_source(os.devnull, flags, options=cindex.TranslationUnit.PARSE_INCOMPLETE)
+    unit.save(product)
+    return 0
+
+
+def main(file: str, flags: list[str]) -> int:
+    unit = cindex.TranslationUnit.from_source(file, flags, index=cindex.Index.create(excludeDecls=True))
     errors = [diagnostic for diagnostic in unit.diagnostics if diagnostic.severity >= cindex.Diagnostic.Error]
     # clang refuses a launch from a kernel, and the runtime's calls around it. The translator has a note for that.
     if any(_LAUNCH_IN_KERNEL.search(part.spelling) for error in errors for part in (error, *error.children)):
@@ -175,4 +181,5 @@ def main(library: str, file: str, flags: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], sys.argv[2], sys.argv[3:]))
+    cindex.Config.set_library_file(sys.argv[1])
+    sys.exit(precompile(sys.argv[3], sys.argv[4:]) if sys.argv[2] == "--save" else main(sys.argv[2], sys.argv[3:]))

@@ -8,7 +8,12 @@ from porting_kit.toolchains.cache import PACKAGE
 GpuDialect = Literal["cuda", "hip"]
 
 INCLUDE = PACKAGE / "include"
-READING_FILES = ("toolchains/clang.py", "source/files.py", "source/bindings.py")  # every compilation depends on these
+READING_FILES = (
+    "toolchains/clang.py",
+    "source/files.py",
+    "source/bindings.py",
+    "source/preamble.py",
+)  # every compilation depends on these
 KIT_FILES = ("include", *READING_FILES)
 RUNTIME_HEADERS = {"cuda": "cuda_runtime.h", "hip": "hip/hip_runtime.h"}
 CUDA_HEADERS = frozenset(str(path.relative_to(INCLUDE / "cuda")) for path in (INCLUDE / "cuda").rglob("*.h"))

@@ -1,5 +1,6 @@
 """The user's files that a program may read, which each run gets copies of."""
 
+import itertools
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from porting_kit.verify.options import program_arguments
 
 _MOST_FILES = 5000
 _LONGEST_NAME = 200
+_NOT_DATA = ("/proc/", "/sys/", "/dev/")
 
 
 def collect(sources: Sources, args: Sequence[str], data: Paths) -> dict[str, bytes | None]:
@@ -26,8 +28,7 @@ def collect(sources: Sources, args: Sequence[str], data: Paths) -> dict[str, byt
         if not path.exists():
             raise InputError(f"{path}: no such data file or folder")
         found |= _contents(os.path.relpath(path) if _is_near(str(path)) else path.name, path)
-    words = [part for word in args for part in {word, word.partition("=")[2]}]
-    for names, whole_folders in ((words, True), (_strings(sources), False)):
+    for names, whole_folders in ((_words(args), True), (_strings(sources), False)):
         for name in filter(_is_near, names):
             for target, source in _named(posixpath.normpath(name), sources.home, whole_folders).items():
                 found.setdefault(target, source)
@@ -36,6 +37,14 @@ def collect(sources: Sources, args: Sequence[str], data: Paths) -> dict[str, byt
         largest = max(sizes, key=sizes.__getitem__)
         raise InputError(f"{largest}: the data files pass {MOST_FILE_BYTES >> 20} MB, so use this one's absolute path")
     return {name: read_input(path) if path else None for name, path in found.items()}
+
+
+def named_absolutely(sources: Sources, args: Sequence[str]) -> list[Path]:
+    """The files that a program may read where they are, of which a run gets no copy."""
+    names = {name for name in (*_words(args), *_strings(sources)) if name.startswith("/") and name.isprintable()}
+    folders = [Path(name) for name in names & set(_words(args)) if os.path.isdir(name) and name.strip("/")]
+    inside = (str(path) for folder in folders for path in itertools.islice(folder.iterdir(), _MOST_FILES))
+    return sorted(Path(name) for name in {*names, *inside} if os.path.isfile(name) and not name.startswith(_NOT_DATA))
 
 
 def read_input(path: Path | None) -> bytes:
@@ -67,6 +76,10 @@ def _contents(name: str, path: Path) -> Iterator[tuple[str, Path | None]]:
 def _is_near(name: str) -> bool:
     is_path = 0 < len(name) <= _LONGEST_NAME and name.isprintable() and not name.startswith("/")
     return is_path and posixpath.normpath(name).split("/").count("..") <= LEVELS_ABOVE
+
+
+def _words(args: Sequence[str]) -> list[str]:
+    return [part for word in args for part in {word, word.partition("=")[2]}]
 
 
 def _strings(sources: Sources) -> list[str]:

@@ -23,11 +23,7 @@ class OriginalRuns:
     varied: tuple[Run, ...] = ()
     disguised: tuple[Run, ...] = ()
 
-    def reference(self, parsed: Parsed, code: DeviceCode) -> Reference:
-        types = {(token.file, token.start): meaning.type for token, meaning in parsed.meanings.items()}
-        for allocation in self.base.allocations:
-            if allocation.receiver and (declared := types.get(allocation.receiver[:2])):
-                allocation.declared_type = _pointee(declared, allocation.receiver[2])
+    def reference(self, code: DeviceCode) -> Reference:
         return establish(code, self.base, list(self.varied), list(self.disguised))
 
 
@@ -38,12 +34,16 @@ def run_original(
         return tuple(build.run(each, invocation, monitor) for each in several)
 
     runs = OriginalRuns(run(Conditions())[0])
+    types = {(token.file, token.start): meaning.type for token, meaning in parsed.meanings.items()}
+    for allocation in runs.base.allocations:
+        if allocation.receiver and (declared := types.get(allocation.receiver[:2])):
+            allocation.declared_type = _pointee(declared, allocation.receiver[2])
     if not shortcoming(runs.base) and not misbehaviour(runs.base):
         topics = runs.base.mentions & (set(_DISGUISES) if runs.base.stdout or runs.base.files else {"device"})
         runs = OriginalRuns(runs.base, run(*_VARIED), run(*(_DISGUISES[each] for each in sorted(topics))))
-    if (reference := runs.reference(parsed, build.code)).unsteady:
+    if (reference := runs.reference(build.code)).unsteady:
         runs = replace(runs, varied=(*runs.varied, *run(*_MORE_VARIED)))
-        reference = runs.reference(parsed, build.code)
+        reference = runs.reference(build.code)
     return runs, reference
 
 

@@ -3,10 +3,12 @@
 It is a zip archive: `run.json`, and each distinct run of bytes under its SHA-256. Nothing in it is ever executed.
 """
 
+import contextlib
 import hashlib
 import shutil
 import tempfile
 import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,7 @@ from porting_kit.compare.findings import Platform
 from porting_kit.errors import InputError
 from porting_kit.recording.journal import Run
 from porting_kit.source.files import Sources
+from porting_kit.verify.data import named_absolutely
 from porting_kit.verify.runs import OriginalRuns
 
 FORMAT_VERSION = 1
@@ -48,10 +51,17 @@ class _Version:
 
 
 def of(sources: Sources, invocation: Invocation, platform: Platform, runs: OriginalRuns, timed: Run | None) -> SavedRun:
-    digests = _source_digest(sources), _input_digest(invocation)
+    digests = _source_digest(sources), _input_digest(sources, invocation)
     return SavedRun(
         FORMAT_VERSION, _text(sources.main.name), *digests, tuple(map(_text, invocation.args)), platform, runs, timed
     )
+
+
+def check_target(path: Path) -> None:
+    if not path.absolute().parent.is_dir():
+        raise InputError(f"{path.parent}: no such folder")
+    if path.exists() and (path.is_dir() or (path.stat().st_size and not zipfile.is_zipfile(path))):
+        raise InputError(f"{path} exists and is no saved run, so it is not replaced")
 
 
 def write(saved: SavedRun, path: Path) -> None:
@@ -73,15 +83,17 @@ def read(path: Path, sources: Sources, invocation: Invocation) -> SavedRun:
     try:
         with zipfile.ZipFile(path) as archive:
             saved = _decode(archive, path)
-    except (zipfile.BadZipFile, KeyError, EOFError, ValueError, NotImplementedError, msgspec.DecodeError) as error:
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, KeyError, EOFError, ValueError, msgspec.DecodeError) as error:
         if isinstance(error, InputError):
             raise
         raise InputError(f"{path} is not a saved run, or is damaged: {error}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from None
     if saved.source != _source_digest(sources):
-        raise InputError(f"{path} is a run of another source, {saved.name}, or of other defines or constants")
-    if saved.input != _input_digest(invocation):
+        raise InputError(
+            f"{path} is a run of another source: its {saved.name}, headers, defines or constants differ from these"
+        )
+    if saved.input != _input_digest(sources, invocation):
         arguments = " ".join(saved.args) or "none"
         raise InputError(
             f"{path} is a run with other arguments, standard input or data files. Its arguments: {arguments}"
@@ -108,6 +120,8 @@ def _decode(archive: zipfile.ZipFile, path: Path) -> SavedRun:
                 shutil.copyfileobj(member, file)
                 file.flush()
                 unpacked[name] = np.asarray(np.memmap(file, np.uint8, "r")) if file.tell() else np.zeros(0, np.uint8)
+            if hashlib.sha256(unpacked[name]).hexdigest() != name:
+                raise ValueError("a buffer does not match its digest")
         return unpacked[name]
 
     saved = msgspec.json.decode(index, type=SavedRun, dec_hook=fetch)
@@ -127,8 +141,11 @@ def _source_digest(sources: Sources) -> str:
     return _digest(words, sources.unit_count, sources.defines, sources.own_defines, sources.std)
 
 
-def _input_digest(invocation: Invocation) -> str:
+def _input_digest(sources: Sources, invocation: Invocation) -> str:
     files = sorted((name, data and hashlib.sha256(data).hexdigest()) for name, data in invocation.files.items())
+    for path in named_absolutely(sources, invocation.args):
+        with contextlib.suppress(OSError), path.open("rb") as file:
+            files.append((str(path), hashlib.file_digest(file, "sha256").hexdigest()))
     return _digest(list(invocation.args), hashlib.sha256(invocation.stdin).hexdigest(), files)
 
 

@@ -1,5 +1,6 @@
 """One verification. Each dialect goes its own way on a thread, and each result is published as it comes."""
 
+import functools
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -10,7 +11,6 @@ from porting_kit import resources
 from porting_kit.backends.base import Backend, Build, Invocation
 from porting_kit.backends.choice import Placement
 from porting_kit.checks import running
-from porting_kit.compare import timings
 from porting_kit.compare.evidence import with_evidence
 from porting_kit.compare.findings import Findings, Platform
 from porting_kit.compare.judge import Judgement, judge
@@ -23,7 +23,7 @@ from porting_kit.recording.journal import Run
 from porting_kit.resources import amd, compiled, nvidia
 from porting_kit.resources.compiled import Compiled
 from porting_kit.source.files import Sources
-from porting_kit.verify import remarks, runs, saved
+from porting_kit.verify import remarks, runs, saved, timing
 from porting_kit.verify.options import Options
 from porting_kit.verify.subject import Subject
 
@@ -97,6 +97,8 @@ class Session:
                     self._await(pool.submit(self._look_closer, original))
                 if self._options.timed and isinstance(original, _Ran) and self._to_time:
                     self._time_all(original.invocation, against)
+                for lost, other in self._placement.moves.items():
+                    self._remark(f"The worker {lost} was lost, and {other} ran the rest of its work, on a like device.")
             except BaseException:
                 self._monitor.stop.set()
                 with self._lock:
@@ -135,7 +137,7 @@ class Session:
 
     def _recall_original(self, against: saved.SavedRun) -> _Ran | _NotRun:
         code = describe(self._subject.parsed.sources, "cuda", self._monitor)
-        return self._adopt(against.runs.reference(self._subject.parsed, code), self._subject.invocation(code))
+        return self._adopt(against.runs.reference(code), self._subject.invocation(code))
 
     def _run_original(self) -> _Ran | _NotRun:
         subject = self._subject
@@ -255,27 +257,25 @@ class Session:
 
     def _time_all(self, invocation: Invocation, against: saved.SavedRun | None) -> None:
         """One at a time, now that nothing else of ours is running."""
-        if against and against.timed:
-            self._keep_times("cuda", against.timed)
-        for dialect in (each for each in self._backends if each in self._to_time):
+
+        def run(dialect: str) -> Run:
             build = self._to_time[dialect]
             self._begin("timings", f"timing {dialect.upper()}")
             lanes = 32 if dialect == "cuda" else self._backends[dialect].trials(build)[-1].lanes
-            self._keep_times(dialect, runs.run_timed(build, lanes, invocation, self._monitor))
-        for text in timings.unmatched(self._options.work, self.findings.timings):
+            return runs.run_timed(build, lanes, invocation, self._monitor)
+
+        recalled = against.timed if against else None
+        runners: dict[str, Callable[[], Run]] = {"cuda": lambda: recalled} if recalled else {}
+        runners |= {each: functools.partial(run, each) for each in self._backends if each in self._to_time}
+        times = timing.Times()
+        for times in timing.measured(runners, self.findings.platforms, self._options.work):
+            self._keep_times(times)
+        for text in times.remarks:
             self._remark(text)
         self._finish("timings")
 
-    def _keep_times(self, dialect: str, run: Run) -> None:
-        if ending := run.abnormal_end():
-            self._remark(f"The timed run of {dialect.upper()} {ending}.")
-        device = self.findings.platforms[dialect].device
-        # A saved run's device may share only its name with this one.
-        earlier = () if self._options.against else self.findings.timings
-        summary = timings.with_paths(timings.summarise(run.times, dialect, device), run)
-        kernels = timings.related(summary, earlier, self._options.work)
-        others = timings.overheads(run, dialect, device)
-        self._publish(lambda found: {"timings": (*found.timings, *kernels), "overheads": (*found.overheads, *others)})
+    def _keep_times(self, times: timing.Times) -> None:
+        self._publish(lambda _: {"timings": times.kernels, "overheads": times.overheads})
 
     def _begin(self, name: str, doing: str) -> None:
         self._publish(lambda found: {"activity": found.activity | {name: doing}})
@@ -314,4 +314,5 @@ def _without(activity: dict[str, str], name: str) -> dict[str, str]:
 
 
 def platform_of(backend: Backend) -> Platform:
-    return Platform(backend.compiler, backend.runs_on, backend.device.id)
+    where = f", on the worker {backend.device.worker}" * bool(backend.device.worker)
+    return Platform(backend.compiler, backend.runs_on + where, backend.device.id)

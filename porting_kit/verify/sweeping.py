@@ -14,7 +14,7 @@ from rich.progress import track
 
 from porting_kit.backends import choice
 from porting_kit.compare.findings import Findings
-from porting_kit.errors import BuildError, InputError
+from porting_kit.errors import BuildError, InputError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.verify import hardware, watching
 
@@ -80,7 +80,7 @@ def sweep(
         try:
             with watching.watched_by(_PointWatcher(worker, stop)):
                 return [point | row for row in _rows(verify(point, device))]
-        except (BuildError, InputError) as error:
+        except (BuildError, InputError, ToolchainError) as error:
             return [point | {"verdict": "invalid", "reason": str(error)}]
         finally:
             workers.put(worker)

@@ -64,6 +64,43 @@ CASE(bytes) {
 __device__ int counter;
 CASE(device_variable) { counter += T; }  // FAULT device_variable: race
 
+CASE(plain_then_atomic) {
+    if (T + blockIdx.x == 0) x[0] = 5;
+    atomicAdd(x, 1);  // FAULT plain_then_atomic: race
+}
+CASE(same_value_at_last) {
+    if (T == 0) x[0] = 2;
+    if (T == 0) x[T] = 1;
+    if (T == 40) x[0] = 1;  // FAULT same_value_at_last: race
+}
+CASE(volatile_sum) { if (T % 32 == 0) *(volatile int *)x += 1, __threadfence(); }  // FAULT volatile_sum: race
+CASE(volatile_flag) {
+    if (T == 0) *(volatile int *)x = 1;
+    if (T == 40) x[1] = *(volatile int *)x;  // FAULT volatile_flag: race
+}
+CASE(shuffle_for_barrier) {
+    x[T] = T;
+    x[64 + T] = __shfl_sync(~0u, 1, 0) + __activemask();
+    x[64 + T] = x[T ^ 1];  // FAULT shuffle_for_barrier: race
+}
+CASE(past_the_row) {
+    __shared__ int rows[3][16];
+    if (T <= 16) rows[blockIdx.x + 1][T] = 1;  // FAULT past_the_row: out-of-bounds
+}
+struct Record { int tag, values[2], rest[9]; };
+CASE(past_the_member) { if (T < 3) ((Record *)x)->values[T] = 1; }  // FAULT past_the_member: out-of-bounds
+CASE(walking_pointer) {
+    int own[4], *at = own;
+    for (int i = 0; i <= x[0] + 4; ++i) *at++ = i;  // FAULT walking_pointer: out-of-bounds
+    x[T + 1] = own[T % 4];
+}
+CASE(past_its_own_block) { ((int *)malloc(8))[T % 3] = 1; }  // FAULT past_its_own_block: out-of-bounds
+CASE(freed_by_the_kernel) {
+    int *own = (int *)malloc(8);
+    free(own);
+    own[1] = 1;  // FAULT freed_by_the_kernel: use-after-free
+}
+CASE(copy_of_unset) { x[T] *= 2; }  // FAULT copy_of_unset: uninitialized
 CASE(before_the_start) { x[int(T) - 1] = 1; }  // FAULT before_the_start: out-of-bounds
 CASE(read_past_the_end) { x[T] = x[T + 65]; }  // FAULT read_past_the_end: out-of-bounds
 CASE(into_the_next_array) { x[T + 192] = 1; }  // FAULT into_the_next_array: out-of-bounds
@@ -143,6 +180,10 @@ int main(int, char **argv) {
     RUN(unset_shared, 1, x); RUN(unset_variable, 1, x); RUN(unset_element, 1, x); RUN(unset_managed, 1, managed);
     RUN(unset_counter, 1, fresh); RUN(uneven_loop, 1, x); RUN(group_sync, 1, x); RUN(host_array, 1, host);
     RUN(host_member, 1, Vector{host});
+    RUN(plain_then_atomic, 1, x); RUN(same_value_at_last, 1, x); RUN(volatile_sum, 1, x); RUN(volatile_flag, 1, x);
+    RUN(shuffle_for_barrier, 1, x); RUN(past_the_row, 1, x); RUN(past_the_member, 1, x); RUN(walking_pointer, 1, x);
+    RUN(past_its_own_block, 1, x); RUN(freed_by_the_kernel, 1, x);
+    if (is("copy_of_unset")) cudaMemcpy(x, fresh, 512, cudaMemcpyDeviceToDevice), copy_of_unset<<<1, 64>>>(x);
     if (is("half_copied")) cudaMemcpy(fresh, host, 64, cudaMemcpyHostToDevice), half_copied<<<1, 64>>>(fresh);
     cudaFree(next);
     RUN(freed, 1, next);

@@ -72,6 +72,15 @@ __global__ void across_the_grid(int *x) {
     x[128 + grid.thread_rank()] = x[127 - grid.thread_rank()];
 }
 
+__device__ int table[4] = {1, 2, 3, 4}, beside[4] = {5, 6, 7, 8};
+__device__ __noinline__ int last_before(const int *end) { return end[-1]; }
+__global__ void like_faults(int *out, const int *every_byte) {
+    int own[256];
+    for (int i = 0; i < 256; ++i) own[i] = every_byte[i];
+    const int *ends[] = {table + 4, beside + 4};
+    out[threadIdx.x] = own[threadIdx.x] + last_before(ends[threadIdx.x % 2]);
+}
+
 int main() {
     int *x[6];
     for (int *&each : x) cudaMalloc(&each, 4096), cudaMemset(each, 0, 4096);
@@ -82,6 +91,10 @@ int main() {
     chain<<<4, 32>>>(x[2], x[3]);
     within_a_warp<<<1, 64>>>(x[4]);
     odds_and_ends<<<1, 64>>>((float *)x[5], (char *)x[4], (half *)x[3], items, x[0] - 1);
+    int *every_byte;
+    cudaMallocManaged(&every_byte, 1024);
+    for (int i = 0; i < 1024; ++i) ((char *)every_byte)[i] = i / 4;
+    like_faults<<<1, 256>>>(x[4], every_byte);
     void *arguments[] = {&x[0]};
     cudaLaunchCooperativeKernel((void *)across_the_grid, 2, 64, arguments);
 }

@@ -36,7 +36,7 @@ def test_each_fault_gets_its_kind_at_its_line(dialect):
         name: [(line_map[line - 1], kind) for line, kind in found(program.check(dialect, args=[name]))]
         for name in cases
     }
-    assert len(cases) >= 36 and results == {name: [mark] for name, mark in cases.items()}
+    assert len(cases) >= 47 and results == {name: [mark] for name, mark in cases.items()}
     assert program.check(dialect, args=["none of them"]).ok
 
 
@@ -89,6 +89,15 @@ def test_hip_written_for_32_lanes(cli, tmp_path):
     assert (finding["kind"], finding["line"]) == ("warp-size", 3) and "is 32 where 32 lanes give 64" in finding[
         "message"
     ]
+
+
+def test_a_warp_of_32_in_no_usual_pattern(cli, tmp_path):
+    (tmp_path / "last.hip").write_text("""#include <hip/hip_runtime.h>
+        __global__ void last(int *out) {
+            out[threadIdx.x] = __shfl(int(threadIdx.x), 31);
+        }
+        int main() { int *out; hipMalloc(&out, 256); last<<<1, 64>>>(out); }""")
+    assert cli("check", tmp_path / "last.hip").stdout.startswith("last.hip:3: warp-size: this 31")
 
 
 def test_a_run_that_does_not_finish_is_not_clean(cli, tmp_path):

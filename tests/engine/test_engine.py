@@ -68,6 +68,24 @@ def test_a_kernel_cannot_use_host_memory(run):
     assert "in kernel set. A kernel was given a pointer to host memory" in run(program).abnormal_end()
 
 
+def test_nor_through_a_struct_or_a_table(run):
+    program = pk.loads("""struct Vector { int size, *data; };
+        __global__ void by_value(Vector v) { if (v.size) *v.data = 1; }
+        __global__ void by_table(Vector *v) { if (v[1].size) *v[1].data = 1; }
+        int main(int, char **argv) {
+            Vector *table, host[2] = {{}, {argv[1][0] == 't', new int}}, back[2];
+            cudaMalloc(&table, sizeof host);
+            cudaMemcpy(table, host, sizeof host, cudaMemcpyHostToDevice);
+            by_value<<<1, 1>>>({argv[1][0] == 'v', new int});
+            by_table<<<1, 1>>>(table);
+            cudaMemcpy(back, table, sizeof back, cudaMemcpyDeviceToHost);
+            printf("%d", back[1].data == host[1].data);
+        }""")
+    for way in ("value", "table"):
+        assert f"in kernel by_{way}. A kernel was given a pointer to host" in run(program, args=[way]).abnormal_end()
+    assert run(program, args=["unused"]).stdout == "1"
+
+
 def test_a_failed_assert_names_its_thread_and_line(run):
     program = pk.loads("__global__ void k() {\n assert(threadIdx.x != 3); }\nint main() { k<<<1, 8>>>(); }")
     assert "in kernel k: block (0,0,0), thread (3,0,0): cell.cu:2: assertion" in run(program).abnormal_end()

@@ -35,3 +35,34 @@ def test_a_timing_says_which_path_ran():
     assert report.arrays["cuda"]["x"].tolist() == [0, 1, 1, 2, 3, 5, 8, 13]
     paths = dict(zip(report.timings.kernel, report.timings.path, strict=True))
     assert paths["plain"] == "split loops" and paths["deep"].startswith("fibers: it is recursive")
+
+
+def test_lanes_meet_from_three_sides_and_indices_pass_two_to_the_31st(run):
+    program = pk.loads("""__global__ void meet(int *out) {
+            __shared__ int staged[32];
+            const int t = threadIdx.x;
+            if (t % 3 == 0) { staged[t] = t; __syncwarp(); out[t] = staged[t + 1]; }
+            else if (t % 3 == 1) { staged[t] = 10 * t; __syncwarp(); out[t] = 1 + staged[t - 1]; }
+            else { staged[t] = 0; __syncwarp(); out[t] = 2 + staged[t - 1]; }
+        }
+        __global__ void far(int *out, unsigned first, size_t back) {
+            out[size_t(first + threadIdx.x) - back] = threadIdx.x;
+        }
+        int main() {
+            int *out;
+            cudaMallocManaged(&out, 256);
+            meet<<<1, 32>>>(out);
+            far<<<1, 32>>>(out + 32, 3000000000u, 3000000000u);
+            cudaDeviceSynchronize();
+            printf("%d %d %d %d", out[3], out[4], out[5], out[39]);
+        }""")
+    assert run(program).stdout == "40 4 42 7"
+
+
+def test_a_reciprocal_root_is_within_cudas_bound():
+    x = np.array([0, np.inf, 1e-42, 4, *np.geomspace(1e-37, 1e38, 1020)], np.float32)
+    kernel = pk.loads("__global__ void k(float *x) { x[threadIdx.x] = rsqrtf(x[threadIdx.x]); }").kernels["k"]
+    report = kernel[1, 1024].verify(x, to="hip", timed=False)
+    with np.errstate(divide="ignore"):
+        np.testing.assert_array_max_ulp(report.arrays["cuda"]["x"], np.float32(1 / np.sqrt(np.float64(x))), 2)
+    assert report.verdicts == {"hip": "identical"}

@@ -30,7 +30,10 @@ int main(int argc, char **argv) {
 def client():
     options = {"n_workers": 2, "threads_per_worker": 3, "host": "127.0.0.1", "dashboard_address": None}
     on_loopback = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
-    with LocalCluster(**options, **on_loopback, env={"PORTING_KIT_SYCL": "off"}) as cluster, Client(cluster) as started:
+    with (
+        LocalCluster(**options, **on_loopback, env={"PORTING_KIT_SYCL": "off"}) as cluster,
+        Client(cluster, set_as_default=False) as started,
+    ):
         yield started
 
 
@@ -49,7 +52,9 @@ def test_a_port_is_verified_although_a_worker_is_killed(client, tmp_path):
         report = pending.result()
     assert report.verdicts == {"hip": "identical"} and report.stdout["hip"] == "49"
     assert report.arrays["hip"]["x"].tolist() == [each * each for each in range(32)]
-    assert report.timings.dialect.tolist() == ["cuda", "hip"]
+    assert report.timings.dialect.tolist() == ["cuda", "hip"] and "was lost, and" in " ".join(
+        report.to_dict()["remarks"]
+    )
 
     port = program.translate("hip").code.replace("* threadIdx.x", "* 7")
     wrong = program.verify(
@@ -64,3 +69,8 @@ def test_a_sweep_is_spread_over_the_workers(client):
     assert table.verdict.tolist() == ["reference", "identical"] * 2 + ["invalid"]
     done = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert min(done.values()) > 6  # more than being asked for its devices
+
+
+def test_a_file_that_is_no_schedulers_is_refused():
+    with pytest.raises(pk.InputError, match="does not lead to a Dask scheduler"):
+        pk.devices(__file__)

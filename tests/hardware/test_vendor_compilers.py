@@ -187,3 +187,27 @@ def test_occupancy_follows_nvidias_guide():
     assert occupancy.of("gfx90a", 256, 128, 0, waves=4) == (0.5, "")
     with pytest.raises(pk.InputError, match="not an architecture"):
         pk.loads("int main() {}").verify(arch="sm_90; rm")
+
+
+@pytest.mark.parametrize(
+    ("kernels", "launches", "architecture", "status"),
+    [
+        (
+            "template <int (*F)(int)> __global__ void k(int *x) { *x = F(1); }",
+            "k<next><<<1, 1>>>(x);",
+            "gfx942",
+            "compiled",
+        ),
+        (
+            "template <class T> __global__ void k(int *x) {}",
+            "struct Own {}; k<Own><<<1, 1>>>(x);",
+            "gfx942",
+            "partly compiled",
+        ),
+        ("__global__ void k(int *x) {}", "k<<<1, 1>>>(x);", "gfx999", "not compiled"),
+    ],
+)
+def test_amds_compiler_is_credited_only_with_what_it_saw(kernels, launches, architecture, status):
+    text = f"__device__ int next(int a) {{ return a + 1; }}\n{kernels}\nint main() {{ int *x = 0; {launches} }}"
+    result = amd.compile_for(pk.loads(text).translate("hip").sources, architecture, Monitor())
+    assert result.status == status, result.message

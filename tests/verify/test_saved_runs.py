@@ -70,10 +70,31 @@ def test_a_run_of_something_else_is_refused(tmp_path):
         ({"against": tmp_path / "cut"}, "is damaged"),
         ({"against": tmp_path / "none"}, "No such file"),
         ({"against": newer}, "has format 2"),
-        ({"against": short}, "a buffer has the wrong size"),
+        ({"against": short}, "does not match its digest"),
     ]:
         with pytest.raises(pk.InputError, match=why):
             program.verify(**{"to": "hip", "against": STORED, "args": [0.5]} | options)
+    with pytest.raises(pk.InputError, match="is no saved run, so it is not replaced"):
+        program.save_run(tmp_path / "text", args=[0.5])
     with pytest.raises(pk.InputError, match="nothing was saved, since the original crashed"):
         program.save_run(tmp_path / "crash")
     assert not (tmp_path / "crash").exists()
+
+
+def test_a_file_that_is_read_where_it_lies_is_part_of_the_input(tmp_path):
+    (data := tmp_path / "data").write_text("1")
+    program, given = pk.loads(SOURCE), {"args": [0.5, data]}
+    program.save_run(tmp_path / "run", **given)
+    data.write_text("2")
+    with pytest.raises(pk.InputError, match="other arguments, standard input or data files"):
+        program.verify(to="hip", against=tmp_path / "run", **given)
+
+
+def test_a_comment_does_not_change_a_buffers_type(tmp_path):
+    source = """__global__ void k(void *x) { *(int *)x = 0x3f800000; }
+        int main() { float *y; int *x; cudaMalloc(&y, 4); cudaMalloc(&x, 4); k<<<1, 1>>>(x); k<<<1, 1>>>(y); }"""
+    pk.loads(source).save_run(tmp_path / "run")
+    # Now `y` is where `x` was.
+    program = pk.loads(f"/*{' ' * (source.index('&x') - source.index('&y') - 4)}*/{source}")
+    port = program.translate("hip").code.replace("0x3f800000", "0x3f800001")
+    assert program.verify(to="hip", hip=port, against=tmp_path / "run", timed=False).verdicts == {"hip": "different"}

@@ -1,5 +1,6 @@
 """The timed run keeps kernels, copies, start-up and compilation apart."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -8,12 +9,15 @@ import pytest
 import porting_kit as pk
 from porting_kit.backends import backend_for
 from porting_kit.backends.base import Invocation, record
+from porting_kit.compare.findings import Platform
 from porting_kit.compare.timings import Work, overheads, related, summarise
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.intervals import median_interval
-from porting_kit.recording.journal import KernelTime
+from porting_kit.recording.journal import KernelTime, Run
+from porting_kit.toolchains.process import Outcome
 from porting_kit.verify.runs import run_timed
+from porting_kit.verify.timing import measured
 
 COPIES = """#include <cstdio>
     #include <unistd.h>
@@ -104,6 +108,25 @@ def test_a_difference_inside_the_noise_is_called_that():
     assert against(*[20.5] * 6) == "2.00 times as long" and against(*[4.1] * 6) == "2.50 times as fast"
     assert against(20, 21) == "too few samples to say"
     assert against(*[20.5] * 6, device="another") == ""
+
+
+def test_a_tiny_first_launch_is_not_the_one_timed():
+    source = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); k<<<64, 64>>>(); k<<<64, 64>>>(); }"
+    times = run_timed(build_of(source, "cuda"), 32, Invocation(), Monitor()).times
+    roles = [role for role, _ in itertools.groupby(each.role for each in times)]
+    (timing,) = summarise(times, "cuda", "")
+    assert roles == ["warm-up", "repeat", "warm-up", "repeat", "launch"] and timing.launches == 3 and timing.least_ms
+
+
+@pytest.mark.parametrize(("later", "said"), [(10, "within the noise"), (20, "2.00 times as long")])
+def test_a_difference_must_hold_in_further_processes(later, said):
+    def runner(*milliseconds):
+        times = ([KernelTime("k", "warm-up", 1), *[KernelTime("k", "repeat", ms / 1e3)] * 6] for ms in milliseconds)
+        return (Run(Conditions(), Outcome(0, b"", b"", 0, None), None, times=each) for each in times).__next__
+
+    platforms = dict.fromkeys(("cuda", "hip"), Platform("", "one"))
+    *_, last = measured({"cuda": runner(10, 10, 10), "hip": runner(20, later, 20)}, platforms, Work())
+    assert last.kernels[1].against_cuda == said
 
 
 def test_the_interval_holds_the_median_as_often_as_it_says():

@@ -62,12 +62,16 @@ inline bool is_done(const sycl::event &event) {
 // What a command group turned out to do.
 struct Command {
     bool is_kernel = false;
+    uint64_t threads = 1;
     void *to = nullptr;
     const void *from = nullptr;
     size_t bytes = 0;
     std::optional<Place> source;
     std::unique_ptr<char[]> staging;
 };
+
+template <class Other> void note_size(Command &, const Other &) {}
+template <int rank> void note_size(Command &command, const nd_range<rank> &range) { command.threads = range.get_global_range().size(); }
 
 }  // namespace pk::record::any_sycl
 
@@ -76,7 +80,7 @@ struct Command {
     template <class... Given> void name(Given &&...given) { if (!dry_) real_.name(std::forward<Given>(given)...); }
 #define PK_KERNEL(name)                                                        \
     template <class... Name, class... Given> void name(Given &&...given) {     \
-        command_.is_kernel = true;                                             \
+        command_.is_kernel = true, (note_size(command_, given), ...);          \
         if (!dry_) real_.name<Name...>(std::forward<Given>(given)...);         \
     }
 #define PK_SUBMIT_KERNEL(name)                                                           \
@@ -191,7 +195,7 @@ private:
         event done;
         const auto run_and_wait = [&] { return done = enqueue(group, command, false), done.wait(), true; };
         if (cost) return time_cost(*cost, command.bytes, run_and_wait), done;
-        time_launch(name_of(type), [&] {
+        time_launch(name_of(type), command.threads, [&] {
             run_and_wait();
             return int64_t(done.get_profiling_info<info::event_profiling::command_end>() -
                            done.get_profiling_info<info::event_profiling::command_start>());

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <numeric>
 #include <set>
 
 #include "hooks.h"
@@ -198,7 +199,8 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
     };
     if (timing()) {
         const auto alone = drain();
-        time_launch(name, [&] { return wall_time([&] { launch(), urQueueFinish(queue); }); });
+        const uint64_t threads = std::accumulate(global, global + dimensions, uint64_t(1), std::multiplies<>());
+        time_launch(name, threads, [&] { return wall_time([&] { launch(), urQueueFinish(queue); }); });
     } else if (stepping()) {
         const auto alone = drain();
         // The runtime's order is x first. It leaves the block to the device where the program does.

@@ -77,12 +77,12 @@ void add_symbol(const void *symbol, const char *mangled, size_t bytes) {
 }
 
 // Between events in the launch's own stream, with the device otherwise idle.
-Status timed(const std::string &kernel, Stream stream, const std::function<Status()> &real) {
+Status timed(const std::string &kernel, uint64_t threads, Stream stream, const std::function<Status()> &real) {
     Event start, end;
     Status status = success;
     wait_for_device();
     GPU(EventCreate)(&start), GPU(EventCreate)(&end);
-    time_launch(kernel, [&] {
+    time_launch(kernel, threads, [&] {
         float milliseconds = 0;
         GPU(EventRecord)(start, stream);
         status = real();
@@ -107,7 +107,7 @@ Status launch(const void *handle, dim3 grid, dim3 block, void **arguments, size_
     if (stepping())
         wait_for_device(), step_through(kernel, &shape, "", [&] { status = real(), wait_for_device(); });
     else
-        status = timing() ? timed(kernel, stream, real) : real();
+        status = timing() ? timed(kernel, shape.threads(), stream, real) : real();
     if (status == success)
         note_launch(mangled, shape), set_running(kernel);
     else

@@ -17,13 +17,18 @@ extern "C" char __executable_start, end;
 namespace pk::check {
 namespace {
 
-constexpr uintptr_t host_mark = uintptr_t(1) << 62;  // see launch.cpp
 constexpr uint16_t no_barrier = 0xffff;
+
+// What a kernel has allocated. It is never given back, so that a stale pointer is known for one.
+struct Chunk {
+    size_t bytes;
+    bool released;
+};
 
 // Made by `install`, since the device variables are adopted before ordinary statics are made.
 struct Arrays {
     std::map<const char *, Region> regions;
-    std::map<const char *, size_t> heap;  // what kernels have allocated
+    std::map<const char *, Chunk> heap;
     std::vector<Region *> last_region = std::vector<Region *>(pk_site_count);
     bool is_watching = std::getenv("PK_WATCH");
 } *arrays;
@@ -49,7 +54,7 @@ Region *region_near(const void *address, size_t reach) {
     return size_t(byte - found.start) < found.bytes + (found.kind == Region::symbol ? 0 : reach) ? &found : nullptr;
 }
 
-// A thread's stack, the kernel's arguments, the program's constants, or the device's arrays->heap.
+// A thread's stack, the kernel's arguments, or the program's constants.
 bool is_private(const char *address) {
     if (is_on_threads_stack(address)) return true;
     if (address >= &__executable_start && address < &end) return true;
@@ -57,8 +62,7 @@ bool is_private(const char *address) {
     for (size_t index = 0; index < launch.kernel->parameter_count; ++index)
         if (size_t(address - static_cast<const char *>(launch.arguments[index])) < launch.kernel->parameters[index].bytes)
             return true;
-    const auto after = arrays->heap.upper_bound(address);
-    return after != arrays->heap.begin() && size_t(address - std::prev(after)->first) < std::prev(after)->second;
+    return false;
 }
 
 // A faulty access goes here, so that the run goes on and finds the next fault.
@@ -72,6 +76,12 @@ void *refuse(const Finding &finding, size_t size) { return report(finding), harm
 
 void *in_no_region(const char *address, const char *base, size_t size, uint16_t site) {
     if (uintptr_t(base) >> 61 == host_mark >> 61) return refuse({"host-pointer", site}, size);
+    if (const auto after = arrays->heap.upper_bound(base); after != arrays->heap.begin())
+        if (const auto &[start, chunk] = *std::prev(after); size_t(base - start) <= chunk.bytes) {
+            const bool within = size_t(address - start) <= chunk.bytes && size <= chunk.bytes - (address - start);
+            if (within && !chunk.released) return const_cast<char *>(address);
+            return refuse({chunk.released ? "use-after-free" : "out-of-bounds", site, nullptr, 0, nullptr, "heap"}, size);
+        }
     if (!region_near(base, 0) && is_private(address)) return const_cast<char *>(address);
     Region *region = region_near(base, record::slack);
     if (!region) region = region_near(address, size_t(1) << 30);
@@ -113,7 +123,8 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     if (!region || !region->holds(address, size)) return in_no_region(address, base, size, site);
     arrays->last_region[site] = now.launch->cooperative ? nullptr : region;
     // An index that is far too large may land in the next array.
-    if (const Region *origin = region->holds(base, 1) ? nullptr : region_near(base, 0))
+    const bool is_its_end = base == region->start + region->bytes && !(traits & Site::named);
+    if (const Region *origin = region->holds(base, 1) || is_its_end ? nullptr : region_near(base, 0))
         return refuse({"out-of-bounds", uint16_t(site), origin, address - origin->start}, size);
     const size_t offset = address - region->start;
     if (region->released) return refuse({"use-after-free", uint16_t(site), region, int64_t(offset)}, size);
@@ -137,9 +148,11 @@ class Checker : public Observer {
         if (const auto found = arrays->regions.find(static_cast<const char *>(start)); found != arrays->regions.end())
             found->second.released = true, found->second.forget();
     }
-    void written(const void *start, size_t bytes) override {
+    void written(const void *start, size_t bytes, const void *from) override {
+        const auto offset = [](const void *address, const Region *in) { return in ? static_cast<const char *>(address) - in->start : 0; };
+        const Region *source = global_region(from);
         if (Region *region = global_region(start); region && bytes && region->holds(start, bytes))
-            region->write_from_host(static_cast<const char *>(start) - region->start, bytes);
+            region->write_from_host(offset(start, region), bytes, source, offset(from, source));
     }
     bool is_released(const void *address) override { return global_region(address) && global_region(address)->released; }
 
@@ -218,7 +231,7 @@ extern "C" {
 
 // Returns the address to use. `value` is what a store writes, or for a copy where that comes from.
 void *pk_access(char *address, const char *base, size_t size, uint64_t value, uint32_t site) {
-    const uint32_t traits = pk_sites[site].traits;
+    const uint32_t traits = pk_sites[site].traits & ~Site::named;
     const bool is_plain = (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative && !arrays->is_watching;
     Region *const region = is_plain ? arrays->last_region[site] : nullptr;
     if (!region || !region->holds(address, size) || !region->holds(base, 1) ||
@@ -228,9 +241,14 @@ void *pk_access(char *address, const char *base, size_t size, uint64_t value, ui
     return address;
 }
 
-void pk_unset_local(uint32_t site) {
+void pk_unset_local(uint32_t site, int64_t) {
     const auto lock = turn();
     report({"uninitialized", uint16_t(site)});
+}
+
+void pk_past_the_row(uint32_t site, int64_t index) {
+    const auto lock = turn();
+    report({"out-of-bounds", uint16_t(site), nullptr, index, nullptr, "row"});
 }
 
 void pk_branch(uint32_t site, bool taken) { count_branch(site, taken); }
@@ -240,8 +258,13 @@ void pk_note_shared(void *start, size_t bytes) { shared_regions.emplace_back(sta
 
 void *pk_device_malloc(size_t bytes) {
     const auto lock = turn();
-    char *memory = static_cast<char *>(std::calloc(1, bytes));
-    return arrays->heap[memory] = bytes, memory;
+    char *memory = static_cast<char *>(std::calloc(1, bytes + 1));
+    return arrays->heap[memory] = {bytes, false}, memory;
+}
+
+void pk_device_free(const char *memory) {
+    const auto lock = turn();
+    if (const auto found = arrays->heap.find(memory); found != arrays->heap.end()) found->second.released = true;
 }
 }
 

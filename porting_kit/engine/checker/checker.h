@@ -17,12 +17,16 @@ namespace pk::check {
 // A place in the device code. Its source line is known only to Python.
 struct Site {
     // `lenient` is a load that a compare-and-swap goes on to confirm; `whole` is a copy of a struct, with its padding.
-    enum Trait { reads = 1, writes = 2, atomic = 4, exchanges = 8, is_volatile = 16, lenient = 32, whole = 64, local = 128 };
+    // `fenced` is volatile, in a kernel that has a fence. `named` counts from a variable itself, not from a pointer.
+    enum Trait {
+        reads = 1, writes = 2, atomic = 4, exchanges = 8, is_volatile = 16, lenient = 32, whole = 64, local = 128,
+        fenced = 256, named = 512
+    };
     uint32_t traits;
     uint32_t object_bytes;  // of the local array or unlisted variable that it is known to be in, or 0
 };
 extern "C" const Site pk_sites[];
-extern "C" const uint32_t pk_site_count, pk_has_fences;
+extern "C" const uint32_t pk_site_count;
 extern "C" void pk_list_shared();
 
 // One access, as it is remembered. `block` counts through all launches: 0 is no access, and 1 is the host.
@@ -92,14 +96,21 @@ public:
         if (!plainly_precedes(written, thread) || !plainly_precedes(read, thread)) return false;
         if (writes ? read.block && !plainly_precedes(cells_[2][cell], thread) : written.block < (kind == shared ? now.first_of_block : by_host))
             return false;
+        if (writes && is_recent(written) && !is_newer(read, written)) return false;
         (writes ? written : read) = {now.block, now.time, uint16_t(thread), site};
         return true;
     }
-    void write_from_host(size_t offset, size_t size);
+    // A copy leaves unset what is unset in its `source`, if that is device memory.
+    void write_from_host(size_t offset, size_t size, const Region *source, size_t source_offset);
     void forget();
 
 private:
     void refine(unsigned shift);
+    // Whether a thread of this launch may yet race with it.
+    bool is_recent(const Stamp &stamp) const {
+        return kind == shared ? stamp.block == now.block && stamp.time >= now.barrier_time : stamp.block >= now.launch_base;
+    }
+    static bool is_newer(const Stamp &a, const Stamp &b) { return a.block == b.block && a.time >= b.time; }
     bool is_set(const Stamp &written, size_t offset, size_t size) const;
     Stamp *cells_[3] = {};  // a write, and two reads
     size_t count_ = 0;

@@ -29,9 +29,10 @@ bool may_conflict(const Stamp &earlier, const Stamp &later) {
     const uint32_t a = pk_sites[earlier.site].traits, b = pk_sites[later.site].traits;
     constexpr uint32_t safe = Site::atomic | Site::lenient;
     if (a & safe && b & safe) return false;
-    // With fences, `volatile` is how flags are passed between warps. Within one it is trust in lockstep.
     constexpr uint32_t flag = safe | Site::is_volatile;
-    return !(a & flag && b & flag) || (a & b & Site::is_volatile && (!pk_has_fences || in_one_warp(earlier, later.thread)));
+    if (!(a & flag && b & flag)) return true;
+    // With fences, `volatile` is how one warp passes a flag to others. Within one it is trust in lockstep.
+    return a & b & Site::is_volatile && (!(a & Site::fenced) || a & b & Site::writes || in_one_warp(earlier, later.thread));
 }
 
 }  // namespace
@@ -53,9 +54,15 @@ void Region::refine(unsigned shift) {
     count_ = count, shift_ = shift;
 }
 
-void Region::write_from_host(size_t offset, size_t size) {
-    if (!cells_[0]) refine(shift_);
-    std::fill(cells_[0] + (offset >> shift_), cells_[0] + ((offset + size - 1) >> shift_) + 1, Stamp{by_host});
+void Region::write_from_host(size_t offset, size_t size, const Region *source, size_t source_offset) {
+    // An array of chars may end inside a word, which needs no finer cells.
+    const unsigned shift = std::min<unsigned>(shift_, __builtin_ctzll(offset | (offset + size == bytes ? 4 : size)));
+    if (!cells_[0] || shift < shift_) refine(shift);
+    const bool may_be_unset = source && source != this && source->kind == device;
+    for (size_t at = 0; at < size; at += size_t(1) << shift_) {
+        const bool set = !may_be_unset || (source->cells_[0] && source->cells_[0][(source_offset + at) >> source->shift_].block);
+        cells_[0][(offset + at) >> shift_] = {set ? by_host : 0};
+    }
 }
 
 bool Region::is_set(const Stamp &written, size_t offset, size_t size) const {
@@ -92,7 +99,11 @@ void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value)
             check(read, cell);
             if (read.block) check(cells_[2][cell], cell);
             // Of writes that need no order, the first stays: it is the one that a later thread is least likely to follow.
-            if (!is_concurrent(written) || !(repeats || traits & Site::atomic)) written = mine;
+            if (is_concurrent(written) && (repeats || traits & Site::atomic)) continue;
+            // A later atomic, or a write of this same value, does not race with this write. It may with the one before.
+            if (is_recent(written) && !repeats && !(pk_sites[written.site].traits & Site::atomic) && !is_newer(read, written))
+                read = written;
+            written = mine;
         } else if (!is_concurrent(read)) {
             read = mine;
         } else if (Stamp &second = cells_[2][cell]; !is_concurrent(second) || distance(read, mine) > distance(read, second)) {

@@ -40,7 +40,6 @@ struct Thread {
     Context context;
     Extent index;
     State state;
-    bool only_in_step;
     int lane, depth;
     struct Warp *warp;
     Lanes key, met;
@@ -93,8 +92,7 @@ void thread_main() {
 
 void release(Warp &warp, Lanes lanes) {
     ++warp.meetings;
-    // Lanes that only move in step have not been told to wait for each other.
-    if (observer && !warp.threads[first_lane(lanes)].only_in_step) observer->meet(&warp - worker->warps, lanes);
+    if (observer && warp.threads[first_lane(lanes)].value == as_barrier) observer->meet(&warp - worker->warps, lanes);
     for (Lanes rest = lanes; rest; rest &= rest - 1) {
         const int lane = first_lane(rest);
         Thread &thread = warp.threads[lane];
@@ -184,7 +182,6 @@ void run_fibers(const Launch &launch, int count, uint64_t seed) {
             thread.context = context_at(worker->stacks + (rank + 1) * stack_bytes, thread_main);
             thread.index = index_in(launch.block, rank);
             thread.state = State::ready;
-            thread.only_in_step = false;
             thread.lane = lane;
             thread.depth = 0;
             thread.warp = &warp;
@@ -314,9 +311,7 @@ void pk_leave() { --current->depth; }
 
 void pk_converge(unsigned site) {
     pk_enter(site);
-    current->only_in_step = true;
     pk_meet_active(0, 0);
-    current->only_in_step = false;
     pk_leave();
 }
 

@@ -32,7 +32,7 @@ void copy_rows(char *to, const char *from, Rectangle shape) {
     const auto move = [&] {
         for (size_t row = 0; row < shape.height; ++row, to += shape.to_pitch, from += shape.from_pitch) {
             std::memmove(to, from, shape.width);
-            if (observer) observer->written(to, shape.width);
+            if (observer) observer->written(to, shape.width, from);
             if (!record::recording()) continue;
             if (const auto source = record::delivery_source(to, from)) record::delivered(*source, to, shape.width);
         }

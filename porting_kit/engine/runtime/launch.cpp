@@ -83,11 +83,7 @@ public:
                 if (const auto place = record::recording() ? record::place_of(words[word]) : std::nullopt)
                     watches_.push_back(
                         watch(static_cast<char *>(words[word]) - place->offset, place->offset + place->bytes_left));
-            // A GPU cannot reach plain host memory. Passing it is harmless, but any use of this address faults.
-            if (parameter.is_pointer && is_plain_host_memory(*words)) {
-                record::mention("host-pointer");
-                *words = reinterpret_cast<void *>(uintptr_t(*words) | uintptr_t(1) << 62);
-            }
+            mark_host_pointers(parameter, slot);
         }
     }
     void *const *pointers() const { return pointers_.data(); }
@@ -103,9 +99,10 @@ private:
 
 void execute(const Launch &launch) {
     const DeviceAccess access;
+    const MarkedTables marked(*launch.kernel, launch.arguments);
     record::set_running(launch.kernel->name);
     if (record::timing())
-        record::time_launch(launch.kernel->name, [&] { return record::wall_time([&] { run_grid(launch); }); });
+        record::time_launch(launch.kernel->name, launch.threads(), [&] { return record::wall_time([&] { run_grid(launch); }); });
     else
         run_grid(launch);
     record::set_running("");

@@ -11,7 +11,7 @@ public:
     virtual void allocated(const void *start, size_t bytes, Space space) = 0;
     virtual void adopted(const void *start, size_t bytes) = 0;
     virtual void released(const void *start) = 0;
-    virtual void written(const void *start, size_t bytes) = 0;
+    virtual void written(const void *start, size_t bytes, const void *from = nullptr) = 0;
     virtual bool is_released(const void *address) = 0;
     virtual void begin_launch(const Launch &launch) = 0;
     virtual void end_launch() = 0;

@@ -31,7 +31,9 @@ enum Error {
 
 // The tables that engine/lowering.py writes for each source file.
 struct Parameter {
-    size_t bytes, is_pointer;
+    size_t bytes;
+    uint64_t pointers, pointers_in_element;  // see engine/pointers.py
+    size_t element_bytes;
 };
 struct Kernel {
     const char *mangled, *name;
@@ -86,6 +88,21 @@ void release_everything();
 // Notes a call that the host should not have made. `kind` is what `check` calls it.
 int refuse(int error, const char *kind, const char *what);
 
+// host_pointers.cpp
+// A GPU cannot reach plain host memory. Passing a pointer to it is harmless, but with this bit any use of it faults.
+constexpr uintptr_t host_mark = uintptr_t(1) << 62;
+void mark_host_pointers(const Parameter &parameter, void *value);
+// Marks those in the tables that a launch's arguments point to, while it lives.
+class MarkedTables {
+public:
+    MarkedTables(const Kernel &kernel, void *const *arguments);
+    MarkedTables(const MarkedTables &) = delete;
+    ~MarkedTables();
+
+private:
+    std::vector<std::pair<uintptr_t *, uintptr_t>> marked_;
+};
+
 // watch.cpp
 // Says that deferred work will write this memory, for as long as the result is kept.
 std::shared_ptr<void> watch(const void *address, size_t bytes);
@@ -110,6 +127,7 @@ struct Launch {
     void *const *arguments;
     bool cooperative;
     uint64_t number = 0, blocks_on_fibers = 0;  // half of those are its first, and half its last
+    uint64_t threads() const { return record::LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}}.threads(); }
 };
 inline Extent index_in(Extent shape, uint64_t rank) {
     if (rank < shape.x) return {unsigned(rank), 0, 0};  // which spares two divisions

@@ -47,16 +47,16 @@ class Lanes:
                 out.vectors[each.result] = self._vector(each, kind, operands, mask)
 
     def _scalar(self, each: Instruction, kind: str, operands: list[Operand], first_lane: bool) -> str:
-        """The first lane may be idle, with an index just below 0. Its address must still come just before the next."""
-        operation = (
-            {"zext": "sext", "or": "add" if "disjoint" in each.flags else "or"}.get(each.operation)
-            if first_lane
-            else None
-        )
-        given = [Operand(one.type, self._out.scalar(one)) for one in operands]
+        out, given = self._out, [Operand(one.type, self._out.scalar(one)) for one in operands]
+        if first_lane and each.operation == "zext":
+            # The first lane may be idle, with an index just below 0. So count back from the last.
+            span = max(0, self._shapes.of(each.result) or 0) * (out.width - 1)
+            last = out.let(f"zext {given[0].type} {out.let(f'add {given[0]}, {span}')} to {kind}")
+            return out.let(f"sub {kind} {last}, {span}")
+        operation = "add" if first_lane and "disjoint" in each.flags else each.operation
         if each.operation in {"shl", "lshr", "ashr"}:
             given[1] = Operand(kind, self._out.let(f"and {given[1]}, {int(kind[1:]) - 1}"))
-        return self._out.let(_text(each, operation or each.operation, kind, given))
+        return self._out.let(_text(each, operation, kind, given))
 
     def _vector(self, each: Instruction, kind: str, operands: list[Operand], mask: str) -> str:
         out = self._out

@@ -8,6 +8,10 @@ from porting_kit.engine.split.flow import Flow, Unsuited
 
 _NARROW, _WIDE = 16, 32
 _MOST_WAYS = 2000
+_APART = {
+    "@pk_barrier": "threads may wait at different barriers",
+    "@pk_meet_mask": "lanes may meet from different sides of a branch",
+}
 
 
 def group_width(flow: Flow) -> int:
@@ -28,10 +32,9 @@ def check(flow: Flow, found: shapes.Shapes) -> None:
     calls = {name: {each.callee for each in block.body} for name, block in flow.blocks.items()}
     for name in found.divergent:
         inside = {callee for each in flow.controlled_by(name) for callee in calls[each]}
-        if "@pk_barrier" in inside and any("@pk_barrier" in calls[each] for each in _ahead_of_the_others(flow, name)):
-            raise Unsuited("threads may wait at different barriers")
-        if "@pk_meet_mask" in inside and any("@pk_meet_mask" in calls[each] for each in _other_branch(flow, name)):
-            raise Unsuited("lanes may meet from both sides of a branch")
+        for meeting, why in _APART.items():
+            if meeting in inside and any(meeting in calls[each] for each in _ahead_of_the_others(flow, name)):
+                raise Unsuited(why)
 
 
 def _refuse_polling(flow: Flow) -> None:
@@ -67,17 +70,6 @@ def _known_at(flow: Flow, name: str, before: str, known: dict[str, str]) -> dict
         for result, value in (known | {result: known.get(value, value) for result, value in values}).items()
         if value in {"true", "false"}
     }
-
-
-def _other_branch(flow: Flow, name: str) -> set[str]:
-    """An `else` becomes a second branch, at the first one's join, which the lanes that skipped that one take."""
-    join = flow.blocks[flow.joins[name]]
-    takes_it = _known_at(flow, join.name, name, {}).get(join.condition) == "true"
-    return (
-        flow.controlled_by(join.name)
-        if takes_it and not flow.header_of(name) and not flow.header_of(join.name)
-        else set()
-    )
 
 
 def _ahead_of_the_others(flow: Flow, name: str) -> set[str]:

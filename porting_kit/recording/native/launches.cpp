@@ -25,7 +25,7 @@ struct Seen {
     std::map<const char *, std::pair<size_t, size_t>> largest;
     std::set<std::tuple<const char *, size_t, size_t, size_t>> bindings;
     std::map<size_t, std::set<std::array<unsigned, 4>>> flat_launches;  // by allocation
-    std::set<std::string> warm;
+    std::map<std::string, uint64_t> most_threads;
 };
 Seen &seen() {
     static Seen &only = *new Seen;
@@ -54,9 +54,11 @@ bool is_tight(std::vector<int64_t> times) {
     return times[count - 1 - outside] - times[outside] <= 0.04 * times[count / 2];
 }
 
-bool is_first_launch(const std::string &kernel) {
+// A first launch is often a tiny one that only warms the device up.
+bool is_far_the_largest(const std::string &kernel, uint64_t threads) {
     const std::lock_guard guard(seen().lock);
-    return seen().warm.insert(kernel).second;
+    uint64_t &most = seen().most_threads[kernel];
+    return (!most || threads / 8 > most) && (most = std::max<uint64_t>(threads, 1));
 }
 
 }  // namespace
@@ -100,13 +102,13 @@ int64_t wall_time(const std::function<void()> &work) {
     return real_clock() - start;
 }
 
-void time_launch(const std::string &kernel, const std::function<int64_t()> &run) {
+void time_launch(const std::string &kernel, uint64_t threads, const std::function<int64_t()> &run) {
     const auto timed = [&](const char *role) {
         const int64_t nanoseconds = run();
         Entry("time").text("kernel", kernel).text("role", role).number("nanoseconds", nanoseconds);
         return nanoseconds;
     };
-    if (!is_first_launch(kernel)) return void(timed("launch"));
+    if (!is_far_the_largest(kernel, threads)) return void(timed("launch"));
     // Most kernels are launched once. Repeat the first launch on the same inputs, to have a warm time and a spread.
     constexpr size_t most_repeats = 100;
     constexpr int64_t budget = 500'000'000;

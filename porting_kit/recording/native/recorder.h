@@ -112,6 +112,7 @@ struct Extent {
 struct LaunchShape {
     Extent grid, block;
     size_t dynamic_shared;
+    uint64_t threads() const { return uint64_t(grid.x) * grid.y * grid.z * block.x * block.y * block.z; }
 };
 void note_launch(const char *mangled, const LaunchShape &shape);
 // Notes the allocations that a kernel's argument points to. They take their element types from that.
@@ -125,7 +126,7 @@ void step_through(const std::string &kernel, const LaunchShape *shape, const std
                   const std::function<void()> &run);
 
 // `run` makes a launch, waits for it, and returns its nanoseconds. A kernel's first launch is run several times.
-void time_launch(const std::string &kernel, const std::function<int64_t()> &run);
+void time_launch(const std::string &kernel, uint64_t threads, const std::function<int64_t()> &run);
 int64_t wall_time(const std::function<void()> &work);
 
 // Work outside kernels, in the order of COSTS in recording/journal.py.

@@ -24,7 +24,9 @@ PK_FLOAT_MIN_MAX(double, double, double)
 PK_FLOAT_MIN_MAX(double, float, double)
 PK_FLOAT_MIN_MAX(double, double, float)
 
-PK_BOTH float rsqrtf(float x) { return float(1.0 / sqrt(double(x))); }
+extern "C" __device__ float pk_rsqrtf(float x) noexcept;  // see engine/vector_math.py
+PK_DEVICE float rsqrtf(float x) { return pk_rsqrtf(x); }
+__host__ inline float rsqrtf(float x) { return float(1.0 / sqrt(double(x))); }
 PK_BOTH double rsqrt(double x) { return 1.0 / sqrt(x); }
 PK_BOTH float rsqrt(float x) { return rsqrtf(x); }
 PK_BOTH float rcbrtf(float x) { return float(1.0 / cbrt(double(x))); }
@@ -61,7 +63,7 @@ PK_DEVICE void __sincosf(float x, float *sine, float *cosine) noexcept { sincosf
 PK_DEVICE float fdividef(float x, float y) { return x / y; }
 PK_DEVICE float __fdividef(float x, float y) { return x / y; }
 PK_DEVICE float __saturatef(float x) { return fminf(fmaxf(x, 0.0f), 1.0f); }
-PK_DEVICE float __frsqrt_rn(float x) { return rsqrtf(x); }
+PK_DEVICE float __frsqrt_rn(float x) { return float(1.0 / sqrt(double(x))); }
 
 #define PK_ROUND_TO_NEAREST(T, letter)                            \
     PK_DEVICE T __##letter##add_rn(T x, T y) { return x + y; }    \

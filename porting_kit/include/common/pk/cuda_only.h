@@ -16,7 +16,7 @@
     }
 PK_SHUFFLES
 
-__device__ inline void __syncwarp(unsigned mask = 0xffffffff) { pk_meet_mask(mask, 0); }
+__device__ inline void __syncwarp(unsigned mask = 0xffffffff) { pk_meet_mask(mask, pk::as_barrier); }
 __device__ inline unsigned __activemask() { return pk_meet_active(0, 0); }
 __device__ inline unsigned __ballot_sync(unsigned mask, int predicate) {
     const unsigned lanes = pk_meet_mask(mask, predicate != 0);

@@ -5,6 +5,9 @@
 
 namespace pk {
 
+// What lanes bring to a meeting that is a barrier. A shuffle or a vote orders no memory.
+constexpr unsigned long long as_barrier = 0xba771e75ba771e75;
+
 struct Stream;
 struct Event;
 

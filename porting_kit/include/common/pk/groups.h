@@ -10,7 +10,7 @@ extern "C" __device__ void pk_grid_barrier();
 class thread_group {
 public:
     __device__ explicit thread_group(unsigned long long lanes) : lanes_(lanes) {}
-    __device__ void sync() const { lanes_ ? void(pk_meet_mask(lanes_, 0)) : __syncthreads(); }
+    __device__ void sync() const { lanes_ ? void(pk_meet_mask(lanes_, pk::as_barrier)) : __syncthreads(); }
     __device__ unsigned size() const { return lanes_ ? __popcll(lanes_) : block_size(); }
     __device__ unsigned thread_rank() const {
         return lanes_ ? __popcll(lanes_ & ((1ull << pk_lane()) - 1)) : block_rank();

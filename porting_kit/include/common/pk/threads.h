@@ -1,6 +1,7 @@
 // Barriers, fences, atomics, and the lane arithmetic under both dialects' warp functions.
 #pragma once
 
+#include "pk/engine.h"
 #include "pk/libc.h"
 
 // The engine's entry points for device code; see engine/runtime/block.cpp.

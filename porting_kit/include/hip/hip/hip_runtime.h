@@ -79,7 +79,7 @@ PK_SHUFFLES
 __device__ inline void abort() noexcept { pk_trap("the kernel called abort"); }
 __device__ inline unsigned __lane_id() { return pk_lane(); }
 __device__ inline unsigned long long __activemask() { return pk_meet_active(0, 0); }
-__device__ inline void __syncwarp() { pk_meet_active(0, 0); }
+__device__ inline void __syncwarp() { pk_meet_active(0, pk::as_barrier); }
 __device__ inline unsigned long long __ballot(int predicate) {
     const unsigned long long lanes = pk_meet_active(0, predicate != 0);
     return lanes & pk_lane_votes();
@@ -87,7 +87,7 @@ __device__ inline unsigned long long __ballot(int predicate) {
 __device__ inline int __any(int predicate) { return __ballot(predicate) != 0; }
 __device__ inline int __all(int predicate) { return __ballot(!predicate) == 0; }
 
-template <class Mask> __device__ void __syncwarp(Mask mask) { pk::meet_exactly(mask, 0); }
+template <class Mask> __device__ void __syncwarp(Mask mask) { pk::meet_exactly(mask, pk::as_barrier); }
 template <class Mask> __device__ unsigned long long __ballot_sync(Mask mask, int predicate) {
     const unsigned long long lanes = pk::meet_exactly(mask, predicate != 0);
     return lanes & pk_lane_votes();

@@ -1,0 +1,53 @@
+"""Precompiles the headers that a CUDA or HIP file begins with, which are most of the work in reading it."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from porting_kit.monitor import Monitor
+from porting_kit.source.files import SourceFile, Sources
+from porting_kit.toolchains import clang
+from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.compiler import run_tool
+
+# These mean the same in any order, and when they are included again.
+_COMMON = frozenset(
+    """algorithm array assert.h atomic cassert cfloat chrono climits cmath complex cstddef cstdint cstdio cstdlib
+    cstring ctime float.h fstream functional iomanip iostream limits limits.h map math.h memory numeric random set
+    sstream stddef.h stdexcept stdint.h stdio.h stdlib.h string string.h sys/time.h thread time.h type_traits
+    unistd.h unordered_map utility vector""".split()  # noqa: SIM905
+)
+_PRODUCT = "headers.pch"
+
+# Takes the flags and the file to write, and gives the command that does it.
+Precompiler = Callable[[list[str], str], list[str | Path]]
+
+
+def flags(
+    tool: Precompiler, language: list[str], sources: Sources, unit: SourceFile, runtime_header: str, monitor: Monitor
+) -> list[str]:
+    """To add to `language`, the flags by which clang reads `unit` and which name none of the user's files."""
+    if sources.uses_openmp or any(posixpath.basename(file.name) in _COMMON for file in sources.files):
+        return []
+    # A define may change what a header declares, and only the runtime's header is read ahead of those.
+    headers = {runtime_header} if sources.defines_of(unit) else set(_leading(sources, unit, runtime_header))
+    # The runtime's header comes first, as it does under the vendors' compilers.
+    ordered = sorted(headers, key=lambda header: (header != runtime_header, header))
+    forced = [word for header in ordered for word in ("-include", header)]
+    command = tool([*language, *sources.language_options(unit), *forced], _PRODUCT)
+
+    def make(folder: Path) -> None:
+        run_tool(command, folder, monitor)
+
+    folder = cached("preamble", (command, digest_of("source/reader.py", *clang.KIT_FILES)), make, monitor)
+    return ["-include-pch", str(folder / _PRODUCT)]
+
+
+def _leading(sources: Sources, unit: SourceFile, runtime_header: str) -> Iterator[str]:
+    for directive in (token for token in unit.tokens if token.directive in {token, None}):
+        header = directive.next.next
+        if directive.next.text != "include" or header.kind != "header" or sources.resolve(header):
+            return
+        if (name := header.text[1:-1]) not in _COMMON and name != runtime_header:
+            return
+        yield name

@@ -1,0 +1,50 @@
+"""The timed runs of a verification, and what they show together."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from porting_kit.compare import timings
+from porting_kit.compare.findings import Platform
+from porting_kit.recording.journal import Run
+
+# One process may be faster than the next throughout, so a difference has to hold in this many more of each.
+_CONFIRMATIONS = 2
+
+
+@dataclass(frozen=True)
+class Times:
+    kernels: tuple[timings.Timing, ...] = ()
+    overheads: tuple[timings.Overhead, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+def measured(
+    runners: Mapping[str, Callable[[], Run]], platforms: Mapping[str, Platform], work: timings.Work
+) -> Iterator[Times]:
+    """All that is known, after each run."""
+    runs: dict[str, list[Run]] = defaultdict(list)
+    for dialect, runner in runners.items():
+        runs[dialect].append(runner())
+        yield _summary(runs, platforms, work)
+    for _ in range(_CONFIRMATIONS):
+        if not (differing := {each.dialect for each in _summary(runs, platforms, work).kernels if each.differs}):
+            return
+        for dialect in ("cuda", *differing):
+            runs[dialect].append(runners[dialect]())
+        yield _summary(runs, platforms, work)
+
+
+def _summary(runs: Mapping[str, Sequence[Run]], platforms: Mapping[str, Platform], work: timings.Work) -> Times:
+    kernels: list[timings.Timing] = []
+    overheads, remarks = [], []
+    for dialect, own in runs.items():
+        device = platforms[dialect].device
+        pooled = timings.pooled([timings.summarise(each.times, dialect, device) for each in own])
+        # A saved run's device may share only its name with this one.
+        kernels += timings.related(
+            timings.with_paths(pooled, own[0]), () if platforms["cuda"].saved_in else kernels, work
+        )
+        overheads += timings.overheads(own[0], dialect, device)
+        remarks += [f"The timed run of {dialect.upper()} {ending}." for ending in [own[0].abnormal_end()] if ending]
+    return Times(tuple(kernels), tuple(overheads), (*remarks, *timings.unmatched(work, kernels)))
