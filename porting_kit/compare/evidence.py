@@ -18,10 +18,13 @@ from porting_kit.errors import InputError
 Shapes = Mapping[str, tuple[int, ...]]
 
 MOST_MAPS = 6
+_MOST_CLOSE_VALUES = 1 << 24
 
 
 def with_evidence(judgement: Judgement, reference: Reference, shapes: Shapes, check: Check) -> Judgement:
     rows = [each for each in judgement.buffers if each.verdict != "identical" and each.buffer in judgement.comparisons]
+    # The workbench draws any other when it is asked to.
+    rows = [each for each in rows if each.verdict != "close" or each.values <= _MOST_CLOSE_VALUES]
     chosen = sorted(rows, key=lambda each: -rank(each.verdict))[:MOST_MAPS]
     drawn = {each.buffer: map_buffer(judgement, reference, shapes, each.buffer, check=check) for each in chosen}
     diff = None

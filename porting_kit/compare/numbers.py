@@ -103,7 +103,7 @@ def ulp_distance(left: Array, right: Array) -> Array:
 
 def measure(baseline: Baseline, actual: Array, tolerance: Tolerance, check: Check = carry_on) -> Errors:
     errors = Errors(compared=baseline.compared)
-    for found in differences(baseline, actual, tolerance, check):
+    for found in differences(baseline, actual, tolerance, check, errors):
         errors.changed += len(found.places)
         errors.wrong += int(np.count_nonzero(found.wrong))
         errors.unsure += int(np.count_nonzero(found.unsure))
@@ -116,8 +116,13 @@ def measure(baseline: Baseline, actual: Array, tolerance: Tolerance, check: Chec
     return errors
 
 
-def differences(baseline: Baseline, actual: Array, tolerance: Tolerance, check: Check) -> Iterator[Differences]:
-    """The one rule for each value, which verdicts and maps share. It goes by chunks, and leaves out those alike."""
+def differences(
+    baseline: Baseline, actual: Array, tolerance: Tolerance, check: Check, tally: Errors | None = None
+) -> Iterator[Differences]:
+    """The one rule for each value, which verdicts and maps share. It goes by chunks, and leaves out those alike.
+
+    With a `tally`, those that are plainly close are counted there, and left out too.
+    """
     expected, few = baseline.values, baseline.compared < _FEW
     scale = None
     for part in chunks(expected):
@@ -125,6 +130,8 @@ def differences(baseline: Baseline, actual: Array, tolerance: Tolerance, check: 
         changed = bits(expected[part]) != bits(actual[part])
         if baseline.unwritten is not None:
             changed &= ~baseline.unwritten[part]
+        if tally and expected.dtype.kind == "f" and np.count_nonzero(changed) > changed.size // 16:
+            changed = _beyond_rounding(expected[part], actual[part], changed, tolerance, tally)
         if not changed.any():
             continue
         places = np.flatnonzero(changed) + part.start * (expected.size // len(expected))
@@ -135,6 +142,22 @@ def differences(baseline: Baseline, actual: Array, tolerance: Tolerance, check: 
             yield _of_floats(places, want, got, tolerance, scale, np.where(varying, baseline.spread, 0.0), few)
         else:
             yield _of_integers(places, want, got)
+
+
+def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Tolerance, tally: Errors) -> Mask:
+    """A port that rounds otherwise changes most values. Their own type is enough to pass those, and far quicker."""
+    with np.errstate(all="ignore"):
+        distance = np.abs(got - want)
+        relative = distance / np.abs(want)
+        plain = changed & (relative < 0.5 * min(tolerance.relative(want.itemsize), _SURE))
+        steps = np.abs((bits(got) - bits(want)).view(f"i{want.itemsize}"))
+    if not plain.all():
+        distance, relative, steps = (np.where(plain, each, 0) for each in (distance, relative, steps))
+    tally.changed += int(np.count_nonzero(plain))
+    tally.max_abs, tally.max_rel = max(tally.max_abs, float(distance.max())), max(tally.max_rel, float(relative.max()))
+    tally.max_ulp = max(tally.max_ulp, int(steps.max()))
+    rest: Mask = changed & ~plain
+    return rest
 
 
 def _of_integers(places: Array, want: Array, got: Array) -> Differences:

@@ -176,7 +176,7 @@ def main(file: str, flags: list[str]) -> int:
                 continue
             print(f"{at.file.name if at.file else '/'}:{at.line}:{at.column}: {kind}: {part.spelling}", file=sys.stderr)
     if not errors:
-        json.dump(read(unit), sys.stdout)
+        print(json.dumps(read(unit)))
     return 1 if errors else 0
 
 

@@ -6,7 +6,7 @@ that ends in `//? !word` only if it has not.
 """
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from porting_kit.source.tokens import Token, tokenize
@@ -88,8 +88,9 @@ class Helpers:
         ]
 
 
-def _free_names(text: str) -> Iterator[Token]:
-    return (each for each in tokenize("", text) if each.kind == "name" and each.previous.text not in {".", "->", "::"})
+@functools.lru_cache(4096)
+def _free_names(text: str) -> list[Token]:
+    return [each for each in tokenize("", text) if each.kind == "name" and each.previous.text not in {".", "->", "::"}]
 
 
 @functools.cache

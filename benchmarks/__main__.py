@@ -1,0 +1,7 @@
+"""Every benchmark of speed and memory, one after another: python -m benchmarks"""
+
+from benchmarks import checker, comparison, kernels, latency
+
+for benchmark in (kernels, latency, comparison, checker):
+    print(f"\n{benchmark.__doc__}\n", flush=True)
+    benchmark.main()

@@ -1,0 +1,67 @@
+"""Comparing 1 GB of mapped buffers, beside numpy.allclose: python -m benchmarks.comparison"""
+
+import functools
+import tempfile
+import timeit
+import tracemalloc
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from porting_kit.compare.evidence import with_evidence
+from porting_kit.compare.judge import judge
+from porting_kit.compare.numbers import carry_on
+from porting_kit.compare.reference import establish
+from porting_kit.compare.verdicts import Tolerance
+from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.journal import Allocation, Run
+from porting_kit.recording.layout import DeviceCode
+from porting_kit.toolchains.process import Outcome
+
+COUNT = 1 << 28
+PORTS = {
+    "equal": ("identical", lambda x: x),
+    "one value wrong": ("different", lambda x: np.append(x[:-1], -x[-1])),
+    "every value rounded otherwise": ("close", lambda x: np.nextafter(x, np.float32(3))),
+    "every value wrong": ("different", lambda x: -x),
+}
+
+
+def run_of(values: Any) -> Run:
+    buffer = Allocation(1 << 40, values.nbytes, "device", 0x5D, (), "x", declared_type="float", known=1)
+    buffer.contents = values.view(np.uint8)
+    return Run(Conditions(), Outcome(0, b"", b"", 0, None), None, "cpu", ended=True, allocations=[buffer])
+
+
+def compare(original: Any, port: Any, verdict: str) -> None:
+    reference = establish(DeviceCode(), run_of(original), [], [])
+    judgement = with_evidence(judge(reference, [run_of(port)], Tolerance()), reference, {}, carry_on)
+    if judgement.verdict != verdict:
+        raise SystemExit(f"{judgement.verdict}: {judgement.reason}")
+
+
+def mapped(values: Any, path: Path) -> Any:
+    values.tofile(path)
+    return np.asarray(np.memmap(path, np.float32, "r"))
+
+
+def main() -> None:
+    print("| The port | Time, by allclose's | Extra memory, MB |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        original = mapped(1 + np.random.default_rng(0).random(COUNT, np.float32), Path(folder, "original"))
+        for name, (verdict, change) in PORTS.items():
+            port = mapped(change(original), Path(folder, "port"))
+            ours = functools.partial(compare, original, port, verdict)
+            own, peer = (
+                min(timeit.repeat(each, number=1, repeat=2))
+                for each in (ours, functools.partial(np.allclose, original, port))
+            )
+            tracemalloc.start()
+            ours()
+            print(f"| {name} | {own / peer:.2f} | {tracemalloc.get_traced_memory()[1] >> 20} |", flush=True)
+            tracemalloc.stop()
+
+
+if __name__ == "__main__":
+    main()
