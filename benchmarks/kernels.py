@@ -62,9 +62,9 @@ def main() -> None:
     for kernel, row in times.iterrows():
         print(f"| {kernel} | {row.cuda:.1f} | {row.sycl:.1f} | {row.sycl / row.cuda:.2f} |")
     print(f"Geometric mean: {statistics.geometric_mean(times.sycl / times.cuda):.2f}")
-    (plain, launch), (_, their_launch) = limits("cuda"), limits("sycl")
-    for kernel in ("streaming", "grid_stride"):
-        print(f"{kernel} reaches {plain / times.cuda[kernel]:.0%} of a plain threaded loop")
+    (launch, streaming, plain, striding), their_launch = limits("cuda"), limits("sycl")[0]
+    for kernel, milliseconds in (("streaming", streaming), ("grid_stride", striding)):
+        print(f"{kernel} reaches {plain / milliseconds:.0%} of a plain threaded loop")
     print(f"An empty launch costs {launch / their_launch:.2f} of DPC++'s")
 
 

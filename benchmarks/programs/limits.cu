@@ -1,4 +1,4 @@
-// Prints the milliseconds of the streaming kernel as a plain threaded loop, and of an empty launch with its wait.
+// Prints milliseconds: of two streaming kernels and a plain threaded loop on the same arrays, and of an empty launch.
 #include <omp.h>
 
 #include <algorithm>
@@ -6,33 +6,51 @@
 #include <cstdio>
 #include <vector>
 
+constexpr int N = 1 << 24, BLOCK = 256;  // larger than a processor's caches
+
 __global__ void empty() {}
 
-template <class Work> double median_ms(int turns, Work work) {
-    std::vector<double> times;
-    for (int turn = 0; turn < turns; ++turn) {
-        const auto start = std::chrono::steady_clock::now();
-        work();
-        times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-    }
-    std::sort(times.begin(), times.end());
-    return times[turns / 2];
+__global__ void streaming(const float *x, const float *y, float *out) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < N) out[i] = 2 * x[i] + y[i];
 }
 
-void launch() {
-    empty<<<1, 1>>>();
-    cudaDeviceSynchronize();
+__global__ void grid_stride(const float *x, const float *y, float *out) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < N; i += blockDim.x * gridDim.x) out[i] = 2 * x[i] + y[i];
 }
 
-void stream(const float *x, const float *y, float *out, int n) {
+void plain_loop(const float *x, const float *y, float *out) {
 #pragma omp parallel for simd
-    for (int i = 0; i < n; ++i) out[i] = 2 * x[i] + y[i];
+    for (int i = 0; i < N; ++i) out[i] = 2 * x[i] + y[i];
+}
+
+// In turn, so that a busy moment falls on all alike.
+template <class... Work> void show_medians(int turns, Work... work) {
+    std::vector<double> times[sizeof...(work)];
+    for (int turn = 0; turn < turns; ++turn) {
+        std::vector<double> *own = times;
+        const auto measure = [&](auto each) {
+            const auto start = std::chrono::steady_clock::now();
+            each();
+            cudaDeviceSynchronize();
+            own++->push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+        };
+        (measure(work), ...);
+    }
+    for (std::vector<double> &own : times) std::sort(own.begin(), own.end()), printf("%g\n", own[turns / 2]);
 }
 
 int main() {
-    const int n = 1 << 22;
-    std::vector<float> x(n, 1), y(n, 2), out(n);
-    const double empty_ms = median_ms(2001, launch);
-    printf("%g %g\n", median_ms(21, [&] { stream(x.data(), y.data(), out.data(), n); }), empty_ms);
-    return out[n - 1] != 4;
+    float *x, *y, *out;
+    cudaMallocManaged(&x, N * sizeof(float));
+    cudaMallocManaged(&y, N * sizeof(float));
+    cudaMallocManaged(&out, N * sizeof(float));
+    std::fill_n(x, N, 1), std::fill_n(y, N, 2);
+    kmp_set_blocktime(0);  // or OpenMP's idle threads would spin through the next kernel
+    const auto launch = [&] { empty<<<1, 1>>>(); };
+    const auto by_thread = [&] { streaming<<<N / BLOCK, BLOCK>>>(x, y, out); };
+    const auto by_stride = [&] { grid_stride<<<1024, BLOCK>>>(x, y, out); };
+    show_medians(2001, launch);
+    show_medians(41, by_thread, [&] { plain_loop(x, y, out); }, by_stride);
+    return std::count(out, out + N, 4) != N;
 }

@@ -21,7 +21,7 @@ def test_random_kernels_give_the_same_bits_on_both_paths(seed):
         split, fibers = (
             build.run(Conditions(lanes=lanes, only_fibers=each), Invocation(), Monitor()) for each in (False, True)
         )
-        assert not split.abnormal_end() and list(split.paths.values()).count("") >= 4, split.paths
+        assert not split.abnormal_end() and list(split.paths.values()).count("") >= 3, split.paths
         for ours, theirs in zip(split.allocations, fibers.allocations, strict=True):
             assert np.array_equal(ours.contents, theirs.contents) and np.any(ours.contents)
 

@@ -62,7 +62,7 @@ void run_groups(const Launch &launch, uint64_t seed) {
     const auto run_group = kernel.run_group[lanes == 64];
     const auto start = [&](unsigned x, unsigned y, unsigned z) {
         pk_group_waits = false;
-        run_group(launch.arguments, x, y, z, ~uint64_t(0) >> (64 - std::min(width, block.x - x)));
+        run_group(launch.arguments, x, y, z, std::min(width, block.x - x));
         next_frame += pk_group_waits;
     };
     next_frame = frames, pk_group_votes[0] = 0;

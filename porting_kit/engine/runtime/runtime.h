@@ -42,7 +42,7 @@ struct Kernel {
     size_t static_shared, max_threads, needs_fibers, parameter_count;
     const Parameter *parameters;
     // The split form, for warps of 32 and of 64 lanes. A group of no width is a whole warp.
-    void *(*run_group[2])(void *const *arguments, unsigned x, unsigned y, unsigned z, uint64_t lanes);
+    void *(*run_group[2])(void *const *arguments, unsigned x, unsigned y, unsigned z, unsigned lanes);
     size_t group_width;
     const char *why_not_split;
 };

@@ -4,11 +4,13 @@ A branch that they share stays a branch. Any other narrows a mask of the lanes t
 A barrier suspends the function as a coroutine, so LLVM cuts it there and keeps only what lives across the cut.
 """
 
-from porting_kit.engine.instructions import Instruction, Operand
+import re
+
+from porting_kit.engine.instructions import VALUE, Instruction, Operand
 from porting_kit.engine.split.flow import Block, Flow, Unsuited
 from porting_kit.engine.split.lanes import Lanes
 from porting_kit.engine.split.shapes import Shapes
-from porting_kit.engine.split.values import Values
+from porting_kit.engine.split.values import KeptMask, Values
 
 DECLARATIONS = """
 @pk_group_waits = external dso_local thread_local(localexec) global i8
@@ -28,24 +30,25 @@ class Writer:
             for block in flow.blocks.values()
             for phi in block.phis
         }
-        self._latch_masks: dict[str, tuple[str, str]] = {}
+        self._has_barrier = any(each.callee == "@pk_barrier" for each in flow.instructions)
+        self._striding = set() if self._has_barrier else _grid_stride_loops(flow, shapes)
 
     def function(self, name: str) -> list[str]:
         out = self._out
-        waits = any(each.callee == "@pk_barrier" for each in self._flow.instructions)
+        waits = self._has_barrier or bool(self._striding)
         if waits:
             token = out.let("call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)")
             frame = out.let(f"call ptr @pk_group_frame(i64 {out.let('call i64 @llvm.coro.size.i64()')})")
             out.do(f"%handle = call ptr @llvm.coro.begin(token {token}, ptr {frame})")
-        lanes = "%lanes" if out.width == 64 else out.let(f"trunc i64 %lanes to i{out.width}")
-        self._region(next(iter(self._flow.blocks)), "", out.let(f"bitcast i{out.width} {lanes} to {out.mask_type}"))
+        at_work = out.let(f"icmp slt {out.wide('i32')} {out.steps('i32')}, {out.splat('i32', '%lanes')}")
+        self._region(next(iter(self._flow.blocks)), "", at_work)
         ending = ["  br label %leave", "never:", "  unreachable", "leave:"]
         ending += (
             ["  call i1 @llvm.coro.end(ptr %handle, i1 false, token none)", "  ret ptr %handle"]
             if waits
             else ["  ret ptr null"]
         )
-        header = f"define internal ptr {name}(ptr %arguments, i32 %x, i32 %y, i32 %z, i64 %lanes) nounwind"
+        header = f"define internal ptr {name}(ptr %arguments, i32 %x, i32 %y, i32 %z, i32 %lanes) nounwind"
         return [f"{header}{' presplitcoroutine' * waits} {{", *out.slots, *out.lines, *ending, "}"]
 
     def _region(self, name: str, stop: str, mask: str) -> None:
@@ -55,23 +58,30 @@ class Writer:
     def _loop(self, header: str, mask: str) -> str:
         """Returns its exit."""
         out, latch = self._out, self._flow.blocks[self._flow.latches[header]]
-        top, done, still_in = out.label(), out.label(), out.slot(out.mask_type)
+        top, done, still_in = out.label(), out.label(), KeptMask(out, opaque=header in self._striding)
         divergent, leaving = latch.name in self._shapes.divergent, self._flow.joins[latch.name]
-        out.do(f"store {out.mask_type} {mask}, ptr {still_in}")
+        still_in.keep(mask)
+        outer, self._lanes.reach = self._lanes.reach, "stride" if header in self._striding else None
         out.do(f"br label {top}")
         out.begin(top)
-        mask = out.let(f"load {out.mask_type}, ptr {still_in}") if divergent else mask
+        mask = still_in.recall() if divergent else mask
         if header != latch.name:
             self._region(self._block(header, mask), latch.name, mask)
             if latch.name in self._flow.latches:
                 raise Unsuited("its loops are tangled")
         self._body(latch, mask)
+        self._lanes.reach = outer
         if divergent:
             staying, left = self._divide(latch, mask)[:: 1 if latch.successors[0] == header else -1]
             self._pass(latch.name, leaving, left)
             self._pass(latch.name, header, staying)
-            out.do(f"store {out.mask_type} {staying}, ptr {still_in}")
-            out.do(f"br i1 {out.any(staying)}, label {top}, label {done}")
+            still_in.keep(staying)
+            again = out.label()
+            out.do(f"br i1 {out.any(staying)}, label {again}, label {done}")
+            out.begin(again)
+            if header in self._striding:
+                self._suspend()  # so that the block's other groups use the memory next to this one's
+            out.do(f"br label {top}")
             out.begin(done)
             return leaving
         again = out.label()
@@ -149,18 +159,40 @@ class Writer:
                 if has:
                     names[phi.result] = out.let(f"load {kind}, ptr {slot}")
                     out.do(f"store {kind} undef, ptr {slot}")  # or it would be kept for the next time round
+            if stride and phi.type == "i32":  # cheaper to work out again than to keep
+                first = out.splat("i32", out.scalars[phi.result])
+                out.vectors[phi.result] = out.let(f"add {out.wide('i32')} {first}, {out.steps('i32', stride)}")
         for each in block.body:
             self._barrier(each, mask) if each.callee == "@pk_barrier" else self._lanes.write(each, mask)
 
     def _barrier(self, each: Instruction, mask: str) -> None:
-        out, vote, resumed = self._out, each.call[2][0], self._out.label()
+        out, vote = self._out, each.call[2][0]
         if vote.value != "0":
             votes = out.both(mask, out.let(f"icmp ne {out.wide('i32')} {out.vector(vote)}, zeroinitializer"))
             count = out.let(f"trunc i64 {out.let(f'call i64 @llvm.ctpop.i64(i64 {out.bits(votes)})')} to i32")
             total = out.let(f"add i32 {out.let('load i32, ptr @pk_group_votes')}, {count}")
             out.do(f"store i32 {total}, ptr @pk_group_votes")
+        self._suspend()
+        out.scalars[each.result] = out.let("load i32, ptr getelementptr (i32, ptr @pk_group_votes, i64 1)")
+
+    def _suspend(self) -> None:
+        out, resumed = self._out, self._out.label()
         out.do("store i8 1, ptr @pk_group_waits")
         state = out.let("call i8 @llvm.coro.suspend(token none, i1 false)")
         out.do(f"switch i8 {state}, label %leave [i8 0, label {resumed} i8 1, label %never]")
         out.begin(resumed)
-        out.scalars[each.result] = out.let("load i32, ptr getelementptr (i32, ptr @pk_group_votes, i64 1)")
+
+
+def _grid_stride_loops(flow: Flow, shapes: Shapes) -> set[str]:
+    """By their headers: those that move the thread's index on by what is worked out from the grid's size."""
+    far: set[str] = set()
+    for each in flow.instructions:
+        if "@pk_grid_size" in each.rest or (
+            each.operation != "load" and far.intersection(re.findall(VALUE, each.rest))
+        ):
+            far.add(each.result)
+    return {
+        header
+        for header, latch in flow.latches.items()
+        if any(shapes.of(phi.result) and phi.incoming.get(latch) in far for phi in flow.blocks[header].phis)
+    }

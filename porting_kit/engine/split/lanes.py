@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Literal
 
 from porting_kit.engine import vector_math
 from porting_kit.engine.instructions import Instruction, Operand, operand
@@ -10,12 +11,15 @@ from porting_kit.engine.split.flow import Flow, Unsuited
 from porting_kit.engine.split.shapes import thread_axis
 from porting_kit.engine.split.values import Values
 
+_CACHE_LINE, _AHEAD_IN_THE_GRID = 64, 2048
 _PLAIN_UPDATES = {"add": "add", "sub": "sub", "and": "and", "or": "or", "xor": "xor", "fadd": "fadd"}
 
 
 class Lanes:
     def __init__(self, flow: Flow, out: Values, in_shared: set[str]) -> None:
         self._flow, self._out, self._shapes, self._in_shared = flow, out, out.shapes, in_shared
+        # Where an access will be next: further on in the grid, a loop's stride away, or there is no telling.
+        self.reach: Literal["grid", "stride"] | None = "grid"
         # What the last meeting of the warp left.
         self._brought, self._met, self._votes = out.slot(out.wide("i64")), out.slot(out.wide("i64")), out.slot("i64")
         used = (re.findall(r"%[-\w$.]+", each.rest) for each in flow.instructions)
@@ -117,7 +121,18 @@ class Lanes:
             out.do(f"store {value.type} {kept}, ptr {out.scalar(address)}, {each.items[-1]}")
         else:
             name, place = self._access(("store", "scatter"), value.type, address, each)
-            out.do(f"call void {name}({out.wide(value.type)} {out.vector(value)}, {place}, {out.mask_type} {mask})")
+            store = f"call void {name}({out.wide(value.type)} {out.vector(value)}, {place}, {out.mask_type} "
+            if "scatter" in name or "avx512f" in vector_math.processor_flags():
+                out.do(f"{store}{mask})")
+                return
+            # AVX2's masked store takes tens of cycles on AMD's processors, and most groups need no mask.
+            whole, part, done = out.label(), out.label(), out.label()
+            out.do(f"br i1 {out.all(mask)}, label {whole}, label {part}")
+            for label, lanes in ((whole, "splat (i1 true)"), (part, mask)):
+                out.begin(label)
+                out.do(f"{store}{lanes})")
+                out.do(f"br label {done}")
+            out.begin(done)
 
     def _access(self, names: tuple[str, str], kind: str, address: Operand, each: Instruction) -> tuple[str, str]:
         """The intrinsic, and its address and alignment."""
@@ -125,9 +140,24 @@ class Lanes:
         if kind == "i1":
             raise Unsuited("it keeps single bits in memory")
         if self._shapes.of(address.value) == self._shapes.types[kind].size:
+            if self.reach and not self._is_in_shared(address.value):
+                self._prefetch(out.scalar(address), out.width * self._shapes.types[kind].size)
             return f"@llvm.masked.{names[0]}.{out.suffix(kind)}.p0", f"ptr {out.scalar(address)}, i32 {alignment}"
         place = f"{out.wide('ptr')} {out.vector(address)}, i32 {alignment}"
         return f"@llvm.masked.{names[1]}.{out.suffix(kind)}.{out.suffix('ptr')}", place
+
+    def _prefetch(self, address: str, size: int) -> None:
+        """A group does too much between its accesses for the processor to run far enough ahead by itself."""
+        out, distance = self._out, str(_AHEAD_IN_THE_GRID)
+        if self.reach == "stride":
+            slot, here = out.slot("i64"), out.let(f"ptrtoint ptr {address} to i64")
+            before = out.let(f"freeze i64 {out.let(f'load i64, ptr {slot}')}")
+            distance = out.let(f"sub i64 {here}, {before}")
+            out.do(f"store i64 {here}, ptr {slot}")
+        ahead = out.let(f"getelementptr i8, ptr {address}, i64 {distance}")
+        for offset in range(0, size, _CACHE_LINE):
+            line = out.let(f"getelementptr i8, ptr {ahead}, i64 {offset}")
+            out.do(f"call void @llvm.prefetch.p0(ptr {line}, i32 0, i32 2, i32 1)")
 
     def _atomic(self, each: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
         out, (address, value), update = self._out, operands, each.rest.partition(" ")[0]

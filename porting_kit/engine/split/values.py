@@ -84,3 +84,22 @@ class Values:
 
     def any(self, mask: str) -> str:
         return self.let(f"icmp ne i64 {self.bits(mask)}, 0")
+
+    def all(self, mask: str) -> str:
+        return self.let(f"call i1 @llvm.vector.reduce.and.{self.suffix('i1')}({self.mask_type} {mask})")
+
+
+class KeptMask:
+    """A mask in a variable. Across a cut LLVM would pack it into bits, which AVX2 takes a lane at a time to unpack."""
+
+    def __init__(self, out: Values, opaque: bool) -> None:
+        self._out, self._bytes, self._how = out, out.wide("i8"), "volatile " * opaque
+        self._slot = out.slot(self._bytes)
+
+    def keep(self, mask: str) -> None:
+        spread = self._out.let(f"sext {self._out.mask_type} {mask} to {self._bytes}")
+        self._out.do(f"store {self._how}{self._bytes} {spread}, ptr {self._slot}")
+
+    def recall(self) -> str:
+        spread = self._out.let(f"load {self._how}{self._bytes}, ptr {self._slot}")
+        return self._out.let(f"icmp slt {self._bytes} {spread}, zeroinitializer")
