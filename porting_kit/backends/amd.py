@@ -39,7 +39,7 @@ class Hipcc:
         for_hooks = (common[0], "-w", "-DPK_AMD", "-D__HIP_PLATFORM_AMD__", "-x", "c++")
         environment = _PLATFORM | {name: os.environ[name] for name in ("ROCM_PATH", "HIP_PATH") if name in os.environ}
         identity, header = f"{self.path} {self.title}", clang.RUNTIME_HEADERS["hip"]
-        return vendor.Driver(self.path, identity, header, common, options, for_hooks, (), environment)
+        return vendor.Driver(self.path, identity, header, common, options, for_hooks, (), environment, "hip")
 
 
 def find_hipcc(monitor: Monitor) -> Hipcc:

@@ -12,6 +12,7 @@ from porting_kit.devices.discovery import SyclRoute
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.recording.conditions import Conditions
+from porting_kit.source import libraries
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached, digest_of
@@ -51,15 +52,17 @@ class AnySyclBackend:
     def build(
         self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, kernel: LoneKernel | None = None
     ) -> Build:
-        compiler, offload, libraries = self._command(monitor)
+        compiler, offload, folders = self._command(monitor)
         # The user's compiler finds its own parts through the variables that its set-up script has set.
-        environment = discovery.with_libraries(*libraries)
+        environment = discovery.with_libraries(*folders)
 
         def make(folder: Path) -> None:
             recorder = linking.native_objects("recorder", compiler, [], monitor)
             cwd, objects = sources.write(folder), [folder / f"unit-{index}.o" for index in range(sources.unit_count)]
             run = functools.partial(run_tool, cwd=cwd, monitor=monitor, environment=environment)
             common = [*compiler, "-O2", "-fPIC", *["-fopenmp"] * sources.uses_openmp]
+            of_libraries, mkl = libraries.sycl_flags(sources, monitor)
+            common += of_libraries
             common += [] if sources.contracts else ["-ffp-contract=off"]
             commands: list[list[str | Path]] = []
             for unit, made in zip(sources.units, objects, strict=True):
@@ -70,7 +73,13 @@ class AnySyclBackend:
                     options += ["-Xarch_host", flag] if offloads and self.device.via != "acpp" else [flag]
                 commands.append([*common, *options, "-c", unit.argument, "-o", made])
             side_by_side(functools.partial(run, command) for command in commands)
-            linked: list[str | Path] = [*sycl.in_link_order(objects, sources), *recorder, *linking.FLAGS, *link_flags]
+            linked: list[str | Path] = [
+                *sycl.in_link_order(objects, sources),
+                *recorder,
+                *linking.FLAGS,
+                *link_flags,
+                *mkl,
+            ]
             run([*common, *offload, *linked, "-o", folder / "program"])
 
         version = Path(compiler[0]).stat().st_mtime_ns

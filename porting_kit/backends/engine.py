@@ -31,7 +31,7 @@ class EngineBackend:
         self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, kernel: LoneKernel | None = None
     ) -> Build:
         executable, code = build(sources, self.dialect, link_flags, monitor, self.checked)
-        return Build(sources, executable, self.device, code=code)
+        return Build(sources, executable, self.device, {"OPENBLAS_NUM_THREADS": "1"}, code)  # see engine/libraries/blas
 
     def trials(self, build: Build) -> list[Conditions]:
         """Both fills, both orders and both widths; crossed, where the width can matter."""

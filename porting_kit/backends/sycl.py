@@ -10,8 +10,9 @@ from porting_kit.backends.base import Build, LoneKernel, both_fills
 from porting_kit.devices.device import Device, cpu
 from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor
-from porting_kit.recording import linking
+from porting_kit.recording import library_calls, linking
 from porting_kit.recording.conditions import Conditions
+from porting_kit.source import libraries
 from porting_kit.source.files import SYCL_HEADERS, SourceFile, Sources
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached, digest_of
@@ -60,14 +61,22 @@ class SyclBackend:
             recorder = linking.native_objects("hooks", [*compiler, f"-I{prefix / 'include'}"], [_HOOKS], monitor)
             cwd, common = sources.write(folder), [*compiler, *ARITHMETIC, "-fPIC"]
             openmp, openmp_library = _openmp(monitor) if sources.uses_openmp else ([], [])
-            commands = [_unit_options([*common, *openmp], sources, unit, folder, monitor) for unit in sources.units]
+            of_libraries, mkl = libraries.sycl_flags(sources, monitor)
+            commands = [
+                _unit_options([*common, *openmp, *of_libraries], sources, unit, folder, monitor)
+                for unit in sources.units
+            ]
             objects = [folder / f"unit-{index}.o" for index in range(sources.unit_count)]
             side_by_side(
                 functools.partial(run_tool, [*command, "-o", made], cwd, monitor)
                 for command, made in zip(commands, objects, strict=True)
             )
             objects = in_link_order(objects, sources)
-            libraries = [
+            if mkl and (wraps := library_calls.wrappers(objects, cwd, monitor)):
+                run_tool([*common, *linking.LINE_TABLES, "-c", library_calls.SOURCE, "-o", "calls.o"], cwd, monitor)
+                mkl = ["calls.o", *wraps, *mkl]
+            linked = [
+                *mkl,
                 *map(str, recorder),
                 f"-L{prefix / 'lib'}",
                 "-lur_loader",
@@ -75,7 +84,7 @@ class SyclBackend:
                 *link_flags,
                 *openmp_library,
             ]
-            run_tool([*common, "-fsycl", "-fuse-ld=lld", *objects, *libraries, "-o", folder / "program"], cwd, monitor)
+            run_tool([*common, "-fsycl", "-fuse-ld=lld", *objects, *linked, "-o", folder / "program"], cwd, monitor)
             for made in objects:
                 made.unlink()
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
-from porting_kit.recording import linking
+from porting_kit.recording import library_calls, linking
 from porting_kit.recording.layout import DeviceCode
+from porting_kit.source import libraries
 from porting_kit.source.files import Language, SourceFile, Sources
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import PACKAGE, cached, digest_of
@@ -39,6 +40,7 @@ class Driver:
     for_hooks: tuple[str, ...]
     for_linking: tuple[str, ...]
     environment: Mapping[str, str] = field(default_factory=dict)
+    library_prefix: str = "cu"
 
 
 class Workspace:
@@ -91,6 +93,10 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
             for unit, made in zip(sources.units, objects, strict=True)
         )
         flags = [*driver.for_linking, *openmp, *linking.FLAGS, *link_flags, *_wraps(hooks, monitor)]
+        if linked := [f"-l{driver.library_prefix}{each.linked}" for each in libraries.used(sources) if each.linked]:
+            flags += [*linked, *library_calls.wrappers(objects, space.cwd, monitor)]
+            run(*driver.for_hooks, "-g1", "-fPIE", "-c", library_calls.SOURCE, "-o", "calls.o")
+            objects.append("calls.o")
         run(*driver.common, *objects, *map(space.name, hooks), *flags, "-o", space.name(folder / "program"))
         for made in folder.glob("*.o"):
             made.unlink()

@@ -143,7 +143,11 @@ def _as_copied(allocation: Allocation, typed: list[tuple[Allocation, Element]]) 
 def _declared(code: DeviceCode, allocation: Allocation) -> Element | None:
     if allocation.fill is None and allocation.name in code.symbols:
         return element_of(code, code.symbols[allocation.name])
-    name = allocation.declared_type or ""
+    named = (_named(code, allocation, name) for name in (allocation.declared_type, allocation.library_type) if name)
+    return next(filter(None, named), None)
+
+
+def _named(code: DeviceCode, allocation: Allocation, name: str) -> Element | None:
     if name in NUMBER_TYPES and not ("char" in name and allocation.bindings):
         dtype = np.dtype(NUMBER_TYPES[name])
         return Element(name, dtype.itemsize, (Leaf("", 0, dtype),))

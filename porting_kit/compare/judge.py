@@ -73,16 +73,14 @@ def _judge_run(reference: Reference, run: Run, tolerance: Tolerance, check: Chec
         return Judgement(*findings[0], run)
 
     outputs = Outputs(run, pair_allocations(reference.run.allocations, run.allocations))
-    expected = [
-        (index, each) for index, each in enumerate(reference.buffers) if not tolerance.ignores(each.allocation.name)
-    ]
+    expected = [(index, each) for index, each in enumerate(reference.buffers) if not tolerance.skips(each.allocation)]
     judged = [judge_buffer(buffer, outputs, index, tolerance, check) for index, buffer in expected]
     buffers = tuple(_excused(result, reference, run) for result, _ in judged)
     findings += [(each.verdict, each.detail) for each in buffers]
     findings += _broken_pairs(reference, outputs, {each.buffer for each in buffers if each.verdict == "close"})
     paired = set(outputs.pairs.values())
     for index, extra in enumerate(run.allocations):
-        if index not in paired and extra.deliveries and not tolerance.ignores(extra.name):
+        if index not in paired and extra.deliveries and not tolerance.skips(extra):
             findings.append(
                 ("inconclusive", f"the port copies {extra.name} to the host, which has no partner in the original")
             )

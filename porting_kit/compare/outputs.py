@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from porting_kit.compare.elements import Element
-from porting_kit.recording.journal import Allocation, Bytes, Run
+from porting_kit.recording.journal import WORKSPACE, Allocation, Bytes, Run
 
 _FOREIGN_POINTER = 1
 _OFFSET_BITS = 40
@@ -58,9 +58,13 @@ def pair_allocations(reference: list[Allocation], other: list[Allocation]) -> di
     taken, by_size = set(pairs.values()), defaultdict(list)
     for index in reversed(range(len(other))):
         if index not in taken:
-            by_size[other[index].size, other[index].space == "pinned"].append(index)
+            by_size[other[index].size, other[index].space == "pinned", other[index].name.startswith(WORKSPACE)].append(
+                index
+            )
     for index, each in enumerate(reference):
-        if index not in pairs and (candidates := by_size[each.size, each.space == "pinned"]):
+        if index not in pairs and (
+            candidates := by_size[each.size, each.space == "pinned", each.name.startswith(WORKSPACE)]
+        ):
             pairs[index] = candidates.pop()
     return pairs
 

@@ -55,7 +55,7 @@ class Reference:
         """Why no port can be judged."""
         if self.problem:
             return self.problem
-        buffers = [each for each in self.buffers if not tolerance.ignores(each.allocation.name)]
+        buffers = [each for each in self.buffers if not tolerance.skips(each.allocation)]
         for buffer in buffers:
             name = buffer.allocation.name
             if doubt := next((each.doubt for each in buffer.expectations if each.doubt), None):

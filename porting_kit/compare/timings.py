@@ -73,6 +73,8 @@ def summarise(times: list[KernelTime], dialect: str, device: str) -> list[Timing
         by_kernel[each.kernel][each.role].append(each.seconds * 1e3)
     timings = []
     for kernel, roles in by_kernel.items():
+        if calls := roles["call"]:  # a library's, which are not repeated
+            roles["warm-up"], roles["repeat"] = calls, calls[1:] or calls
         if not roles["repeat"]:
             continue
         # The repeated launch counts once among many; among few, its repeats are all that has an interval.

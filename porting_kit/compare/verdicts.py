@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from porting_kit.recording.journal import Allocation
+
 Verdict = Literal["identical", "close", "inconclusive", "different"]
 
 _BEST_FIRST: tuple[Verdict, ...] = ("identical", "close", "inconclusive", "different")
@@ -37,6 +39,9 @@ class Tolerance:
 
     def absolute(self, size: int, scale: float) -> float:
         return DEFAULT_TOLERANCES[size] * scale if self.atol is None else self.atol
+
+    def skips(self, allocation: Allocation) -> bool:
+        return allocation.is_workspace or self.ignores(allocation.name)
 
     def ignores(self, name: str) -> bool:
         return name in self.ignore or name.partition("#")[0] in self.ignore

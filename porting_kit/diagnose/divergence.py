@@ -74,7 +74,7 @@ class Search:
         buffer, theirs = self._reference.buffers[index], self._pairs[index]
         want, got = original.contents(index), port.contents(theirs)
         self._errors[index] = 0.0
-        skipped = self._tolerance.ignores(buffer.allocation.name) or buffer.last.multiset
+        skipped = self._tolerance.skips(buffer.allocation) or buffer.last.multiset
         if skipped or want is None or got is None or len(want) != len(got) or numbers.same_bits(want, got):
             return None
         return min(

@@ -16,6 +16,7 @@ from porting_kit.diagnose.lockstep import stepping
 from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
+from porting_kit.source import libraries
 from porting_kit.source.files import Sources
 from porting_kit.source.parse import Parsed
 
@@ -39,12 +40,16 @@ class Inquiry:
         if run is None or not all(each in self.builds and self.builds[each].can_step for each in ("cuda", dialect)):
             return found
         search = Search(self.parsed, self.builds["cuda"].code, self.reference, run, self.tolerance)
+        # Only the engine sees where a call into a library of headers begins and ends.
+        on_engine = dialect == "hip" and all(self.builds[each].device.kind == "cpu" for each in ("cuda", dialect))
+        asked = replace(self.invocation, requests={"PK_STEPS_IN_HEADERS": "1"} if on_engine else {})
         with (
-            stepping(self.builds["cuda"], Conditions(), self.invocation, self.monitor) as original,
-            stepping(self.builds[dialect], run.conditions, self.invocation, self.monitor) as port,
+            stepping(self.builds["cuda"], Conditions(), asked, self.monitor) as original,
+            stepping(self.builds[dialect], run.conditions, asked, self.monitor) as port,
         ):
             found = replace(search.run(original, port), hints=found.hints)
-        launch = found.launch if found.cause != "copy" else None
+        # The checker counts launches alone, where the steps count a library's calls too.
+        launch = found.launch if found.cause != "copy" and not libraries.used(self.parsed.sources) else None
         if search.wrong and launch and (writer := self._writer(dialect, run.conditions, launch, search.wrong)):
             whose = "It is written" if writer.dialect == dialect else "In the original it is written"
             text = f"{found.text}. {whose} by {who(writer.block, writer.thread)}, at {writer.file}:{writer.line}"

@@ -82,6 +82,8 @@ def stepping(build: Build, conditions: Conditions, invocation: Invocation, monit
             stack.callback(os.close, pipes[-1])
         pool, own = stack.enter_context(ThreadPoolExecutor(1)), replace(monitor, stop=threading.Event())
         stack.callback(own.stop.set)
-        asked = replace(invocation, timeout=_PATIENCE * invocation.timeout, requests={"PK_STEPS": name})
+        asked = replace(
+            invocation, timeout=_PATIENCE * invocation.timeout, requests={**invocation.requests, "PK_STEPS": name}
+        )
         run = pool.submit(record, build, replace(conditions, waits=True), asked, own)
         yield Stepper(Path(name), (pipes[0], pipes[1]), run, monitor)

@@ -11,7 +11,7 @@ from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.recording.layout import DeviceCode
-from porting_kit.source import preamble
+from porting_kit.source import libraries, preamble
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import PACKAGE, cached, digest_of
@@ -39,15 +39,16 @@ def build(
         exported = [f"--globalize-symbol={name}" for name in side_by_side(steps)[0] or ()]
         for host in objects if exported else ():
             run_tool([prefix / "bin/objcopy", *exported, host], folder, monitor)
-        libraries = [
+        linked = [
+            *_library_objects(compiler, sources, monitor),
             *map(str, _runtime_objects(compiler, monitor, checked)),
             *linking.FLAGS,
             *link_flags,
             "-lmvec",
             *job.openmp,
         ]
-        libraries += [f"-L{prefix / 'lib'}", f"-Wl,-rpath,{prefix / 'lib'}"] if job.openmp else []
-        run_tool([compiler, *objects, "device.o", *libraries, "-o", "program"], folder, monitor)
+        linked += [f"-L{prefix / 'lib'}", f"-Wl,-rpath,{prefix / 'lib'}"] if job.openmp else []
+        run_tool([compiler, *objects, "device.o", *linked, "-o", "program"], folder, monitor)
         for intermediate in [*folder.glob("*.o"), *folder.glob("*.ll")]:
             intermediate.unlink()
 
@@ -78,10 +79,11 @@ class _Job:
 
     def __init__(self, sources: Sources, dialect: clang.GpuDialect, prefix: Path, folder: Path, monitor: Monitor):
         self._sources, self._dialect, self._folder, self._monitor = sources, dialect, folder, monitor
-        self._prefix, self._cwd = prefix, sources.write(folder)
+        self._prefix, self._cwd = prefix, sources.write(folder, on_engine=True)
         self._languages = [sources.language(unit) for unit in sources.units]
         self._flags = [
             sources.flags(folder, unit, clang.RUNTIME_HEADERS[dialect] if language == "gpu" else None)
+            + libraries.engine_flags(sources, monitor)
             for unit, language in zip(sources.units, self._languages, strict=True)
         ]
         self.openmp = ["-fopenmp=libomp"] if sources.uses_openmp else []
@@ -168,3 +170,18 @@ def _runtime_objects(compiler: Path, monitor: Monitor, checked: bool) -> list[Pa
         command.append(f"-I{PACKAGE / folders[0]}")
         objects += linking.native_objects("checker", command, ["engine/checker"], monitor, alongside=folders)
     return objects
+
+
+def _library_objects(compiler: Path, sources: Sources, monitor: Monitor) -> list[str]:
+    found: list[str] = []
+    for library in (each for each in libraries.used(sources) if each.linked and each.on_engine):
+        assert library.on_engine
+        prefix = store.ensure(library.on_engine, monitor)
+        command = [str(compiler), f"-I{clang.INCLUDE / 'common'}", f"-I{prefix / 'include/eigen3'}"]
+        folders = [f"engine/libraries/{library.linked}"]
+        found += map(
+            str, linking.native_objects(library.linked, command, folders, monitor, alongside=["include/common"])
+        )
+        if library is libraries.BLAS:
+            found += [str(prefix / "lib/libopenblas.so.0"), f"-Wl,-rpath,{prefix / 'lib'}"]
+    return found

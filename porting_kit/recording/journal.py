@@ -18,6 +18,8 @@ Bytes = NDArray[np.uint8]
 CostKind = Literal["start-up", "jit", "copy-in", "copy-out", "copy-within"]
 COSTS: tuple[CostKind, ...] = get_args(CostKind)
 
+WORKSPACE = "library_workspace"
+
 _FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed"})
 _MOST_FAILED_CALLS = 10_000
 _SIGNAL_HINTS = {
@@ -62,11 +64,18 @@ class Allocation:
     bindings: list[tuple[str, int, int]] = field(default_factory=list)
     flat_launches: list[FlatLaunch] = field(default_factory=list)
     pitch: int | None = None
+    library_type: str | None = None  # as a library on the engine uses it
+
+    @property
+    def is_workspace(self) -> bool:
+        """A library's own, or a generator's states. What it holds differs from one library to the next."""
+        is_states = (self.declared_type or "").startswith("curandState")
+        return is_states or self.library_type == "workspace" or self.name.partition("#")[0] == WORKSPACE
 
 
 @dataclass(frozen=True)
 class KernelTime:
-    """`role` is `warm-up` or `repeat` for a kernel's first launch, and `launch` for the later ones."""
+    """`role` is `warm-up` or `repeat` for a kernel's first launch, `launch` for a later one, or a library's `call`."""
 
     kernel: str
     role: str
@@ -188,6 +197,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
         case "flat-launch":
             launch = FlatLaunch((entry["grid_x"], entry["grid_y"]), (entry["block_x"], entry["block_y"]))
             run.allocations[entry["allocation"]].flat_launches.append(launch)
+        case "type":
+            run.allocations[entry["allocation"]].library_type = entry["name"]
         case "pitch":
             run.allocations[entry["allocation"]].pitch = entry["bytes"]
         case "stale":

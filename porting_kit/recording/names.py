@@ -2,17 +2,20 @@
 
 import json
 import os
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
-from porting_kit.recording.journal import Allocation
+from porting_kit.recording.journal import WORKSPACE, Allocation
 from porting_kit.source import syntax
 from porting_kit.source.files import Sources
-from porting_kit.source.tokens import END, Span, Token, arguments
+from porting_kit.source.tokens import END, Span, Token, arguments, closing_angle
 from porting_kit.toolchains import catalog, store
 from porting_kit.toolchains.compiler import run_tool
+
+_MAKES_WORKSPACE = re.compile(r"/oneapi/dpl/|/thrust/detail/(allocator/)?temporary_|library-calls\.cpp$")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Namer:
         for token in (token for file in sources.files for token in file.tokens):
             self._lines[token.file, token.line].append(token)
         self._sites: dict[int, list[_Site]] = {}
+        self._of_libraries: set[int] = set()
 
     def name(self, allocations: list[Allocation], monitor: Monitor) -> None:
         addresses = dict.fromkeys(address for each in allocations for address in each.stack)
@@ -43,7 +47,9 @@ class Namer:
         chosen = [chain[len(callers[chain[0]]) > 1 and len(chain) > 1] if chain else None for chain in chains]
         seen: Counter[str] = Counter()
         for allocation, site in zip(allocations, chosen, strict=True):
-            name = allocation.name or (site.name if site else "buffer")
+            site = None if self._of_libraries.intersection(allocation.stack) else site
+            unnamed = WORKSPACE if self._of_libraries.intersection(allocation.stack) else "buffer"
+            name = allocation.name or (site.name if site else unnamed)
             seen[name] += 1
             allocation.name = name if seen[name] == 1 else f"{name}#{seen[name]}"
             allocation.receiver = _last_name(site.variable) if site else None
@@ -55,6 +61,7 @@ class Namer:
         for address, frames in zip(addresses, places, strict=True):
             for file, line, _ in frames:
                 calls[file, line].append(address)
+                self._of_libraries |= {address} if _MAKES_WORKSPACE.search(file) else set()
         for address, frames in zip(addresses, places, strict=True):
             receivers = (
                 _receiver(next((each for each in self._lines[file, line] if each.column == column), END))
@@ -93,6 +100,8 @@ def _last_name(variable: Span) -> tuple[str, int, int] | None:
 
 def _receiver(call: Token) -> Span | None:
     """`x`, where `call` begins `f(&x, ...)`, `CHECK(f(&x, ...))`, `TRY(x = f(...))` or the call in `x = f(...)`."""
+    if vector := _vector_at(call):
+        return vector
     callee = call
     while callee.next.text in {"::", ".", "->"}:
         callee = callee.next.next
@@ -116,6 +125,24 @@ def _receiver(call: Token) -> Span | None:
         return _assigned(assignments[-1])
     # A macro such as ALLOCATE(x, n).
     return next((each for each in arguments(opening)[:1] if callee.text.isupper() and syntax.is_primary(each)), None)
+
+
+def _vector_at(call: Token) -> Span | None:
+    """The `device_vector` that is declared or resized here."""
+    if call.text == "resize" and call.previous.text in syntax.MEMBER_ACCESS:
+        return Span(syntax.postfix_start(call.previous.previous), call.previous.previous)
+    while call.parent and call.parent.text == "(":
+        call = call.parent
+    statement = Span(syntax.statement_start(call), call) if call else ()
+    kind = next((each for each in statement if each.text == "device_vector" and each.next.text == "<"), None)
+    if not kind or not (end := closing_angle(kind.next)):
+        return None
+    names = [
+        each
+        for each in Span(end, call)
+        if each.parent is end.parent and (each.previous is end or each.previous.text == ",")
+    ]
+    return Span(names[-1], names[-1]) if names and names[-1].kind == "name" and names[-1].start > end.start else None
 
 
 def _assigned(assignment: Token) -> Span | None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from porting_kit.errors import InputError
+from porting_kit.source import functors
 from porting_kit.source.bindings import binding_code
 from porting_kit.source.tokens import Span, Token, skip, tokenize
 
@@ -172,15 +173,21 @@ class Sources:
             include_dirs=(*self.include_dirs, *other.include_dirs),
         )
 
-    def write(self, root: Path) -> Path:
+    def write(self, root: Path, on_engine: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
+        thrust = on_engine and any(each.text[1:].startswith("thrust/") for file in self.files for each in file.headers)
+        marks = functors.device_marks([token for file in self.files for token in file.tokens]) if thrust else []
         cwd = root / "source" / self.folder
         for folder in self.include_dirs:
             Path(os.path.normpath(cwd / folder)).mkdir(parents=True, exist_ok=True)
         for file in self.files:
             path = Path(os.path.normpath(cwd / file.name))
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(file.compiled_text, encoding="utf-8", errors="surrogateescape")
+            text = file.text
+            for mark in (each for each in marks if each.file == file.name):
+                text = text[: mark.start] + functors.FOR_BOTH + text[mark.end :]
+            compiled = (file if text == file.text else SourceFile(file.name, text)).compiled_text
+            path.write_text(compiled, encoding="utf-8", errors="surrogateescape")
         return cwd
 
     def defines_of(self, unit: SourceFile) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from porting_kit.monitor import Monitor
-from porting_kit.source import inactive, preamble
+from porting_kit.source import inactive, libraries, preamble
 from porting_kit.source.files import SourceFile, Sources, has_main
 from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains import catalog, clang, store
@@ -117,12 +117,16 @@ class Parsed:
         return any(each.qualified == "main" and each.body for each in self.functions) or any(map(has_main, plain))
 
 
+def is_cuda_header(name: str) -> bool:
+    return name in clang.CUDA_HEADERS or name.startswith("thrust/")
+
+
 def cuda_units(sources: Sources) -> list[SourceFile]:
     return [
         unit
         for unit in sources.units
         if sources.language(unit) == "gpu"
-        or (sources.language(unit) == "c++" and sources.system_headers(unit) & clang.CUDA_HEADERS)
+        or (sources.language(unit) == "c++" and any(map(is_cuda_header, sources.system_headers(unit))))
     ]
 
 
@@ -142,7 +146,7 @@ def parse(sources: Sources, monitor: Monitor) -> Parsed:
         return [*reader, "--save", product, *flags, "-Xclang", "-fno-pch-timestamp"]
 
     def read(folder: Path) -> None:
-        cwd = sources.write(folder)
+        cwd, of_libraries = sources.write(folder, on_engine=True), libraries.engine_flags(sources, monitor)
 
         def read_unit(unit: SourceFile) -> str:
             header = clang.RUNTIME_HEADERS["cuda"] if sources.language(unit) == "gpu" else None
@@ -150,7 +154,7 @@ def parse(sources: Sources, monitor: Monitor) -> Parsed:
             if header:
                 language = clang.language_flags(prefix, "cuda", "host")
                 language += preamble.flags(precompiling, language, sources, unit, header, monitor)
-            flags = sources.flags(folder, unit, header)
+            flags = [*sources.flags(folder, unit, header), *of_libraries]
             return run_tool([*reader, unit.argument, *language, *flags], cwd, monitor)
 
         facts = side_by_side(functools.partial(read_unit, unit) for unit in cuda_units(sources))

@@ -1,4 +1,4 @@
-"""The pinned conda-forge toolchains."""
+"""The pinned toolchains and libraries."""
 
 import hashlib
 from dataclasses import dataclass
@@ -12,11 +12,12 @@ class Toolchain:
     licence: str
     download_mb: int
     packages: tuple[str, ...]
+    wheels: tuple[str, ...] = ()  # from PyPI, in place of packages
 
     @property
     def identity(self) -> str:
         """Changes with the pins, so that a new release never reuses an old installation or its builds."""
-        return f"{self.name}-{hashlib.sha256(' '.join(self.packages).encode()).hexdigest()[:8]}"
+        return f"{self.name}-{hashlib.sha256(' '.join((*self.packages, *self.wheels)).encode()).hexdigest()[:8]}"
 
 
 # Programs built against this sysroot run on any Linux since 2018.
@@ -69,4 +70,34 @@ HIPRTC = Toolchain(
     licence="MIT and NCSA",
     download_mb=120,
     packages=("hip-runtime-amd=6.3.3", "rocm-device-libs"),
+)
+
+# What does a GPU library's work on the engine.
+THRUST = Toolchain("thrust", "Thrust 3.2", "runs Thrust on the CPU", "Apache-2.0", 2, ("cccl=3.2.0",))
+OPENBLAS = Toolchain(
+    "openblas", "OpenBLAS", "stands in for cuBLAS", "BSD-3-Clause", 12, ("libopenblas ==0.3.34 pthreads*",)
+)
+EIGEN = Toolchain("eigen", "Eigen's FFT", "stands in for cuFFT", "MPL-2.0", 2, ("eigen=5.0.1",))
+
+# conda-forge has no whole build of these two. The wheels are Intel's own.
+ONEDPL = Toolchain(
+    "onedpl",
+    "oneDPL 2022.10",
+    "runs Thrust's ports to SYCL",
+    "Apache-2.0 with LLVM exception",
+    1,
+    (),
+    ("onedpl-devel==2022.10.0",),
+)
+ONEMKL = Toolchain(
+    name="onemkl",
+    title="oneMKL 2025.3",
+    purpose="runs the SYCL ports of cuBLAS, cuFFT and cuRAND",
+    licence="Intel Simplified Software License",
+    download_mb=230,
+    packages=(),
+    wheels=tuple(
+        f"{name}==2025.3.1"
+        for name in ("mkl", "mkl-include", "onemkl-sycl-blas", "onemkl-sycl-dft", "onemkl-sycl-include")
+    ),
 )

@@ -13,10 +13,12 @@ READING_FILES = (
     "source/files.py",
     "source/bindings.py",
     "source/preamble.py",
+    "source/libraries.py",
+    "source/functors.py",
 )  # every compilation depends on these
 KIT_FILES = ("include", *READING_FILES)
 RUNTIME_HEADERS = {"cuda": "cuda_runtime.h", "hip": "hip/hip_runtime.h"}
-CUDA_HEADERS = frozenset(str(path.relative_to(INCLUDE / "cuda")) for path in (INCLUDE / "cuda").rglob("*.h"))
+CUDA_HEADERS = frozenset(str(path.relative_to(INCLUDE / "cuda")) for path in (INCLUDE / "cuda").rglob("*.*h"))
 _TRIPLE = "x86_64-conda-linux-gnu"
 
 
@@ -43,6 +45,7 @@ def language_flags(prefix: Path, dialect: GpuDialect, side: Literal["host", "dev
         f"--cuda-path={INCLUDE}",
         # Selects the launch convention that the engine's runtime implements.
         *("-Xclang", "-target-sdk-version=12.0"),
+        *("-Xclang", "-fcuda-allow-variadic-functions"),  # Thrust declares some
         *_common_flags(prefix, dialect),
     ]
     if dialect == "cuda":

@@ -1,5 +1,6 @@
 """A script that installs conda-forge packages: installer.py PREFIX/MARKER PACKAGE...
 
+With `--wheels` ahead of them, they are wheels from PyPI.
 It prints `[bytes done, bytes in all]` as it goes, and writes the marker when the prefix is whole.
 """
 
@@ -7,6 +8,7 @@ import asyncio
 import json
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -42,6 +44,13 @@ async def _install(prefix: Path, downloads: Path, packages: list[str]) -> None:
     await rattler.install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
 
 
+def _install_wheels(prefix: Path, wheels: list[str]) -> None:
+    options = ["--no-deps", "--no-cache-dir", "--ignore-installed", "--only-binary=:all:", f"--prefix={prefix}"]
+    done = subprocess.run([sys.executable, "-m", "pip", "install", *options, *wheels], capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr.strip().rpartition("\n")[2])
+
+
 def main(marker: Path, packages: list[str]) -> None:
     prefix = marker.parent
     downloads = prefix.with_name(prefix.name + ".downloads")
@@ -52,8 +61,11 @@ def main(marker: Path, packages: list[str]) -> None:
         # What an interrupted fetch left cannot be trusted.
         for leftover in (prefix, downloads):
             shutil.rmtree(leftover, ignore_errors=True)
-        asyncio.run(_install(prefix, downloads, packages))
-        shutil.rmtree(downloads)
+        if packages[0] == "--wheels":
+            _install_wheels(prefix, packages[1:])
+        else:
+            asyncio.run(_install(prefix, downloads, packages))
+            shutil.rmtree(downloads)
         marker.touch()
 
 

@@ -3,6 +3,7 @@
 import json
 import platform
 import sys
+import threading
 from pathlib import Path
 
 from porting_kit import settings
@@ -13,6 +14,8 @@ from porting_kit.toolchains.process import Limits, run_process
 
 # Written last. Conda prefixes cannot be moved, so this stands in for an atomic rename.
 COMPLETE = ".complete"
+
+_fetching: dict[Toolchain, threading.Lock] = {}
 
 
 def prefix_of(toolchain: Toolchain) -> Path:
@@ -35,14 +38,17 @@ def unsupported_platform() -> str | None:
 def ensure(toolchain: Toolchain, monitor: Monitor) -> Path:
     """The toolchain's prefix. Touches the network and writes only if it is not installed yet."""
     if not is_installed(toolchain):
-        _fetch(toolchain, monitor)
+        with _fetching.setdefault(toolchain, threading.Lock()):  # two dialects may want one library
+            if not is_installed(toolchain):
+                _fetch(toolchain, monitor)
     return prefix_of(toolchain)
 
 
 def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
     if reason := unsupported_platform():
         raise ToolchainError(reason)
-    title = f"Fetching {toolchain.title} from conda-forge ({toolchain.download_mb} MB; licence: {toolchain.licence})"
+    origin = "PyPI" if toolchain.wheels else "conda-forge"
+    title = f"Fetching {toolchain.title} from {origin} ({toolchain.download_mb} MB; licence: {toolchain.licence})"
     pending = bytearray()
     done = total = 0
 
@@ -58,6 +64,7 @@ def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
     # In a child process, because rattler's threads cannot be interrupted.
     installer = Path(__file__).with_name("installer.py")
     command = [sys.executable, "-P", str(installer), str(prefix_of(toolchain) / COMPLETE), *toolchain.packages]
+    command += ["--wheels", *toolchain.wheels] if toolchain.wheels else []
     try:
         outcome = run_process(command, monitor, Limits(), on_stdout=on_stdout)
     finally:

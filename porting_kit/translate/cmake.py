@@ -7,10 +7,18 @@ from pathlib import Path, PurePosixPath
 import jinja2
 
 from porting_kit.errors import InputError
+from porting_kit.source import libraries
 from porting_kit.source.files import SYCL_HEADERS
 from porting_kit.translate.port import Port
 
 _TEMPLATE = Path(__file__).with_name("data") / "CMakeLists.txt.jinja"
+_ROCM_TARGETS = {
+    "rocThrust": "roc::rocthrust",
+    "hipCUB": "hip::hipcub",
+    "hipBLAS": "roc::hipblas",
+    "hipFFT": "hip::hipfft",
+    "hipRAND": "hip::hiprand",
+}
 _RESERVED = frozenset({"all", "clean", "help", "install", "test"})
 
 
@@ -39,6 +47,9 @@ def project(port: Port, main_name: str) -> str:
         defines=sources.defines,
         own_defines={path(unit.name): defines for unit, defines in own_defines if defines},
         openmp=sources.uses_openmp,
+        rocm=[_ROCM_TARGETS[each.hip] for each in libraries.used(sources)],
+        mkl=any("oneapi/mkl" in file.text for file in sources.files),
+        dpl=any("oneapi/dpl" in file.text for file in sources.files),
     )
 
 

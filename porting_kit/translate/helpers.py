@@ -14,7 +14,10 @@ from porting_kit.source.tokens import Token, tokenize
 _FILES = {
     "hip": ("hip/core", "common"),
     "sycl": (
-        *(f"sycl/{each}" for each in ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures")),
+        *(
+            f"sycl/{each}"
+            for each in ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures", "mkl", "dpl")
+        ),
         "common",
     ),
 }

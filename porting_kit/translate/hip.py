@@ -1,8 +1,8 @@
 """CUDA to HIP: the tables, and a few rules where the same spelling means something else."""
 
-from porting_kit.source import syntax
+from porting_kit.source import libraries, syntax
 from porting_kit.source.parse import Parsed
-from porting_kit.source.tokens import Span, Token, arguments
+from porting_kit.source.tokens import Span, Token, arguments, closing_angle
 from porting_kit.translate import groups, tables
 from porting_kit.translate.helpers import VECTOR_TYPES
 from porting_kit.translate.port import Port
@@ -21,6 +21,7 @@ def translate(parsed: Parsed) -> Port:
     for token in translation.names:
         _rename_own_atomic(translation, token)
         _fill_vector_initializer(translation, token)
+        _rename_in_library(translation, token)
         if _apply_to_group(translation, token):
             continue
         if translation.apply_common_rule(token) or token.text not in rows or not translation.is_builtin(token):
@@ -55,6 +56,24 @@ def _apply_to_group(translation: Translation, token: Token) -> bool:
     elif token.text in {"ballot", "any", "all"} and groups.is_of_groups(translation, token):
         translation.switches[:] = [_VOTES_SWITCH]
     return False
+
+
+def _rename_in_library(translation: Translation, token: Token) -> None:
+    if token.text not in {"cub", "cuda", "WarpReduce", "WarpScan"}:
+        return
+    used, editor = libraries.used(translation.parsed.sources), translation.editor
+    if token.text == "cuda" and token.previous.previous.text in {"thrust", "system"} and libraries.THRUST in used:
+        editor.replace(token, "hip")
+    elif (
+        token.text == "cub"
+        and (token.next.text == "::" or token.previous.text == "namespace")
+        and libraries.CUB in used
+    ):
+        editor.replace(token, "hipcub")
+    elif token.text.startswith("Warp") and libraries.CUB in used and token.next.text == "<":
+        end = closing_angle(token.next)
+        if end and not any(each.text == "," and each.parent is token.parent for each in Span(token, end)):
+            editor.insert_before(end, ", 32")  # hipCUB's default is a whole wavefront
 
 
 def _rename_own_atomic(translation: Translation, token: Token) -> None:

@@ -3,7 +3,7 @@
 import itertools
 
 from porting_kit.source.files import SourceFile, Sources
-from porting_kit.source.parse import Parsed
+from porting_kit.source.parse import Parsed, is_cuda_header
 from porting_kit.source.tokens import Span, Token
 from porting_kit.toolchains.clang import CUDA_HEADERS
 from porting_kit.translate.edits import Editor
@@ -18,6 +18,13 @@ HIP_HEADERS = {
     "cuda_fp16.h": "hip/hip_fp16.h",
     "cuda_bf16.h": "hip/hip_bf16.h",
     "cuComplex.h": "hip/hip_complex.h",
+    "cublas_v2.h": "hipblas/hipblas.h",
+    "cufft.h": "hipfft/hipfft.h",
+    "cufftXt.h": "hipfft/hipfft.h",
+    "curand.h": "hiprand/hiprand.h",
+    "curand_kernel.h": "hiprand/hiprand_kernel.h",
+    "thrust/system/cuda/execution_policy.h": "thrust/system/hip/execution_policy.h",
+    **{header: "hipcub/hipcub.hpp" for header in CUDA_HEADERS if header.startswith("cub/")},
 }
 
 # nvcc includes these without being asked. A port gets the ones that it needs.
@@ -41,13 +48,13 @@ def rewrite(editor: Editor, parsed: Parsed, dialect: str, runtime_header: str, s
             editor.replace(header, f"<{counterpart}>")
             if header.text[1:-1] == "cuda_bf16.h":  # which brings half precision along, and HIP's does not
                 editor.insert_below(header, f"#include <{HIP_HEADERS['cuda_fp16.h']}>")
-        elif header.text[1:-1] in CUDA_HEADERS:
+        elif header.text[1:-1] in CUDA_HEADERS or (dialect == "sycl" and is_cuda_header(header.text[1:-1])):
             removed.add(header)
     for unit in (unit for unit in parsed.units if unit.tokens):
         leading = _leading_headers(sources, unit)
         for line in switches:
             editor.insert_above(unit.tokens[0], line)
-        first = next((header for header in leading if header.text[1:-1] in CUDA_HEADERS), None)
+        first = next((header for header in leading if is_cuda_header(header.text[1:-1])), None)
         if first and first in removed:
             editor.replace(first, runtime_header)
             removed.remove(first)

@@ -12,7 +12,7 @@ from porting_kit.translate.translation import Translation
 # Fills a placeholder that only one target has: (name, arguments, what follows the placeholder's letters).
 Filler = Callable[[Token, list[Span], str], list[Part]]
 
-_PLACEHOLDER = re.compile(r"\$(?:\((?P<grouped>\d)\)|(?P<kind>[a-z*]*)(?P<detail>\d(?:\.\.)?|:\w+)?)")
+_PLACEHOLDER = re.compile(r"\$(?:\((?P<grouped>\d)\)|(?P<kind>[a-z*]*)(?P<detail>\d+(?:\.\.)?|:\w+)?)")
 _SUCCESS = {"hip": "hipSuccess", "sycl": "sycl_success"}
 
 
@@ -42,7 +42,7 @@ def apply_row(translation: Translation, token: Token, row: Row, fillers: Mapping
     else:
         editor.remove(call)
     if call and row.returns_status and translation.dialect == "sycl" and not syntax.is_statement(call):
-        editor.wrap(call, code("SYCL_TRY("), ")")
+        editor.wrap(call, code(f"{row.guard}("), ")")
 
 
 def _fill(
@@ -59,7 +59,7 @@ def _fill(
         if kind in fillers:
             parts += fillers[kind](token, given, detail.lstrip(":"))
         elif detail.endswith(".."):
-            rest = given[int(detail[0]) :]
+            rest = given[int(detail[:-2]) :]
             parts += [", ", Span(rest[0].first, rest[-1].last)] if rest else []
         elif int(detail) >= len(given):
             return None

@@ -15,7 +15,8 @@ from porting_kit.toolchains.clang import INCLUDE
 from porting_kit.translate.helpers import VECTOR_TYPES
 
 _DATA = Path(__file__).with_name("data")
-TOPICS = ("runtime", "device", "simd", "halves", "textures", "complex", "tracing")
+_PREFIX = re.compile(r"^(cuda|cu(?=blas|fft|rand)|CU(?=BLAS_|FFT_|RAND_))")
+TOPICS = ("runtime", "device", "simd", "halves", "textures", "complex", "tracing", "blas", "fft", "random")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Row:
     forms: dict[int, str]
     note: str | None
     returns_status: bool
+    guard: str = "SYCL_TRY"
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,17 @@ def rows(dialect: str, streams: bool = False) -> dict[str, Row]:
     """A name that is CUDA's and has no row for `dialect` cannot be translated."""
     table = {}
     for name, entry in _entries().items():
-        default = f"hip{name[4:]}" if name.startswith("cuda") else name
+        default = _PREFIX.sub(lambda found: "HIP" if found[0].isupper() else "hip", name)
         target = entry.get("hip", default) if dialect == "hip" else entry.get("sycl")
         if dialect == "sycl" and streams:
             target = entry.get("sycl_streams", target)
-        note, status = entry.get(f"{dialect}_note"), entry.get("status", False)
+        rest = entry.get(f"{dialect}_note"), entry.get("status", False), entry.get("guard", "SYCL_TRY")
         if isinstance(target, dict):
-            table[name] = Row(None, {int(count): form for count, form in target.items()}, note, status)
+            table[name] = Row(None, {int(count): form for count, form in target.items()}, *rest)
         elif isinstance(target, str) and (target == "" or "$" in target or target.endswith(")")):
-            table[name] = Row(None, {0: target}, note, status)
+            table[name] = Row(None, {0: target}, *rest)
         elif isinstance(target, str):
-            table[name] = Row(target, {}, note, status)
+            table[name] = Row(target, {}, *rest)
     return table
 
 
@@ -59,7 +61,7 @@ def hip_counterparts() -> dict[str, str]:
     for name, row in rows("hip").items():
         calls = (re.match(r"(\w+)\(", form) for form in row.forms.values())
         counterpart = row.name or next((each[1] for each in calls if each), "")
-        if re.match(r"(make_|__)?hip[A-Z_]", counterpart):
+        if re.match(r"(make_|__)?hip[A-Z_]|hip(blas|fft|rand)|HIP(BLAS|FFT|RAND)_(?!H)", counterpart):
             found[name] = counterpart
     return found
 
@@ -77,6 +79,19 @@ def graph_names() -> frozenset[str]:
 def names_without(headers: set[str]) -> set[str]:
     """The names, such as `half`, that are not CUDA's in a program that includes only `headers`."""
     return {name for name, entry in _entries().items() if entry.get("header") and headers.isdisjoint(entry["header"])}
+
+
+@functools.cache
+def algorithms(section: str) -> dict[str, tuple[str, tuple[int, ...]]]:
+    """Of data/algorithms.toml: by name, the new one and any new order of its arguments."""
+    listed: dict[str, list[Any]] = {
+        names: [entry] if isinstance(entry, str) else entry for names, entry in _load("algorithms")[section].items()
+    }
+    return {
+        name: (new.replace("<name>", name), tuple(order))
+        for names, (new, *order) in listed.items()
+        for name in names.split()
+    }
 
 
 def not_covered() -> list[str]:
@@ -118,7 +133,7 @@ def _entries() -> dict[str, dict[str, Any]]:
 @functools.cache
 def topic_entries(topic: str) -> dict[str, dict[str, Any]]:
     table = _load(topic)
-    shared = {"header": table.pop("header", ())}
+    shared = {"header": table.pop("header", ()), "guard": table.pop("guard", "SYCL_TRY")}
     functions = {name: {"status": True} | entry for name, entry in table.pop("functions", {}).items()}
     names = table.pop("names", {})
     return {
@@ -132,7 +147,8 @@ def _filled(template: Any, values: Mapping[str, str]) -> Any:
     if isinstance(template, dict):
         return {key: _filled(each, values) for key, each in template.items()}
     if isinstance(template, str):
-        return re.sub(r"<(\w+)>", lambda found: values.get(found[1], found[0]), template)
+        filled = re.sub(r"<(\w+)>", lambda found: values.get(found[1], found[0]), template)
+        return filled if filled == template else _filled(filled, values)
     return template
 
 

@@ -35,6 +35,9 @@ _ONCE_PER_FILE = frozenset(
         "fast-math",
         "rounding",
         "architecture",
+        "library",
+        "onemath",
+        "random-stream",
     }
 )
 _DEVICE_PASS = {"hip": "__HIP_DEVICE_COMPILE__", "sycl": "__SYCL_DEVICE_ONLY__"}

@@ -5,6 +5,7 @@ It goes by what went from a line and what came, so the translator need not know 
 
 import functools
 import re
+import string
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -23,7 +24,7 @@ _QUOTED_HEADER = re.compile(r'#\s*include\s*"(.*?)"')
 _IDLE_SPACE = re.compile(r" (?:(?!\w)|(?<!\w ))")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _FIELD = re.compile(r"\{(\w+)\}")
-_ARGUMENT = re.compile(r"\$(\*?)[fdk(]?(\d)(?:(?<=\(\d)\))?")
+_ARGUMENT = re.compile(r"\$(\*?)[fdk(]?(\d+)(?:(?<=\(\d)\))?")
 _CLASH_MARK = re.compile(r"_(?<=[A-Za-z0-9]_)_*\b")
 
 
@@ -112,9 +113,9 @@ class _Wording:
                 return None  # it went with an argument that was dropped
             kind = "number" if new.lstrip("-").isdigit() else "function" if f"{name}(" in before else "name"
             return self.say(self.general[kind], name=name, new=spelled[0])
-        letters = "abcdefg"[: len({found[2] for found in _ARGUMENT.finditer(form)})]
+        letters = string.ascii_lowercase[: len({found[2] for found in _ARGUMENT.finditer(form)})]
         call = f"{name}({', '.join(letters)})" if letters else name
-        new = _ARGUMENT.sub(lambda found: found[1] + "abcdefg"[int(found[2])], form)
+        new = _ARGUMENT.sub(lambda found: found[1] + string.ascii_lowercase[int(found[2])], form)
         if not set(_WORD.findall(_unmarked(new))) <= {*letters, *_WORD.findall(_unmarked(after))}:
             return None  # likewise
         kind = "dropped" if not form else "value" if -1 in row.forms else "form"

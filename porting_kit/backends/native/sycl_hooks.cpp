@@ -107,7 +107,20 @@ void hand_over(ur_event_handle_t event, ur_event_handle_t *to) {
 
 void cannot_record(const char *what) { Entry("unrecorded").text("what", what); }
 
+// Its launches are no steps, and cannot be repeated: its workspace may be out of the recorder's sight.
+bool is_of_headers(const std::string &kernel) {
+    return kernel.find("oneapi::dpl::") != std::string::npos || kernel.find("library_launch") != std::string::npos;
+}
+
 }  // namespace
+
+void pk::record::around_library(const char *name, void (*call)(void *), void *data) {
+    const bool alone = timing() || stepping();
+    const auto lock = alone ? drain() : std::unique_lock<std::recursive_mutex>();
+    const LibraryCall recorded(name, false);
+    call(data);
+    if (alone && *name) drain();
+}
 
 extern "C" {
 
@@ -163,7 +176,7 @@ ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to,
             Entry("fault").text("what", "a copy runs past the end of an allocation");
             return UR_RESULT_ERROR_INVALID_SIZE;
         }
-    const auto source = delivery_source(to, from);
+    const auto source = in_library() ? std::nullopt : delivery_source(to, from);
     if (!source)
         return run_copy(queue, to, from, bytes,
                         [&] { return copy(queue, blocking, to, from, bytes, waits, wait_list, event); });
@@ -197,7 +210,13 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
         else
             on_kernel_end(0, 0, ticket), done = nullptr;
     };
-    if (timing()) {
+    if (in_library() || (is_of_headers(name) && !timing())) {
+        launch();
+    } else if (is_of_headers(name)) {
+        const auto alone = drain();
+        const LibraryCall call(name.find("dpl::") == std::string::npos ? "rng::generate" : "oneDPL", true);
+        launch(), urQueueFinish(queue);
+    } else if (timing()) {
         const auto alone = drain();
         const uint64_t threads = std::accumulate(global, global + dimensions, uint64_t(1), std::multiplies<>());
         time_launch(name, threads, [&] { return wall_time([&] { launch(), urQueueFinish(queue); }); });

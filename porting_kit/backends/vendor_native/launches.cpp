@@ -117,6 +117,14 @@ Status launch(const void *handle, dim3 grid, dim3 block, void **arguments, size_
 
 }  // namespace
 
+void pk::record::around_library(const char *name, void (*call)(void *), void *data) {
+    const bool alone = timing() || stepping();
+    if (alone) wait_for_device();
+    const LibraryCall recorded(name, false);
+    call(data);
+    if (alone) wait_for_device();
+}
+
 namespace pk::vendor {
 
 bool kernels_print() { return facts().prints; }

@@ -154,6 +154,9 @@ class Checker : public Observer {
         if (Region *region = global_region(start); region && bytes && region->holds(start, bytes))
             region->write_from_host(offset(start, region), bytes, source, offset(from, source));
     }
+    void all_written() override {
+        for (auto &[start, region] : arrays->regions) region.taken_as_set = true;
+    }
     bool is_released(const void *address) override { return global_region(address) && global_region(address)->released; }
 
     void begin_launch(const Launch &launch) override { order_launch(launch); }

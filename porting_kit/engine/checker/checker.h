@@ -80,7 +80,7 @@ public:
     size_t bytes;
     const Kind kind;
     const size_t number;  // of the allocation, or of the shared variable
-    bool released = false;
+    bool released = false, taken_as_set = false;
 
     bool holds(const void *address, size_t size) const {
         const size_t offset = static_cast<const char *>(address) - start;

@@ -58,7 +58,7 @@ void Region::write_from_host(size_t offset, size_t size, const Region *source, s
     // An array of chars may end inside a word, which needs no finer cells.
     const unsigned shift = std::min<unsigned>(shift_, __builtin_ctzll(offset | (offset + size == bytes ? 4 : size)));
     if (!cells_[0] || shift < shift_) refine(shift);
-    const bool may_be_unset = source && source != this && source->kind == device;
+    const bool may_be_unset = source && source != this && source->kind == device && !source->taken_as_set;
     for (size_t at = 0; at < size; at += size_t(1) << shift_) {
         const bool set = !may_be_unset || (source->cells_[0] && source->cells_[0][(source_offset + at) >> source->shift_].block);
         cells_[0][(offset + at) >> shift_] = {set ? by_host : 0};
@@ -67,7 +67,7 @@ void Region::write_from_host(size_t offset, size_t size, const Region *source, s
 
 bool Region::is_set(const Stamp &written, size_t offset, size_t size) const {
     if (kind == shared) return written.block >= now.first_of_block;
-    if (written.block || kind == symbol) return true;
+    if (written.block || kind == symbol || taken_as_set) return true;
     if (kind == device) return false;
     // The host writes this memory unseen, so it is unset only while it holds the fill. One byte could be a chance.
     const size_t from = offset / 4 * 4;

@@ -125,6 +125,24 @@ std::string argument_text(const void *value, size_t bytes);
 void step_through(const std::string &kernel, const LaunchShape *shape, const std::string &arguments,
                   const std::function<void()> &run);
 
+// A library's call, from its start on an idle device to the end of its work. With no name it is neither timed nor a
+// step. What the library allocates meanwhile is its workspace.
+class LibraryCall {
+public:
+    LibraryCall(const char *name, bool in_headers);
+    LibraryCall(const LibraryCall &) = delete;
+    ~LibraryCall();
+
+private:
+    std::string name_;
+    bool is_step_;
+    int64_t start_;
+};
+bool in_library();  // on this thread
+// Each kind of hooks has its own, since it must wait for the device. See wrapped_call.h.
+void around_library(const char *name, void (*call)(void *), void *data);
+void stop_at_step(const char *when, const std::string &kernel, const LaunchShape *shape, const std::string &arguments);
+
 // `run` makes a launch, waits for it, and returns its nanoseconds. A kernel's first launch is run several times.
 void time_launch(const std::string &kernel, uint64_t threads, const std::function<int64_t()> &run);
 int64_t wall_time(const std::function<void()> &work);

@@ -44,7 +44,9 @@ std::string mirror_memory() {
     return changed;
 }
 
-void stop(const char *when, const std::string &kernel, const LaunchShape *shape, const std::string &arguments) {
+}  // namespace
+
+void stop_at_step(const char *when, const std::string &kernel, const LaunchShape *shape, const std::string &arguments) {
     static const int out = open(path_of("from-program").c_str(), O_WRONLY | O_CLOEXEC);
     static const int in = open(path_of("to-program").c_str(), O_RDONLY | O_CLOEXEC);
     {
@@ -58,8 +60,6 @@ void stop(const char *when, const std::string &kernel, const LaunchShape *shape,
     }
     if (char go; read(in, &go, 1) != 1) std::_Exit(0);
 }
-
-}  // namespace
 
 bool stepping() {
     static const bool asked = std::getenv("PK_STEPS");
@@ -80,9 +80,9 @@ void step_through(const std::string &kernel, const LaunchShape *shape, const std
                   const std::function<void()> &run) {
     static std::mutex lock;
     const std::lock_guard guard(lock);
-    stop("before", kernel, shape, arguments);
+    stop_at_step("before", kernel, shape, arguments);
     run();
-    stop("after", kernel, shape, arguments);
+    stop_at_step("after", kernel, shape, arguments);
 }
 
 }  // namespace pk::record

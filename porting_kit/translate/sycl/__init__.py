@@ -9,6 +9,7 @@ from porting_kit.translate import tables
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import apply_row
 from porting_kit.translate.sycl import (
+    algorithms,
     builtins,
     groups,
     hazards,
@@ -66,6 +67,7 @@ def translate(parsed: Parsed) -> Port:
                 host.keep_properties(translation, row)
             else:
                 translation.note(token, "unsupported")
+    algorithms.rewrite(translation)
     host.rewrite_launches(translation, streams)
     # These copy text that the rules above have edited, so they come last.
     resources = passing.Resources(translation, reach)

@@ -29,6 +29,8 @@ def fillers(translation: Translation, streams: bool) -> dict[str, Filler]:
         return [code("queue_of("), stream, ")"] if stream and stream.words not in _NULLS else [code("queue_of()")]
 
     def allocation(_: Token, given: list[Span], kind: str) -> list[Part]:
+        # The host may read through a device_ptr.
+        kind = "shared" if kind == "device" and translation.words & {"device_ptr", "device_pointer_cast"} else kind
         target, size, end = syntax.addressed(given[0]), given[1], code(", q)")
         element = _declared_pointee(translation, target) if target else None
         if element is None:

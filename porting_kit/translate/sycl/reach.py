@@ -48,6 +48,7 @@ _OF_GROUPS = frozenset(
         "exclusive_scan",
     }
 )
+_OF_CUB = frozenset({"Sum", "Reduce", "InclusiveSum", "ExclusiveSum", "InclusiveScan", "ExclusiveScan", "Sort"})
 
 Need = Literal["item", "dynamic"] | Declared
 
@@ -122,7 +123,7 @@ class Reach:
 
     def uses_warps(self, kernel: Function) -> bool:
         """Calls of operators and constructors do not show by name, so any kernel may make them."""
-        if "tiled_partition" in self._translation.words:
+        if self._translation.words & {"tiled_partition", "WarpReduce", "WarpScan"}:
             return True
         return self._hidden_warp_functions or bool(self.of_function[kernel].collectives & WARP_FUNCTIONS)
 
@@ -217,12 +218,15 @@ class Reach:
                     self.collective_at[token] = token.text
             elif token.text in _OF_GROUPS and (collective := self._collective_of_group(token)):
                 self.collective_at[token] = collective
+            elif token.text in _OF_CUB and token.previous.text == "." and "cub" in translation.words:
+                of_warps = translation.words & {"WarpReduce", "WarpScan"}
+                self.collective_at[token] = "__syncwarp" if of_warps else "__syncthreads"
             elif token not in by_name and token.previous.text not in syntax.MEMBER_ACCESS:
                 symbol = by_name.get(meaning.declaration) if meaning else by_text.get(token.text)
                 self.symbol_uses |= {token: symbol} if symbol else {}
             if token in self.collective_at:
                 user.collectives.add(self.collective_at[token])
-                user.needs |= set() if token.text in _OF_GROUPS else {"item"}
+                user.needs |= set() if token.text in _OF_GROUPS | _OF_CUB else {"item"}
 
     def _collective_of_group(self, token: Token) -> str | None:
         """The plain function that a call on a cooperative group is like."""

@@ -1,0 +1,54 @@
+// Lets a library on the host do the work of one on a GPU.
+#include "pk/library.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <set>
+
+#include "observer.h"
+
+namespace pk {
+
+struct State {
+    std::unique_lock<std::recursive_mutex> lock = lock_runtime();
+    DeviceAccess access;
+    Unwatched unwatched;
+    record::LibraryCall recorded;
+    State(const char *name, bool in_headers) : recorded(name, in_headers) {}
+};
+
+LibraryCall::LibraryCall(const char *name, Stream *stream, bool in_headers)
+    : state_(record::in_library() ? nullptr : (wait_for_stream(stream, false), new State(name, in_headers))) {}
+
+LibraryCall::LibraryCall(const char *name)
+    : state_(record::in_library() ? nullptr : (wait_for_device(), new State(name, true))) {}
+
+LibraryCall::~LibraryCall() {
+    if (state_ && observer) observer->all_written();
+    delete state_;
+}
+
+void note_type(const void *address, const char *type) {
+    static auto &noted = *new std::set<size_t>;
+    const auto lock = lock_runtime();
+    if (const auto place = record::recording() ? record::place_of(address) : std::nullopt)
+        if (noted.insert(place->allocation).second) record::Entry("type").number("allocation", place->allocation).text("name", type);
+}
+
+static void end_at(const char *kind, const std::string &what) {
+    refuse(invalid_value, kind, what.c_str());
+    std::fprintf(stderr, "%s\n", what.c_str());
+    std::abort();
+}
+
+void require_on_device(const char *call, const void *address, size_t bytes) {
+    const auto place = record::place_of(address);
+    if (place && bytes > place->bytes_left) end_at("out-of-bounds", call + std::string(" reaches outside its buffer"));
+    if (bytes && (!address || is_plain_host_memory(address))) end_at("host-pointer", call + std::string(" is given memory of the host's"));
+}
+
+void require_on_host(const char *call, const void *address) {
+    if (is_device_address(address)) end_at("device-pointer", call + std::string(" is given device memory in the host's pointer mode"));
+}
+
+}  // namespace pk

@@ -1,0 +1,29 @@
+// What the stand-ins for CUDA's and ROCm's libraries ask of the engine; see engine/runtime/library.cpp.
+#pragma once
+
+#include "pk/engine.h"
+
+namespace pk {
+
+// While one lives, the host works on device memory as a library's kernels would. With a name it is timed, and is a
+// step in the search for a divergence. `in_headers` is for what a SYCL port has no single call for.
+class LibraryCall {
+public:
+    LibraryCall(const char *name, Stream *stream, bool in_headers = false);
+    explicit LibraryCall(const char *name);  // after all work, in any stream
+    LibraryCall(const LibraryCall &) = delete;
+    ~LibraryCall();
+
+private:
+    struct State *state_;
+};
+
+// Says what a buffer holds, which no kernel's parameter may show: a type's name, or "workspace".
+void note_type(const void *address, const char *type);
+// Ends the program, as a GPU would, unless a kernel could use that many bytes there.
+void require_on_device(const char *call, const void *address, size_t bytes);
+void require_on_host(const char *call, const void *address);
+
+template <class T> inline constexpr const char *type_name = sizeof(T) == 4 ? "float" : "double";
+
+}  // namespace pk

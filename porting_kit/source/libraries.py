@@ -1,0 +1,86 @@
+"""The libraries that a program uses, going by its headers, and what each takes to build."""
+
+import re
+from dataclasses import dataclass
+
+from porting_kit.monitor import Monitor
+from porting_kit.source.files import Sources
+from porting_kit.source.functors import FOR_BOTH
+from porting_kit.toolchains import catalog, clang, store
+from porting_kit.toolchains.catalog import Toolchain
+
+
+@dataclass(frozen=True)
+class Library:
+    """`headers` matches those of CUDA and of HIP. `on_engine` does its work there, or else the kit's own headers do.
+
+    `linked` is its name to the linker after `cu` or `hip`.
+    """
+
+    cuda: str
+    hip: str
+    sycl: str
+    headers: str
+    on_engine: Toolchain | None = None
+    linked: str = ""
+
+
+THRUST = Library("Thrust", "rocThrust", "oneDPL", r"thrust/.*", catalog.THRUST)
+CUB = Library("CUB", "hipCUB", "SYCL's group algorithms and oneDPL", r"(hip)?cub/.*")
+BLAS = Library("cuBLAS", "hipBLAS", "oneMKL", r"cublas_v2\.h|hipblas/.*", catalog.OPENBLAS, "blas")
+FFT = Library("cuFFT", "hipFFT", "oneMKL", r"cufft(Xt)?\.h|hipfft/.*", catalog.EIGEN, "fft")
+RANDOM = Library("cuRAND", "hipRAND", "oneMKL", r"curand(_kernel)?\.h|hiprand/.*", None, "rand")
+PORTED = (THRUST, CUB, BLAS, FFT, RANDOM)
+
+_THRUST_ON_THE_CPU = (
+    "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
+    f"-D{FOR_BOTH}=__host__ __device__",
+    *(f"-DCCCL_DISABLE_{each}_SUPPORT" for each in ("FP16", "BF16")),
+)
+_MKL_PARTS = {"oneapi/mkl/blas.hpp": "blas", "oneapi/mkl/dft.hpp": "dft"}
+
+
+def of_header(header: str) -> Library | None:
+    return next((each for each in PORTED if re.fullmatch(each.headers, header)), None)
+
+
+def used(sources: Sources) -> list[Library]:
+    found = set(map(of_header, _headers(sources)))
+    return [each for each in PORTED if each in found]
+
+
+def engine_flags(sources: Sources, monitor: Monitor) -> list[str]:
+    """To read CUDA or HIP. Of the libraries that stand in, only Thrust has headers that the program sees."""
+    if THRUST not in used(sources):
+        return []
+    theirs = store.ensure(catalog.THRUST, monitor) / "include/cccl"
+    return [*_THRUST_ON_THE_CPU, "-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
+
+
+def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]]:
+    """To compile and to link a SYCL program."""
+    headers, compiling, linking = _headers(sources), [], []
+    if any(each.startswith("oneapi/dpl") for each in headers):
+        compiling += ["-isystem", str(store.ensure(catalog.ONEDPL, monitor) / "include")]
+        compiling += [
+            "-DONEDPL_USE_TBB_BACKEND=0",
+            "-DPSTL_USE_PARALLEL_POLICIES=0",
+            "-D_GLIBCXX_USE_TBB_PAR_BACKEND=0",
+        ]
+    if any(each.startswith("oneapi/mkl") for each in headers):
+        prefix = store.ensure(catalog.ONEMKL, monitor)
+        compiling += ["-isystem", str(prefix / "include")]
+        if parts := mkl_parts(sources):
+            names = [*(f"sycl_{each}.so.5" for each in parts), "intel_ilp64.so.2", "tbb_thread.so.2", "core.so.2"]
+            linking += [*(str(prefix / f"lib/libmkl_{each}") for each in names), f"-Wl,-rpath,{prefix / 'lib'}"]
+    return compiling, linking
+
+
+def mkl_parts(sources: Sources) -> list[str]:
+    """Those that are more than headers."""
+    headers = _headers(sources)
+    return [part for header, part in _MKL_PARTS.items() if headers & {header, "oneapi/mkl.hpp"}]
+
+
+def _headers(sources: Sources) -> set[str]:
+    return {header for unit in sources.units for header in sources.system_headers(unit)}

@@ -1,0 +1,106 @@
+"""Thrust and CUB. An algorithm of oneDPL's must be told where to run, which Thrust reads from its iterators' types."""
+
+import re
+
+from porting_kit.source import libraries, syntax
+from porting_kit.source.tokens import Span, Token, arguments
+from porting_kit.translate import tables
+from porting_kit.translate.edits import Part
+from porting_kit.translate.translation import Translation
+
+_ON_HOST = "oneapi::dpl::execution::seq"
+_POLICY = re.compile(r"(?:::)?thrust::(?:(?P<host>host|seq)$|device$|(?:system::)?cuda::par(?:_nosync)?(?:$|\.on\())")
+_OF_DEVICE = re.compile(r"device_ptr|device_reference|cpp::pointer")
+_OF_HOST = re.compile(r"\*$|\* ?const$|\[\d*\]$|normal_iterator|ostream_iterator|insert_iterator")
+# With a single value to look for, these are the standard library's.
+_SEARCHES = frozenset({"lower_bound", "upper_bound", "binary_search"})
+_HEADERS = {
+    "oneapi::dpl::minstd_rand": ("oneapi/dpl/random",),
+    "oneapi::dpl::": ("oneapi/dpl/execution", "oneapi/dpl/algorithm", "oneapi/dpl/iterator", "oneapi/dpl/numeric"),
+    "std::complex": ("complex",),
+    "std::": ("functional", "tuple"),
+}
+
+
+def rewrite(translation: Translation) -> None:
+    used = libraries.used(translation.parsed.sources)
+    for space, library in (("thrust", libraries.THRUST), ("cub", libraries.CUB)):
+        for token in translation.spelled(space) if library in used else ():
+            if token.previous.text == "namespace":
+                _open_namespace(translation, token)
+            elif token.next.text == "::" and not _is_in_policy(token):
+                name = token.next.next
+                name = name.next.next if name.text == "random" and name.next.text == "::" else name
+                _rename(translation, Span(token.previous if _is_global(token) else token, name), space)
+    for function in translation.parsed.functions if libraries.THRUST in used else ():
+        # oneDPL calls a functor as const.
+        if function.name == "operator()" and function.on_device and function.body.previous.text == ")":
+            translation.editor.insert_after(function.body.previous, " const")
+
+
+def _is_global(token: Token) -> bool:
+    return token.previous.text == "::" and token.previous.previous.kind != "name"
+
+
+def _is_in_policy(token: Token) -> bool:
+    first = next(iter(arguments(token.parent)), None) if token.parent and token.parent.text == "(" else None
+    return bool(first and first.first is token and _POLICY.match("".join(first.words)))
+
+
+def _open_namespace(translation: Translation, token: Token) -> None:
+    """After `using namespace`, the compiler says which of the bare names are the library's."""
+    if token.previous.previous.text != "using" or token.next.text != ";":
+        translation.note(token, "unsupported", name=f"This use of the namespace {token.text}")
+        return
+    translation.editor.remove(Span(token.previous.previous, token.next))
+    known = {*tables.algorithms(token.text), *(tables.algorithms("algorithms") if token.text == "thrust" else ())}
+    for name in (
+        each for each in translation.names if each.text in known and each.previous.text not in {"::", ".", "->"}
+    ):
+        meaning = translation.parsed.meanings.get(name)
+        if name.text not in tables.cuda_names() and (meaning.origin != "user" if meaning else name.next.text == "<"):
+            _rename(translation, Span(name, name), token.text)
+
+
+def _rename(translation: Translation, name: Span, space: str) -> None:
+    word, opening = name.last.text, syntax.call_opening(name.last)
+    if space == "thrust" and word in tables.algorithms("algorithms") and opening.partner:
+        _call(translation, name, opening)
+    elif word in tables.algorithms(space):
+        _replace(translation, name, tables.algorithms(space)[word][0])
+    else:
+        translation.note(name.last, "unsupported", name=f"{space}::{word}")
+
+
+def _replace(translation: Translation, name: Span, new: str) -> None:
+    headers = next((headers for start, headers in _HEADERS.items() if new.startswith(start)), ())
+    translation.headers += [f"#include <{each}>" for each in headers]
+    # Token by token, since a shared variable's type is copied so.
+    for token in name:
+        translation.editor.replace(token, translation.helpers.code(new) if token is name.last else "")
+
+
+def _call(translation: Translation, name: Span, opening: Token) -> None:
+    code, editor, word = translation.helpers.code, translation.editor, name.last.text
+    (new, order), given = tables.algorithms("algorithms")[word], arguments(opening)
+    call = translation.parsed.calls.get(name.last)
+    on_device = any(map(_OF_DEVICE.search, call.arguments if call else ()))
+    on_host = any(_OF_HOST.search(each) and not _OF_DEVICE.search(each) for each in (call.arguments if call else ()))
+    policy: list[Part] = [_ON_HOST if on_host and not on_device else code("dpl_policy()")]
+    if given and (named := _POLICY.match("".join(given[0].words))):
+        stream = arguments(given[0].last.partner) if given[0].last.partner else []
+        policy = [_ON_HOST] if named["host"] else [code("dpl_policy("), *stream, ")"]
+        given = given[1:]
+    elif word == "copy" and (on_host or not call):
+        new, policy = "copy_across", []
+    if word in _SEARCHES and len(given) < 5:
+        new, policy = f"std::{word}", []
+    if not given or not opening.partner:
+        translation.note(name.last, "unsupported", name=f"This use of thrust::{word}")
+        return
+    _replace(translation, name, new)
+    translation.headers += [f"#include <{each}>" for each in _HEADERS["oneapi::dpl::"]]
+    kept: list[Part] = [Span(given[0].first, given[-1].last)]
+    if len(order) == len(given):
+        kept = [part for index in order for part in (", ", given[index])][1:]
+    editor.replace(Span(opening, opening.partner), "(", *policy, *[", "] * bool(policy), *kept, ")")
