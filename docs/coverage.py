@@ -14,15 +14,6 @@ HEAD = """# Coverage
 [Translation](translation.md) covers the language itself. A CUDA name that is not listed here is refused at its line.
 """
 EVERYWHERE = "Run on the engine, and translated to HIP and SYCL"
-TITLES = {
-    "runtime": "The runtime",
-    "device": "Keywords and device functions",
-    "simd": "SIMD video intrinsics",
-    "halves": "Half precision and bfloat16",
-    "textures": "Textures",
-    "complex": "cuComplex",
-    "tracing": "NVTX",
-}
 
 
 def status(name: str) -> str:
@@ -46,10 +37,14 @@ def section(title: str, statuses: dict[str, str]) -> str:
 
 
 def text() -> str:
-    sections = {TITLES[topic]: {name: status(name) for name in tables.topic_entries(topic)} for topic in tables.TOPICS}
+    sections = {
+        title: {name: status(name) for name in tables.topic_entries(topic)} for topic, title in tables.TOPICS.items()
+    }
     listed = {name for names in sections.values() for name in names}
     rest = {name for name in tables.cuda_names() - listed if name.startswith("cuda")}
     sections |= {
+        "Thrust": dict.fromkeys([*tables.algorithms("algorithms"), *tables.algorithms("thrust")], EVERYWHERE),
+        "CUB": dict.fromkeys(tables.algorithms("cub"), EVERYWHERE),
         "Cooperative groups": dict.fromkeys([*STRUCTS, *groups.HELPERS], EVERYWHERE),
         "The C library's math, each also with `f`": dict.fromkeys(tables.math_functions(), EVERYWHERE),
         "Vector types, each with its `make_` function": dict.fromkeys(VECTOR_TYPES, EVERYWHERE),

@@ -6,11 +6,12 @@ report = pk.load("saxpy.cu").verify()
 
 from typing import TYPE_CHECKING
 
-from porting_kit.api import Kernel, Program, devices, load, loads
+from porting_kit.api import Kernel, Program, devices, load, loads, survey
 from porting_kit.errors import BuildError, InputError, PortingError, ToolchainError
 from porting_kit.translate.port import Port
 from porting_kit.view.checks import Check
 from porting_kit.view.report import Report
+from porting_kit.view.survey import Survey
 from porting_kit.view.sweep import Sweep
 
 if TYPE_CHECKING:
@@ -25,11 +26,13 @@ __all__ = [
     "PortingError",
     "Program",
     "Report",
+    "Survey",
     "Sweep",
     "ToolchainError",
     "devices",
     "load",
     "loads",
+    "survey",
 ]
 
 

@@ -19,6 +19,7 @@ from porting_kit.source.constants import Constant, listed
 from porting_kit.source.files import Defines
 from porting_kit.source.parse import Function, Parsed, parse
 from porting_kit.translate import saving
+from porting_kit.translate import survey as surveying
 from porting_kit.translate.port import Port
 from porting_kit.verify import calls, checking, examples, hardware, harness, options, runs, saved, sweeping, watching
 from porting_kit.verify.data import invocation_for
@@ -28,6 +29,7 @@ from porting_kit.verify.session import Session, platform_of
 from porting_kit.verify.subject import Subject
 from porting_kit.view.checks import Check
 from porting_kit.view.report import Report
+from porting_kit.view.survey import Survey
 from porting_kit.view.sweep import Sweep
 
 if TYPE_CHECKING:
@@ -66,6 +68,11 @@ def devices(cluster: Any = None) -> "pd.DataFrame":
 
     with watching.current().monitoring() as monitor, hardware.available(cluster, monitor, afresh=True) as found:
         return pd.DataFrame(hardware.table(found))
+
+
+def survey(folder: str | os.PathLike[str]) -> Survey:
+    """What the code under `folder` uses of CUDA, and how much of that ports by itself. Nothing is compiled."""
+    return Survey(files.absolute(folder).name, surveying.survey(Path(folder)))
 
 
 def load(

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from porting_kit.backends import lone_kernels, vendor
@@ -15,6 +15,7 @@ from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.layout import DeviceCode
+from porting_kit.source import libraries
 from porting_kit.source.files import Language, Sources
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.catalog import Toolchain
@@ -51,13 +52,27 @@ class Nvcc:
                 (space.folder / "hip_names.h").write_text(_hip_names())
                 chosen += [f"-I{space.name(each)}" for each in (vendor.HEADERS / "hip_on_nvidia", space.folder)]
                 chosen += ["-D__HIPCC__", "-D__HIP_PLATFORM_NVIDIA__"]
-            return [*chosen, "--extended-lambda", "--expt-relaxed-constexpr"] if language == "gpu" else chosen
+            chosen += [f"-I{space.name(each / 'include')}" for each in self.fetched_libraries(space.sources, monitor)]
+            if language != "gpu":
+                return chosen
+            used = libraries.used(space.sources)
+            chosen += ["-include", f"{removed}/legacy_cub.h"] * (libraries.CUB in used)
+            if dialect == "hip" and libraries.THRUST in used:
+                chosen += ["-include", "thrust/system/hip/execution_policy.h"]
+            return [*chosen, "--extended-lambda", "--expt-relaxed-constexpr"]
 
         common = (*host, _PASS_ON, f"-arch={architecture}", *["-rdc=true"] * linked)
         # The runtime is a library of its own, or the recorder's clocks would be wrapped around its calls too.
         linking = ("-cudart", "shared", "-Wl,--enable-new-dtags")
         header = clang.RUNTIME_HEADERS[dialect]
         return vendor.Driver(program, f"{program} {self.title}", header, common, options, (*host, _PASS_ON), linking)
+
+    def fetched_libraries(self, sources: Sources, monitor: Monitor) -> list[Path]:
+        """The user's own toolkit has them already."""
+        if not self.toolchain:
+            return []
+        wanted = (catalog.nvidia_library(each.cuda, self.toolchain) for each in libraries.used(sources) if each.linked)
+        return [store.ensure(each, monitor) / "targets/x86_64-linux" for each in wanted]
 
 
 def find_nvcc(architecture: str, driver: int | None, monitor: Monitor) -> Nvcc:
@@ -125,9 +140,10 @@ class NvidiaBackend:
         if self.dialect == "cuda" and kernel and (alone := lone_kernels.build(self.device, sources, kernel, monitor)):
             return alone
         driver = self.nvcc.driver(self.dialect, self.device.architecture, sources.unit_count > 1, monitor)
-        executable = vendor.build(sources, driver, link_flags, monitor)
+        fetched = [each / "lib" for each in self.nvcc.fetched_libraries(sources, monitor)]
+        executable = vendor.build(sources, replace(driver, library_folders=tuple(fetched)), link_flags, monitor)
         code = describe(sources, "cuda", monitor) if self.dialect == "cuda" else DeviceCode()
-        environment = self.device.alone() | discovery.with_libraries(*_libraries(driver.program, monitor))
+        environment = self.device.alone() | discovery.with_libraries(*fetched, *_libraries(driver.program, monitor))
         environment |= vendor.facts_environment(code, monitor) if self.dialect == "cuda" else {}
         return Build(sources, executable, self.device, environment, code, columns=False)
 

@@ -41,6 +41,7 @@ class Driver:
     for_linking: tuple[str, ...]
     environment: Mapping[str, str] = field(default_factory=dict)
     library_prefix: str = "cu"
+    library_folders: tuple[Path, ...] = ()
 
 
 class Workspace:
@@ -94,6 +95,7 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
         )
         flags = [*driver.for_linking, *openmp, *linking.FLAGS, *link_flags, *_wraps(hooks, monitor)]
         if linked := [f"-l{driver.library_prefix}{each.linked}" for each in libraries.used(sources) if each.linked]:
+            flags += [f"-L{space.name(each)}" for each in driver.library_folders]
             flags += [*linked, *library_calls.wrappers(objects, space.cwd, monitor)]
             run(*driver.for_hooks, "-g1", "-fPIE", "-c", library_calls.SOURCE, "-o", "calls.o")
             objects.append("calls.o")

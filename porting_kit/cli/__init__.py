@@ -11,6 +11,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
+    ports.survey,
     ports.translate,
     ports.export,
     running.run,

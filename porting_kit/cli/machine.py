@@ -40,14 +40,22 @@ def doctor(
     raise typer.Exit(failed and self_test)
 
 
-def setup(arch: Arch = "") -> None:
-    """Fetch the toolchains ahead of use. After this, nothing needs the network."""
+def setup(
+    arch: Arch = "",
+    libraries: Annotated[
+        bool, typer.Option("--libraries", help="Also what runs Thrust, cuBLAS, cuFFT and their ports on the CPU.")
+    ] = False,
+) -> None:
+    """Fetch the toolchains ahead of use. After this, they need no network."""
     with reporting_errors(), watching.current().monitoring() as monitor:
         wanted = {each.toolchain: each.unavailable() for each in reversed(inventory.here(monitor).backends)}
         for name in resources.architectures(arch):
             wanted[
                 find_nvcc(name, None, monitor).toolchain if resources.dialect_for(name) == "cuda" else catalog.HIPRTC
             ] = None
+        if libraries:
+            wanted |= dict.fromkeys((catalog.THRUST, catalog.OPENBLAS, catalog.EIGEN))
+            wanted |= dict.fromkeys((catalog.ONEDPL, catalog.ONEMKL), wanted.get(catalog.DPCPP))
         for toolchain in sorted(filter(None, wanted), key=lambda each: each.name):
             state = wanted[toolchain] or f"ready in {store.ensure(toolchain, monitor)}"
             print(f"{toolchain.title}, which {toolchain.purpose}: {state}")

@@ -1,4 +1,4 @@
-"""The commands that write a port."""
+"""The commands that write a port, or say what one would take."""
 
 import sys
 from enum import StrEnum
@@ -11,6 +11,7 @@ from porting_kit import api
 from porting_kit.cli.common import Defines, Files, Include, Standard, reporting_errors, say
 from porting_kit.translate import saving
 from porting_kit.translate.port import Port
+from porting_kit.view import terminal
 
 
 class Target(StrEnum):
@@ -22,6 +23,18 @@ def _end_with_notes(port: Port) -> NoReturn:
     for note in port.notes:
         say(note)
     raise typer.Exit(any(note.severity == "error" for note in port.notes))
+
+
+def survey(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)],
+    html: Annotated[Path | None, typer.Option(help="Write the survey here, as a page.")] = None,
+) -> None:
+    """Say what a code base uses of CUDA, and how much of that ports by itself."""
+    with reporting_errors():
+        result = api.survey(folder)
+        print(terminal.printable(repr(result)))
+        if html:
+            html.write_text(result.to_html(), encoding="utf-8")
 
 
 def translate(

@@ -35,6 +35,8 @@ def wrappers(objects: Sequence[str | Path], cwd: Path, monitor: Monitor) -> list
         each: name(found) for each in symbols for pattern, name in _NAMES if (found := re.fullmatch(pattern, each))
     }
     lines = [(NATIVE / "wrapped_call.h").read_text()]
-    lines += [f'PK_WRAP({symbol}, "{name}")' for symbol, name in names.items()]
+    for symbol, name in names.items():
+        returns_event = "::" in name and symbol.startswith("_Z") and "6buffer" not in symbol
+        lines.append(f'PK_WRAP({symbol}, "{name}", {int(returns_event)})')
     (cwd / SOURCE).write_text("\n".join(lines))
     return [f"-Wl,--wrap={symbol}" for symbol in names]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from porting_kit.monitor import Monitor
 from porting_kit.source.files import Sources
@@ -24,6 +25,10 @@ class Library:
     on_engine: Toolchain | None = None
     linked: str = ""
 
+    @property
+    def stand_in(self) -> str:
+        return f"{self.on_engine.title} on the CPU" if self.on_engine else "the kit's own code"
+
 
 THRUST = Library("Thrust", "rocThrust", "oneDPL", r"thrust/.*", catalog.THRUST)
 CUB = Library("CUB", "hipCUB", "SYCL's group algorithms and oneDPL", r"(hip)?cub/.*")
@@ -31,6 +36,34 @@ BLAS = Library("cuBLAS", "hipBLAS", "oneMKL", r"cublas_v2\.h|hipblas/.*", catalo
 FFT = Library("cuFFT", "hipFFT", "oneMKL", r"cufft(Xt)?\.h|hipfft/.*", catalog.EIGEN, "fft")
 RANDOM = Library("cuRAND", "hipRAND", "oneMKL", r"curand(_kernel)?\.h|hiprand/.*", None, "rand")
 PORTED = (THRUST, CUB, BLAS, FFT, RANDOM)
+
+
+@dataclass(frozen=True)
+class Unported:
+    """One that the kit does not run. `names` matches all of its own."""
+
+    cuda: str
+    hip: str
+    sycl: str
+    headers: str
+    names: str
+
+
+UNPORTED = (
+    Unported("cuDNN", "MIOpen", "oneDNN", r"cudnn\w*\.h", r"cudnn[A-Z]\w+|CUDNN_\w+"),
+    Unported("cuSPARSE", "hipSPARSE", "oneMKL's sparse BLAS", r"cusparse\w*\.h", r"cusparse[A-Z]\w+|CUSPARSE_\w+"),
+    Unported("cuSOLVER", "hipSOLVER", "oneMKL's LAPACK", r"cusolver\w*\.h", r"cusolver[A-Z]\w+|CUSOLVER_\w+"),
+    Unported("NCCL", "RCCL", "oneCCL", r"nccl\.h", r"nccl[A-Z]\w+"),
+    Unported("wmma", "rocWMMA", "DPC++'s joint_matrix", r"mma\.h", "nvcuda|wmma"),
+    Unported(
+        "The driver API",
+        "HIP's module API",
+        "SYCL's kernel bundles",
+        r"cuda\.h",
+        r"cu(Init|Driver|Device|Ctx|Module|Mem|Stream|Event|Launch|Func|Link|GetError|Occupancy|Pointer)\w*"
+        r"|CU[a-z]\w+|CUDA_SUCCESS|CUDA_ERROR_\w+|CU_[A-Z]+_\w+",
+    ),
+)
 
 _THRUST_ON_THE_CPU = (
     "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
@@ -47,6 +80,25 @@ def of_header(header: str) -> Library | None:
 def used(sources: Sources) -> list[Library]:
     found = set(map(of_header, _headers(sources)))
     return [each for each in PORTED if each in found]
+
+
+def unported(sources: Sources) -> list[Unported]:
+    headers = _headers(sources)
+    return [each for each in UNPORTED if any(re.fullmatch(each.headers, header) for header in headers)]
+
+
+def explains(error: str, sources: Sources) -> bool:
+    """Whether a compiler's error comes of a library that the kit lacks."""
+    return any(re.search(f"'({each.headers}|{each.names})'", error) for each in unported(sources))
+
+
+def empty_headers(sources: Sources, folder: Path) -> list[str]:
+    """Flags with which the rest of such a program can be read."""
+    folder.mkdir()
+    for header in _headers(sources):
+        if any(re.fullmatch(each.headers, header) for each in UNPORTED):
+            (folder / header).touch()
+    return ["-idirafter", str(folder), "-ferror-limit=0"]
 
 
 def engine_flags(sources: Sources, monitor: Monitor) -> list[str]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
 from porting_kit.source import inactive, libraries, preamble
 from porting_kit.source.files import SourceFile, Sources, has_main
@@ -137,6 +138,16 @@ def cuda_files(sources: Sources) -> list[SourceFile]:
 
 
 def parse(sources: Sources, monitor: Monitor) -> Parsed:
+    """A program that needs a library which the kit lacks is read as far as it can be, so that it can be translated."""
+    try:
+        return _parse(sources, monitor, lenient=False)
+    except BuildError as error:
+        if not libraries.explains(str(error), sources):
+            raise
+    return _parse(sources, monitor, lenient=True)
+
+
+def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
     prefix = store.ensure(catalog.CLANG, monitor)
 
     reader = [sys.executable, "-P", str(Path(__file__).with_name("reader.py")), str(prefix / "lib/libclang.so.13")]
@@ -147,6 +158,7 @@ def parse(sources: Sources, monitor: Monitor) -> Parsed:
 
     def read(folder: Path) -> None:
         cwd, of_libraries = sources.write(folder, on_engine=True), libraries.engine_flags(sources, monitor)
+        of_libraries += [*libraries.empty_headers(sources, folder / "empty"), "--lenient"] if lenient else []
 
         def read_unit(unit: SourceFile) -> str:
             header = clang.RUNTIME_HEADERS["cuda"] if sources.language(unit) == "gpu" else None
@@ -161,7 +173,7 @@ def parse(sources: Sources, monitor: Monitor) -> Parsed:
         (folder / "facts.json").write_text(f"[{','.join(facts)}]")
 
     kit = digest_of("source/reader.py", "source/parse.py", *clang.KIT_FILES)
-    by_unit = json.loads((cached("parse", (sources, prefix, kit), read, monitor) / "facts.json").read_text())
+    by_unit = json.loads((cached("parse", (sources, prefix, kit, lenient), read, monitor) / "facts.json").read_text())
     kinds = ("functions", "variables", "names", "calls")
     return _attach(sources, {kind: [fact for facts in by_unit for fact in facts[kind]] for kind in kinds})
 

@@ -164,10 +164,11 @@ def precompile(product: str, flags: list[str]) -> int:
 
 
 def main(file: str, flags: list[str]) -> int:
+    lenient, flags = "--lenient" in flags, [each for each in flags if each != "--lenient"]
     unit = cindex.TranslationUnit.from_source(file, flags, index=cindex.Index.create(excludeDecls=True))
     errors = [diagnostic for diagnostic in unit.diagnostics if diagnostic.severity >= cindex.Diagnostic.Error]
     # clang refuses a launch from a kernel, and the runtime's calls around it. The translator has a note for that.
-    if any(_LAUNCH_IN_KERNEL.search(part.spelling) for error in errors for part in (error, *error.children)):
+    if lenient or any(_LAUNCH_IN_KERNEL.search(part.spelling) for error in errors for part in (error, *error.children)):
         errors = [error for error in errors if error.severity == cindex.Diagnostic.Fatal]
     for error in errors:
         for part, kind in [(error, "error"), *((note, "note") for note in error.children)]:

@@ -63,6 +63,17 @@ def _nvcc(release: str, version: str) -> Toolchain:
 # By the major version of CUDA that a driver must support. CUDA 13 has dropped the GPUs before Turing.
 NVCC = {13: _nvcc("13.0", "13.0.88"), 12: _nvcc("12.9", "12.9.86")}
 
+
+def nvidia_library(name: str, nvcc: Toolchain) -> Toolchain:
+    """cuBLAS, cuFFT or cuRAND, for an nvcc that was fetched."""
+    release = nvcc.title.split()[-1]
+    packages = (f"lib{name.lower()}-dev", f"cuda-version={release}")
+    megabytes = {"cuBLAS": 480, "cuFFT": 190, "cuRAND": 45}[name]
+    return Toolchain(
+        name.lower(), f"{name} of CUDA {release}", "runs on NVIDIA's GPUs", nvcc.licence, megabytes, packages
+    )
+
+
 HIPRTC = Toolchain(
     name="rocm",
     title="ROCm 6.3 hiprtc",

@@ -3,7 +3,7 @@
 from porting_kit.source import libraries, syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments, closing_angle
-from porting_kit.translate import groups, tables
+from porting_kit.translate import groups, tables, unported
 from porting_kit.translate.helpers import VECTOR_TYPES
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import adds_narrow_floats, apply_row, converted
@@ -39,6 +39,7 @@ def translate(parsed: Parsed) -> Port:
         # The host must size its launches for the same 32 lanes as the kernels now use.
         for token in host_warp_sizes:
             translation.editor.replace(Span(syntax.postfix_start(token), token), translation.helpers.code("warp_lanes"))
+    unported.rewrite(translation)
     return translation.finish("<hip/hip_runtime.h>")
 
 

@@ -16,7 +16,19 @@ from porting_kit.translate.helpers import VECTOR_TYPES
 
 _DATA = Path(__file__).with_name("data")
 _PREFIX = re.compile(r"^(cuda|cu(?=blas|fft|rand)|CU(?=BLAS_|FFT_|RAND_))")
-TOPICS = ("runtime", "device", "simd", "halves", "textures", "complex", "tracing", "blas", "fft", "random")
+# The tables of names, and what each is called.
+TOPICS = {
+    "runtime": "Runtime",
+    "device": "Device code",
+    "simd": "SIMD video intrinsics",
+    "halves": "Half precision and bfloat16",
+    "textures": "Textures",
+    "complex": "cuComplex",
+    "tracing": "NVTX",
+    "blas": "cuBLAS",
+    "fft": "cuFFT",
+    "random": "cuRAND",
+}
 
 
 @dataclass(frozen=True)
@@ -92,6 +104,18 @@ def algorithms(section: str) -> dict[str, tuple[str, tuple[int, ...]]]:
         for names, (new, *order) in listed.items()
         for name in names.split()
     }
+
+
+@functools.cache
+def unported_names(library: str) -> dict[str, str]:
+    """HIP's name for each of that library's which has one. A header counts as a name."""
+    entry = _load("unported")[library]
+    found: dict[str, str] = entry.get("headers", {}) | entry.get("others", {})
+    for beginnings, endings in entry.get("renamed", {}).items():
+        old, new = beginnings.split()
+        for ending in (each.replace("?", letter) for each in endings.split() for letter in "SDCZ"):
+            found[old + ending] = new + ending
+    return found
 
 
 def not_covered() -> list[str]:

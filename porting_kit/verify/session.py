@@ -23,7 +23,7 @@ from porting_kit.recording.journal import Run
 from porting_kit.resources import amd, compiled, nvidia
 from porting_kit.resources.compiled import Compiled
 from porting_kit.source.files import Sources
-from porting_kit.verify import remarks, runs, saved, timing
+from porting_kit.verify import remarks, runs, saved, stand_ins, timing
 from porting_kit.verify.options import Options
 from porting_kit.verify.subject import Subject
 
@@ -162,6 +162,8 @@ class Session:
     def _adopt(self, reference: Reference, invocation: Invocation) -> _Ran:
         for text in remarks.on_original(self._subject, reference, invocation, self.findings.tolerance):
             self._remark(text)
+        for text in stand_ins.remarks(self._subject.parsed.sources, self.findings.platforms):
+            self._remark(text)
         self._publish(lambda found: {"reference": reference, "activity": _without(found.activity, "cuda")})
         return _Ran(reference, invocation)
 
@@ -214,7 +216,8 @@ class Session:
         judgement = judge(original.reference, made, tolerance, self._monitor.check)
         if judgement.run and judgement.run.ended:
             self._to_time[dialect] = build
-        return self._conclude(dialect, judgement)
+        sources = self._subject.parsed.sources
+        return self._conclude(dialect, stand_ins.admitted(judgement, dialect, sources, self.findings.platforms))
 
     def _await_original(self, dialect: str, pending: Future[_Ran | _NotRun]) -> _Ran | _NotRun:
         if not pending.done():

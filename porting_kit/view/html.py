@@ -49,23 +49,27 @@ class Row:
 
 def fragment(data: Data) -> str:
     panes = [{"name": file["name"], "rows": _rows(data, index)} for index, file in enumerate(data["files"]["cuda"])]
-    return _templates().get_template("report.html").render(report=data, panes=panes, most_lines=_MOST_LINES)
+    return render("report.html", report=data, panes=panes, most_lines=_MOST_LINES)
 
 
 def check(data: Data) -> str:
-    return _templates().get_template("checks.html").render(report=data, alone=True)
+    return render("checks.html", report=data, alone=True)
 
 
 def page(data: Data) -> str:
-    return (
-        _templates()
-        .get_template("page.html")
-        .render(title=data["files"]["cuda"][0]["name"], body=Markup(fragment(data)))
-    )
+    return titled(data["files"]["cuda"][0]["name"], fragment(data))
+
+
+def titled(title: str, body: str) -> str:
+    return render("page.html", title=title, body=Markup(body))
 
 
 def download(title: str, done: int, total: int) -> str:
-    return _templates().get_template("download.html").render(title=title, done=done, total=total)
+    return render("download.html", title=title, done=done, total=total)
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(**values)
 
 
 @functools.cache

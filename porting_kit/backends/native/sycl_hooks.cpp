@@ -109,16 +109,22 @@ void cannot_record(const char *what) { Entry("unrecorded").text("what", what); }
 
 // Its launches are no steps, and cannot be repeated: its workspace may be out of the recorder's sight.
 bool is_of_headers(const std::string &kernel) {
-    return kernel.find("oneapi::dpl::") != std::string::npos || kernel.find("library_launch") != std::string::npos;
+    // Some of oneDPL's names are too long to demangle.
+    for (const char *mark : {"oneapi::dpl::", "6oneapi3dpl", "library_launch"})
+        if (kernel.find(mark) != std::string::npos) return true;
+    return false;
 }
 
 }  // namespace
 
-void pk::record::around_library(const char *name, void (*call)(void *), void *data) {
+void wait_for_event(void *event) __asm__("_ZN4sycl3_V15event4waitEv");
+
+void pk::record::around_library(const char *name, void (*call)(void *), void *data, void *event) {
     const bool alone = timing() || stepping();
     const auto lock = alone ? drain() : std::unique_lock<std::recursive_mutex>();
     const LibraryCall recorded(name, false);
     call(data);
+    if (alone && event) wait_for_event(event);  // oneMKL works in host tasks, which no queue down here holds
     if (alone && *name) drain();
 }
 
@@ -214,7 +220,7 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
         launch();
     } else if (is_of_headers(name)) {
         const auto alone = drain();
-        const LibraryCall call(name.find("dpl::") == std::string::npos ? "rng::generate" : "oneDPL", true);
+        const LibraryCall call(name.find("library_launch") != std::string::npos ? "rng::generate" : "oneDPL", true);
         launch(), urQueueFinish(queue);
     } else if (timing()) {
         const auto alone = drain();

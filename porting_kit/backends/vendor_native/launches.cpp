@@ -117,7 +117,7 @@ Status launch(const void *handle, dim3 grid, dim3 block, void **arguments, size_
 
 }  // namespace
 
-void pk::record::around_library(const char *name, void (*call)(void *), void *data) {
+void pk::record::around_library(const char *name, void (*call)(void *), void *data, void *) {
     const bool alone = timing() || stepping();
     if (alone) wait_for_device();
     const LibraryCall recorded(name, false);

@@ -140,7 +140,7 @@ private:
 };
 bool in_library();  // on this thread
 // Each kind of hooks has its own, since it must wait for the device. See wrapped_call.h.
-void around_library(const char *name, void (*call)(void *), void *data);
+void around_library(const char *name, void (*call)(void *), void *data, void *event);
 void stop_at_step(const char *when, const std::string &kernel, const LaunchShape *shape, const std::string &arguments);
 
 // `run` makes a launch, waits for it, and returns its nanoseconds. A kernel's first launch is run several times.

@@ -1,18 +1,20 @@
 // Passes on a call of any signature, by way of every register and stack word that could hold an argument.
 // recording/library_calls.py lists the functions after this text.
 namespace pk::record {
-void around_library(const char *name, void (*call)(void *), void *data);
+// `event` is where the call leaves a sycl::event, or null.
+void around_library(const char *name, void (*call)(void *), void *data, void *event);
 }
 
 struct Stack {
     long words[32];
 };
 #define PK_ANY long a, long b, long c, long d, long e, long f, double g, double h, double i, double j, Stack stack
-#define PK_WRAP(symbol, name)                                                                         \
-    extern "C" long __real_##symbol(PK_ANY);                                                          \
-    extern "C" long __wrap_##symbol(PK_ANY) {                                                         \
-        long result;                                                                                  \
-        auto call = [&] { result = __real_##symbol(a, b, c, d, e, f, g, h, i, j, stack); };           \
-        pk::record::around_library(name, [](void *data) { (*static_cast<decltype(call) *>(data))(); }, &call); \
-        return result;                                                                                \
+#define PK_WRAP(symbol, name, returns_event)                                                \
+    extern "C" long __real_##symbol(PK_ANY);                                                \
+    extern "C" long __wrap_##symbol(PK_ANY) {                                               \
+        long result;                                                                        \
+        auto call = [&] { result = __real_##symbol(a, b, c, d, e, f, g, h, i, j, stack); }; \
+        const auto invoke = [](void *data) { (*static_cast<decltype(call) *>(data))(); };   \
+        pk::record::around_library(name, invoke, &call, returns_event ? (void *)a : 0);     \
+        return result;                                                                      \
     }

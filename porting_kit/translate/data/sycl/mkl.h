@@ -11,6 +11,14 @@ template <class Status, class Action> Status library_try(int invalid, int failed
     return Status(failed);
 }
 
+//: mkl_queue
+// On a CPU, some of oneMKL's routines start at once, ahead of what an in-order queue still holds.
+inline sycl::queue &mkl_queue(stream_t stream) {
+    sycl::queue &queue = queue_of(stream);
+    if (queue.get_device().is_cpu()) queue.wait();
+    return queue;
+}
+
 //: HAS_BLAS
 // Stands in for the guard of cuBLAS's header, which programs test.
 #define HAS_BLAS
@@ -50,7 +58,7 @@ enum pointer_mode { host_pointers, device_pointers };
 struct blas_context {
     stream_t stream = nullptr;
     pointer_mode mode = host_pointers;
-    sycl::queue &queue() const { return queue_of(stream); }
+    sycl::queue &queue() const { return mkl_queue(stream); }
     template <class Real> oneapi::mkl::value_or_pointer<Real> factor(const Real *address) const {
         if (mode == device_pointers) return address;
         return *address;
@@ -169,7 +177,7 @@ public:
         using Descriptor = dft::descriptor<sizeof(Real) == 4 ? dft::precision::SINGLE : dft::precision::DOUBLE,
                                            real_in || real_out ? dft::domain::REAL : dft::domain::COMPLEX>;
         const bool in_place = (void *)from == to, forward = sign == fft_forward;
-        sycl::queue &queue = queue_of(stream);
+        sycl::queue &queue = mkl_queue(stream);
         std::shared_ptr<void> &kept = descriptors[{&queue, in_place, forward}];
         if (!kept) {
             const auto made = std::make_shared<Descriptor>(lengths);

@@ -1,0 +1,5 @@
+#pragma once
+#define HIPRAND_H_
+#include <curand_kernel.h>
+
+#include "hip/hip_runtime.h"

@@ -1,0 +1,182 @@
+"""Reads a whole code base for the CUDA in it. It goes by names alone, so nothing need compile."""
+
+import functools
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from porting_kit.errors import InputError
+from porting_kit.source import files, libraries, syntax
+from porting_kit.source.project import SOURCE_SUFFIXES
+from porting_kit.source.tokens import Span, Token, tokenize
+from porting_kit.translate import tables
+
+Outlook = Literal["ports by itself", "needs a look", "no counterpart"]
+OUTLOOKS: tuple[Outlook, ...] = ("ports by itself", "needs a look", "no counterpart")
+_PORTS, _LOOK, _NONE = OUTLOOKS
+_BY_SEVERITY = {"info": _PORTS, "warning": _LOOK, "error": _NONE}
+
+_SUFFIXES = (*SOURCE_SUFFIXES, ".cuh", ".h", ".hpp", ".hh", ".hxx", ".inl", ".inc")
+_MAY_BE_CUDA = re.compile(r"cuda|<<<|__global__|__device__|thrust|cub::|cu(blas|fft|rand|dnn|sparse|solver)|nccl")
+# What a name that the tables lack belongs to.
+_FAMILIES = {
+    "Runtime": r"cuda[A-Z]\w+",
+    "cuBLAS": r"cublas[A-Z]\w+|CUBLAS_\w+",
+    "cuFFT": r"cufft[A-Z]\w+|CUFFT_\w+",
+    "cuRAND": r"curand[A-Z_]\w+|CURAND_\w+",
+    "Textures": r"tex(\dD|Cubemap)\w*|surf(\dD|Cubemap)\w+",
+    "Device code": r"__([fd](add|sub|mul|div|sqrt|rcp)|fmaf?)_r[dnuz]|__nv_fp8\w+|__pipeline_\w+",
+    "NVRTC": r"nvrtc[A-Z]\w+",
+    "NPP": r"npp[is][A-Z]\w+",
+}
+_NOT_A_TYPE = frozenset(
+    {"return", "else", "case", "do", "const", "struct", "enum", "typedef", "new", "static", "throw"}
+)
+
+
+@dataclass(frozen=True)
+class Use:
+    """A name in a file, at the first of its lines."""
+
+    file: str
+    line: int
+    uses: int
+    api: str
+    name: str
+    hip: Outlook
+    sycl: Outlook
+    advice: str
+
+
+@dataclass(frozen=True)
+class _Kind:
+    api: str
+    name: str
+    hip: Outlook = _PORTS
+    sycl: Outlook = _PORTS
+    advice: str = ""
+
+
+@dataclass
+class Surveyed:
+    """`unread` gives the reason for each file that was passed over."""
+
+    uses: list[Use] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+
+
+def survey(folder: Path) -> Surveyed:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
+    result, own, headers = Surveyed(), set[str](), set[str]()
+    found: list[tuple[Use, bool]] = []
+    for path in _source_files(folder):
+        name = str(path.relative_to(folder))
+        try:
+            text = files.read_text(path)
+        except InputError as error:
+            result.unread.append(str(error))
+            continue
+        if "\0" in text:
+            result.unread.append(f"{path}: holds a NUL byte, so it is binary or UTF-16")
+        elif path.suffix in {".cu", ".cuh"} or _MAY_BE_CUDA.search(text):
+            tokens = tokenize(name, text)
+            own |= {each.text for each in tokens if each.kind == "name" and _is_declared(each)}
+            headers |= {each.text[1:-1] for each in tokens if each.kind == "header"}
+            found += _uses(name, tokens)
+    # Only now is it known which names the code base declares for itself.
+    absent = tables.names_without(headers)
+    result.uses = [use for use, known in found if use.name not in absent and (known or use.name not in own)]
+    return result
+
+
+def _source_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(each for each in folders if not each.startswith("."))
+        yield from (Path(parent, each) for each in sorted(names) if each.endswith(_SUFFIXES))
+
+
+def _is_declared(token: Token) -> bool:
+    before = token.previous
+    if before.text in {"*", "&"} and before.previous.kind == "name":
+        before = before.previous
+    if before.text == "define" or token.directive:
+        return before.text == "define"
+    return before.kind == "name" and before.text not in _NOT_A_TYPE and not before.directive
+
+
+def _uses(file: str, tokens: list[Token]) -> Iterator[tuple[Use, bool]]:
+    """Each with whether the tables know it."""
+    counts, lines = Counter[_Kind](), dict[_Kind, int]()
+    for token in tokens:
+        if kind := _kind_of(token):
+            counts[kind] += 1
+            lines.setdefault(kind, token.line)
+    for kind, count in counts.items():
+        yield Use(file, lines[kind], count, **vars(kind)), kind.name in tables.cuda_names() or kind.api == "Language"
+
+
+def _kind_of(token: Token) -> _Kind | None:
+    if token.text == "<<<":
+        if _in_device_code(token):
+            return _noted("Language", "a launch from a kernel", "dynamic-parallelism")
+        return _Kind("Language", "<<< >>>")
+    if token.kind != "name" or token.previous.text in syntax.MEMBER_ACCESS:
+        return None
+    if token.text in {"asm", "__asm__", "__asm"} and _in_device_code(token):
+        return _noted("Language", "inline PTX", "inline-ptx")
+    if token.previous.text == "::" and token.previous.previous.text in {"thrust", "cub"}:
+        return _of_templates(token.previous.previous.text, token.text)
+    return None if token.previous.previous.text == "std" else _of_name(token.text)
+
+
+def _in_device_code(token: Token) -> bool:
+    brace = token.parent
+    while brace:
+        if brace.text == "{" and {"__global__", "__device__"} & set(Span(syntax.statement_start(brace), brace).words):
+            return True
+        brace = brace.parent
+    return False
+
+
+def _of_templates(space: str, word: str) -> _Kind:
+    library, name = libraries.THRUST if space == "thrust" else libraries.CUB, f"{space}::{word}"
+    known = {*tables.algorithms(space), *tables.algorithms("algorithms"), "device", "host", "seq", "cuda", "random"}
+    if word in known:
+        return _Kind(library.cuda, name)
+    advice = f"{library.hip} keeps its name. For SYCL, look in {library.sycl}."
+    return _Kind(library.cuda, name, _PORTS if space == "thrust" else _LOOK, _NONE, advice)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _of_name(name: str) -> _Kind | None:
+    if name in tables.graph_names():
+        return _Kind("Graphs", name, _LOOK, _NONE, "HIP has graphs, which the kit cannot run. SYCL 2020 has none.")
+    if name in tables.cuda_names():
+        topic = next((each for each in tables.TOPICS if name in tables.topic_entries(each)), None)
+        api = tables.TOPICS[topic or ("runtime" if name.startswith("cuda") else "device")]
+        (hip, why_hip), (sycl, why_sycl) = (_by_row(name, dialect) for dialect in ("hip", "sycl"))
+        return _Kind(api, name, hip, sycl, " ".join(dict.fromkeys(filter(None, (why_hip, why_sycl)))))
+    for library in libraries.UNPORTED:
+        if re.fullmatch(library.names, name):
+            renamed = name in tables.unported_names(library.cuda) or name == "nvcuda"
+            advice = f"The counterparts are {library.hip} and {library.sycl}."
+            return _Kind(library.cuda, name, _LOOK if renamed else _NONE, _NONE, advice)
+    family = next((api for api, pattern in _FAMILIES.items() if re.fullmatch(pattern, name)), None)
+    return _Kind(family, name, _NONE, _NONE, "The kit does not know this name. Port it by hand.") if family else None
+
+
+def _by_row(name: str, dialect: str) -> tuple[Outlook, str]:
+    row = tables.rows(dialect).get(name)
+    note = tables.note_texts().get((row.note or "") if row else "unsupported")
+    if note is None or note.severity == "info":
+        return _PORTS, ""
+    return _BY_SEVERITY[note.severity], note.message.format(name=name, target=dialect.upper())
+
+
+def _noted(api: str, name: str, note: str) -> _Kind:
+    return _Kind(api, name, _NONE, _NONE, tables.note_texts()[note].message.format(target="HIP or SYCL"))

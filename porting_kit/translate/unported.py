@@ -1,0 +1,45 @@
+"""Libraries that the kit does not port: a note names the counterpart, and HIP gets the names that map one to one."""
+
+import re
+
+from porting_kit.source import libraries, syntax
+from porting_kit.source.libraries import Unported
+from porting_kit.source.tokens import Span, Token
+from porting_kit.translate import tables
+from porting_kit.translate.translation import Translation
+
+_ADVICE = {
+    "hip": "Names that map one to one are renamed, unchecked. Build the exported project with that library.",
+    "sycl": "Its calls are left as they were. Port them by hand.",
+}
+
+
+def rewrite(translation: Translation) -> None:
+    for library in libraries.unported(translation.parsed.sources):
+        names = tables.unported_names(library.cuda)
+        uses = [each for each in translation.names if _is_of(translation, library, each)]
+        for first in {each.file: each for each in reversed(uses)}.values():
+            counterpart = library.hip if translation.dialect == "hip" else library.sycl
+            advice = _ADVICE[translation.dialect]
+            translation.note(first, "unported", name=library.cuda, counterpart=counterpart, advice=advice)
+        if translation.dialect != "hip" or not uses:
+            continue
+        for header in (each for file in translation.parsed.files for each in file.headers if each.text[1:-1] in names):
+            translation.editor.replace(header, f"<{names[header.text[1:-1]]}>")
+        for token in uses:
+            if token.text in names:
+                translation.editor.replace(token, names[token.text])
+            elif token.text == "nvcuda" and token.next.text == "::":
+                translation.editor.remove(Span(token, token.next))
+            elif token.text == "nvcuda" and token.previous.previous.text == "using":
+                translation.editor.remove(syntax.statement_around(token))
+            else:
+                translation.note(token, "unsupported")
+
+
+def _is_of(translation: Translation, library: Unported, token: Token) -> bool:
+    if token.text not in tables.unported_names(library.cuda) and not re.fullmatch(library.names, token.text):
+        return False
+    return token.previous.previous.text == "nvcuda" or (
+        token.text not in tables.cuda_names() and translation.is_builtin(token)
+    )

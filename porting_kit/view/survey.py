@@ -1,0 +1,79 @@
+"""The result of a survey."""
+
+from collections import defaultdict
+from dataclasses import asdict, fields
+from typing import TYPE_CHECKING, Any
+
+from porting_kit.translate import TARGETS
+from porting_kit.translate.survey import OUTLOOKS, Surveyed, Use
+from porting_kit.view import html
+from porting_kit.view.plain import frame, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COUNTS = [f"{target} {outlook}" for target in TARGETS for outlook in OUTLOOKS]
+
+
+class Survey:
+    """What a code base uses of CUDA, and how much of that ports by itself. In a notebook it shows itself."""
+
+    def __init__(self, title: str, surveyed: Surveyed) -> None:
+        self._title, self._unread = plain(title), plain(surveyed.unread)
+        self._rows: list[dict[str, Any]] = plain([asdict(each) for each in surveyed.uses])
+
+    @property
+    def names(self) -> "pd.DataFrame":
+        """A row for each name in each file."""
+        return frame(self._rows, [each.name for each in fields(Use)])
+
+    @property
+    def by_file(self) -> "pd.DataFrame":
+        return frame(self._totals("file"), ["file", "uses", *TARGETS, *_COUNTS])
+
+    @property
+    def by_api(self) -> "pd.DataFrame":
+        return frame(self._totals("api"), ["api", "uses", *TARGETS, *_COUNTS])
+
+    def to_html(self) -> str:
+        """One self-contained page, with no script in it."""
+        return html.titled(self._title, self._fragment())
+
+    def _totals(self, key: str) -> list[dict[str, Any]]:
+        """Uses by outlook, and for each target the worst of them. What needs most work comes first."""
+        groups: dict[str, dict[str, Any]] = defaultdict(lambda: dict.fromkeys(["uses", *_COUNTS], 0))
+        for row in self._rows:
+            group = groups[row[key]]
+            group["uses"] += row["uses"]
+            for target in TARGETS:
+                group[f"{target} {row[target]}"] += row["uses"]
+                group[target] = max(group.get(target, row[target]), row[target], key=OUTLOOKS.index)
+        rows = [{key: name} | group for name, group in groups.items()]
+        return sorted(rows, key=lambda row: [-sum(row[f"{to} {each}"] for to in TARGETS) for each in OUTLOOKS[::-1]])
+
+    def _headlines(self) -> dict[str, str]:
+        files = self._totals("file")
+        return {
+            to: f"of {len(files)} file{'s' * (len(files) != 1)} with CUDA: "
+            + ", ".join(f"{each} {sum(row[to] == each for row in files)}" for each in OUTLOOKS)
+            for to in TARGETS
+        }
+
+    def _fragment(self) -> str:
+        return html.render(
+            "survey.html",
+            headlines=self._headlines(),
+            totals={"api": self._totals("api"), "file": self._totals("file")},
+            work=[row for row in self._rows if {row[to] for to in TARGETS} != {OUTLOOKS[0]}],
+            outlooks=OUTLOOKS,
+            unread=self._unread,
+        )
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {"text/html": self._fragment(), "text/plain": repr(self)}
+
+    def __repr__(self) -> str:
+        lines = [f"{to.upper()}, {text}" for to, text in self._headlines().items()]
+        for key, table in (("api", self.by_api), ("file", self.by_file)) if self._rows else ():
+            lines += ["", table[[key, "uses", *TARGETS]].to_string(index=False, max_rows=60)]
+        return "\n".join([*lines, *(f"Not read: {each}" for each in self._unread)])

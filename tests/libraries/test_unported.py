@@ -1,0 +1,105 @@
+"""What the kit says of libraries that it does not run, in a port and in a survey."""
+
+import pytest
+
+import porting_kit as pk
+from porting_kit.source import libraries
+from porting_kit.translate import tables
+
+SPARSE = """#include <cusparse.h>
+#include <cuda.h>
+#include <mma.h>
+using namespace nvcuda;
+#define CUSPARSE_CHECK(call) if ((call) != CUSPARSE_STATUS_SUCCESS) return 1
+__global__ void clear(float *x) {
+    wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;
+    x[threadIdx.x] = 0;
+}
+int main() {
+    cusparseHandle_t handle;
+    CUSPARSE_CHECK(cusparseCreate(&handle));
+    float *x;
+    cudaMalloc(&x, 4);
+    clear<<<1, 1>>>(x);
+    cusparseSpVV(handle);
+    cuInit(0);
+}
+"""
+
+
+def test_names_that_map_are_renamed_and_the_counterpart_is_named():
+    program = pk.loads(SPARSE)
+    hip, sycl = program.translate("hip"), program.translate("sycl")
+    for line in (
+        "#include <hipsparse/hipsparse.h>",
+        "!= HIPSPARSE_STATUS_SUCCESS",
+        "CUSPARSE_CHECK(hipsparseCreate(&handle));",
+        "rocwmma::fragment<rocwmma::accumulator,",
+        "hipMalloc(&x, 4);",
+        "hipInit(0);",
+    ):
+        assert line in hip.code
+    assert "nvcuda" not in hip.code and "get_local_id" in sycl.code and "cusparseCreate" in sycl.code
+    errors = [(note.line, note.id) for note in hip.notes if note.severity == "error"]
+    assert errors == [(4, "unported"), (5, "unported"), (16, "unsupported"), (17, "unported")]
+    assert "hipSPARSE" in str(hip.notes) and "oneMKL's sparse BLAS" in str(sycl.notes)
+    report = program.verify(to="hip")
+    assert report.verdicts == {"hip": "inconclusive"} and "cusparse.h" in report.reasons["hip"]
+
+
+def test_another_mistake_is_still_refused_where_such_a_library_is_left_out():
+    with pytest.raises(pk.BuildError, match=r"cell\.cu:4"):
+        pk.loads("#ifdef MANY\n#include <nccl.h>\n#endif\nint main() { return missing; }")
+
+
+def test_the_new_names_are_amds():
+    from hip import hip, hipsolver, hipsparse, rccl
+
+    known = {name for module in (hip, hipsolver, hipsparse, rccl) for name in names_in(module)}
+    bound = [each.cuda for each in libraries.UNPORTED if each.cuda not in {"cuDNN", "wmma"}]
+    emitted = {new for each in bound for old, new in tables.unported_names(each).items() if not old.endswith(".h")}
+    # Aliases of int and of void * have no bindings.
+    plain = {"hipDevice_t", "hipDeviceptr_t", "hipsolverHandle_t", "hipsparseHandle_t", "hipsparseMatDescr_t"}
+    assert len(emitted) > 200 and emitted - known - plain == set()
+
+
+def names_in(module):
+    return {*dir(module), *(each for name in dir(module) for each in getattr(getattr(module, name), "__members__", ()))}
+
+
+@pytest.fixture
+def code_base(tmp_path):
+    (tmp_path / "a <b>").mkdir()
+    (tmp_path / "a <b>/sparse.cu").write_bytes(b"\xef\xbb\xbf" + SPARSE.replace("\n", "\r\n").encode())
+    (tmp_path / "own.cuh").write_text("void cudaCheck(cudaError_t cudaStatus);  // cudaGraphLaunch")
+    (tmp_path / "plain.cu").write_text("void f(int *x) { cudaCheck(cudaFree(x)); cudaFree(x); thrust::sort(x, x); }")
+    (tmp_path / "hard.cu").write_text('__global__ void k() {\n asm("exit;");\n k<<<1, 1>>>(); }\nint n = cudaMadeUp();')
+    (tmp_path / "host.c").write_text("int min(int a, int b);")
+    (tmp_path / "wide.cu").write_text("cudaFree", encoding="utf-16")
+    return tmp_path
+
+
+def test_a_survey_by_file_and_by_api(code_base):
+    survey = pk.survey(code_base)
+    assert survey.by_file.set_index("file").hip.to_dict() == {
+        "a <b>/sparse.cu": "no counterpart",
+        "hard.cu": "no counterpart",
+        "own.cuh": "ports by itself",
+        "plain.cu": "ports by itself",
+    }
+    names = survey.names.set_index(["file", "name"])
+    assert names.loc["plain.cu"].uses.to_dict() == {"cudaFree": 2, "thrust::sort": 1}
+    lacking = names.loc["hard.cu"].query("sycl == 'no counterpart'").line.to_dict()
+    assert lacking == {"inline PTX": 2, "a launch from a kernel": 3, "cudaMadeUp": 4}
+    sparse = survey.by_api.set_index("api").loc["cuSPARSE"]
+    assert sparse[["hip needs a look", "hip no counterpart", "sycl no counterpart"]].tolist() == [3, 1, 4]
+
+
+def test_the_command_and_its_page(code_base, cli):
+    result = cli("survey", code_base, "--html", code_base / "page.html")
+    assert result.returncode == 0 and "HIP, of 4 files with CUDA: ports by itself 2" in result.stdout
+    assert "wide.cu: holds a NUL byte" in result.stdout
+    page = (code_base / "page.html").read_text()
+    assert "a &lt;b&gt;/sparse.cu" in page and "a <b>" not in page
+    missing = cli("survey", code_base / "nowhere")
+    assert missing.returncode == 2 and "no such folder" in missing.stderr
