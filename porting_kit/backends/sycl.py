@@ -19,8 +19,10 @@ from porting_kit.toolchains.cache import cached, digest_of
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _HOOKS = "backends/native"
+_ONEDPL_ON_CPU = "backends/headers/onedpl_on_cpu.h"
 _KIT_FILES = (
     _HOOKS,
+    _ONEDPL_ON_CPU,
     "backends/sycl.py",
     "backends/precompiled.py",
     "include/common/pk/harness.h",
@@ -138,5 +140,7 @@ def _unit_options(
         command.append("-ffp-contract=off")
     elif offloads and precompiled.applies_to(unit):
         command += precompiled.flags(command, folder / f"unit-{sources.units.index(unit)}", monitor)
+    if any(each.startswith("oneapi/dpl") for each in sources.system_headers(unit)):
+        command += ["-include", clang.INCLUDE.parent / _ONEDPL_ON_CPU]
     language = ["c", *clang.C_LENIENCE] if sources.language(unit) == "c" else ["c++"]
     return [*command, *own, "-isystem", clang.INCLUDE / "common", "-c", "-x", *language, unit.argument]

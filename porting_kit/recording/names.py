@@ -68,6 +68,7 @@ class Namer:
                 if self._columns
                 else _by_turn(self._lines[file, line], calls[file, line], address)
                 for file, line, column in frames
+                if not _is_in_vector(self._lines[file, line])
             )
             self._sites[address] = [_Site("".join(span.words), span) for span in receivers if span]
 
@@ -82,6 +83,14 @@ def places_of(executable: Path, addresses: list[int], monitor: Monitor) -> list[
         [(os.path.normpath(each["FileName"]), each["Line"], each["Column"]) for each in entry.get("Symbol", [])]
         for entry in json.loads(run_tool([symbolizer, *options, *map(hex, addresses)], executable.parent, monitor))
     ]
+
+
+def _is_in_vector(line: list[Token]) -> bool:
+    """A SYCL port defines its own device_vector, whose members all allocate into one variable."""
+    outer = line[0].parent if line else None
+    while outer and not (outer.text == "{" and outer.previous.text.rstrip("_") == "device_vector"):
+        outer = outer.parent
+    return bool(outer)
 
 
 def _by_turn(line: list[Token], calls: list[int], address: int) -> Span | None:
@@ -134,7 +143,9 @@ def _vector_at(call: Token) -> Span | None:
     while call.parent and call.parent.text == "(":
         call = call.parent
     statement = Span(syntax.statement_start(call), call) if call else ()
-    kind = next((each for each in statement if each.text == "device_vector" and each.next.text == "<"), None)
+    kind = next(
+        (each for each in statement if each.text.rstrip("_") == "device_vector" and each.next.text == "<"), None
+    )
     if not kind or not (end := closing_angle(kind.next)):
         return None
     names = [

@@ -89,7 +89,8 @@ class _Wording:
         self.added = [(re.compile(entry["now"]), entry["says"]) for entry in [*own.get("added", ()), *both["added"]]]
         self.rows = tables.rows(dialect)
         for names, lines in helpers.sections_of(dialect).items():
-            if comment := next((line[3:] for line in lines[:3] if line.startswith("// ")), None):
+            opening = [line for line in lines if not line.startswith("#include")][:3]
+            if comment := next((line[3:] for line in opening if line.startswith("// ")), None):
                 self.helpers.setdefault(names[0], comment)
         # By first line: the name, and each line with whether a port may leave it out.
         self.sections: dict[str, list[tuple[str, list[tuple[str, bool]]]]] = defaultdict(list)
@@ -188,6 +189,7 @@ def _added_lines(wording: _Wording, added: dict[int, str]) -> Iterator[tuple[int
 def _section_end(body: list[tuple[str, bool]], added: dict[int, str], number: int) -> int:
     """The last line of this helper if it begins at `number`, or else 0."""
     for code, optional in body:
+        number += added.get(number) == "" and not optional
         if _unmarked(added.get(number, "")) == code:
             number += 1
         elif not optional:

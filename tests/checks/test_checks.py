@@ -67,6 +67,7 @@ def test_a_million_repeats_are_one_finding():
 def right_programs():
     quick = {"right", "matmul", "shuffle_reduction"}
     paths = [HERE / "right.cu", *sorted(TESTS.glob("programs/*.cu")), *sorted(TESTS.glob("cases/*.cu"))]
+    paths += sorted(TESTS.glob("libraries/*.cu"))
     return [pytest.param(path, id=path.stem, marks=[] if path.stem in quick else [pytest.mark.slow]) for path in paths]
 
 

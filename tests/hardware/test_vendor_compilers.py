@@ -18,6 +18,7 @@ from porting_kit.toolchains import catalog, store
 TESTS = Path(__file__).parent.parent
 PROGRAMS = sorted((TESTS / "programs").glob("*.cu"))
 CASES = sorted((TESTS / "cases").glob("*.cu"))
+LIBRARIES = sorted((TESTS / "libraries").glob("*.cu"))
 BEYOND_THE_CORE = [
     Path(pk.__file__).with_name("health") / "engine.cu",
     *(TESTS / f"features/{name}.cu" for name in ("groups", "habits", "hidden", "idioms", "language")),
@@ -61,6 +62,14 @@ def test_nvcc_builds_halves_groups_and_tracing(path, dialect):
     program = pk.load(path)
     sources = program._parsed.sources if dialect == "cuda" else program.translate("hip").sources
     assert recorded(on_nvidia(dialect).build(sources, (), Monitor()))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", LIBRARIES, ids=lambda path: path.stem)
+def test_nvcc_builds_calls_to_libraries(path):
+    program = pk.load(path)
+    assert recorded(on_nvidia("cuda").build(program._parsed.sources, (), Monitor()))
+    assert recorded(on_nvidia("hip").build(program.translate("hip").sources, (), Monitor()))
 
 
 @pytest.mark.slow

@@ -81,7 +81,8 @@ LOWER, PLAIN, TURNED = "CUBLAS_FILL_MODE_LOWER", "CUBLAS_OP_N", "CUBLAS_OP_T"
 TRIANGLE = f"{LOWER}, {TURNED}, CUBLAS_DIAG_NON_UNIT"
 PRODUCT = f"{TURNED}, {PLAIN}, M, N, K, alpha"
 
-# `?` is the precision's letter. `r` is c's first element in the device's pointer mode, and is copied there in the host's.
+# `?` is the precision's letter.
+# `r` is c's first element in the device's pointer mode, and is copied there in the host's.
 CASES = {
     "I?amax(N, a, 2, index)": lambda a, b, c: put(c[:1], 1 + np.abs(vector(a, N)).argmax()),
     "I?amin(N, a, 2, index)": lambda a, b, c: put(c[:1], 1 + np.abs(vector(a, N)).argmin()),
@@ -143,8 +144,9 @@ CASES = {
     f"?syr2k({LOWER}, {PLAIN}, N, 1, alpha, a, LD, b, LD, beta, c, LD)": lambda a, b, c: in_lower(
         matrix(c, N, N), ALPHA * both_ways(a[:N], b[:N]) + BETA * matrix(c, N, N)
     ),
-    f"?trsm(CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, {PLAIN}, CUBLAS_DIAG_NON_UNIT, M, N, alpha, a, LD, c, LD)": lambda a, b, c: (
-        put(matrix(c, M, N), ALPHA * np.linalg.solve(np.triu(matrix(a, M, M)), matrix(c, M, N)))
+    f"?trsm(CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, {PLAIN}, CUBLAS_DIAG_NON_UNIT, "
+    "M, N, alpha, a, LD, c, LD)": lambda a, b, c: put(
+        matrix(c, M, N), ALPHA * np.linalg.solve(np.triu(matrix(a, M, M)), matrix(c, M, N))
     ),
     f"?trmm(CUBLAS_SIDE_RIGHT, {TRIANGLE}, M, N, alpha, a, LD, b, LD, c, LD)": lambda a, b, c: put(
         matrix(c, M, N), ALPHA * matrix(b, M, N) @ np.tril(matrix(a, N, N)).T
@@ -183,7 +185,8 @@ def program():
             cudaMallocManaged(&found, sizeof(int));
             cudaMalloc(&factors, sizeof given);
             cublasSetVector(7, sizeof({kind}), given, 1, factors, 1);
-            for (int i = 0, at = 0; i < {count}; at = ++i % (3 * SIZE)) {letter}[i] = (at * 37 % 17 + 16) / (at % 5 % 2 ? -16.0 : 16.0);
+            for (int i = 0, at = 0; i < {count}; at = ++i % (3 * SIZE))
+                {letter}[i] = (at * 37 % 17 + 16) / (at % 5 % 2 ? -16.0 : 16.0);
             {kind} *a = {letter}, *b, *c, *r;
             for (int on_device = 0; on_device < 2; ++on_device) {{
             cublasSetPointerMode(handle, on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
@@ -203,5 +206,6 @@ def program():
             ]
         lines.append("} }")
     short = "cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST); float one = 1, *x; cudaMalloc(&x, 400);"
-    short += f"failed += cublasSgemm(handle, {PLAIN}, {PLAIN}, 5, 5, 5, &one, x, 2, x, 5, &one, x, 5) != CUBLAS_STATUS_INVALID_VALUE;"
+    short += f"failed += cublasSgemm(handle, {PLAIN}, {PLAIN}, 5, 5, 5, &one, x, 2, x, 5, &one, x, 5)"
+    short += " != CUBLAS_STATUS_INVALID_VALUE;"
     return "\n".join([*lines, short, "cublasDestroy(handle); return failed; }"])

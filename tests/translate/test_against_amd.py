@@ -1,5 +1,6 @@
 """HIP ports against AMD's own compiler and AMD's own list of names."""
 
+import importlib
 import os
 import re
 import subprocess
@@ -9,7 +10,10 @@ from pathlib import Path
 import pytest
 
 import porting_kit as pk
+from porting_kit.backends import backend_for
 from porting_kit.monitor import Monitor
+from porting_kit.source import project
+from porting_kit.source.files import source_file
 from porting_kit.source.tokens import tokenize
 from porting_kit.toolchains import catalog, store
 from porting_kit.translate import tables
@@ -66,3 +70,32 @@ def test_every_host_name_is_one_of_amds():
     assert len(emitted) > 150
     # hip_complex.h is all inline, so it has no bindings. AMD's compiler meets those names in tests/features/halves.cu.
     assert emitted - known - {f"hip{name[2:]}" for name in tables.topic_entries("complex")} == set()
+
+
+def argument_count(binding):
+    """hip-python returns what C hands back through a pointer. Its docstring lists that, after any status."""
+    signature, _, rest = binding.__doc__.partition("\n")
+    results = re.findall(r"^\s+\* (.*)", rest.partition("Returns:")[2], re.MULTILINE)
+    given = re.findall(r"\w+", signature.partition("(")[2])
+    return len(given) + sum("hiprandStatus" not in each for each in results)
+
+
+@pytest.mark.parametrize(("topic", "name"), [("blas", "hipblas"), ("fft", "hipfft"), ("random", "hiprand")])
+def test_library_names_and_argument_counts_are_amds(topic, name):
+    module = importlib.import_module(f"hip.{name}")
+    known = {
+        *dir(module),
+        *(each for name in dir(module) for each in getattr(getattr(module, name), "__members__", ())),
+    }
+    entries, counterparts = tables.topic_entries(topic), tables.hip_counterparts()
+    emitted = {counterparts[each]: entry for each, entry in entries.items() if each in counterparts}
+    # Typedefs of plain types and the device's functions have no bindings.
+    unbound = r"hipfft(Double)?(Complex|Real)|hiprand(State\w*|_\w+)?"
+    assert not [each for each in emitted.keys() - known if not re.fullmatch(unbound, each)]
+    # A port keeps a call's arguments, and compiles against the engine's header.
+    counts = {each: argument_count(getattr(module, each)) for each, entry in emitted.items() if entry.get("status")}
+    text = f"#include <{name}/{name}.h>\ntemplate <class R, class... A> constexpr int count(R (*)(A...)) "
+    text += "{ return sizeof...(A); }\nint main() {}\n"
+    text += "".join(f"static_assert(count({each}) == {count});\n" for each, count in counts.items())
+    assert len(counts) > 10
+    backend_for("hip").build(project.from_text(source_file("counts.hip", text), (), (), (), "c++17"), (), Monitor())

@@ -11,7 +11,8 @@ from porting_kit.source.files import SourceFile
 from porting_kit.translate import TARGETS, helpers, tables, why
 
 TESTS = Path(__file__).parent.parent
-PROGRAMS = [path for folder in ("programs", "cases", "features") for path in sorted((TESTS / folder).glob("*.cu"))]
+FOLDERS = "programs", "cases", "features", "libraries"
+PROGRAMS = [path for folder in FOLDERS for path in sorted((TESTS / folder).glob("*.cu"))]
 LAST_RESORT = "needs this written differently"
 
 LESSON = """#include "cuda_runtime.h"
