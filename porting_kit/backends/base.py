@@ -3,7 +3,6 @@
 import contextlib
 import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,12 +18,13 @@ from porting_kit.recording.journal import Run, read_run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.recording.names import Namer
 from porting_kit.source.files import Sources
-from porting_kit.toolchains.cache import exclusively
+from porting_kit.toolchains.cache import disk_full, exclusively, scratch
 from porting_kit.toolchains.catalog import Toolchain
 from porting_kit.toolchains.process import Limits, run_process
 
 # Every port has the same argv[0], since programs print it.
 _PROGRAM_NAME = "./program"
+_NO_ROOM = b"porting-kit: no room to record\n"  # the recorder's last words
 MOST_FILE_BYTES = 256 << 20
 DEFAULT_TIMEOUT = 60.0
 # The working folder lies this deep in the run's own, so that paths through `../` stay inside that too.
@@ -130,8 +130,8 @@ class Invocation:
 def record(build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Run:
     """Runs in a working folder of its own, so that runs cannot overwrite each other's files or the user's."""
     alone = exclusively(f"timing-{build.device.lock_name}", monitor) if conditions.mode == "time" else None
-    with alone or contextlib.nullcontext(), _scratch() as name:
-        folder, work = Path(name), Path(name, "files", *["work"] * LEVELS_ABOVE)
+    with alone or contextlib.nullcontext(), scratch() as folder:
+        work = Path(folder, "files", *["work"] * LEVELS_ABOVE)
         work.mkdir(parents=True)
         for file, contents in invocation.files.items():
             (work / file if contents is None else (work / file).parent).mkdir(parents=True, exist_ok=True)
@@ -164,8 +164,8 @@ def run_plainly(
     """Runs as from a shell: in the current folder, with real clocks, and recording only how it ends."""
     conditions = Conditions("plain", lanes=lanes)
     stdin = None if inherit_stdin else subprocess.DEVNULL
-    with _scratch() as name:
-        return _run(build, conditions, invocation, monitor, Path(name), stdin, on_stdout=on_stdout, on_stderr=on_stderr)
+    with scratch() as folder:
+        return _run(build, conditions, invocation, monitor, folder, stdin, on_stdout=on_stdout, on_stderr=on_stderr)
 
 
 def _run(
@@ -191,18 +191,13 @@ def _run(
         on_stdout=on_stdout,
         on_stderr=on_stderr,
     )
+    if outcome.stderr.endswith(_NO_ROOM):
+        raise disk_full()
     run = read_run(folder, conditions, outcome, invocation.timeout)
     run.hardware = build.device.name
     if run.device and not build.device.answers_to(run.device):
         run.gaps.append(f"it ran on {run.device}, and not on {build.device.name}")
     return run
-
-
-def _scratch() -> "tempfile.TemporaryDirectory[str]":
-    # In the cache and not in /tmp, which is often held in memory.
-    runs = settings.cache_folder() / "runs"
-    runs.mkdir(parents=True, exist_ok=True)
-    return tempfile.TemporaryDirectory(dir=runs, ignore_cleanup_errors=True)
 
 
 def _environment(build: Build, conditions: Conditions, folder: Path) -> dict[str, str]:

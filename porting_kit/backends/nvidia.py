@@ -111,11 +111,12 @@ def _hip_names() -> str:
 
 @dataclass(frozen=True)
 class NvidiaBackend:
-    """`nvcc` is why there is none, if it is text."""
+    """`nvcc` is why there is none, if it is text. `options` are the user's own for it, and come last."""
 
     dialect: clang.GpuDialect
     device: Device
     nvcc: Nvcc | str
+    options: tuple[str, ...] = ()
 
     @property
     def compiler(self) -> str:
@@ -141,7 +142,8 @@ class NvidiaBackend:
             return alone
         driver = self.nvcc.driver(self.dialect, self.device.architecture, sources.unit_count > 1, monitor)
         fetched = [each / "lib" for each in self.nvcc.fetched_libraries(sources, monitor)]
-        executable = vendor.build(sources, replace(driver, library_folders=tuple(fetched)), link_flags, monitor)
+        driver = replace(driver, library_folders=tuple(fetched), last=self.options)
+        executable = vendor.build(sources, driver, link_flags, monitor)
         code = describe(sources, "cuda", monitor) if self.dialect == "cuda" else DeviceCode()
         environment = self.device.alone() | discovery.with_libraries(*fetched, *_libraries(driver.program, monitor))
         environment |= vendor.facts_environment(code, monitor) if self.dialect == "cuda" else {}

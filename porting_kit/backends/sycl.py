@@ -15,7 +15,7 @@ from porting_kit.recording.conditions import Conditions
 from porting_kit.source import libraries
 from porting_kit.source.files import SYCL_HEADERS, SourceFile, Sources
 from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.cache import cached, digest_of, private_folder
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _HOOKS = "backends/native"
@@ -96,7 +96,7 @@ class SyclBackend:
             "OCL_ICD_FILENAMES": "",
             "ONEAPI_DEVICE_SELECTOR": "opencl:cpu",
             "DPCPP_CPU_NUM_CUS": str(settings.cores()),
-            "SYCL_CACHE_DIR": str(settings.cache_folder() / "sycl"),
+            "SYCL_CACHE_DIR": str(private_folder("sycl")),
         }
         inputs = sources, link_flags, prefix, digest_of(*_KIT_FILES, *linking.KIT_FILES)
         executable = cached("sycl", inputs, make, monitor) / "program"

@@ -42,6 +42,7 @@ class Driver:
     environment: Mapping[str, str] = field(default_factory=dict)
     library_prefix: str = "cu"
     library_folders: tuple[Path, ...] = ()
+    last: tuple[str, ...] = ()
 
 
 class Workspace:
@@ -75,7 +76,7 @@ class Workspace:
             f"-I{self.name(word[2:])}" if word.startswith("-I") else word if word.startswith("-") else self.name(word)
             for word in own
         ]
-        options = [*([] if language == "c" else [standard]), *driver.options(language, self), *named]
+        options = [*([] if language == "c" else [standard]), *driver.options(language, self), *named, *driver.last]
         return [*driver.common, *options, "-isystem", self.name(clang.INCLUDE / "common"), self.name(copy)]
 
 
@@ -103,7 +104,8 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
         for made in folder.glob("*.o"):
             made.unlink()
 
-    inputs = sources, link_flags, driver.identity, driver.runtime_header, driver.common, digest_of(*KIT_FILES)
+    options = driver.runtime_header, driver.common, driver.last
+    inputs = sources, link_flags, driver.identity, options, digest_of(*KIT_FILES)
     return cached("vendor", inputs, make, monitor) / "program"
 
 

@@ -64,14 +64,16 @@ def setup(
 def lab(
     context: typer.Context,
     folder: Annotated[Path, typer.Option(help="Where the working copy is kept.")] = Path("porting-kit-notebooks"),
+    solutions: Annotated[bool, typer.Option("--solutions", help="Copy the labs' solutions too.")] = False,
 ) -> None:
     """Open JupyterLab on a working copy of the notebooks. Other options go to JupyterLab."""
     with reporting_errors():
         shipped = next(path for path in (PACKAGE / "notebooks", PACKAGE.parent / "notebooks") if path.is_dir())
         folder.mkdir(parents=True, exist_ok=True)
-        for notebook in shipped.glob("*.ipynb"):
-            if not (folder / notebook.name).exists():
-                shutil.copyfile(notebook, folder / notebook.name)
+        for file in (each.relative_to(shipped) for each in shipped.rglob("*") if each.is_file()):
+            if not (folder / file).exists() and (solutions or file.parts[0] != "solutions"):
+                (folder / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(shipped / file, folder / file)
         # Containers often have only root, as which Jupyter refuses to start unless told.
         as_root = ["--allow-root"] if os.geteuid() == 0 else []
         os.chdir(folder)

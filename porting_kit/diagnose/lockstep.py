@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import select
-import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from porting_kit import settings
 from porting_kit.backends.base import Build, Invocation, record
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Bytes, Run, kernel_name
+from porting_kit.toolchains.cache import scratch
 
 _POLL_SECONDS = 0.05
 _PATIENCE = 5  # times a run's limit, since it waits for the other run and for the comparison
@@ -74,16 +73,16 @@ class Stepper:
 
 @contextlib.contextmanager
 def stepping(build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Iterator[Stepper]:
-    with tempfile.TemporaryDirectory(dir=settings.cache_folder()) as name, contextlib.ExitStack() as stack:
+    with scratch() as root, contextlib.ExitStack() as stack:
         pipes = []
         for pipe in ("from-program", "to-program"):
-            os.mkfifo(Path(name, pipe))
-            pipes.append(os.open(Path(name, pipe), os.O_RDWR))  # so that opening it waits for no one
+            os.mkfifo(root / pipe)
+            pipes.append(os.open(root / pipe, os.O_RDWR))  # so that opening it waits for no one
             stack.callback(os.close, pipes[-1])
         pool, own = stack.enter_context(ThreadPoolExecutor(1)), replace(monitor, stop=threading.Event())
         stack.callback(own.stop.set)
         asked = replace(
-            invocation, timeout=_PATIENCE * invocation.timeout, requests={**invocation.requests, "PK_STEPS": name}
+            invocation, timeout=_PATIENCE * invocation.timeout, requests={**invocation.requests, "PK_STEPS": str(root)}
         )
         run = pool.submit(record, build, replace(conditions, waits=True), asked, own)
-        yield Stepper(Path(name), (pipes[0], pipes[1]), run, monitor)
+        yield Stepper(root, (pipes[0], pipes[1]), run, monitor)

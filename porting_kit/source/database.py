@@ -60,6 +60,16 @@ def with_options(file: Path, words: list[str], cwd: Path) -> Command:
     )
 
 
+def other_options(words: list[str]) -> Iterator[str]:
+    """Those that `with_options` passes over."""
+    rest = iter(words)
+    for word in rest:
+        if not (found := _OPTION.fullmatch(word)):
+            yield word
+        elif not found[2]:
+            next(rest, "")
+
+
 def _options(words: list[str], cwd: Path, nested: bool = False) -> Iterator[tuple[str, str]]:
     """CMake passes nvcc its include folders in a file of options."""
     rest = iter(words)

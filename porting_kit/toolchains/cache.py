@@ -1,12 +1,14 @@
 """Build products, kept by a hash of everything that went into them."""
 
+import errno
 import functools
 import hashlib
 import os
 import shutil
+import tempfile
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -16,7 +18,8 @@ from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor
 
 PACKAGE = Path(__file__).parent.parent
-_MAY_BE_IN_USE, _BETWEEN_TRIMS = 3600, 300  # seconds
+_MAY_BE_IN_USE, _BETWEEN_TRIMS, _ABANDONED = 3600, 300, 7 * 86400  # seconds
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT
 
 
 def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Monitor) -> Path:
@@ -24,7 +27,7 @@ def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Mon
     key = hashlib.sha256(ascii(inputs).encode()).hexdigest()[:24]
     folder = settings.cache_folder() / "builds" / f"{kind}-{key}"
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
+        private_folder("builds")
         with _acquire(folder.with_suffix(".lock"), monitor):
             if is_new := not folder.exists():
                 _make_whole(folder, make)
@@ -32,14 +35,37 @@ def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Mon
         if is_new:
             _trim(folder.parent)
     except OSError as error:
+        if error.errno in _NO_ROOM:
+            raise disk_full() from error
         raise ToolchainError(f"could not write to the build cache in {folder.parent}: {error}") from error
     return folder
 
 
 def exclusively(name: str, monitor: Monitor) -> AbstractContextManager[object]:
     """Waits until no other thread or process of this user holds `name`, and then holds it."""
-    (folder := settings.cache_folder() / "locks").mkdir(parents=True, exist_ok=True)
-    return _acquire(folder / f"{name}.lock", monitor)
+    return _acquire(private_folder("locks") / f"{name}.lock", monitor)
+
+
+def private_folder(name: str) -> Path:
+    """In the cache, and closed to other users: a build holds its sources."""
+    (folder := settings.cache_folder() / name).mkdir(0o700, parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """In the cache and not in /tmp, which is often held in memory."""
+    try:
+        with tempfile.TemporaryDirectory(dir=private_folder("runs"), ignore_cleanup_errors=True) as name:
+            yield Path(name)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise disk_full() from error
+
+
+def disk_full() -> ToolchainError:
+    return ToolchainError(f"the disk is full. Free some of {settings.cache_folder()}, or set PORTING_KIT_CACHE")
 
 
 def _acquire(path: Path, monitor: Monitor) -> AbstractContextManager[object]:
@@ -70,6 +96,10 @@ def _trim(builds: Path) -> None:
     stamp.touch()
     # Whoever else is trimming may take a folder away at any moment, and will finish the job.
     with suppress(FileNotFoundError):
+        # What a killed process left.
+        for left in (*builds.glob("*.partial"), *builds.with_name("runs").glob("*")):
+            if _age(left) > _ABANDONED:
+                shutil.rmtree(left, ignore_errors=True)
         room = settings.cache_limit()
         for folder in sorted((each for each in builds.iterdir() if not each.suffix), key=_age):
             room -= sum(each.lstat().st_size for each in folder.rglob("*"))

@@ -2,14 +2,16 @@
 
 import os
 import re
+import signal
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 from porting_kit import settings
-from porting_kit.errors import BuildError
+from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.monitor import Monitor
+from porting_kit.toolchains.cache import disk_full
 from porting_kit.toolchains.process import Limits, Outcome, run_process
 
 T = TypeVar("T")
@@ -28,6 +30,8 @@ _LAUNCH_IN_KERNEL = re.compile(r"to __global__ function .*(in|from) (__global__|
 _RUNTIME_IN_KERNEL = re.compile(
     r"call to 'cuda(DeviceSynchronize|Stream\w+)'.*__host__ function from __(global|device)__"
 )
+_NO_ROOM = re.compile(r"(No space left on device|Disk quota exceeded)'?$", re.MULTILINE)
+_KILLED = re.compile(r"unable to execute command: (Killed|Terminated)$", re.MULTILINE)
 _MOST_ERRORS = 10
 
 
@@ -57,7 +61,13 @@ def _finished(
     if outcome.exceeded:
         raise BuildError(f"the compiler was stopped at its {outcome.exceeded} limit")
     if outcome.status != 0:
-        raise BuildError(explain(outcome.stderr.decode(errors="replace"), cwd))
+        log = outcome.stderr.decode(errors="replace")
+        # Neither says anything of the program.
+        if _NO_ROOM.search(log):
+            raise disk_full()
+        if outcome.status in {-signal.SIGKILL, -signal.SIGTERM} or _KILLED.search(log):
+            raise ToolchainError(f"{Path(command[0]).name} was killed from outside, as when memory runs short")
+        raise BuildError(explain(log, cwd))
     return outcome
 
 

@@ -6,7 +6,7 @@ import selectors
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
@@ -56,16 +56,19 @@ def run_process(
 ) -> Outcome:
     monitor.check()
     started = time.monotonic()
-    with subprocess.Popen(
-        command,
-        executable=executable,
-        cwd=cwd,
-        env=env,
-        stdin=stdin,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-    ) as child:
+    with (
+        subprocess.Popen(
+            command,
+            executable=executable,
+            cwd=cwd,
+            env=env,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        ) as child,
+        _ending_with_us(child.pid),
+    ):
         family = _Family(child.pid)
         streams = _Streams(child, limits.output, on_stdout, on_stderr)
         exceeded: Limit | None = None
@@ -90,6 +93,17 @@ def run_process(
     exceeded = exceeded or ("output" if streams.overflowed else None)
     seconds = time.monotonic() - started
     return Outcome(child.returncode, bytes(streams.stdout), bytes(streams.stderr), seconds, exceeded)
+
+
+@contextlib.contextmanager
+def _ending_with_us(group: int) -> Iterator[None]:
+    """A killed kernel runs no `finally`, but its pipes close. A shell waits for that, and ends the child's group."""
+    script = f"read line; kill -s KILL -- -{group}"
+    with subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE, start_new_session=True) as guard:
+        try:
+            yield
+        finally:
+            guard.kill()
 
 
 class _Streams:

@@ -1,6 +1,7 @@
 """Where toolchains are installed, and fetching one on first need."""
 
 import json
+import os
 import platform
 import sys
 import threading
@@ -47,6 +48,11 @@ def ensure(toolchain: Toolchain, monitor: Monitor) -> Path:
 def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
     if reason := unsupported_platform():
         raise ToolchainError(reason)
+    if (folder := settings.toolchain_folder()).exists() and not os.access(folder, os.W_OK):
+        raise ToolchainError(
+            f"{toolchain.title} is not in {folder}, which is read-only. "
+            "Whoever keeps that folder can add it with `porting-kit setup`"
+        )
     origin = "PyPI" if toolchain.wheels else "conda-forge"
     title = f"Fetching {toolchain.title} from {origin} ({toolchain.download_mb} MB; licence: {toolchain.licence})"
     pending = bytearray()

@@ -6,43 +6,13 @@ from pathlib import Path
 
 import nbclient
 import nbformat
-import pytest
-from jupyter_client.manager import start_new_kernel
 
 import porting_kit as pk
 from porting_kit.view.report import MIME_TYPE
-from tests.processes import programs_under
 
 ROOT = Path(__file__).parents[2]
 HANGS = "__global__ void spin(volatile int *x) { *x = 1; while (*x) {} }\n"
 HANGS += "int main() { int *x; cudaMalloc(&x, 4); spin<<<1, 1>>>(x); cudaDeviceSynchronize(); }"
-
-
-class Kernel:
-    def __init__(self, folder):
-        self.manager, self.client = start_new_kernel(cwd=str(folder))
-        self.run("%load_ext porting_kit")
-
-    def run(self, code):
-        """The reply's content, and the contents of the messages that came before it."""
-        messages = []
-        reply = self.client.execute_interactive(code, timeout=600, output_hook=messages.append)
-        return reply["content"], [message["content"] for message in messages]
-
-    def value(self, expression):
-        _, outputs = self.run(expression)
-        return next(each["data"]["text/plain"] for each in outputs if "data" in each)
-
-    def programs(self):
-        return programs_under(self.manager.provisioner.pid)
-
-
-@pytest.fixture
-def kernel(tmp_path):
-    started = Kernel(tmp_path)
-    yield started
-    started.client.stop_channels()
-    started.manager.shutdown_kernel(now=True)
 
 
 def reports(outputs):

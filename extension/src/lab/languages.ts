@@ -39,7 +39,8 @@ export function addLanguages(
   });
 }
 
-const isPortCell = (text: string) => /^\s*%%port(\s|$)/.test(text);
+const isPortCell = (text: string) =>
+  /^\s*%%(port|cu|cuda|cuda_group_save|writefile\s+\S+\.(cu|cuh|hip|sycl\.cpp))(\s|$)/.test(text);
 
 /** An editor's first language wins, so this goes ahead of the kernel's without replacing it. */
 function inPortCells(text: string): Extension {

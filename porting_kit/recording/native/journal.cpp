@@ -38,6 +38,12 @@ int create(const char *name) {
 bool write_all(int file, const char *data, size_t bytes) {
     while (bytes > 0) {
         const ssize_t written = write(file, data, bytes);
+        if (written < 0 && (errno == ENOSPC || errno == EDQUOT)) {
+            // A record with a hole in it must never be judged, and there is no room to say so in it.
+            static const char message[] = "porting-kit: no room to record\n";
+            static_cast<void>(!write(2, message, sizeof message - 1));
+            _exit(1);
+        }
         if (written < 0 && errno != EINTR) return false;
         if (written > 0) data += written, bytes -= written;
     }

@@ -1,0 +1,62 @@
+"""The Python interface. The magics and the command line are thin shells over it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from porting_kit.api.exercise import Exercise, Grade
+from porting_kit.api.kernels import Kernel
+from porting_kit.api.program import Program
+from porting_kit.source import files, hosted, project
+from porting_kit.source.files import Defines
+from porting_kit.translate import survey as surveying
+from porting_kit.verify import hardware, watching
+from porting_kit.view.survey import Survey
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+__all__ = ["Exercise", "Grade", "Kernel", "Program", "devices", "load", "loads", "survey"]
+
+
+def devices(cluster: Any = None) -> "pd.DataFrame":
+    """What each dialect can run on, here or on a Dask Client's workers, and why other devices cannot be used."""
+    import pandas as pd
+
+    with watching.current().monitoring() as monitor, hardware.available(cluster, monitor, afresh=True) as found:
+        return pd.DataFrame(hardware.table(found))
+
+
+def survey(folder: str | os.PathLike[str]) -> Survey:
+    """What the code under `folder` uses of CUDA, and how much of that ports by itself. Nothing is compiled."""
+    return Survey(files.absolute(folder).name, surveying.survey(Path(folder)))
+
+
+def load(
+    path: str | os.PathLike[str],
+    *others: str | os.PathLike[str],
+    include: Sequence[str | Path] = (),
+    defines: Defines = (),
+    std: str = "c++17",
+) -> "Program":
+    """Reads a program, with its local headers: its .cu, .cpp and .c files, their folder, or compile_commands.json.
+
+    From a .py file it takes the strings that hold kernels.
+    """
+    return Program(project.load([path, *others], include, defines, std))
+
+
+def loads(
+    text: str | hosted.RawCode,
+    name: str = "cell.cu",
+    *,
+    include: Sequence[str | Path] = (),
+    defines: Defines = (),
+    std: str = "c++17",
+) -> "Program":
+    """Reads CUDA from a string, or a CuPy RawKernel or RawModule. Headers are looked for in the current folder."""
+    code, compiler_options = hosted.text_and_options(text)
+    main = files.source_file(Path(name).name, code)
+    return Program(project.from_text(main, (), include, defines, std, compiler_options))

@@ -1,0 +1,139 @@
+"""Kernels that are launched from Python, with arrays for arguments."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Unpack
+
+from porting_kit.api import steps
+from porting_kit.api.steps import VerifyOptions
+from porting_kit.backends import choice
+from porting_kit.backends.base import DEFAULT_TIMEOUT
+from porting_kit.errors import InputError
+from porting_kit.source.parse import Function, Parsed
+from porting_kit.verify import calls, harness, options, sweeping
+from porting_kit.verify.subject import Subject
+from porting_kit.view.checks import Check
+from porting_kit.view.report import Report
+from porting_kit.view.sweep import Sweep
+
+if TYPE_CHECKING:
+    from porting_kit.api.program import Program
+
+
+class Kernels(Mapping[str, "Kernel"]):
+    """A program's kernels by name. A template's arguments may follow the name: `kernels["scan<float, 256>"]`."""
+
+    def __init__(self, program: "Program") -> None:
+        self._program = program
+        self._defined = _kernels(program._parsed)
+
+    def __getitem__(self, name: str) -> "Kernel":
+        base, angle, rest = name.partition("<")
+        functions = [each for each in self._defined if base.strip() in {each.name, each.qualified}]
+        if not functions:
+            raise KeyError(f"there is no kernel called {base}. The kernels are: {', '.join(self) or 'none'}")
+        return Kernel(self._program, tuple(functions), rest.strip().removesuffix(">") if angle else None)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(each.qualified for each in self._defined))
+
+    def __len__(self) -> int:
+        return len(list(self.__iter__()))
+
+    def __repr__(self) -> str:
+        return "\n".join(map(calls.signature, self._defined))
+
+
+@dataclass(frozen=True, repr=False)
+class Kernel:
+    """Index it with `[grid, block]` or `[grid, block, shared_bytes]`, then call `verify`."""
+
+    _program: "Program"
+    _functions: tuple[Function, ...]
+    _template_arguments: str | None
+    _launch: tuple[int, ...] = ()
+
+    def __getitem__(self, configuration: tuple[Any, ...]) -> "Kernel":
+        if not isinstance(configuration, tuple) or len(configuration) not in {2, 3}:
+            raise InputError("a launch is [grid, block] or [grid, block, shared_bytes]")
+        grid, block, shared = (*configuration, 0)[:3]
+        shared_bytes = calls.extent(shared, "number of shared bytes")[0] if shared != 0 else 0
+        return replace(self, _launch=(*calls.extent(grid, "grid"), *calls.extent(block, "block"), shared_bytes))
+
+    def verify(
+        self, *arguments: object, expected: Callable[..., Any] | None = None, **given: Unpack[VerifyOptions]
+    ) -> Report:
+        """Launches the kernel in each dialect on copies of the arrays.
+
+        `expected` is a fourth opinion: it gets copies too, and changes them, or returns the results.
+        """
+        if expected is not None and not callable(expected):
+            raise InputError("expected must be a function of the kernel's arguments, such as lambda x, y: x + y")
+        chosen = options.Options.checked(**given)
+        return steps.verify(self._subject(arguments, chosen, expected), chosen)
+
+    def check(self, *arguments: object, dialect: str = "cuda", timeout: float = DEFAULT_TIMEOUT) -> Check:
+        """As `Program.check`, for one launch."""
+        chosen = options.Options.checked(to="hip", timeout=timeout)
+        return steps.check(
+            self._subject(arguments, chosen if dialect == "hip" else replace(chosen, targets=()), None), dialect
+        )
+
+    def _subject(
+        self, arguments: Sequence[object], chosen: options.Options, expected: Callable[..., Any] | None
+    ) -> Subject:
+        if not self._launch:
+            raise InputError(f'give the launch first: kernels["{self._functions[0].name}"][grid, block].verify(...)')
+        subject = self._program._subject(chosen, lambda code: call.invocation(code, chosen.timeout))
+        # A parameter's type may depend on a constant that was set.
+        names = {each.qualified for each in self._functions}
+        functions = [each for each in _kernels(subject.parsed) if each.qualified in names]
+        if not functions:
+            raise InputError(f"with these constants there is no kernel called {self._functions[0].name}")
+        call = calls.KernelCall.choose(functions, self._template_arguments, self._launch, arguments)
+        return replace(
+            subject,
+            complete=harness.around(call.statements(), _unit_of(subject.parsed, functions[0])),
+            lone_kernel=call.alone,
+            link_flags=harness.LINK_FLAGS,
+            opinion=(lambda reference, tolerance: call.opinion(expected, reference, tolerance)) if expected else None,
+            shapes={call.names[index]: call.values[index].shape for index in call.arrays},
+        )
+
+    def sweep(
+        self,
+        grid: Mapping[str, Iterable[object]],
+        launch: Callable[..., tuple[Any, ...]],
+        arguments: Callable[..., Sequence[object]] | Sequence[object],
+        *,
+        on: Sequence[choice.Devices] = (),
+        **given: Any,
+    ) -> Sweep:
+        """As `Program.sweep`. `launch` gives (grid, block). It and `arguments` get the settings that they name."""
+        name = self._functions[0].qualified + f"<{self._template_arguments}>" * bool(self._template_arguments)
+
+        def verify(program: "Program", point: sweeping.Point, chosen: dict[str, Any]) -> Report:
+            values = sweeping.called(arguments, point) if callable(arguments) else arguments
+            return program.kernels[name][sweeping.called(launch, point)].verify(*values, **chosen)
+
+        named = {
+            each
+            for function in (launch, arguments)
+            if callable(function)
+            for each in inspect.signature(function).parameters
+        }
+        return self._program._sweep(grid, named, on, given, verify)
+
+    def __repr__(self) -> str:
+        return "\n".join(map(calls.signature, self._functions))
+
+
+def _kernels(parsed: Parsed) -> list[Function]:
+    return [each for each in parsed.functions if each.is_kernel and each.body and each.compiled]
+
+
+def _unit_of(parsed: Parsed, kernel: Function) -> str:
+    return next(
+        unit.name for unit in parsed.units if any(file.name == kernel.at.file for file in parsed.sources.closure(unit))
+    )

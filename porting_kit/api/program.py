@@ -1,0 +1,212 @@
+"""A whole CUDA program."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Unpack
+
+from porting_kit import translate
+from porting_kit.api import steps
+from porting_kit.api.kernels import Kernels
+from porting_kit.api.steps import VerifyOptions
+from porting_kit.backends import choice
+from porting_kit.backends.base import DEFAULT_TIMEOUT, Invocation
+from porting_kit.compare.findings import Findings
+from porting_kit.errors import InputError
+from porting_kit.recording.layout import DeviceCode
+from porting_kit.source import files, project
+from porting_kit.source.constants import Constant, listed
+from porting_kit.translate import saving
+from porting_kit.translate.port import Port
+from porting_kit.verify import examples, hardware, harness, options, runs, saved, sweeping, watching
+from porting_kit.verify.data import invocation_for
+from porting_kit.verify.options import GivenPort
+from porting_kit.verify.overrides import Overrides
+from porting_kit.verify.session import platform_of
+from porting_kit.verify.subject import Subject
+from porting_kit.view.checks import Check
+from porting_kit.view.report import Report
+from porting_kit.view.sweep import Sweep
+
+
+class Program:
+    """CUDA that compiles. Made by `load` or `loads`, which raise BuildError if it does not."""
+
+    def __init__(self, sources: files.Sources) -> None:
+        self._parsed = steps.parsed(sources)
+        self._ports: dict[str, Port] = {}
+        self._variable = "program"  # what the user's code calls it, for the examples that we write
+
+    @property
+    def code(self) -> str:
+        return self._parsed.sources.main.text
+
+    @property
+    def constants(self) -> dict[str, str]:
+        """The size constants that `verify(constants=...)` can set, with their values as written."""
+        return {each.name: each.value for each in self._constants}
+
+    @cached_property
+    def _constants(self) -> list[Constant]:
+        return listed(self._parsed.sources.files)
+
+    @cached_property
+    def kernels(self) -> "Kernels":
+        return Kernels(self)
+
+    def translate(self, to: str) -> Port:
+        """The port to `hip` or `sycl`."""
+        if to not in self._ports:
+            self._ports[to] = translate.translate(self._parsed, to, steps.parsed)
+        return self._ports[to]
+
+    def export(self, folder: str | os.PathLike[str], to: str) -> None:
+        """Writes the port as a CMake project, which builds with the vendor's compiler alone."""
+        saving.export(self.translate(to), self._parsed.sources, Path(folder))
+
+    def verify(
+        self,
+        *,
+        args: Sequence[object] = (),
+        stdin: str | bytes = b"",
+        data: Sequence[str | Path] = (),
+        **given: Unpack[VerifyOptions],
+    ) -> Report:
+        """Builds and runs the original and its ports, and compares what they leave. `data` are files that it reads."""
+        chosen = options.Options.checked(**given)
+        invocation = invocation_for(self._parsed.sources, args, stdin, data, chosen.timeout)
+        subject = replace(self._subject(chosen, lambda _: invocation), args=tuple(invocation.args))
+        if not subject.parsed.has_main:
+            reason = "there is no main to run. Launch a kernel from Python, with kernels[name][grid, block].verify(...)"
+            subject = replace(
+                subject,
+                complete=harness.around(["return 0;"]),
+                link_flags=harness.LINK_FLAGS,
+                not_runnable=reason,
+                suggested_calls=examples.suggest_calls(self._parsed, self._variable),
+            )
+        return steps.verify(subject, chosen)
+
+    def check(
+        self,
+        dialect: str = "cuda",
+        *,
+        hip: GivenPort | None = None,
+        args: Sequence[object] = (),
+        stdin: str | bytes = b"",
+        data: Sequence[str | Path] = (),
+        constants: Mapping[str, object] | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> Check:
+        """Looks for races and memory faults in the CUDA or its HIP port, and counts how each line uses memory."""
+        dialect, chosen = (
+            "hip" if hip else dialect,
+            options.Options.checked(to="hip", hip=hip, constants=constants, timeout=timeout),
+        )
+        invocation = invocation_for(self._parsed.sources, args, stdin, data, timeout)
+        subject = self._subject(chosen if dialect == "hip" else replace(chosen, targets=()), lambda _: invocation)
+        return steps.check(subject, dialect)
+
+    def sweep(self, grid: Mapping[str, Iterable[object]], *, on: Sequence[choice.Devices] = (), **given: Any) -> Sweep:
+        """Verifies and times each combination of values of size constants, macros and `args`, on each device of `on`.
+
+        The options are those of `verify`. `bytes_moved` and `flops` may be functions of the settings that they name.
+        """
+
+        def verify(program: "Program", point: sweeping.Point, chosen: dict[str, Any]) -> Report:
+            args = point.get("args", chosen.get("args", ()))
+            chosen["args"] = args if isinstance(args, list | tuple) else str(args).split()
+            return program.verify(**chosen)
+
+        return self._sweep(grid, {"args"}, on, given, verify)
+
+    def _sweep(
+        self,
+        grid: Mapping[str, Iterable[object]],
+        others: set[str],
+        on: Sequence[choice.Devices],
+        given: dict[str, Any],
+        verify: Callable[["Program", sweeping.Point, dict[str, Any]], Report],
+    ) -> Sweep:
+        """`others` are settings that need not be in the source."""
+        points, sources = sweeping.points_of(grid), self._parsed.sources
+        defined = {each.partition("=")[0] for each in sources.defines}
+        constants = (grid.keys() & self.constants.keys()) - defined
+        macros = grid.keys() - constants - others | (grid.keys() & defined)
+        if unknown := sorted(macros - {token.text for token in self._parsed.tokens}):
+            raise InputError(
+                f"{unknown[0]} is not in the source. Its size constants are: {', '.join(self.constants) or 'none'}"
+            )
+        steady = {
+            name: given[name]
+            for name in given.keys() & VerifyOptions.__annotations__.keys()
+            if not callable(given[name])
+        }
+        checked = options.Options.checked(**steady)
+
+        def at(point: sweeping.Point, device: choice.Devices | None) -> Findings:
+            kept = (each for each in sources.defines if each.partition("=")[0] not in macros)
+            defines = project.checked_defines([*kept, *(f"{name}={point[name]}" for name in sorted(macros))])
+            chosen = given | {
+                name: sweeping.called(given[name], point)
+                for name in ("bytes_moved", "flops")
+                if callable(given.get(name))
+            }
+            chosen |= {
+                "device": device,
+                "diagnose": False,
+                "constants": checked.constants | {name: point[name] for name in constants},
+            }
+            return verify(Program(replace(sources, defines=defines)) if macros else self, point, chosen)._findings
+
+        devices = ([on] if isinstance(on, str) else list(on)) or [given.get("device")]
+        return Sweep(list(grid), sweeping.sweep(points, devices, ["cuda", *checked.targets], checked.cluster, at))
+
+    def save_run(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        args: Sequence[object] = (),
+        stdin: str | bytes = b"",
+        data: Sequence[str | Path] = (),
+        constants: Mapping[str, object] | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        device: str | None = None,
+        cluster: Any = None,
+    ) -> str:
+        """Runs the original as `verify` does, and saves that for `verify(against=path)`. Returns what it printed."""
+        chosen = options.Options.checked(constants=constants, timeout=timeout, device=device)
+        invocation, parsed = invocation_for(self._parsed.sources, args, stdin, data, timeout), self._parsed
+        if chosen.constants:
+            parsed = steps.parsed(Overrides(parsed.sources, chosen.constants).in_original())
+        saved.check_target(Path(path))
+        with (
+            watching.current().monitoring() as monitor,
+            hardware.placed(chosen.devices, ["cuda"], cluster, monitor) as on,
+        ):
+            build = on.backends["cuda"].build(parsed.sources, (), monitor)
+            made, reference = runs.run_original(parsed, build, invocation, monitor)
+            if reference.problem:
+                raise InputError(f"nothing was saved, since {reference.problem}")
+            timed = runs.run_timed(build, 32, invocation, monitor)
+        saved.write(saved.of(parsed.sources, invocation, platform_of(on.backends["cuda"]), made, timed), Path(path))
+        return made.base.stdout
+
+    def _subject(self, chosen: options.Options, invocation: Callable[[DeviceCode], Invocation]) -> Subject:
+        ports = {
+            dialect: options.given_port(self.translate(dialect), chosen.ports.get(dialect))
+            for dialect in chosen.targets
+        }
+        found = tuple(replace(each, override=chosen.constants.get(each.name)) for each in self._constants)
+        if not chosen.constants:
+            return Subject(self._parsed, ports, invocation, constants=found)
+        overrides, written = Overrides(self._parsed.sources, chosen.constants), {"cuda": self._parsed.sources}
+        for dialect, port in ports.items():
+            written[dialect], generated = port.sources, port.sources == self.translate(dialect).sources
+            ports[dialect] = replace(port, sources=overrides.in_port(dialect, port.sources, generated))
+        return Subject(steps.parsed(overrides.in_original()), ports, invocation, constants=found, written=written)
+
+    def __repr__(self) -> str:
+        return f"<Program {self._parsed.sources.main.name}, kernels: {', '.join(self.kernels) or 'none'}>"

@@ -1,0 +1,71 @@
+"""What verifying a program and verifying one kernel have in common."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from porting_kit.backends import choice
+from porting_kit.errors import InputError
+from porting_kit.source import files
+from porting_kit.source.parse import Parsed, parse
+from porting_kit.verify import checking, hardware, options, watching
+from porting_kit.verify.options import Counts, GivenPort
+from porting_kit.verify.session import Session
+from porting_kit.verify.subject import Subject
+from porting_kit.view.checks import Check
+from porting_kit.view.report import Report
+
+if TYPE_CHECKING:
+    pass
+
+
+class VerifyOptions(TypedDict, total=False):
+    """`hip` and `sycl` are ports to judge in place of generated ones: a Port, its text, or a pathlib.Path.
+
+    `constants` gives other values to some of `Program.constants`, in the original and every port. With a Dask Client
+    as `cluster`, its workers' devices are used. `bytes_moved` and `flops` are for one launch, of any kernel or by name.
+    """
+
+    to: str | Sequence[str]
+    hip: GivenPort | None
+    sycl: GivenPort | None
+    rtol: float | None
+    atol: float | None
+    ignore: str | Sequence[str]
+    timeout: float
+    timed: bool
+    constants: Mapping[str, object] | None
+    device: choice.Devices | None
+    cluster: Any
+    arch: str | Sequence[str]
+    against: str | os.PathLike[str] | None
+    bytes_moved: Counts | None
+    flops: Counts | None
+    check: bool
+    diagnose: bool
+
+
+def parsed(sources: files.Sources) -> Parsed:
+    with watching.current().monitoring() as monitor:
+        return parse(sources, monitor)
+
+
+def check(subject: Subject, dialect: str) -> Check:
+    sources = subject.ports["hip"].sources if dialect == "hip" else subject.parsed.sources
+    return Check(
+        checking.check_alone(subject.complete(sources), dialect, subject.invocation, subject.link_flags), sources
+    )
+
+
+def verify(subject: Subject, chosen: options.Options) -> Report:
+    watcher = watching.current()
+    if chosen.against and any(each.dialect == "cuda" for each in chosen.devices):
+        raise InputError(
+            f"the original does not run, since {chosen.against.name} takes its place. Name no device for it"
+        )
+    dialects = [*(() if chosen.against else ("cuda",)), *subject.ports]
+    with (
+        watcher.monitoring() as monitor,
+        hardware.placed(chosen.devices, dialects, chosen.cluster, monitor, watcher.first_worker) as placement,
+    ):
+        return Report(Session(subject, chosen, placement, monitor, watcher.show).run())

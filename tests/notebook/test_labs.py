@@ -1,0 +1,81 @@
+"""The labs: as they are handed out, with their solutions, and through nbgrader."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbclient
+import nbformat
+import pytest
+from nbgrader.api import Gradebook
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+LABS = sorted(NOTEBOOKS.glob("labs/*.ipynb"))
+IN_CI = "3", "4"
+
+
+@pytest.fixture(autouse=True)
+def as_a_student(default_settings, monkeypatch):
+    monkeypatch.delenv("PORTING_KIT_DIAGNOSE")
+
+
+def marked(notebook, role):
+    return [cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get(role)]
+
+
+def answered(lab, change=lambda text: text):
+    notebook = nbformat.read(lab, 4)
+    for cell in marked(notebook, "solution"):
+        (solution,) = NOTEBOOKS.glob(f"solutions/{lab.stem}/{cell.metadata.nbgrader.grade_id}.*")
+        magic = cell.source.partition("\n")[0] + "\n" if cell.source.startswith("%%") else ""
+        cell.source = magic + change(solution.read_text())
+    return notebook
+
+
+def failing(notebook, folder):
+    shutil.copytree(NOTEBOOKS / "labs", folder)
+    nbclient.execute(notebook, cwd=folder, timeout=900, allow_errors=True)
+    errors = ((cell, each) for cell in notebook.cells for each in cell.get("outputs", []) if "ename" in each)
+    return [(cell.id, each.ename, each.evalue) for cell, each in errors]
+
+
+@pytest.mark.parametrize(
+    "lab", [pytest.param(each, id=each.stem, marks=[pytest.mark.slow] * (each.name[0] not in IN_CI)) for each in LABS]
+)
+def test_each_exercise_fails_as_handed_out_and_passes_with_its_solution(lab, tmp_path):
+    handed_out = nbformat.read(lab, 4)
+    tests = [(cell.id, "AssertionError") for cell in marked(handed_out, "grade")]
+    errors = failing(handed_out, tmp_path / "before")
+    assert len(tests) >= 2 and [each[:2] for each in errors] == tests, errors
+    assert failing(answered(lab), tmp_path / "after") == []
+
+
+@pytest.mark.slow
+def test_a_class_is_graded_by_nbgrader(tmp_path):
+    def nbgrader(command):
+        subprocess.run([Path(sys.executable).with_name("nbgrader"), command, "lanes"], cwd=tmp_path, check=True)
+
+    lab = next(each for each in LABS if "lanes" in each.name)
+    shutil.copy(NOTEBOOKS / "nbgrader_config.py", tmp_path)
+    (tmp_path / "source/lanes").mkdir(parents=True)
+    shutil.copy(lab, tmp_path / "source/lanes")
+    nbgrader("generate_assignment")
+    released = tmp_path / "release/lanes" / lab.name
+    submissions = {
+        "right": answered(released),
+        "wrong": nbformat.read(released, 4),
+        "hanging": answered(
+            released, lambda text: text.replace("main() {", "main() { for (volatile int i = 1; i;) {}")
+        ),
+        "crashing": answered(released, lambda text: text.replace("main() {", "main() { *(volatile int *)8 = 1;")),
+        "empty": answered(released, lambda text: "\n"),
+        "half": answered(released, lambda text: text.replace("__popcll", "__popc")),
+    }
+    for student, notebook in submissions.items():
+        (folder := tmp_path / "submitted" / student / "lanes").mkdir(parents=True)
+        nbformat.write(notebook, folder / lab.name)
+    nbgrader("autograde")
+    with Gradebook(f"sqlite:///{tmp_path}/gradebook.db") as book:
+        scores = {student: book.find_submission("lanes", student).score for student in submissions}
+    assert scores == dict.fromkeys(submissions, 0) | {"right": 2, "half": 1}
