@@ -12,6 +12,7 @@ from porting_kit.compare.reference import establish, shortcoming
 from porting_kit.compare.verdicts import Tolerance
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.journal import Run
 from porting_kit.source.files import Sources
 
 # A checked run is slower by about this much.
@@ -36,14 +37,7 @@ def checked_build(sources: Sources, dialect: str, link_flags: tuple[str, ...], m
 def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> Checkup:
     invocation = replace(invocation, timeout=_PATIENCE * invocation.timeout)
     run = build.run(Conditions(), invocation, monitor)
-    faults = faults_of(run, build, monitor)
-    if any(each.kind == "uninitialized" for each in faults):
-        # Some memory is taken to be unset while it holds the fill, as right data may by chance.
-        again = {
-            (each.key, each.index)
-            for each in faults_of(build.run(Conditions(fill=1), invocation, monitor), build, monitor)
-        }
-        faults = [each for each in faults if each.kind != "uninitialized" or (each.key, each.index) in again]
+    faults = _confirmed_faults(run, build, invocation, monitor)
     problem = run.abnormal_end() or shortcoming(run)
     if build.code.kernels and not run.launched and not problem:
         problem = "launched none of its kernels. Does it need arguments?"
@@ -53,6 +47,16 @@ def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) 
     unfinished = f"the program {problem}" if problem and not explained else ""
     faults.sort(key=lambda each: (each.file, each.line))
     return Checkup(dialect, tuple(faults), tuple(traffic_of(run, build.code)), unfinished, tuple(run.launched))
+
+
+def _confirmed_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor) -> list[Fault]:
+    """Some memory is taken to be unset while it holds the fill, as right data may by chance."""
+    faults = faults_of(run, build, monitor)
+    if not any(each.kind == "uninitialized" for each in faults):
+        return faults
+    refilled = build.run(replace(run.conditions, fill=1), invocation, monitor)
+    again = {(each.key, each.index) for each in faults_of(refilled, build, monitor)}
+    return [each for each in faults if each.kind != "uninitialized" or (each.key, each.index) in again]
 
 
 def _by_width(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> list[Fault]:
@@ -65,7 +69,7 @@ def _by_width(build: Build, dialect: str, invocation: Invocation, monitor: Monit
     judgement = judge(establish(build.code, narrow, [refilled], disguised), [wide], Tolerance(), monitor.check)
     if judgement.verdict == "different":
         difference = judgement.reason.replace("the original has", "32 lanes give").replace("the port", "it")
-    elif wide_faults := faults_of(wide, build, monitor):
+    elif wide_faults := _confirmed_faults(wide, build, invocation, monitor):
         difference = f"{wide_faults[0].message}"
     else:
         return []

@@ -76,7 +76,7 @@ def argument_count(binding):
     """hip-python returns what C hands back through a pointer. Its docstring lists that, after any status."""
     signature, _, rest = binding.__doc__.partition("\n")
     results = re.findall(r"^\s+\* (.*)", rest.partition("Returns:")[2], re.MULTILINE)
-    given = re.findall(r"\w+", signature.partition("(")[2])
+    given = re.findall(r"\w+[,)]", signature.partition("(")[2])
     return len(given) + sum("hiprandStatus" not in each for each in results)
 
 

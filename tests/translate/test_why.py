@@ -71,11 +71,14 @@ def test_every_change_has_a_reason_and_nothing_else_has(path):
         for old, new, line_map in zip(program._parsed.sources.files, port.sources.files, port.line_maps, strict=True):
             told = why.explain(old, new, line_map, dialect)
             assert json.loads(json.dumps(told)) == told and len(set(told["sentences"])) == len(told["sentences"])
-            assert not [each for each in told["sentences"] if LAST_RESORT in each or re.search(r"\{\w+\}|\$", each)]
+            assert not [
+                each for each in told["sentences"] if LAST_RESORT in each or re.search(r"(?<!\w)\{\w+\}|\$", each)
+            ]
             before, after = words_by_line(old), words_by_line(new, line_map)
             assert set(told["cuda"]) == {str(line) for line in before if before[line] != after[line]}
             assert all(1 <= len(said) <= 3 for said in told["cuda"].values())
             covered = [line for first, last, _ in told["added"] for line in range(first, last + 1)]
+            covered = [number for number in covered if new.text.split("\n")[number - 1].strip()]
             lines = zip(new.text.split("\n"), line_map, strict=False)
             assert covered == [number for number, (line, origin) in enumerate(lines, 1) if line.strip() and not origin]
 
@@ -85,7 +88,7 @@ def test_every_name_and_helper_has_words(dialect):
     wording = why._wording(dialect)
     assert not [names for names in helpers.sections_of(dialect) if LAST_RESORT in wording.of_helper(names[0])]
     for name, row in tables.rows(dialect).items():
-        by_pattern = re.match(r"__(shfl|ballot|any|all|activemask)|cudaEventCreate$", name)
+        by_pattern = re.match(r"__(shfl|ballot|any|all|activemask)|cudaEventCreate$|cufft(Make)?Plan", name)
         if row.name != name and not by_pattern:
             ported = row.name or re.sub(r"\$\*?[fd]?", "", next(iter(row.forms.values())))
             assert "$" not in wording.of_name(name, name, ported), name

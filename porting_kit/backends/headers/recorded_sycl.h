@@ -71,7 +71,7 @@ struct Command {
 };
 
 template <class Other> void note_size(Command &, const Other &) {}
-template <int rank> void note_size(Command &command, const nd_range<rank> &range) { command.threads = range.get_global_range().size(); }
+template <int rank> void note_size(Command &command, const sycl::nd_range<rank> &range) { command.threads = range.get_global_range().size(); }
 
 }  // namespace pk::record::any_sycl
 
