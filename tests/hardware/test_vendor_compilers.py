@@ -3,13 +3,14 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import porting_kit as pk
 from porting_kit.backends.amd import AmdBackend, find_hipcc
-from porting_kit.backends.nvidia import NvidiaBackend, find_nvcc
+from porting_kit.backends.nvidia import Nvcc, NvidiaBackend, find_nvcc
 from porting_kit.devices.device import Device
 from porting_kit.monitor import Monitor
 from porting_kit.resources import amd, occupancy
@@ -17,8 +18,8 @@ from porting_kit.toolchains import catalog, store
 
 TESTS = Path(__file__).parent.parent
 PROGRAMS = sorted((TESTS / "programs").glob("*.cu"))
-CASES = sorted((TESTS / "cases").glob("*.cu"))
-LIBRARIES = sorted((TESTS / "libraries").glob("*.cu"))
+LIBRARIES = [*sorted((TESTS / "libraries").glob("*.cu")), TESTS / "cases/cublas_in_macro.cu"]
+CASES = sorted({*(TESTS / "cases").glob("*.cu")} - {*LIBRARIES})
 BEYOND_THE_CORE = [
     Path(pk.__file__).with_name("health") / "engine.cu",
     *(TESTS / f"features/{name}.cu" for name in ("groups", "habits", "hidden", "idioms", "language")),
@@ -68,8 +69,9 @@ def test_nvcc_builds_halves_groups_and_tracing(path, dialect):
 @pytest.mark.parametrize("path", LIBRARIES, ids=lambda path: path.stem)
 def test_nvcc_builds_calls_to_libraries(path):
     program = pk.load(path)
-    assert recorded(on_nvidia("cuda").build(program._parsed.sources, (), Monitor()))
-    assert recorded(on_nvidia("hip").build(program.translate("hip").sources, (), Monitor()))
+    fetched = Nvcc("nvcc", toolchain=catalog.NVCC[13])  # the machine's own may have come without its libraries
+    for dialect, sources in (("cuda", program._parsed.sources), ("hip", program.translate("hip").sources)):
+        assert recorded(replace(on_nvidia(dialect), nvcc=fetched).build(sources, (), Monitor()))
 
 
 @pytest.mark.slow

@@ -94,8 +94,12 @@ def test_library_names_and_argument_counts_are_amds(topic, name):
     assert not [each for each in emitted.keys() - known if not re.fullmatch(unbound, each)]
     # A port keeps a call's arguments, and compiles against the engine's header.
     counts = {each: argument_count(getattr(module, each)) for each, entry in emitted.items() if entry.get("status")}
-    text = f"#include <{name}/{name}.h>\ntemplate <class R, class... A> constexpr int count(R (*)(A...)) "
-    text += "{ return sizeof...(A); }\nint main() {}\n"
+    text = f"""#include <{name}/{name}.h>
+        template <class R, class... A> constexpr int count(R (*)(A...)) {{ return sizeof...(A); }}
+        template <class R, class C, class... A> constexpr int count(R (C::*)(A...) const) {{ return sizeof...(A); }}
+        template <class C> constexpr int count(const C &) {{ return count(&C::operator()); }}
+        int main() {{}}
+    """
     text += "".join(f"static_assert(count({each}) == {count});\n" for each, count in counts.items())
     assert len(counts) > 10
     backend_for("hip").build(project.from_text(source_file("counts.hip", text), (), (), (), "c++17"), (), Monitor())
