@@ -56,6 +56,7 @@ class Nvcc:
             if language != "gpu":
                 return chosen
             used = libraries.used(space.sources)
+            chosen += ["-DCCCL_DISABLE_NVTX", "-DCUB_DISABLE_NVTX"]  # they would find the kit's stand-in for NVTX
             chosen += ["-include", f"{removed}/legacy_cub.h"] * (libraries.CUB in used)
             if dialect == "hip" and libraries.THRUST in used:
                 chosen += ["-include", "thrust/system/hip/execution_policy.h"]
