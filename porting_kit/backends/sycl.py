@@ -19,10 +19,8 @@ from porting_kit.toolchains.cache import cached, digest_of, private_folder
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _HOOKS = "backends/native"
-_ONEDPL_ON_CPU = "backends/headers/onedpl_on_cpu.h"
 _KIT_FILES = (
     _HOOKS,
-    _ONEDPL_ON_CPU,
     "backends/sycl.py",
     "backends/precompiled.py",
     "include/common/pk/harness.h",
@@ -63,7 +61,7 @@ class SyclBackend:
             recorder = linking.native_objects("hooks", [*compiler, f"-I{prefix / 'include'}"], [_HOOKS], monitor)
             cwd, common = sources.write(folder), [*compiler, *ARITHMETIC, "-fPIC"]
             openmp, openmp_library = _openmp(monitor) if sources.uses_openmp else ([], [])
-            of_libraries, mkl = libraries.sycl_flags(sources, monitor)
+            of_libraries, for_libraries = libraries.sycl_flags(sources, monitor)
             commands = [
                 _unit_options([*common, *openmp, *of_libraries], sources, unit, folder, monitor)
                 for unit in sources.units
@@ -74,11 +72,11 @@ class SyclBackend:
                 for command, made in zip(commands, objects, strict=True)
             )
             objects = in_link_order(objects, sources)
-            if mkl and (wraps := library_calls.wrappers(objects, cwd, monitor)):
+            if libraries.mkl_parts(sources) and (wraps := library_calls.wrappers(objects, cwd, monitor)):
                 run_tool([*common, *linking.LINE_TABLES, "-c", library_calls.SOURCE, "-o", "calls.o"], cwd, monitor)
-                mkl = ["calls.o", *wraps, *mkl]
+                for_libraries = ["calls.o", *wraps, *for_libraries]
             linked = [
-                *mkl,
+                *for_libraries,
                 *map(str, recorder),
                 f"-L{prefix / 'lib'}",
                 "-lur_loader",
@@ -140,7 +138,5 @@ def _unit_options(
         command.append("-ffp-contract=off")
     elif offloads and precompiled.applies_to(unit):
         command += precompiled.flags(command, folder / f"unit-{sources.units.index(unit)}", monitor)
-    if any(each.startswith("oneapi/dpl") for each in sources.system_headers(unit)):
-        command += ["-include", clang.INCLUDE.parent / _ONEDPL_ON_CPU]
     language = ["c", *clang.C_LENIENCE] if sources.language(unit) == "c" else ["c++"]
     return [*command, *own, "-isystem", clang.INCLUDE / "common", "-c", "-x", *language, unit.argument]

@@ -119,6 +119,8 @@ def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]
             "-DPSTL_USE_PARALLEL_POLICIES=0",
             "-D_GLIBCXX_USE_TBB_PAR_BACKEND=0",
         ]
+        # It has kernels for every size and device. This way the runtime compiles only those that run.
+        linking.append("-fsycl-device-code-split=per_kernel")
     if any(each.startswith("oneapi/mkl") for each in headers):
         prefix = store.ensure(catalog.ONEMKL, monitor)
         compiling += ["-isystem", str(prefix / "include")]

@@ -56,6 +56,7 @@ def test_a_port_is_verified_although_a_worker_is_killed(client, tmp_path):
         report.to_dict()["remarks"]
     )
 
+    client.wait_for_workers(2, timeout=120)  # its nanny starts the killed one again
     port = program.translate("hip").code.replace("* threadIdx.x", "* 7")
     wrong = program.verify(
         hip=port, to="hip", device="cuda=cpu@0,hip=cpu@1", cluster=client.scheduler.address, timed=False

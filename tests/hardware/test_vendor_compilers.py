@@ -75,10 +75,13 @@ def test_nvcc_builds_calls_to_libraries(path):
 
 
 @pytest.mark.slow
-def test_several_files_and_the_api_that_nvcc_has_removed():
+def test_several_files_and_the_api_that_nvcc_has_removed(tmp_path):
     program = pk.load(TESTS / "project/compile_commands.json")
     assert recorded(on_nvidia("cuda").build(program._parsed.sources, (), Monitor()))
-    assert recorded(on_amd().build(program.translate("hip").sources, (), Monitor()))
+    # Debian's hipcc comes without OpenMP, which that project uses.
+    (tmp_path / "main.cu").write_text("__device__ int one(); __global__ void k(int *x) { *x = one(); }\nint main() {}")
+    (tmp_path / "one.cu").write_text("__device__ int one() { return 1; }")
+    assert recorded(on_amd().build(pk.load(tmp_path).translate("hip").sources, (), Monitor()))
     old = pk.loads("""__global__ void vote(int *x) { *x = __shfl_down(*x, 1) + __ballot(*x); }
         int main() { cudaDeviceProp p; cudaGetDeviceProperties(&p, 0); cudaMemPrefetchAsync(0, p.clockRate, 0);
                      vote<<<1, p.deviceOverlap>>>(0); cudaThreadSynchronize(); }""")

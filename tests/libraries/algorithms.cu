@@ -1,6 +1,8 @@
 // Thrust's algorithms, iterators and vectors.
 #include <thrust/binary_search.h>
 #include <thrust/count.h>
+#include <thrust/device_free.h>
+#include <thrust/device_malloc.h>
 #include <thrust/device_vector.h>
 #include <thrust/extrema.h>
 #include <thrust/gather.h>
@@ -8,6 +10,7 @@
 #include <thrust/inner_product.h>
 #include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/random.h>
 #include <thrust/remove.h>
@@ -46,6 +49,10 @@ int main() {
     thrust::transform(pairs, pairs + N, products.begin(), Product());
     kept.resize(N);
     const int odd = thrust::copy_if(x.begin(), x.end(), kept.begin(), [] __device__(int v) { return v % 2 != 0; }) - kept.begin();
+
+    const thrust::device_ptr<int> firsts = thrust::device_malloc<int>(N);
+    thrust::unique_by_key_copy(keys.begin(), keys.end(), order.begin(), thrust::make_discard_iterator(), firsts);
+    thrust::device_free(firsts);
 
     int *raw;
     cudaMalloc(&raw, N * sizeof(int));

@@ -100,4 +100,5 @@ def test_thrust(to):
     for arrays, stdout in results(pk.load(HERE / "algorithms.cu"), to):
         for name, values in expected.items():
             np.testing.assert_allclose(arrays[name], values, rtol=1e-6, err_msg=name)
+        assert arrays["firsts"][:17].tolist() == np.unique(-x, return_index=True)[1].tolist()
         assert arrays["kept"][: len(odd)].tolist() == odd.tolist() and stdout.split() == list(map(str, figures))

@@ -58,6 +58,15 @@ template <class Type> device_ptr<Type> device_pointer_cast(Type *raw) { return d
 template <class Iterator> Iterator raw_pointer_cast(Iterator plain) { return plain; }
 template <class Type> Type *raw_pointer_cast(device_ptr<Type> pointer) { return pointer.raw; }
 
+//: device_malloc device_free
+// In shared memory, since the host may use a device_ptr.
+template <class Type> device_ptr<Type> device_malloc(size_t count) { return device_ptr<Type>(sycl::malloc_shared<Type>(count, q)); }
+template <class Type> void device_free(device_ptr<Type> pointer) { queue_of().wait(), sycl::free(pointer.raw, q); }
+
+//: make_discard_iterator
+// oneDPL has the iterator, and no function to make it.
+inline auto make_discard_iterator() { return oneapi::dpl::discard_iterator(); }
+
 //: copy_across
 #include <algorithm>
 // A copy between the host and the device. Both see shared memory, so the host makes it.
@@ -178,6 +187,17 @@ template <class Policy, class Keys, class Values> std::pair<Keys, Values> unique
     const auto same = [](auto a, auto b) { return std::get<0>(a) == std::get<0>(b); };
     const auto kept = oneapi::dpl::unique(policy, pairs, pairs + (last - first), same) - pairs;
     return {first + kept, values + kept};
+}
+
+//: unique_by_key_copy
+// Copies the first pair of each run of equal keys.
+template <class Policy, class Keys, class Values, class ToKeys, class ToValues>
+std::pair<ToKeys, ToValues> unique_by_key_copy(Policy policy, Keys first, Keys last, Values values, ToKeys to_keys, ToValues to_values) {
+    const auto pairs = oneapi::dpl::make_zip_iterator(first, values);
+    const auto out = oneapi::dpl::make_zip_iterator(to_keys, to_values);
+    const auto same = [](auto a, auto b) { return std::get<0>(a) == std::get<0>(b); };
+    const auto kept = oneapi::dpl::unique_copy(policy, pairs, pairs + (last - first), out, same) - out;
+    return {to_keys + kept, to_values + kept};
 }
 
 //: uniform_reals uniform_integers
