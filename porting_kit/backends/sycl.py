@@ -26,6 +26,8 @@ _KIT_FILES = (
     "include/common/pk/harness.h",
     *clang.READING_FILES,
 )
+# Such a program picks among instances of a template. Apart, only those that run are compiled for the device.
+_MANY_LAUNCHES = 20
 # DPC++ defaults to fast math, which no port should be judged by. Its host math library is left out, so that host
 # code computes exactly what the original's does.
 ARITHMETIC = ("-O2", "-fp-model=precise", "-no-intel-lib=libimf")
@@ -84,6 +86,8 @@ class SyclBackend:
                 *link_flags,
                 *openmp_library,
             ]
+            if sum(token.text == "launch" for file in sources.files for token in file.tokens) > _MANY_LAUNCHES:
+                linked.append("-fsycl-device-code-split=per_kernel")
             run_tool([*common, "-fsycl", "-fuse-ld=lld", *objects, *linked, "-o", folder / "program"], cwd, monitor)
             for made in objects:
                 made.unlink()

@@ -1,6 +1,7 @@
 """Translate parsed CUDA into a port, as edits on the original text."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from porting_kit.errors import BuildError, InputError
@@ -27,5 +28,8 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed]) -
         except BuildError:
             break  # the names that stay hidden get notes of their own
         notes.update(plainer[1])
+    if target == "sycl" and (named := expansion.with_named_types(parsed)):
+        with suppress(BuildError):  # then the declaration gets a note
+            parsed = parse(named)
     port = hip.translate(parsed) if target == "hip" else sycl.translate(parsed)
     return replace(port, notes=tuple(sorted({*port.notes, *notes})))

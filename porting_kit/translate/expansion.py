@@ -51,6 +51,26 @@ def expanded(parsed: Parsed, dialect: str) -> tuple[Sources, list[Note]] | None:
     return replace(parsed.sources, files=tuple(files)), notes
 
 
+def with_named_types(parsed: Parsed) -> Sources | None:
+    """`__shared__ union {...} room;` as a type and then a variable of it, since SYCL must name the type elsewhere."""
+    edits: list[_Edit] = []
+    words = {token.text for token in parsed.tokens}
+    for token in (each for each in parsed.tokens if each.text == "__shared__" and not each.directive):
+        kind = token.next
+        named = kind.next.kind == "name"
+        closing = (kind.next.next if named else kind.next).partner
+        if kind.text not in {"struct", "union"} or not closing or closing.text != "}":
+            continue
+        name = kind.next.text if named else f"{closing.next.text}_type"
+        if syntax.statement_start(token) is token and (named or name not in words):
+            edits += [(Span(token, kind), f"{kind.text} {name}" if not named else kind.text)]
+            edits += [(Span(closing, closing), f"}}; __shared__ {name}")]
+    files = (
+        _edited(file, [each for each in edits if each[0].first.file == file.name]) for file in parsed.sources.files
+    )
+    return replace(parsed.sources, files=tuple(files)) if edits else None
+
+
 def is_prefix(macro: syntax.Macro, uses: list[Token]) -> bool:
     """Whether HIP only needs `hip##` where the macro has `cuda##`: each name that it makes differs in that alone."""
     rows, own = tables.rows("hip"), {token.text for token in macro.body}

@@ -158,3 +158,24 @@ def test_idioms():
     expected += [*6 * ((lane + 1) // 2 + 100 * np.rint(lane / 2)) + np.rint(lane / 2)]
     for dialect in ("cuda", "hip", "sycl"):
         np.testing.assert_allclose(report.arrays[dialect]["out"], expected, rtol=1e-6)
+
+
+@pytest.mark.slow
+def test_shared_memory_of_a_type_that_is_defined_on_the_spot():
+    kernel = pk.loads("""template <int N> __global__ void k(int *out) {
+        typedef float Real;
+        __shared__ union { int whole[N]; Real parts[N]; } room;
+        __shared__ struct Pair { int a, b; } pairs[2];
+        room.whole[threadIdx.x] = threadIdx.x;
+        if (threadIdx.x < 2) pairs[threadIdx.x] = {1, 2};
+        __syncthreads();
+        out[threadIdx.x] = room.whole[N - 1 - threadIdx.x] + pairs[1].b;
+    }""").kernels["k<32>"][1, 32]
+    expected = np.arange(32, dtype=np.int32)[::-1] + 2
+    report = kernel.verify(np.zeros(32, np.int32), expected=lambda _: expected, to="sycl", timed=False)
+    assert report.ok, report
+
+
+@pytest.mark.slow
+def test_a_sycl_port_that_never_makes_a_queue():
+    assert pk.loads('int main() { puts("a"); }').verify(to="sycl", timed=False).verdicts == {"sycl": "identical"}

@@ -55,10 +55,17 @@ ur_result_t run_copy(ur_queue_handle_t queue, const void *to, const void *from, 
     return charge(*cost, copy_and_wait, true, bytes);
 }
 
+bool has_queue = false;
+
 void finish() {
     const auto alone = drain();
     record_finished_deliveries();
     end_record();
+}
+
+// A program with no queue never registers `finish`.
+__attribute__((destructor)) void finish_without_a_queue() {
+    if (!has_queue) end_record();
 }
 
 ur_result_t note_allocation(ur_result_t result, void **memory, size_t bytes, const char *space) {
@@ -140,6 +147,7 @@ ur_result_t urQueueCreate(ur_context_handle_t context, ur_device_handle_t device
         char name[256] = "";
         urDeviceGetInfo(device, UR_DEVICE_INFO_NAME, sizeof name, name, nullptr);
         Entry("device").text("name", name);
+        has_queue = true;
         std::atexit(finish);  // registered after the SYCL runtime's own handlers, so it runs before them
     }
     urQueueRetain(*queue);

@@ -181,7 +181,7 @@ def _constants(translation: Translation, kernel: Function, shared: Declared) -> 
             and kernel.body.start < meaning.declaration.start < shared.name.start
         ):
             outermost = meaning.declaration
-            while outermost.parent and (outermost.parent.text != "{" or outermost.parent.previous.text == "enum"):
+            while outermost.parent and not _opens_a_block(outermost.parent):
                 outermost = outermost.parent
             statement = syntax.statement_around(outermost)
             if found.setdefault(statement.first, statement) is statement:
@@ -191,6 +191,11 @@ def _constants(translation: Translation, kernel: Function, shared: Declared) -> 
     for statement in statements:
         translation.editor.remove(statement)
     return [text for text in texts if text]
+
+
+def _opens_a_block(bracket: Token) -> bool:
+    before = {bracket.previous.text, bracket.previous.previous.text}
+    return bracket.text == "{" and before.isdisjoint({"enum", "struct", "union"})
 
 
 def _copy_parameters(translation: Translation, kernel: Function, wrapper: _Wrapper, copied_by_code: set[str]) -> None:
