@@ -1,4 +1,4 @@
-// Floats that do not fit their integers. casts_on_h100.txt is what an NVIDIA H100 printed.
+// Floats that do not fit their integers.
 #include <cmath>
 #include <cstdio>
 #include <initializer_list>

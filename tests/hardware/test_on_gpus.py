@@ -11,7 +11,9 @@ from tests.programs.oracles import FOLDER, ORACLES, agrees
 
 TESTS = Path(__file__).parent.parent
 CASES = sorted(TESTS.glob("cases/*.cu"))
-FEATURES = [TESTS / f"features/{name}.cu" for name in ("groups", "habits", "hidden", "idioms", "language", "textures")]
+FEATURES = [
+    TESTS / f"features/{name}.cu" for name in ("casts", "groups", "habits", "hidden", "idioms", "language", "textures")
+]
 FEATURES += [TESTS / f"libraries/{name}.cu" for name in ("algorithms", "collectives", "transforms")]
 AXPY = """template <class T> __global__ void axpy(int n, T a, const T *x, T *y) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
