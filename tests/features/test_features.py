@@ -179,3 +179,19 @@ def test_shared_memory_of_a_type_that_is_defined_on_the_spot():
 @pytest.mark.slow
 def test_a_sycl_port_that_never_makes_a_queue():
     assert pk.loads('int main() { puts("a"); }').verify(to="sycl", timed=False).verdicts == {"sycl": "identical"}
+
+
+def test_a_float_that_does_not_fit_its_integer_saturates():
+    """As the PTX manual gives it for `cvt.rzi`."""
+    x = np.float32([-1e30, -3e9, -1.5, 0.5, 3e9, 5e9, np.inf, np.nan])
+    whole = np.trunc(np.nan_to_num(x.astype(float)))
+    expected = {
+        name: whole.clip(np.iinfo(kind).min, np.iinfo(kind).max).astype(kind)
+        for name, kind in (("a", np.int32), ("b", np.uint32))
+    }
+    kernel = pk.loads("""__global__ void cast(const float *x, int *a, unsigned *b) {
+        a[threadIdx.x] = x[threadIdx.x], b[threadIdx.x] = x[threadIdx.x]; }""").kernels["cast"][1, len(x)]
+    report = kernel.verify(
+        x, *map(np.zeros_like, expected.values()), expected=lambda *_: expected, to="hip", timed=False
+    )
+    assert report.ok, report
