@@ -96,6 +96,8 @@ class Exercise:
         if report.ok:
             faults += [f"The check is not whole: {each.unfinished}" for each in checkups if each.unfinished]
         diagnosis = found.diagnoses.get(to)
+        if faults and diagnosis and diagnosis.cause == "shape":
+            diagnosis = None  # an answer may launch as it likes, and the findings say more
         ok = report.ok and not faults
         hints = [*((diagnosis.text, *diagnosis.hints) if diagnosis else ()), self._hint * (not ok)]
         reason = which * (not ok) + report.reasons[to]

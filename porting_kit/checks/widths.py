@@ -58,6 +58,8 @@ def _assumptions(tokens: list[Token], values: dict[str, str], dialect: str) -> I
             words = Span(body, body.partner).words if body.partner else _statement(body)
             if any(word.startswith("__shfl") for word in words):
                 yield token, "this loop starts at 16, so it covers 32 lanes"
+        elif token.text.startswith("__shfl") and _lacks_the_others_width(token):
+            yield token, "this shuffle has no width, where the others have"
         elif dialect == "hip" and (token.text.lower() in _MASKS or token.text == "__popc" or _narrows_a_vote(token)):
             yield token, "this mask has room for 32 lanes"
 
@@ -74,6 +76,15 @@ def _numbers(tokens: list[Token], values: dict[str, str]) -> Iterator[tuple[Toke
             and not _is_size(token)
         ):
             yield token, f"this {number} may stand for a warp of 32 lanes"
+
+
+def _lacks_the_others_width(shuffle: Token) -> bool:
+    def has_width(call: Token) -> bool:
+        return len(arguments(call.next)) > 2 + call.text.endswith("_sync")
+
+    body = _outermost(shuffle)
+    others = (each for each in Span(body, body.partner or body) if each.text.startswith("__shfl"))
+    return not has_width(shuffle) and any(map(has_width, others))
 
 
 def _is_size(token: Token) -> bool:

@@ -27,8 +27,8 @@ _REPEATS = 7  # as IPython's %timeit
 _LINKING = re.compile(r"(?<!\S)(?:--library[ =]|-l(?!ineinfo) ?)(\S+)")
 # These change nothing that the program prints, or ask for what the kit does by itself.
 _NEEDLESS = re.compile(
-    r"(?<!\S)(-O ?\d|--optimize[ =]\d|-[gGw]|-W\S+|-lineinfo|-rdc[ =]\w+|--?(expt-)?(extended-lambda|relaxed-constexpr)"
-    r"|(-Xcompiler[ =])?-fopenmp)(?!\S)"
+    r"(?<!\S)(-Xcompiler[ =])?(-O ?\d|--optimize[ =]\d|-[gGw]|-W\S+|-lineinfo|-rdc[ =]\w+|--?(expt-)?(extended-lambda|relaxed-constexpr)"
+    r"|-fopenmp)(?!\S)"
 )
 
 
@@ -51,19 +51,21 @@ def _build(units: Sequence[Path], folders: Sequence[Path], words: list[str], mon
     sources = project.load(units, [*folders, *command.include_dirs], command.defines, standard)
     dialect, rest = _dialect(sources), " ".join(database.other_options(words))
     libraries, rest = _LINKING.findall(rest), _LINKING.sub("", rest)
-    # CUDA's libraries are linked by their headers, whatever stands in for them.
-    linked = tuple(f"-l{each}" for each in libraries if not re.match("cu(da|blas|fft|rand)|nvToolsExt|gomp", each))
+    # The libraries that the kit ports are linked by their headers, whatever stands in for them.
+    libraries = [each for each in libraries if not re.fullmatch("cu(dart|blas|fft|rand)|nvToolsExt|gomp", each)]
+    of_nvidia = [f"-l{each}" for each in libraries if each.startswith(("cu", "nv", "npp", "nccl"))]
+    linked = tuple(f"-l{each}" for each in libraries if f"-l{each}" not in of_nvidia)
 
     def make(backend: Backend) -> Build:
         if isinstance(backend, NvidiaBackend):
-            backend = replace(backend, options=tuple(rest.split()))
+            return replace(backend, options=tuple(rest.split())).build(sources, (*linked, *of_nvidia), monitor)
         return backend.build(sources, linked, monitor)
 
     with hardware.placed((), [dialect], None, monitor) as placement:
         for remark in placement.remarks:
             _say(remark)
         backend, build = placement.build(dialect, make, _say)
-    if not isinstance(backend, NvidiaBackend) and (unused := " ".join(_NEEDLESS.sub("", rest).split())):
+    if not isinstance(backend, NvidiaBackend) and (unused := " ".join(_NEEDLESS.sub("", rest).split() + of_nvidia)):
         _say(f"{unused}: left out, since that is for nvcc and an NVIDIA GPU. This runs on {backend.runs_on}.")
     return backend, build
 

@@ -95,7 +95,9 @@ def explain(log: str, cwd: Path) -> str:
 
 def _locate(chain: list[re.Match[str]], cwd: Path) -> str:
     text = chain[0]["text"]
-    if _CUDA_NAME.search(text):
+    if _CUDA_NAME.search(text) and chain[0]["file"].endswith((".hip", ".sycl.cpp")) and re.search("'cuda", text):
+        text += " (this is CUDA's name, and has not been ported)"
+    elif _CUDA_NAME.search(text):
         text += " (if this is part of CUDA or of its libraries, porting-kit does not support it yet)"
     if any(_LAUNCH_IN_KERNEL.search(each["text"]) for each in chain):
         return _placed("the CPU engine cannot run a launch from a kernel (dynamic parallelism)", chain, cwd)

@@ -15,10 +15,10 @@ TWO = "thread 0\nthread 1\n"
 
 def test_a_cell_and_its_flags(kernel):
     assert kernel.printed(f"%%cuda\n{HELLO}") == kernel.printed(f"%%cu\n{HELLO}") == TWO
-    for flags in ('-c "-O3"', '--compiler-args "--optimize 3 -l curand -lm"', "-c -O2"):
+    for flags in ('-c "-O3"', '--compiler-args "--optimize 3 -l curand -lm"', '-c "-Xcompiler -Wall"'):
         assert kernel.printed(f"%%cuda {flags}\n{HELLO}") == TWO
-    said = kernel.printed(f'%%cuda -c "-arch=sm_75"\n{HELLO}')
-    assert "-arch=sm_75: left out" in said and TWO in said
+    said = kernel.printed(f'%%cuda -c "-arch=sm_75 -lcudnn"\n{HELLO}')
+    assert "-arch=sm_75 -lcudnn: left out" in said and TWO in said
     assert re.fullmatch(r".* per loop \(mean .* 7 runs.*\) on .*core.*\n", kernel.printed(f"%%cuda -t -p\n{HELLO}"))
     said = kernel.printed(f'%%cuda -p -l nsys -a "profile --stats=true"\n{HELLO}')
     assert "needs an NVIDIA GPU for nsys" in said and TWO in said

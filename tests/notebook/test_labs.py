@@ -52,6 +52,25 @@ def test_each_exercise_fails_as_handed_out_and_passes_with_its_solution(lab, tmp
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("lab", "right", "wrong", "said"),
+    [
+        (
+            2,
+            "part[t] += part[t + half];\n        __syncthreads();",
+            "{ part[t] += part[t + half]; __syncthreads(); }",
+            "race",
+        ),
+        (3, "__shfl(value, 0, 32)", "__shfl(value, 0)", ":6: warp-size: this shuffle has no width"),
+        (4, "float sum = 0, lost = 0;", "auto sum = 0.0, lost = 0.0;", "floats alone"),
+    ],
+)
+def test_a_half_right_answer_fails(lab, right, wrong, said, tmp_path):
+    ((_, _, message),) = failing(answered(LABS[lab], lambda text: text.replace(right, wrong)), tmp_path / "lab")
+    assert said in message
+
+
+@pytest.mark.slow
 def test_a_class_is_graded_by_nbgrader(tmp_path):
     def nbgrader(command):
         subprocess.run([Path(sys.executable).with_name("nbgrader"), command, "lanes"], cwd=tmp_path, check=True)

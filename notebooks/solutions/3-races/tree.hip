@@ -1,6 +1,6 @@
 #include <hip/hip_runtime.h>
 
-__global__ void sum(const int *x, int *total) {
+__global__ void sum(int *x) {
     __shared__ int part[128];
     int t = threadIdx.x;
     part[t] = x[t];
@@ -9,14 +9,13 @@ __global__ void sum(const int *x, int *total) {
         if (t < half) part[t] += part[t + half];
         __syncthreads();
     }
-    if (t == 0) *total = part[0];
+    x[t] = 1000 * x[t] / part[0];
 }
 
 int main() {
-    int *x, *total;
+    int *x;
     hipMallocManaged(&x, 128 * sizeof(int));
-    hipMallocManaged(&total, sizeof(int));
     for (int i = 0; i < 128; ++i) x[i] = i * i % 23;
-    sum<<<1, 128>>>(x, total);
+    sum<<<1, 128>>>(x);
     hipDeviceSynchronize();
 }
