@@ -27,8 +27,8 @@ _REPEATS = 7  # as IPython's %timeit
 _LINKING = re.compile(r"(?<!\S)(?:--library[ =]|-l(?!ineinfo) ?)(\S+)")
 # These change nothing that the program prints, or ask for what the kit does by itself.
 _NEEDLESS = re.compile(
-    r"(?<!\S)(-Xcompiler[ =])?(-O ?\d|--optimize[ =]\d|-[gGw]|-W\S+|-lineinfo|-rdc[ =]\w+|--?(expt-)?(extended-lambda|relaxed-constexpr)"
-    r"|-fopenmp)(?!\S)"
+    r"(?<!\S)(-Xcompiler[ =])?(-O ?\d|--optimize[ =]\d|-[gGw]|-W\S+|-lineinfo|-rdc[ =]\w+|-fopenmp"
+    r"|--?(expt-)?(extended-lambda|relaxed-constexpr))(?!\S)"
 )
 
 
