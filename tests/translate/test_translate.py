@@ -72,7 +72,7 @@ def test_every_note_is_documented():
         ("x = (int *)malloc(4);", "unsupported"),
         ("static int calls; x[0] = ++calls;", "unsupported"),
         ("int (*f)(int) = abs; x[0] = f(1);", "unsupported"),
-        ("__shared__ struct { int a; } s; x[0] = s.a;", "unsupported"),
+        ("__shared__ int (*rows)[2]; x[0] = !rows;", "unsupported"),
         ("x[0] = scalbnf(1.5f, 2);", "library-math"),
     ],
 )
