@@ -71,9 +71,11 @@ def test_a_half_right_answer_fails(lab, right, wrong, said, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_class_is_graded_by_nbgrader(tmp_path):
+def test_a_class_is_graded_by_nbgrader(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")  # nbgrader calls alembic by name
+
     def nbgrader(command):
-        subprocess.run([Path(sys.executable).with_name("nbgrader"), command, "lanes"], cwd=tmp_path, check=True)
+        subprocess.run(["nbgrader", command, "lanes"], cwd=tmp_path, check=True)
 
     lab = next(each for each in LABS if "lanes" in each.name)
     shutil.copy(NOTEBOOKS / "nbgrader_config.py", tmp_path)
