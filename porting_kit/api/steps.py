@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict
 
 from porting_kit.backends import choice
 from porting_kit.errors import InputError
@@ -14,9 +14,6 @@ from porting_kit.verify.session import Session
 from porting_kit.verify.subject import Subject
 from porting_kit.view.checks import Check
 from porting_kit.view.report import Report
-
-if TYPE_CHECKING:
-    pass
 
 
 class VerifyOptions(TypedDict, total=False):

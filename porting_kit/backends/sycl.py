@@ -26,7 +26,6 @@ _KIT_FILES = (
     "include/common/pk/harness.h",
     *clang.READING_FILES,
 )
-# Such a program picks among instances of a template. Apart, only those that run are compiled for the device.
 _MANY_LAUNCHES = 20
 # DPC++ defaults to fast math, which no port should be judged by. Its host math library is left out, so that host
 # code computes exactly what the original's does.
@@ -63,7 +62,7 @@ class SyclBackend:
             recorder = linking.native_objects("hooks", [*compiler, f"-I{prefix / 'include'}"], [_HOOKS], monitor)
             cwd, common = sources.write(folder), [*compiler, *ARITHMETIC, "-fPIC"]
             openmp, openmp_library = _openmp(monitor) if sources.uses_openmp else ([], [])
-            of_libraries, for_libraries = libraries.sycl_flags(sources, monitor)
+            of_libraries, mkl = libraries.sycl_flags(sources, monitor)
             commands = [
                 _unit_options([*common, *openmp, *of_libraries], sources, unit, folder, monitor)
                 for unit in sources.units
@@ -74,11 +73,11 @@ class SyclBackend:
                 for command, made in zip(commands, objects, strict=True)
             )
             objects = in_link_order(objects, sources)
-            if libraries.mkl_parts(sources) and (wraps := library_calls.wrappers(objects, cwd, monitor)):
+            if mkl and (wraps := library_calls.wrappers(objects, cwd, monitor)):
                 run_tool([*common, *linking.LINE_TABLES, "-c", library_calls.SOURCE, "-o", "calls.o"], cwd, monitor)
-                for_libraries = ["calls.o", *wraps, *for_libraries]
+                mkl = ["calls.o", *wraps, *mkl]
             linked = [
-                *for_libraries,
+                *mkl,
                 *map(str, recorder),
                 f"-L{prefix / 'lib'}",
                 "-lur_loader",
@@ -86,7 +85,7 @@ class SyclBackend:
                 *link_flags,
                 *openmp_library,
             ]
-            if sum(token.text == "launch" for file in sources.files for token in file.tokens) > _MANY_LAUNCHES:
+            if _has_idle_kernels(sources):
                 linked.append("-fsycl-device-code-split=per_kernel")
             run_tool([*common, "-fsycl", "-fuse-ld=lld", *objects, *linked, "-o", folder / "program"], cwd, monitor)
             for made in objects:
@@ -121,6 +120,15 @@ def in_link_order(objects: list[Path], sources: Sources) -> list[Path]:
 def is_sycl(sources: Sources, unit: SourceFile) -> bool:
     """A file with no SYCL in it compiles several times faster without -fsycl."""
     return sources.unit_count == 1 or bool(sources.system_headers(unit) & SYCL_HEADERS)
+
+
+def _has_idle_kernels(sources: Sources) -> bool:
+    """Apart, only the kernels that run are compiled for the device.
+
+    oneDPL has some for every size and device, and a program with many launches picks among instances of a template.
+    """
+    launches = sum(token.text == "launch" for file in sources.files for token in file.tokens)
+    return libraries.uses_onedpl(sources) or launches > _MANY_LAUNCHES
 
 
 def _openmp(monitor: Monitor) -> tuple[list[str], list[str]]:

@@ -79,20 +79,18 @@ def _numbers(tokens: list[Token], values: dict[str, str]) -> Iterator[tuple[Toke
 
 
 def _lacks_the_others_width(shuffle: Token) -> bool:
-    def has_width(call: Token) -> bool:
-        return len(arguments(call.next)) > 2 + call.text.endswith("_sync")
-
     body = _outermost(shuffle)
-    others = (each for each in Span(body, body.partner or body) if each.text.startswith("__shfl"))
-    return not has_width(shuffle) and any(map(has_width, others))
+    return not _widths_of(shuffle) and any(map(_widths_of, Span(body, body.partner or body)))
 
 
 def _is_size(token: Token) -> bool:
-    callee = token.parent.previous.text if token.parent else ""
-    widths = (
-        arguments(token.parent)[2 + callee.endswith("_sync") :] if token.parent and callee.startswith("__shfl") else []
-    )
+    widths = _widths_of(token.parent.previous) if token.parent else []
     return token.previous.text == "[" or any(token in each for each in widths)
+
+
+def _widths_of(callee: Token) -> list[Span]:
+    """A shuffle's last argument, if it is given."""
+    return arguments(callee.next)[2 + callee.text.endswith("_sync") :] if callee.text.startswith("__shfl") else []
 
 
 def _outermost(token: Token) -> Token:

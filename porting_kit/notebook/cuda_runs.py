@@ -72,7 +72,7 @@ def _build(units: Sequence[Path], folders: Sequence[Path], words: list[str], mon
 
 def _dialect(sources: Sources) -> str:
     """Every cell is saved as a .cu file, so only its headers tell."""
-    headers = {header for unit in sources.units for header in sources.system_headers(unit)}
+    headers = sources.all_system_headers
     if headers & {"cuda.h", "cuda_runtime.h"}:
         return "cuda"
     return "sycl" if headers & SYCL_HEADERS else "hip" if "hip/hip_runtime.h" in headers else "cuda"

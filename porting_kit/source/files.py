@@ -100,7 +100,7 @@ class Sources:
     @property
     def dialect(self) -> str:
         """Going by the runtime that it includes. A .cu file is CUDA, whatever other branches it has."""
-        headers = {header for unit in self.units for header in self.system_headers(unit)}
+        headers = self.all_system_headers
         suffixes = {posixpath.splitext(unit.name)[1] for unit in self.units}
         if ".cu" in suffixes:
             return "cuda"
@@ -109,8 +109,12 @@ class Sources:
         return "hip" if ".hip" in suffixes or "hip/hip_runtime.h" in headers else "cuda"
 
     @cached_property
+    def all_system_headers(self) -> frozenset[str]:
+        return frozenset(header for unit in self.units for header in self.system_headers(unit))
+
+    @property
     def uses_openmp(self) -> bool:
-        return any("omp.h" in self.system_headers(unit) for unit in self.units)
+        return "omp.h" in self.all_system_headers
 
     @cached_property
     def _has_texture_references(self) -> bool:

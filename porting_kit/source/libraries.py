@@ -78,12 +78,12 @@ def of_header(header: str) -> Library | None:
 
 
 def used(sources: Sources) -> list[Library]:
-    found = set(map(of_header, _headers(sources)))
+    found = set(map(of_header, sources.all_system_headers))
     return [each for each in PORTED if each in found]
 
 
 def unported(sources: Sources) -> list[Unported]:
-    headers = _headers(sources)
+    headers = sources.all_system_headers
     return [each for each in UNPORTED if any(re.fullmatch(each.headers, header) for header in headers)]
 
 
@@ -95,7 +95,7 @@ def explains(error: str, sources: Sources) -> bool:
 def empty_headers(sources: Sources, folder: Path) -> list[str]:
     """Flags with which the rest of such a program can be read."""
     folder.mkdir()
-    for header in _headers(sources):
+    for header in sources.all_system_headers:
         if any(re.fullmatch(each.headers, header) for each in UNPORTED):
             (folder / header).touch()
     return ["-idirafter", str(folder), "-ferror-limit=0"]
@@ -111,16 +111,14 @@ def engine_flags(sources: Sources, monitor: Monitor) -> list[str]:
 
 def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]]:
     """To compile and to link a SYCL program."""
-    headers, compiling, linking = _headers(sources), [], []
-    if any(each.startswith("oneapi/dpl") for each in headers):
+    headers, compiling, linking = sources.all_system_headers, [], []
+    if uses_onedpl(sources):
         compiling += ["-isystem", str(store.ensure(catalog.ONEDPL, monitor) / "include")]
         compiling += [
             "-DONEDPL_USE_TBB_BACKEND=0",
             "-DPSTL_USE_PARALLEL_POLICIES=0",
             "-D_GLIBCXX_USE_TBB_PAR_BACKEND=0",
         ]
-        # It has kernels for every size and device. This way the runtime compiles only those that run.
-        linking.append("-fsycl-device-code-split=per_kernel")
     if any(each.startswith("oneapi/mkl") for each in headers):
         prefix = store.ensure(catalog.ONEMKL, monitor)
         compiling += ["-isystem", str(prefix / "include")]
@@ -130,11 +128,11 @@ def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]
     return compiling, linking
 
 
+def uses_onedpl(sources: Sources) -> bool:
+    return any(each.startswith("oneapi/dpl") for each in sources.all_system_headers)
+
+
 def mkl_parts(sources: Sources) -> list[str]:
     """Those that are more than headers."""
-    headers = _headers(sources)
+    headers = sources.all_system_headers
     return [part for header, part in _MKL_PARTS.items() if headers & {header, "oneapi/mkl.hpp"}]
-
-
-def _headers(sources: Sources) -> set[str]:
-    return {header for unit in sources.units for header in sources.system_headers(unit)}

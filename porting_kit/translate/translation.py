@@ -49,14 +49,13 @@ class Translation:
         self.editor = Editor(parsed.sources)
         defines = [each for unit in parsed.sources.units for each in parsed.sources.defines_of(unit)]
         self.names = [token for token in parsed.tokens if token.kind == "name"]
-        self.words = {token.text for token in self.names} | {each.partition("=")[0] for each in defines}
+        defined = {each.partition("=")[0] for each in defines}
+        self.words = {token.text for token in self.names} | defined
         # `thrust::device_vector` does not take the name `device_vector`.
         bare = {
             each.text for each in self.names if (each.previous.previous.text, each.previous.text) != ("thrust", "::")
         }
-        self.helpers = Helpers(
-            dialect, bare | self.words - {each.text for each in self.names}, tables.cuda_names(), local_names
-        )
+        self.helpers = Helpers(dialect, bare | defined, tables.cuda_names(), local_names)
         self.headers: list[str] = []
         self.switches: list[str] = []  # lines that must come ahead of every header
         self._by_owner: dict[str, dict[object, list[Token]]] = {}
