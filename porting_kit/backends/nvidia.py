@@ -58,6 +58,8 @@ class Nvcc:
             used = libraries.used(space.sources)
             chosen += ["-DCCCL_DISABLE_NVTX", "-DCUB_DISABLE_NVTX"]  # they would find the kit's stand-in for NVTX
             chosen += ["-include", f"{removed}/legacy_cub.h"] * (libraries.CUB in used)
+            if any(libraries.uses_legacy_thrust(space.sources, unit) for unit in space.sources.units):
+                chosen += ["-include", f"{space.name(clang.INCLUDE / 'thrust')}/{libraries.LEGACY_THRUST}"]
             if dialect == "hip" and libraries.THRUST in used:
                 chosen += ["-include", "thrust/system/hip/execution_policy.h"]
             return [*chosen, "--extended-lambda", "--expt-relaxed-constexpr"]

@@ -78,7 +78,7 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
         if unexplained:
             blame = _blame(base, unexplained)
             return "rounding" if blame == "order" and spread < np.inf else blame
-        baselines.append(Baseline(values, unwritten, varying, spread))
+        baselines.append(Baseline(values, unwritten, varying, spread, leaf.bfloat))
     return tuple(baselines)
 
 

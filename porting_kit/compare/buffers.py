@@ -110,11 +110,12 @@ def compare_output(name: str, comparison: Comparison, check: Check) -> BufferRes
         round_number, index = map(int, expected.output.locate(np.array(first[0]), element))
         place = f"{name}[{index}]{leaf.field(first[1:])}{' as copied to the host' * comparison.copied}"
         place += f" for time number {round_number + 1}" if round_number else ""
-        got, want = comparison.value(number, first), expected.baselines[number].values[first]
+        baseline, got = expected.baselines[number], comparison.value(number, first)
+        shown, want = baseline.number(got), baseline.number(baseline.values[first])
         found = (
             "points elsewhere than in the original"
             if leaf.pointee
-            else f"{'was never written' if actual.is_fill(got) else f'is {got!s}'} where the original has {want!s}"
+            else f"{'was never written' if actual.is_fill(got) else f'is {shown!s}'} where the original has {want!s}"
         )
         details.append(f"{place} {found} ({wrong} of {values} values differ)")
     if unsure := 0 if wrong else sum(each.unsure for each in errors):

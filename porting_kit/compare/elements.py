@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from porting_kit.recording.journal import Allocation, Bytes
-from porting_kit.recording.layout import DeviceCode, Layout
+from porting_kit.recording.layout import BFLOAT, DeviceCode, Layout
 
 NUMBER_TYPES = {
     "bool": "?",
@@ -24,6 +24,7 @@ NUMBER_TYPES = {
     "long long": "i8",
     "unsigned long long": "u8",
     "__half": "f2",
+    BFLOAT: "u2",
     "float": "f4",
     "double": "f8",
 }
@@ -40,6 +41,7 @@ class Leaf:
     strides: tuple[int, ...] = ()
     pointee: str | None = None
     bits: int | None = None
+    bfloat: bool = False
 
     def field(self, within: Sequence[int]) -> str:
         """Its path, with an index in each of its arrays."""
@@ -93,7 +95,7 @@ def element_of(code: DeviceCode, key: str) -> Element:
 
 def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
     if layout.kind == "number":
-        yield replace(at, dtype=np.dtype("?" if layout.name == "bool" else layout.dtype))
+        yield replace(at, dtype=np.dtype("?" if layout.name == "bool" else layout.dtype), bfloat=layout.name == BFLOAT)
     elif layout.kind == "pointer":
         yield replace(at, dtype=np.dtype("u8"), pointee=layout.element)
     elif layout.kind == "array":
@@ -150,7 +152,7 @@ def _declared(code: DeviceCode, allocation: Allocation) -> Element | None:
 def _named(code: DeviceCode, allocation: Allocation, name: str) -> Element | None:
     if name in NUMBER_TYPES and not ("char" in name and allocation.bindings):
         dtype = np.dtype(NUMBER_TYPES[name])
-        return Element(name, dtype.itemsize, (Leaf("", 0, dtype),))
+        return Element(name, dtype.itemsize, (Leaf("", 0, dtype, bfloat=name == BFLOAT),))
     records = [key for key, layout in code.layouts.items() if layout.kind == "record" and layout.name == name]
     return element_of(code, records[0]) if len(records) == 1 else None
 

@@ -6,19 +6,29 @@ from typing import Any, Literal
 
 from porting_kit.compare.buffers import BufferResult, Comparison, judge_buffer
 from porting_kit.compare.multisets import Keys, pairing
-from porting_kit.compare.numbers import Check, carry_on
+from porting_kit.compare.numbers import SURE, Check, carry_on
 from porting_kit.compare.outputs import Outputs, pair_allocations
 from porting_kit.compare.reference import Reference, misbehaviour, shortcoming
 from porting_kit.compare.verdicts import Tolerance, Verdict, worst
 from porting_kit.recording.journal import Allocation, Bytes, Run
+
+_IN_SOME_RUNS = "It is right in some runs, so look for a race, a missing wait or uninitialised memory"
+
+
+@dataclass(frozen=True)
+class Unfused:
+    """The original and a port once more, both built so that no multiply is fused with an add."""
+
+    reference: Reference
+    runs: tuple[Run, ...]
 
 
 @dataclass(frozen=True)
 class Judgement:
     """`run` is the one that the verdict rests on, and `outputs` its buffers by their names in the original.
 
-    `comparisons` are behind the rows of `buffers`. `runs` of a port, or `answers` of a function, are all that is needed
-    to judge again. evidence.py fills in `maps` and `stdout_diff`.
+    `comparisons` are behind the rows of `buffers`. `runs` and `unfused` of a port, or `answers` of a function, are all
+    that is needed to judge again. evidence.py fills in `maps` and `stdout_diff`.
     """
 
     verdict: Verdict
@@ -32,11 +42,42 @@ class Judgement:
     answers: dict[str, Bytes] = field(default_factory=dict)
     maps: dict[str, dict[str, Any]] = field(default_factory=dict)
     stdout_diff: dict[str, Any] | None = None
+    unfused: Unfused | None = None
 
 
-def judge(reference: Reference, runs: Sequence[Run], tolerance: Tolerance, check: Check = carry_on) -> Judgement:
+def judge(
+    reference: Reference,
+    runs: Sequence[Run],
+    tolerance: Tolerance,
+    check: Check = carry_on,
+    unfused: Unfused | None = None,
+) -> Judgement:
     deciding = _decide(reference, runs, tolerance, check)
-    return replace(deciding, runs=tuple(runs), stdout="ignored" if tolerance.ignores("stdout") else deciding.stdout)
+    if unfused and tolerance.rtol is None and tolerance.atol is None and may_be_fusion(deciding):
+        deciding = _allowing_for_fusion(deciding, _decide(unfused.reference, unfused.runs, tolerance, check))
+    stdout = "ignored" if tolerance.ignores("stdout") else deciding.stdout
+    return replace(deciding, runs=tuple(runs), stdout=stdout, unfused=unfused)
+
+
+def may_be_fusion(judgement: Judgement) -> bool:
+    """Whether a port is different in every run, and only as rounding could make it: by little, or in few places."""
+    if judgement.verdict != "different" or judgement.reason.endswith(_IN_SOME_RUNS):
+        return False
+    different = [each for each in judgement.buffers if each.verdict == "different"]
+    rounded = different or any(each.verdict == "close" for each in judgement.buffers)
+    slight = (each.wrong and (each.wrong <= each.values / 10 or 0 < each.max_rel < SURE) for each in different)
+    return bool(judgement.run and not misbehaviour(judgement.run) and rounded and all(slight))
+
+
+def _allowing_for_fusion(fused: Judgement, unfused: Judgement) -> Judgement:
+    if unfused.verdict not in {"identical", "close"}:
+        return fused
+    reason = (
+        f"with no fused multiply-adds, {unfused.reason}. The two compilers fuse different ones, and then {fused.reason}"
+    )
+    buffers = tuple(replace(each, verdict="close") if each.verdict == "different" else each for each in fused.buffers)
+    stdout = "close" if fused.stdout == "different" else fused.stdout
+    return replace(fused, verdict="close", reason=reason, buffers=buffers, stdout=stdout)
 
 
 def _decide(reference: Reference, runs: Sequence[Run], tolerance: Tolerance, check: Check) -> Judgement:
@@ -56,8 +97,7 @@ def _decide(reference: Reference, runs: Sequence[Run], tolerance: Tolerance, che
     if len(runs) > 2 and len(widths) == 1 and not widths & {each.lanes for each in passing}:
         return replace(deciding, reason=f"with {widths.pop()} lanes only, {deciding.reason}")
     if passing:
-        hint = "It is right in some runs, so look for a race, a missing wait or uninitialised memory"
-        return replace(deciding, reason=f"{deciding.reason}. {hint}")
+        return replace(deciding, reason=f"{deciding.reason}. {_IN_SOME_RUNS}")
     return deciding
 
 

@@ -1,7 +1,7 @@
 """The differences between two arrays of numbers."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,17 +16,24 @@ Check = Callable[[], None]  # called between chunks, and raises to end the work
 _CHUNK = 1 << 16
 _SCALE_SAMPLE = 1 << 16
 _FEW = 16
-_SURE = 5e-4  # half of the 0.1% that must never pass
+SURE = 5e-4  # half of the 0.1% that must never pass
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """What is known of one field of the reference. `spread` is how far the `varying` values move, relatively."""
+    """What is known of one field of the reference. `spread` is how far the `varying` values move, relatively.
+
+    With `bfloat`, the values are the bits of bfloat16s.
+    """
 
     values: Array
     unwritten: Mask | None = None
     varying: Mask | None = None
     spread: float = 0.0
+    bfloat: bool = False
+
+    def number(self, value: Any) -> Any:
+        return widened(np.asarray(value))[()] if self.bfloat else value
 
     @property
     def compared(self) -> int:
@@ -72,6 +79,10 @@ def carry_on() -> None:
 
 def bits(values: Array) -> Array:
     return values.view(f"u{values.itemsize}")
+
+
+def widened(bfloats: Array) -> Array:
+    return np.asarray(bfloats.astype(np.uint32) << np.uint32(16)).view(np.float32)
 
 
 def chunks(values: Array) -> Iterator[slice]:
@@ -136,7 +147,13 @@ def differences(
             continue
         places = np.flatnonzero(changed) + part.start * (expected.size // len(expected))
         want, got = expected[part][changed], actual[part][changed]
-        if want.dtype.kind == "f":
+        if baseline.bfloat:
+            scale = scale_of(widened(expected), baseline.unwritten) if scale is None else scale
+            found = _of_floats(
+                places, widened(want), widened(got), tolerance.for_bfloat(scale), scale, np.zeros(1), few
+            )
+            yield replace(found, ulps=ulp_distance(want, got))
+        elif want.dtype.kind == "f":
             scale = scale_of(expected, baseline.unwritten) if scale is None else scale
             varying = False if baseline.varying is None else baseline.varying[part][changed]
             yield _of_floats(places, want, got, tolerance, scale, np.where(varying, baseline.spread, 0.0), few)
@@ -149,7 +166,7 @@ def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Toleranc
     with np.errstate(all="ignore"):
         distance = np.abs(got - want)
         relative = distance / np.abs(want)
-        plain = changed & (relative < 0.5 * min(tolerance.relative(want.itemsize), _SURE))
+        plain = changed & (relative < 0.5 * min(tolerance.relative(want.itemsize), SURE))
         steps = np.abs((bits(got) - bits(want)).view(f"i{want.itemsize}"))
     if not plain.all():
         distance, relative, steps = (np.where(plain, each, 0) for each in (distance, relative, steps))
@@ -180,9 +197,9 @@ def _of_floats(
         )
         allowed = tolerance.absolute(want.itemsize, scale) + tolerance.relative(want.itemsize) * size
         magnitude = np.maximum(size, scale)
-        noisy = distance > np.maximum(allowed, _SURE * magnitude)
+        noisy = distance > np.maximum(allowed, SURE * magnitude)
         # So few values are often unrelated figures, and the others' magnitude says nothing of this one's.
-        masked = few & (tolerance.atol is None) & (distance > max(_SURE, tolerance.relative(want.itemsize)) * size)
+        masked = few & (tolerance.atol is None) & (distance > max(SURE, tolerance.relative(want.itemsize)) * size)
         allowed += SPREAD_MULTIPLE * spread * magnitude
         unsure = finite & (distance <= allowed) & (noisy | masked)
         relative = np.where(distance == 0, 0, np.where(finite, distance / size, np.inf))

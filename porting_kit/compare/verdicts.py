@@ -1,7 +1,7 @@
 """The four verdicts, and the tolerances that divide `close` from `different`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from porting_kit.recording.journal import Allocation
@@ -11,6 +11,7 @@ Verdict = Literal["identical", "close", "inconclusive", "different"]
 _BEST_FIRST: tuple[Verdict, ...] = ("identical", "close", "inconclusive", "different")
 # By the size of the float. docs/comparing.md gives the reasons.
 DEFAULT_TOLERANCES = {2: 2e-3, 4: 1e-5, 8: 1e-12}
+_BFLOAT_TOLERANCE = 1.6e-2
 # A port may stray this many times as far as the reference does from itself, where atomics reorder its sums.
 SPREAD_MULTIPLE = 8
 # A reference that varies by more than this, relatively, cannot vouch for anything.
@@ -39,6 +40,11 @@ class Tolerance:
 
     def absolute(self, size: int, scale: float) -> float:
         return DEFAULT_TOLERANCES[size] * scale if self.atol is None else self.atol
+
+    def for_bfloat(self, scale: float) -> "Tolerance":
+        """For such values once they are widened to floats."""
+        rtol = _BFLOAT_TOLERANCE if self.rtol is None else self.rtol
+        return replace(self, rtol=rtol, atol=_BFLOAT_TOLERANCE * scale if self.atol is None else self.atol)
 
     def skips(self, allocation: Allocation) -> bool:
         return allocation.is_workspace or self.ignores(allocation.name)

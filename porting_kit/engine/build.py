@@ -83,7 +83,7 @@ class _Job:
         self._languages = [sources.language(unit) for unit in sources.units]
         self._flags = [
             sources.flags(folder, unit, clang.RUNTIME_HEADERS[dialect] if language == "gpu" else None)
-            + libraries.engine_flags(sources, monitor)
+            + libraries.engine_flags(sources, unit, monitor)
             for unit, language in zip(sources.units, self._languages, strict=True)
         ]
         self.openmp = ["-fopenmp=libomp"] if sources.uses_openmp else []

@@ -7,7 +7,7 @@ import posixpath
 import re
 
 from porting_kit.engine.ir import unescape
-from porting_kit.recording.layout import Field, Layout
+from porting_kit.recording.layout import BFLOAT, Field, Layout
 
 _NODE = re.compile(r"!(\d+) = (?:distinct )?!(\w*)[({](.*)[)}]")
 _ATTRIBUTE = re.compile(r'(\w+): ("[^"]*"|[^,]*)')
@@ -77,6 +77,8 @@ class DebugInfo:
             return Layout(name, "number", size, f"{_ENCODINGS.get(attributes['encoding'], 'u')}{size}")
         if name == "__half":
             return Layout(name, "number", 2, "f2")
+        if name in {"__nv_bfloat16", "__hip_bfloat16"}:
+            return Layout(BFLOAT, "number", 2, "u2")
         if tag in _POINTERS:
             return Layout("pointer", "pointer", 8, element=self.describe(attributes.get("baseType", "null")))
         if tag == "DW_TAG_array_type":

@@ -131,6 +131,7 @@ def _describe(module: ir.Module, debug: DebugInfo) -> DeviceCode:
         *_kinds_of_atomics(module),
         uses_lanes=any(name in text for name in _OF_LANES),
         recorded=tuple(recorded),
+        fuses="@llvm.fmuladd" in text,
         prints=bool(formats),
         prints_fragments=bool(formats - whole_lines),
     )

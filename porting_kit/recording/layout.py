@@ -7,6 +7,7 @@ import msgspec
 
 # Never launched. Its parameters are those of the kernel that a harness launches; see include/common/pk/harness.h.
 SIGNATURE_KERNEL = "pk_signature"
+BFLOAT = "__nv_bfloat16"  # which NumPy lacks, so its values are kept as their bits
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class DeviceCode:
     """`kernels` gives parameter types by mangled name, and `symbols` the types of device variables.
 
     `recorded` are the variables that can change. `prints_fragments`: a kernel prints text that does not end its line.
-    Only a build for the checker has `sites` and `shared`.
+    `fuses`: it has a multiply and an add that may become one. Only a build for the checker has `sites` and `shared`.
     """
 
     layouts: dict[str, Layout] = field(default_factory=dict)
@@ -67,6 +68,7 @@ class DeviceCode:
     atomics_place: bool = False
     uses_lanes: bool = False
     recorded: tuple[str, ...] = ()
+    fuses: bool = False
     prints: bool = False
     prints_fragments: bool = False
     sites: tuple[Site, ...] = ()

@@ -15,16 +15,19 @@ SOURCE = "library-calls.cpp"
 _NAMES: tuple[tuple[str, Callable[[re.Match[str]], str]], ...] = (
     (r"_ZN6oneapi3mkl4blas12column_major(\d+)(.*)", lambda found: f"blas::{found[2][: int(found[1])]}"),
     (r"_ZN6oneapi3mkl3dft\d+(compute_(?:for|back)ward).*", lambda found: f"dft::{found[1]}"),
-    (r"_ZN6oneapi3mkl3dft.*6commit.*", lambda _: ""),
+    (r"_ZN6oneapi3mkl(3dft.*6commit|6lapack).*", lambda _: ""),
     (
-        r"(?:cu|hip)blas(?:[SD]|(I)[sd])([a-z2]+?)(?:(?:Strided)?(Batched))?(?:_v2)?",
+        r"(?:cu|hip)blas(?!Create|Destroy|Set)(?:Sc(?=asum|nrm2)|Dz|Cs(?=scal)|Zd(?=scal)|(I)[sdcz]|(?=\w+Ex)|[HSDCZ])"
+        r"(\w[a-z2]+?)(?:(?:Strided)?(Batched))?(?:Ex)?(?:_v2)?",
         lambda found: _of_blas(*found.groups()),
     ),
 )
 
 
 def _of_blas(index: str | None, routine: str, batched: str | None) -> str:
-    return f"blas::{'i' * bool(index)}{routine.replace('geam', 'omatadd')}{'_batch' * bool(batched)}"
+    if routine in {"getrf", "getrs", "getri", "gels"}:
+        return ""
+    return f"blas::{'i' * bool(index)}{routine.lower().replace('geam', 'omatadd')}{'_batch' * bool(batched)}"
 
 
 def wrappers(objects: Sequence[str | Path], cwd: Path, monitor: Monitor) -> list[str]:

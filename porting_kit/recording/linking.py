@@ -13,7 +13,7 @@ NATIVE = PACKAGE / _NATIVE
 KIT_FILES = (_NATIVE, "recording/linking.py", "recording/library_calls.py")
 _WRAPPED = (
     *("time", "clock", "gettimeofday", "clock_gettime", "getpid", "rand", "srand", "random", "srandom"),
-    *("malloc", "_Znam"),
+    *("malloc", "aligned_alloc", "memalign", "posix_memalign", "_Znam"),
     "_ZNSt6chrono3_V212system_clock3nowEv",
     "_ZNSt6chrono3_V212steady_clock3nowEv",
     "_ZNSt13random_device9_M_getvalEv",

@@ -133,7 +133,8 @@ def _receiver(call: Token) -> Span | None:
     if assignments:
         return _assigned(assignments[-1])
     # A macro such as ALLOCATE(x, n).
-    return next((each for each in arguments(opening)[:1] if callee.text.isupper() and syntax.is_primary(each)), None)
+    named = (each for each in arguments(opening)[:1] if each.first.kind == "name" and syntax.is_primary(each))
+    return next(named, None) if callee.text.isupper() else None
 
 
 def _vector_at(call: Token) -> Span | None:

@@ -179,8 +179,7 @@ class Sources:
 
     def write(self, root: Path, on_engine: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
-        thrust = on_engine and any(each.text[1:].startswith("thrust/") for file in self.files for each in file.headers)
-        marks = functors.device_marks([token for file in self.files for token in file.tokens]) if thrust else []
+        marks = functors.device_marks([token for file in self.files for token in file.tokens]) if on_engine else []
         cwd = root / "source" / self.folder
         for folder in self.include_dirs:
             Path(os.path.normpath(cwd / folder)).mkdir(parents=True, exist_ok=True)

@@ -1,16 +1,21 @@
-"""Finds the `__device__` of each functor and lambda that Thrust may be given.
+"""Finds the `__device__` of each functor and lambda that Thrust, or CUB over the whole device, may be given.
 
-Thrust's back end for the CPU calls them from the host, so on the engine they are compiled for both sides.
+On the engine these call them from the host, so they are compiled for both sides.
 """
+
+import re
 
 from porting_kit.source.tokens import Span, Token
 
 # As long as `__device__`, so that every other byte keeps its place.
 FOR_BOTH = "PK_ON_BOTH"
+_CALLERS = re.compile(r'[<"]thrust/|Device(Reduce|Scan|Select|SegmentedReduce|MergeSort)$')
 
 
 def device_marks(tokens: list[Token]) -> list[Token]:
     """Also those of the functions that these call, by name."""
+    if not any(_CALLERS.match(token.text) for token in tokens):
+        return []
     bodies = {token: body for token in tokens if token.text == "__device__" and (body := _definition(token))}
     marked = [mark for mark, (name, _) in bodies.items() if name in {"operator", "]"}]
     for mark in marked:

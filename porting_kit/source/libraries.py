@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
-from porting_kit.source.files import Sources
-from porting_kit.source.functors import FOR_BOTH
+from porting_kit.source.files import SourceFile, Sources
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.catalog import Toolchain
 
@@ -32,7 +31,7 @@ class Library:
 
 THRUST = Library("Thrust", "rocThrust", "oneDPL", r"thrust/.*", catalog.THRUST)
 CUB = Library("CUB", "hipCUB", "SYCL's group algorithms and oneDPL", r"(hip)?cub/.*")
-BLAS = Library("cuBLAS", "hipBLAS", "oneMKL", r"cublas_v2\.h|hipblas/.*", catalog.OPENBLAS, "blas")
+BLAS = Library("cuBLAS", "hipBLAS", "oneMKL", r"cublas_(v2|api)\.h|hipblas/.*", catalog.OPENBLAS, "blas")
 FFT = Library("cuFFT", "hipFFT", "oneMKL", r"cufft(Xt)?\.h|hipfft/.*", catalog.EIGEN, "fft")
 RANDOM = Library("cuRAND", "hipRAND", "oneMKL", r"curand(_kernel)?\.h|hiprand/.*", None, "rand")
 PORTED = (THRUST, CUB, BLAS, FFT, RANDOM)
@@ -67,10 +66,44 @@ UNPORTED = (
 
 _THRUST_ON_THE_CPU = (
     "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
-    f"-D{FOR_BOTH}=__host__ __device__",
     *(f"-DCCCL_DISABLE_{each}_SUPPORT" for each in ("FP16", "BF16")),
 )
-_MKL_PARTS = {"oneapi/mkl/blas.hpp": "blas", "oneapi/mkl/dft.hpp": "dft"}
+LEGACY_THRUST = "legacy_thrust.h"
+_THRUST_HEADERS = {
+    name: f"thrust/{header}.h"
+    for header, names in {
+        "advance": "advance",
+        "copy": "copy copy_if copy_n",
+        "count": "count count_if",
+        "distance": "distance",
+        "execution_policy": "device host",
+        "extrema": "min max min_element max_element minmax_element",
+        "fill": "fill fill_n",
+        "find": "find find_if",
+        "for_each": "for_each",
+        "functional": "plus minus multiplies maximum minimum greater less",
+        "generate": "generate",
+        "host_vector": "host_vector",
+        "inner_product": "inner_product",
+        "iterator/constant_iterator": "constant_iterator make_constant_iterator",
+        "iterator/counting_iterator": "counting_iterator make_counting_iterator",
+        "iterator/permutation_iterator": "permutation_iterator make_permutation_iterator",
+        "iterator/transform_iterator": "transform_iterator make_transform_iterator",
+        "iterator/zip_iterator": "zip_iterator make_zip_iterator",
+        "pair": "pair make_pair",
+        "reduce": "reduce reduce_by_key",
+        "remove": "remove remove_if",
+        "scan": "inclusive_scan exclusive_scan",
+        "sequence": "sequence",
+        "sort": "sort sort_by_key stable_sort",
+        "transform": "transform",
+        "transform_reduce": "transform_reduce",
+        "tuple": "tuple make_tuple get tie",
+        "unique": "unique unique_by_key",
+    }.items()
+    for name in names.split()
+}
+_MKL_PARTS = {"oneapi/mkl/blas.hpp": "blas", "oneapi/mkl/lapack.hpp": "lapack", "oneapi/mkl/dft.hpp": "dft"}
 
 
 def of_header(header: str) -> Library | None:
@@ -101,12 +134,32 @@ def empty_headers(sources: Sources, folder: Path) -> list[str]:
     return ["-idirafter", str(folder), "-ferror-limit=0"]
 
 
-def engine_flags(sources: Sources, monitor: Monitor) -> list[str]:
+def implied_headers(sources: Sources, unit: SourceFile) -> list[str]:
+    """Thrust's CUDA back end brings most algorithms along with any header, and the others do not."""
+    included = sources.system_headers(unit)
+    if not any(of_header(each) is THRUST for each in included):
+        return []
+    wanted = {_THRUST_HEADERS[name] for name in _thrust_names(sources, unit) & _THRUST_HEADERS.keys()}
+    return sorted(wanted - included)
+
+
+def _thrust_names(sources: Sources, unit: SourceFile) -> set[str]:
+    tokens = (token for file in sources.closure(unit) for token in file.tokens)
+    return {each.next.next.text for each in tokens if each.text == "thrust" and each.next.text == "::"}
+
+
+def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
+    return not _thrust_names(sources, unit).isdisjoint({"unary_function", "binary_function", "identity"})
+
+
+def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[str]:
     """To read CUDA or HIP. Of the libraries that stand in, only Thrust has headers that the program sees."""
     if THRUST not in used(sources):
         return []
     theirs = store.ensure(catalog.THRUST, monitor) / "include/cccl"
-    return [*_THRUST_ON_THE_CPU, "-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
+    forced = implied_headers(sources, unit) + [LEGACY_THRUST] * uses_legacy_thrust(sources, unit)
+    folders = ["-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
+    return [*_THRUST_ON_THE_CPU, *folders, *(word for each in forced for word in ("-include", each))]
 
 
 def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]]:

@@ -157,8 +157,8 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
         return [*reader, "--save", product, *flags, "-Xclang", "-fno-pch-timestamp"]
 
     def read(folder: Path) -> None:
-        cwd, of_libraries = sources.write(folder, on_engine=True), libraries.engine_flags(sources, monitor)
-        of_libraries += [*libraries.empty_headers(sources, folder / "empty"), "--lenient"] if lenient else []
+        cwd = sources.write(folder, on_engine=True)
+        lenience = [*libraries.empty_headers(sources, folder / "empty"), "--lenient"] if lenient else []
 
         def read_unit(unit: SourceFile) -> str:
             header = clang.RUNTIME_HEADERS["cuda"] if sources.language(unit) == "gpu" else None
@@ -166,7 +166,7 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
             if header:
                 language = clang.language_flags(prefix, "cuda", "host")
                 language += preamble.flags(precompiling, language, sources, unit, header, monitor)
-            flags = [*sources.flags(folder, unit, header), *of_libraries]
+            flags = [*sources.flags(folder, unit, header), *libraries.engine_flags(sources, unit, monitor), *lenience]
             return run_tool([*reader, unit.argument, *language, *flags], cwd, monitor)
 
         facts = side_by_side(functools.partial(read_unit, unit) for unit in cuda_units(sources))

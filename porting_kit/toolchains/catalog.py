@@ -105,10 +105,10 @@ ONEMKL = Toolchain(
     title="oneMKL 2025.3",
     purpose="runs the SYCL ports of cuBLAS, cuFFT and cuRAND",
     licence="Intel Simplified Software License",
-    download_mb=230,
+    download_mb=240,
     packages=(),
     wheels=tuple(
         f"{name}==2025.3.1"
-        for name in ("mkl", "mkl-include", "onemkl-sycl-blas", "onemkl-sycl-dft", "onemkl-sycl-include")
+        for name in ("mkl", "mkl-include", *(f"onemkl-sycl-{part}" for part in ("blas", "lapack", "dft", "include")))
     ),
 )

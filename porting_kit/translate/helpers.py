@@ -12,12 +12,10 @@ from pathlib import Path
 from porting_kit.source.tokens import Token, tokenize
 
 _FILES = {
-    "hip": ("hip/core", "common"),
+    "hip": ("hip/core", "hip/libraries", "common"),
     "sycl": (
-        *(
-            f"sycl/{each}"
-            for each in ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures", "mkl", "dpl")
-        ),
+        *(f"sycl/{each}" for each in ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures")),
+        *(f"sycl/{each}" for each in ("mkl", "blas", "lapack", "fft", "random", "dpl", "cub_block", "cub_device")),
         "common",
     ),
 }

@@ -1,9 +1,9 @@
 """CUDA to HIP: the tables, and a few rules where the same spelling means something else."""
 
-from porting_kit.source import libraries, syntax
+from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
-from porting_kit.source.tokens import Span, Token, arguments, closing_angle
-from porting_kit.translate import groups, tables, unported
+from porting_kit.source.tokens import Span, Token, arguments
+from porting_kit.translate import groups, hip_libraries, tables, unported
 from porting_kit.translate.helpers import VECTOR_TYPES
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import adds_narrow_floats, apply_row, converted
@@ -21,7 +21,6 @@ def translate(parsed: Parsed) -> Port:
     for token in translation.names:
         _rename_own_atomic(translation, token)
         _fill_vector_initializer(translation, token)
-        _rename_in_library(translation, token)
         if _apply_to_group(translation, token):
             continue
         if translation.apply_common_rule(token) or token.text not in rows or not translation.is_builtin(token):
@@ -39,6 +38,7 @@ def translate(parsed: Parsed) -> Port:
         # The host must size its launches for the same 32 lanes as the kernels now use.
         for token in host_warp_sizes:
             translation.editor.replace(Span(syntax.postfix_start(token), token), translation.helpers.code("warp_lanes"))
+    hip_libraries.rewrite(translation)
     unported.rewrite(translation)
     return translation.finish("<hip/hip_runtime.h>")
 
@@ -55,26 +55,8 @@ def _apply_to_group(translation: Translation, token: Token) -> bool:
     if token.text in _OLDER_MEMBERS and groups.is_of_groups(translation, token):
         translation.editor.replace(token, _OLDER_MEMBERS[token.text])
     elif token.text in {"ballot", "any", "all"} and groups.is_of_groups(translation, token):
-        translation.switches[:] = [_VOTES_SWITCH]
+        translation.switches.append(_VOTES_SWITCH)
     return False
-
-
-def _rename_in_library(translation: Translation, token: Token) -> None:
-    if token.text not in {"cub", "cuda", "WarpReduce", "WarpScan"}:
-        return
-    used, editor = libraries.used(translation.parsed.sources), translation.editor
-    if token.text == "cuda" and token.previous.previous.text in {"thrust", "system"} and libraries.THRUST in used:
-        editor.replace(token, "hip")
-    elif (
-        token.text == "cub"
-        and (token.next.text == "::" or token.previous.text == "namespace")
-        and libraries.CUB in used
-    ):
-        editor.replace(token, "hipcub")
-    elif token.text.startswith("Warp") and libraries.CUB in used and token.next.text == "<":
-        end = closing_angle(token.next)
-        if end and not any(each.text == "," and each.parent is token.parent for each in Span(token, end)):
-            editor.insert_before(end, ", 32")  # hipCUB's default is a whole wavefront
 
 
 def _rename_own_atomic(translation: Translation, token: Token) -> None:

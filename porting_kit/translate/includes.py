@@ -19,11 +19,12 @@ HIP_HEADERS = {
     "cuda_bf16.h": "hip/hip_bf16.h",
     "cuComplex.h": "hip/hip_complex.h",
     "cublas_v2.h": "hipblas/hipblas.h",
+    "cublas_api.h": "hipblas/hipblas.h",
     "cufft.h": "hipfft/hipfft.h",
     "cufftXt.h": "hipfft/hipfft.h",
     "curand.h": "hiprand/hiprand.h",
     "curand_kernel.h": "hiprand/hiprand_kernel.h",
-    "thrust/system/cuda/execution_policy.h": "thrust/system/hip/execution_policy.h",
+    **{f"thrust/system/cuda/{each}.h": f"thrust/system/hip/{each}.h" for each in ("execution_policy", "error")},
     **{header: "hipcub/hipcub.hpp" for header in CUDA_HEADERS if header.startswith("cub/")},
 }
 
@@ -52,7 +53,7 @@ def rewrite(editor: Editor, parsed: Parsed, dialect: str, runtime_header: str, s
             removed.add(header)
     for unit in (unit for unit in parsed.units if unit.tokens):
         leading = _leading_headers(sources, unit)
-        for line in switches:
+        for line in dict.fromkeys(switches):
             editor.insert_above(unit.tokens[0], line)
         first = next((header for header in leading if is_cuda_header(header.text[1:-1])), None)
         if first and first in removed:

@@ -81,6 +81,8 @@ def _argument(
     if kind == "k":
         kernel = syntax.without_casts(span)
         return [syntax.addressed(kernel) or kernel]
+    if kind == "m":
+        return [translation.helpers.code("for_mkl("), span, ")"]
     if kind == "v":
         return [span] if span.words[:2] == ["(", "void"] else ["(void **)", *grouped(translation, span)]
     if kind in {"f", "d"}:

@@ -73,7 +73,7 @@ def hip_counterparts() -> dict[str, str]:
     for name, row in rows("hip").items():
         calls = (re.match(r"(\w+)\(", form) for form in row.forms.values())
         counterpart = row.name or next((each[1] for each in calls if each), "")
-        if re.match(r"(make_|__)?hip[A-Z_]|hip(blas|fft|rand)|HIP(BLAS|FFT|RAND)_(?!H)", counterpart):
+        if re.match(r"(make_|__)?hip[A-Z_]|hip(blas|fft|rand)|HIP(BLAS|FFT|RAND|_[RC])_(?!H)", counterpart):
             found[name] = counterpart
     return found
 

@@ -24,7 +24,7 @@ _QUOTED_HEADER = re.compile(r'#\s*include\s*"(.*?)"')
 _IDLE_SPACE = re.compile(r" (?:(?!\w)|(?<!\w ))")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _FIELD = re.compile(r"\{(\w+)\}")
-_ARGUMENT = re.compile(r"\$(\*?)[fdk(]?(\d+)(?:(?<=\(\d)\))?")
+_ARGUMENT = re.compile(r"\$(\*?)[fdkm(]?(\d+)(?:(?<=\(\d)\))?")
 _CLASH_MARK = re.compile(r"_(?<=[A-Za-z0-9]_)_*\b")
 
 

@@ -13,7 +13,7 @@ from porting_kit.backends.choice import Placement
 from porting_kit.checks import running
 from porting_kit.compare.evidence import with_evidence
 from porting_kit.compare.findings import Findings, Platform
-from porting_kit.compare.judge import Judgement, judge
+from porting_kit.compare.judge import Judgement, Unfused, judge, may_be_fusion
 from porting_kit.compare.reference import Reference
 from porting_kit.diagnose.inquiry import Inquiry
 from porting_kit.engine.build import describe
@@ -214,10 +214,30 @@ class Session:
             except ToolchainError as error:  # its workers were lost
                 return self._conclude(dialect, Judgement("inconclusive", str(error)))
         judgement = judge(original.reference, made, tolerance, self._monitor.check)
+        if may_be_fusion(judgement) and (unfused := self._run_unfused(dialect, original.invocation)):
+            judgement = judge(original.reference, made, tolerance, self._monitor.check, unfused)
         if judgement.run and judgement.run.ended:
             self._to_time[dialect] = build
         sources = self._subject.parsed.sources
         return self._conclude(dialect, stand_ins.admitted(judgement, dialect, sources, self.findings.platforms))
+
+    def _run_unfused(self, dialect: str, invocation: Invocation) -> Unfused | None:
+        """HIP has the original's compiler on the CPU, so what it fuses otherwise comes of its text."""
+        pair = [self._builds.get(each) for each in ("cuda", dialect)]
+        if dialect != "sycl" or not all(each and each.device.kind == "cpu" for each in pair):
+            return None
+        if not self._builds["cuda"].code.fuses:
+            return None
+        self._begin(dialect, "running with no fused multiply-adds")
+        original, port = (
+            self._backends[each].build(
+                replace(self._builds[each].sources, contracts=False), self._subject.link_flags, self._monitor
+            )
+            for each in ("cuda", dialect)
+        )
+        _, reference = runs.run_original(self._subject.parsed, original, invocation, self._monitor)
+        made = runs.run_port(port, self._backends[dialect].trials(port), invocation, self._monitor)
+        return Unfused(reference, tuple(made))
 
     def _await_original(self, dialect: str, pending: Future[_Ran | _NotRun]) -> _Ran | _NotRun:
         if not pending.done():

@@ -4,7 +4,6 @@
 #include <thrust/device_free.h>
 #include <thrust/device_malloc.h>
 #include <thrust/device_vector.h>
-#include <thrust/extrema.h>
 #include <thrust/gather.h>
 #include <thrust/host_vector.h>
 #include <thrust/inner_product.h>
@@ -23,7 +22,7 @@
 const int N = 301;
 
 __device__ int cubed(int x) { return x * x * x; }
-struct Cube {
+struct Cube : thrust::unary_function<int, int> {
     __device__ int operator()(int x) { return cubed(x); }
 };
 struct Product {
@@ -49,6 +48,11 @@ int main() {
     thrust::transform(pairs, pairs + N, products.begin(), Product());
     kept.resize(N);
     const int odd = thrust::copy_if(x.begin(), x.end(), kept.begin(), [] __device__(int v) { return v % 2 != 0; }) - kept.begin();
+
+    using namespace thrust::placeholders;
+    thrust::device_vector<int> scaled(N), where(N);
+    thrust::transform(x.begin(), x.end(), order.begin(), scaled.begin(), 2 * _1 - _2 % 5);
+    thrust::copy_if(thrust::counting_iterator<int>(0), thrust::counting_iterator<int>(N), x.begin(), where.begin(), _1 > 9);
 
     const thrust::device_ptr<int> firsts = thrust::device_malloc<int>(N);
     thrust::unique_by_key_copy(keys.begin(), keys.end(), order.begin(), thrust::make_discard_iterator(), firsts);

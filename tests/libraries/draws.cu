@@ -13,6 +13,12 @@ __global__ void draw(curandStatePhilox4_32_10_t *states, unsigned *words, float 
     curand_init(7, threadIdx.x, 5, &other);
     const float first = curand_normal(&other);
     mixed[threadIdx.x] = first + curand_uniform4(&own).w;
+    mixed[threadIdx.x] += curand4(&own).z % 7;
+    mixed[threadIdx.x] += curand_normal4(&own).z;
+    mixed[threadIdx.x] += curand_uniform2_double(&own).y;
+    mixed[threadIdx.x] += curand_normal2_double(&own).y;
+    mixed[threadIdx.x] += curand_log_normal_double(&own, 0, 0.5);
+    mixed[threadIdx.x] += curand_poisson(&own, 3);
 }
 
 int main() {
@@ -33,6 +39,10 @@ int main() {
     curandSetPseudoRandomGeneratorSeed(generator, 1234);
     curandGenerateUniform(generator, uniform, N + 1);
     curandGenerateNormalDouble(generator, normal, N, 3, 2);
+    unsigned *counts;
+    cudaMalloc(&counts, 2 * N * sizeof(unsigned));
+    curandGeneratePoisson(generator, counts, N, 2.5);
+    curandGeneratePoisson(generator, counts + N, N, 900);
     const bool refused = curandGenerateNormal(generator, uniform, 3, 0, 1) == CURAND_STATUS_LENGTH_NOT_MULTIPLE;
     cudaDeviceSynchronize();
     curandDestroyGenerator(generator);

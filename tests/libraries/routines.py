@@ -3,9 +3,13 @@
 A case has three arrays of its own, a, b and c. Matrices have a leading dimension of 7, and vectors a stride of 2.
 """
 
+import re
+from dataclasses import dataclass
+
 import numpy as np
 
 M, N, K, LD, SIZE, ALPHA, BETA = 3, 5, 4, 7, 128, 1.5, -0.25
+GAMMA = 0.5 + 2j
 
 
 def matrix(data, rows, columns):
@@ -29,13 +33,38 @@ def banded(data, rows, columns, below, above):
 
 def unpacked(data, n):
     """A lower triangle."""
-    upper = np.zeros((n, n))
+    upper = np.zeros((n, n), data.dtype)
     upper[np.triu_indices(n)] = data[: n * (n + 1) // 2]
     return upper.T
 
 
 def mirrored(lower):
     return lower + np.tril(lower, -1).T
+
+
+def hermitian(lower):
+    return np.tril(lower, -1) + np.tril(lower, -1).conj().T + np.diag(lower.diagonal().real)
+
+
+def add_hermitian(target, values, factor=1):
+    in_lower(target, hermitian(factor * target + values))
+
+
+def add_packed_hermitian(data, values):
+    data[: N * (N + 1) // 2] = hermitian(unpacked(data, N) + values).T[np.triu_indices(N)]
+
+
+def both_conjugated(x, y):
+    return GAMMA * np.outer(x, y.conj()) + np.conj(GAMMA) * np.outer(y, x.conj())
+
+
+def sizes(values):
+    return np.abs(values.real) + np.abs(values.imag)
+
+
+def solves(a, b, c):
+    for at in (0, 40):
+        put(matrix(c[at:], N, K), ALPHA * np.linalg.solve(np.tril(matrix(a[at:], N, N)).T, matrix(c[at:], N, K)))
 
 
 def put(target, values):
@@ -151,61 +180,144 @@ CASES = {
     f"?trmm(CUBLAS_SIDE_RIGHT, {TRIANGLE}, M, N, alpha, a, LD, b, LD, c, LD)": lambda a, b, c: put(
         matrix(c, M, N), ALPHA * matrix(b, M, N) @ np.tril(matrix(a, N, N)).T
     ),
+    f"?trsmBatched(CUBLAS_SIDE_LEFT, {TRIANGLE}, N, K, alpha, table, LD, table + 4, LD, 2)": solves,
+    "?dgmm(CUBLAS_SIDE_RIGHT, M, N, a, LD, b, 2, c, LD)": lambda a, b, c: put(
+        matrix(c, M, N), matrix(a, M, N) * vector(b, N)
+    ),
     f"?geam({TURNED}, {PLAIN}, M, N, alpha, a, LD, beta, b, LD, c, LD)": lambda a, b, c: put(
         matrix(c, M, N), ALPHA * matrix(a, N, M).T + BETA * matrix(b, M, N)
     ),
 }
 
 
-def inputs():
-    places = np.arange(3 * SIZE)
-    return ((places * 37 % 17 + 16) / 16 * np.where(places % 5 % 2, -1, 1)).reshape(3, SIZE)
+_OF_REALS = r"I.a|.(asum|nrm2|dot|rot|ger|s[ybp]mv|s[yp]r2?\()"
+MIRRORED = "CUBLAS_OP_C"
+# `!` is the letter of the real type. `real` and `real + 1` are alpha and beta in it, and `norm` is where r begins.
+COMPLEX_CASES = {call: compute for call, compute in CASES.items() if not re.match(_OF_REALS, call)} | {
+    "I?amax(N, a, 2, index)": lambda a, b, c: put(c[:1].real, 1 + sizes(vector(a, N)).argmax()),
+    "I?amin(N, a, 2, index)": lambda a, b, c: put(c[:1].real, 1 + sizes(vector(a, N)).argmin()),
+    "!?asum(N, a, 2, norm)": lambda a, b, c: put(c[:1].real, sizes(vector(a, N)).sum()),
+    "!?nrm2(N, a, 2, norm)": lambda a, b, c: put(c[:1].real, np.linalg.norm(vector(a, N))),
+    "?dotu(N, a, 2, b, 1, r)": lambda a, b, c: put(c[:1], vector(a, N) @ b[:N]),
+    "?dotc(N, a, 2, b, 1, r)": lambda a, b, c: put(c[:1], vector(a, N).conj() @ b[:N]),
+    "?!scal(N, real, c, 2)": lambda a, b, c: put(vector(c, N), ALPHA * vector(c, N)),
+    "?geru(M, N, gamma, a, 2, b, 1, c, LD)": lambda a, b, c: put(
+        matrix(c, M, N), matrix(c, M, N) + GAMMA * np.outer(vector(a, M), b[:N])
+    ),
+    "?gerc(M, N, gamma, a, 2, b, 1, c, LD)": lambda a, b, c: put(
+        matrix(c, M, N), matrix(c, M, N) + GAMMA * np.outer(vector(a, M), b[:N].conj())
+    ),
+    f"?hemv({LOWER}, N, alpha, a, LD, b, 2, beta, c, 1)": lambda a, b, c: update(
+        c[:N], hermitian(matrix(a, N, N)) @ vector(b, N)
+    ),
+    f"?hbmv({LOWER}, N, 2, alpha, a, LD, b, 2, beta, c, 1)": lambda a, b, c: update(
+        c[:N], hermitian(banded(a, N, N, 2, 0)) @ vector(b, N)
+    ),
+    f"?hpmv({LOWER}, N, alpha, a, b, 2, beta, c, 1)": lambda a, b, c: update(
+        c[:N], hermitian(unpacked(a, N)) @ vector(b, N)
+    ),
+    f"?her({LOWER}, N, real, a, 1, c, LD)": lambda a, b, c: add_hermitian(
+        matrix(c, N, N), ALPHA * np.outer(a[:N], a[:N].conj())
+    ),
+    f"?her2({LOWER}, N, gamma, a, 1, b, 2, c, LD)": lambda a, b, c: add_hermitian(
+        matrix(c, N, N), both_conjugated(a[:N], vector(b, N))
+    ),
+    f"?hpr({LOWER}, N, real, a, 1, c)": lambda a, b, c: add_packed_hermitian(c, ALPHA * np.outer(a[:N], a[:N].conj())),
+    f"?hpr2({LOWER}, N, gamma, a, 1, b, 2, c)": lambda a, b, c: add_packed_hermitian(
+        c, both_conjugated(a[:N], vector(b, N))
+    ),
+    f"?hemm(CUBLAS_SIDE_RIGHT, {LOWER}, M, N, alpha, a, LD, b, LD, beta, c, LD)": lambda a, b, c: update(
+        matrix(c, M, N), matrix(b, M, N) @ hermitian(matrix(a, N, N))
+    ),
+    f"?herk({LOWER}, {MIRRORED}, N, K, real, a, LD, real + 1, c, LD)": lambda a, b, c: add_hermitian(
+        matrix(c, N, N), ALPHA * matrix(a, K, N).conj().T @ matrix(a, K, N), BETA
+    ),
+    f"?her2k({LOWER}, {PLAIN}, N, 1, gamma, a, LD, b, LD, real + 1, c, LD)": lambda a, b, c: add_hermitian(
+        matrix(c, N, N), both_conjugated(a[:N], b[:N]), BETA
+    ),
+    f"?gemm({MIRRORED}, {TURNED}, M, N, K, gamma, a, LD, b, LD, beta, c, LD)": lambda a, b, c: update(
+        matrix(c, M, N), GAMMA / ALPHA * matrix(a, K, M).conj().T @ matrix(b, N, K).T
+    ),
+    f"?geam({MIRRORED}, {PLAIN}, M, N, gamma, a, LD, beta, b, LD, c, LD)": lambda a, b, c: put(
+        matrix(c, M, N), GAMMA * matrix(a, N, M).conj().T + BETA * matrix(b, M, N)
+    ),
+}
 
 
-def expected():
-    results = np.tile(inputs(), (len(CASES), 1, 1))
-    for arrays, compute in zip(results, CASES.values(), strict=True):
-        compute(*arrays)
-    return results
+@dataclass(frozen=True)
+class Family:
+    """`types` are by the letter of each precision. A value is made of `parts` reals."""
 
+    cases: dict
+    types: dict
+    parts: int
+    factors: str
 
-def program():
-    """It leaves its results in `S` and `D`: in the host's pointer mode, and then in the device's."""
-    lines = [
-        "#include <cublas_v2.h>",
-        f"const int M = {M}, N = {N}, K = {K}, LD = {LD}, SIZE = {SIZE};",
-        "int main() { cublasHandle_t handle; cublasCreate(&handle); int failed = 0;",
-    ]
-    for letter, kind in (("S", "float"), ("D", "double")):
-        count = 2 * len(CASES) * 3 * SIZE
-        lines.append(f"""{{ {kind} *{letter}, *factors, **table, kept[4], given[] = {{{ALPHA}, {BETA}, -1, 2, 3, 4, 5}};
+    def expected(self):
+        places = np.arange(3 * SIZE * self.parts)
+        inputs = (places * 37 % 17 + 16) / 16 * np.where(places % 5 % 2, -1, 1)
+        results = np.tile(inputs.view(complex if self.parts == 2 else float).reshape(3, SIZE), (len(self.cases), 1, 1))
+        for arrays, compute in zip(results, self.cases.values(), strict=True):
+            compute(*arrays)
+        return results.view(float)
+
+    def program(self):
+        """Its results are in arrays named by the letters: in the host's pointer mode, and then in the device's."""
+        lines = [
+            "#include <cublas_v2.h>",
+            f"const int M = {M}, N = {N}, K = {K}, LD = {LD}, SIZE = {SIZE};",
+            "int main() { cublasHandle_t handle; cublasCreate(&handle); int failed = 0;",
+        ]
+        for (letter, kind), real in zip(self.types.items(), ("float", "double"), strict=True):
+            lines += self._precision(letter, kind, real)
+        short = "cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST); float one = 1, *x; cudaMalloc(&x, 400);"
+        short += f"failed += cublasSgemm(handle, {PLAIN}, {PLAIN}, 5, 5, 5, &one, x, 2, x, 5, &one, x, 5)"
+        short += " != CUBLAS_STATUS_INVALID_VALUE;"
+        return "\n".join([*lines, short, "cublasDestroy(handle); return failed; }"])
+
+    def _precision(self, letter, kind, real):
+        each = 3 * SIZE * self.parts
+        count = 2 * len(self.cases) * each
+        yield f"""{{ {kind} *factors, **table, kept[4], given[7] = {{{self.factors}}};
+            {real} *{letter};
             int *found, kept_index;
-            cudaMallocManaged(&{letter}, {count} * sizeof({kind}));
+            cudaMallocManaged(&{letter}, {count} * sizeof({real}));
             cudaMallocManaged(&table, 6 * sizeof(void *));
             cudaMallocManaged(&found, sizeof(int));
             cudaMalloc(&factors, sizeof given);
             cublasSetVector(7, sizeof({kind}), given, 1, factors, 1);
-            for (int i = 0, at = 0; i < {count}; at = ++i % (3 * SIZE))
+            for (int i = 0, at = 0; i < {count}; at = ++i % {each})
                 {letter}[i] = (at * 37 % 17 + 16) / (at % 5 % 2 ? -16.0 : 16.0);
-            {kind} *a = {letter}, *b, *c, *r;
+            {kind} *a = ({kind} *){letter}, *b, *c, *r;
+            {real} *norm;
             for (int on_device = 0; on_device < 2; ++on_device) {{
             cublasSetPointerMode(handle, on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
-            const {kind} *alpha = on_device ? factors : given, *beta = alpha + 1;
-            int *index = on_device ? found : &kept_index;""")
-        for call in CASES:
-            name, _, given = call.replace("I?", f"I{letter.lower()}").replace("?", letter).partition("(")
-            lines += [
-                "b = a + SIZE, c = b + SIZE, r = on_device ? c : kept;",
+            const {kind} *alpha = on_device ? factors : given, *beta = alpha + 1, *gamma = alpha + 2;
+            const {real} *real = (const {real} *)(alpha + 3);
+            int *index = on_device ? found : &kept_index;"""
+        for call in self.cases:
+            name, _, given = call.partition("(")
+            first = name[0].replace("?", letter).replace("!", "S" if real == "float" else "D")
+            rest = name[1:].replace("?", letter.lower()).replace("!", "s" if real == "float" else "d")
+            yield from [
+                f"b = a + SIZE, c = b + SIZE, r = on_device ? c : kept, norm = ({real} *)r;",
                 "for (int i = 0; i < 4; ++i) kept[i] = c[i];",
                 "for (int i = 0; i < 6; ++i) table[i] = a + i / 2 * SIZE + i % 2 * 40;",
-                f"failed += cublas{name}(handle, {given} != CUBLAS_STATUS_SUCCESS;",
+                f"failed += cublas{first}{rest}(handle, {given} != CUBLAS_STATUS_SUCCESS;",
                 "cudaDeviceSynchronize();",
-                "c[0] = *index;" * ("index" in call),
-                "for (int i = 0; i < 4; ++i) c[i] = r[i];" * (" r" in call.replace("(", " ")),
+                f"*({real} *)c = *index;" * ("index" in call),
+                "for (int i = 0; i < 4; ++i) c[i] = r[i];" * bool(re.search(r"\b(r|norm)\b", given)),
                 "a += 3 * SIZE;",
             ]
-        lines.append("} }")
-    short = "cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST); float one = 1, *x; cudaMalloc(&x, 400);"
-    short += f"failed += cublasSgemm(handle, {PLAIN}, {PLAIN}, 5, 5, 5, &one, x, 2, x, 5, &one, x, 5)"
-    short += " != CUBLAS_STATUS_INVALID_VALUE;"
-    return "\n".join([*lines, short, "cublasDestroy(handle); return failed; }"])
+        yield "} }"
+
+
+FAMILIES = {
+    "real": Family(CASES, {"S": "float", "D": "double"}, 1, f"{ALPHA}, {BETA}, -1, 2, 3, 4, 5"),
+    "complex": Family(
+        COMPLEX_CASES,
+        {"C": "cuComplex", "Z": "cuDoubleComplex"},
+        2,
+        f"{{{ALPHA}, 0}}, {{{BETA}, 0}}, {{{GAMMA.real}, {GAMMA.imag}}}, {{{ALPHA}, {BETA}}}",
+    ),
+}

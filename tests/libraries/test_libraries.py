@@ -23,12 +23,68 @@ def steps(count, scale=1, shift=5):
 
 
 @BOTH
-def test_every_blas_routine_in_both_pointer_modes(to):
-    for arrays, _ in results(pk.loads(routines.program()), to):
-        for letter, tolerance in (("S", 2e-5), ("D", 1e-13)):
-            for mode in arrays[letter].reshape(2, -1, 3, routines.SIZE):
-                for call, got, want in zip(routines.CASES, mode, routines.expected(), strict=True):
+@pytest.mark.parametrize("family", routines.FAMILIES.values(), ids=routines.FAMILIES)
+def test_every_blas_routine_in_both_pointer_modes(to, family):
+    expected = family.expected()
+    for arrays, _ in results(pk.loads(family.program()), to):
+        for letter, tolerance in zip(family.types, (2e-5, 1e-13), strict=True):
+            for mode in arrays[letter].reshape(2, *expected.shape):
+                for call, got, want in zip(family.cases, mode, expected, strict=True):
                     np.testing.assert_allclose(got, want, tolerance, tolerance, err_msg=call)
+
+
+@BOTH
+def test_blas_in_mixed_types(to):
+    """Every value is a small whole number, so each type holds the results exactly."""
+    x = steps(128, shift=8) % 5 - 2
+    products = np.tile(x, (2, 1))
+    for count, made in enumerate(products, 1):
+        for at in (0, 40)[:count]:
+            a, b, c = (
+                routines.matrix(x[at:], 4, 3),
+                routines.matrix(x[at + 1 :], 4, 5),
+                routines.matrix(made[at:], 3, 5),
+            )
+            c[:] = 2 * a.T @ b - c
+    one, two = products
+    of_vectors = np.concatenate([[x[:18:2] @ x[1:10], 5], x[2:20], 2 * x[20:29] + 4 * x[:18:2], x[29:]])
+    pairs = x.view(complex)
+    for arrays, _ in results(pk.load(HERE / "mixed.cu"), to):
+        brains = (arrays["brains"].astype(np.uint32) << 16).view(np.float32)
+        assert arrays["halves"].reshape(-1, 128).tolist() == np.array([x, one, two, two, one, of_vectors]).tolist()
+        assert brains.reshape(-1, 128).tolist() == np.array([x, one, of_vectors]).tolist()
+        assert arrays["floats"].reshape(-1, 128).tolist() == np.array([x, one, two, two, of_vectors]).tolist()
+        assert arrays["sums"].tolist() == one.tolist()
+        assert arrays["doubles"][128:132].view(complex).tolist() == [
+            pairs[:9] @ pairs[9:18],
+            np.vdot(pairs[:9], pairs[9:18]),
+        ]
+
+
+@BOTH
+def test_batched_solvers(to):
+    given = (steps(200, 4, 8) + np.arange(200) % 3).reshape(2, 100)
+    for arrays, _ in results(pk.load(HERE / "solvers.cu"), to):
+        assert arrays["infos"].tolist() == [0, 0, 0, 0, 0, 0, 0, 0, 2]
+        for batch, data in enumerate(given):
+            a, b, tall = routines.matrix(data, 5, 5), routines.matrix(data[50:], 6, 2), routines.matrix(data, 6, 3)
+
+            def got(name, rows, columns, start=100 * batch, arrays=arrays):
+                return routines.matrix(arrays[name][start:], rows, columns)
+
+            exchanged = a.copy()
+            for row, other in enumerate(arrays["pivots"][5 * batch :][:5] - 1):
+                exchanged[[row, other]] = exchanged[[other, row]]
+            for name, whole in (("factors", exchanged), ("unpivoted", a)):
+                both = got(name, 5, 5)
+                np.testing.assert_allclose((np.tril(both, -1) + np.eye(5)) @ np.triu(both), whole, atol=1e-12)
+            np.testing.assert_allclose(got("inverses", 5, 5), np.linalg.inv(a), atol=1e-12)
+            np.testing.assert_allclose(got("solved", 5, 2, 100 * batch + 50), np.linalg.solve(a.T, b[:5]), atol=1e-12)
+            np.testing.assert_allclose(got("fitted", 3, 2, 100 * batch + 50), np.linalg.lstsq(tall, b)[0], atol=1e-4)
+        # A modified rotation takes (x, y) to (x', 0), and keeps the length under the weights.
+        d1, _, x, flag, *entries = arrays["rotation"][[0, 1, 2, 4, 5, 6, 7, 8]]
+        rotation = np.where(np.eye(2) != flag, [[1, 1], [-1, 1]], np.reshape(entries, (2, 2)).T)
+        np.testing.assert_allclose([*rotation @ [3, 2], d1 * x * x], [x, 0, 4 * 9 + 0.5 * 4], atol=1e-12)
 
 
 @BOTH
@@ -48,6 +104,7 @@ def test_every_kind_of_transform(to):
         "spectrum": np.fft.rfft2(ramp(54).reshape(6, 9)),
         "again": 54 * ramp(54),
         "gathered": gathered,
+        "wide": np.fft.rfft(ramp(24).reshape(2, 12)[:, :11]),
     }
     for arrays, _ in results(pk.load(HERE / "transforms.cu"), to):
         for name, values in expected.items():
@@ -65,6 +122,8 @@ def test_random_numbers(to):
         assert len(set(arrays["words"])) == 256 and 0 < arrays["uniform"].min() < arrays["uniform"].max() <= 1
         moments = [each(arrays[name]) for name in ("uniform", "normal") for each in (np.mean, np.std)]
         np.testing.assert_allclose(moments, [0.5, 12**-0.5, 3, 2], rtol=0.03)
+        counts = arrays["counts"].reshape(2, -1)
+        np.testing.assert_allclose([counts.mean(1), counts.var(1)], [[2.5, 900]] * 2, rtol=0.05)
 
 
 @BOTH
@@ -85,6 +144,36 @@ def test_cub(to):
 
 
 @BOTH
+def test_cub_tiles(to):
+    x = steps(192).astype(int)
+    left, right = np.diff(x, prepend=100), -np.diff(x, append=0)
+    heads = np.diff(np.trunc(right / 4), prepend=99) != 0
+    expected = [
+        x.reshape(3, 64).T.ravel(),
+        left,
+        right,
+        heads,
+        7 + x.sum() + x.cumsum(),
+        x[np.argsort(x & 6, kind="stable")],
+    ]
+    for arrays, _ in results(pk.load(HERE / "tiles.cu"), to):
+        assert arrays["out"].reshape(-1, 192).tolist() == np.array(expected).tolist()
+
+
+@BOTH
+def test_cub_selections(to):
+    x = steps(150).astype(int)
+    odd, sums = np.flatnonzero(x % 2), [x[:11].sum(), x[11:44].sum(), x[44:99].sum()]
+    rows = [odd, x[odd], range(4), range(4), [40, 40, 40, 30], sums, np.histogram(x[x < 8], 4, (-4, 8))[0]]
+    for arrays, _ in results(pk.load(HERE / "selections.cu"), to):
+        for got, want in zip(arrays["out"].reshape(-1, 150), rows, strict=True):
+            assert got[: len(want)].tolist() == list(want)
+        assert arrays["counts"].tolist() == [len(odd), len(odd), 4, 4]
+        assert arrays["best"].view(np.int32).tolist() == [x.argmax(), x.max(), x[1:].argmin(), x[1:].min()]
+        assert arrays["keys"][150:].tolist() == sorted(x, reverse=True)
+
+
+@BOTH
 def test_thrust(to):
     x = steps(301).astype(int)
     order, odd = np.argsort(-x, kind="stable"), x[x % 2 != 0]
@@ -93,6 +182,8 @@ def test_thrust(to):
         "gathered": x[order],
         "before": np.cumsum(x) - x,
         "cubes": x**3,
+        "scaled": 2 * x - order % 5,
+        "where": np.pad(np.flatnonzero(x > 9), (0, sum(x <= 9))),
         "products": x * order / 3,
     }
     # The C++ standard gives minstd_rand's ten thousandth number.

@@ -1,5 +1,5 @@
 // cuFFT's kinds of plan. test_libraries.py has what NumPy makes of each.
-#include <cufft.h>
+#include <cufftXt.h>
 
 template <class Real> Real *ramp(Real *values, int count) {
     for (int i = 0; i < count; ++i) values[i] = (i * 37 % 17 - 8) / 4.0;
@@ -17,9 +17,11 @@ int main() {
     MADE(padded, double, 2 * 12);
     MADE(spread, float, 2 * 200);
     MADE(gathered, float, 2 * 200);
+    MADE(rows_apart, double, 2 * 12);
+    MADE(wide, double, 2 * 2 * 6);
     cudaStream_t stream;
     cudaStreamCreate(&stream);
-    cufftHandle plans[7];
+    cufftHandle plans[8];
     size_t bytes;
     int failed = 0, lengths[] = {3, 5}, from[] = {3, 6}, to[] = {4, 7};
 
@@ -40,6 +42,11 @@ int main() {
     failed |= cufftExecZ2D(plans[5], (cufftDoubleComplex *)padded, padded);
     failed |= cufftPlanMany(&plans[6], 2, lengths, from, 2, 40, to, 3, 90, CUFFT_C2C, 2);
     failed |= cufftExecC2C(plans[6], (cufftComplex *)spread, (cufftComplex *)gathered, CUFFT_INVERSE);
+    long long length = 11, whole = 12, half = 6;
+    failed |= cufftCreate(&plans[7]);
+    failed |= cufftXtMakePlanMany(plans[7], 1, &length, &whole, 1, 12, CUDA_R_64F, &half, 1, 6, CUDA_C_64F, 2, &bytes, CUDA_C_64F);
+    failed |= cufftGetSize(plans[7], &bytes);
+    failed |= cufftExecD2Z(plans[7], rows_apart, (cufftDoubleComplex *)wide);
     cudaDeviceSynchronize();
     for (cufftHandle plan : plans) failed |= cufftDestroy(plan);
     return failed || cufftPlan1d(&plans[0], 0, CUFFT_C2C, 1) != CUFFT_INVALID_SIZE;

@@ -326,3 +326,32 @@ def test_pinned_memory_in_a_template_takes_the_type_of_what_was_copied_to_it():
     nudged = program.translate("hip").code.replace("1.0f", "1.0000002f")
     report = program.verify(to="hip", hip=nudged, timed=False)
     assert report.verdicts == {"hip": "close"} and set(report.buffers.type) == {"float"}
+
+
+ESCAPE = """float re = 0, im = 0;
+    const float c = i % 64 / 2560.0f - 0.76f, d = i / 64 / 2560.0f + 0.1f;
+    for (x[i] = 0; x[i] < 300 && re * re + im * im < 4; ++x[i]) {
+        const float next = re * re - im * im + c;
+        im = 2 * re * im + d, re = next;
+    }"""
+
+
+def test_compilers_that_fuse_other_multiplies_are_close_and_a_rare_fault_is_not():
+    original = program(ESCAPE, launch="k<<<64, 64>>>(x);", count=4096)
+    verdict, reason = judged(original, dialect="sycl")
+    assert verdict == "close" and "with no fused multiply-adds, 1 buffer agrees bit for bit" in reason
+    assert judged(original, "x[i] < 300", "x[i] < (i == 77 ? 2 : 300)", dialect="sycl")[0] == "different"
+
+
+def test_bfloats_may_differ_in_their_last_places():
+    original = program("x[i] = __float2bfloat16(i + 64);", type_name="__nv_bfloat16", head="#include <cuda_bf16.h>")
+    assert judged(original, "i + 64", "(i + 64) * 1.005f")[0] == "close"
+    verdict, reason = judged(original, "i + 64", "i + 64 + (i == 6) * 10")
+    assert verdict == "different" and "x[6] is 80.0 where the original has 70.0" in reason
+
+
+@pytest.mark.parametrize("allocate", ["posix_memalign(&fresh, 64, 1024)", "fresh = aligned_alloc(64, 1024)"])
+def test_aligned_host_memory_is_fresh_too(allocate):
+    launch = f"void *fresh; {allocate}; cudaMemcpy(x, fresh, 1024, cudaMemcpyHostToDevice); k<<<4, 64>>>(x);"
+    verdict, reason = judged(program("x[i] += 1;", launch=launch))
+    assert verdict == "inconclusive" and "uninitialised" in reason

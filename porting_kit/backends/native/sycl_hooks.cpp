@@ -228,7 +228,8 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
         launch();
     } else if (is_of_headers(name)) {
         const auto alone = drain();
-        const LibraryCall call(name.find("library_launch") != std::string::npos ? "rng::generate" : "oneDPL", true);
+        const auto has = [&](const char *word) { return name.find(word) != std::string::npos; };
+        const LibraryCall call(has("random_generator") ? "rng::generate" : has("library_launch") ? "part of a library's call" : "oneDPL", true);
         launch(), urQueueFinish(queue);
     } else if (timing()) {
         const auto alone = drain();

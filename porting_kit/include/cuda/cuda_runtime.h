@@ -47,10 +47,14 @@ struct cudaDeviceProp : pk::DeviceProperties {};
 #define PK_CACHE_CONFIG cudaFuncCache
 #define PK_LIMIT cudaLimit
 #define PK_KERNEL pk::Function
+#define PK_DATA_TYPE cudaDataType_t
+#define DATA(name) CUDA_##name
 #include "pk/api.h"
+#include "pk/data_types.h"
 #include "pk/graphs.h"
 #include "pk/textures.h"
 
+using cudaDataType = cudaDataType_t;
 constexpr unsigned cudaHostAllocDefault = 0, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2;
 constexpr unsigned cudaHostAllocWriteCombined = 4, cudaMemAttachSingle = 4, cudaDeviceBlockingSync = 4;
 

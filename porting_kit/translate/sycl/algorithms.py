@@ -18,6 +18,7 @@ _HEADERS = {
     "oneapi::dpl::minstd_rand": ("oneapi/dpl/random",),
     "oneapi::dpl::": ("oneapi/dpl/execution", "oneapi/dpl/algorithm", "oneapi/dpl/iterator", "oneapi/dpl/numeric"),
     "std::complex": ("complex",),
+    "std::system_error": ("system_error",),
     "std::": ("functional", "tuple"),
 }
 
@@ -26,16 +27,25 @@ def rewrite(translation: Translation) -> None:
     used = libraries.used(translation.parsed.sources)
     for space, library in (("thrust", libraries.THRUST), ("cub", libraries.CUB)):
         for token in translation.spelled(space) if library in used else ():
-            if token.previous.text == "namespace":
+            if token.previous.text == "namespace" and token.next.next.text != "placeholders":
                 _open_namespace(translation, token)
             elif token.next.text == "::" and not _is_in_policy(token):
                 name = token.next.next
                 name = name.next.next if name.text == "random" and name.next.text == "::" else name
                 _rename(translation, Span(token.previous if _is_global(token) else token, name), space)
-    for function in translation.parsed.functions if libraries.THRUST in used else ():
+    if libraries.CUB in used and "chrono" in translation.words:
+        translation.headers.append("#include <chrono>")  # which CUB's headers bring along
+    for function in translation.parsed.functions if _calls_functors(translation) else ():
         # oneDPL calls a functor as const.
         if function.name == "operator()" and function.on_device and function.body.previous.text == ")":
             translation.editor.insert_after(function.body.previous, " const")
+
+
+def _calls_functors(translation: Translation) -> bool:
+    used = libraries.used(translation.parsed.sources)
+    return libraries.THRUST in used or any(
+        each.startswith("Device") for each in translation.words & tables.algorithms("cub").keys()
+    )
 
 
 def _is_global(token: Token) -> bool:
@@ -75,6 +85,8 @@ def _rename(translation: Translation, name: Span, space: str) -> None:
 def _replace(translation: Translation, name: Span, new: str) -> None:
     headers = next((headers for start, headers in _HEADERS.items() if new.startswith(start)), ())
     translation.headers += [f"#include <{each}>" for each in headers]
+    if name.first.previous.text == "typename" and "::" not in new:
+        translation.editor.insert_before(name.first, "::")  # `typename` needs a qualified name
     # Token by token, since a shared variable's type is copied so.
     for token in name:
         translation.editor.replace(token, translation.helpers.code(new) if token is name.last else "")
@@ -93,6 +105,8 @@ def _call(translation: Translation, name: Span, opening: Token) -> None:
         given = given[1:]
     elif word == "copy" and (on_host or not call):
         new, policy = "copy_across", []
+    if word == "copy_if" and len(given) == 5:
+        new = "copy_where"
     if word in _SEARCHES and len(given) < 5:
         new, policy = f"std::{word}", []
     if not given or not opening.partner:

@@ -203,7 +203,12 @@ def _copy_parameters(translation: Translation, kernel: Function, wrapper: _Wrapp
     for parameter in kernel.parameters:
         name = parameter.name.text
         uses = translation.spelled_for(kernel, name)
-        if name and copiers.needs_bytes(kernel, parameter, copied_by_code):
+        if name and parameter.type.endswith("&"):
+            # Capturing it would copy what it refers to.
+            address = translation.helpers.fresh(f"{name}_address", reuse=True)
+            wrapper.captures.append(f"{address} = &{name}")
+            wrapper.top.append(f"auto &{name} = *{address};")
+        elif name and copiers.needs_bytes(kernel, parameter, copied_by_code):
             given, own = (translation.helpers.fresh(f"{name}_{word}", reuse=True) for word in ("given", "bytes"))
             wrapper.captures.append(f"{given} = {translation.helpers.code('bytes_of')}({name})")
             wrapper.top += [f"auto {own} = {given};", f"auto &{name} = {own}.value();"]

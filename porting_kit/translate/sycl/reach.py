@@ -48,7 +48,11 @@ _OF_GROUPS = frozenset(
         "exclusive_scan",
     }
 )
-_OF_CUB = frozenset({"Sum", "Reduce", "InclusiveSum", "ExclusiveSum", "InclusiveScan", "ExclusiveScan", "Sort"})
+_OF_CUB = frozenset(
+    """Sum Reduce InclusiveSum ExclusiveSum InclusiveScan ExclusiveScan Sort SortDescending SortBlockedToStriped
+    SortDescendingBlockedToStriped BlockedToStriped StripedToBlocked SubtractLeft SubtractRight FlagHeads
+    FlagTails""".split()  # noqa: SIM905
+)
 
 Need = Literal["item", "dynamic"] | Declared
 

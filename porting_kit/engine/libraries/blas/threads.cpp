@@ -1,6 +1,7 @@
 // What pk/blas.h needs of OpenBLAS beside its routines.
 #include <utility>
 
+#include "pk/blas_work.h"
 #include "recorder.h"
 
 extern "C" void openblas_set_num_threads(int count);
@@ -18,9 +19,10 @@ void start_threads() {
     (void)started;
 }
 
+void object() { objected = true; }
 bool take_objection() { return std::exchange(objected, false); }
 
 // In place of the BLAS's own, which prints.
-extern "C" int xerbla_(const char *, const int *, int) { return objected = true, 0; }
+extern "C" int xerbla_(const char *, const int *, int) { return object(), 0; }
 
 }  // namespace pk::blas

@@ -9,8 +9,9 @@ enum LIB(Result_t) {
     CONSTANT(INCOMPLETE_PARAMETER_LIST), CONSTANT(INVALID_DEVICE), CONSTANT(PARSE_ERROR), CONSTANT(NO_WORKSPACE),
     CONSTANT(NOT_IMPLEMENTED), CONSTANT(NOT_SUPPORTED) = 16
 };
-enum LIB(Type) { CONSTANT(R2C) = 0x2a, CONSTANT(C2R) = 0x2c, CONSTANT(C2C) = 0x29, CONSTANT(D2Z) = 0x6a, CONSTANT(Z2D) = 0x6c, CONSTANT(Z2Z) = 0x69 };
+enum LIB(Type_t) { CONSTANT(R2C) = 0x2a, CONSTANT(C2R) = 0x2c, CONSTANT(C2C) = 0x29, CONSTANT(D2Z) = 0x6a, CONSTANT(Z2D) = 0x6c, CONSTANT(Z2Z) = 0x69 };
 using LIB(Result) = LIB(Result_t);
+using LIB(Type) = LIB(Type_t);
 using LIB(Handle) = int;
 using LIB(Real) = float;
 using LIB(DoubleReal) = double;
@@ -39,6 +40,17 @@ inline LIB(Result) LIB(MakePlanMany)(int handle, int rank, int *lengths, int *in
     if (work) *work = 0;
     return *plan = made, CONSTANT(SUCCESS);
 }
+
+inline LIB(Result) LIB(MakePlanMany64)(int plan, int rank, long long *lengths, long long *in_extents, long long in_stride, long long in_distance,
+                                       long long *out_extents, long long out_stride, long long out_distance, LIB(Type) type, long long batch, size_t *work) {
+    int narrow[3][3] = {};
+    for (int axis = 0; axis < rank && axis < 3; ++axis)
+        narrow[0][axis] = lengths[axis], narrow[1][axis] = in_extents ? in_extents[axis] : 0, narrow[2][axis] = out_extents ? out_extents[axis] : 0;
+    return LIB(MakePlanMany)(plan, rank, narrow[0], in_extents ? narrow[1] : nullptr, in_stride, in_distance, out_extents ? narrow[2] : nullptr,
+                             out_stride, out_distance, type, batch, work);
+}
+
+inline LIB(Result) LIB(GetSize)(int plan, size_t *work) { return pk::fft::find(plan) ? *work = 0, CONSTANT(SUCCESS) : CONSTANT(INVALID_PLAN); }
 
 #define PK_PLAN(name, arguments, rank, batch, ...)                                                              \
     inline LIB(Result) LIB(MakePlan##name)(int plan, __VA_ARGS__, size_t *work) {                               \

@@ -19,6 +19,7 @@
 #define __managed__
 #define __launch_bounds__(...)
 #endif
+#define PK_ON_BOTH __host__ __device__  // see source/functors.py
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 

@@ -4,18 +4,24 @@
 #include "pk/library.h"
 #include "pk/random_states.h"
 
-enum LIB(Status_t) {
+enum LIB(Status) {
     CONSTANT(STATUS_SUCCESS), CONSTANT(STATUS_VERSION_MISMATCH) = 100, CONSTANT(STATUS_NOT_INITIALIZED),
     CONSTANT(STATUS_ALLOCATION_FAILED), CONSTANT(STATUS_TYPE_ERROR), CONSTANT(STATUS_OUT_OF_RANGE),
     CONSTANT(STATUS_LENGTH_NOT_MULTIPLE), CONSTANT(STATUS_DOUBLE_PRECISION_REQUIRED), CONSTANT(STATUS_LAUNCH_FAILURE) = 201,
     CONSTANT(STATUS_PREEXISTING_FAILURE), CONSTANT(STATUS_INITIALIZATION_FAILED), CONSTANT(STATUS_ARCH_MISMATCH),
     CONSTANT(STATUS_INTERNAL_ERROR) = 999
 };
-enum LIB(RngType_t) {
+enum LIB(RngType) {
     CONSTANT(RNG_PSEUDO_DEFAULT), CONSTANT(RNG_PSEUDO_XORWOW), CONSTANT(RNG_PSEUDO_MRG32K3A), CONSTANT(RNG_PSEUDO_MTGP32),
     CONSTANT(RNG_PSEUDO_MT19937), CONSTANT(RNG_PSEUDO_PHILOX4_32_10)
 };
-enum LIB(Ordering_t) { CONSTANT(ORDERING_PSEUDO_BEST) = 100, CONSTANT(ORDERING_PSEUDO_DEFAULT), CONSTANT(ORDERING_PSEUDO_SEEDED) };
+enum LIB(Ordering) {
+    CONSTANT(ORDERING_PSEUDO_BEST) = 100, CONSTANT(ORDERING_PSEUDO_DEFAULT), CONSTANT(ORDERING_PSEUDO_SEEDED),
+    CONSTANT(ORDERING_PSEUDO_LEGACY), CONSTANT(ORDERING_PSEUDO_DYNAMIC)
+};
+using LIB(Status_t) = LIB(Status);
+using LIB(RngType_t) = LIB(RngType);
+using LIB(Ordering_t) = LIB(Ordering);
 
 namespace pk::random {
 
@@ -64,6 +70,12 @@ inline pk::random::Status LIB(CreateGeneratorHost)(LIB(Generator_t) *made, LIB(R
 inline pk::random::Status LIB(DestroyGenerator)(LIB(Generator_t) generator) { return delete generator, pk::random::done; }
 inline pk::random::Status LIB(Generate)(LIB(Generator_t) generator, unsigned *out, size_t count) {
     return pk::random::generate(generator, out, count, "unsigned int", [](LIB(State) *state, unsigned &a, unsigned &b) { a = LIB()(state), b = LIB()(state); });
+}
+inline pk::random::Status LIB(GeneratePoisson)(LIB(Generator_t) generator, unsigned *out, size_t count, double mean) {
+    if (!(mean > 0)) return CONSTANT(STATUS_OUT_OF_RANGE);
+    return pk::random::generate(generator, out, count, "unsigned int", [=](LIB(State) *state, unsigned &a, unsigned &b) {
+        a = LIB(_poisson)(state, mean), b = LIB(_poisson)(state, mean);
+    });
 }
 inline constexpr auto LIB(GenerateUniform) = pk::random::uniforms<float>;
 inline constexpr auto LIB(GenerateUniformDouble) = pk::random::uniforms<double>;

@@ -16,6 +16,9 @@ using LIB(State_t) = LIB(State);
 struct LIB(StatePhilox4_32_10_t) : LIB(State) {};
 struct LIB(StateMRG32k3a_t) : LIB(State) {};
 using LIB(StateXORWOW_t) = LIB(State);
+using LIB(StateXORWOW) = LIB(State);
+using LIB(StatePhilox4_32_10) = LIB(StatePhilox4_32_10_t);
+using LIB(StateMRG32k3a) = LIB(StateMRG32k3a_t);
 
 namespace pk::random {
 
@@ -72,4 +75,23 @@ PK_EVERYWHERE float4 LIB(_uniform4)(LIB(State) *state) { return {LIB(_uniform)(s
 PK_EVERYWHERE float2 LIB(_normal2)(LIB(State) *state) {
     float2 pair;
     return pk::random::normal_pair(state, pair.x, pair.y), pair;
+}
+PK_EVERYWHERE float4 LIB(_normal4)(LIB(State) *state) {
+    const float2 first = LIB(_normal2)(state), second = LIB(_normal2)(state);
+    return {first.x, first.y, second.x, second.y};
+}
+PK_EVERYWHERE uint4 LIB(4)(LIB(State) *state) { return {LIB()(state), LIB()(state), LIB()(state), LIB()(state)}; }
+PK_EVERYWHERE double2 LIB(_uniform2_double)(LIB(State) *state) { return {LIB(_uniform_double)(state), LIB(_uniform_double)(state)}; }
+PK_EVERYWHERE double2 LIB(_normal2_double)(LIB(State) *state) {
+    double2 pair;
+    return pk::random::normal_pair(state, pair.x, pair.y), pair;
+}
+PK_EVERYWHERE double LIB(_log_normal_double)(LIB(State) *state, double mean, double deviation) { return exp(mean + deviation * LIB(_normal_double)(state)); }
+
+// By inversion, so that it takes one word. It counts up from where less than a word's worth of the chance lies below.
+PK_EVERYWHERE unsigned LIB(_poisson)(LIB(State) *state, double mean) {
+    unsigned count = fmax(0.0, mean - 8 * sqrt(mean));
+    double chance = exp(count * log(mean) - mean - lgamma(count + 1.0)), rest = (LIB()(state) + 0.5) * 0x1p-32;
+    while ((rest -= chance) > 0 && chance > 0) chance *= mean / ++count;
+    return count;
 }

@@ -35,7 +35,10 @@ struct hipDeviceProp_t : pk::DeviceProperties {
 #define PK_CACHE_CONFIG hipFuncCache_t
 #define PK_LIMIT hipLimit_t
 #define PK_KERNEL const void *
+#define PK_DATA_TYPE hipDataType
+#define DATA(name) HIP_##name
 #include "pk/api.h"
+#include "pk/data_types.h"
 #include "pk/textures.h"
 #pragma GCC poison cudaLaunchKernel
 

@@ -1,4 +1,4 @@
-// Thrust and CUB on oneDPL and SYCL's group algorithms.
+// Thrust on oneDPL.
 
 //: dpl_policy
 #include <oneapi/dpl/execution>
@@ -8,45 +8,50 @@
 // Runs an algorithm of oneDPL's in a stream's queue.
 inline auto dpl_policy(stream_t stream = nullptr) { return oneapi::dpl::execution::make_device_policy(queue_of(stream)); }
 
-//: device_ptr
+//: by_steps
 #include <iterator>
-// A pointer into shared memory. As with Thrust's, the host may use it without waiting for the device first.
-template <class Type> struct device_ptr {
+// The arithmetic of an iterator whose place is its member `raw`. oneDPL hands it to a kernel as it is.
+template <class Self, class Type, class Reference> struct by_steps {
     using value_type = std::remove_const_t<Type>;
     using difference_type = std::ptrdiff_t;
     using pointer = Type *;
-    using reference = Type &;
+    using reference = Reference;
     using iterator_category = std::random_access_iterator_tag;
     using is_passed_directly = std::true_type;
-    Type *raw = nullptr;
 
+    Reference operator*() const { return static_cast<const Self &>(*this)[0]; }
+    friend Self &operator+=(Self &self, difference_type step) { return self.raw += step, self; }
+    friend Self &operator-=(Self &self, difference_type step) { return self += -step; }
+    friend Self &operator++(Self &self) { return self += 1; }
+    friend Self &operator--(Self &self) { return self -= 1; }
+    friend Self operator++(Self &self, int) { return ++self - 1; }
+    friend Self operator--(Self &self, int) { return --self + 1; }
+    friend Self operator+(Self start, difference_type step) { return start += step; }
+    friend Self operator+(difference_type step, Self start) { return start += step; }
+    friend Self operator-(Self start, difference_type step) { return start -= step; }
+    friend difference_type operator-(Self a, Self b) { return a.raw - b.raw; }
+    friend bool operator==(Self a, Self b) { return a.raw == b.raw; }
+    friend bool operator!=(Self a, Self b) { return a.raw != b.raw; }
+    friend bool operator<(Self a, Self b) { return a.raw < b.raw; }
+    friend bool operator>(Self a, Self b) { return a.raw > b.raw; }
+    friend bool operator<=(Self a, Self b) { return a.raw <= b.raw; }
+    friend bool operator>=(Self a, Self b) { return a.raw >= b.raw; }
+};
+
+//: device_ptr
+// A pointer into shared memory. As with Thrust's, the host may use it without waiting for the device first.
+template <class Type> struct device_ptr : by_steps<device_ptr<Type>, Type, Type &> {
+    Type *raw = nullptr;
     device_ptr() = default;
     explicit device_ptr(Type *raw) : raw(raw) {}
-    template <class Other> device_ptr(device_ptr<Other> other) : raw(other.raw) {}
+    template <class Other, class = std::enable_if_t<std::is_convertible_v<Other *, Type *>>> device_ptr(device_ptr<Other> other) : raw(other.raw) {}
     Type *get() const { return raw; }
-    Type &operator[](difference_type index) const {
+    Type &operator[](std::ptrdiff_t index) const {
 #ifndef __SYCL_DEVICE_ONLY__
         queue_of().wait();
 #endif
         return raw[index];
     }
-    Type &operator*() const { return (*this)[0]; }
-    device_ptr &operator+=(difference_type step) { return raw += step, *this; }
-    device_ptr &operator-=(difference_type step) { return raw -= step, *this; }
-    device_ptr &operator++() { return *this += 1; }
-    device_ptr &operator--() { return *this -= 1; }
-    device_ptr operator++(int) { return device_ptr(raw++); }
-    device_ptr operator--(int) { return device_ptr(raw--); }
-    device_ptr operator+(difference_type step) const { return device_ptr(raw + step); }
-    device_ptr operator-(difference_type step) const { return device_ptr(raw - step); }
-    friend device_ptr operator+(difference_type step, device_ptr start) { return start + step; }
-    difference_type operator-(device_ptr other) const { return raw - other.raw; }
-    bool operator==(device_ptr other) const { return raw == other.raw; }
-    bool operator!=(device_ptr other) const { return raw != other.raw; }
-    bool operator<(device_ptr other) const { return raw < other.raw; }
-    bool operator>(device_ptr other) const { return raw > other.raw; }
-    bool operator<=(device_ptr other) const { return raw <= other.raw; }
-    bool operator>=(device_ptr other) const { return raw >= other.raw; }
 };
 
 //: device_pointer_cast
@@ -64,6 +69,8 @@ template <class Type> device_ptr<Type> device_malloc(size_t count) { return devi
 template <class Type> void device_free(device_ptr<Type> pointer) { queue_of().wait(), sycl::free(pointer.raw, q); }
 
 //: make_discard_iterator
+#include <oneapi/dpl/execution>
+#include <oneapi/dpl/iterator>
 // oneDPL has the iterator, and no function to make it.
 inline auto make_discard_iterator() { return oneapi::dpl::discard_iterator(); }
 
@@ -115,12 +122,19 @@ public:
     const Type &operator[](size_t index) const { return data()[index]; }
     Type &front() { return data()[0]; }
     Type &back() { return end()[-1]; }
+    const Type &front() const { return data()[0]; }
+    const Type &back() const { return end()[-1]; }
+    auto rbegin() { return std::make_reverse_iterator(end()); }
+    auto rend() { return std::make_reverse_iterator(begin()); }
     size_t size() const { return items.size(); }
     bool empty() const { return items.empty(); }
     void resize(size_t count, const Type &value = Type()) { idle().resize(count, value); }
     void reserve(size_t count) { idle().reserve(count); }
     void push_back(const Type &value) { idle().push_back(value); }
     void erase(iterator first, iterator last) { idle().erase(items.begin() + (first - begin()), items.begin() + (last - begin())); }
+    void pop_back() { idle().pop_back(); }
+    void shrink_to_fit() { idle().shrink_to_fit(); }
+    size_t capacity() const { return items.capacity(); }
     void clear() { idle().clear(); }
     void swap(device_vector &other) { items.swap(other.items); }
 };
@@ -138,17 +152,19 @@ template <class Type> struct host_vector : std::vector<Type> {
     }
 };
 
-//: make_constant_iterator always
+//: constant_iterator make_constant_iterator
 // The same value at every place.
-template <class Type> struct always {
+template <class Type> struct constant_iterator : by_steps<constant_iterator<Type>, Type, Type> {
     Type value;
-    Type operator()(std::ptrdiff_t) const { return value; }
+    std::ptrdiff_t raw = 0;
+    explicit constant_iterator(Type value = Type()) : value(value) {}
+    Type operator[](std::ptrdiff_t) const { return value; }
 };
-template <class Type> auto make_constant_iterator(Type value) {
-    return oneapi::dpl::make_transform_iterator(oneapi::dpl::counting_iterator<std::ptrdiff_t>(0), always<Type>{value});
-}
+template <class Type> constant_iterator<Type> make_constant_iterator(Type value) { return constant_iterator<Type>(value); }
 
 //: make_counting_iterator
+#include <oneapi/dpl/execution>
+#include <oneapi/dpl/iterator>
 // oneDPL has the iterator, and no function to make it.
 template <class Type> auto make_counting_iterator(Type first) { return oneapi::dpl::counting_iterator<Type>(first); }
 
@@ -179,6 +195,118 @@ template <class Policy, class Map, class In, class Out> Out gather(Policy policy
 template <class Policy, class In, class Map, class Out> void scatter(Policy policy, In first, In last, Map map, Out out) {
     oneapi::dpl::copy(policy, first, last, oneapi::dpl::make_permutation_iterator(out, map));
 }
+
+//: copy_where
+// Thrust's copy_if with a stencil, which is tested in place of the values.
+template <class Policy, class In, class Stencil, class Out, class Test> Out copy_where(Policy policy, In first, In last, Stencil stencil, Out out, Test test) {
+    const auto pairs = oneapi::dpl::make_zip_iterator(first, stencil);
+    const auto to = oneapi::dpl::make_zip_iterator(out, oneapi::dpl::discard_iterator());
+    return out + (oneapi::dpl::copy_if(policy, pairs, pairs + (last - first), to, [=](auto pair) { return bool(test(std::get<1>(pair))); }) - to);
+}
+
+//: scatter_if
+// Scatters the values whose stencil passes the test.
+template <class Policy, class In, class Map, class Stencil, class Out, class Test = oneapi::dpl::identity>
+void scatter_if(Policy policy, In first, In last, Map map, Stencil stencil, Out out, Test test = {}) {
+    const auto all = oneapi::dpl::make_zip_iterator(first, stencil, oneapi::dpl::make_permutation_iterator(out, map));
+    oneapi::dpl::for_each(policy, all, all + (last - first), [=](auto each) {
+        if (test(std::get<1>(each))) std::get<2>(each) = std::get<0>(each);
+    });
+}
+
+//: tabulate
+// Fills each place with a function of its index.
+template <class Policy, class Out, class Op> void tabulate(Policy policy, Out out, Out last, Op op) {
+    const oneapi::dpl::counting_iterator<std::ptrdiff_t> places(0);
+    oneapi::dpl::transform(policy, places, places + (last - out), out, op);
+}
+
+//: unary_function binary_function
+// The base of an older functor, which only names its types.
+template <class Argument, class Result> struct unary_function {
+    using argument_type = Argument;
+    using result_type = Result;
+};
+template <class First, class Second, class Result> struct binary_function {
+    using first_argument_type = First;
+    using second_argument_type = Second;
+    using result_type = Result;
+};
+
+//: identity_of
+#include <oneapi/dpl/execution>
+#include <oneapi/dpl/functional>
+// Gives its argument back.
+template <class Type = void> using identity_of = oneapi::dpl::identity;
+
+//: spread_over
+// Calls a function with the members of a tuple.
+template <class Function> auto spread_over(Function function) {
+    return [=](auto &&each) -> decltype(auto) {
+        if constexpr (std::tuple_size_v<std::decay_t<decltype(each)>> == 2) return function(std::get<0>(each), std::get<1>(each));
+        else if constexpr (std::tuple_size_v<std::decay_t<decltype(each)>> == 3) return function(std::get<0>(each), std::get<1>(each), std::get<2>(each));
+        else return function(std::get<0>(each), std::get<1>(each), std::get<2>(each), std::get<3>(each));
+    };
+}
+
+//: placeholders
+#include <functional>
+#include <tuple>
+// Thrust's short way to write a functor, as in `2 * _1 + _2`.
+namespace placeholders {
+template <class Op, class Left, class Right> struct formula {
+    Left left;
+    Right right;
+    template <class... Given> auto operator()(const Given &...given) const { return Op()(value(left, given...), value(right, given...)); }
+    template <class Term, class... Given> static auto value(const Term &term, const Given &...given) {
+        if constexpr (std::is_invocable_v<Term, Given...>) return term(given...);
+        else return term;
+    }
+};
+template <int place> struct argument {
+    template <class... Given> auto operator()(const Given &...given) const { return std::get<place>(std::tie(given...)); }
+};
+inline constexpr argument<0> _1;
+inline constexpr argument<1> _2;
+template <class Term> constexpr bool is_term = false;
+template <int place> constexpr bool is_term<argument<place>> = true;
+template <class... Parts> constexpr bool is_term<formula<Parts...>> = true;
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::plus<>, A, B> operator+(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::minus<>, A, B> operator-(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::multiplies<>, A, B> operator*(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::divides<>, A, B> operator/(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::modulus<>, A, B> operator%(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::less<>, A, B> operator<(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::greater<>, A, B> operator>(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::less_equal<>, A, B> operator<=(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::greater_equal<>, A, B> operator>=(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::equal_to<>, A, B> operator==(A a, B b) { return {a, b}; }
+template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::not_equal_to<>, A, B> operator!=(A a, B b) { return {a, b}; }
+}
+
+//: iterator_difference
+// The type of a distance between iterators.
+template <class Iterator> struct iterator_difference { using type = typename std::iterator_traits<Iterator>::difference_type; };
+
+//: zipped zip_iterator
+#include <oneapi/dpl/execution>
+#include <oneapi/dpl/iterator>
+// Thrust names the iterators as one tuple, and oneDPL one by one.
+template <class Tuple> struct zipped;
+template <class... Iterators> struct zipped<std::tuple<Iterators...>> { using type = oneapi::dpl::zip_iterator<Iterators...>; };
+template <class Tuple> using zip_iterator = typename zipped<Tuple>::type;
+
+//: transform_iterator
+#include <oneapi/dpl/execution>
+#include <oneapi/dpl/iterator>
+// Thrust names the function first, and oneDPL last.
+template <class Op, class In, class... Unused> using transform_iterator = oneapi::dpl::transform_iterator<In, Op>;
+
+//: discard_iterator
+#include <oneapi/dpl/execution>
+#include <oneapi/dpl/iterator>
+// oneDPL's is no template.
+template <class = void> using discard_iterator = oneapi::dpl::discard_iterator;
 
 //: unique_by_key
 // Keeps the first pair of each run of equal keys.
@@ -214,211 +342,4 @@ template <class Type = int> struct uniform_integers {
     Type low, high;
     uniform_integers(Type low = 0, Type high = std::numeric_limits<Type>::max()) : low(low), high(high) {}
     template <class Engine> Type operator()(Engine &engine) const { return Type(uniform_reals<>(low, high + 1.0)(engine)); }
-};
-
-//: key_value arg_max
-// CUB's pair, and the operation that keeps the one with the larger value.
-template <class Key, class Value> struct key_value {
-    Key key;
-    Value value;
-};
-struct arg_max {
-    template <class Pair> Pair operator()(const Pair &a, const Pair &b) const {
-        return b.value > a.value || (b.value == a.value && b.key < a.key) ? b : a;
-    }
-};
-
-//: raw_cells
-// Room in local memory for values of any type.
-template <class Type, int count> struct raw_cells {
-    alignas(Type) char bytes[count * sizeof(Type)];
-    Type &operator[](int index) { return reinterpret_cast<Type *>(bytes)[index]; }
-};
-
-//: collective block_collective warp_collective
-// CUB's sums and scans. A whole group's, with one of SYCL's own operations, is a group algorithm. Any other goes
-// through local memory.
-template <class Type, int size, bool of_warp> class collective {
-    raw_cells<Type, size> &cells;
-    const int own = this_item().get_local_linear_id() % size;
-
-    static auto group() {
-        if constexpr (of_warp) return this_item().get_sub_group();
-        else return this_item().get_group();
-    }
-    template <class Op> static constexpr bool is_built_in =
-        std::is_arithmetic_v<Type> && sycl::has_known_identity_v<Op, Type> && (!of_warp || size == 32);
-
-    // Gives what precedes this work-item, and the total.
-    template <class Op> std::pair<Type, Type> scan(Type value, Op op, int valid) {
-        if constexpr (is_built_in<Op>) {
-            value = own < valid ? value : sycl::known_identity_v<Op, Type>;
-            return {sycl::exclusive_scan_over_group(group(), value, op), sycl::reduce_over_group(group(), value, op)};
-        }
-        cells[own] = value;
-        for (int step = 1; step < size; step *= 2) {
-            sycl::group_barrier(group());
-            if (own & step && own < valid) cells[own] = op(cells[(own & -step) - 1], cells[own]);
-        }
-        sycl::group_barrier(group());
-        const std::pair<Type, Type> result{cells[own ? own - 1 : 0], cells[sycl::min(valid, size) - 1]};
-        sycl::group_barrier(group());
-        return result;
-    }
-
-    template <class Items, class Op, class... Total> void prefixes(const Items &from, Items &to, const Type *first, Op op, Total &...total) {
-        constexpr int count = sizeof(Items) / sizeof(Type);
-        const Type *in = (const Type *)&from;
-        Type sum = in[0];
-        for (int i = 1; i < count; ++i) sum = op(sum, in[i]);
-        const auto [before, all] = scan(sum, op, size);
-        ((total = all), ...);
-        Type running = !first ? before : own ? op(*first, before) : *first;
-        for (int i = 0; i < count; ++i) {
-            const Type next = first || own || i ? op(running, in[i]) : in[i];
-            ((Type *)&to)[i] = first ? running : next, running = next;
-        }
-    }
-
-public:
-    using TempStorage = raw_cells<Type, size>;
-    collective(TempStorage &cells) : cells(cells) {}
-
-    template <class Op> Type Reduce(Type value, Op op, int valid = size) {
-        if constexpr (is_built_in<Op>) return sycl::reduce_over_group(group(), own < valid ? value : sycl::known_identity_v<Op, Type>, op);
-        else return scan(value, op, valid).second;
-    }
-    template <int count, class Op> Type Reduce(Type (&items)[count], Op op) {
-        Type sum = items[0];
-        for (int i = 1; i < count; ++i) sum = op(sum, items[i]);
-        return Reduce(sum, op);
-    }
-    Type Sum(Type value, int valid = size) { return Reduce(value, sycl::plus<>(), valid); }
-    template <int count> Type Sum(Type (&items)[count]) { return Reduce(items, sycl::plus<>()); }
-    template <class Items, class Op, class... Total> void InclusiveScan(const Items &in, Items &out, Op op, Total &...total) {
-        prefixes(in, out, nullptr, op, total...);
-    }
-    template <class Items, class Op, class... Total> void ExclusiveScan(const Items &in, Items &out, Type first, Op op, Total &...total) {
-        prefixes(in, out, &first, op, total...);
-    }
-    template <class In, class Out, class... Total> void InclusiveSum(const In &in, Out &out, Total &...total) {
-        InclusiveScan<Out>(in, out, sycl::plus<>(), total...);
-    }
-    template <class In, class Out, class... Total> void ExclusiveSum(const In &in, Out &out, Total &...total) {
-        ExclusiveScan<Out>(in, out, Type(), sycl::plus<>(), total...);
-    }
-};
-template <class Type, int x, int algorithm = 0, int y = 1, int z = 1> using block_collective = collective<Type, x * y * z, false>;
-template <class Type, int lanes = 32> using warp_collective = collective<Type, lanes, true>;
-
-//: block_items
-// Each work-item's neighbouring items, as CUB loads and stores them.
-template <class Type, int threads, int count, int algorithm = 0> struct block_items {
-    using TempStorage = char;
-    const int first = this_item().get_local_linear_id() * count;
-    block_items(TempStorage &) {}
-    template <class In> void Load(In in, Type (&items)[count], int valid = threads * count) {
-        for (int i = 0; i < count && first + i < valid; ++i) items[i] = in[first + i];
-    }
-    template <class In, class Other> void Load(In in, Type (&items)[count], int valid, Other otherwise) {
-        for (Type &each : items) each = otherwise;
-        Load(in, items, valid);
-    }
-    template <class Out> void Store(Out out, Type (&items)[count], int valid = threads * count) {
-        for (int i = 0; i < count && first + i < valid; ++i) out[first + i] = items[i];
-    }
-};
-
-//: block_sort
-// A stable sort within a work-group, which SYCL 2020 lacks. An item's place is the number of those before it.
-template <class Key, int threads, int count, class Value = char> class block_sort {
-public:
-    struct TempStorage {
-        raw_cells<Key, threads * count> keys;
-        raw_cells<Value, threads * count> values;
-    };
-    block_sort(TempStorage &cells) : cells(cells) {}
-    template <class... Values> void Sort(Key (&keys)[count], Values (&...values)[count]) { by(std::less<>(), keys, values...); }
-    template <class... Values> void SortDescending(Key (&keys)[count], Values (&...values)[count]) { by(std::greater<>(), keys, values...); }
-
-private:
-    TempStorage &cells;
-    template <class Order, class... Values> void by(Order precedes, Key (&keys)[count], Values (&...values)[count]) {
-        const auto group = this_item().get_group();
-        const int first = group.get_local_linear_id() * count;
-        int places[count] = {};
-        for (int i = 0; i < count; ++i) cells.keys[first + i] = keys[i];
-        sycl::group_barrier(group);
-        for (int i = 0; i < count; ++i)
-            for (int other = 0; other < threads * count; ++other)
-                places[i] += other < first + i ? !precedes(keys[i], cells.keys[other]) : precedes(cells.keys[other], keys[i]);
-        sycl::group_barrier(group);
-        for (int i = 0; i < count; ++i) cells.keys[places[i]] = keys[i], ((cells.values[places[i]] = values[i]), ...);
-        sycl::group_barrier(group);
-        for (int i = 0; i < count; ++i) keys[i] = cells.keys[first + i], ((values[i] = cells.values[first + i]), ...);
-        sycl::group_barrier(group);
-    }
-};
-
-//: unless_asked
-// CUB is called twice, first to learn the size of its workspace. oneDPL finds its own.
-template <class Work> sycl_status unless_asked(void *workspace, size_t &bytes, Work work) {
-    return workspace ? work() : void(bytes = 256), sycl_success;
-}
-
-//: device_reduce
-// As cub::DeviceReduce, which leaves its result on the device.
-struct device_reduce {
-    template <class In, class Out, class Op, class Type>
-    static sycl_status Reduce(void *room, size_t &bytes, In in, Out out, size_t count, Op op, Type first, stream_t stream = nullptr) {
-        return unless_asked(room, bytes, [&] {
-            oneapi::dpl::fill_n(dpl_policy(stream), out, 1, oneapi::dpl::reduce(dpl_policy(stream), in, in + count, first, op));
-        });
-    }
-    template <class In, class Out> static sycl_status Sum(void *room, size_t &bytes, In in, Out out, size_t count, stream_t stream = nullptr) {
-        return Reduce(room, bytes, in, out, count, sycl::plus<>(), value_of<Out>(), stream);
-    }
-    template <class In, class Out> static sycl_status Min(void *room, size_t &bytes, In in, Out out, size_t count, stream_t stream = nullptr) {
-        return Reduce(room, bytes, in, out, count, sycl::minimum<>(), std::numeric_limits<value_of<In>>::max(), stream);
-    }
-    template <class In, class Out> static sycl_status Max(void *room, size_t &bytes, In in, Out out, size_t count, stream_t stream = nullptr) {
-        return Reduce(room, bytes, in, out, count, sycl::maximum<>(), std::numeric_limits<value_of<In>>::lowest(), stream);
-    }
-};
-
-//: device_scan
-// As cub::DeviceScan.
-struct device_scan {
-    template <class In, class Out, class Op>
-    static sycl_status InclusiveScan(void *room, size_t &bytes, In in, Out out, Op op, size_t count, stream_t stream = nullptr) {
-        return unless_asked(room, bytes, [&] { oneapi::dpl::inclusive_scan(dpl_policy(stream), in, in + count, out, op); });
-    }
-    template <class In, class Out, class Op, class Type>
-    static sycl_status ExclusiveScan(void *room, size_t &bytes, In in, Out out, Op op, Type first, size_t count, stream_t stream = nullptr) {
-        return unless_asked(room, bytes, [&] { oneapi::dpl::exclusive_scan(dpl_policy(stream), in, in + count, out, first, op); });
-    }
-    template <class In, class Out> static sycl_status InclusiveSum(void *room, size_t &bytes, In in, Out out, size_t count, stream_t stream = nullptr) {
-        return InclusiveScan(room, bytes, in, out, std::plus<>(), count, stream);
-    }
-    template <class In, class Out> static sycl_status ExclusiveSum(void *room, size_t &bytes, In in, Out out, size_t count, stream_t stream = nullptr) {
-        return ExclusiveScan(room, bytes, in, out, std::plus<>(), value_of<In>(), count, stream);
-    }
-};
-
-//: device_sort
-// As cub::DeviceRadixSort, which leaves its input as it is.
-struct device_sort {
-    template <class Key, class Order = std::less<Key>>
-    static sycl_status SortKeys(void *room, size_t &bytes, const Key *in, Key *out, size_t count, Order order = {}) {
-        return unless_asked(room, bytes, [&] { q.copy(in, out, count), oneapi::dpl::stable_sort(dpl_policy(), out, out + count, order); });
-    }
-    template <class Key, class Value, class Order = std::less<Key>>
-    static sycl_status SortPairs(void *room, size_t &bytes, const Key *in, Key *out, const Value *values_in, Value *values, size_t count, Order order = {}) {
-        return unless_asked(room, bytes, [&] {
-            q.copy(in, out, count), q.copy(values_in, values, count);
-            oneapi::dpl::stable_sort_by_key(dpl_policy(), out, out + count, values, order);
-        });
-    }
-    template <class... Given> static sycl_status SortKeysDescending(Given &&...given) { return SortKeys(given..., std::greater<>()); }
-    template <class... Given> static sycl_status SortPairsDescending(Given &&...given) { return SortPairs(given..., std::greater<>()); }
 };

@@ -1,0 +1,22 @@
+// What Thrust 3 has removed, and older programs use.
+#pragma once
+#include <thrust/version.h>
+
+#include <iterator>
+
+#if THRUST_VERSION >= 300000
+namespace thrust {
+template <class Argument, class Result> struct unary_function {
+    using argument_type = Argument;
+    using result_type = Result;
+};
+template <class First, class Second, class Result> struct binary_function {
+    using first_argument_type = First;
+    using second_argument_type = Second;
+    using result_type = Result;
+};
+template <class T = void> struct identity {
+    template <class Given> constexpr Given operator()(const Given &given) const { return given; }
+};
+}  // namespace thrust
+#endif

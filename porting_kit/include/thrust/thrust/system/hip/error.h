@@ -1,0 +1,1 @@
+#include <thrust/system/cuda/error.h>

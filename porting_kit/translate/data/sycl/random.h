@@ -1,0 +1,120 @@
+// cuRAND on oneMKL.
+
+//: random_status random_success
+// With cuRAND's numbers.
+enum random_status : int { random_success };
+
+//: RANDOM_TRY
+// Gives a call the status that cuRAND would return.
+#define RANDOM_TRY(...) library_try<random_status>(105, 103, 201, [&] { __VA_ARGS__; })
+
+//: random_state
+#include <oneapi/mkl/rng/device.hpp>
+// oneMKL's Philox, with cuRAND's subsequences and ranges: a uniform number is above 0, and may be 1.
+class random_state {
+    oneapi::mkl::rng::device::philox4x32x10<1> engine;
+    bool has_spare = false, has_wide_spare = false;
+    float spare = 0;
+    double wide_spare = 0;
+
+    template <class Real> Real next_normal(bool &has_kept, Real &kept) {
+        Real result = kept;
+        if ((has_kept = !has_kept)) normal_pair(result, kept);
+        return result;
+    }
+
+public:
+    random_state(std::uint64_t seed = 0, std::uint64_t subsequence = 0, std::uint64_t offset = 0)
+        : engine(seed, {offset, subsequence << 2, subsequence >> 62}) {}
+    unsigned bits() {
+        oneapi::mkl::rng::device::bits<std::uint32_t> raw;
+        return oneapi::mkl::rng::device::generate(raw, engine);
+    }
+    float uniform_float() { return bits() * 0x1p-32f + 0x1p-33f; }
+    double uniform_double() {
+        const unsigned low = bits();
+        return (low ^ std::uint64_t(bits()) << 21) * 0x1p-53 + 0x1p-54;
+    }
+    template <class Real> Real uniform() {
+        if constexpr (sizeof(Real) == 4) return uniform_float();
+        else return uniform_double();
+    }
+    template <class Real> void normal_pair(Real &first, Real &second) {
+        const Real radius = sycl::sqrt(-2 * sycl::log(uniform<Real>())), angle = Real(6.283185307179586) * uniform<Real>();
+        first = radius * sycl::sin(angle), second = radius * sycl::cos(angle);
+    }
+    float normal_float() { return next_normal(has_spare, spare); }
+    double normal_double() { return next_normal(has_wide_spare, wide_spare); }
+    unsigned poisson(double mean) {
+        unsigned count = sycl::fmax(0.0, mean - 8 * sycl::sqrt(mean));
+        double chance = sycl::exp(count * sycl::log(mean) - mean - sycl::lgamma(count + 1.0)), rest = (bits() + 0.5) * 0x1p-32;
+        while ((rest -= chance) > 0 && chance > 0) chance *= mean / ++count;
+        return count;
+    }
+};
+
+//: four_uniforms
+// As curand_uniform4.
+inline float4 four_uniforms(random_state *state) {
+    return {state->uniform_float(), state->uniform_float(), state->uniform_float(), state->uniform_float()};
+}
+
+//: four_words
+// As curand4.
+inline uint4 four_words(random_state *state) { return {state->bits(), state->bits(), state->bits(), state->bits()}; }
+
+//: two_uniforms
+// As curand_uniform2_double.
+inline double2 two_uniforms(random_state *state) { return {state->uniform_double(), state->uniform_double()}; }
+
+//: two_normals
+// As curand_normal2.
+template <class Pair> Pair two_normals(random_state *state) {
+    Pair pair;
+    return state->normal_pair(pair.x, pair.y), pair;
+}
+
+//: four_normals
+// As curand_normal4.
+inline float4 four_normals(random_state *state) {
+    const float2 first = two_normals<float2>(state), second = two_normals<float2>(state);
+    return {first.x, first.y, second.x, second.y};
+}
+
+//: random_generator generator_handle
+// Fills an array from one stream. Each work-item skips ahead to its own two values.
+struct random_generator {
+    bool on_host;
+    std::uint64_t seed = 0, offset = 0;
+    stream_t stream = nullptr;
+
+    template <class Type, class Draw> void fill(Type *out, size_t count, Draw draw) {
+        const auto two = [=, seed = seed, offset = offset](size_t pair) {
+            random_state state(seed, 0, offset + pair * sizeof(Type) / 2);
+            Type unused;
+            draw(state, out[2 * pair], 2 * pair + 1 < count ? out[2 * pair + 1] : unused);
+        };
+        for (size_t pair = 0; on_host && 2 * pair < count; ++pair) two(pair);
+        if (!on_host) library_launch(queue_of(stream), (count + 1) / 2, two);
+        offset += count * sizeof(Type) / 4;
+    }
+    void bits(unsigned *out, size_t count) {
+        fill(out, count, [](random_state &state, unsigned &a, unsigned &b) { a = state.bits(), b = state.bits(); });
+    }
+    template <class Count> void poisson(Count *out, size_t count, double mean) {
+        fill(out, count, [=](random_state &state, Count &a, Count &b) { a = state.poisson(mean), b = state.poisson(mean); });
+    }
+    template <class Real> void uniform(Real *out, size_t count) {
+        fill(out, count, [](random_state &state, Real &a, Real &b) { a = state.uniform<Real>(), b = state.uniform<Real>(); });
+    }
+    template <class Real>
+    void normal(Real *out, size_t count, std::common_type_t<Real> mean, std::common_type_t<Real> deviation, bool logarithmic = false) {
+        if (count % 2) throw oneapi::mkl::invalid_argument("rng", "normal", "the count is odd");
+        fill(out, count, [=](random_state &state, Real &a, Real &b) {
+            state.normal_pair(a, b);
+            a = mean + deviation * a, b = mean + deviation * b;
+            if (logarithmic) a = sycl::exp(a), b = sycl::exp(b);
+        });
+    }
+};
+using generator_handle = random_generator *;

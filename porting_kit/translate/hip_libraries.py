@@ -1,0 +1,71 @@
+"""Where ROCm's libraries differ from CUDA's by more than a name in the tables."""
+
+import re
+
+from porting_kit.source import libraries, syntax
+from porting_kit.source.tokens import Span, Token, arguments, closing_angle
+from porting_kit.translate import tables
+from porting_kit.translate.translation import Translation
+
+_BLAS_SWITCHES = {
+    r"cublas(C(?!reate|ompute)|Z|Sc(asum|nrm2)|Dz|I[cz]a|\w+Ex$)": (
+        "#define HIPBLAS_V2  // ROCm 6 needs this for hipComplex and hipDataType"
+    ),
+    r"cublasHgemm": "#define HIPBLAS_USE_HIP_HALF  // or a half is an unsigned short to hipBLAS",
+}
+
+
+def rewrite(translation: Translation) -> None:
+    used = libraries.used(translation.parsed.sources)
+    if libraries.THRUST in used:
+        _thrust(translation)
+    if libraries.CUB in used:
+        _cub(translation)
+    if libraries.BLAS in used:
+        _blas(translation)
+
+
+def _thrust(translation: Translation) -> None:
+    for token in translation.spelled("cuda") + translation.spelled("cuda_category"):
+        if token.previous.previous.text in {"thrust", "system"}:
+            translation.editor.replace(token, token.text.replace("cuda", "hip"))
+    sources = translation.parsed.sources
+    for unit in translation.parsed.units:
+        translation.headers += [f"#include <{each}>" for each in libraries.implied_headers(sources, unit)]
+
+
+def _cub(translation: Translation) -> None:
+    for token in translation.spelled("cub"):
+        if token.next.text == "::" or token.previous.text == "namespace":
+            translation.editor.replace(token, "hipcub")
+    translation.headers += ["#include <chrono>"] * ("chrono" in translation.words)  # which CUB's headers bring along
+    for token in translation.spelled("WarpReduce") + translation.spelled("WarpScan"):
+        end = closing_angle(token.next) if token.next.text == "<" else None
+        if end and not any(each.text == "," and each.parent is token.parent for each in Span(token, end)):
+            translation.editor.insert_before(end, ", 32")  # hipCUB's default is a whole wavefront
+
+
+def _blas(translation: Translation) -> None:
+    for pattern, switch in _BLAS_SWITCHES.items():
+        if any(re.match(pattern, word) for word in translation.words & tables.cuda_names()):
+            translation.switches.append(switch)
+    # cuBLAS's header brings the 16-bit floats along.
+    narrow = [each for each in translation.words & tables.topic_entries("halves").keys() if _is_used(translation, each)]
+    if narrow:
+        translation.headers.append("#include <hip/hip_fp16.h>")
+    if any("bfloat" in each for each in narrow):
+        translation.headers.append("#include <hip/hip_bf16.h>")
+    for name in ("cublasGemmEx", "cublasGemmBatchedEx", "cublasGemmStridedBatchedEx"):
+        for token in translation.spelled(name):
+            _convert_compute_type(translation, token)
+
+
+def _is_used(translation: Translation, name: str) -> bool:
+    return any(map(translation.is_builtin, translation.spelled(name)))
+
+
+def _convert_compute_type(translation: Translation, callee: Token) -> None:
+    for given in arguments(syntax.call_opening(callee))[-2:-1]:
+        meaning = translation.parsed.meanings.get(given.last)
+        if not given.last.text.startswith("CUBLAS_COMPUTE") and not (meaning and meaning.type == "cublasComputeType_t"):
+            translation.editor.wrap(given, translation.helpers.code("compute_type_of("), ")")
