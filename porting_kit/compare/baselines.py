@@ -79,6 +79,9 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
             blame = _blame(base, unexplained)
             return "rounding" if blame == "order" and spread < np.inf else blame
         baselines.append(Baseline(values, unwritten, varying, spread, leaf.bfloat))
+    if element.is_complex:
+        scale = max(each.typical for each in baselines)
+        return tuple(replace(each, scale=scale) for each in baselines)
     return tuple(baselines)
 
 

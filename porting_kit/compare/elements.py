@@ -1,5 +1,6 @@
 """The element type of a buffer, as the numbers and pointers that it is made of."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -50,9 +51,12 @@ class Leaf:
 
 @dataclass(frozen=True)
 class Element:
+    """`is_complex`: a library took its two fields for the parts of one number, so they have one magnitude."""
+
     name: str
     size: int
     leaves: tuple[Leaf, ...]
+    is_complex: bool = False
 
     def view(self, data: Bytes, leaf: Leaf) -> NDArray[Any]:
         """`leaf` of every whole element in `data`, one row each."""
@@ -146,14 +150,18 @@ def _declared(code: DeviceCode, allocation: Allocation) -> Element | None:
     if allocation.fill is None and allocation.name in code.symbols:
         return element_of(code, code.symbols[allocation.name])
     named = (_named(code, allocation, name) for name in (allocation.declared_type, allocation.library_type) if name)
-    return next(filter(None, named), None)
+    element = next(filter(None, named), None)
+    if element and element.name == f"{allocation.library_type}2":
+        return replace(element, is_complex=True)
+    return element
 
 
 def _named(code: DeviceCode, allocation: Allocation, name: str) -> Element | None:
     if name in NUMBER_TYPES and not ("char" in name and allocation.bindings):
         dtype = np.dtype(NUMBER_TYPES[name])
         return Element(name, dtype.itemsize, (Leaf("", 0, dtype, bfloat=name == BFLOAT),))
-    records = [key for key, layout in code.layouts.items() if layout.kind == "record" and layout.name == name]
+    bare = re.sub(r"^(\w+::)+", "", name)
+    records = [key for key, layout in code.layouts.items() if layout.kind == "record" and layout.name == bare]
     return element_of(code, records[0]) if len(records) == 1 else None
 
 

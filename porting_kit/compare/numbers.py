@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ SURE = 5e-4  # half of the 0.1% that must never pass
 class Baseline:
     """What is known of one field of the reference. `spread` is how far the `varying` values move, relatively.
 
-    With `bfloat`, the values are the bits of bfloat16s.
+    With `bfloat`, the values are the bits of bfloat16s. A `scale` takes the place of their typical magnitude.
     """
 
     values: Array
@@ -31,6 +32,11 @@ class Baseline:
     varying: Mask | None = None
     spread: float = 0.0
     bfloat: bool = False
+    scale: float | None = None
+
+    @cached_property
+    def typical(self) -> float:
+        return scale_of(self.number(self.values), self.unwritten) if self.scale is None else self.scale
 
     def number(self, value: Any) -> Any:
         return widened(np.asarray(value))[()] if self.bfloat else value
@@ -135,7 +141,6 @@ def differences(
     With a `tally`, those that are plainly close are counted there, and left out too.
     """
     expected, few = baseline.values, baseline.compared < _FEW
-    scale = None
     for part in chunks(expected):
         check()
         changed = bits(expected[part]) != bits(actual[part])
@@ -148,15 +153,16 @@ def differences(
         places = np.flatnonzero(changed) + part.start * (expected.size // len(expected))
         want, got = expected[part][changed], actual[part][changed]
         if baseline.bfloat:
-            scale = scale_of(widened(expected), baseline.unwritten) if scale is None else scale
+            scale = baseline.typical
             found = _of_floats(
                 places, widened(want), widened(got), tolerance.for_bfloat(scale), scale, np.zeros(1), few
             )
             yield replace(found, ulps=ulp_distance(want, got))
         elif want.dtype.kind == "f":
-            scale = scale_of(expected, baseline.unwritten) if scale is None else scale
             varying = False if baseline.varying is None else baseline.varying[part][changed]
-            yield _of_floats(places, want, got, tolerance, scale, np.where(varying, baseline.spread, 0.0), few)
+            yield _of_floats(
+                places, want, got, tolerance, baseline.typical, np.where(varying, baseline.spread, 0.0), few
+            )
         else:
             yield _of_integers(places, want, got)
 

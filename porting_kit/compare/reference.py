@@ -79,9 +79,7 @@ class Reference:
     def slack(self, tolerance: Tolerance, rounded: bool) -> Slack:
         """For printed numbers, whose type is not known: that of the least precise floats in the buffers."""
         floats = [each for buffer in self.buffers for each in buffer.last.baselines if each.values.dtype.kind == "f"]
-        noises = (
-            tolerance.absolute(each.values.itemsize, numbers.scale_of(each.values, each.unwritten)) for each in floats
-        )
+        noises = (tolerance.absolute(each.values.itemsize, each.typical) for each in floats)
         relative = tolerance.relative(min((each.values.itemsize for each in floats), default=4))
         return Slack(
             relative, tolerance.atol or 0.0, min(max(noises, default=0.0), _MOST_NOISE) if rounded else 0.0, rounded

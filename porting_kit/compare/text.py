@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from porting_kit.compare.numbers import SURE
 from porting_kit.compare.verdicts import MOST_SPREAD, SPREAD_MULTIPLE, Verdict
 from porting_kit.recording.journal import Run
 
@@ -151,6 +152,9 @@ class ExpectedText:
             return False
         a, b = float(want), float(got)
         if a == b or (a != a and b != b) or max(abs(a), abs(b)) <= slack.noise:
+            return True
+        # A figure of error is a difference of close values, and moves as far as they do.
+        if abs(a - b) <= min(slack.noise, SURE * abs(a)):
             return True
         allowed = slack.absolute + slack.relative * abs(a) + SPREAD_MULTIPLE * self.spreads.get(key, 0.0)
         # Close values can round to neighbouring last digits. With few digits that is rare, and more likely a fault,

@@ -115,6 +115,8 @@ def _describe(module: ir.Module, debug: DebugInfo) -> DeviceCode:
         ir.plain_name(kernel.symbol): tuple(debug.parameter_types(debug.of(kernel.header)))
         for kernel in _kernels(module)
     }
+    for witness in (each for each in module.functions if "pk_element" in each.symbol):
+        debug.parameter_types(debug.of(witness.header))
     symbols, recorded = {}, []
     for name, variable in _variables(module, debug).items():
         declared = debug.of(variable.rest)["type"]

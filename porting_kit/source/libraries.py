@@ -31,7 +31,7 @@ class Library:
 
 THRUST = Library("Thrust", "rocThrust", "oneDPL", r"thrust/.*", catalog.THRUST)
 CUB = Library("CUB", "hipCUB", "SYCL's group algorithms and oneDPL", r"(hip)?cub/.*")
-BLAS = Library("cuBLAS", "hipBLAS", "oneMKL", r"cublas_(v2|api)\.h|hipblas/.*", catalog.OPENBLAS, "blas")
+BLAS = Library("cuBLAS", "hipBLAS", "oneMKL", r"cublas(_v2|_api|Lt)\.h|hipblas/.*", catalog.OPENBLAS, "blas")
 FFT = Library("cuFFT", "hipFFT", "oneMKL", r"cufft(Xt)?\.h|hipfft/.*", catalog.EIGEN, "fft")
 RANDOM = Library("cuRAND", "hipRAND", "oneMKL", r"curand(_kernel)?\.h|hiprand/.*", None, "rand")
 PORTED = (THRUST, CUB, BLAS, FFT, RANDOM)
@@ -60,7 +60,7 @@ UNPORTED = (
         "SYCL's kernel bundles",
         r"cuda\.h",
         r"cu(Init|Driver|Device|Ctx|Module|Mem|Stream|Event|Launch|Func|Link|GetError|Occupancy|Pointer)\w*"
-        r"|CU[a-z]\w+|CUDA_SUCCESS|CUDA_ERROR_\w+|CU_[A-Z]+_\w+",
+        r"|CU[a-z]\w+|CUDA_ERROR_\w+|CU_[A-Z]+_\w+",
     ),
 )
 

@@ -1,5 +1,5 @@
-"""Writes out the macros that keep a CUDA name from the translator: by pasting it together, or by parting it from its
-arguments. Each use stays on its own lines, so that line numbers hold."""
+"""Writes out the macros that keep a CUDA name from the translator: by pasting it together, by parting it from its
+arguments, or by standing for several of those. Each use stays on its own lines, so that line numbers hold."""
 
 import re
 from dataclasses import replace
@@ -96,10 +96,13 @@ def _hides_a_name(macro: syntax.Macro, uses: list[Token], names: set[str]) -> bo
         if token.text.startswith("cuda") and token.next.text == "##":
             return True
         if token.text in names and (not syntax.call_opening(token) or "__VA_ARGS__" in _words_in(token.next)):
-            return token.text.startswith(("cuda", "__shfl")) or not token.next
+            return token.text.startswith(("cu", "__shfl")) or not token.next
+    lists = any(token.text == "," and token.parent is macro.body[0].parent for token in macro.body)
+    if lists and any(use.parent and syntax.name_before(use.parent).text in names for use in uses):
+        return True
     given = (each for use in uses if macro.parameters for each in arguments(use.next))
     return any(
-        each.first is each.last and each.first.text in names and each.first.text.startswith("cuda") for each in given
+        each.first is each.last and each.first.text in names and each.first.text.startswith("cu") for each in given
     )
 
 

@@ -18,8 +18,7 @@ HIP_HEADERS = {
     "cuda_fp16.h": "hip/hip_fp16.h",
     "cuda_bf16.h": "hip/hip_bf16.h",
     "cuComplex.h": "hip/hip_complex.h",
-    "cublas_v2.h": "hipblas/hipblas.h",
-    "cublas_api.h": "hipblas/hipblas.h",
+    **dict.fromkeys(("cublas_v2.h", "cublas_api.h", "cublasLt.h"), "hipblas/hipblas.h"),
     "cufft.h": "hipfft/hipfft.h",
     "cufftXt.h": "hipfft/hipfft.h",
     "curand.h": "hiprand/hiprand.h",
@@ -84,6 +83,7 @@ def missing(sources: Sources, unit: SourceFile, declared: set[str], wanted: list
     present = {name for name in _IMPLIED if f"{name}.h" in included or (name != "math" and f"c{name}" in included)}
     implied = [name for name, uses in _IMPLIED.items() if name not in present and words & set(uses.split())]
     leading = {f"#include {token.text}" for token in _leading_headers(sources, unit)}
+    leading |= {f"#include <{new}>" for old, new in HIP_HEADERS.items() if f"#include <{old}>" in leading}
     return [*(f"#include <{name}.h>" for name in implied), *(line for line in wanted if line not in leading)]
 
 

@@ -16,6 +16,7 @@ from porting_kit.translate.helpers import VECTOR_TYPES
 
 _DATA = Path(__file__).with_name("data")
 _PREFIX = re.compile(r"^(cuda|cu(?=blas|fft|rand)|CU(?=BLAS_|FFT_|RAND_))")
+_MOST_HIP_ERROR = 1023  # a case label must fit the enum
 # The tables of names, and what each is called.
 TOPICS = {
     "runtime": "Runtime",
@@ -71,7 +72,7 @@ def hip_counterparts() -> dict[str, str]:
     """By each CUDA name that has one, the name of HIP's own that stands for it."""
     found = {}
     for name, row in rows("hip").items():
-        calls = (re.match(r"(\w+)\(", form) for form in row.forms.values())
+        calls = (re.match(r"(\w+)\(", form) for least, form in row.forms.items() if least >= 0)
         counterpart = row.name or next((each[1] for each in calls if each), "")
         if re.match(r"(make_|__)?hip[A-Z_]|hip(blas|fft|rand)|HIP(BLAS|FFT|RAND|_[RC])_(?!H)", counterpart):
             found[name] = counterpart
@@ -138,6 +139,10 @@ def _entries() -> dict[str, dict[str, Any]]:
     entries: dict[str, dict[str, Any]] = {}
     for code, cuda, hip, _ in _macro_rows("errors.inc"):
         entries[cuda] = {"hip": hip, "sycl": {"-1": f"sycl_status({code})"}, "sycl_note": "error-code"}
+    for cuda, code in _macro_rows("rare_errors.inc"):
+        forms = {"hip": f"hipError_t({min(int(code), _MOST_HIP_ERROR)})", "sycl": f"sycl_status({code})"}
+        entries[cuda] = {target: {"-1": form} for target, form in forms.items()}
+        entries[cuda] |= {"hip_note": "error-code", "sycl_note": "error-code"}
     for cuda, _, hip, field in _macro_rows("attributes.inc"):
         entries[f"cudaDevAttr{cuda}"] = {
             "hip": f"hipDeviceAttribute{hip}",

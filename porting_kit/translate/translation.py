@@ -25,6 +25,7 @@ _ONCE_PER_FILE = frozenset(
     {
         "bindings",
         "graph",
+        "error-code",
         "in-step",
         "textures",
         "software-texture",

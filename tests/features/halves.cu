@@ -25,6 +25,9 @@ __global__ void narrow(const __half *x, const float *y, float *out, int width, _
     *row++ = __hgt2(pair, __float22half2_rn(make_float2(0, 2))).y;
     *row++ = __shfl_xor_sync(0xffffffff, a, 1);
     *row++ = __high2half(__shfl_xor_sync(0xffffffff, pair, 2));
+    *row++ = __half2ushort_ru(a) + __half2short_rd(a) + __half2float(__ushort2half_rn(i));
+    *row++ = __low2float(__lowhigh2highlow(__lows2half2(__high2half2(pair), +pair))) + __high2float(__highs2half2(other, __low2half2(pair)));
+    *row++ = __hisinf(__short_as_half(__half_as_short(a)) * __float2half(60000));
 
     const __nv_bfloat16 c = __float2bfloat16(y[i]);
     const __nv_bfloat162 both = __hmul2(__floats2bfloat162_rn(y[i], 3), __float2bfloat162_rn(y[i]));

@@ -37,6 +37,7 @@ def test_halves():
         a * b - a, a + a + b, (a - b) / (b * b), fused(a, b, lane), np.maximum(abs(a), -b) + np.minimum(a, b),
         np.sqrt(b) + np.floor(a), (a > b) + 2 + 4 * (a < b), np.rint(a) + 77.0, fused(a, b, 1), fused(b, 0.5, 1),
         np.maximum(a, b).astype(np.float32) + (b + a), b > 2, a[lane ^ 1], b[lane ^ 2],
+        np.ceil(a).clip(0) + np.floor(a) + lane, 2 * a, np.sign(a) * (abs(a) > 65520 / 60000),
         c, bfloat(c + bfloat(c * c)), bfloat(c * c), bfloat(3 * c),
     ]  # fmt: skip
     expected = {"out": np.stack(columns, axis=1).astype(np.float32), "sum": half([240, 256])}

@@ -195,3 +195,30 @@ def test_a_float_that_does_not_fit_its_integer_saturates():
         x, *map(np.zeros_like, expected.values()), expected=lambda *_: expected, to="hip", timed=False
     )
     assert report.ok, report
+
+
+def test_references_functions_and_lists_as_arguments():
+    program = pk.loads("""#include <cuda.h>
+    struct Tally { int sum, most; };
+    __device__ int larger(int a, int b) { return a > b ? a : b; }
+    template <class Op> __device__ int folded(const int *x, Op op) { return op(op(x[0], x[1]), x[2]); }
+    __global__ void k(Tally &tally, const int *x) { tally.sum += x[1], tally.most = folded(x, larger); }
+    const char *named(cudaError_t error) {
+        switch (error) {
+        case cudaErrorLaunchTimeout: return "late";
+        case cudaErrorApiFailureBase: return "base";
+        default: return "other";
+        }
+    }
+    #define GIVEN given, sizeof given
+    int main() {
+        Tally *tally;
+        int *x, given[] = {4, 9, 2};
+        cudaMallocManaged(&tally, sizeof *tally), cudaMalloc(&x, sizeof given);
+        *tally = {1, 0};
+        cudaMemcpy(x, GIVEN, cudaMemcpyHostToDevice);
+        k<<<1, 1>>>(*tally, x);
+        if (cudaDeviceSynchronize() == CUDA_SUCCESS) printf("%d %d %s", tally->sum, tally->most, named(cudaSuccess));
+    }""")
+    report = program.verify(timed=False)
+    assert report.ok and set(report.stdout.values()) == {"10 9 other"}, report

@@ -37,6 +37,7 @@ int main() {
     curandGenerator_t generator;
     curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
     curandSetPseudoRandomGeneratorSeed(generator, 1234);
+    curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_DEFAULT);
     curandGenerateUniform(generator, uniform, N + 1);
     curandGenerateNormalDouble(generator, normal, N, 3, 2);
     unsigned *counts;

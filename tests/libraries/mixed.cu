@@ -37,6 +37,7 @@ int main() {
     const int whole[] = {2, -1};
     cublasHandle_t handle;
     cublasCreate(&handle);
+    cublasSetMathMode(handle, CUBLAS_TENSOR_OP_MATH);
 
     int failed = cublasHgemm(SHAPE, narrow, halves, 7, halves + 1, 7, narrow + 1, halves + 128, 7);
     failed |= cublasHgemmStridedBatched(SHAPE, narrow, halves, 7, 40, halves + 1, 7, 40, narrow + 1, halves + 256, 7, 40, 2);

@@ -53,3 +53,33 @@ def test_a_program_with_no_library_asks_for_none(monkeypatch):
     monkeypatch.setattr(store, "ensure", lambda toolchain, *rest: asked.add(toolchain) or ensure(toolchain, *rest))
     assert pk.load(HERE.parent / "programs/saxpy.cu").verify(timed=False).ok
     assert asked == {catalog.CLANG, catalog.DPCPP}
+
+
+def judged(text, old, new):
+    program = pk.loads(text)
+    code = program.translate("hip").code
+    assert old in code
+    return program.verify(to="hip", timed=False, hip=code.replace(old, new))
+
+
+def test_structs_that_only_thrust_sees_compare_by_field():
+    text = """#include <thrust/device_vector.h>
+    namespace plane { template <class T> struct Point { T x, y; }; }
+    int main() { thrust::device_vector<plane::Point<double>> points(40, {0.25, 3.0}); }"""
+    assert judged(text, "0.25", "0.25 + 1e-15").verdicts["hip"] == "close"
+    assert "points[0].x is 0.5 where" in judged(text, "0.25", "0.5").reasons["hip"]
+
+
+def test_the_parts_of_a_complex_result_have_one_magnitude():
+    text = """#include <cufft.h>
+    __global__ void fill(cufftComplex *z) { z[threadIdx.x] = {threadIdx.x == 0 ? 8.0f : 0.0f, 0.0f}; }
+    int main() {
+        cufftComplex *z;
+        cufftHandle plan;
+        cudaMalloc(&z, 32 * sizeof *z);
+        fill<<<1, 32>>>(z);
+        cufftPlan1d(&plan, 32, CUFFT_C2C, 1);
+        cufftExecC2C(plan, z, z, CUFFT_FORWARD);
+    }"""
+    assert judged(text, "0.0f};", "1e-8f};").verdicts["hip"] == "close"
+    assert judged(text, "0.0f};", "1e-4f};").verdicts["hip"] == "different"

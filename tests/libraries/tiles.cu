@@ -4,7 +4,7 @@
 const int THREADS = 64, ITEMS = 3, N = THREADS * ITEMS;
 
 struct Less {
-    __device__ int operator()(int a, int b) const { return a - b; }
+    template <class T> __device__ T operator()(T &a, T &b) { return a - b; }
 };
 struct Running {
     int sum;

@@ -90,7 +90,7 @@ def test_library_names_and_argument_counts_are_amds(topic, name):
     entries, counterparts = tables.topic_entries(topic), tables.hip_counterparts()
     emitted = {counterparts[each]: entry for each, entry in entries.items() if each in counterparts}
     # Typedefs of plain types and the device's functions have no bindings.
-    unbound = r"hipfft(Double)?(Complex|Real)|hiprand(State\w*|_\w+)?"
+    unbound = r"hipfft(Double)?(Complex|Real)|hiprand(State\w*|_\w+|4)?"
     assert not [each for each in emitted.keys() - known if not re.fullmatch(unbound, each)]
     # A port keeps a call's arguments, and compiles against the engine's header.
     counts = {each: argument_count(getattr(module, each)) for each, entry in emitted.items() if entry.get("status")}

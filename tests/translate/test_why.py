@@ -88,9 +88,9 @@ def test_every_name_and_helper_has_words(dialect):
     wording = why._wording(dialect)
     assert not [names for names in helpers.sections_of(dialect) if LAST_RESORT in wording.of_helper(names[0])]
     for name, row in tables.rows(dialect).items():
-        by_pattern = re.match(r"__(shfl|ballot|any|all|activemask)|cudaEventCreate$|cufft(Make)?Plan", name)
+        by_pattern = re.match(r"__(shfl|ballot|any|all|activemask)|cudaEventCreate$|cufft(Xt)?(Make)?Plan", name)
         if row.name != name and not by_pattern:
-            ported = row.name or re.sub(r"\$\*?[fd]?", "", next(iter(row.forms.values())))
+            ported = row.name or re.sub(r"\$\*?[fdm]?", "", next(iter(row.forms.values())))
             assert "$" not in wording.of_name(name, name, ported), name
 
 

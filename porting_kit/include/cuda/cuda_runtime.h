@@ -27,6 +27,8 @@ enum cudaError {
 #define PK_ERROR_ROW(code, cuda, hip, text) cuda = code,
 #include "pk/errors.inc"
 #undef PK_ERROR_ROW
+#define PK_RARE_ERROR(name, code) name = code,
+#include "pk/rare_errors.inc"
 };
 using cudaError_t = cudaError;
 

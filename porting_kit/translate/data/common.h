@@ -65,6 +65,10 @@ struct trace_attributes {
     struct { const char *ascii; } message;
 };
 
+//: infinity_sign
+// 1 or -1 for an infinity, and otherwise 0.
+PORTABLE inline int infinity_sign(float value) { return (value == __builtin_inff()) - (value == -__builtin_inff()); }
+
 //: by_parts
 // Applies an operation to each byte or each half of two words.
 template <class Part, class Operation> PORTABLE unsigned by_parts(unsigned x, unsigned y, Operation operation) {

@@ -24,7 +24,7 @@ inline void wait_and_free(const void *memory) {
     sycl::free(const_cast<void *>(memory), q);
 }
 
-enum sycl_status { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
+enum sycl_status : int { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
 
 inline const char *error_string(sycl_status status) {
     return status == sycl_success ? "no error" : status == sycl_out_of_memory ? "out of memory"

@@ -20,7 +20,7 @@ struct launch {
     }
 };
 
-enum sycl_status { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
+enum sycl_status : int { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
 inline thread_local sycl_status last_error = sycl_success;
 
 inline const char *error_string(sycl_status status) {

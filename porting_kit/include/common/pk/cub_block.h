@@ -170,25 +170,25 @@ public:
     __device__ BlockAdjacentDifference(TempStorage &cells) : cells_(cells) {}
 
     template <int n, class Out, class Op, class... Edge> __device__ void SubtractLeft(T (&in)[n], Out (&out)[n], Op op, Edge... edge) {
-        beside(in, -1, [&](int i, const T *other) { out[i] = other ? op(in[i], *other) : in[i]; }, T(edge)...);
+        beside(in, -1, [&](int i, T *other) { out[i] = other ? op(in[i], *other) : in[i]; }, T(edge)...);
     }
     template <int n, class Out, class Op, class... Edge> __device__ void SubtractRight(T (&in)[n], Out (&out)[n], Op op, Edge... edge) {
-        beside(in, 1, [&](int i, const T *other) { out[i] = other ? op(in[i], *other) : in[i]; }, T(edge)...);
+        beside(in, 1, [&](int i, T *other) { out[i] = other ? op(in[i], *other) : in[i]; }, T(edge)...);
     }
     template <int n, class Flag, class Op, class... Edge> __device__ void FlagHeads(Flag (&flags)[n], T (&in)[n], Op op, Edge... edge) {
-        beside(in, -1, [&](int i, const T *other) { flags[i] = other ? op(*other, in[i]) : 1; }, T(edge)...);
+        beside(in, -1, [&](int i, T *other) { flags[i] = other ? op(*other, in[i]) : 1; }, T(edge)...);
     }
     template <int n, class Flag, class Op, class... Edge> __device__ void FlagTails(Flag (&flags)[n], T (&in)[n], Op op, Edge... edge) {
-        beside(in, 1, [&](int i, const T *other) { flags[i] = other ? op(in[i], *other) : 1; }, T(edge)...);
+        beside(in, 1, [&](int i, T *other) { flags[i] = other ? op(in[i], *other) : 1; }, T(edge)...);
     }
 
 private:
     TempStorage &cells_;
 
     // An item is visited ahead of its neighbour, so `in` may be the output too.
-    template <int n, class Visit, class... Edge> __device__ void beside(T (&in)[n], int side, Visit visit, const Edge &...edge) {
+    template <int n, class Visit, class... Edge> __device__ void beside(T (&in)[n], int side, Visit visit, Edge... edge) {
         const int neighbour = detail::rank() + side, start = side < 0 ? n - 1 : 0;
-        const T *outside = nullptr;
+        T *outside = nullptr;
         ((outside = &edge), ...);
         cells_[detail::rank()] = in[start];
         __syncthreads();

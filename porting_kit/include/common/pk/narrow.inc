@@ -63,6 +63,8 @@ PK_FUNCTION(hrsqrt, h2rsqrt, 1 / sqrtf(x))
 PK_FUNCTION(__hneg, __hneg2, -x)
 PK_FUNCTION(__habs, __habs2, fabsf(x))
 
+PK_BOTH PK_HALF operator+(const PK_HALF &a) { return a; }
+PK_BOTH PK_PAIR operator+(const PK_PAIR &a) { return a; }
 PK_BOTH PK_HALF operator-(const PK_HALF &a) { return __hneg(a); }
 PK_BOTH PK_PAIR operator-(const PK_PAIR &a) { return __hneg2(a); }
 PK_BOTH PK_HALF __hfma(PK_HALF a, PK_HALF b, PK_HALF c) { return fmaf(a, b, c); }

@@ -19,6 +19,11 @@ template <class T> struct device_allocator {
         using other = device_allocator<Other>;
     };
 
+#ifdef __CUDA__
+    // No kernel may name the type, so this puts its layout in the device code; see engine/lowering.py.
+    __attribute__((used)) __device__ static void pk_element(T *) {}
+#endif
+
     pointer allocate(size_t count) {
         void *memory;
         if (pk::allocate(&memory, count * sizeof(T), pk::Space::device)) throw std::bad_alloc();

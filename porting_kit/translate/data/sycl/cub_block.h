@@ -195,23 +195,23 @@ public:
     using TempStorage = raw_cells<Type, threads>;
     block_neighbours(TempStorage &cells) : cells(cells) {}
     template <int count, class Out, class Op, class... Edge> void SubtractLeft(Type (&in)[count], Out (&out)[count], Op op, Edge... edge) {
-        beside(in, -1, [&](int i, const Type *other) { out[i] = other ? op(in[i], *other) : in[i]; }, Type(edge)...);
+        beside(in, -1, [&](int i, Type *other) { out[i] = other ? op(in[i], *other) : in[i]; }, Type(edge)...);
     }
     template <int count, class Out, class Op, class... Edge> void SubtractRight(Type (&in)[count], Out (&out)[count], Op op, Edge... edge) {
-        beside(in, 1, [&](int i, const Type *other) { out[i] = other ? op(in[i], *other) : in[i]; }, Type(edge)...);
+        beside(in, 1, [&](int i, Type *other) { out[i] = other ? op(in[i], *other) : in[i]; }, Type(edge)...);
     }
     template <int count, class Flag, class Op, class... Edge> void FlagHeads(Flag (&flags)[count], Type (&in)[count], Op op, Edge... edge) {
-        beside(in, -1, [&](int i, const Type *other) { flags[i] = other ? op(*other, in[i]) : 1; }, Type(edge)...);
+        beside(in, -1, [&](int i, Type *other) { flags[i] = other ? op(*other, in[i]) : 1; }, Type(edge)...);
     }
     template <int count, class Flag, class Op, class... Edge> void FlagTails(Flag (&flags)[count], Type (&in)[count], Op op, Edge... edge) {
-        beside(in, 1, [&](int i, const Type *other) { flags[i] = other ? op(in[i], *other) : 1; }, Type(edge)...);
+        beside(in, 1, [&](int i, Type *other) { flags[i] = other ? op(in[i], *other) : 1; }, Type(edge)...);
     }
 
 private:
     TempStorage &cells;
-    template <int count, class Visit, class... Edge> void beside(Type (&in)[count], int side, Visit visit, const Edge &...edge) {
+    template <int count, class Visit, class... Edge> void beside(Type (&in)[count], int side, Visit visit, Edge... edge) {
         const int own = this_item().get_local_linear_id(), start = side < 0 ? count - 1 : 0;
-        const Type *outside = nullptr;
+        Type *outside = nullptr;
         ((outside = &edge), ...);
         cells[own] = in[start];
         sycl::group_barrier(this_item().get_group());

@@ -34,6 +34,10 @@ using bfloat162 = narrow_pair<bfloat16>;
 // A pair with one value in both places.
 template <class Half> narrow_pair<Half> twice(Half value) { return {value, value}; }
 
+//: swapped
+// A pair the other way round.
+template <class Half> narrow_pair<Half> swapped(narrow_pair<Half> pair) { return {pair.y, pair.x}; }
+
 //: in_float
 // Computes in float and rounds once, for a 16-bit float or for each half of a pair.
 template <class Function, class Half, class... Others> Half in_float(Function function, Half first, Others... others) {

@@ -185,7 +185,7 @@ inline void run_on_host(sycl::queue &queue, host_function function, void *data) 
 }
 
 //: sycl_status sycl_success sycl_out_of_memory sycl_not_ready sycl_failure
-enum sycl_status { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
+enum sycl_status : int { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
 
 //: last_error
 inline thread_local sycl_status last_error = sycl_success;
