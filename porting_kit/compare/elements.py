@@ -149,9 +149,11 @@ def _as_copied(allocation: Allocation, typed: list[tuple[Allocation, Element]]) 
 def _declared(code: DeviceCode, allocation: Allocation) -> Element | None:
     if allocation.fill is None and allocation.name in code.symbols:
         return element_of(code, code.symbols[allocation.name])
-    named = (_named(code, allocation, name) for name in (allocation.declared_type, allocation.library_type) if name)
-    element = next(filter(None, named), None)
-    if element and element.name == f"{allocation.library_type}2":
+    part = (allocation.library_type or "").removeprefix("complex ")
+    element = next(
+        filter(None, (_named(code, allocation, name) for name in (allocation.declared_type, part) if name)), None
+    )
+    if element and part != allocation.library_type and element.name == f"{part}2":
         return replace(element, is_complex=True)
     return element
 
@@ -169,9 +171,9 @@ def _choose(declared: Element | None, passed: list[Element]) -> Element | None:
     """A buffer that is used as several types is a pool, and is compared byte for byte."""
     if declared is None:
         return passed[0] if len(passed) == 1 else BYTE if passed else None
-    own = {leaf.dtype for leaf in declared.leaves}
-    others = {leaf.dtype for each in passed for leaf in each.leaves if leaf.dtype.itemsize > 1} - own
-    return BYTE if others and any(dtype.kind == "f" for dtype in own) else declared
+    own = {(leaf.dtype, leaf.bfloat) for leaf in declared.leaves}
+    others = {(leaf.dtype, leaf.bfloat) for each in passed for leaf in each.leaves if leaf.dtype.itemsize > 1} - own
+    return BYTE if others and any(dtype.kind == "f" or bfloat for dtype, bfloat in own) else declared
 
 
 def _as_passed(code: DeviceCode, allocation: Allocation) -> list[Element]:

@@ -12,6 +12,7 @@ from porting_kit.compare.reference import Reference, misbehaviour, shortcoming
 from porting_kit.compare.verdicts import Tolerance, Verdict, worst
 from porting_kit.recording.journal import Allocation, Bytes, Run
 
+_AGREED = frozenset({"identical", "close"})
 _IN_SOME_RUNS = "It is right in some runs, so look for a race, a missing wait or uninitialised memory"
 
 
@@ -54,7 +55,11 @@ def judge(
 ) -> Judgement:
     deciding = _decide(reference, runs, tolerance, check)
     if unfused and tolerance.rtol is None and tolerance.atol is None and may_be_fusion(deciding):
-        deciding = _allowing_for_fusion(deciding, _decide(unfused.reference, unfused.runs, tolerance, check))
+        apart = _decide(unfused.reference, unfused.runs, tolerance, check)
+        if apart.verdict in _AGREED:
+            deciding = _allowing_for_fusion(
+                deciding, apart, _decide(reference, runs, replace(tolerance, rtol=SURE), check)
+            )
     stdout = "ignored" if tolerance.ignores("stdout") else deciding.stdout
     return replace(deciding, runs=tuple(runs), stdout=stdout, unfused=unfused)
 
@@ -69,15 +74,14 @@ def may_be_fusion(judgement: Judgement) -> bool:
     return bool(judgement.run and not misbehaviour(judgement.run) and rounded and all(slight))
 
 
-def _allowing_for_fusion(fused: Judgement, unfused: Judgement) -> Judgement:
-    if unfused.verdict not in {"identical", "close"}:
-        return fused
+def _allowing_for_fusion(fused: Judgement, unfused: Judgement, widened: Judgement) -> Judgement:
+    """Two other builds that agree cannot vouch for a large error: a wrong term may be zero unless it is fused."""
     reason = (
         f"with no fused multiply-adds, {unfused.reason}. The two compilers fuse different ones, and then {fused.reason}"
     )
-    buffers = tuple(replace(each, verdict="close") if each.verdict == "different" else each for each in fused.buffers)
-    stdout = "close" if fused.stdout == "different" else fused.stdout
-    return replace(fused, verdict="close", reason=reason, buffers=buffers, stdout=stdout)
+    if widened.verdict in _AGREED:
+        return replace(widened, verdict="close", reason=reason)
+    return replace(fused, verdict="inconclusive", reason=reason)
 
 
 def _decide(reference: Reference, runs: Sequence[Run], tolerance: Tolerance, check: Check) -> Judgement:
@@ -136,7 +140,7 @@ def _judge_run(reference: Reference, run: Run, tolerance: Tolerance, check: Chec
             findings.append(("inconclusive", f"the port writes the file {name}, which the original does not"))
 
     verdict = worst(each for each, _ in findings)
-    agreed = verdict in {"identical", "close"}
+    agreed = verdict in _AGREED
     reason = (
         _summary(reference, buffers, verdict, tolerance)
         if agreed

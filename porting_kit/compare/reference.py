@@ -124,7 +124,7 @@ def establish(code: DeviceCode, base: Run, varied: list[Run], disguised: list[Ru
                 "" if run is base else " when run again with other contents of fresh memory or another order of threads"
             )
             return Reference(base, f"the original {problem}{when}")
-    if code.kernels and not base.launched:
+    if code.kernels and not base.launched and "no-launch" not in base.mentions:
         return Reference(base, f"the original launched none of its kernels{_last_words(base)}. Does it need arguments?")
     if unlike := [run for run in varied if _sizes(run) != _sizes(base)]:
         return Reference(base, f"the memory that the original allocates {_cause(base, unlike)}", unsteady=True)
@@ -189,4 +189,6 @@ def _cause(base: Run, differing: list[Run]) -> str:
 
 def _all_nan(baseline: numbers.Baseline) -> bool:
     values = baseline.values if baseline.unwritten is None else baseline.values[~baseline.unwritten]
-    return values.dtype.kind == "f" and values.size > 0 and bool(np.isnan(values.flat[0]) and np.isnan(values).all())
+    if not values.size or (values.dtype.kind != "f" and not baseline.bfloat):
+        return False
+    return bool(np.isnan(baseline.number(values.flat[0])) and np.isnan(baseline.number(values)).all())

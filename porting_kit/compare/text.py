@@ -17,6 +17,7 @@ _ADDRESS = re.compile(r"0x[0-9a-f]{9,}")
 _DEVICE_NAME = "DEVICE_NAME"
 # The names that each dialect gives to the same thing.
 _SYNONYMS = dict.fromkeys(["hipSuccess", "sycl_success"], "cudaSuccess")
+_PORT_SUFFIX = re.compile(r"\.(?:hip|sycl\.cpp)\b")  # in __FILE__
 _MOST_LINES_TO_ALIGN = 2000
 _MANY_WORDS = 1000
 
@@ -67,6 +68,11 @@ class ExpectedText:
         )
         self.lines = self.arrange(self.run)
         self._word_count = sum(len(line.words) for line in self.lines)
+        for place in self.run.places:
+            for index, line in enumerate(self.lines):
+                if found := re.search(rf"{re.escape(place)}\b", line.text):
+                    position = len(_lines(line.text[: found.end()], self.run.device)[0].words) - 1
+                    self.incidental[index, position] = "a line of the source"
 
     def arrange(self, run: Run) -> list[Line]:
         """The host's lines in their order, and then the kernels', which have none."""
@@ -169,7 +175,8 @@ class ExpectedText:
 def _lines(text: str, device: str) -> list[Line]:
     lines = []
     for number, line in enumerate(text.split("\n"), 1):
-        words = _WORD.findall(line.replace(device, f" {_DEVICE_NAME} ") if device else line)
+        plain = line.replace(device, f" {_DEVICE_NAME} ") if device else line
+        words = _WORD.findall(_PORT_SUFFIX.sub(".cu", plain))
         if words:
             lines.append(Line(number, line, tuple(_SYNONYMS.get(word, word) for word in words)))
     return lines

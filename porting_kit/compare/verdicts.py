@@ -11,7 +11,7 @@ Verdict = Literal["identical", "close", "inconclusive", "different"]
 _BEST_FIRST: tuple[Verdict, ...] = ("identical", "close", "inconclusive", "different")
 # By the size of the float. docs/comparing.md gives the reasons.
 DEFAULT_TOLERANCES = {2: 2e-3, 4: 1e-5, 8: 1e-12}
-_BFLOAT_TOLERANCE = 1.6e-2
+_BFLOAT_TOLERANCE = 8e-3
 # A port may stray this many times as far as the reference does from itself, where atomics reorder its sums.
 SPREAD_MULTIPLE = 8
 # A reference that varies by more than this, relatively, cannot vouch for anything.

@@ -117,6 +117,7 @@ class Run:
     costs: dict[CostKind, Cost] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
     paths: dict[str, str] = field(default_factory=dict)  # on the engine: by kernel, why it ran on fibers, or ""
+    places: list[str] = field(default_factory=list)  # printed, and from __FILE__ and __LINE__
     for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
 
     @property

@@ -57,5 +57,5 @@ def language_flags(prefix: Path, dialect: GpuDialect, side: Literal["host", "dev
 
 
 # Old code that nvcc accepts with a warning, and clang by default does not.
-LENIENCE = ("-w", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal")
+LENIENCE = ("-w", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal", "-fno-strict-aliasing")
 C_LENIENCE = ("-fcommon", "-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion")

@@ -9,7 +9,7 @@ from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments, skip
-from porting_kit.translate import tables
+from porting_kit.translate import hip_libraries, tables
 
 _Edit = tuple[Span, str]
 
@@ -20,6 +20,7 @@ def expanded(parsed: Parsed, dialect: str) -> tuple[Sources, list[Note]] | None:
     for each in filter(None, (syntax.macro_at(token) for token in parsed.tokens if token.directive is token)):
         macros.setdefault(each.name.text, []).append(each)
     needs_arguments = {name for name, row in tables.rows(dialect).items() if row.forms and -1 not in row.forms}
+    needs_arguments |= hip_libraries.NEED_ARGUMENTS if dialect == "hip" else set()
     uses: dict[str, list[Token]] = {}
     for token in parsed.tokens:
         if token.text in macros and token.previous.text not in {"define", "undef"}:
@@ -29,7 +30,7 @@ def expanded(parsed: Parsed, dialect: str) -> tuple[Sources, list[Note]] | None:
         macro = _chosen(macros[name], needs_arguments)
         if (
             macro
-            and _hides_a_name(macro, found, needs_arguments)
+            and (_hides_a_name(macro, found, needs_arguments) or _takes_a_name(parsed, macro, needs_arguments))
             and not (dialect == "hip" and is_prefix(macro, found))
         ):
             written = [edit for use in found if (edit := _written_out(macro, use))]
@@ -89,6 +90,11 @@ def _chosen(definitions: list[syntax.Macro], names: set[str]) -> syntax.Macro | 
     of_cuda = [each for each in definitions if any(token.text == "cuda" or token.text in names for token in each.body)]
     others = [each for each in definitions if any(token.text.startswith("hip") for token in each.body)]
     return of_cuda[0] if len(of_cuda) == 1 and len(others) == len(definitions) - 1 else None
+
+
+def _takes_a_name(parsed: Parsed, macro: syntax.Macro, names: set[str]) -> bool:
+    """As a program's own `__shfl` for newer CUDA does, which would catch the port's calls of the real one."""
+    return macro.name.text in names and any(each.text in names and each in parsed.meanings for each in macro.body)
 
 
 def _hides_a_name(macro: syntax.Macro, uses: list[Token], names: set[str]) -> bool:

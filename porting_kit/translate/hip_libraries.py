@@ -13,6 +13,15 @@ _BLAS_SWITCHES = {
     ),
     r"cublasHgemm": "#define HIPBLAS_USE_HIP_HALF  // or a half is an unsigned short to hipBLAS",
 }
+_OF_TYPES = ("cublasGemmEx", "cublasGemmBatchedEx", "cublasGemmStridedBatchedEx")
+_ELEMENTS = {"S": "float", "D": "double", "C": "hipComplex", "Z": "hipDoubleComplex"}
+# By their places, the parameters that hipBLAS has with other consts than cuBLAS.
+_CASTS = {
+    "cublasGemmBatchedEx": {7: "const void **", 10: "const void **", 14: "void **"},
+    **{f"cublas{letter}getrsBatched": {4: f"{name} *const *"} for letter, name in _ELEMENTS.items()},
+    **{f"cublas{letter}getriBatched": {2: f"{name} *const *", 4: "int *"} for letter, name in _ELEMENTS.items()},
+}
+NEED_ARGUMENTS = frozenset({*_OF_TYPES, *_CASTS})
 
 
 def rewrite(translation: Translation) -> None:
@@ -55,9 +64,15 @@ def _blas(translation: Translation) -> None:
         translation.headers.append("#include <hip/hip_fp16.h>")
     if any("bfloat" in each for each in narrow):
         translation.headers.append("#include <hip/hip_bf16.h>")
-    for name in ("cublasGemmEx", "cublasGemmBatchedEx", "cublasGemmStridedBatchedEx"):
+    for name in _OF_TYPES:
         for token in translation.spelled(name):
             _convert_compute_type(translation, token)
+    for name, casts in _CASTS.items():
+        for token in translation.spelled(name):
+            for place, given in enumerate(arguments(syntax.call_opening(token))):
+                if place in casts:
+                    bare = syntax.is_primary(given)
+                    translation.editor.wrap(given, f"({casts[place]})" + "(" * (not bare), ")" * (not bare))
 
 
 def _is_used(translation: Translation, name: str) -> bool:

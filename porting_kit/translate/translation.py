@@ -14,7 +14,7 @@ from porting_kit.source.parse import Function, Parsed
 from porting_kit.source.tokens import Span, Token
 from porting_kit.translate import expansion, includes, tables
 from porting_kit.translate.edits import Editor
-from porting_kit.translate.helpers import Helpers
+from porting_kit.translate.helpers import VECTOR_TYPES, Helpers
 from porting_kit.translate.port import LineMap, Port, helpers_name, port_names
 
 _LOOKS_LIKE_CUDA = re.compile(r"cuda[A-Z]\w*")
@@ -23,6 +23,7 @@ _OVERLOADED = re.compile(r"__|cuda|atomic|make_|(min|max|sqrt|exp|log|pow|fabs|a
 _GRAPH_ADVICE = {"hip": "Its names are HIP's own for graphs.", "sycl": "Submit the same work to a queue instead."}
 _ONCE_PER_FILE = frozenset(
     {
+        "aliasing",
         "bindings",
         "graph",
         "error-code",
@@ -156,6 +157,9 @@ class Translation:
             self.editor.replace(token, _DEVICE_PASS[self.dialect])
         elif token.text in {"asm", "__asm__", "__asm"} and function and function.on_device:
             self.note(token, "inline-ptx")
+        elif function and function.on_device and _casts_a_pointer(token):
+            self.note(token, "aliasing")
+            return False
         elif token.text.startswith("cuda") and token.next.text == "##":
             self._pasted(token)
         elif token.text in tables.graph_names() and self.is_builtin(token):
@@ -212,6 +216,12 @@ class Translation:
             self.editor.remove(Span(span.first, span.last.next))
         else:
             self.editor.replace(Span(span.first, span.last.next), "{}")
+
+
+def _casts_a_pointer(token: Token) -> bool:
+    """By `reinterpret_cast`, or in C's way to a vector type."""
+    in_c = token.text in VECTOR_TYPES and token.previous.text in {"(", "const"} and token.next.text == "*"
+    return token.text == "reinterpret_cast" or (in_c and token.next.next.text == ")")
 
 
 def _tests_definition(token: Token) -> bool:

@@ -10,6 +10,7 @@ from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.parse import Parsed
+from porting_kit.source.places import printed_places
 
 _VARIED = (Conditions(fill=1, order=1), Conditions(order=2))
 # These tell the fill from the order as the cause of a difference, and measure the spread that atomics bring.
@@ -38,6 +39,9 @@ def run_original(
     for allocation in runs.base.allocations:
         if allocation.receiver and (declared := types.get(allocation.receiver[:2])):
             allocation.declared_type = _pointee(declared, allocation.receiver[2])
+    runs.base.places = printed_places(parsed, runs.base.stdout)
+    if _only_includes_kernels(parsed):
+        runs.base.mentions.add("no-launch")
     if not shortcoming(runs.base) and not misbehaviour(runs.base):
         topics = runs.base.mentions & (set(_DISGUISES) if runs.base.stdout or runs.base.files else {"device"})
         runs = OriginalRuns(runs.base, run(*_VARIED), run(*(_DISGUISES[each] for each in sorted(topics))))
@@ -59,6 +63,14 @@ def run_port(build: Build, trials: list[Conditions], invocation: Invocation, mon
 def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor) -> Run:
     # Each kernel's first launch is repeated, so this may take a few times as long.
     return build.run(Conditions("time", lanes=lanes), replace(invocation, timeout=3 * invocation.timeout), monitor)
+
+
+def _only_includes_kernels(parsed: Parsed) -> bool:
+    """A program that launches nothing may still share a header with some that do."""
+    units = {each.name for each in parsed.sources.units}
+    if any(each.is_kernel and each.at.file in units for each in parsed.functions):
+        return False
+    return not any(token.text == "<<<" or token.text.startswith("cudaLaunch") for token in parsed.tokens)
 
 
 def _pointee(declared: str, subscripts: int) -> str | None:

@@ -229,14 +229,17 @@ class Session:
         if not self._builds["cuda"].code.fuses:
             return None
         self._begin(dialect, "running with no fused multiply-adds")
-        original, port = (
-            self._backends[each].build(
-                replace(self._builds[each].sources, contracts=False), self._subject.link_flags, self._monitor
+        try:
+            original, port = (
+                self._backends[each].build(
+                    replace(self._builds[each].sources, contracts=False), self._subject.link_flags, self._monitor
+                )
+                for each in ("cuda", dialect)
             )
-            for each in ("cuda", dialect)
-        )
-        _, reference = runs.run_original(self._subject.parsed, original, invocation, self._monitor)
-        made = runs.run_port(port, self._backends[dialect].trials(port), invocation, self._monitor)
+            _, reference = runs.run_original(self._subject.parsed, original, invocation, self._monitor)
+            made = runs.run_port(port, self._backends[dialect].trials(port), invocation, self._monitor)
+        except (BuildError, ToolchainError):
+            return None  # the verdict on the real builds stands
         return Unfused(reference, tuple(made))
 
     def _await_original(self, dialect: str, pending: Future[_Ran | _NotRun]) -> _Ran | _NotRun:

@@ -174,6 +174,26 @@ def test_cub_selections(to):
 
 
 @BOTH
+def test_sums_are_as_wide_as_the_operation_makes_them(to):
+    program = pk.loads("""#include <cub/cub.cuh>
+    #include <thrust/transform_reduce.h>
+    int main() {
+        unsigned char *ones; float *halves; int *out; void *room; size_t bytes = 1 << 16;
+        cudaMallocManaged(&ones, 1000), cudaMallocManaged(&halves, 400);
+        cudaMallocManaged(&out, 8008), cudaMalloc(&room, bytes);
+        for (int i = 0; i < 1000; ++i) ones[i] = 1, halves[i % 100] = 0.5f;
+        cub::DeviceScan::ExclusiveSum(room, bytes, ones, out, 1000);
+        cub::DeviceScan::InclusiveSum(room, bytes, ones, out + 1000, 1000);
+        cub::DeviceReduce::Reduce(room, bytes, halves, out + 2000, 100, cub::Sum(), 0);
+        cudaDeviceSynchronize();
+        const thrust::identity<bool> truth;
+        out[2001] = thrust::transform_reduce(thrust::device, out, out + 11, truth, 0, thrust::plus<int>());
+    }""")
+    for arrays, _ in results(program, to):
+        assert arrays["out"].tolist() == [*range(1000), *range(1, 1001), 50, 10]
+
+
+@BOTH
 def test_thrust(to):
     x = steps(301).astype(int)
     order, odd = np.argsort(-x, kind="stable"), x[x % 2 != 0]

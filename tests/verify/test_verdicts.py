@@ -336,16 +336,26 @@ ESCAPE = """float re = 0, im = 0;
     }"""
 
 
-def test_compilers_that_fuse_other_multiplies_are_close_and_a_rare_fault_is_not():
+def test_fusing_that_changes_a_count_proves_nothing_and_a_rare_fault_is_different():
     original = program(ESCAPE, launch="k<<<64, 64>>>(x);", count=4096)
     verdict, reason = judged(original, dialect="sycl")
-    assert verdict == "close" and "with no fused multiply-adds, 1 buffer agrees bit for bit" in reason
+    assert verdict == "inconclusive" and "with no fused multiply-adds, 1 buffer agrees bit for bit" in reason
     assert judged(original, "x[i] < 300", "x[i] < (i == 77 ? 2 : 300)", dialect="sycl")[0] == "different"
+
+
+@pytest.mark.slow
+def test_a_wrong_term_that_is_zero_unless_fused_is_no_match():
+    kernel = "const float a = 1.1f + i, b = 3.3f + i, p = a * b; x[i] = i % 16 ? p : 1e7f * (a * b - p);"
+    assert judged(program(kernel, type_name="float"), "1e7f", "-3e9f", dialect="sycl")[0] in {
+        "different",
+        "inconclusive",
+    }
 
 
 def test_bfloats_may_differ_in_their_last_places():
     original = program("x[i] = __float2bfloat16(i + 64);", type_name="__nv_bfloat16", head="#include <cuda_bf16.h>")
     assert judged(original, "i + 64", "(i + 64) * 1.005f")[0] == "close"
+    assert judged(original, "i + 64", "(i + 64) * 1.02f")[0] == "different"
     verdict, reason = judged(original, "i + 64", "i + 64 + (i == 6) * 10")
     assert verdict == "different" and "x[6] is 80.0 where the original has 70.0" in reason
 
@@ -355,3 +365,39 @@ def test_aligned_host_memory_is_fresh_too(allocate):
     launch = f"void *fresh; {allocate}; cudaMemcpy(x, fresh, 1024, cudaMemcpyHostToDevice); k<<<4, 64>>>(x);"
     verdict, reason = judged(program("x[i] += 1;", launch=launch))
     assert verdict == "inconclusive" and "uninitialised" in reason
+
+
+def test_bfloats_that_are_all_nan_or_share_a_pool_with_integers():
+    bfloats = {"type_name": "__nv_bfloat16", "head": "#include <cuda_bf16.h>"}
+    assert "NaN throughout" in judged(program("x[i] = __float2bfloat16(sqrtf(-1.0f - i));", **bfloats))[1]
+    bfloats["head"] += "\n__global__ void number(int *at) { at[threadIdx.x] = threadIdx.x + 1; }"
+    launch = "k<<<1, 128>>>(x); number<<<1, 8>>>((int *)(x + 128));"
+    pool = program("x[i] = __float2bfloat16(i + 1);", launch=launch, **bfloats)
+    assert judged(pool, "threadIdx.x + 1;", "5000 - threadIdx.x;")[0] == "different"
+
+
+def test_pairs_that_a_library_fills_as_reals_are_not_complex():
+    launch = """curandGenerator_t g; curandCreateGenerator(&g, CURAND_RNG_PSEUDO_DEFAULT);
+        curandGenerateUniform(g, (float *)x, 512); k<<<4, 64>>>(x);"""
+    kernel = "x[i].x = 1000 + 1000 * x[i].x; x[i].y = 0.001f * x[i].y;"
+    original = program(kernel, launch=launch, type_name="float2", head="#include <curand.h>")
+    assert judged(original, "0.001f", "-0.01f")[0] == "different"
+
+
+def test_amds_conversions_of_halves_truncate():
+    original = program("x[i] = __half2int_rn(__float2half(i + 0.75f));", head="#include <cuda_fp16.h>")
+    assert judged(original)[0] == "identical"
+    assert judged(original, "half_as<int>(rintf(float(", "((__half2int_rn(")[0] == "different"
+
+
+def test_a_printed_line_of_the_source_is_set_aside_and_a_result_beside_it_is_not():
+    head = '#define LOG(n) printf("%s:%d: %d found in %s:%d\\n", __FILE__, __LINE__, n, __FILE__, n)'
+    original = program("x[i] = i;", "LOG(h[3]);", head=head)
+    assert judged(original, "#define LOG", "\n\n#define LOG")[0] == "identical"
+    assert judged(original, "__FILE__, n)", "__FILE__, n + 1)")[0] == "different"
+
+
+def test_a_program_need_not_launch_the_kernels_of_a_header(tmp_path):
+    (tmp_path / "shared.h").write_text("__global__ void unused() {}")
+    (tmp_path / "main.cu").write_text('#include "shared.h"\nint main() { puts("hello"); }')
+    assert pk.load(tmp_path / "main.cu").verify(to="hip", timed=False).verdicts == {"hip": "identical"}

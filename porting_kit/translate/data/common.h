@@ -95,3 +95,24 @@ template <class Part> PORTABLE unsigned distance_by_parts(unsigned x, unsigned y
     }
     return sum;
 }
+
+//: unfused_sum
+// Rounded by itself, and never fused with a multiply.
+template <class Real> PORTABLE Real unfused_sum(Real a, Real b) {
+#pragma clang fp contract(off)
+    return a + b;
+}
+
+//: unfused_difference
+// Rounded by itself, and never fused with a multiply.
+template <class Real> PORTABLE Real unfused_difference(Real a, Real b) {
+#pragma clang fp contract(off)
+    return a - b;
+}
+
+//: unfused_product
+// Rounded by itself, and never fused with an add.
+template <class Real> PORTABLE Real unfused_product(Real a, Real b) {
+#pragma clang fp contract(off)
+    return a * b;
+}

@@ -34,7 +34,7 @@ def apply(translation: Translation, reach: Reach, token: Token) -> bool:
         name = Span(syntax.qualified_start(token), token)
         translation.editor.wrap(
             name,
-            translation.helpers.code("[](auto &&...arguments) { return "),
+            translation.helpers.code("[](auto &&...arguments) -> decltype(auto) { return "),
             translation.helpers.code("(arguments...); }"),
         )
         return True

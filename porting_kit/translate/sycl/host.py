@@ -104,6 +104,7 @@ def _factors(span: Span) -> list[Span]:
 
 def rewrite_launches(translation: Translation, streams: bool) -> None:
     editor, code = translation.editor, translation.helpers.code
+    texts = {file.name: file.text for file in translation.parsed.files}
     for launch in filter(None, map(syntax.launch_at, translation.parsed.tokens)):
         function = translation.function_at(launch.opening)
         if function and function.on_device:
@@ -113,7 +114,12 @@ def rewrite_launches(translation: Translation, streams: bool) -> None:
         if launch.call:
             # With ##, the comma goes when a macro is given no arguments for the kernel.
             separator = {")": "", "__VA_ARGS__": ", ##"}.get(launch.call.next.text, ", ")
-            editor.replace(Span(launch.opening, launch.call), *opening, separator)
+            if "#" in texts[launch.opening.file][launch.opening.end : launch.closing.start]:
+                # An #if among the sizes must keep its lines.
+                editor.replace(launch.opening, opening[0])
+                editor.replace(Span(launch.closing, launch.call), ")", separator)
+            else:
+                editor.replace(Span(launch.opening, launch.call), *opening, separator)
         else:
             # The arguments follow the macro that this is in.
             editor.insert_before(syntax.postfix_start(launch.callee), code("[&](auto... arguments) { "))

@@ -17,7 +17,8 @@ def apply(translation: Translation, reach: Reach, token: Token) -> bool:
     if token.text not in INDEX_QUERIES or not translation.is_builtin(token):
         return False
     query, member = f"{reach.item_at(token)}.{INDEX_QUERIES[token.text]}", token.next.next
-    if token.next.text == "." and member.text in _DIMENSIONS:
+    macro = translation.macros.get(token.directive) if token.directive else None
+    if token.next.text == "." and member.text in _DIMENSIONS and not (macro and member.text in macro.parameters):
         span, text = Span(token, member), f"{query}({_DIMENSIONS[member.text]})"
         translation.editor.replace(span, text if _width_is_harmless(translation, span) else f"unsigned({text})")
     else:

@@ -1,5 +1,6 @@
 """Turns each kernel into a host function that submits its body."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from porting_kit.translate.sycl.reach import Reach
 from porting_kit.translate.translation import Translation
 
 _STEPS = frozenset({"++", "--"})
+_REFERENCE = re.compile(r"&\s*(__restrict\w*)?$|\(&\s*(__restrict)?\)[][\d]+$")
 
 
 @dataclass
@@ -203,7 +205,7 @@ def _copy_parameters(translation: Translation, kernel: Function, wrapper: _Wrapp
     for parameter in kernel.parameters:
         name = parameter.name.text
         uses = translation.spelled_for(kernel, name)
-        if name and parameter.type.endswith("&"):
+        if name and _REFERENCE.search(parameter.type):
             # Capturing it would copy what it refers to.
             address = translation.helpers.fresh(f"{name}_address", reuse=True)
             wrapper.captures.append(f"{address} = &{name}")

@@ -49,7 +49,7 @@ template <class Global, class Type> bool publish(Global &global, Type *address) 
     return true;
 }
 
-enum sycl_status { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
+enum sycl_status : int { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
 inline thread_local sycl_status last_error = sycl_success;
 
 // Turns an exception, or an allocation that gives null, into a status.

@@ -62,8 +62,10 @@ long span(const char *op, int rows, int columns, Typed matrix) {
 
 const char *name_of(int type) {
     switch (type) {
-    case real_32: case complex_32: return "float";
-    case real_64: case complex_64: return "double";
+    case real_32: return "float";
+    case real_64: return "double";
+    case complex_32: return "complex float";
+    case complex_64: return "complex double";
     case real_16: return "__half";
     case brain_16: return "__nv_bfloat16";
     case int_8: return "signed char";

@@ -69,7 +69,8 @@ template <class Real> void execute(const Plan &plan, Real *in, bool real_in, Rea
     const Layout from(plan, plan.in, real_out, real_in && in == out), to(plan, plan.out, real_in, real_out && in == out);
     for (const auto &[data, layout, real] : {std::tuple(in, from, real_in), {out, to, real_out}}) {
         const long last = layout.at(plan.batch - 1, layout.shape[0] - 1, layout.shape[1] - 1, layout.shape[2] - 1);
-        require_on_device(name, data, (last + 1) * (2 - real) * sizeof(Real)), note_type(data, type_name<Real>);
+        require_on_device(name, data, (last + 1) * (2 - real) * sizeof(Real));
+        note_type(data, (std::string(real ? "" : "complex ") + type_name<Real>).c_str());
     }
     const auto [width, height, depth] = real_in ? from.shape : to.shape;
     std::vector<Value> values(width * height * depth);

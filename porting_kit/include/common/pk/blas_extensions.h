@@ -7,6 +7,15 @@ using Data = PK_DATA_TYPE;
 using Algorithm = LIB(GemmAlgo_t);
 constexpr Status unsupported = CONSTANT(STATUS_NOT_SUPPORTED);
 
+// hipBLAS's tables and pivots are less const than cuBLAS's.
+#ifdef CUBLAS_API_H_
+template <class T> using Read = const T;
+template <class T> using Table = T *const *;
+#else
+template <class T> using Read = T;
+template <class T> using Table = T **;
+#endif
+
 // It decides the type of a product's factors.
 struct Compute {
     int type;
@@ -72,8 +81,8 @@ inline Status gemm_of_types(PK_SHAPE, const void *alpha, const void *a, Data a_t
                             const void *beta, void *c, Data c_type, int ldc, Compute compute, Algorithm) {
     return PK_OF_TYPES.once(handle, a, b, c);
 }
-inline Status gemm_each_of_types(PK_SHAPE, const void *alpha, const void *const *a, Data a_type, int lda, const void *const *b, Data b_type,
-                                 int ldb, const void *beta, void *const *c, Data c_type, int ldc, int count, Compute compute, Algorithm) {
+inline Status gemm_each_of_types(PK_SHAPE, const void *alpha, Table<const void> a, Data a_type, int lda, Table<const void> b, Data b_type,
+                                 int ldb, const void *beta, Table<void> c, Data c_type, int ldc, int count, Compute compute, Algorithm) {
     return PK_OF_TYPES.each(handle, a, b, c, count);
 }
 inline Status gemm_strided_of_types(PK_SHAPE, const void *alpha, const void *a, Data a_type, int lda, long long step_a, const void *b,
@@ -152,13 +161,13 @@ template <class T> Status getrf_each(Handle handle, int n, T *const *a, int lda,
     });
 }
 template <class T>
-Status getrs_each(Handle handle, Op op, int n, int columns, const T *const *a, int lda, const int *pivots, T *const *b, int ldb, int *info, int count) {
+Status getrs_each(Handle handle, Op op, int n, int columns, Read<T> *const *a, int lda, const int *pivots, T *const *b, int ldb, int *info, int count) {
     *info = 0;
     return solve_each("lapack::getrs_batch", handle, count, nullptr, [&](Passing pass, long i) {
         return getrs(pass(op), n, columns, PK_OF_BATCH(a, lda), pivots ? pass(pivots + i * n) : nullptr, PK_OF_BATCH(b, ldb)), 0;
     });
 }
-template <class T> Status getri_each(Handle handle, int n, const T *const *a, int lda, const int *pivots, T *const *c, int ldc, int *infos, int count) {
+template <class T> Status getri_each(Handle handle, int n, Read<T> *const *a, int lda, Read<int> *pivots, T *const *c, int ldc, int *infos, int count) {
     return solve_each("lapack::getri_batch", handle, count, infos, [&](Passing pass, long i) {
         return getri(n, PK_OF_BATCH(a, lda), pivots ? pass(pivots + i * n) : nullptr, PK_OF_BATCH(c, ldc));
     });

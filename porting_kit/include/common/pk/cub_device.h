@@ -16,7 +16,11 @@ template <class Work> PK_STATUS on_device(const char *name, void *workspace, siz
 template <class T, class In, class Op> T tree(In in, size_t count, Op op) {
     return count == 1 ? T(*in) : op(tree<T>(in, count / 2, op), tree<T>(in + count / 2, count - count / 2, op));
 }
-template <class In, class Op, class T> T reduced(In in, size_t count, Op op, T first) { return count ? op(first, tree<T>(in, count, op)) : first; }
+// CUB accumulates in the type that the operation gives, which may be wider than the input's and the first value's.
+template <class In, class Op, class T> using Total = std::decay_t<std::invoke_result_t<Op, T, typename std::iterator_traits<In>::value_type>>;
+template <class In, class Op, class T> Total<In, Op, T> reduced(In in, size_t count, Op op, T first) {
+    return count ? op(first, tree<Total<In, Op, T>>(in, count, op)) : Total<In, Op, T>(first);
+}
 
 template <class Key, class Value, class Order> void sort(const Key *in, Key *out, const Value *values_in, Value *values_out, size_t count, Order precedes) {
     std::vector<std::pair<Key, Value>> pairs;
@@ -92,10 +96,11 @@ struct DeviceSegmentedReduce {
 
 struct DeviceScan {
     template <class In, class Out, class Op> static PK_STATUS InclusiveScan(PK_WORKSPACE, In in, Out out, Op op, PK_COUNT) {
-        return detail::on_device("cub::DeviceScan", workspace, bytes, stream, [&] { std::inclusive_scan(in, in + count, out, op); });
+        using Total = detail::Total<In, Op, PK_VALUE(In)>;
+        PK_DO(DeviceScan, std::transform_inclusive_scan(in, in + count, out, op, [](const auto &value) { return Total(value); }))
     }
     template <class In, class Out, class Op, class T> static PK_STATUS ExclusiveScan(PK_WORKSPACE, In in, Out out, Op op, T first, PK_COUNT) {
-        return detail::on_device("cub::DeviceScan", workspace, bytes, stream, [&] { std::exclusive_scan(in, in + count, out, first, op); });
+        PK_DO(DeviceScan, std::exclusive_scan(in, in + count, out, detail::Total<In, Op, T>(first), op))
     }
     template <class In, class Out> static PK_STATUS InclusiveSum(PK_WORKSPACE, In in, Out out, PK_COUNT) {
         return InclusiveScan(workspace, bytes, in, out, Sum(), count, stream);

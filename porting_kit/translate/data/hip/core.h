@@ -81,3 +81,10 @@ template <class Type, class Value> __device__ Type atomic_add_narrow(Type *at, V
         if ((next = atomicCAS(word, old, next)) == old) return before;
     }
 }
+
+//: half_as
+// As in CUDA, a number that is out of range gives the nearest end, and NaN gives 0.
+template <class Integer> __host__ __device__ Integer half_as(float whole) {
+    constexpr long long most = Integer(-1) < 0 ? (1ll << (8 * sizeof(Integer) - 1)) - 1 : Integer(-1), least = Integer(-1) < 0 ? -most - 1 : 0;
+    return whole != whole ? 0 : whole <= float(least) ? Integer(least) : whole >= float(most) ? Integer(most) : Integer(whole);
+}

@@ -23,13 +23,23 @@ template <class Type, class Op> struct converted {
 };
 template <class Type, class Op, class In, class = void> using converting_iterator = oneapi::dpl::transform_iterator<In, converted<Type, Op>>;
 
+//: total_of as_total
+#include <oneapi/dpl/execution>
+#include <oneapi/dpl/iterator>
+// CUB accumulates in the type that the operation gives, which may be wider than the input's and the first value's.
+template <class In, class Op, class Type = value_of<In>> using total_of = std::decay_t<std::invoke_result_t<Op, Type, value_of<In>>>;
+template <class Total> struct as_total {
+    template <class Given> Total operator()(const Given &given) const { return given; }
+};
+
 //: device_reduce
 // As cub::DeviceReduce, which leaves its result on the device.
 struct device_reduce {
     template <class In, class Out, class Op, class Type>
     static sycl_status Reduce(void *room, size_t &bytes, In in, Out out, size_t count, Op op, Type first, stream_t stream = nullptr) {
         return unless_asked(room, bytes, [&] {
-            leave(out, oneapi::dpl::reduce(dpl_policy(stream), in, in + count, first, op), stream);
+            using Total = total_of<In, Op, Type>;
+            leave(out, oneapi::dpl::transform_reduce(dpl_policy(stream), in, in + count, Total(first), op, as_total<Total>()), stream);
         });
     }
     template <class In, class Out> static sycl_status Sum(void *room, size_t &bytes, In in, Out out, size_t count, stream_t stream = nullptr) {
@@ -64,11 +74,17 @@ struct device_reduce {
 struct device_scan {
     template <class In, class Out, class Op>
     static sycl_status InclusiveScan(void *room, size_t &bytes, In in, Out out, Op op, size_t count, stream_t stream = nullptr) {
-        return unless_asked(room, bytes, [&] { oneapi::dpl::inclusive_scan(dpl_policy(stream), in, in + count, out, op); });
+        return unless_asked(room, bytes, [&] {
+            const auto wide = oneapi::dpl::make_transform_iterator(in, as_total<total_of<In, Op>>());
+            oneapi::dpl::inclusive_scan(dpl_policy(stream), wide, wide + count, out, op);
+        });
     }
     template <class In, class Out, class Op, class Type>
     static sycl_status ExclusiveScan(void *room, size_t &bytes, In in, Out out, Op op, Type first, size_t count, stream_t stream = nullptr) {
-        return unless_asked(room, bytes, [&] { oneapi::dpl::exclusive_scan(dpl_policy(stream), in, in + count, out, first, op); });
+        return unless_asked(room, bytes, [&] {
+            using Total = total_of<In, Op, Type>;
+            oneapi::dpl::transform_exclusive_scan(dpl_policy(stream), in, in + count, out, Total(first), op, as_total<Total>());
+        });
     }
     template <class In, class Out> static sycl_status InclusiveSum(void *room, size_t &bytes, In in, Out out, size_t count, stream_t stream = nullptr) {
         return InclusiveScan(room, bytes, in, out, std::plus<>(), count, stream);
@@ -94,8 +110,8 @@ struct device_segments {
     static sycl_status Reduce(void *room, size_t &bytes, In in, Out out, size_t count, Begins begins, Ends ends, Op op, Type first, stream_t stream = nullptr) {
         return unless_asked(room, bytes, [&] {
             library_launch(queue_of(stream), count, [=](size_t segment) {
-                Type result = first;
-                for (auto at = begins[segment]; at < ends[segment]; ++at) result = op(result, Type(in[at]));
+                total_of<In, Op, Type> result = first;
+                for (auto at = begins[segment]; at < ends[segment]; ++at) result = op(result, in[at]);
                 out[segment] = result;
             });
         });

@@ -236,8 +236,11 @@ template <class First, class Second, class Result> struct binary_function {
 //: identity_of
 #include <oneapi/dpl/execution>
 #include <oneapi/dpl/functional>
-// Gives its argument back.
-template <class Type = void> using identity_of = oneapi::dpl::identity;
+// Gives its argument back, as a Type.
+template <class Type = void> struct identity_of {
+    Type operator()(const Type &given) const { return given; }
+};
+template <> struct identity_of<void> : oneapi::dpl::identity {};
 
 //: spread_over
 // Calls a function with the members of a tuple.

@@ -1,0 +1,30 @@
+"""Finds where a program has printed `__FILE__` and `__LINE__`, which a right port prints otherwise."""
+
+import re
+from pathlib import PurePosixPath
+
+from porting_kit.source import syntax
+from porting_kit.source.parse import Parsed
+from porting_kit.source.tokens import Token
+
+
+def printed_places(parsed: Parsed, printed: str) -> list[str]:
+    """Such as `main.cu:12`. A number counts only if that line of that file can give `__LINE__`."""
+    names = {file.name: PurePosixPath(file.name).name for file in parsed.sources.files}
+    pattern = rf"\b({'|'.join(map(re.escape, names.values()))})(?:[:(]|\W{{1,3}}(?:at )?[Ll]ine\W{{1,2}})(\d+)\b"
+    if not (found := {each[0]: (each[1], int(each[2])) for each in re.finditer(pattern, printed)}):
+        return []
+    lines = {
+        (names[token.file], line)
+        for token in _giving_lines([token for file in parsed.sources.files for token in file.tokens])
+        for line in range(token.line, (token.next.partner or token).line + 1)
+    }
+    return sorted(text for text, place in found.items() if place in lines)
+
+
+def _giving_lines(tokens: list[Token]) -> list[Token]:
+    macros = [macro for token in tokens if token.directive is token and (macro := syntax.macro_at(token))]
+    giving = {"__LINE__"}
+    while more := {each.name.text for each in macros if any(word.text in giving for word in each.body)} - giving:
+        giving |= more
+    return [token for token in tokens if token.text in giving and not token.directive]
