@@ -15,6 +15,8 @@ from porting_kit.recording.journal import Bytes
 from porting_kit.recording.layout import DeviceCode
 
 Doubt = Literal["fill", "order", "rounding"]
+# With a float's tolerance this is three units in the last place of a transform's peak, by which two right ones differ.
+_SHARE_OF_PEAK = 1 / 32
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,12 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
             blame = _blame(base, unexplained)
             return "rounding" if blame == "order" and spread < np.inf else blame
         baselines.append(Baseline(values, unwritten, varying, spread, leaf.bfloat))
-    if element.is_complex:
-        scale = max(each.typical for each in baselines)
+    if element.is_complex or element.peak:
+        # The lesser peak, since a kernel may have scaled the transform down, or put an outlier among it.
+        peak = element.peak and min(
+            element.peak, max(numbers.peak_of(each.values, each.unwritten) for each in baselines)
+        )
+        scale = max(peak * _SHARE_OF_PEAK, *(each.typical for each in baselines))
         return tuple(replace(each, scale=scale) for each in baselines)
     return tuple(baselines)
 

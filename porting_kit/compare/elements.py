@@ -51,12 +51,16 @@ class Leaf:
 
 @dataclass(frozen=True)
 class Element:
-    """`is_complex`: a library took its two fields for the parts of one number, so they have one magnitude."""
+    """`is_complex`: a library took its two fields for the parts of one number, so they have one magnitude.
+
+    `peak` is that of the allocation, if it has held a Fourier transform.
+    """
 
     name: str
     size: int
     leaves: tuple[Leaf, ...]
     is_complex: bool = False
+    peak: float = 0.0
 
     def view(self, data: Bytes, leaf: Leaf) -> NDArray[Any]:
         """`leaf` of every whole element in `data`, one row each."""
@@ -124,6 +128,7 @@ def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
 def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Element]:
     """By a buffer's declared type; else by a kernel parameter or stored pointer that leads to it, or by a copy."""
     elements = [_choose(_declared(code, each), _as_passed(code, each)) for each in allocations]
+    elements = [each and replace(each, peak=of.peak) for each, of in zip(elements, allocations, strict=True)]
     by_address = {each.address: index for index, each in enumerate(allocations)}
     for index in (pending := [index for index, element in enumerate(elements) if element]):
         element, contents = elements[index] or BYTE, allocations[index].contents

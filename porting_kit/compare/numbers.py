@@ -110,6 +110,15 @@ def scale_of(values: Array, unwritten: Mask | None) -> float:
     return float(distinct[(len(distinct) - 1) // 2]) if len(distinct) else 0.0
 
 
+def peak_of(values: Array, unwritten: Mask | None) -> float:
+    """The largest finite magnitude."""
+    peak = 0.0
+    for part in chunks(values):
+        counted = np.isfinite(values[part]) & (True if unwritten is None else ~unwritten[part])
+        peak = max(peak, float(np.abs(values[part]).max(initial=0, where=counted)))
+    return peak
+
+
 def ulp_distance(left: Array, right: Array) -> Array:
     """How many floats lie between each pair; the two zeros are one."""
     sign = np.uint64(1 << (8 * left.itemsize - 1))

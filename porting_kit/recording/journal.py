@@ -65,6 +65,7 @@ class Allocation:
     flat_launches: list[FlatLaunch] = field(default_factory=list)
     pitch: int | None = None
     library_type: str | None = None  # as a library on the engine uses it
+    peak: float = 0.0  # the largest magnitude that a Fourier transform on the engine has written there
 
     @property
     def is_workspace(self) -> bool:
@@ -200,6 +201,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.allocations[entry["allocation"]].flat_launches.append(launch)
         case "type":
             run.allocations[entry["allocation"]].library_type = entry["name"]
+        case "peak":
+            run.allocations[entry["allocation"]].peak = float.fromhex(entry["hex"])
         case "pitch":
             run.allocations[entry["allocation"]].pitch = entry["bytes"]
         case "stale":

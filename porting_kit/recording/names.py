@@ -38,7 +38,8 @@ class Namer:
     def name(self, allocations: list[Allocation], monitor: Monitor) -> None:
         addresses = dict.fromkeys(address for each in allocations for address in each.stack)
         self._look_up([address for address in addresses if address not in self._sites], monitor)
-        chains = [[site for address in each.stack for site in self._sites[address]] for each in allocations]
+        # A port's SYCL_TRY is a lambda, so one assignment is on its stack twice.
+        chains = [list(dict.fromkeys(site for at in each.stack for site in self._sites[at])) for each in allocations]
         # A wrapper such as `upload` gives all its allocations one name; its callers may tell them apart.
         callers: dict[_Site, set[str]] = defaultdict(set)
         for chain in chains:

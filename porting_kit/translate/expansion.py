@@ -1,5 +1,6 @@
 """Writes out the macros that keep a CUDA name from the translator: by pasting it together, by parting it from its
-arguments, or by standing for several of those. Each use stays on its own lines, so that line numbers hold."""
+arguments, by standing for several of those, or by declaring shared memory. Each use stays on its own lines, so that
+line numbers hold."""
 
 import re
 from dataclasses import replace
@@ -28,10 +29,12 @@ def expanded(parsed: Parsed, dialect: str) -> tuple[Sources, list[Note]] | None:
     plans: dict[Token, list[_Edit]] = {}
     for name, found in uses.items():
         macro = _chosen(macros[name], needs_arguments)
+        if not macro or (dialect == "hip" and is_prefix(macro, found)):
+            continue
         if (
-            macro
-            and (_hides_a_name(macro, found, needs_arguments) or _takes_a_name(parsed, macro, needs_arguments))
-            and not (dialect == "hip" and is_prefix(macro, found))
+            _hides_a_name(macro, found, needs_arguments)
+            or _takes_a_name(parsed, macro, needs_arguments)
+            or (dialect == "sycl" and _declares_shared(macro))
         ):
             written = [edit for use in found if (edit := _written_out(macro, use))]
             plans |= {macro.name: written} if len(written) == len(found) else {}
@@ -90,6 +93,11 @@ def _chosen(definitions: list[syntax.Macro], names: set[str]) -> syntax.Macro | 
     of_cuda = [each for each in definitions if any(token.text == "cuda" or token.text in names for token in each.body)]
     others = [each for each in definitions if any(token.text.startswith("hip") for token in each.body)]
     return of_cuda[0] if len(of_cuda) == 1 and len(others) == len(definitions) - 1 else None
+
+
+def _declares_shared(macro: syntax.Macro) -> bool:
+    """SYCL allocates each such variable elsewhere, by its own name and type."""
+    return len(macro.body) > 1 and any(token.text == "__shared__" for token in macro.body)
 
 
 def _takes_a_name(parsed: Parsed, macro: syntax.Macro, names: set[str]) -> bool:

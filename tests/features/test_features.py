@@ -170,6 +170,17 @@ def test_liberties():
         np.testing.assert_array_equal(report.arrays[dialect]["out"].view(np.float32).reshape(7, 32), expected)
 
 
+@pytest.mark.parametrize("wide", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_shared_memory_under_an_if_in_two_scopes_and_from_a_macro(wide):
+    lane = np.arange(32)
+    expected = [31 - lane + (100.5 if wide else 7), (lane ^ 1) + (lane ^ 2) / 4, (lane ^ 4) + (lane ^ 8) / 2]
+    # The port is made with one branch active, and has to hold for the other too.
+    port = pk.load(HERE / "branches.cu").translate("sycl").code
+    report = pk.load(HERE / "branches.cu", defines=["WIDE"] * wide).verify(sycl=port, to="sycl", timed=False)
+    assert report.ok, report
+    np.testing.assert_array_equal(report.arrays["sycl"]["out"].view(np.float32).reshape(3, 32), expected)
+
+
 @pytest.mark.slow
 def test_shared_memory_of_a_type_that_is_defined_on_the_spot():
     kernel = pk.loads("""template <int N> __global__ void k(int *out) {

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import porting_kit as pk
@@ -83,3 +84,55 @@ def test_the_parts_of_a_complex_result_have_one_magnitude():
     }"""
     assert judged(text, "0.0f};", "1e-8f};").verdicts["hip"] == "close"
     assert judged(text, "0.0f};", "1e-4f};").verdicts["hip"] == "different"
+
+
+TONE = """#include <cufft.h>
+__global__ void fill(cufftComplex *z) { z[threadIdx.x] = {cosf(threadIdx.x * (6.2831853f / 64)), 0.0f}; }
+__global__ void then(cufftComplex *z) { THEN; }
+int main() {
+    cufftComplex *z;
+    cufftHandle plan;
+    cudaStream_t stream;
+    cudaMalloc(&z, 1024 * sizeof *z);
+    fill<<<1, 1024>>>(z);
+    cufftPlan1d(&plan, 1024, CUFFT_C2C, 1);
+    cudaStreamCreate(&stream);
+    cufftSetStream(plan, stream);
+    cufftExecC2C(plan, z, z, CUFFT_FORWARD);
+    then<<<1, 1024>>>(z);
+    cudaStreamDestroy(stream);
+    cufftDestroy(plan);
+}"""
+
+
+@pytest.mark.slow
+def test_the_empty_bins_of_a_pure_tone_are_rounding():
+    report = pk.loads(TONE.replace("THEN", "")).verify(to="sycl", timed=False)
+    assert report.verdicts == {"sycl": "close"}, report
+
+
+def test_a_call_in_a_stream_comes_after_the_default_streams_work():
+    spectrum = pk.loads(TONE.replace("THEN", "")).verify(to="hip", timed=False).arrays["cuda"]["z"]
+    expected = np.fft.fft(np.cos(np.arange(1024) * 2 * np.pi / 64))
+    np.testing.assert_allclose(spectrum.view(np.complex64), expected, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("then", "rounding", "fault"),
+    [
+        ("", "5e-5f", "1e-3f"),  # NumPy's peak is 512, whose last place is 6e-5
+        ("z[threadIdx.x].x /= 1024, z[threadIdx.x].y /= 1024", "5e-8f", "1e-6f"),
+        ("if (threadIdx.x == 3) z[3].x = 1e30f", "5e-5f", "1e-3f"),
+    ],
+)
+def test_a_transform_may_differ_by_the_last_place_of_its_peak_and_no_more(then, rounding, fault):
+    text = TONE.replace("THEN", f"{then}; if (threadIdx.x == 100) z[100].y += 0.0f * 1")
+    assert judged(text, "0.0f * 1", rounding).verdicts["hip"] == "close"
+    assert judged(text, "0.0f * 1", fault).verdicts["hip"] == "different"
+
+
+@pytest.mark.slow
+def test_policies_in_variables_and_a_stream_that_ends_first():
+    report = pk.load(HERE / "policies.cu").verify(timed=False)
+    assert report.ok and "shuffle" in set(report.notes.id), report
+    assert set(report.stdout.values()) == {f"{sum(range(100))} {sum(range(100))} 1\n"}

@@ -100,6 +100,23 @@ def test_renamed_buffers_pair_by_size_and_order():
     )
 
 
+def test_buffers_from_a_checked_wrapper_keep_their_names_in_sycl():
+    report = pk.loads("""#define CHECK(call) if (call) exit(1)
+        __global__ void k(short *a, short *b, int *c) { *a = 1, *b = 2, *c = 3; }
+        int main() {
+            auto shorts = [] { short *p; CHECK(cudaMalloc(&p, 4)); return p; };
+            auto ints = [] { int *p; CHECK(cudaMalloc(&p, 4)); return p; };
+            short *first = shorts();
+            short *second = shorts();
+            k<<<1, 1>>>(first, second, ints());
+        #ifdef SYCL_LANGUAGE_VERSION
+            written for another port
+        #endif
+        }""").verify(to="sycl", timed=False)
+    assert report.verdicts == {"sycl": "identical"} and "own-branch" in set(report.notes.id), report
+    assert [report.arrays["sycl"][name][0] for name in ("first", "second", "p")] == [1, 2, 3]
+
+
 def test_structs_compare_by_field_and_pointers_by_target():
     head = "struct Node { char tag; double weight; Node *next; unsigned flag : 3; float pair[2]; };"
     fill = "Node n; n.tag = i; n.weight = i / 3.0; n.next = x + (i + 1) % 256;"

@@ -1,8 +1,10 @@
 // Lets a library on the host do the work of one on a GPU.
 #include "pk/library.h"
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <set>
 
 #include "observer.h"
@@ -17,8 +19,15 @@ struct State {
     State(const char *name, bool in_headers) : recorded(name, in_headers) {}
 };
 
+// As new work in the stream, which also comes after what the default stream has been given.
+static void take_turn(Stream *stream) {
+    const auto lock = lock_runtime();
+    if (is_stream(stream)) enqueue(stream, [] {});
+    wait_for_stream(stream, false);
+}
+
 LibraryCall::LibraryCall(const char *name, Stream *stream, bool in_headers)
-    : state_(record::in_library() ? nullptr : (wait_for_stream(stream, false), new State(name, in_headers))) {}
+    : state_(record::in_library() ? nullptr : (take_turn(stream), new State(name, in_headers))) {}
 
 LibraryCall::LibraryCall(const char *name)
     : state_(record::in_library() ? nullptr : (wait_for_device(), new State(name, true))) {}
@@ -33,6 +42,16 @@ void note_type(const void *address, const char *type) {
     const auto lock = lock_runtime();
     if (const auto place = record::recording() ? record::place_of(address) : std::nullopt)
         if (noted.insert(place->allocation).second) record::Entry("type").number("allocation", place->allocation).text("name", type);
+}
+
+void note_peak(const void *address, double magnitude) {
+    static auto &peaks = *new std::map<size_t, double>;
+    const auto lock = lock_runtime();
+    const auto place = record::recording() ? record::place_of(address) : std::nullopt;
+    if (!place || !std::isfinite(magnitude) || magnitude <= peaks[place->allocation]) return;
+    char text[32];
+    std::snprintf(text, sizeof text, "%a", peaks[place->allocation] = magnitude);
+    record::Entry("peak").number("allocation", place->allocation).text("hex", text);
 }
 
 static void end_at(const char *kind, const std::string &what) {

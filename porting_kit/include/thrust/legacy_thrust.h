@@ -2,6 +2,7 @@
 #pragma once
 #include <thrust/version.h>
 
+#include <iostream>  // which programs count on Thrust to bring along
 #include <iterator>
 
 #if THRUST_VERSION >= 300000

@@ -52,6 +52,7 @@ def translate(parsed: Parsed) -> Port:
     for token in translation.names:
         if (
             translation.apply_common_rule(token)
+            or host.keep_branch(translation, token)
             or indices.apply(translation, reach, token)
             or groups.apply(translation, reach, token)
             or builtins.apply(translation, reach, token)

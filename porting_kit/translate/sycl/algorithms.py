@@ -9,7 +9,8 @@ from porting_kit.translate.edits import Part
 from porting_kit.translate.translation import Translation
 
 _ON_HOST = "oneapi::dpl::execution::seq"
-_POLICY = re.compile(r"(?:::)?thrust::(?:(?P<host>host|seq)$|device$|(?:system::)?cuda::par(?:_nosync)?(?:$|\.on\())")
+_POLICY = re.compile(r"thrust::(?:(?P<host>host|seq)|device|(?:system::)?cuda::par(?:_nosync)?)$")
+_POLICY_TYPE = re.compile(r"(?:const )?thrust::[\w:]*(?:par_t|par_nosync_t|seq_t|execute_\w+|OnStream)\b")
 _OF_DEVICE = re.compile(r"device_ptr|device_reference|cpp::pointer")
 _OF_HOST = re.compile(r"\*$|\* ?const$|\[\d*\]$|normal_iterator|ostream_iterator|insert_iterator")
 # With a single value to look for, these are the standard library's.
@@ -29,10 +30,14 @@ def rewrite(translation: Translation) -> None:
         for token in translation.spelled(space) if library in used else ():
             if token.previous.text == "namespace" and token.next.next.text != "placeholders":
                 _open_namespace(translation, token)
-            elif token.next.text == "::" and not _is_in_policy(token):
+            elif policy := _policy_at(translation, token):
+                translation.editor.replace(policy[0], *policy[1])
+            elif token.next.text == "::":
                 name = token.next.next
                 name = name.next.next if name.text == "random" and name.next.text == "::" else name
                 _rename(translation, Span(token.previous if _is_global(token) else token, name), space)
+    for token in translation.spelled("THRUST_VERSION") if libraries.THRUST in used else ():
+        translation.editor.replace(token, translation.helpers.code("THRUST_LEVEL"))
     if libraries.CUB in used and "chrono" in translation.words:
         translation.headers.append("#include <chrono>")  # which CUB's headers bring along
     for function in translation.parsed.functions if _calls_functors(translation) else ():
@@ -52,9 +57,19 @@ def _is_global(token: Token) -> bool:
     return token.previous.text == "::" and token.previous.previous.kind != "name"
 
 
-def _is_in_policy(token: Token) -> bool:
-    first = next(iter(arguments(token.parent)), None) if token.parent and token.parent.text == "(" else None
-    return bool(first and first.first is token and _POLICY.match("".join(first.words)))
+def _policy_at(translation: Translation, first: Token) -> tuple[Span, list[Part]] | None:
+    """The policy that begins here, and what it becomes. An allocator for its scratch memory is of no use to oneDPL."""
+    last, start = first, first.previous if _is_global(first) else first
+    while last.next.text == "::":
+        last = last.next.next
+    if not (named := _POLICY.match("".join(Span(first, last).words))):
+        return None
+    if last.next.text == "(" and last.next.partner:
+        last = last.next.partner
+    stream: list[Span] = []
+    if last.next.next.text == "on" and (opening := syntax.call_opening(last.next.next)).partner:
+        stream, last = arguments(opening), opening.partner
+    return Span(start, last), [_ON_HOST] if named["host"] else [translation.helpers.code("dpl_policy("), *stream, ")"]
 
 
 def _open_namespace(translation: Translation, token: Token) -> None:
@@ -99,12 +114,14 @@ def _call(translation: Translation, name: Span, opening: Token) -> None:
     on_device = any(map(_OF_DEVICE.search, call.arguments if call else ()))
     on_host = any(_OF_HOST.search(each) and not _OF_DEVICE.search(each) for each in (call.arguments if call else ()))
     policy: list[Part] = [_ON_HOST if on_host and not on_device else code("dpl_policy()")]
-    if given and (named := _POLICY.match("".join(given[0].words))):
-        stream = arguments(given[0].last.partner) if given[0].last.partner else []
-        policy = [_ON_HOST] if named["host"] else [code("dpl_policy("), *stream, ")"]
-        given = given[1:]
+    first = given[0].first if given else name.last
+    is_kept = call and call.arguments and _POLICY_TYPE.match(call.arguments[0])
+    if is_kept or _policy_at(translation, first.next if first.text == "::" else first):
+        policy, given = [given[0]], given[1:]
     elif word == "copy" and (on_host or not call):
         new, policy = "copy_across", []
+    if word == "shuffle":
+        translation.note(name.last, "shuffle")
     if word == "copy_if" and len(given) == 5:
         new = "copy_where"
     if word in _SEARCHES and len(given) < 5:

@@ -8,6 +8,7 @@ from porting_kit.translate.tables import Row
 from porting_kit.translate.translation import Translation
 
 _NULLS = (["0"], ["NULL"], ["nullptr"], ["cudaStreamDefault"])
+_SYCL_MACROS = frozenset({"SYCL_LANGUAGE_VERSION", "CL_SYCL_LANGUAGE_VERSION", "__SYCL_DEVICE_ONLY__"})
 _STORAGE = frozenset({"static", "extern", "inline", "thread_local"})
 
 
@@ -17,6 +18,15 @@ def has_streams(translation: Translation) -> bool:
     return on_a_stream or any(
         word.startswith(("cudaStream_t", "cudaStreamCreate", "cudaStreamAdd")) for word in translation.words
     )
+
+
+def keep_branch(translation: Translation, token: Token) -> bool:
+    """What a program has under SYCL's own macros was written for another port, with other types."""
+    if token.text not in _SYCL_MACROS or not token.directive or token.directive.next.text == "define":
+        return False
+    translation.editor.replace(token, translation.helpers.fresh("OTHER_SYCL_PORT", reuse=True))
+    translation.note(token, "own-branch")
+    return True
 
 
 def fillers(translation: Translation, streams: bool) -> dict[str, Filler]:

@@ -8,6 +8,7 @@ from porting_kit.source import syntax
 from porting_kit.source.parse import Function, Parameter
 from porting_kit.source.tokens import Span, Token, skip
 from porting_kit.translate.sycl import copiers
+from porting_kit.translate.sycl.hoisting import hoisted
 from porting_kit.translate.sycl.memory import Declared, replace_statements
 from porting_kit.translate.sycl.passing import Resources, prepend
 from porting_kit.translate.sycl.pointers import retype_kernel_pointers
@@ -71,7 +72,9 @@ def _provide_needs(
     callees_need_dynamic = any("dynamic" in used.needs for _, used in reach.of_function[kernel].uses)
     views = resources.file_scope_views(kernel)
     needs = resources.ordered(reach.of_function[kernel].needs)
-    for name, count in Counter(map(resources.name, needs)).items():
+    # Namesakes of the kernel's own are each declared in their scope or branch, and so do not clash.
+    passed = [resources.name(each) for each in needs if each not in own]
+    for name, count in Counter([*passed, *{each.name.text for each in own if not each.dynamic}]).items():
         if count > 1:
             translation.note(kernel.at, "unsupported", name=f"A kernel that reaches two variables called `{name}`")
     for need in needs:
@@ -84,10 +87,8 @@ def _provide_needs(
             ):
                 element, name = resources.types[dynamic[0]], dynamic[0].name.text
                 size = f"{code('config')}.local_bytes / sizeof({element})"
-                wrapper.group += [
-                    *_constants(translation, kernel, dynamic[0]),
-                    f"sycl::local_accessor<{element}> {name}({size}, {code('cgh')});",
-                ]
+                allocation = f"sycl::local_accessor<{element}> {name}({size}, {code('cgh')});"
+                wrapper.group += hoisted(translation, kernel, dynamic[0], allocation)
                 wrapper.in_place[dynamic[0]] = []
             else:
                 wrapper.group.append(
@@ -96,7 +97,15 @@ def _provide_needs(
                 wrapper.top += [code("void *dynamic_shared = local_address(dynamic_local);"), *views]
                 wrapper.in_place |= {each: [resources.dynamic_view(each)] for each in dynamic}
         elif isinstance(need, Declared) and need.space == "shared":
-            _provide_shared(translation, resources, kernel, need, wrapper)
+            alone = sum(each.name.text == need.name.text for each in own) == 1
+            subscripted = need in own and alone and _only_subscripted(translation, need)
+            allocation, names = _local_memory(translation, resources, need, subscripted)
+            if need in own:
+                wrapper.group += hoisted(translation, kernel, need, allocation)
+                wrapper.in_place[need] = names
+            else:
+                wrapper.group.append(allocation)
+                wrapper.top += names
         elif isinstance(need, Declared):
             name = need.name.text
             address = fresh(f"{name}_address", reuse=True)
@@ -113,36 +122,25 @@ def _qualified(symbol: Declared) -> str:
     return "::".join(scopes)
 
 
-def _provide_shared(
-    translation: Translation, resources: Resources, kernel: Function, shared: Declared, wrapper: _Wrapper
-) -> None:
+def _local_memory(
+    translation: Translation, resources: Resources, shared: Declared, subscripted: bool
+) -> tuple[str, list[str]]:
+    """The accessor for a static shared variable, and what declares the variable's name if that is another."""
     code, name, type_text = translation.helpers.code, resources.name(shared), resources.types[shared]
-    own = shared.owner is kernel
-    if own:
-        wrapper.group += _constants(translation, kernel, shared)
-    if own and _only_subscripted(translation, shared):
+    if subscripted:
         bounds = shared.bound_texts(translation)
         rank, extent = (
             (f", {len(bounds)}", f"sycl::range<{len(bounds)}>({', '.join(bounds)})") if bounds[1:] else ("", bounds[0])
         )
-        wrapper.group.append(
-            f"sycl::local_accessor<{shared.element_text(translation)}{rank}> {name}({extent}, {code('cgh')});"
-        )
-        wrapper.in_place[shared] = []
-        return
+        return f"sycl::local_accessor<{shared.element_text(translation)}{rank}> {name}({extent}, {code('cgh')});", []
     # The body needs a real array or variable: it takes an address, a size, or a row.
     storage = translation.helpers.fresh(f"{name}_local")
     if shared.aligned or "volatile" in type_text.split():
         size = f"{code('local_chunks')}(sizeof({type_text}))"
-        wrapper.group.append(f"{code('sycl::local_accessor<local_chunk>')} {storage}({size}, {code('cgh')});")
         view = f"auto &{name} = *static_cast<{shared.type_text(translation, '*')}>({code('local_address')}({storage}));"
-    else:
-        wrapper.group.append(f"sycl::local_accessor<{type_text}, 0> {storage}({code('cgh')});")
-        view = f"{shared.type_text(translation, f'&{name}')} = {storage};"
-    if own:
-        wrapper.in_place[shared] = [view]
-    else:
-        wrapper.top.append(view)
+        return f"{code('sycl::local_accessor<local_chunk>')} {storage}({size}, {code('cgh')});", [view]
+    view = f"{shared.type_text(translation, f'&{name}')} = {storage};"
+    return f"sycl::local_accessor<{type_text}, 0> {storage}({code('cgh')});", [view]
 
 
 def _only_subscripted(translation: Translation, shared: Declared) -> bool:
@@ -164,40 +162,6 @@ def _only_subscripted(translation: Translation, shared: Declared) -> bool:
         if token.previous.text == "&" and token.previous.previous.text == ")":
             return False  # cast to another type, which may need more alignment
     return True
-
-
-def _constants(translation: Translation, kernel: Function, shared: Declared) -> list[str]:
-    """Moves out of the body the constants and aliases that the type of `shared` is made from."""
-    found: dict[Token, Span] = {}
-    definitions: dict[Token, Span] = {}
-    for token in (pending := shared.type_tokens):
-        for macro in translation.macros_by_name.get(token.text, ()):
-            # A macro that the body defines does not exist yet above it, so its definition moves up too.
-            if macro.name.directive and macro.body and translation.function_at(macro.name) is kernel:
-                definitions.setdefault(macro.name.directive, Span(macro.name.directive, macro.body[-1]))
-                pending += [each for each in macro.body if each not in pending]
-        meaning = translation.parsed.meanings.get(token)
-        if (
-            meaning
-            and meaning.declaration.file == kernel.body.file
-            and kernel.body.start < meaning.declaration.start < shared.name.start
-        ):
-            outermost = meaning.declaration
-            while outermost.parent and not _opens_a_block(outermost.parent):
-                outermost = outermost.parent
-            statement = syntax.statement_around(outermost)
-            if found.setdefault(statement.first, statement) is statement:
-                pending += statement
-    statements = sorted([*found.values(), *definitions.values()], key=lambda each: each.first.start)
-    texts = [translation.editor.text(statement) for statement in statements]
-    for statement in statements:
-        translation.editor.remove(statement)
-    return [text for text in texts if text]
-
-
-def _opens_a_block(bracket: Token) -> bool:
-    before = {bracket.previous.text, bracket.previous.previous.text}
-    return bracket.text == "{" and before.isdisjoint({"enum", "struct", "union"})
 
 
 def _copy_parameters(translation: Translation, kernel: Function, wrapper: _Wrapper, copied_by_code: set[str]) -> None:

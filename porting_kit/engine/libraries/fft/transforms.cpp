@@ -75,6 +75,7 @@ template <class Real> void execute(const Plan &plan, Real *in, bool real_in, Rea
     const auto [width, height, depth] = real_in ? from.shape : to.shape;
     std::vector<Value> values(width * height * depth);
     const auto value = [&, height = height, depth = depth](long x, long y, long z) -> Value & { return values[(x * height + y) * depth + z]; };
+    double peak = 0;
     for (long batch = 0; batch < plan.batch; ++batch) {
         from.for_each(batch, [&](long x, long y, long z, long at) { value(x, y, z) = real_in ? in[at] : Value(in[2 * at], in[2 * at + 1]); });
         transform(values, width, height * depth, sign), transform(values, height, depth, sign);
@@ -89,8 +90,10 @@ template <class Real> void execute(const Plan &plan, Real *in, bool real_in, Rea
         to.for_each(batch, [&](long x, long y, long z, long at) {
             out[real_out ? at : 2 * at] = value(x, y, z).real();
             if (!real_out) out[2 * at + 1] = value(x, y, z).imag();
+            peak = std::max({peak, std::abs(value(x, y, z).real()), std::abs(value(x, y, z).imag())});
         });
     }
+    note_peak(out, peak);
 }
 
 template void execute(const Plan &, float *, bool, float *, bool, int);

@@ -20,6 +20,8 @@ private:
 
 // Says what a buffer holds, which no kernel's parameter may show: a type's name, or "workspace".
 void note_type(const void *address, const char *type);
+// Says how large a transform's results were, since the rounding error of each goes by the largest.
+void note_peak(const void *address, double magnitude);
 // Ends the program, as a GPU would, unless a kernel could use that many bytes there.
 void require_on_device(const char *call, const void *address, size_t bytes);
 void require_on_host(const char *call, const void *address);

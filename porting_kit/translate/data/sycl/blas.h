@@ -44,8 +44,8 @@ struct blas_context {
 using blas_handle = blas_context *;
 
 //: destroy_blas
-// As cublasDestroy does, this waits for the handle's work.
-inline void destroy_blas(blas_handle handle) { handle->queue().wait(), delete handle; }
+// As cublasDestroy does, this waits for all work. The handle's own stream may be gone by now.
+inline void destroy_blas(blas_handle handle) { wait_for_all_queues(), delete handle; }
 
 //: blas_result
 #include <algorithm>
@@ -94,6 +94,7 @@ void trsm_each(blas_handle handle, oneapi::mkl::side side, oneapi::mkl::uplo fil
 }
 
 //: with_type
+#include <oneapi/mkl/exceptions.hpp>
 // Gives `work` a value of the floating-point type that is named.
 template <class Work> void with_type(data_type type, Work work) {
     switch (type) {

@@ -346,3 +346,14 @@ template <class Type = int> struct uniform_integers {
     uniform_integers(Type low = 0, Type high = std::numeric_limits<Type>::max()) : low(low), high(high) {}
     template <class Engine> Type operator()(Engine &engine) const { return Type(uniform_reals<>(low, high + 1.0)(engine)); }
 };
+
+//: shuffle_items
+#include <algorithm>
+// oneDPL has no shuffle. The host sees shared memory, so it makes one.
+template <class Policy, class Items, class Engine> void shuffle_items(Policy, Items first, Items last, Engine &&engine) {
+    queue_of().wait();
+    std::shuffle(raw_pointer_cast(first), raw_pointer_cast(last), engine);
+}
+
+//: THRUST_LEVEL
+#define THRUST_LEVEL 300200  // the version of Thrust whose branches this port takes

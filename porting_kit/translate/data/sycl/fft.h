@@ -13,6 +13,7 @@ enum fft_status : int { fft_success };
 enum { fft_forward = -1, fft_inverse = 1 };
 
 //: fft_plan fft_handle
+#include <oneapi/mkl/exceptions.hpp>
 #include <complex>
 #include <map>
 #include <memory>
@@ -46,7 +47,7 @@ public:
         if ((from.narrow || from.wide) && (to.narrow || to.wide)) in = from.of(rank), out = to.of(rank);
     }
     ~fft_plan() {
-        if (!descriptors.empty()) queue_of(stream).wait();
+        if (!descriptors.empty()) wait_for_all_queues();  // its own stream may be gone by now
     }
     void become(fft_plan other, size_t *workspace_bytes) {
         other.stream = stream, *this = other;

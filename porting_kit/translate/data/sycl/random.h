@@ -82,6 +82,7 @@ inline float4 four_normals(random_state *state) {
 }
 
 //: random_generator generator_handle
+#include <oneapi/mkl/exceptions.hpp>
 // Fills an array from one stream. Each work-item skips ahead to its own two values.
 struct random_generator {
     bool on_host;

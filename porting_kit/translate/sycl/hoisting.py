@@ -1,0 +1,101 @@
+"""What must leave a kernel's body with a shared variable, since SYCL allocates local memory ahead of the body."""
+
+from porting_kit.source import syntax
+from porting_kit.source.parse import Function
+from porting_kit.source.tokens import Span, Token
+from porting_kit.translate.sycl.memory import Declared
+from porting_kit.translate.translation import Translation
+
+_BRANCHING = ("if", "ifdef", "ifndef", "elif", "else", "endif")
+_OF_CONSTANTS = frozenset({"using", "const", "constexpr", "static", "enum"})
+
+
+def hoisted(translation: Translation, kernel: Function, shared: Declared, allocation: str) -> list[str]:
+    """The constants and aliases that the type of `shared` is made from, which are moved, and then its allocation."""
+    statements = _definitions(translation, kernel, shared)
+    texts = [(statement.first, translation.editor.text(statement)) for statement in statements]
+    for statement in statements:
+        translation.editor.remove(statement)
+    lines: list[str] = []
+    opened: list[list[Span]] = []
+    for first, text in filter(lambda each: each[1], [*texts, (shared.name, allocation)]):
+        branches = _branches(translation, kernel, first)
+        lines += [*_directives_between(translation, opened, branches), text]
+        opened = branches
+    return lines + _directives_between(translation, opened, [])
+
+
+def _directives_between(translation: Translation, before: list[list[Span]], after: list[list[Span]]) -> list[str]:
+    passed = {head.first for branch in before for head in branch}
+    kept = sum(branch[0].first in passed for branch in after)
+    heads = (head for branch in after for head in branch if head.first not in passed)
+    return [*["#endif"] * (len(before) - kept), *map(translation.editor.text, heads)]
+
+
+def _definitions(translation: Translation, kernel: Function, shared: Declared) -> list[Span]:
+    found: dict[Token, Span] = {}
+    for token in (pending := shared.type_tokens):
+        for macro in translation.macros_by_name.get(token.text, ()):
+            # A macro that the body defines does not exist yet above it, so its definition moves up too.
+            if macro.name.directive and macro.body and translation.function_at(macro.name) is kernel:
+                found.setdefault(macro.name.directive, Span(macro.name.directive, macro.body[-1]))
+                pending += [each for each in macro.body if each not in pending]
+        for name in _declarations(translation, kernel, token):
+            if name.file == kernel.body.file and kernel.body.start < name.start < shared.name.start:
+                while name.parent and not _opens_a_block(name.parent):
+                    name = name.parent
+                statement = syntax.statement_around(name)
+                if found.setdefault(statement.first, statement) is statement:
+                    pending += statement
+    return sorted(found.values(), key=lambda each: each.first.start)
+
+
+def _declarations(translation: Translation, kernel: Function, use: Token) -> list[Token]:
+    """The compiler knows nothing of an inactive branch, so there a declaration is told by its look."""
+    meanings = translation.parsed.meanings
+    known = [meanings[use].declaration] if use in meanings else []
+    if use.kind != "name":
+        return known
+    return known + [
+        each
+        for each in translation.spelled_for(kernel, use.text)
+        if not each.directive
+        and each.start < use.start
+        and (use not in meanings or each not in meanings)
+        and _names_a_constant(each)
+        and (_branches(translation, kernel, each) or _branches(translation, kernel, use))
+    ]
+
+
+def _names_a_constant(name: Token) -> bool:
+    first = syntax.statement_start(name).text
+    return name.next.text == ";" if first == "typedef" else name.next.text == "=" and first in _OF_CONSTANTS
+
+
+def _opens_a_block(bracket: Token) -> bool:
+    before = {bracket.previous.text, bracket.previous.previous.text}
+    return bracket.text == "{" and before.isdisjoint({"enum", "struct", "union"})
+
+
+def _branches(translation: Translation, kernel: Function, token: Token) -> list[list[Span]]:
+    """For each #if of the body that `token` is under, the directives that lead into its branch."""
+    keywords = (each for word in _BRANCHING for each in translation.spelled_for(kernel, word))
+    passed = (each for each in keywords if each.file == token.file and kernel.body.start < each.start < token.start)
+    branches: list[list[Span]] = []
+    for each in sorted((each for each in passed if each.previous is each.directive), key=lambda each: each.start):
+        head = Span(each.previous, syntax.last_of_directive(each))
+        if each.text.startswith("if"):
+            branches.append([head])
+        elif branches and each.text == "endif":
+            branches.pop()
+        elif branches:
+            branches[-1].append(head)
+    return [branch for branch in branches if all(_holds_above(translation, kernel, head) for head in branch)]
+
+
+def _holds_above(translation: Translation, kernel: Function, head: Span) -> bool:
+    """Ahead of the body is host code, which has no architecture, nor the macros that the body defines."""
+    macros = (macro for word in head.words for macro in translation.macros_by_name.get(word, ()))
+    return "__CUDA_ARCH__" not in head.words and all(
+        translation.function_at(each.name) is not kernel for each in macros
+    )
