@@ -148,7 +148,7 @@ def _changed_lines(
                 said = [wording.say(sentence) for _, _, sentence in guesses][:1]
             of_statement = said[:1] or of_statement
             yield number, said or of_statement or [wording.say(wording.general["unexplained"])]
-        if before.endswith((";", "){")) or (before.startswith("#") and not line.endswith("\\")):
+        if (before.endswith((";", "){")) or before.startswith("#")) and not line.endswith("\\"):
             of_statement = []
 
 

@@ -128,6 +128,12 @@ def test_atomics():
     assert_all_agree(kernel.verify(*arguments, expected=lambda *_: expected, timed=False))
 
 
+@pytest.mark.parametrize("dialect", ["cuda", "hip", pytest.param("sycl", marks=pytest.mark.slow)])
+def test_pointer_attributes_named_streams_and_boxes(dialect, run):
+    result = run(pk.load(HERE / "queries.cu"), dialect)
+    assert result.stdout.splitlines() == ["000 110 211 310 ", "1 0 5", "7 1 1", "2 4 1"], result.stderr
+
+
 @pytest.mark.parametrize("dialect", ["cuda", "hip", "sycl"])
 def test_runtime_api(dialect, run):
     result = run(pk.load(HERE / "runtime.cu"), dialect)

@@ -2,6 +2,7 @@
 #include <cublas_v2.h>
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
+#include <thrust/merge.h>
 #include <thrust/random.h>
 #include <thrust/reduce.h>
 #include <thrust/sequence.h>
@@ -27,6 +28,10 @@ int main() {
     for (int i = 0; i < 100; ++i) moved += mixed[i] != i;
     std::cout << thrust::reduce(anywhere, items.begin(), items.end()) << " "
               << thrust::reduce(thrust::host, mixed.begin(), mixed.end()) << " " << (moved > 50) << "\n";
+    thrust::device_vector<int> keys(5), values(5);
+    const auto at = items.begin();
+    thrust::merge_by_key(policy, at, at + 3, at + 1, at + 3, at + 10, at + 20, keys.begin(), values.begin());
+    for (int i = 0; i < 5; ++i) std::cout << keys[i] << ":" << values[i] << " ";
     cudaStreamDestroy(stream);
     return cublasDestroy(handle);
 }

@@ -135,4 +135,4 @@ def test_a_transform_may_differ_by_the_last_place_of_its_peak_and_no_more(then, 
 def test_policies_in_variables_and_a_stream_that_ends_first():
     report = pk.load(HERE / "policies.cu").verify(timed=False)
     assert report.ok and "shuffle" in set(report.notes.id), report
-    assert set(report.stdout.values()) == {f"{sum(range(100))} {sum(range(100))} 1\n"}
+    assert set(report.stdout.values()) == {f"{sum(range(100))} {sum(range(100))} 1\n0:10 1:11 1:20 2:12 2:21 "}

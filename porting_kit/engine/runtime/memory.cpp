@@ -127,6 +127,17 @@ bool is_plain_host_memory(const void *address) {
            !record::place_of(address) && registration_of(address) == memory().registered.end();
 }
 
+int memory_type(const void *address) {
+    enum { unregistered, host, device, managed };
+    const auto lock = lock_runtime();
+    const auto after = memory().blocks.upper_bound(static_cast<char *>(const_cast<void *>(address)));
+    if (after != memory().blocks.begin())
+        if (const auto &[start, block] = *std::prev(after); address < start + block.bytes)
+            return block.space == Space::device ? device : block.space == Space::managed ? managed : host;
+    if (registration_of(address) != memory().registered.end()) return host;
+    return record::place_of(address) ? device : unregistered;  // a symbol
+}
+
 int allocate(void **pointer, size_t bytes, Space space) {
     if (!pointer) return fail(invalid_value);
     const auto lock = lock_runtime();

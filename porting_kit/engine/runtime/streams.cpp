@@ -133,6 +133,20 @@ int create_stream(Stream **stream, unsigned flags) {
     return success;
 }
 
+Stream *thread_stream() {
+    thread_local Stream *own = nullptr;
+    if (!own) create_stream(&own, 0);
+    return own;
+}
+
+int stream_flags(Stream *stream, unsigned *flags) {
+    const auto lock = lock_runtime();
+    if (!is_stream(stream)) return fail(invalid_handle);
+    if (!flags) return fail(invalid_value);
+    *flags = resolve(stream).blocking ? 0 : non_blocking;
+    return success;
+}
+
 int destroy_stream(Stream *stream) {
     const auto lock = lock_runtime();
     if (!stream || !is_stream(stream)) return fail(invalid_handle);

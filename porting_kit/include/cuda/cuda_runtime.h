@@ -2,6 +2,8 @@
 #pragma once
 #ifdef __cplusplus  // C files often include this and use none of it
 
+#include <initializer_list>
+
 #define __CUDA_RUNTIME_H__
 #define __DRIVER_TYPES_H__
 #define CUDART_VERSION 12000
@@ -47,6 +49,7 @@ struct cudaDeviceProp : pk::DeviceProperties {};
 #define PK_ATTRIBUTE cudaDeviceAttr
 #define PK_ATTRIBUTE_NAME(cuda, hip) cudaDevAttr##cuda
 #define PK_CACHE_CONFIG cudaFuncCache
+#define PK_POINTER_ATTRIBUTES cudaPointerAttributes
 #define PK_LIMIT cudaLimit
 #define PK_KERNEL pk::Function
 #define PK_DATA_TYPE cudaDataType_t
@@ -59,6 +62,10 @@ struct cudaDeviceProp : pk::DeviceProperties {};
 using cudaDataType = cudaDataType_t;
 constexpr unsigned cudaHostAllocDefault = 0, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2;
 constexpr unsigned cudaHostAllocWriteCombined = 4, cudaMemAttachSingle = 4, cudaDeviceBlockingSync = 4;
+
+#define cudaStreamLegacy (cudaStream_t(nullptr))
+#define cudaStreamPerThread (pk::thread_stream())
+enum cudaEmulationMantissaControl { CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC, CUDA_EMULATION_MANTISSA_CONTROL_FIXED };
 
 // CUDA 13 takes one of these in place of a device's number.
 enum cudaMemLocationType { cudaMemLocationTypeDevice = 1, cudaMemLocationTypeHost };

@@ -7,7 +7,7 @@ from porting_kit.translate.rows import Filler, is_safe_operand, pointee
 from porting_kit.translate.tables import Row
 from porting_kit.translate.translation import Translation
 
-_NULLS = (["0"], ["NULL"], ["nullptr"], ["cudaStreamDefault"])
+_NULLS = (["0"], ["NULL"], ["nullptr"], ["cudaStreamDefault"], ["cudaStreamLegacy"])
 _SYCL_MACROS = frozenset({"SYCL_LANGUAGE_VERSION", "CL_SYCL_LANGUAGE_VERSION", "__SYCL_DEVICE_ONLY__"})
 _STORAGE = frozenset({"static", "extern", "inline", "thread_local"})
 
@@ -16,7 +16,8 @@ def has_streams(translation: Translation) -> bool:
     launches = filter(None, map(syntax.launch_at, translation.parsed.tokens))
     on_a_stream = any(len(each.configuration) > 3 and each.configuration[3].words not in _NULLS for each in launches)
     return on_a_stream or any(
-        word.startswith(("cudaStream_t", "cudaStreamCreate", "cudaStreamAdd")) for word in translation.words
+        word.startswith(("cudaStream_t", "cudaStreamCreate", "cudaStreamAdd", "cudaStreamPerThread"))
+        for word in translation.words
     )
 
 

@@ -104,6 +104,13 @@ PK_CALL(MemPoolTrimTo, (GPU(MemPool_t), size_t), 0)
 PK_CALL(HostRegister, (void *pointer, size_t bytes, unsigned), pk::register_host(pointer, bytes))
 PK_CALL(HostUnregister, (void *pointer), pk::unregister_host(pointer))
 PK_CALL(HostGetDevicePointer, (pk::Result device, void *host, unsigned), pk::map_host(device.slot, host))
+inline GPU(Error_t) GPU(PointerGetAttributes)(PK_POINTER_ATTRIBUTES *attributes, const void *address) {
+    if (!attributes) return GPU(Error_t)(pk::fail(pk::invalid_value));
+    const auto type = GPU(MemoryType)(pk::memory_type(address));
+    void *const at = const_cast<void *>(address);
+    *attributes = {type, type ? 0 : -2, type ? at : nullptr, type == GPU(MemoryTypeDevice) ? nullptr : at};
+    return GPU(Success);
+}
 PK_CALL(MemGetInfo, (size_t *free, size_t *total), pk::memory_info(free, total))
 PK_CALL(MemPrefetchAsync, (const void *, size_t, int, PK_STREAM), 0)
 PK_CALL(MemAdvise, (const void *, size_t, GPU(MemoryAdvise), int), 0)
@@ -129,16 +136,27 @@ PK_CALL(MemcpyPeer, (void *to, int, const void *from, int, size_t bytes), GPU(Me
 PK_CALL(MemcpyPeerAsync, (void *to, int, const void *from, int, size_t bytes, PK_STREAM),
         GPU(MemcpyAsync)(to, from, bytes, GPU(MemcpyDefault), stream))
 
-inline GPU(Error_t) GPU(Memcpy3D)(const GPU(Memcpy3DParms) *copy) {
-    if (copy->srcArray || copy->dstArray) return GPU(Error_t)(pk::fail(GPU(ErrorNotSupported)));
-    for (size_t z = 0; z < copy->extent.depth; ++z) {
+namespace pk {
+inline int copy_box(const GPU(Memcpy3DParms) *box, Stream *stream, bool async) {
+    if (box->srcArray || box->dstArray) return fail(GPU(ErrorNotSupported));
+    const Rectangle shape = {box->extent.width, box->extent.height, box->dstPtr.pitch, box->srcPtr.pitch};
+    for (size_t z = 0; z < box->extent.depth; ++z) {
         const auto slice = [=](const GPU(PitchedPtr) &memory, const GPU(Pos) &at) {
             return static_cast<char *>(memory.ptr) + ((at.z + z) * memory.ysize + at.y) * memory.pitch + at.x;
         };
-        if (const auto error = GPU(Memcpy2D)(slice(copy->dstPtr, copy->dstPos), copy->dstPtr.pitch, slice(copy->srcPtr, copy->srcPos),
-                                             copy->srcPtr.pitch, copy->extent.width, copy->extent.height, copy->kind))
+        if (const int error = copy(slice(box->dstPtr, box->dstPos), slice(box->srcPtr, box->srcPos), shape, box->kind, stream, async))
             return error;
     }
+    return 0;
+}
+}  // namespace pk
+PK_CALL(Memcpy3D, (const GPU(Memcpy3DParms) *box), pk::copy_box(box, nullptr, false))
+PK_CALL(Memcpy3DAsync, (const GPU(Memcpy3DParms) *box, PK_STREAM), pk::copy_box(box, stream, true))
+inline GPU(Error_t) GPU(Memset3D)(GPU(PitchedPtr) memory, int value, GPU(Extent) extent) {
+    for (size_t z = 0; z < extent.depth; ++z)
+        if (const auto error = GPU(Memset2D)(static_cast<char *>(memory.ptr) + z * memory.ysize * memory.pitch, memory.pitch, value,
+                                             extent.width, extent.height))
+            return error;
     return GPU(Success);
 }
 
@@ -157,6 +175,8 @@ PK_CALL(StreamCreate, (GPU(Stream_t) *stream), pk::create_stream(stream, 0))
 PK_CALL(StreamCreateWithFlags, (GPU(Stream_t) *stream, unsigned flags), pk::create_stream(stream, flags))
 PK_CALL(StreamCreateWithPriority, (GPU(Stream_t) *stream, unsigned flags, int), pk::create_stream(stream, flags))
 PK_CALL(DeviceGetStreamPriorityRange, (int *least, int *greatest), (least && (*least = 0), greatest && (*greatest = 0), 0))
+PK_CALL(StreamGetFlags, (GPU(Stream_t) stream, unsigned *flags), pk::stream_flags(stream, flags))
+PK_CALL(StreamGetPriority, (GPU(Stream_t), int *priority), pk::give(priority, 0))
 PK_CALL(StreamDestroy, (GPU(Stream_t) stream), pk::destroy_stream(stream))
 PK_CALL(StreamSynchronize, (GPU(Stream_t) stream), pk::wait_for_stream(stream, false))
 PK_CALL(StreamQuery, (GPU(Stream_t) stream), pk::wait_for_stream(stream, true))

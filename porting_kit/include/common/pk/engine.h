@@ -69,6 +69,7 @@ int release(void *pointer, bool pinned);
 int register_host(void *pointer, size_t bytes);
 int unregister_host(void *pointer);
 int map_host(void **device, void *host);
+int memory_type(const void *address);  // as CUDA and HIP number them
 int symbol_range(const void *symbol, size_t offset, size_t bytes, void **address, size_t *size);
 int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, bool async);
 int fill(void *to, int value, Rectangle shape, Stream *stream);
@@ -77,6 +78,8 @@ int create_texture(unsigned long long *handle, const Texture &texture);
 int bind_texture(const void *reference, unsigned long long handle);
 
 int create_stream(Stream **stream, unsigned flags);
+Stream *thread_stream();
+int stream_flags(Stream *stream, unsigned *flags);
 int destroy_stream(Stream *stream);
 int wait_for_stream(Stream *stream, bool poll);
 int wait_for_device();

@@ -97,6 +97,10 @@ PK_CALL(Memcpy2DToArray,
          GPU(MemcpyKind) kind),
         GPU(Memcpy2D)(to->texels + y * to->pitch + x, to->pitch, from, pitch, width, height, kind))
 
+PK_CALL(Memcpy2DFromArray,
+        (void *to, size_t pitch, GPU(Array_t) from, size_t x, size_t y, size_t width, size_t height, GPU(MemcpyKind) kind),
+        GPU(Memcpy2D)(to, pitch, from->texels + y * from->pitch + x, from->pitch, width, height, kind))
+
 inline GPU(Error_t) GPU(CreateTextureObject)(GPU(TextureObject_t) * object, const GPU(ResourceDesc) * resource,
                                              const GPU(TextureDesc) * sampling, const void *) {
     const auto &pitched = resource->res.pitch2D;  // `linear` begins in the same way

@@ -7,6 +7,8 @@
 #define hipStreamDefault 0
 #define PK_LANE_MASK uint64_t
 
+#include <initializer_list>
+
 #include "pk/arithmetic.h"
 #include "pk/threads.h"
 
@@ -33,6 +35,7 @@ struct hipDeviceProp_t : pk::DeviceProperties {
 #define PK_ATTRIBUTE hipDeviceAttribute_t
 #define PK_ATTRIBUTE_NAME(cuda, hip) hipDeviceAttribute##hip
 #define PK_CACHE_CONFIG hipFuncCache_t
+#define PK_POINTER_ATTRIBUTES hipPointerAttribute_t
 #define PK_LIMIT hipLimit_t
 #define PK_KERNEL const void *
 #define PK_DATA_TYPE hipDataType
@@ -51,6 +54,7 @@ PK_CALL(LaunchKernel, (const void *kernel, dim3 grid, dim3 block, void **argumen
         pk::launch(kernel, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, arguments, shared_bytes, stream))
 #undef GPU
 
+#define hipStreamPerThread (pk::thread_stream())
 #define HIP_SYMBOL(name) name
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_DYNAMIC_SHARED(T, name) extern __shared__ T name[];

@@ -357,3 +357,16 @@ template <class Policy, class Items, class Engine> void shuffle_items(Policy, It
 
 //: THRUST_LEVEL
 #define THRUST_LEVEL 300200  // the version of Thrust whose branches this port takes
+
+//: merge_by_key
+// Merges two sorted lists of keys, and their values with them.
+template <class Policy, class Keys, class OtherKeys, class Values, class OtherValues, class ToKeys, class ToValues, class Less = std::less<>>
+std::pair<ToKeys, ToValues> merge_by_key(Policy policy, Keys first, Keys last, OtherKeys other_first, OtherKeys other_last, Values values,
+                                         OtherValues other_values, ToKeys to_keys, ToValues to_values, Less less = {}) {
+    const auto one = oneapi::dpl::make_zip_iterator(first, values);
+    const auto other = oneapi::dpl::make_zip_iterator(other_first, other_values);
+    const auto out = oneapi::dpl::make_zip_iterator(to_keys, to_values);
+    const auto by_key = [=](auto a, auto b) { return less(std::get<0>(a), std::get<0>(b)); };
+    const auto count = oneapi::dpl::merge(policy, one, one + (last - first), other, other + (other_last - other_first), out, by_key) - out;
+    return {to_keys + count, to_values + count};
+}

@@ -46,6 +46,17 @@ inline stream_t create_stream(unsigned flags = blocking_stream) {
     return &all_streams.emplace_back(stream_state{flags == blocking_stream});
 }
 
+//: thread_stream
+// The calling thread's own stream.
+inline stream_t thread_stream() {
+    thread_local const stream_t own = create_stream();
+    return own;
+}
+
+//: stream_flags
+// What a stream was created with.
+inline unsigned stream_flags(stream_t stream) { return stream && !stream->blocking ? non_blocking_stream : blocking_stream; }
+
 //: destroy_stream
 inline void destroy_stream(stream_t stream) {
     stream->queue.wait();
@@ -287,6 +298,34 @@ inline void copy_box(sycl::queue &queue, const box_copy *copy) {
         };
         copy_rows(queue, slice(copy->dstPtr, copy->dstPos), copy->dstPtr.pitch, slice(copy->srcPtr, copy->srcPos),
                   copy->srcPtr.pitch, copy->extent.width, copy->extent.height);
+    }
+}
+
+//: set_box
+// Fills slices of padded rows.
+inline void set_box(sycl::queue &queue, pitched_pointer memory, int value, extent3 size) {
+    for (size_t z = 0; z < size.depth; ++z)
+        set_rows(queue, static_cast<char *>(memory.ptr) + z * memory.ysize * memory.pitch, memory.pitch, value, size.width, size.height);
+}
+
+//: memory_kind plain_memory pinned_memory device_memory managed_memory pointer_attributes
+// Where a pointer leads.
+enum memory_kind { plain_memory, pinned_memory, device_memory, managed_memory };
+struct pointer_attributes {
+    memory_kind type;
+    int device;
+    void *devicePointer, *hostPointer;
+};
+
+//: describe_pointer
+// Asks SYCL which kind of allocation holds an address.
+inline pointer_attributes describe_pointer(const void *address) {
+    void *const at = const_cast<void *>(address);
+    switch (sycl::get_pointer_type(address, q.get_context())) {
+        case sycl::usm::alloc::host: return {pinned_memory, 0, at, at};
+        case sycl::usm::alloc::device: return {device_memory, 0, at, nullptr};
+        case sycl::usm::alloc::shared: return {managed_memory, 0, at, at};
+        default: return {plain_memory, -2, nullptr, at};
     }
 }
 
