@@ -81,7 +81,8 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
             blame = _blame(base, unexplained)
             return "rounding" if blame == "order" and spread < np.inf else blame
         baselines.append(Baseline(values, unwritten, varying, spread, leaf.bfloat))
-    if element.is_complex or element.peak:
+    is_number = element.is_complex or (len(baselines) == 1 and baselines[0].values.dtype.kind == "f")
+    if is_number and (element.is_complex or element.peak):
         # The lesser peak, since a kernel may have scaled the transform down, or put an outlier among it.
         peak = element.peak and min(
             element.peak, max(numbers.peak_of(each.values, each.unwritten) for each in baselines)

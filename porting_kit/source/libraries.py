@@ -6,6 +6,7 @@ from pathlib import Path
 
 from porting_kit.monitor import Monitor
 from porting_kit.source.files import SourceFile, Sources
+from porting_kit.source.tokens import Token
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.catalog import Toolchain
 
@@ -82,6 +83,7 @@ _THRUST_HEADERS = {
         "find": "find find_if",
         "for_each": "for_each",
         "functional": "plus minus multiplies maximum minimum greater less",
+        "gather": "gather",
         "generate": "generate",
         "host_vector": "host_vector",
         "inner_product": "inner_product",
@@ -93,9 +95,13 @@ _THRUST_HEADERS = {
         "pair": "pair make_pair",
         "reduce": "reduce reduce_by_key",
         "remove": "remove remove_if",
+        "replace": "replace replace_if",
+        "reverse": "reverse",
         "scan": "inclusive_scan exclusive_scan",
+        "scatter": "scatter",
         "sequence": "sequence",
         "sort": "sort sort_by_key stable_sort",
+        "tabulate": "tabulate",
         "transform": "transform",
         "transform_reduce": "transform_reduce",
         "tuple": "tuple make_tuple get tie",
@@ -135,12 +141,13 @@ def empty_headers(sources: Sources, folder: Path) -> list[str]:
 
 
 def implied_headers(sources: Sources, unit: SourceFile) -> list[str]:
-    """Thrust's CUDA back end brings most algorithms along with any header, and the others do not."""
+    """Thrust's CUDA back end brings most algorithms and <iostream> along with any header, and the others do not."""
     included = sources.system_headers(unit)
     if not any(of_header(each) is THRUST for each in included):
         return []
     wanted = {_THRUST_HEADERS[name] for name in _thrust_names(sources, unit) & _THRUST_HEADERS.keys()}
-    return sorted(wanted - included)
+    prints = any(each.text in {"cout", "cerr"} for file in sources.closure(unit) for each in file.tokens)
+    return sorted((wanted | {"iostream"} if prints else wanted) - included)
 
 
 def _thrust_names(sources: Sources, unit: SourceFile) -> set[str]:
@@ -152,14 +159,22 @@ def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
     return not _thrust_names(sources, unit).isdisjoint({"unary_function", "binary_function", "identity"})
 
 
+def versioned_names(sources: Sources) -> dict[Token, str]:
+    """cuBLAS's names are macros for ones that end in `_v2`, and some programs write those. Each with its plain name."""
+    tokens = (each for file in sources.files for each in file.tokens) if BLAS in used(sources) else ()
+    return {each: each.text[:-3] for each in tokens if each.text.endswith("_v2") and re.match("cublas[A-Z]", each.text)}
+
+
 def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[str]:
     """To read CUDA or HIP. Of the libraries that stand in, only Thrust has headers that the program sees."""
+    names = {each.text: plain for each, plain in versioned_names(sources).items()}
+    aliases = [f"-D{name}={plain}" for name, plain in sorted(names.items())]
     if THRUST not in used(sources):
-        return []
+        return aliases
     theirs = store.ensure(catalog.THRUST, monitor) / "include/cccl"
     forced = implied_headers(sources, unit) + [LEGACY_THRUST] * uses_legacy_thrust(sources, unit)
     folders = ["-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
-    return [*_THRUST_ON_THE_CPU, *folders, *(word for each in forced for word in ("-include", each))]
+    return [*aliases, *_THRUST_ON_THE_CPU, *folders, *(word for each in forced for word in ("-include", each))]
 
 
 def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]]:

@@ -20,6 +20,7 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed]) -
     if target not in TARGETS:
         raise InputError(f"the target must be hip or sycl, not {target!r}")
     notes: set[Note] = set()
+    parsed = _reread(parsed, expansion.with_plain_names(parsed), parse)
     for _ in range(_MOST_ROUNDS):
         if not (plainer := expansion.expanded(parsed, target)):
             break
@@ -28,8 +29,15 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed]) -
         except BuildError:
             break  # the names that stay hidden get notes of their own
         notes.update(plainer[1])
-    if target == "sycl" and (named := expansion.with_named_types(parsed)):
-        with suppress(BuildError):  # then the declaration gets a note
-            parsed = parse(named)
+    parsed = _reread(parsed, expansion.with_calls(parsed, target), parse)
+    if target == "sycl":
+        parsed = _reread(parsed, expansion.with_named_types(parsed), parse)
     port = hip.translate(parsed) if target == "hip" else sycl.translate(parsed)
     return replace(port, notes=tuple(sorted({*port.notes, *notes})))
+
+
+def _reread(parsed: Parsed, plainer: Sources | None, parse: Callable[[Sources], Parsed]) -> Parsed:
+    """If the plainer program does not compile, what it was to help with gets a note."""
+    with suppress(BuildError):
+        return parse(plainer) if plainer else parsed
+    return parsed

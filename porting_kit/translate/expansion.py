@@ -5,7 +5,7 @@ line numbers hold."""
 import re
 from dataclasses import replace
 
-from porting_kit.source import syntax
+from porting_kit.source import libraries, syntax
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Parsed
@@ -20,8 +20,7 @@ def expanded(parsed: Parsed, dialect: str) -> tuple[Sources, list[Note]] | None:
     macros: dict[str, list[syntax.Macro]] = {}
     for each in filter(None, (syntax.macro_at(token) for token in parsed.tokens if token.directive is token)):
         macros.setdefault(each.name.text, []).append(each)
-    needs_arguments = {name for name, row in tables.rows(dialect).items() if row.forms and -1 not in row.forms}
-    needs_arguments |= hip_libraries.NEED_ARGUMENTS if dialect == "hip" else set()
+    needs_arguments = _needing_arguments(dialect)
     uses: dict[str, list[Token]] = {}
     for token in parsed.tokens:
         if token.text in macros and token.previous.text not in {"define", "undef"}:
@@ -45,14 +44,11 @@ def expanded(parsed: Parsed, dialect: str) -> tuple[Sources, list[Note]] | None:
     # A use inside another, or in a macro that goes too, needs its definition for one more round.
     inner = {each for span in [*definitions.values(), *dict(edits)] for each in span if each is not span.first}
     edits += [(span, "") for name, span in definitions.items() if inner.isdisjoint(uses[name.text])]
-    files = (
-        _edited(file, [each for each in edits if each[0].first.file == file.name]) for file in parsed.sources.files
-    )
     text = tables.note_texts()["expanded"]
     notes = [
         Note(name.file, name.line, text.severity, "expanded", text.message.format(name=name.text)) for name in plans
     ]
-    return replace(parsed.sources, files=tuple(files)), notes
+    return _all_edited(parsed.sources, edits), notes
 
 
 def with_named_types(parsed: Parsed) -> Sources | None:
@@ -69,10 +65,39 @@ def with_named_types(parsed: Parsed) -> Sources | None:
         if syntax.statement_start(token) is token and (named or name not in words):
             edits += [(Span(token, kind), f"{kind.text} {name}" if not named else kind.text)]
             edits += [(Span(closing, closing), f"}}; __shared__ {name}")]
-    files = (
-        _edited(file, [each for each in edits if each[0].first.file == file.name]) for file in parsed.sources.files
-    )
-    return replace(parsed.sources, files=tuple(files)) if edits else None
+    return _all_edited(parsed.sources, edits) if edits else None
+
+
+def with_plain_names(parsed: Parsed) -> Sources | None:
+    """`cublasSgemm_v2` as `cublasSgemm`, which the tables have."""
+    edits = [(Span(token, token), plain) for token, plain in libraries.versioned_names(parsed.sources).items()]
+    return _all_edited(parsed.sources, edits) if edits else None
+
+
+def with_calls(parsed: Parsed, dialect: str) -> Sources | None:
+    """A function that is passed or stored, as a lambda that calls it, where the port must see the arguments."""
+    edits: list[_Edit] = []
+    names = _needing_arguments(dialect)
+    for token in parsed.tokens:
+        meaning = parsed.meanings.get(token) if token.text in names and token.text.startswith("cu") else None
+        count = _parameter_count(meaning.type or "") if meaning and meaning.origin == "cuda" else None
+        if count is not None and token.next.text in {",", ")", ";", "}"} and not token.directive:
+            given = [f"arg{index + 1}" for index in range(count)]
+            call = f"[]({', '.join(f'auto &&{each}' for each in given)}) {{ return {token.text}({', '.join(given)}); }}"
+            edits.append((Span(token.previous if token.previous.text == "&" else token, token), call))
+    return _all_edited(parsed.sources, edits) if edits else None
+
+
+def _parameter_count(function_type: str) -> int | None:
+    if re.match(r"const pk::blas::(Routine|Reduction)<", function_type):
+        return function_type.count(",") + 2  # the engine's object for a routine, which lists all but the handle
+    listed = re.search(r"\(([^()]*)\)$", function_type)
+    return listed[1].count(",") + bool(listed[1]) if listed else None
+
+
+def _needing_arguments(dialect: str) -> set[str]:
+    names = {name for name, row in tables.rows(dialect).items() if row.forms and -1 not in row.forms}
+    return names | (hip_libraries.NEED_ARGUMENTS if dialect == "hip" else set())
 
 
 def is_prefix(macro: syntax.Macro, uses: list[Token]) -> bool:
@@ -155,6 +180,11 @@ def _joined(tokens: list[Token], bound: dict[str, str]) -> str:
         spaced = text and token.start > token.previous.end and token.previous.text not in {"#", "##"}
         text += "" if token.text == "##" else " " * bool(spaced) + ("" if token.text == "#" else word)
     return text
+
+
+def _all_edited(sources: Sources, edits: list[_Edit]) -> Sources:
+    files = (_edited(file, [each for each in edits if each[0].first.file == file.name]) for file in sources.files)
+    return replace(sources, files=tuple(files))
 
 
 def _edited(file: SourceFile, edits: list[_Edit]) -> SourceFile:

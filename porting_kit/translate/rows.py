@@ -63,11 +63,22 @@ def _fill(
             parts += [", ", Span(rest[0].first, rest[-1].last)] if rest else []
         elif int(detail) >= len(given):
             return None
+        elif template.startswith("->", position) and _is_wrapper(translation, given[int(detail)]):
+            parts += ["(+", *grouped(translation, given[int(detail)]), ")"]
         else:
             alone = template[: found.start()].endswith(("(", ", ")) and template[position:].startswith((",", ")"))
             parts += _argument(translation, token, given, int(detail), "()" if found["grouped"] else kind, alone)
     parts.append(translation.helpers.code(template[position:]))
     return _join_neighbours([part for part in parts if part != ""])
+
+
+def _is_wrapper(translation: Translation, handle: Span) -> bool:
+    """Whether a handle is given as an object that converts to it. That has no `->`, but a `+` converts it."""
+    last = handle.last.partner.previous if handle.last.text == "]" and handle.last.partner else handle.last
+    meaning = translation.parsed.meanings.get(last)
+    if not meaning or meaning.origin != "user" or handle.first.text == "&" or last.directive:
+        return False
+    return not re.search(r"\*|\bint\b", meaning.type or "")
 
 
 def _argument(

@@ -134,6 +134,11 @@ def test_pointer_attributes_named_streams_and_boxes(dialect, run):
     assert result.stdout.splitlines() == ["000 110 211 310 ", "1 0 5", "7 1 1", "2 4 1"], result.stderr
 
 
+@pytest.mark.parametrize("dialect", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
+def test_wrapped_handles_and_functions_as_values(dialect, run):
+    assert run(pk.load(HERE / "handles.cu"), dialect).stdout == f"{3 * 7 * 2}\n"
+
+
 @pytest.mark.parametrize("dialect", ["cuda", "hip", "sycl"])
 def test_runtime_api(dialect, run):
     result = run(pk.load(HERE / "runtime.cu"), dialect)

@@ -63,6 +63,11 @@ def judged(text, old, new):
     return program.verify(to="hip", timed=False, hip=code.replace(old, new))
 
 
+def test_thrust_brings_iostream_along():
+    program = pk.loads("#include <thrust/copy.h>\nint main() { std::cout << 7; }")
+    assert program.verify(to="hip", timed=False).stdout["hip"] == "7"
+
+
 def test_structs_that_only_thrust_sees_compare_by_field():
     text = """#include <thrust/device_vector.h>
     namespace plane { template <class T> struct Point { T x, y; }; }
@@ -136,3 +141,33 @@ def test_policies_in_variables_and_a_stream_that_ends_first():
     report = pk.load(HERE / "policies.cu").verify(timed=False)
     assert report.ok and "shuffle" in set(report.notes.id), report
     assert set(report.stdout.values()) == {f"{sum(range(100))} {sum(range(100))} 1\n0:10 1:11 1:20 2:12 2:21 "}
+
+
+@pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
+def test_wrappers_versioned_names_and_work_in_place(to):
+    report = pk.load(HERE / "manners.cu").verify(to=to, timed=False)
+    assert report.ok, report
+    assert report.stdout[to] == f"{99**2 / 2} {4000**2 - 3999**2} 1 63 3"
+
+
+def test_magnitudes_have_their_transforms_rounding_and_other_buffers_do_not():
+    text = TONE.replace("THEN", "").replace(
+        "cufftDestroy", "sizes<<<1, 1024>>>(z, near); steps<<<1, 1024>>>(far); cufftDestroy"
+    )
+    text = text.replace(
+        "int main() {",
+        """__global__ void sizes(cufftComplex *z, float *out) { out[threadIdx.x] = cuCabsf(z[threadIdx.x]) + 0.0f * 1; }
+        __global__ void steps(float *out) { out[threadIdx.x] = (threadIdx.x ? 1e-6f * threadIdx.x : 512) + 0.0f * 2; }
+        int main() { float *near, *far; cudaMalloc(&near, 4096); cudaMalloc(&far, 4096);""",
+    )
+    assert judged(text, "0.0f * 1", "5e-5f").verdicts["hip"] == "close"
+    assert judged(text, "0.0f * 1", "1e-3f").verdicts["hip"] == "different"
+    assert judged(text, "0.0f * 2", "5e-5f").verdicts["hip"] == "different"
+
+
+@pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
+def test_work_areas_and_a_vectors_rarer_members(to):
+    report = pk.load(HERE / "upkeep.cu").verify(to=to, timed=False)
+    values = [-2 * x + x % 2 + (x == 2) for x in (2, 3, 4)]
+    assert report.ok, report
+    assert report.stdout[to].split() == [*map(str, [7, 7, *values, values[-1]]), "01"]

@@ -21,7 +21,11 @@ from porting_kit.translate import tables
 TESTS = Path(__file__).parent.parent
 INSTANCES = {"idioms": ["in_a_template<float>"]}
 # tests/hardware compiles the other programs. Those left out here need headers or managed variables, which hiprtc lacks.
-SOURCES = [path for path in sorted(TESTS.glob("features/*.cu")) if path.stem not in {"habits", "language", "runtime"}]
+SOURCES = [
+    path
+    for path in sorted(TESTS.glob("features/*.cu"))
+    if path.stem not in {"habits", "handles", "language", "runtime"}
+]
 
 
 def compile_for_amd(code, architecture, kernels=()):

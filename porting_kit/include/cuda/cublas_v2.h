@@ -22,3 +22,6 @@ inline const char *cublasGetStatusString(cublasStatus_t status) { return status 
 #define PK_EITHER(cuda, hip) cuda
 #define PK_FIRST(hip) 0
 #include "pk/blas.h"
+
+inline cublasStatus_t cublasSetWorkspace(cublasHandle_t, void *area, size_t) { return pk::note_type(area, "workspace"), CUBLAS_STATUS_SUCCESS; }
+inline cublasStatus_t cublasGetVersion(cublasHandle_t, int *version) { return *version = 120000, CUBLAS_STATUS_SUCCESS; }

@@ -2,7 +2,6 @@
 #pragma once
 #include <thrust/version.h>
 
-#include <iostream>  // which programs count on Thrust to bring along
 #include <iterator>
 
 #if THRUST_VERSION >= 300000
@@ -17,9 +16,6 @@ template <class First, class Second, class Result> struct binary_function {
     using result_type = Result;
 };
 template <class T = void> struct identity {
-    constexpr T operator()(const T &given) const { return given; }
-};
-template <> struct identity<void> {
     template <class Given> constexpr Given operator()(const Given &given) const { return given; }
 };
 }  // namespace thrust

@@ -116,3 +116,8 @@ template <class Real> PORTABLE Real unfused_product(Real a, Real b) {
 #pragma clang fp contract(off)
     return a * b;
 }
+
+//: EXIT_ON_ERROR
+#include <cstdlib>
+// Ends the program if a call fails.
+#define EXIT_ON_ERROR(...) if (__VA_ARGS__) { std::exit(1); }

@@ -3,6 +3,7 @@
 import re
 
 from porting_kit.source import libraries, syntax
+from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import tables
 from porting_kit.translate.edits import Part
@@ -11,6 +12,12 @@ from porting_kit.translate.translation import Translation
 _ON_HOST = "oneapi::dpl::execution::seq"
 _POLICY = re.compile(r"thrust::(?:(?P<host>host|seq)|device|(?:system::)?cuda::par(?:_nosync)?)$")
 _POLICY_TYPE = re.compile(r"(?:const )?thrust::[\w:]*(?:par_t|par_nosync_t|seq_t|execute_\w+|OnStream)\b")
+_VERSIONS = {
+    "THRUST_VERSION": "THRUST_LEVEL",
+    "THRUST_MAJOR_VERSION": "(THRUST_LEVEL / 100000)",
+    "THRUST_MINOR_VERSION": "(THRUST_LEVEL / 100 % 1000)",
+    "THRUST_SUBMINOR_VERSION": "(THRUST_LEVEL % 100)",
+}
 _OF_DEVICE = re.compile(r"device_ptr|device_reference|cpp::pointer")
 _OF_HOST = re.compile(r"\*$|\* ?const$|\[\d*\]$|normal_iterator|ostream_iterator|insert_iterator")
 # With a single value to look for, these are the standard library's.
@@ -36,14 +43,41 @@ def rewrite(translation: Translation) -> None:
                 name = token.next.next
                 name = name.next.next if name.text == "random" and name.next.text == "::" else name
                 _rename(translation, Span(token.previous if _is_global(token) else token, name), space)
-    for token in translation.spelled("THRUST_VERSION") if libraries.THRUST in used else ():
-        translation.editor.replace(token, translation.helpers.code("THRUST_LEVEL"))
+    for macro, value in _VERSIONS.items() if libraries.THRUST in used else ():
+        for token in translation.spelled(macro):
+            translation.editor.replace(token, translation.helpers.code(value))
     if libraries.CUB in used and "chrono" in translation.words:
         translation.headers.append("#include <chrono>")  # which CUB's headers bring along
-    for function in translation.parsed.functions if _calls_functors(translation) else ():
-        # oneDPL calls a functor as const.
-        if function.name == "operator()" and function.on_device and function.body.previous.text == ")":
+    if _calls_functors(translation):
+        _make_functors_const(translation)
+
+
+def _make_functors_const(translation: Translation) -> None:
+    """oneDPL calls a functor as const, so its call operator must be, and the members that this calls."""
+    members = [each for each in translation.parsed.functions if each.on_device and each.body.partner]
+    pending = [each for each in members if each.name == "operator()" and not _keeps_state(translation, each)]
+    for function in pending:
+        if function.body.previous.text == ")" and "static" not in Span(function.start, function.at).words:
             translation.editor.insert_after(function.body.previous, " const")
+        called = set(Span(function.body, function.body.partner or function.body).words)
+        pending += [
+            each
+            for each in members
+            if each.member and not each.special and each.name in called and each.at.parent is function.at.parent
+            if each not in pending
+        ]
+
+
+def _keeps_state(translation: Translation, function: Function) -> bool:
+    """Whether it changes a member, as the running total that CUB's scans call back does."""
+    steps, meanings = {"++", "--"}, translation.parsed.meanings
+    return any(
+        (each.next.text in syntax.ASSIGNMENTS | steps or each.previous.text in steps)
+        and each.previous.text != "*"
+        and each in meanings
+        and meanings[each].declaration.parent is function.at.parent is not None
+        for each in Span(function.body, function.body.partner or function.body)
+    )
 
 
 def _calls_functors(translation: Translation) -> bool:

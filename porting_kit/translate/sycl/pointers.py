@@ -53,7 +53,8 @@ def _receiver(kernel: Token) -> Token:
 def _parameter_list(translation: Translation, name: Token) -> Token:
     """The `(` in the type of `name`, which may be written in an alias."""
     meaning = translation.parsed.meanings.get(name)
-    if meaning is None or "(*" not in (meaning.type or "") or not meaning.declaration:
+    # In a template the type is not one, and so is not known.
+    if meaning is None or "(*" not in (meaning.type or "(*") or not meaning.declaration:
         return END
     declared = meaning.declaration
     if declared.parent and declared.parent.next.text == "*" and skip(declared.parent).text == "(":

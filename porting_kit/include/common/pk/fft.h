@@ -37,7 +37,7 @@ inline LIB(Result) LIB(MakePlanMany)(int handle, int rank, int *lengths, int *in
         if (in_extents && out_extents)
             made.in.extents[axis] = axis ? in_extents[axis] : 1, made.out.extents[axis] = axis ? out_extents[axis] : 1;
     }
-    if (work) *work = 0;
+    if (work) *work = pk::fft::work_bytes;
     return *plan = made, CONSTANT(SUCCESS);
 }
 
@@ -50,13 +50,20 @@ inline LIB(Result) LIB(MakePlanMany64)(int plan, int rank, long long *lengths, l
                              out_stride, out_distance, type, batch, work);
 }
 
-inline LIB(Result) LIB(GetSize)(int plan, size_t *work) { return pk::fft::find(plan) ? *work = 0, CONSTANT(SUCCESS) : CONSTANT(INVALID_PLAN); }
+inline LIB(Result) LIB(GetSize)(int plan, size_t *work) { return pk::fft::find(plan) ? *work = pk::fft::work_bytes, CONSTANT(SUCCESS) : CONSTANT(INVALID_PLAN); }
+inline LIB(Result) LIB(SetAutoAllocation)(int plan, int) { return pk::fft::find(plan) ? CONSTANT(SUCCESS) : CONSTANT(INVALID_PLAN); }
+inline LIB(Result) LIB(SetWorkArea)(int plan, void *area) {
+    return pk::fft::find(plan) ? pk::note_type(area, "workspace"), CONSTANT(SUCCESS) : CONSTANT(INVALID_PLAN);
+}
+inline LIB(Result) LIB(GetVersion)(int *version) { return *version = 11000, CONSTANT(SUCCESS); }
 
 #define PK_PLAN(name, arguments, rank, batch, ...)                                                              \
     inline LIB(Result) LIB(MakePlan##name)(int plan, __VA_ARGS__, size_t *work) {                               \
         int lengths[] = arguments;                                                                              \
         return LIB(MakePlanMany)(plan, rank, lengths, nullptr, 1, 0, nullptr, 1, 0, type, batch, work);         \
-    }
+    }                                                                                                           \
+    inline LIB(Result) LIB(GetSize##name)(int plan, __VA_ARGS__, size_t *work) { return LIB(GetSize)(plan, work); } \
+    inline LIB(Result) LIB(Estimate##name)(__VA_ARGS__, size_t *work) { return *work = pk::fft::work_bytes, CONSTANT(SUCCESS); }
 #define PK_LIST(...) {__VA_ARGS__}
 PK_PLAN(1d, PK_LIST(x), 1, batch, int x, LIB(Type) type, int batch)
 PK_PLAN(2d, PK_LIST(x, y), 2, 1, int x, int y, LIB(Type) type)

@@ -67,6 +67,7 @@ PK_CALL_ON(SetGeneratorOrdering, LIB(Ordering_t), 0)
 PK_CALL_ON(SetStream, pk::Stream *stream, generator->stream = stream)
 inline pk::random::Status LIB(CreateGenerator)(LIB(Generator_t) *made, LIB(RngType_t)) { return *made = new pk::random::Generator{false}, pk::random::done; }
 inline pk::random::Status LIB(CreateGeneratorHost)(LIB(Generator_t) *made, LIB(RngType_t)) { return *made = new pk::random::Generator{true}, pk::random::done; }
+inline pk::random::Status LIB(GenerateSeeds)(LIB(Generator_t) generator) { return generator ? pk::random::done : CONSTANT(STATUS_NOT_INITIALIZED); }
 inline pk::random::Status LIB(DestroyGenerator)(LIB(Generator_t) generator) { return delete generator, pk::random::done; }
 inline pk::random::Status LIB(Generate)(LIB(Generator_t) generator, unsigned *out, size_t count) {
     return pk::random::generate(generator, out, count, "unsigned int", [](LIB(State) *state, unsigned &a, unsigned &b) { a = LIB()(state), b = LIB()(state); });

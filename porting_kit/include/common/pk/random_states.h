@@ -65,6 +65,8 @@ PK_EVERYWHERE void LIB(_init)(unsigned long long seed, unsigned long long subseq
     *state = {seed, offset, subsequence};
     pk::random::refill(state);
 }
+PK_EVERYWHERE void skipahead(unsigned long long count, LIB(State) *state) { state->position += count, pk::random::refill(state); }
+PK_EVERYWHERE void skipahead_sequence(unsigned long long count, LIB(State) *state) { state->subsequence += count, pk::random::refill(state); }
 PK_EVERYWHERE unsigned LIB()(LIB(State) *state) { return pk::random::word(state); }
 PK_EVERYWHERE float LIB(_uniform)(LIB(State) *state) { return pk::random::uniform<float>(state); }
 PK_EVERYWHERE double LIB(_uniform_double)(LIB(State) *state) { return pk::random::uniform<double>(state); }

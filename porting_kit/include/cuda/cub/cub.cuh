@@ -5,3 +5,7 @@
 #define PK_CUB_LANES 32
 #define PK_STATUS cudaError_t
 #include "pk/cub.h"
+
+#define CubDebug(...) static_cast<cudaError_t>(__VA_ARGS__)
+#define CubDebugExit(...) \
+    if (CubDebug(__VA_ARGS__)) { exit(1); }

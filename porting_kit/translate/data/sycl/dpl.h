@@ -43,7 +43,7 @@ template <class Self, class Type, class Reference> struct by_steps {
 template <class Type> struct device_ptr : by_steps<device_ptr<Type>, Type, Type &> {
     Type *raw = nullptr;
     device_ptr() = default;
-    explicit device_ptr(Type *raw) : raw(raw) {}
+    device_ptr(Type *raw) : raw(raw) {}  // as from `&vector[i]`
     template <class Other, class = std::enable_if_t<std::is_convertible_v<Other *, Type *>>> device_ptr(device_ptr<Other> other) : raw(other.raw) {}
     Type *get() const { return raw; }
     Type &operator[](std::ptrdiff_t index) const {
@@ -107,8 +107,11 @@ public:
     device_vector(device_vector &&) = default;
     ~device_vector() { idle(); }
     device_vector &operator=(const device_vector &other) { return assign(other.begin(), other.end()), *this; }
+    device_vector &operator=(device_vector &&other) { return idle().swap(other.items), other.clear(), *this; }
     template <class Other> device_vector &operator=(const Other &other) { return assign(other.begin(), other.end()), *this; }
-    template <class In> void assign(In first, In last) { idle().assign(raw_pointer_cast(first), raw_pointer_cast(last)); }
+    template <class A, class B> void assign(A first, B last) { idle().assign(raw_pointer_cast(first), raw_pointer_cast(last)); }
+    template <class Other> bool operator==(const Other &other) const { return size() == other.size() && std::equal(begin(), end(), other.begin()); }
+    template <class Other> bool operator!=(const Other &other) const { return !(*this == other); }
 
     iterator data() { return iterator((Type *)items.data()); }
     const_iterator data() const { return const_iterator((const Type *)items.data()); }
@@ -131,7 +134,12 @@ public:
     void resize(size_t count, const Type &value = Type()) { idle().resize(count, value); }
     void reserve(size_t count) { idle().reserve(count); }
     void push_back(const Type &value) { idle().push_back(value); }
-    void erase(iterator first, iterator last) { idle().erase(items.begin() + (first - begin()), items.begin() + (last - begin())); }
+    iterator erase(iterator first, iterator last) { return idle().erase(items.begin() + (first - begin()), items.begin() + (last - begin())), first; }
+    iterator erase(iterator at) { return erase(at, at + 1); }
+    template <class... Given> iterator insert(iterator at, Given... given) {
+        const std::ptrdiff_t place = at - begin();
+        return idle().insert(items.begin() + place, raw_pointer_cast(given)...), begin() + place;
+    }
     void pop_back() { idle().pop_back(); }
     void shrink_to_fit() { idle().shrink_to_fit(); }
     size_t capacity() const { return items.capacity(); }
@@ -150,6 +158,8 @@ template <class Type> struct host_vector : std::vector<Type> {
         this->resize(other.size());
         return copy_across(other.begin(), other.end(), this->begin()), *this;
     }
+    template <class Other> bool operator==(const Other &other) const { return std::equal(this->begin(), this->end(), other.begin(), other.end()); }
+    template <class Other> bool operator!=(const Other &other) const { return !(*this == other); }
 };
 
 //: constant_iterator make_constant_iterator
@@ -274,17 +284,25 @@ inline constexpr argument<1> _2;
 template <class Term> constexpr bool is_term = false;
 template <int place> constexpr bool is_term<argument<place>> = true;
 template <class... Parts> constexpr bool is_term<formula<Parts...>> = true;
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::plus<>, A, B> operator+(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::minus<>, A, B> operator-(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::multiplies<>, A, B> operator*(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::divides<>, A, B> operator/(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::modulus<>, A, B> operator%(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::less<>, A, B> operator<(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::greater<>, A, B> operator>(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::less_equal<>, A, B> operator<=(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::greater_equal<>, A, B> operator>=(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::equal_to<>, A, B> operator==(A a, B b) { return {a, b}; }
-template <class A, class B, class = std::enable_if_t<is_term<A> || is_term<B>>> formula<std::not_equal_to<>, A, B> operator!=(A a, B b) { return {a, b}; }
+template <class Op, class A, class B> using joined = std::enable_if_t<is_term<A> || is_term<B>, formula<Op, A, B>>;
+template <class A, class B> joined<std::plus<>, A, B> operator+(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::minus<>, A, B> operator-(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::multiplies<>, A, B> operator*(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::divides<>, A, B> operator/(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::modulus<>, A, B> operator%(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::less<>, A, B> operator<(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::greater<>, A, B> operator>(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::less_equal<>, A, B> operator<=(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::greater_equal<>, A, B> operator>=(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::equal_to<>, A, B> operator==(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::not_equal_to<>, A, B> operator!=(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::bit_and<>, A, B> operator&(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::bit_or<>, A, B> operator|(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::bit_xor<>, A, B> operator^(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::logical_and<>, A, B> operator&&(A a, B b) { return {a, b}; }
+template <class A, class B> joined<std::logical_or<>, A, B> operator||(A a, B b) { return {a, b}; }
+template <class A> joined<std::multiplies<>, int, A> operator-(A a) { return {-1, a}; }
+template <class A> joined<std::equal_to<>, int, A> operator!(A a) { return {0, a}; }
 }
 
 //: iterator_difference
@@ -369,4 +387,14 @@ std::pair<ToKeys, ToValues> merge_by_key(Policy policy, Keys first, Keys last, O
     const auto by_key = [=](auto a, auto b) { return less(std::get<0>(a), std::get<0>(b)); };
     const auto count = oneapi::dpl::merge(policy, one, one + (last - first), other, other + (other_last - other_first), out, by_key) - out;
     return {to_keys + count, to_values + count};
+}
+
+//: differences
+// Thrust may write the differences over the values, and oneDPL may not. So this works from a copy.
+template <class Policy, class In, class Out, class Op = std::minus<>> Out differences(Policy policy, In first, In last, Out out, Op op = {}) {
+    const std::ptrdiff_t count = last - first;
+    auto *library_workspace = sycl::malloc_shared<value_of<In>>(count + 1, q);
+    oneapi::dpl::copy(policy, first, last, library_workspace);
+    out = oneapi::dpl::adjacent_difference(policy, library_workspace, library_workspace + count, out, op);
+    return sycl::free(library_workspace, q), out;
 }

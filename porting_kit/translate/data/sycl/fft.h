@@ -51,7 +51,7 @@ public:
     }
     void become(fft_plan other, size_t *workspace_bytes) {
         other.stream = stream, *this = other;
-        if (workspace_bytes) *workspace_bytes = 0;
+        if (workspace_bytes) *workspace_bytes = 256;  // oneMKL finds its own, but the program may allocate this
     }
 
     template <class In, class Out> void execute(In *from, Out *to, int sign) {

@@ -13,6 +13,7 @@ enum random_status : int { random_success };
 // oneMKL's Philox, with cuRAND's subsequences and ranges: a uniform number is above 0, and may be 1.
 class random_state {
     oneapi::mkl::rng::device::philox4x32x10<1> engine;
+    std::uint64_t seed, subsequence, offset;
     bool has_spare = false, has_wide_spare = false;
     float spare = 0;
     double wide_spare = 0;
@@ -25,8 +26,10 @@ class random_state {
 
 public:
     random_state(std::uint64_t seed = 0, std::uint64_t subsequence = 0, std::uint64_t offset = 0)
-        : engine(seed, {offset, subsequence << 2, subsequence >> 62}) {}
+        : engine(seed, {offset, subsequence << 2, subsequence >> 62}), seed(seed), subsequence(subsequence), offset(offset) {}
+    void skip(std::uint64_t words, std::uint64_t subsequences) { *this = {seed, subsequence + subsequences, offset + words}; }
     unsigned bits() {
+        ++offset;
         oneapi::mkl::rng::device::bits<std::uint32_t> raw;
         return oneapi::mkl::rng::device::generate(raw, engine);
     }
