@@ -9,6 +9,11 @@ from porting_kit.translate.port import Port
 from porting_kit.translate.rows import adds_narrow_floats, apply_row, converted
 from porting_kit.translate.translation import Translation
 
+# ROCm 6's grid_group lacks these.
+_OF_GRIDS = {
+    "num_blocks": "(1ull * gridDim.x * gridDim.y * gridDim.z)",
+    "block_rank": "((1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)",
+}
 _OLDER_MEMBERS = {"num_threads": "size", "dim_threads": "group_dim"}
 _VOTES_SWITCH = "#define HIP_ENABLE_WARP_SYNC_BUILTINS  // ROCm 6 needs this for a group's votes"
 
@@ -54,6 +59,8 @@ def _apply_to_group(translation: Translation, token: Token) -> bool:
         return groups.apply_helper(translation, token)
     if token.text in _OLDER_MEMBERS and groups.is_of_groups(translation, token):
         translation.editor.replace(token, _OLDER_MEMBERS[token.text])
+    elif token.text in _OF_GRIDS and token.next.partner and groups.is_of_groups(translation, token):
+        translation.editor.replace(Span(syntax.postfix_start(token), token.next.partner), _OF_GRIDS[token.text])
     elif token.text in {"ballot", "any", "all"} and groups.is_of_groups(translation, token):
         translation.switches.append(_VOTES_SWITCH)
     return False

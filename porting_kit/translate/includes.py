@@ -27,12 +27,13 @@ HIP_HEADERS = {
     **{header: "hipcub/hipcub.hpp" for header in CUDA_HEADERS if header.startswith("cub/")},
 }
 
+_OTHER_MATH = ("lround", "lrint", "llround", "llrint", "frexp", "modf", "nearbyint", "remquo", "scalbn", "nan")
 # nvcc includes these without being asked. A port gets the ones that it needs.
 _IMPLIED = {
     "assert": "assert",
     "limits": "CHAR_BIT INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX LLONG_MAX LLONG_MIN UCHAR_MAX SHRT_MAX",
     "math": "M_PI M_E INFINITY NAN HUGE_VAL abs isnan isinf isfinite "
-    + " ".join(f"{name} {name}f" for name in [*math_functions(), "lround", "lrint", "frexp", "modf", "nearbyint"]),
+    + " ".join(f"{name} {name}f" for name in [*math_functions(), *_OTHER_MATH]),
     "stdio": "printf fprintf puts FILE",
     "stdlib": "malloc calloc free exit rand srand atoi atof abs EXIT_FAILURE EXIT_SUCCESS RAND_MAX",
     "string": "memcpy memset memcmp strcmp strlen",

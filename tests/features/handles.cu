@@ -1,4 +1,4 @@
-// Handles in wrappers, the runtime's functions as values, and a kernel that is given to a template.
+// Handles in wrappers, the runtime's functions as values, a kernel given to a template, a symbol in a namespace.
 #include <algorithm>
 #include <cstdio>
 #include <vector>
@@ -11,7 +11,11 @@ struct Event {
 };
 
 __global__ void count(int *x, int step) { x[threadIdx.x] = step * threadIdx.x; }
-__global__ void twice(int *x) { x[threadIdx.x] *= 2; }
+namespace far::away {
+__constant__ int factor = 2;
+}
+__device__ int doubled(int x) { return x * far::away::factor; }
+__global__ void twice(int *x) { x[threadIdx.x] = doubled(x[threadIdx.x]); }
 
 template <class... Given> void start(void (*kernel)(Given...), cudaStream_t stream, Given... given) {
     kernel<<<1, 8, 0, stream>>>(given...);

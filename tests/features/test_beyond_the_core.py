@@ -227,3 +227,21 @@ def test_a_branch_that_was_left_out_is_ported_too(dialect):
 def test_arguments_with_destructors_macros_in_kernels_and_a_wait_for_a_callback(run, dialect):
     # bfloat16 rounds 257 to 256.
     assert run(pk.load(Path(__file__).with_name("habits.cu")), dialect).stdout == f"{32 * (2 + 5 + 256)}\n"
+
+
+@pytest.mark.slow
+def test_a_grids_blocks_and_the_longer_norms():
+    kernel = pk.loads("""#include <cooperative_groups.h>
+    __global__ void k(double *out) {
+        const auto grid = cooperative_groups::this_grid();
+        const double x = grid.block_rank();
+        int times;
+        double *row = out + 5 * grid.block_rank();
+        row[0] = grid.num_blocks(), row[1] = rnorm3d(x, 1, 2), row[2] = norm4d(x, 1, 2, 3);
+        row[3] = remquo(x, 3.0, &times), row[4] = times;
+    }""").kernels["k"][(3, 2), 1]
+    x = np.arange(6.0)
+    expected = np.stack(
+        [x * 0 + 6, (x**2 + 5) ** -0.5, (x**2 + 14) ** 0.5, x - 3 * np.rint(x / 3), np.rint(x / 3)], axis=1
+    )
+    check(kernel, np.zeros_like(expected), expected=expected)

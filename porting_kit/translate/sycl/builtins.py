@@ -10,7 +10,7 @@ from porting_kit.translate.translation import Translation
 
 _LIBRARY = ("cuda", "system")
 _UNAVAILABLE = frozenset({"malloc", "free", "clock"})
-_C_LIBRARY_ONLY = frozenset({"frexp", "modf", "scalbn", "nan"})
+_C_LIBRARY_ONLY = frozenset({"frexp", "modf", "remquo", "scalbn", "nan"})
 # SYCL has these only with a floating-point result.
 _ROUNDINGS = {
     "nearbyint": ("rint", None),

@@ -109,17 +109,8 @@ def _provide_needs(
         elif isinstance(need, Declared):
             name = need.name.text
             address = fresh(f"{name}_address", reuse=True)
-            wrapper.captures.append(f"{address} = &{_qualified(need)}")
+            wrapper.captures.append(f"{address} = &{need.qualified}")
             wrapper.top.append(f"auto &{name} = *{address};")
-
-
-def _qualified(symbol: Declared) -> str:
-    scopes, opening = [symbol.name.text], symbol.name.parent
-    while opening:
-        if opening.previous.previous.text == "namespace":
-            scopes.insert(0, opening.previous.text)
-        opening = opening.parent
-    return "::".join(scopes)
 
 
 def _local_memory(

@@ -38,6 +38,18 @@ class Declared:
         return self.space != "shared" and "extern" in self.statement.words and self.initializer is None
 
     @property
+    def qualified(self) -> str:
+        scopes, opening = [self.name.text], self.name.parent
+        while opening:
+            first = opening.previous
+            while first.previous.text == "::":
+                first = first.previous.previous
+            if first.previous.text == "namespace":
+                scopes.insert(0, "".join(Span(first, opening.previous).words))
+            opening = opening.parent
+        return "::".join(scopes)
+
+    @property
     def type_tokens(self) -> list[Token]:
         return [*self.element, *(token for bound in self.bounds if bound for token in bound)]
 

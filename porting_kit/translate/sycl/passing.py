@@ -67,7 +67,7 @@ class Resources:
             return f"void *{self.name(need)}"
         if need.space == "shared":
             return need.type_text(self._translation, f"&{self.name(need)}")
-        return f"decltype({need.name.text}) {need.name.text}"
+        return f"decltype({need.qualified}) {need.name.text}"
 
     def _spelled_elsewhere(self, shared: Declared) -> bool:
         translation = self._translation

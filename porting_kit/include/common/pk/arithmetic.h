@@ -44,6 +44,10 @@ PK_DEVICE void sincospi(double x, double *sine, double *cosine) { *sine = sinpi(
 PK_DEVICE void sincospif(float x, float *sine, float *cosine) { *sine = sinpif(x), *cosine = cospif(x); }
 PK_DEVICE double norm3d(double x, double y, double z) { return hypot(hypot(x, y), z); }
 PK_DEVICE float norm3df(float x, float y, float z) { return float(norm3d(x, y, z)); }
+PK_DEVICE double rnorm3d(double x, double y, double z) { return 1 / norm3d(x, y, z); }
+PK_DEVICE float rnorm3df(float x, float y, float z) { return float(rnorm3d(x, y, z)); }
+PK_DEVICE double norm4d(double x, double y, double z, double w) { return hypot(hypot(x, y), hypot(z, w)); }
+PK_DEVICE float norm4df(float x, float y, float z, float w) { return float(norm4d(x, y, z, w)); }
 PK_DEVICE double rhypot(double x, double y) { return 1 / hypot(x, y); }
 PK_DEVICE float rhypotf(float x, float y) { return float(rhypot(x, y)); }
 PK_BOTH double normcdf(double x) { return 0.5 * erfc(-x * M_SQRT1_2); }

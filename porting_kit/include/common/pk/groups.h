@@ -119,6 +119,8 @@ public:
     }
 #ifndef __HIPCC__
     __device__ unsigned long long num_threads() const { return size(); }
+    __device__ unsigned long long num_blocks() const { return size() / thread_block::size(); }
+    __device__ unsigned long long block_rank() const { return thread_rank() / thread_block::size(); }
 #endif
 };
 

@@ -32,6 +32,8 @@ __device__ double frexp(double, int *) noexcept;
 __device__ float frexpf(float, int *) noexcept;
 __device__ double modf(double, double *) noexcept;
 __device__ float modff(float, float *) noexcept;
+__device__ double remquo(double, double, int *) noexcept;
+__device__ float remquof(float, float, int *) noexcept;
 __device__ double nan(const char *) noexcept;
 __device__ float nanf(const char *) noexcept;
 __device__ void sincos(double, double *, double *) noexcept;

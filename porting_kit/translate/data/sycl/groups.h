@@ -77,6 +77,8 @@ struct whole_grid {
     bool is_valid() const { return true; }  //? is_valid
     size_t size() const { return item.get_global_range().size(); }
     size_t num_threads() const { return size(); }  //? num_threads
+    size_t num_blocks() const { return item.get_group_range().size(); }  //? num_blocks
+    size_t block_rank() const { return item.get_group_linear_id(); }  //? block_rank
     size_t thread_rank() const { return item.get_group_linear_id() * item.get_local_range().size() + item.get_local_linear_id(); }
     void sync() const {  //? syncs-grid
         using counter = sycl::atomic_ref<unsigned, sycl::memory_order::acq_rel, sycl::memory_scope::device>;  //? syncs-grid
