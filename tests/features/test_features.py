@@ -139,6 +139,30 @@ def test_wrapped_handles_and_functions_as_values(dialect, run):
     assert run(pk.load(HERE / "handles.cu"), dialect).stdout == f"{3 * 7 * 2}\n"
 
 
+@pytest.mark.slow
+def test_threads_that_make_and_end_streams_side_by_side(run):
+    program = pk.loads("""#include <thread>
+    __global__ void add(int *total) { atomicAdd(total, 1); }
+    int main() {
+        int *total;
+        cudaMallocManaged(&total, sizeof *total);
+        *total = 0;
+        std::thread workers[8];
+        for (auto &each : workers) each = std::thread([=] {
+            for (int turn = 0; turn < 100; ++turn) {
+                cudaStream_t stream;
+                cudaStreamCreate(&stream);
+                add<<<1, 1, 0, stream>>>(total);
+                cudaDeviceSynchronize();
+                cudaStreamDestroy(stream);
+            }
+        });
+        for (auto &each : workers) each.join();
+        printf("%d", *total);
+    }""")
+    assert run(program, "sycl").stdout == str(8 * 100)
+
+
 @pytest.mark.parametrize("dialect", ["cuda", "hip", "sycl"])
 def test_runtime_api(dialect, run):
     result = run(pk.load(HERE / "runtime.cu"), dialect)

@@ -25,6 +25,7 @@ from porting_kit.translate.sycl import (
 from porting_kit.translate.sycl.reach import Reach
 from porting_kit.translate.translation import Translation
 
+_THREADS = frozenset({"thread", "future", "pthread.h"})
 _LOCAL_NAMES = ("item", "flat_item", "config", "cgh", "dynamic_shared", "dynamic_local", "arguments")
 
 
@@ -37,6 +38,7 @@ def translate(parsed: Parsed) -> Port:
     reach = Reach(translation, declared, stores)
     features = {
         "has-streams": streams,
+        "has-threads": parsed.sources.uses_openmp or not _THREADS.isdisjoint(parsed.sources.all_system_headers),
         "flat-blocks": reach.flat,
         "syncs-grid": groups.syncs_grid(translation),
         "tile-votes": bool(translation.words & {"ballot", "any", "all"}),

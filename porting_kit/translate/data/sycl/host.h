@@ -22,20 +22,23 @@ struct dim3 {
 //: blocking_stream non_blocking_stream
 enum { blocking_stream, non_blocking_stream };
 
-//: stream_state stream_t all_streams
+//: stream_state stream_t all_streams streams_lock
 #include <list>
+#include <mutex>  //? has-threads
 struct stream_state {
     bool blocking;
     sycl::queue queue{q.get_context(), q.get_device(), sycl::property::queue::in_order{}};
 };
 using stream_t = stream_state *;  // null is the default stream, q
 inline std::list<stream_state> all_streams;
+inline std::mutex streams_lock;  //? has-threads
 
 //: queue_of
 // The default stream and the blocking streams wait for each other.
 inline sycl::queue &queue_of(stream_t stream = nullptr) {
     if (stream && stream->blocking) q.wait();
     if (stream) return stream->queue;
+    const std::lock_guard held(streams_lock);  //? has-threads
     for (stream_state &other : all_streams)
         if (other.blocking) other.queue.wait();
     return q;
@@ -43,6 +46,7 @@ inline sycl::queue &queue_of(stream_t stream = nullptr) {
 
 //: create_stream
 inline stream_t create_stream(unsigned flags = blocking_stream) {
+    const std::lock_guard held(streams_lock);  //? has-threads
     return &all_streams.emplace_back(stream_state{flags == blocking_stream});
 }
 
@@ -60,12 +64,14 @@ inline unsigned stream_flags(stream_t stream) { return stream && !stream->blocki
 //: destroy_stream
 inline void destroy_stream(stream_t stream) {
     stream->queue.wait();
+    const std::lock_guard held(streams_lock);  //? has-threads
     all_streams.remove_if([&](const stream_state &other) { return &other == stream; });
 }
 
 //: wait_for_all_queues
 inline void wait_for_all_queues() {
     q.wait();
+    const std::lock_guard held(streams_lock);  //? has-threads
     for (stream_state &stream : all_streams) stream.queue.wait();
 }
 
