@@ -60,6 +60,8 @@ class Nvcc:
             chosen += ["-include", f"{removed}/legacy_cub.h"] * (libraries.CUB in used)
             if any(libraries.uses_legacy_thrust(space.sources, unit) for unit in space.sources.units):
                 chosen += ["-include", f"{space.name(clang.INCLUDE / 'thrust')}/{libraries.LEGACY_THRUST}"]
+            implied = {each for unit in space.sources.units for each in libraries.implied_headers(space.sources, unit)}
+            chosen += [word for each in sorted(implied) for word in ("-include", each)]
             if dialect == "hip" and libraries.THRUST in used:
                 chosen += ["-include", "thrust/system/hip/execution_policy.h"]
             return [*chosen, "--extended-lambda", "--expt-relaxed-constexpr"]

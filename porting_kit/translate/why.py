@@ -114,7 +114,7 @@ class _Wording:
                 return None  # it went with an argument that was dropped
             kind = "number" if new.lstrip("-").isdigit() else "function" if f"{name}(" in before else "name"
             return self.say(self.general[kind], name=name, new=spelled[0])
-        letters = string.ascii_lowercase[: len({found[2] for found in _ARGUMENT.finditer(form)})]
+        letters = string.ascii_lowercase[: max((int(found[2]) + 1 for found in _ARGUMENT.finditer(form)), default=0)]
         call = f"{name}({', '.join(letters)})" if letters else name
         new = _ARGUMENT.sub(lambda found: found[1] + string.ascii_lowercase[int(found[2])], form)
         if not set(_WORD.findall(_unmarked(new))) <= {*letters, *_WORD.findall(_unmarked(after))}:

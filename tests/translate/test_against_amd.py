@@ -73,7 +73,8 @@ def test_every_host_name_is_one_of_amds():
     emitted = {token.text for form in forms for token in tokenize("", form) if re.match("hip[A-Z]", token.text)}
     assert len(emitted) > 150
     # hip_complex.h is all inline, so it has no bindings. AMD's compiler meets those names in tests/features/halves.cu.
-    assert emitted - known - {f"hip{name[2:]}" for name in tables.topic_entries("complex")} == set()
+    known |= {f"hip{name[2:]}" for name in tables.topic_entries("complex")}
+    assert emitted - known == {"hipStreamPerThread"}  # a macro in hip_runtime_api.h, which has no binding either
 
 
 def argument_count(binding):

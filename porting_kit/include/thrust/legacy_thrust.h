@@ -16,6 +16,9 @@ template <class First, class Second, class Result> struct binary_function {
     using result_type = Result;
 };
 template <class T = void> struct identity {
+    constexpr T operator()(const T &given) const { return given; }
+};
+template <> struct identity<void> {
     template <class Given> constexpr Given operator()(const Given &given) const { return given; }
 };
 }  // namespace thrust
