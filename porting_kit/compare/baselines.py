@@ -15,8 +15,8 @@ from porting_kit.recording.journal import Bytes
 from porting_kit.recording.layout import DeviceCode
 
 Doubt = Literal["fill", "order", "rounding"]
-# With a float's tolerance this is three units in the last place of a transform's peak, by which two right ones differ.
-_SHARE_OF_PEAK = 1 / 32
+# With a float's tolerance this is five units in the last place of the peak: room for a transform and its inverse.
+_SHARE_OF_PEAK = 1 / 16
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 // Ways to call the libraries: through a wrapper, by a _v2 name, in place, under CUB's check, and after a skip.
 #include <cub/cub.cuh>
+#include <cub/util_debug.cuh>
+#include <cub/util_macro.cuh>
 #include <cublas_v2.h>
 #include <curand_kernel.h>
 #include <thrust/adjacent_difference.h>
