@@ -7,6 +7,18 @@
 #define CHECK(call) \
     if (call) return __LINE__
 
+template <class Type> struct Pinned {
+    using value_type = Type;
+    Type *allocate(size_t count) {
+        Type *memory;
+        cudaMallocHost(&memory, count * sizeof(Type));
+        return memory;
+    }
+    void deallocate(Type *memory, size_t) { cudaFreeHost(memory); }
+    bool operator==(const Pinned &) const { return true; }
+    bool operator!=(const Pinned &) const { return false; }
+};
+
 int main() {
     cufftHandle plan;
     size_t bytes, estimate;
@@ -36,7 +48,7 @@ int main() {
     items.insert(items.begin() + 1, 2, 7);
     items.erase(items.begin());
     const thrust::device_ptr<int> last = &items[4];
-    const thrust::host_vector<int> copy = items;
+    const thrust::host_vector<int, Pinned<int>> copy = items;
     for (int each : copy) std::cout << each << " ";
     std::cout << *last << " " << (items == twos) << (copy == items);
 }

@@ -150,8 +150,8 @@ public:
 //: host_vector
 #include <vector>
 // A std::vector that can also be made from a vector on the device.
-template <class Type> struct host_vector : std::vector<Type> {
-    using std::vector<Type>::vector;
+template <class Type, class Allocator = std::allocator<Type>> struct host_vector : std::vector<Type, Allocator> {
+    using std::vector<Type, Allocator>::vector;
     host_vector() = default;
     template <class Other, class = typename Other::value_type> host_vector(const Other &other) { *this = other; }
     template <class Other, class = typename Other::value_type> host_vector &operator=(const Other &other) {
