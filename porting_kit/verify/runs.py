@@ -75,6 +75,8 @@ def _only_includes_kernels(parsed: Parsed) -> bool:
 
 def _pointee(declared: str, subscripts: int) -> str | None:
     """The type that a variable points to, if it is a plain pointer or an element of an array of them."""
+    if states := re.search(r"device_vector<(curandState\w*)", declared):
+        return states[1]  # which are not compared. Another vector's type is known from its use
     bare = re.sub(r"\b(const|volatile|__restrict)\b", "", declared)
     levels = bare.count("*") + bare.count("[")
     return bare.partition("*")[0].strip().rpartition("::")[2] if levels == subscripts + 1 and "*" in bare else None

@@ -36,8 +36,8 @@ __global__ void two_rounds(int *last) {
     if (threadIdx.x == 31) *last = before;
 }
 
-__global__ void skips(int *same) {
-    curandState skipped, placed;
+__global__ void skips(int *same, curandState *states) {
+    curandState &skipped = states[0], &placed = states[1];
     curand_init(5, 1, 2, &skipped);
     skipahead(7, &skipped);
     skipahead_sequence(3, &skipped);
@@ -49,14 +49,16 @@ int main() {
     thrust::device_vector<float> odd(5000);
     thrust::tabulate(odd.begin(), odd.end(), Square());
     thrust::adjacent_difference(odd.begin(), odd.end(), odd.begin());
+    const cub::ConstantInputIterator<float, int> halves(0.5f);
     Blas blas;
-    float sum, half = 0.5f;
+    float sum, half = halves[3];
     cublasSscal(blas, 100, &half, odd.data().get(), 1);
     const auto sum_of = cublasSasum_v2;
     sum_of(blas, 100, odd.data().get(), 1, &sum);
     int *same;
     CubDebugExit(cudaMallocManaged(&same, 2 * sizeof(int)));
-    skips<<<1, 1>>>(same);
+    thrust::device_vector<curandState> states(2);
+    skips<<<1, 1>>>(same, states.data().get());
     two_rounds<<<1, 32>>>(same + 1);
     CubDebug(cudaDeviceSynchronize());
     std::cout << sum << " " << odd[4000] << " " << same[0] << " " << same[1] << " " << THRUST_MAJOR_VERSION;

@@ -164,7 +164,7 @@ template <class Type, class Allocator = std::allocator<Type>> struct host_vector
 
 //: constant_iterator make_constant_iterator
 // The same value at every place.
-template <class Type> struct constant_iterator : by_steps<constant_iterator<Type>, Type, Type> {
+template <class Type, class Index = void> struct constant_iterator : by_steps<constant_iterator<Type, Index>, Type, Type> {
     Type value;
     std::ptrdiff_t raw = 0;
     explicit constant_iterator(Type value = Type()) : value(value) {}
