@@ -1,6 +1,8 @@
-"""Writes out the macros that keep a CUDA name from the translator: by pasting it together, by parting it from its
-arguments, by standing for several of those, or by declaring shared memory. Each use stays on its own lines, so that
-line numbers hold."""
+"""Makes plainer CUDA of what would keep a name or a declaration from the translator. Line numbers hold.
+
+Most of that is macros, which are written out if they paste a name together, part it from its arguments, stand for
+several of those, or declare shared memory.
+"""
 
 import re
 from dataclasses import replace
