@@ -83,10 +83,9 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
         baselines.append(Baseline(values, unwritten, varying, spread, leaf.bfloat))
     is_number = element.is_complex or (len(baselines) == 1 and baselines[0].values.dtype.kind == "f")
     if is_number and (element.is_complex or element.peak):
-        # The lesser peak, since a kernel may have scaled the transform down, or put an outlier among it.
-        peak = element.peak and min(
-            element.peak, max(numbers.peak_of(each.values, each.unwritten) for each in baselines)
-        )
+        # A kernel may have scaled the transform down. What is far above its peak is no part of it.
+        peak = element.peak and max(numbers.peak_of(each.values, each.unwritten) for each in baselines)
+        peak = min(peak, element.peak) if peak <= 2 * element.peak else 0.0
         scale = max(peak * _SHARE_OF_PEAK, *(each.typical for each in baselines))
         return tuple(replace(each, scale=scale) for each in baselines)
     return tuple(baselines)

@@ -53,7 +53,7 @@ class Leaf:
 class Element:
     """`is_complex`: a library took its two fields for the parts of one number, so they have one magnitude.
 
-    `peak` is that of a Fourier transform that the buffer has held, or may have been made from.
+    `peak` is that of a Fourier transform that the buffer has held.
     """
 
     name: str
@@ -128,8 +128,7 @@ def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
 def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Element]:
     """By a buffer's declared type; else by a kernel parameter or stored pointer that leads to it, or by a copy."""
     elements = [_choose(_declared(code, each), _as_passed(code, each)) for each in allocations]
-    peaks = _peaks(allocations)
-    elements = [each and replace(each, peak=peak) for each, peak in zip(elements, peaks, strict=True)]
+    elements = [each and replace(each, peak=of.peak) for each, of in zip(elements, allocations, strict=True)]
     by_address = {each.address: index for index, each in enumerate(allocations)}
     for index in (pending := [index for index, element in enumerate(elements) if element]):
         element, contents = elements[index] or BYTE, allocations[index].contents
@@ -141,16 +140,6 @@ def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Eleme
                         pending.append(by_address[address])
     typed = [(each, element) for each, element in zip(allocations, elements, strict=True) if element]
     return [element or _as_copied(each, typed) for each, element in zip(allocations, elements, strict=True)]
-
-
-def _peaks(allocations: list[Allocation]) -> list[float]:
-    """A kernel that is given a transform may carry its rounding into its other buffers, as magnitudes for instance."""
-    of_kernels: dict[str, float] = {}
-    for each in allocations:
-        of_kernels |= {kernel: max(each.peak, of_kernels.get(kernel, 0.0)) for kernel, _, _ in each.bindings}
-    return [
-        each.peak or max((of_kernels[kernel] for kernel, _, _ in each.bindings), default=0.0) for each in allocations
-    ]
 
 
 def _as_copied(allocation: Allocation, typed: list[tuple[Allocation, Element]]) -> Element:

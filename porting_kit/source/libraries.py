@@ -162,7 +162,10 @@ def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
 def versioned_names(sources: Sources) -> dict[Token, str]:
     """cuBLAS's names are macros for ones that end in `_v2`, and some programs write those. Each with its plain name."""
     tokens = (each for file in sources.files for each in file.tokens) if BLAS in used(sources) else ()
-    return {each: each.text[:-3] for each in tokens if each.text.endswith("_v2") and re.match("cublas[A-Z]", each.text)}
+    found = [each for each in tokens if each.text.endswith("_v2") and re.match("cublas[A-Z]", each.text)]
+    after_a_type = (each for each in found if each.previous.kind == "name" or each.previous.text == "*")
+    own = {each.text for each in after_a_type if each.previous.text not in {"return", "else"}}
+    return {each: each.text[:-3] for each in found if each.text not in own}
 
 
 def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[str]:

@@ -127,7 +127,6 @@ def test_a_call_in_a_stream_comes_after_the_default_streams_work():
     [
         ("", "5e-5f", "1e-3f"),  # NumPy's peak is 512, whose last place is 6e-5
         ("z[threadIdx.x].x /= 1024, z[threadIdx.x].y /= 1024", "5e-8f", "1e-6f"),
-        ("if (threadIdx.x == 3) z[3].x = 1e30f", "5e-5f", "1e-3f"),
     ],
 )
 def test_a_transform_may_differ_by_the_last_place_of_its_peak_and_no_more(then, rounding, fault):
@@ -150,19 +149,24 @@ def test_wrappers_versioned_names_and_work_in_place(to):
     assert report.stdout[to] == f"{99**2 / 2} {4000**2 - 3999**2} 1 63 3"
 
 
-def test_magnitudes_have_their_transforms_rounding_and_other_buffers_do_not():
-    text = TONE.replace("THEN", "").replace(
-        "cufftDestroy", "sizes<<<1, 1024>>>(z, near); steps<<<1, 1024>>>(far); cufftDestroy"
-    )
-    text = text.replace(
-        "int main() {",
-        """__global__ void sizes(cufftComplex *z, float *out) { out[threadIdx.x] = cuCabsf(z[threadIdx.x]) + 0.0f * 1; }
-        __global__ void steps(float *out) { out[threadIdx.x] = (threadIdx.x ? 1e-6f * threadIdx.x : 512) + 0.0f * 2; }
-        int main() { float *near, *far; cudaMalloc(&near, 4096); cudaMalloc(&far, 4096);""",
-    )
-    assert judged(text, "0.0f * 1", "5e-5f").verdicts["hip"] == "close"
-    assert judged(text, "0.0f * 1", "1e-3f").verdicts["hip"] == "different"
-    assert judged(text, "0.0f * 2", "5e-5f").verdicts["hip"] == "different"
+def test_a_sentinel_does_not_keep_a_transforms_tolerance_for_smaller_values():
+    text = TONE.replace("THEN", "z[threadIdx.x] = {threadIdx.x ? 1e-7f * threadIdx.x : 1e30f, 0}")
+    assert judged(text, "1e-7f", "-1e-7f").verdicts["hip"] == "different"
+
+
+def test_a_functor_with_const_overloads_and_a_users_own_v2_name():
+    port = pk.loads("""#include <cublas_v2.h>
+    #include <thrust/transform.h>
+    void cublasDemo() {}
+    void cublasDemo_v2() {}
+    struct Line {
+        float terms[2];
+        __host__ __device__ float &at(int i) { return terms[i]; }
+        __host__ __device__ float at(int i) const { return terms[i]; }
+        __host__ __device__ void clear() { terms[0] = 0; }
+        __host__ __device__ float operator()(float x) const { Line t = *this; t.clear(); return at(1) * x; }
+    };""").translate("sycl")
+    assert all(each in port.code for each in ("void cublasDemo_v2()", "&at(int i) {", "clear() {"))
 
 
 @pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])

@@ -56,15 +56,17 @@ def _make_functors_const(translation: Translation) -> None:
     """oneDPL calls a functor as const, so its call operator must be, and the members that this calls."""
     members = [each for each in translation.parsed.functions if each.on_device and each.body.partner]
     pending = [each for each in members if each.name == "operator()" and not _keeps_state(translation, each)]
+    have_const = {each.name for each in members if each.body.previous.text == "const"}
     for function in pending:
-        if function.body.previous.text == ")" and "static" not in Span(function.start, function.at).words:
-            translation.editor.insert_after(function.body.previous, " const")
-        called = set(Span(function.body, function.body.partner or function.body).words)
+        if function.body.previous.text != ")" or "static" in Span(function.start, function.at).words:
+            continue
+        translation.editor.insert_after(function.body.previous, " const")
+        called = set(Span(function.body, function.body.partner or function.body).words) - have_const
         pending += [
             each
             for each in members
             if each.member and not each.special and each.name in called and each.at.parent is function.at.parent
-            if each not in pending
+            if each not in pending and not _keeps_state(translation, each)
         ]
 
 
