@@ -81,8 +81,7 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
             blame = _blame(base, unexplained)
             return "rounding" if blame == "order" and spread < np.inf else blame
         baselines.append(Baseline(values, unwritten, varying, spread, leaf.bfloat))
-    is_number = element.is_complex or (len(baselines) == 1 and baselines[0].values.dtype.kind == "f")
-    if is_number and (element.is_complex or element.peak):
+    if element.is_complex or (element.peak and len(baselines) == 1 and baselines[0].values.dtype.kind == "f"):
         # A kernel may have scaled the transform down. What is far above its peak is no part of it.
         peak = element.peak and max(numbers.peak_of(each.values, each.unwritten) for each in baselines)
         peak = min(peak, element.peak) if peak <= 2 * element.peak else 0.0

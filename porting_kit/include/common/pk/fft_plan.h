@@ -16,10 +16,10 @@ struct Plan {
     Stream *stream;
 };
 
-// Plans are small numbers, and 0 is none. Null if there is no such plan.
 // No work area is needed. A program may allocate this much all the same, and an allocation of nothing gives null.
 constexpr size_t work_bytes = 256;
 
+// Plans are small numbers, and 0 is none. Null if there is no such plan.
 int create();
 Plan *find(int handle);
 void destroy(int handle);
