@@ -24,6 +24,7 @@ _KIT_FILES = (
     "backends/sycl.py",
     "backends/precompiled.py",
     "include/common/pk/harness.h",
+    "include/common/pk/replaying.h",
     *clang.READING_FILES,
 )
 _MANY_LAUNCHES = 20

@@ -151,4 +151,6 @@ def _hooks(driver: Driver, monitor: Monitor) -> list[Path]:
 def _wraps(hooks: list[Path], monitor: Monitor) -> list[str]:
     """Read from the hooks themselves, since the vendor's header decides what some of the functions are called."""
     symbols = run_tool([store.ensure(catalog.CLANG, monitor) / "bin/llvm-nm", *hooks], hooks[0].parent, monitor)
-    return [f"-Wl,--wrap={name}" for name in re.findall(r" T __wrap_(_*(?:cuda|hip)\w+)$", symbols, re.MULTILINE)]
+    return [
+        f"-Wl,--wrap={name}" for name in re.findall(r" T __wrap_(_*(?:cuda|curand|hip)\w+)$", symbols, re.MULTILINE)
+    ]

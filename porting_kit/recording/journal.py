@@ -84,6 +84,14 @@ class KernelTime:
 
 
 @dataclass(frozen=True)
+class Draw:
+    """One call of a generator's host API. Its `numbers` are kept only from a first run, and up to a limit."""
+
+    what: str
+    numbers: Bytes | None
+
+
+@dataclass(frozen=True)
 class Cost:
     """The total of one kind of work outside kernels."""
 
@@ -119,6 +127,7 @@ class Run:
     files: dict[str, bytes] = field(default_factory=dict)
     paths: dict[str, str] = field(default_factory=dict)  # on the engine: by kernel, why it ran on fibers, or ""
     places: list[str] = field(default_factory=list)  # printed, and from __FILE__ and __LINE__
+    draws: list[Draw] = field(default_factory=list)
     for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
 
     @property
@@ -203,6 +212,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.allocations[entry["allocation"]].library_type = entry["name"]
         case "peak":
             run.allocations[entry["allocation"]].peak = float.fromhex(entry["hex"])
+        case "draw":
+            run.draws.append(Draw(entry["what"], data[entry["at"] :][: entry["bytes"]] if "at" in entry else None))
         case "pitch":
             run.allocations[entry["allocation"]].pitch = entry["bytes"]
         case "stale":

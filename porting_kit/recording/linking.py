@@ -10,7 +10,7 @@ from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _NATIVE = "recording/native"
 NATIVE = PACKAGE / _NATIVE
-KIT_FILES = (_NATIVE, "recording/linking.py", "recording/library_calls.py")
+KIT_FILES = (_NATIVE, "recording/linking.py", "recording/library_calls.py", "include/common/pk/draws.h")
 _WRAPPED = (
     *("time", "clock", "gettimeofday", "clock_gettime", "getpid", "rand", "srand", "random", "srandom"),
     *("malloc", "aligned_alloc", "memalign", "posix_memalign", "_Znam"),

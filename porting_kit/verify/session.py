@@ -25,6 +25,7 @@ from porting_kit.resources.compiled import Compiled
 from porting_kit.source.files import Sources
 from porting_kit.verify import remarks, runs, saved, stand_ins, timing
 from porting_kit.verify.options import Options
+from porting_kit.verify.random_numbers import Streams
 from porting_kit.verify.subject import Subject
 
 T = TypeVar("T")
@@ -188,8 +189,9 @@ class Session:
         )
 
     def _verify_port(self, dialect: str, pending: Future[_Ran | _NotRun]) -> None:
+        streams = self._streams(dialect)
         try:
-            build = self._build(dialect, self._subject.ports[dialect].sources)
+            build = self._build(dialect, streams.to_build())
         except BuildError as error:
             original = self._await_original(dialect, pending)
             if isinstance(original, _NotRun) and not original.built:
@@ -209,8 +211,9 @@ class Session:
         tolerance, made = self.findings.tolerance, []
         if not original.reference.doubt(tolerance):
             self._begin(dialect, "running")
+            invocation = streams.replaying(original.invocation, original.reference.run)
             try:
-                made = runs.run_port(build, self._backends[dialect].trials(build), original.invocation, self._monitor)
+                made = runs.run_port(build, self._backends[dialect].trials(build), invocation, self._monitor)
             except ToolchainError as error:  # its workers were lost
                 return self._conclude(dialect, Judgement("inconclusive", str(error)))
         judgement = judge(original.reference, made, tolerance, self._monitor.check)
@@ -218,8 +221,14 @@ class Session:
             judgement = judge(original.reference, made, tolerance, self._monitor.check, unfused)
         if judgement.run and judgement.run.ended:
             self._to_time[dialect] = build
-        sources = self._subject.parsed.sources
-        return self._conclude(dialect, stand_ins.admitted(judgement, dialect, sources, self.findings.platforms))
+        judgement = streams.admitted(judgement, original.reference.run)
+        return self._conclude(
+            dialect, stand_ins.admitted(judgement, dialect, streams.original, self.findings.platforms)
+        )
+
+    def _streams(self, dialect: str) -> Streams:
+        kinds = (stand_ins.kind_of(self.findings.platforms[each]) for each in ("cuda", dialect))
+        return Streams(self._subject.parsed.sources, self._subject.ports[dialect].sources, dialect, *kinds)
 
     def _run_unfused(self, dialect: str, invocation: Invocation) -> Unfused | None:
         """HIP has the original's compiler on the CPU, so what it fuses otherwise comes of its text."""
@@ -265,7 +274,8 @@ class Session:
         for dialect in subject.ports if self._options.diagnose else ():
             if (judgement := self.findings.judgements[dialect]).verdict == "different":
                 self._begin(_CLOSER, f"finding where {dialect.upper()} goes wrong")
-                diagnoses[dialect] = inquiry.diagnose(dialect, judgement)
+                given = self._streams(dialect).replaying(original.invocation, original.reference.run)
+                diagnoses[dialect] = replace(inquiry, invocation=given).diagnose(dialect, judgement)
                 self._publish(lambda _: {"diagnoses": dict(diagnoses)})
         checkups = []
         for dialect in ("cuda", "hip") if self._options.check else ():

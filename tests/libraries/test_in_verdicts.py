@@ -6,10 +6,7 @@ import numpy as np
 import pytest
 
 import porting_kit as pk
-from porting_kit.compare.findings import Platform
-from porting_kit.compare.judge import Judgement
 from porting_kit.toolchains import catalog, store
-from porting_kit.verify import stand_ins
 
 HERE = Path(__file__).parent
 SCALED = """#include <cublas_v2.h>
@@ -40,13 +37,6 @@ def test_calls_are_timed_and_what_stood_in_is_named():
     report = pk.loads(SCALED).verify(to="hip")
     assert report.ok and "OpenBLAS on the CPU stood in for hipBLAS" in report.reasons["hip"], report
     assert report.timings.kernel.str.contains("scal").sum() == 2
-
-
-@pytest.mark.parametrize(("original", "verdict"), [("cpu", "different"), ("nvidia:0", "inconclusive")])
-def test_other_random_numbers_prove_nothing(original, verdict):
-    platforms = {"cuda": Platform("", "", original), "sycl": Platform("", "", "cpu")}
-    sources = pk.load(HERE / "draws.cu")._parsed.sources
-    assert stand_ins.admitted(Judgement("different", "x differs"), "sycl", sources, platforms).verdict == verdict
 
 
 def test_a_program_with_no_library_asks_for_none(monkeypatch):

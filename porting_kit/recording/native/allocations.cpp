@@ -69,6 +69,8 @@ unsigned char scratch_fill() { return fill_number(15); }
 
 void reach_memory_by(Access access) { book().access = access, book().in_place = false; }
 
+void copy_memory(void *to, const void *from, size_t bytes) { book().access.copy(to, from, bytes); }
+
 void allocated(void *address, size_t bytes, const char *space) {
     const std::lock_guard guard(book().lock);
     const unsigned char fill = fill_number(book().count % 15);

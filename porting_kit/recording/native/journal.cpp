@@ -137,6 +137,8 @@ std::optional<size_t> store(const void *data, size_t bytes) {
     static const int file = create("data");
     static size_t size = 0;
     static bool failed = false;
+    static std::mutex lock;
+    const std::lock_guard guard(lock);
     const char padding[64] = {};  // keeps every array aligned for NumPy
     const size_t offset = size, gap = -bytes % sizeof padding;
     if (failed) return std::nullopt;

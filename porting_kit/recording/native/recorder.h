@@ -71,6 +71,7 @@ struct Access {
     void (*fill)(void *to, int value, size_t bytes);
 };
 void reach_memory_by(Access access);
+void copy_memory(void *to, const void *from, size_t bytes);
 
 // Fresh memory, with `slack` bytes after it, which this fills.
 void allocated(void *address, size_t bytes, const char *space);

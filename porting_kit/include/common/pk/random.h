@@ -1,6 +1,9 @@
 // The host API of cuRAND and hipRAND. LIB(name) and CONSTANT(name) add the library's prefix.
 #pragma once
 
+#include <type_traits>
+
+#include "pk/draws.h"
 #include "pk/library.h"
 #include "pk/random_states.h"
 
@@ -29,30 +32,46 @@ struct Generator {
     bool on_host;
     unsigned long long seed, offset;
     Stream *stream;
+    bool gave_doubles;
 };
 using Status = LIB(Status_t);
 constexpr Status done = CONSTANT(STATUS_SUCCESS);
 
-// `draw` gives the next two values.
-template <class T, class Draw> Status generate(Generator *generator, T *out, size_t count, const char *type, Draw draw) {
+// As cuRAND's Philox: each of 65,536 subsequences gives four values in turn. Once there have been doubles, which use
+// words twice as fast, the others come from further on, so that none is used twice.
+template <class T> State state_for(const Generator &generator, unsigned long long value) {
+    const unsigned long long start = sizeof(T) == 4 && generator.gave_doubles ? 1ull << 48 : 0;
+    State state;
+    return LIB(_init)(generator.seed, value / 4 % 65536, start + (value / 262144 * 4 + value % 4) * (sizeof(T) / 4), &state), state;
+}
+
+// `two` gives the next two values.
+template <class T, class Two> Status generate(Generator *generator, const char *kind, T *out, size_t count, double mean, double deviation, Two two) {
     if (!generator) return CONSTANT(STATUS_NOT_INITIALIZED);
     const LibraryCall call("rng::generate", generator->stream, true);
+    const char *type = std::is_integral_v<T> ? "unsigned int" : type_name<T>;
     if (!generator->on_host) require_on_device("rng::generate", out, count * sizeof(T)), note_type(out, type);
-    State state;
-    LIB(_init)(generator->seed, 0, generator->offset, &state);
-    T unused;
-    for (size_t i = 0; i < count; i += 2) draw(&state, out[i], i + 1 < count ? out[i + 1] : unused);
-    return generator->offset += count * sizeof(T) / 4, done;
+    const unsigned long long first = generator->offset, end = first + count;
+    for (unsigned long long at = first / 4 * 4; at < end; at += 4) {
+        State state = state_for<T>(*generator, at);
+        T four[4];
+        two(&state, four[0], four[1]), two(&state, four[2], four[3]);
+        for (int i = 0; i < 4; ++i)
+            if (at + i >= first && at + i < end) out[at + i - first] = four[i];
+    }
+    record::drawn({kind, count, sizeof(T), generator->seed, first, mean, deviation}, out);
+    return generator->offset = end, generator->gave_doubles |= sizeof(T) == 8, done;
 }
 
 template <class Real> Status uniforms(Generator *generator, Real *out, size_t count) {
-    return generate(generator, out, count, type_name<Real>, [](State *state, Real &a, Real &b) { a = uniform<Real>(state), b = uniform<Real>(state); });
+    return generate(generator, "uniform", out, count, 0, 0, [](State *state, Real &a, Real &b) { a = uniform<Real>(state), b = uniform<Real>(state); });
 }
 
 template <class Real, bool logarithmic> Status normals(Generator *generator, Real *out, size_t count, Real mean, Real deviation) {
     if (count % 2) return CONSTANT(STATUS_LENGTH_NOT_MULTIPLE);
     const auto scaled = [=](Real x) { return logarithmic ? exp(mean + deviation * x) : mean + deviation * x; };
-    return generate(generator, out, count, type_name<Real>, [=](State *state, Real &a, Real &b) { normal_pair(state, a, b), a = scaled(a), b = scaled(b); });
+    const auto two = [=](State *state, Real &a, Real &b) { normal_pair(state, a, b), a = scaled(a), b = scaled(b); };
+    return generate(generator, logarithmic ? "log-normal" : "normal", out, count, mean, deviation, two);
 }
 
 }  // namespace pk::random
@@ -70,11 +89,11 @@ inline pk::random::Status LIB(CreateGeneratorHost)(LIB(Generator_t) *made, LIB(R
 inline pk::random::Status LIB(GenerateSeeds)(LIB(Generator_t) generator) { return generator ? pk::random::done : CONSTANT(STATUS_NOT_INITIALIZED); }
 inline pk::random::Status LIB(DestroyGenerator)(LIB(Generator_t) generator) { return delete generator, pk::random::done; }
 inline pk::random::Status LIB(Generate)(LIB(Generator_t) generator, unsigned *out, size_t count) {
-    return pk::random::generate(generator, out, count, "unsigned int", [](LIB(State) *state, unsigned &a, unsigned &b) { a = LIB()(state), b = LIB()(state); });
+    return pk::random::generate(generator, "whole", out, count, 0, 0, [](LIB(State) *state, unsigned &a, unsigned &b) { a = LIB()(state), b = LIB()(state); });
 }
 inline pk::random::Status LIB(GeneratePoisson)(LIB(Generator_t) generator, unsigned *out, size_t count, double mean) {
     if (!(mean > 0)) return CONSTANT(STATUS_OUT_OF_RANGE);
-    return pk::random::generate(generator, out, count, "unsigned int", [=](LIB(State) *state, unsigned &a, unsigned &b) {
+    return pk::random::generate(generator, "Poisson", out, count, mean, 0, [=](LIB(State) *state, unsigned &a, unsigned &b) {
         a = LIB(_poisson)(state, mean), b = LIB(_poisson)(state, mean);
     });
 }

@@ -70,6 +70,7 @@ PK_EVERYWHERE void skipahead_sequence(unsigned long long count, LIB(State) *stat
 PK_EVERYWHERE unsigned LIB()(LIB(State) *state) { return pk::random::word(state); }
 PK_EVERYWHERE float LIB(_uniform)(LIB(State) *state) { return pk::random::uniform<float>(state); }
 PK_EVERYWHERE double LIB(_uniform_double)(LIB(State) *state) { return pk::random::uniform<double>(state); }
+PK_EVERYWHERE double LIB(_uniform_double)(LIB(StatePhilox4_32_10_t) *state) { return (pk::random::word(state) + 1.0) * 0x1p-32; }
 PK_EVERYWHERE float LIB(_normal)(LIB(State) *state) { return pk::random::normal(state, state->has_spare, state->spare); }
 PK_EVERYWHERE double LIB(_normal_double)(LIB(State) *state) { return pk::random::normal(state, state->has_wide_spare, state->wide_spare); }
 PK_EVERYWHERE float LIB(_log_normal)(LIB(State) *state, float mean, float deviation) { return expf(mean + deviation * LIB(_normal)(state)); }

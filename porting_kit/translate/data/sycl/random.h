@@ -56,6 +56,13 @@ public:
     }
 };
 
+//: philox_state
+// cuRAND's Philox makes a lone double from one word.
+struct philox_state : random_state {
+    philox_state(random_state state = {}) : random_state(state) {}
+    double uniform_double() { return (bits() + 1.0) * 0x1p-32; }
+};
+
 //: four_uniforms
 // As curand_uniform4.
 inline float4 four_uniforms(random_state *state) {
@@ -86,21 +93,27 @@ inline float4 four_normals(random_state *state) {
 
 //: random_generator generator_handle
 #include <oneapi/mkl/exceptions.hpp>
-// Fills an array from one stream. Each work-item skips ahead to its own two values.
+// Fills an array as cuRAND's Philox does: each of 65,536 subsequences gives four values in turn.
 struct random_generator {
     bool on_host;
     std::uint64_t seed = 0, offset = 0;
     stream_t stream = nullptr;
+    bool gave_doubles = false;  // which use words twice as fast, so that later floats must come from further on
 
     template <class Type, class Draw> void fill(Type *out, size_t count, Draw draw) {
-        const auto two = [=, seed = seed, offset = offset](size_t pair) {
-            random_state state(seed, 0, offset + pair * sizeof(Type) / 2);
-            Type unused;
-            draw(state, out[2 * pair], 2 * pair + 1 < count ? out[2 * pair + 1] : unused);
+        const std::uint64_t first = offset, end = offset + count, start = sizeof(Type) == 4 && gave_doubles ? 1ull << 48 : 0;
+        const auto four = [=, seed = seed](size_t index) {
+            const std::uint64_t group = first / 4 + index, at = 4 * group;
+            random_state state(seed, group % 65536, start + group / 65536 * sizeof(Type));
+            Type values[4];
+            draw(state, values[0], values[1]), draw(state, values[2], values[3]);
+            for (int i = 0; i < 4; ++i)
+                if (at + i >= first && at + i < end) out[at + i - first] = values[i];
         };
-        for (size_t pair = 0; on_host && 2 * pair < count; ++pair) two(pair);
-        if (!on_host) library_launch(queue_of(stream), (count + 1) / 2, two);
-        offset += count * sizeof(Type) / 4;
+        const size_t groups = (end + 3) / 4 - first / 4;
+        for (size_t index = 0; on_host && index < groups; ++index) four(index);
+        if (!on_host) library_launch(queue_of(stream), groups, four);
+        offset = end, gave_doubles |= sizeof(Type) == 8;
     }
     void bits(unsigned *out, size_t count) {
         fill(out, count, [](random_state &state, unsigned &a, unsigned &b) { a = state.bits(), b = state.bits(); });
