@@ -1,6 +1,7 @@
 """The libraries that a program uses, going by its headers, and what each takes to build."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -109,6 +110,14 @@ _THRUST_HEADERS = {
     }.items()
     for name in names.split()
 }
+_STANDARD_HEADERS = {
+    "chrono": "chrono",
+    "iostream": "cout cerr",
+    "iterator": "ostream_iterator back_inserter",
+    "limits": "numeric_limits",
+    "stdexcept": "runtime_error invalid_argument",
+    "vector": "vector",
+}
 _MKL_PARTS = {"oneapi/mkl/blas.hpp": "blas", "oneapi/mkl/lapack.hpp": "lapack", "oneapi/mkl/dft.hpp": "dft"}
 
 
@@ -141,18 +150,27 @@ def empty_headers(sources: Sources, folder: Path) -> list[str]:
 
 
 def implied_headers(sources: Sources, unit: SourceFile) -> list[str]:
-    """Thrust's CUDA back end brings most algorithms and <iostream> along with any header, and the others do not."""
+    """Thrust's CUDA back end brings most algorithms along with any header, and the others do not."""
     included = sources.system_headers(unit)
     if not any(of_header(each) is THRUST for each in included):
         return []
     wanted = {_THRUST_HEADERS[name] for name in _thrust_names(sources, unit) & _THRUST_HEADERS.keys()}
-    prints = any(each.text in {"cout", "cerr"} for file in sources.closure(unit) for each in file.tokens)
-    return sorted((wanted | {"iostream"} if prints else wanted) - included)
+    wanted |= set(standard_headers(token for file in sources.closure(unit) for token in file.tokens))
+    return sorted(wanted - included)
+
+
+def standard_headers(tokens: Iterable[Token]) -> list[str]:
+    """Those that Thrust and CUB bring along for CUDA, and that these tokens need."""
+    words = {each.text for each in tokens}
+    return [header for header, names in _STANDARD_HEADERS.items() if not words.isdisjoint(names.split())]
 
 
 def _thrust_names(sources: Sources, unit: SourceFile) -> set[str]:
-    tokens = (token for file in sources.closure(unit) for token in file.tokens)
-    return {each.next.next.text for each in tokens if each.text == "thrust" and each.next.text == "::"}
+    tokens = [token for file in sources.closure(unit) for token in file.tokens]
+    spaces = [each for each in tokens if each.text == "thrust"]
+    if any(each.previous.text == "namespace" and each.next.text == ";" for each in spaces):
+        return {each.text for each in tokens}
+    return {each.next.next.text for each in spaces if each.next.text == "::"}
 
 
 def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:

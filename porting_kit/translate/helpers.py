@@ -15,7 +15,8 @@ _FILES = {
     "hip": ("hip/core", "hip/libraries", "common"),
     "sycl": (
         *(f"sycl/{each}" for each in ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures")),
-        *(f"sycl/{each}" for each in ("mkl", "blas", "lapack", "fft", "random", "dpl", "cub_block", "cub_device")),
+        *(f"sycl/{each}" for each in ("mkl", "blas", "lapack", "fft", "random")),
+        *(f"sycl/{each}" for each in ("dpl_vectors", "dpl_functors", "dpl_algorithms", "cub_block", "cub_device")),
         "common",
     ),
 }

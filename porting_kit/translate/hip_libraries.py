@@ -47,7 +47,7 @@ def _cub(translation: Translation) -> None:
     for token in translation.spelled("cub"):
         if token.next.text == "::" or token.previous.text == "namespace":
             translation.editor.replace(token, "hipcub")
-    translation.headers += ["#include <chrono>"] * ("chrono" in translation.words)  # which CUB's headers bring along
+    translation.headers += [f"#include <{each}>" for each in libraries.standard_headers(translation.parsed.tokens)]
     for token in translation.spelled("WarpReduce") + translation.spelled("WarpScan"):
         end = closing_angle(token.next) if token.next.text == "<" else None
         if end and not any(each.text == "," and each.parent is token.parent for each in Span(token, end)):

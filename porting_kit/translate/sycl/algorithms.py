@@ -3,14 +3,16 @@
 import re
 
 from porting_kit.source import libraries, syntax
-from porting_kit.source.parse import Function
+from porting_kit.source.parse import Call, Function
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import tables
 from porting_kit.translate.edits import Part
 from porting_kit.translate.translation import Translation
 
 _ON_HOST = "oneapi::dpl::execution::seq"
-_POLICY = re.compile(r"thrust::(?:(?P<host>host|seq)|device|(?:system::)?cuda::par(?:_nosync)?)$")
+_POLICY = re.compile(
+    r"thrust::(?:(?P<host>host|seq|(?:system::)?(?:cpp|omp|tbb)::par)|device|(?:system::)?cuda::par(?:_nosync)?)$"
+)
 _POLICY_TYPE = re.compile(r"(?:const )?thrust::[\w:]*(?:par_t|par_nosync_t|seq_t|execute_\w+|OnStream)\b")
 _VERSIONS = {
     "THRUST_VERSION": "THRUST_LEVEL",
@@ -18,16 +20,17 @@ _VERSIONS = {
     "THRUST_MINOR_VERSION": "(THRUST_LEVEL / 100 % 1000)",
     "THRUST_SUBMINOR_VERSION": "(THRUST_LEVEL % 100)",
 }
-_OF_DEVICE = re.compile(r"device_ptr|device_reference|cpp::pointer")
+_OF_DEVICE = re.compile(r"device_ptr|device_reference|cpp::pointer|thrust::pointer")
 _OF_HOST = re.compile(r"\*$|\* ?const$|\[\d*\]$|normal_iterator|ostream_iterator|insert_iterator")
 # With a single value to look for, these are the standard library's.
-_SEARCHES = frozenset({"lower_bound", "upper_bound", "binary_search"})
+_SEARCHES = frozenset({"lower_bound", "upper_bound", "binary_search", "equal_range"})
 _HEADERS = {
     "oneapi::dpl::minstd_rand": ("oneapi/dpl/random",),
+    "oneapi::dpl::ranlux": ("oneapi/dpl/random",),
     "oneapi::dpl::": ("oneapi/dpl/execution", "oneapi/dpl/algorithm", "oneapi/dpl/iterator", "oneapi/dpl/numeric"),
     "std::complex": ("complex",),
     "std::system_error": ("system_error",),
-    "std::": ("functional", "tuple"),
+    "std::": ("algorithm", "functional", "numeric", "tuple"),
 }
 
 
@@ -41,13 +44,15 @@ def rewrite(translation: Translation) -> None:
                 translation.editor.replace(policy[0], *policy[1])
             elif token.next.text == "::":
                 name = token.next.next
-                name = name.next.next if name.text == "random" and name.next.text == "::" else name
+                name = name.next.next if name.text in {"random", "system"} and name.next.text == "::" else name
                 _rename(translation, Span(token.previous if _is_global(token) else token, name), space)
+        if library in used:
+            _rename_bare_names(translation, space)
     for macro, value in _VERSIONS.items() if libraries.THRUST in used else ():
         for token in translation.spelled(macro):
             translation.editor.replace(token, translation.helpers.code(value))
-    if libraries.CUB in used and "chrono" in translation.words:
-        translation.headers.append("#include <chrono>")  # which CUB's headers bring along
+    if {libraries.THRUST, libraries.CUB} & set(used):
+        translation.headers += [f"#include <{each}>" for each in libraries.standard_headers(translation.parsed.tokens)]
     if _calls_functors(translation):
         _make_functors_const(translation)
 
@@ -109,18 +114,24 @@ def _policy_at(translation: Translation, first: Token) -> tuple[Span, list[Part]
 
 
 def _open_namespace(translation: Translation, token: Token) -> None:
-    """After `using namespace`, the compiler says which of the bare names are the library's."""
-    if token.previous.previous.text != "using" or token.next.text != ";":
+    last = token.next.next if token.next.next.text == "random" else token
+    if token.previous.previous.text == "using" and last.next.text == ";":
+        translation.editor.remove(Span(token.previous.previous, last.next))
+    else:
         translation.note(token, "unsupported", name=f"This use of the namespace {token.text}")
-        return
-    translation.editor.remove(Span(token.previous.previous, token.next))
-    known = {*tables.algorithms(token.text), *(tables.algorithms("algorithms") if token.text == "thrust" else ())}
-    for name in (
-        each for each in translation.names if each.text in known and each.previous.text not in {"::", ".", "->"}
-    ):
-        meaning = translation.parsed.meanings.get(name)
-        if name.text not in tables.cuda_names() and (meaning.origin != "user" if meaning else name.next.text == "<"):
-            _rename(translation, Span(name, name), token.text)
+
+
+def _rename_bare_names(translation: Translation, space: str) -> None:
+    """A name may be the library's by `using`, or by its arguments' namespace. The compiler says which."""
+    opened = any(each.previous.text == "namespace" for each in translation.spelled(space) if each.next.text == ";")
+    known = {*tables.algorithms(space), *(tables.algorithms("algorithms") if space == "thrust" else ())}
+    for name in translation.names:
+        if name.text not in known or name.text in tables.cuda_names() or name.previous.text in {"::", ".", "->"}:
+            continue
+        meaning, call = translation.parsed.meanings.get(name), translation.parsed.calls.get(name)
+        by_arguments = space == "thrust" and call is not None and any("thrust::" in each for each in call.arguments)
+        if (opened or by_arguments) and (meaning.origin != "user" if meaning else name.next.text == "<"):
+            _rename(translation, Span(name, name), space)
 
 
 def _rename(translation: Translation, name: Span, space: str) -> None:
@@ -144,30 +155,50 @@ def _replace(translation: Translation, name: Span, new: str) -> None:
 
 
 def _call(translation: Translation, name: Span, opening: Token) -> None:
-    code, editor, word = translation.helpers.code, translation.editor, name.last.text
-    (new, order), given = tables.algorithms("algorithms")[word], arguments(opening)
-    call = translation.parsed.calls.get(name.last)
-    on_device = any(map(_OF_DEVICE.search, call.arguments if call else ()))
-    on_host = any(_OF_HOST.search(each) and not _OF_DEVICE.search(each) for each in (call.arguments if call else ()))
-    policy: list[Part] = [_ON_HOST if on_host and not on_device else code("dpl_policy()")]
-    first = given[0].first if given else name.last
-    is_kept = call and call.arguments and _POLICY_TYPE.match(call.arguments[0])
-    if is_kept or _policy_at(translation, first.next if first.text == "::" else first):
-        policy, given = [given[0]], given[1:]
-    elif word == "copy" and (on_host or not call):
-        new, policy = "copy_across", []
-    if word == "shuffle":
-        translation.note(name.last, "shuffle")
-    if word == "copy_if" and len(given) == 5:
-        new = "copy_where"
-    if word in _SEARCHES and len(given) < 5:
+    word, given = name.last.text, arguments(opening)
+    new, order = tables.algorithms("algorithms")[word]
+    call, function = translation.parsed.calls.get(name.last), translation.function_at(name.last)
+    if _has_policy(translation, call, given):
+        policy: list[Part] = [given.pop(0)]
+    else:
+        policy = _implied_policy(translation, call, given)
+        if word in {"copy", "copy_n"} and (not call or any(map(_is_of_host, call.arguments))):
+            new, policy = f"{word}_across", []
+    by_stencil, counts = tables.algorithms("stencils").get(word, ("", ()))
+    if function and function.on_device and "host" not in function.spaces:
+        new, policy = "" if len(given) in counts else tables.algorithms("in_thread").get(word, ("",))[0], []
+    elif len(given) in counts:
+        new = by_stencil
+    elif word in _SEARCHES and len(given) < 5:
         new, policy = f"std::{word}", []
-    if not given or not opening.partner:
+    if not new or not given or not opening.partner:
         translation.note(name.last, "unsupported", name=f"This use of thrust::{word}")
         return
+    if word == "shuffle":
+        translation.note(name.last, "shuffle")
     _replace(translation, name, new)
     translation.headers += [f"#include <{each}>" for each in _HEADERS["oneapi::dpl::"]]
     kept: list[Part] = [Span(given[0].first, given[-1].last)]
     if len(order) == len(given):
         kept = [part for index in order for part in (", ", given[index])][1:]
-    editor.replace(Span(opening, opening.partner), "(", *policy, *[", "] * bool(policy), *kept, ")")
+    translation.editor.replace(Span(opening, opening.partner), "(", *policy, *[", "] * bool(policy), *kept, ")")
+
+
+def _has_policy(translation: Translation, call: Call | None, given: list[Span]) -> bool:
+    if not given or (call and call.arguments and _POLICY_TYPE.match(call.arguments[0])):
+        return bool(given)
+    first = given[0].first
+    return bool(_policy_at(translation, first.next if first.text == "::" else first))
+
+
+def _implied_policy(translation: Translation, call: Call | None, given: list[Span]) -> list[Part]:
+    code = translation.helpers.code
+    if not call and given:
+        return [code("policy_for<decltype("), given[0], ")>()"]
+    types = call.arguments if call else ()
+    on_host = any(map(_is_of_host, types)) and not any(map(_OF_DEVICE.search, types))
+    return [_ON_HOST if on_host else code("dpl_policy()")]
+
+
+def _is_of_host(iterator: str) -> bool:
+    return bool(_OF_HOST.search(iterator)) and not _OF_DEVICE.search(iterator)

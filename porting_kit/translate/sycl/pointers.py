@@ -80,6 +80,8 @@ def export_device_functions(translation: Translation, reach: Reach) -> None:
     closures = [{file.name for file in sources.closure(unit)} for unit in units]
     by_name: dict[str, list[set[str]]] = {}
     functions = [each for each in reach.of_function if "device" in each.spaces and not each.template]
+    static = {each.name for each in functions if not each.member and "static" in Span(each.start, each.at).words}
+    functions = [each for each in functions if each.name not in static]  # which no other file can call
     for function in (each for each in functions if each.body):
         by_name.setdefault(function.name, []).extend(each for each in closures if function.at.file in each)
     exported = {

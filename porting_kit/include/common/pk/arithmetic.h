@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pk/intrinsics.h"
+#include "pk/inverse_errors.h"
 #include "pk/libc.h"
 
 #define PK_BOTH __host__ __device__ inline

@@ -24,9 +24,9 @@ template <class T> struct device_allocator {
     __attribute__((used)) __device__ static void pk_element(T *) {}
 #endif
 
-    pointer allocate(size_t count) {
+    pointer allocate(size_t count, pk::Space space = pk::Space::device) {
         void *memory;
-        if (pk::allocate(&memory, count * sizeof(T), pk::Space::device)) throw std::bad_alloc();
+        if (pk::allocate(&memory, count * sizeof(T), space)) throw std::bad_alloc();
         const std::string signature = __PRETTY_FUNCTION__;  // which ends in "[T = type]"
         const size_t start = signature.rfind("T = ") + 4;
         pk::note_type(memory, signature.substr(start, signature.size() - 1 - start).c_str());

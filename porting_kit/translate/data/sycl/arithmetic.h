@@ -161,3 +161,20 @@ template <class Pair> auto magnitude(Pair z) { return sycl::hypot(z.x, z.y); }
 //: pair_as
 // Converts both members of a pair.
 template <class To, class Pair> To pair_as(Pair pair) { return {decltype(To::x)(pair.x), decltype(To::y)(pair.y)}; }
+
+//: inverse_error inverse_erf inverse_erfc inverse_normal
+#include <cmath>
+// Halley's method, from formula 26.2.22 of Abramowitz and Stegun. `tail` is 1 - |x|, which is exact where x is not.
+template <class Real> Real inverse_error(Real x, Real tail) {
+    if (!(tail > 0)) return tail == 0 ? x * Real(INFINITY) : Real(NAN);
+    const Real size = sycl::fabs(x), t = sycl::sqrt(-2 * sycl::log(tail / 2));
+    Real root = size < 0.5f ? Real(0.886) * size : Real(0.70711) * (t - (Real(2.30753) + Real(0.27061) * t) / (1 + t * (Real(0.99229) + Real(0.04481) * t)));
+    for (int turn = 0; turn < 3; ++turn) {
+        const Real miss = size < 0.5f ? sycl::erf(root) - size : tail - sycl::erfc(root);
+        root -= miss / (Real(1.1283791670955126) * sycl::exp(-root * root) + root * miss);
+    }
+    return sycl::copysign(root, x);
+}
+template <class Real> Real inverse_erf(Real x) { return inverse_error(x, 1 - sycl::fabs(x)); }
+template <class Real> Real inverse_erfc(Real y) { return inverse_error(1 - y, y > 1 ? 2 - y : y); }
+template <class Real> Real inverse_normal(Real p) { return Real(-1.4142135623730951) * inverse_erfc(2 * p); }
