@@ -20,6 +20,7 @@ _CAUSES: dict[Doubt, str] = {
     "rounding": "changes by more than 0.1% with the order of threads, from a race or from float atomics that cancel",
     "order": "changes with the order in which threads or streams run, so there is a race",
 }
+_BY_CLOCK = "changes from run to run, and a kernel reads the clock. If that is for a seed, pass one in from the host"
 # Printed numbers below this may be figures of rounding error, if the buffers' own tolerance is as large.
 _MOST_NOISE = 1e-3
 _MOST_LISTS = 64
@@ -59,6 +60,8 @@ class Reference:
         for buffer in buffers:
             name = buffer.allocation.name
             if doubt := next((each.doubt for each in buffer.expectations if each.doubt), None):
+                if doubt == "order" and "kernel-clock" in self.run.mentions:
+                    return f"in the original, {name} {_BY_CLOCK}. Or ignore {name} if it is no result"
                 advice = f"`check` finds the place. Or ignore {name} if it is no result"
                 return f"in the original, {name} {_CAUSES[doubt]}. {advice}"
             if any(_all_nan(each) for each in buffer.last.baselines):

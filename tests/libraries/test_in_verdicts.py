@@ -165,3 +165,11 @@ def test_work_areas_and_a_vectors_rarer_members(to):
     values = [-2 * x + x % 2 + (x == 2) for x in (2, 3, 4)]
     assert report.ok, report
     assert report.stdout[to].split() == [*map(str, [7, 7, *values, values[-1]]), "01"]
+
+
+def test_a_seed_from_a_kernels_clock_is_named_as_the_cause():
+    program = pk.loads("""#include <curand_kernel.h>
+        __global__ void draw(float *x) { curandState s; curand_init(clock64(), 0, 0, &s); x[threadIdx.x] = curand_uniform(&s); }
+        int main() { float *x; cudaMalloc(&x, 64 * 4); draw<<<1, 64>>>(x); }""")  # noqa: E501
+    report = program.verify(to="hip", timed=False)
+    assert report.verdicts == {"hip": "inconclusive"} and "a kernel reads the clock" in report.reasons["hip"]

@@ -1,6 +1,7 @@
 """Each library's routines against NumPy, on the engine and in SYCL."""
 
 from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -213,3 +214,52 @@ def test_thrust(to):
             np.testing.assert_allclose(arrays[name], values, rtol=1e-6, err_msg=name)
         assert arrays["firsts"][:17].tolist() == np.unique(-x, return_index=True)[1].tolist()
         assert arrays["kept"][: len(odd)].tolist() == odd.tolist() and stdout.split() == list(map(str, figures))
+
+
+@BOTH
+def test_thrusts_stencils_and_sets(to):
+    x, marks = steps(23).astype(int), np.arange(23) % 3
+    odd, marked = x % 2 == 1, marks == 1
+    first, second = dict(zip([1, 3, 5, 7], x, strict=False)), dict(zip([3, 4, 7, 9, 11], marks, strict=False))
+
+    def values(keys):
+        return [(second | first)[key] for key in sorted(keys)]
+
+    expected = {
+        **dict.fromkeys(["remove_if", "remove_copy_if", "partition_by", "partition_copy"], x[~marked]),
+        **dict.fromkeys(["replace_if", "replace_copy_if"], np.where(marked, 99, x)),
+        "partition": x[~odd],
+        "partition_point": [odd.sum()],
+        "transform_if": np.where(odd, -x, x),
+        "transform_by": np.where(marked, x * x, x),
+        "transform_two": np.where(marked, x, x + marks),
+        "gather_if": np.where(marks, x[marks], x),
+        "unique_count": [1 + np.diff(x < 0).sum()],
+        "union": values(first | second),
+        "difference": values(first.keys() - second),
+        "either": values(first.keys() ^ second),
+        "both": values(first.keys() & second),
+    }
+    for _, stdout in results(pk.load(HERE / "stencils.cu"), to):
+        printed = {name: list(map(int, rest)) for name, *rest in map(str.split, stdout.splitlines())}
+        assert printed == {name: list(each) for name, each in expected.items()}
+
+
+@BOTH
+def test_thrust_in_kernels_and_templates(to):
+    given = steps(45).astype(int).reshape(5, 9)
+    rows, places = np.sort(given), np.argsort(-given, kind="stable") + np.arange(0, 45, 9)[:, None]
+    facts = given.sum(1) + 100 * (given < 3).sum(1)
+    inverse = np.vectorize(NormalDist().inv_cdf)
+    # Park and Miller's generator, from 1.
+    noise = 1 + 2 * inverse([(pow(48271, i + 1, 2**31 - 1) - 0.5) / (2**31 - 3) for i in range(45)])
+    p = np.array([1e-30, *np.arange(1, 8) / 8])
+    erfinv = np.array([1e-30 * np.pi**0.5 / 2, *inverse((1 + p[1:]) / 2) / 2**0.5])
+    for arrays, stdout in results(pk.load(HERE / "styles.cu"), to):
+        assert stdout.split() == [
+            str(each) for each in (given.sum(), given.sum(), facts[1], rows[-1, -1], places[0, 0])
+        ]
+        assert [arrays[name].tolist() for name in ("places", "halves")] == [[*places.flat], [*(rows / 2).flat]]
+        np.testing.assert_allclose(arrays["noise"], noise, atol=2e-6)
+        np.testing.assert_allclose(arrays["wide"], np.r_[erfinv, -inverse(p) / 2**0.5, inverse(p)], rtol=1e-14)
+        np.testing.assert_allclose(arrays["narrow"], np.r_[-erfinv, -inverse(p / 2) / 2**0.5, inverse(p)], rtol=1e-6)

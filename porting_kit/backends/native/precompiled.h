@@ -10,6 +10,21 @@ template <class Type, unsigned index> struct pk_base;
 
 #include <sycl/sycl.hpp>
 
+// Optimising the host's side of oneDPL, which only submits kernels, would be most of a build. The standard headers come
+// first, so that the program's own use of them is optimised.
+#ifdef ONEDPL_USE_TBB_BACKEND
+#include <algorithm>
+#include <execution>
+#include <numeric>
+#ifndef __SYCL_DEVICE_ONLY__
+#pragma clang optimize off
+#endif
+#include <oneapi/dpl/execution>
+#include <oneapi/dpl/algorithm>
+#include <oneapi/dpl/numeric>
+#pragma clang optimize on
+#endif
+
 #undef __builtin_num_fields
 #undef __builtin_num_bases
 #undef __builtin_field_type

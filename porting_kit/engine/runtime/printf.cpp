@@ -89,7 +89,7 @@ void pk_assert_fail(const char *condition, const char *file, unsigned line, cons
     pk_trap((std::string(file) + ":" + std::to_string(line) + ": assertion `" + condition + "` failed").c_str());
 }
 
-long pk_clock() { return record::program_clock(); }
+long pk_clock() { return record::mention("kernel-clock"), record::program_clock(); }
 }
 
 }  // namespace pk
