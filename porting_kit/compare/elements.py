@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from porting_kit.recording.journal import Allocation, Bytes
+from porting_kit.compare import tuples
+from porting_kit.recording.journal import Allocation, Bytes, Run
 from porting_kit.recording.layout import BFLOAT, DeviceCode, Layout
 
 NUMBER_TYPES = {
@@ -53,7 +54,7 @@ class Leaf:
 class Element:
     """`is_complex`: a library took its two fields for the parts of one number, so they have one magnitude.
 
-    `peak` is that of a Fourier transform that the buffer has held.
+    `peak` is that of a Fourier transform that the buffer has held. For `standard_order`, see tuples.py.
     """
 
     name: str
@@ -61,6 +62,7 @@ class Element:
     leaves: tuple[Leaf, ...]
     is_complex: bool = False
     peak: float = 0.0
+    standard_order: tuple[int, ...] = ()
 
     def view(self, data: Bytes, leaf: Leaf) -> NDArray[Any]:
         """`leaf` of every whole element in `data`, one row each."""
@@ -69,6 +71,12 @@ class Element:
             return np.zeros(shape, leaf.dtype)
         values: NDArray[Any] = np.ndarray(shape, leaf.dtype, data, leaf.offset, strides)
         return values if leaf.bits is None else values & leaf.bits
+
+    def as_original(self, data: Bytes, run: Run) -> Bytes:
+        """`data` of that run, laid out as the original has it."""
+        if not self.standard_order or tuples.MENTION not in run.mentions or len(data) % self.size:
+            return data
+        return data.reshape(-1, self.size).take(self.standard_order, axis=1).ravel()
 
     def array(self, data: Bytes) -> NDArray[Any]:
         """`data` as a user would want it: of a plain or structured type, or as bytes if it fits neither."""
@@ -98,7 +106,10 @@ def element_of(code: DeviceCode, key: str) -> Element:
     while layout.kind == "array":
         layout = code.layouts[layout.element]
     leaves = tuple(_leaves(code, layout, Leaf("", 0, np.dtype("u1"))))
-    return Element(layout.name, layout.size, leaves) if leaves and layout.name != "void" else BYTE
+    if not leaves or layout.name == "void":
+        return BYTE
+    order = tuples.byte_order(code, layout) if tuples.holds_tuples(code, layout) else ()
+    return Element(layout.name, layout.size, leaves, standard_order=order)
 
 
 def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
@@ -167,9 +178,14 @@ def _named(code: DeviceCode, allocation: Allocation, name: str) -> Element | Non
     if name in NUMBER_TYPES and not ("char" in name and allocation.bindings):
         dtype = np.dtype(NUMBER_TYPES[name])
         return Element(name, dtype.itemsize, (Leaf("", 0, dtype, bfloat=name == BFLOAT),))
-    bare = re.sub(r"^(\w+::)+", "", name)
-    records = [key for key, layout in code.layouts.items() if layout.kind == "record" and layout.name == bare]
+    bare = _bare(name)
+    records = [key for key, layout in code.layouts.items() if layout.kind == "record" and _bare(layout.name) == bare]
     return element_of(code, records[0]) if len(records) == 1 else None
+
+
+def _bare(name: str) -> str:
+    """The compiler spells a template's arguments in more than one way."""
+    return re.sub(r"\w+::|\s", "", name)
 
 
 def _choose(declared: Element | None, passed: list[Element]) -> Element | None:

@@ -86,6 +86,7 @@ class Outputs:
         else:
             assert allocation.contents is not None
             data, pieces = _join([(0, allocation.contents)], element.size)
+        data = element.as_original(data, self.run)
         return Output(self._relocate(data, element, allocation, fills), fills, pieces)
 
     def _relocate(self, data: Bytes, element: Element, holder: Allocation, fills: tuple[int, ...]) -> Bytes:

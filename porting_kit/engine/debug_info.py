@@ -85,8 +85,19 @@ class DebugInfo:
             return Layout("array", "array", size, element=self.describe(attributes["baseType"]))
         if tag in _RECORDS and "elements" in attributes:
             members = map(self.attributes, self._items(attributes["elements"]))
-            return Layout(name, "record", size, fields=tuple(filter(None, map(self._field, members))))
+            fields = tuple(filter(None, map(self._field, members)))
+            if name.startswith("tuple<") and [each.name for each in fields] == ["__base_"]:
+                return Layout(name, "record", size, fields=self._of_tuple(fields[0]), is_tuple=True)
+            return Layout(name, "record", size, fields=fields)
         return Layout(name, "opaque", size)
+
+    def _of_tuple(self, base: Field) -> tuple[Field, ...]:
+        """Thrust's tuple holds one base for each member, and each base holds its value."""
+        holders = (each for each in self.layouts[base.type].fields if self.layouts[each.type].fields)
+        return tuple(
+            Field(str(index), each.bit_offset, self.layouts[each.type].fields[0].type)
+            for index, each in enumerate(holders)
+        )
 
     def _field(self, member: dict[str, str]) -> Field | None:
         if member.get("tag") not in {"DW_TAG_member", "DW_TAG_inheritance"} or "Static" in member.get("flags", ""):

@@ -22,7 +22,10 @@ class Field:
 
 @dataclass(frozen=True)
 class Layout:
-    """`dtype` is NumPy's code for a number; `element` is what a pointer or an array leads to."""
+    """`dtype` is NumPy's code for a number; `element` is what a pointer or an array leads to.
+
+    `is_tuple`: it is one of Thrust's, with its members as its fields.
+    """
 
     name: str
     kind: Literal["number", "pointer", "array", "record", "opaque"]
@@ -30,6 +33,7 @@ class Layout:
     dtype: str = ""
     element: str = ""
     fields: tuple[Field, ...] = ()
+    is_tuple: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, replace
 
 from porting_kit.backends.base import Build, Invocation
+from porting_kit.compare import tuples
 from porting_kit.compare.reference import Reference, establish, misbehaviour, shortcoming
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Run
 from porting_kit.recording.layout import DeviceCode
+from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.source.parse import Parsed
 from porting_kit.source.places import printed_places
 
@@ -55,6 +57,8 @@ def run_port(build: Build, trials: list[Conditions], invocation: Invocation, mon
     runs = []
     for conditions in trials:
         runs.append(build.run(conditions, invocation, monitor))
+        if _has_standard_tuples(build.sources):
+            runs[-1].mentions.add(tuples.MENTION)
         if runs[-1].outcome.exceeded:
             break
     return runs
@@ -63,6 +67,12 @@ def run_port(build: Build, trials: list[Conditions], invocation: Invocation, mon
 def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor) -> Run:
     # Each kernel's first launch is repeated, so this may take a few times as long.
     return build.run(Conditions("time", lanes=lanes), replace(invocation, timeout=3 * invocation.timeout), monitor)
+
+
+def _has_standard_tuples(port: Sources) -> bool:
+    """In place of Thrust's, which a HIP port keeps."""
+    is_sycl = not port.all_system_headers.isdisjoint(SYCL_HEADERS)
+    return is_sycl and any("std::tuple" in each.text for each in port.files)
 
 
 def _only_includes_kernels(parsed: Parsed) -> bool:

@@ -101,9 +101,13 @@ class Report:
             shape = self._findings.shapes.get(name)
             return array.reshape(shape) if shape is not None and math.prod(shape) == array.size else array
 
+        def typed(dialect: str, name: str, contents: NDArray[Any]) -> NDArray[Any]:
+            run = self._judgements[dialect].run if dialect in self._judgements else None
+            return elements[name].array(elements[name].as_original(contents, run) if run else contents)
+
         return {
             dialect: {
-                name: shaped(name, elements[name].array(each.contents))
+                name: shaped(name, typed(dialect, name, each.contents))
                 for name, each in found.items()
                 if each.contents is not None
             }

@@ -173,3 +173,19 @@ def test_a_seed_from_a_kernels_clock_is_named_as_the_cause():
         int main() { float *x; cudaMalloc(&x, 64 * 4); draw<<<1, 64>>>(x); }""")  # noqa: E501
     report = program.verify(to="hip", timed=False)
     assert report.verdicts == {"hip": "inconclusive"} and "a kernel reads the clock" in report.reasons["hip"]
+
+
+@pytest.mark.slow
+def test_swapped_members_of_a_tuple_are_different_in_sycl():
+    program = pk.loads("""#include <thrust/device_vector.h>
+        int main() { thrust::device_vector<thrust::tuple<int, int>> pairs(3, thrust::make_tuple(1, 2)); }""")
+    assert program.verify(to="sycl", timed=False).ok
+    wrong = program.translate("sycl").code.replace("make_tuple(1, 2)", "make_tuple(2, 1)")
+    assert "pairs[0].0 is 2 where the original has 1" in program.verify(to="sycl", sycl=wrong).reasons["sycl"]
+
+
+def test_thrust_in_a_file_for_the_host(tmp_path):
+    (tmp_path / "main.cpp").write_text("""#include <thrust/random.h>
+        #include <thrust/system/omp/execution_policy.h>
+        int main() { int x[] = {3, 1, 2}; thrust::sort(thrust::omp::par, x, x + 3); std::cout << x[0] << x[2]; }""")
+    assert pk.load(tmp_path / "main.cpp").verify(to="hip", timed=False).stdout["hip"] == "13"

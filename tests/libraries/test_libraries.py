@@ -263,3 +263,26 @@ def test_thrust_in_kernels_and_templates(to):
         np.testing.assert_allclose(arrays["noise"], noise, atol=2e-6)
         np.testing.assert_allclose(arrays["wide"], np.r_[erfinv, -inverse(p) / 2**0.5, inverse(p)], rtol=1e-14)
         np.testing.assert_allclose(arrays["narrow"], np.r_[-erfinv, -inverse(p / 2) / 2**0.5, inverse(p)], rtol=1e-6)
+
+
+@BOTH
+def test_thrusts_tuples_and_long_sums(to):
+    for arrays, stdout in results(pk.load(HERE / "records.cu"), to):
+        assert stdout.split() == ["4", "20000000", "48271"]
+        assert (arrays["keys"][:4].tolist(), arrays["counts"][:4].tolist()) == ([1, 2, 5, 8], [2, 1, 3, 1])
+        assert arrays["records"].tolist() == [(i, i / 2, -i, i / 4, i, 9) for i in range(7)]
+
+
+def test_long_scans_of_floats_do_not_stall():
+    program = pk.loads("""#include <cub/cub.cuh>
+        #include <thrust/device_vector.h>
+        int main() {
+            size_t count = (1 << 24) + 20000, bytes = 256;
+            thrust::device_vector<float> ones(count, 1), sums(count), room(64);
+            thrust::inclusive_scan(ones.begin(), ones.end(), sums.begin());
+            printf("%.0f ", float(sums.back()));
+            cub::DeviceScan::InclusiveSum(room.data().get(), bytes, ones.data().get(), sums.data().get(), count);
+            printf("%.0f", float(sums.back()));
+        }""")
+    printed = program.verify(to="hip", timed=False).stdout["cuda"]
+    np.testing.assert_allclose([*map(float, printed.split())], [2**24 + 20000] * 2, rtol=1e-6)

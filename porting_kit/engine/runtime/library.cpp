@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
-#include <set>
 
 #include "observer.h"
 
@@ -38,10 +37,15 @@ LibraryCall::~LibraryCall() {
 }
 
 void note_type(const void *address, const char *type) {
-    static auto &noted = *new std::set<size_t>;
+    // The first type counts, but a vector's pairs may turn out to be complex numbers.
+    static auto &noted = *new std::map<size_t, std::string>;
     const auto lock = lock_runtime();
-    if (const auto place = record::recording() ? record::place_of(address) : std::nullopt)
-        if (noted.insert(place->allocation).second) record::Entry("type").number("allocation", place->allocation).text("name", type);
+    const auto place = record::recording() ? record::place_of(address) : std::nullopt;
+    if (!place) return;
+    std::string &known = noted[place->allocation];
+    const std::string_view given = type;
+    if (known.empty() || (known == "float2" && given == "complex float") || (known == "double2" && given == "complex double"))
+        record::Entry("type").number("allocation", place->allocation).text("name", known = given);
 }
 
 void note_peak(const void *address, double magnitude) {

@@ -130,7 +130,8 @@ def _rename_bare_names(translation: Translation, space: str) -> None:
             continue
         meaning, call = translation.parsed.meanings.get(name), translation.parsed.calls.get(name)
         by_arguments = space == "thrust" and call is not None and any("thrust::" in each for each in call.arguments)
-        if (opened or by_arguments) and (meaning.origin != "user" if meaning else name.next.text == "<"):
+        is_type = name.next.text == "<" or name.next.kind == "name"
+        if (opened or by_arguments) and (meaning.origin != "user" if meaning else is_type):
             _rename(translation, Span(name, name), space)
 
 
@@ -169,6 +170,8 @@ def _call(translation: Translation, name: Span, opening: Token) -> None:
         new, policy = "" if len(given) in counts else tables.algorithms("in_thread").get(word, ("",))[0], []
     elif len(given) in counts:
         new = by_stencil
+    elif word == "reduce_by_key" and any(one.words == other.words for one in given[:3] for other in given[3:5]):
+        new = "reduce_runs_in_place"
     elif word in _SEARCHES and len(given) < 5:
         new, policy = f"std::{word}", []
     if not new or not given or not opening.partner:

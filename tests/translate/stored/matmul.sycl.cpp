@@ -21,7 +21,8 @@ struct launch {
 
 inline void wait_and_free(const void *memory) {
     q.wait();
-    sycl::free(const_cast<void *>(memory), q);
+    // CUDA only refuses a pointer that is not its own, where SYCL may crash.
+    if (sycl::get_pointer_type(memory, q.get_context()) != sycl::usm::alloc::unknown) sycl::free(const_cast<void *>(memory), q);
 }
 
 enum sycl_status : int { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };

@@ -59,7 +59,8 @@ struct launch {
 
 inline void wait_and_free(const void *memory) {
     wait_for_all_queues();
-    sycl::free(const_cast<void *>(memory), q);
+    // CUDA only refuses a pointer that is not its own, where SYCL may crash.
+    if (sycl::get_pointer_type(memory, q.get_context()) != sycl::usm::alloc::unknown) sycl::free(const_cast<void *>(memory), q);
 }
 
 // As in CUDA, a copy of pageable memory is done with that memory when the call returns.

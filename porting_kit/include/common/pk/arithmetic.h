@@ -2,8 +2,9 @@
 #pragma once
 
 #include "pk/intrinsics.h"
-#include "pk/inverse_errors.h"
 #include "pk/libc.h"
+// After the device's own overloads.
+#include "pk/inverse_errors.h"
 
 #define PK_BOTH __host__ __device__ inline
 #define PK_DEVICE __device__ inline

@@ -1,6 +1,8 @@
 // What CUB does over the whole device, which the host does here. Part of cub.h.
 #pragma once
 
+#include "pk/sums.h"
+
 namespace PK_CUB {
 namespace detail {
 
@@ -12,14 +14,10 @@ template <class Work> PK_STATUS on_device(const char *name, void *workspace, siz
     return work(), PK_STATUS();
 }
 
-// As on a GPU, so that a sum of floats rounds about as little.
-template <class T, class In, class Op> T tree(In in, size_t count, Op op) {
-    return count == 1 ? T(*in) : op(tree<T>(in, count / 2, op), tree<T>(in + count / 2, count - count / 2, op));
-}
 // CUB accumulates in the type that the operation gives, which may be wider than the input's and the first value's.
 template <class In, class Op, class T> using Total = std::decay_t<std::invoke_result_t<Op, T, typename std::iterator_traits<In>::value_type>>;
 template <class In, class Op, class T> Total<In, Op, T> reduced(In in, size_t count, Op op, T first) {
-    return count ? op(first, tree<Total<In, Op, T>>(in, count, op)) : Total<In, Op, T>(first);
+    return count ? op(first, pk::tree<Total<In, Op, T>>(in, count, op)) : Total<In, Op, T>(first);
 }
 
 template <class Key, class Value, class Order> void sort(const Key *in, Key *out, const Value *values_in, Value *values_out, size_t count, Order precedes) {
@@ -58,7 +56,7 @@ struct DeviceReduce {
         PK_DO(DeviceReduce, size_t run = 0;
               for (size_t start = 0, end = 0; start < count; start = end, ++run) {
                   while (++end < count && keys[end] == keys[start]) {}
-                  firsts[run] = keys[start], out[run] = detail::tree<PK_VALUE(Out)>(in + start, end - start, op);
+                  firsts[run] = keys[start], out[run] = pk::tree<PK_VALUE(Out)>(in + start, end - start, op);
               }
               *runs = run)
     }
@@ -97,10 +95,11 @@ struct DeviceSegmentedReduce {
 struct DeviceScan {
     template <class In, class Out, class Op> static PK_STATUS InclusiveScan(PK_WORKSPACE, In in, Out out, Op op, PK_COUNT) {
         using Total = detail::Total<In, Op, PK_VALUE(In)>;
-        PK_DO(DeviceScan, std::transform_inclusive_scan(in, in + count, out, op, [](const auto &value) { return Total(value); }))
+        PK_DO(DeviceScan, pk::scan<Total>(in, count, out, op, {}, true))
     }
     template <class In, class Out, class Op, class T> static PK_STATUS ExclusiveScan(PK_WORKSPACE, In in, Out out, Op op, T first, PK_COUNT) {
-        PK_DO(DeviceScan, std::exclusive_scan(in, in + count, out, detail::Total<In, Op, T>(first), op))
+        using Total = detail::Total<In, Op, T>;
+        PK_DO(DeviceScan, pk::scan<Total>(in, count, out, op, Total(first), false))
     }
     template <class In, class Out> static PK_STATUS InclusiveSum(PK_WORKSPACE, In in, Out out, PK_COUNT) {
         return InclusiveScan(workspace, bytes, in, out, Sum(), count, stream);

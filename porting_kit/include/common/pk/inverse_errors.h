@@ -1,7 +1,9 @@
 // The inverses of the error function and of the normal distribution, which the C library lacks.
 #pragma once
 
-#include "pk/libc.h"
+#include <math.h>
+
+#include "pk/language.h"
 
 namespace pk {
 // Halley's method, from formula 26.2.22 of Abramowitz and Stegun. `tail` is 1 - |x|, which is exact where x is not.

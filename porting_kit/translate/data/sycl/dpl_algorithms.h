@@ -38,6 +38,15 @@ template <class Policy, class In, class Out, class Op = std::minus<>> Out differ
     return oneapi::dpl::adjacent_difference(policy, copy.get(), oneapi::dpl::copy(policy, first, last, copy.get()), out, op);
 }
 
+//: reduce_runs_in_place
+// Programs write the totals over the keys or the values, which oneDPL does not allow. So this works from copies.
+template <class Policy, class Keys, class Values, class... Rest> auto reduce_runs_in_place(Policy policy, Keys first, Keys last, Values values, Rest... rest) {
+    const dpl_workspace<value_of<Keys>> keys(last - first);
+    const dpl_workspace<value_of<Values>> copies(last - first);
+    oneapi::dpl::copy_n(policy, values, last - first, copies.get());
+    return oneapi::dpl::reduce_by_segment(policy, keys.get(), oneapi::dpl::copy(policy, first, last, keys.get()), copies.get(), rest...);
+}
+
 //: gather scatter
 // Through a permutation iterator.
 template <class Policy, class Map, class In, class Out> Out gather(Policy policy, Map first, Map last, In in, Out out) {
@@ -117,7 +126,7 @@ template <class Policy, class In, class Out, class Op, class Test> Out transform
 // Gathers where the stencil passes the test.
 template <class Policy, class Map, class Stencil, class In, class Out, class Test = oneapi::dpl::identity>
 Out gather_if(Policy policy, Map first, Map last, Stencil stencil, In in, Out out, Test test = {}) {
-    return transform_where(policy, first, last, stencil, out, [=](auto place) -> value_of<In> { return in[place]; }, test);
+    return transform_where(policy, first, last, stencil, out, [=](auto place) { return value_of<In>(in[place]); }, test);
 }
 
 //: replace_where
@@ -176,15 +185,19 @@ std::pair<ToKeys, ToValues> join_by_key(Join join, Policy policy, Keys first, Ke
 }
 
 //: merge_by_key
+// Merges two sorted lists of keys, with their values.
 template <class... Given> auto merge_by_key(Given... given) { return join_by_key([](auto... all) { return oneapi::dpl::merge(all...); }, given...); }
 
 //: set_union_by_key
+// The keys of either sorted list, with their values.
 template <class... Given> auto set_union_by_key(Given... given) { return join_by_key([](auto... all) { return oneapi::dpl::set_union(all...); }, given...); }
 
 //: set_difference_by_key
+// The keys that only the first sorted list has, with their values.
 template <class... Given> auto set_difference_by_key(Given... given) { return join_by_key([](auto... all) { return oneapi::dpl::set_difference(all...); }, given...); }
 
 //: set_symmetric_difference_by_key
+// The keys that only one of the sorted lists has, with their values.
 template <class... Given> auto set_symmetric_difference_by_key(Given... given) { return join_by_key([](auto... all) { return oneapi::dpl::set_symmetric_difference(all...); }, given...); }
 
 //: set_intersection_by_key

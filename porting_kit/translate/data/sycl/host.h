@@ -118,7 +118,8 @@ inline void *local_address(const sycl::local_accessor<local_chunk> &memory) { re
 inline void wait_and_free(const void *memory) {
     q.wait();  //? !has-streams
     wait_for_all_queues();  //? has-streams
-    sycl::free(const_cast<void *>(memory), q);
+    // CUDA only refuses a pointer that is not its own, where SYCL may crash.
+    if (sycl::get_pointer_type(memory, q.get_context()) != sycl::usm::alloc::unknown) sycl::free(const_cast<void *>(memory), q);
 }
 
 //: copy_kind host_to_host host_to_device device_to_host device_to_device any_direction
