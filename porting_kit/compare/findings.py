@@ -63,7 +63,7 @@ def rejudged(findings: Findings, tolerance: Tolerance, check: Check = carry_on) 
         if reference is None or not (old.runs or old.answers):
             return old
         if old.runs:
-            new = judge(reference, old.runs, tolerance, check, old.unfused)
+            new = judge(reference, old.runs, tolerance, check, old.unfused, old.relayed)
         else:
             new = judge_answers(reference, old.answers, tolerance, check)
         return with_evidence(new, reference, findings.shapes, check)

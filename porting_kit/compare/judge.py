@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from porting_kit.compare.buffers import BufferResult, Comparison, judge_buffer
 from porting_kit.compare.multisets import Keys, pairing
-from porting_kit.compare.numbers import SURE, Check, carry_on
+from porting_kit.compare.numbers import SURE, Check, carry_on, peak_of
 from porting_kit.compare.outputs import Outputs, pair_allocations
 from porting_kit.compare.reference import Reference, misbehaviour, shortcoming
 from porting_kit.compare.verdicts import Tolerance, Verdict, worst
@@ -28,8 +28,8 @@ class Unfused:
 class Judgement:
     """`run` is the one that the verdict rests on, and `outputs` its buffers by their names in the original.
 
-    `comparisons` are behind the rows of `buffers`. `runs` and `unfused` of a port, or `answers` of a function, are all
-    that is needed to judge again. evidence.py fills in `maps` and `stdout_diff`.
+    `comparisons` are behind the rows of `buffers`. `runs`, `unfused` and `relayed` of a port, or `answers` of a
+    function, are all that is needed to judge again. evidence.py fills in `maps` and `stdout_diff`.
     """
 
     verdict: Verdict
@@ -44,6 +44,7 @@ class Judgement:
     maps: dict[str, dict[str, Any]] = field(default_factory=dict)
     stdout_diff: dict[str, Any] | None = None
     unfused: Unfused | None = None
+    relayed: tuple[Run, ...] = ()  # given the original's results after each library call; see verify/relay.py
 
 
 def judge(
@@ -52,26 +53,56 @@ def judge(
     tolerance: Tolerance,
     check: Check = carry_on,
     unfused: Unfused | None = None,
+    relayed: tuple[Run, ...] = (),
 ) -> Judgement:
     deciding = _decide(reference, runs, tolerance, check)
-    if unfused and tolerance.rtol is None and tolerance.atol is None and may_be_fusion(deciding):
+    by_default = tolerance.rtol is None and tolerance.atol is None
+    if relayed and by_default and may_be_rounding(deciding):
+        helped = _decide(reference, relayed, tolerance, check)
+        if helped.verdict in _AGREED:
+            deciding = _allowing_for_libraries(deciding, helped, reference, runs, tolerance)
+    if unfused and by_default and may_be_fusion(deciding):
         apart = _decide(unfused.reference, unfused.runs, tolerance, check)
         if apart.verdict in _AGREED:
             deciding = _allowing_for_fusion(
                 deciding, apart, _decide(reference, runs, replace(tolerance, rtol=SURE), check)
             )
     stdout = "ignored" if tolerance.ignores("stdout") else deciding.stdout
-    return replace(deciding, runs=tuple(runs), stdout=stdout, unfused=unfused)
+    return replace(deciding, runs=tuple(runs), stdout=stdout, unfused=unfused, relayed=relayed)
+
+
+def may_be_rounding(judgement: Judgement) -> bool:
+    """Whether a port is different in every run, and ends as it should."""
+    steady = judgement.verdict == "different" and not judgement.reason.endswith(_IN_SOME_RUNS)
+    return bool(steady and judgement.run and not misbehaviour(judgement.run))
+
+
+def _allowing_for_libraries(
+    own: Judgement, helped: Judgement, reference: Reference, runs: Sequence[Run], tolerance: Tolerance
+) -> Judgement:
+    """The port is right, but only a difference that is small beside its buffer's largest value is called close."""
+    reason = (
+        f"each library call agrees within tolerance, and given the original's results from each, {helped.reason}. "
+        f"With its own library's rounding, {own.reason}"
+    )
+    peaks = {
+        buffer.allocation.name: max(peak_of(each.values, each.unwritten) for each in floats)
+        for buffer in reference.buffers
+        if (floats := [each for each in buffer.last.baselines if each.values.dtype.kind == "f"])
+    }
+    slight = all(each.max_abs <= SURE * peaks.get(each.buffer, 0.0) for each in own.buffers if each.wrong)
+    widened = _decide(reference, runs, replace(tolerance, atol=SURE * max(peaks.values(), default=0.0)), carry_on)
+    if slight and widened.verdict in _AGREED:
+        return replace(widened, verdict="close", reason=reason)
+    return replace(own, verdict="inconclusive", reason=reason)
 
 
 def may_be_fusion(judgement: Judgement) -> bool:
     """Whether a port is different in every run, and only as rounding could make it: by little, or in few places."""
-    if judgement.verdict != "different" or judgement.reason.endswith(_IN_SOME_RUNS):
-        return False
     different = [each for each in judgement.buffers if each.verdict == "different"]
     rounded = different or any(each.verdict == "close" for each in judgement.buffers)
     slight = (each.wrong and (each.wrong <= each.values / 10 or 0 < each.max_rel < SURE) for each in different)
-    return bool(judgement.run and not misbehaviour(judgement.run) and rounded and all(slight))
+    return bool(may_be_rounding(judgement) and rounded and all(slight))
 
 
 def _allowing_for_fusion(fused: Judgement, unfused: Judgement, widened: Judgement) -> Judgement:

@@ -205,7 +205,7 @@ def _at_the_end(number: int, ours: Stop | None, theirs: Stop | None, port: Stepp
             number,
             theirs.kernel,
         )
-    if ours and (ending := port.ending()):
+    if ours and (ending := port.finish().abnormal_end()):
         return Diagnosis(
             f"All agrees until launch {number}, of {ours.kernel}, where the port {ending}",
             "kernel",

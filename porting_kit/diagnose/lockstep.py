@@ -5,14 +5,14 @@ import json
 import os
 import select
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from porting_kit.backends.base import Build, Invocation, record
+from porting_kit.backends.base import Build, Invocation
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Bytes, Run, kernel_name
@@ -58,8 +58,14 @@ class Stepper:
             entry["kind"] == "after", kernel_name(entry["kernel"]), changed, shape, tuple(entry["arguments"].split())
         )
 
-    def go_on(self) -> None:
-        os.write(self._outward, b"\n")
+    def go_on(self, with_contents: Mapping[int, Bytes] | None = None) -> None:
+        """Allocations can be given other contents only on the CPU."""
+        for allocation, contents in (with_contents or {}).items():
+            np.memmap(self._folder / str(allocation), np.uint8, "r+")[:] = contents
+        os.write(self._outward, b"!" if with_contents else b"\n")
+
+    def live(self) -> list[int]:
+        return [int(each.name) for each in self._folder.iterdir() if each.name.isdecimal()]
 
     def contents(self, allocation: int) -> Bytes | None:
         """None unless it is live."""
@@ -67,8 +73,11 @@ class Stepper:
             self._mapped[allocation] = np.asarray(np.memmap(path, np.uint8, "r"))
         return self._mapped.get(allocation)
 
-    def ending(self) -> str | None:
-        return self._run.result().abnormal_end()
+    def finish(self) -> Run:
+        """Lets it run to its end."""
+        while self.wait():
+            self.go_on()
+        return self._run.result()
 
 
 @contextlib.contextmanager
@@ -84,5 +93,5 @@ def stepping(build: Build, conditions: Conditions, invocation: Invocation, monit
         asked = replace(
             invocation, timeout=_PATIENCE * invocation.timeout, requests={**invocation.requests, "PK_STEPS": str(root)}
         )
-        run = pool.submit(record, build, replace(conditions, waits=True), asked, own)
+        run = pool.submit(build.run, replace(conditions, waits=True), asked, own)
         yield Stepper(root, (pipes[0], pipes[1]), run, monitor)

@@ -13,7 +13,7 @@ from porting_kit.backends.choice import Placement
 from porting_kit.checks import running
 from porting_kit.compare.evidence import with_evidence
 from porting_kit.compare.findings import Findings, Platform
-from porting_kit.compare.judge import Judgement, Unfused, judge, may_be_fusion
+from porting_kit.compare.judge import Judgement, Unfused, judge, may_be_fusion, may_be_rounding
 from porting_kit.compare.reference import Reference
 from porting_kit.diagnose.inquiry import Inquiry
 from porting_kit.engine.build import describe
@@ -22,10 +22,12 @@ from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Run
 from porting_kit.resources import amd, compiled, nvidia
 from porting_kit.resources.compiled import Compiled
+from porting_kit.source import libraries
 from porting_kit.source.files import Sources
 from porting_kit.verify import remarks, runs, saved, stand_ins, timing
 from porting_kit.verify.options import Options
 from porting_kit.verify.random_numbers import Streams
+from porting_kit.verify.relay import Relay
 from porting_kit.verify.subject import Subject
 
 T = TypeVar("T")
@@ -217,6 +219,8 @@ class Session:
             except ToolchainError as error:  # its workers were lost
                 return self._conclude(dialect, Judgement("inconclusive", str(error)))
         judgement = judge(original.reference, made, tolerance, self._monitor.check)
+        if may_be_rounding(judgement) and (relayed := self._run_relayed(dialect, original, made)):
+            judgement = judge(original.reference, made, tolerance, self._monitor.check, relayed=relayed)
         if may_be_fusion(judgement) and (unfused := self._run_unfused(dialect, original.invocation)):
             judgement = judge(original.reference, made, tolerance, self._monitor.check, unfused)
         if judgement.run and judgement.run.ended:
@@ -230,12 +234,23 @@ class Session:
         kinds = (stand_ins.kind_of(self.findings.platforms[each]) for each in ("cuda", dialect))
         return Streams(self._subject.parsed.sources, self._subject.ports[dialect].sources, dialect, *kinds)
 
-    def _run_unfused(self, dialect: str, invocation: Invocation) -> Unfused | None:
-        """HIP has the original's compiler on the CPU, so what it fuses otherwise comes of its text."""
+    def _is_sycl_on_the_cpu(self, dialect: str) -> bool:
+        """HIP has the original's compiler and libraries there, so how it rounds otherwise comes of its text."""
         pair = [self._builds.get(each) for each in ("cuda", dialect)]
-        if dialect != "sycl" or not all(each and each.device.kind == "cpu" for each in pair):
-            return None
-        if not self._builds["cuda"].code.fuses:
+        return dialect == "sycl" and all(each and each.device.kind == "cpu" for each in pair)
+
+    def _run_relayed(self, dialect: str, original: _Ran, real: list[Run]) -> tuple[Run, ...]:
+        used = libraries.used(self._subject.parsed.sources)
+        if not self._is_sycl_on_the_cpu(dialect) or {libraries.BLAS, libraries.FFT}.isdisjoint(used):
+            return ()
+        ours, theirs = self._builds["cuda"], self._builds[dialect]
+        if not ours.can_step or not theirs.can_step:
+            return ()
+        self._begin(dialect, "running with the original's results from each library call")
+        return Relay(ours, theirs, original.reference, original.invocation, self._monitor).runs_like(real)
+
+    def _run_unfused(self, dialect: str, invocation: Invocation) -> Unfused | None:
+        if not self._is_sycl_on_the_cpu(dialect) or not self._builds["cuda"].code.fuses:
             return None
         self._begin(dialect, "running with no fused multiply-adds")
         try:

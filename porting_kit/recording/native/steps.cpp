@@ -1,4 +1,4 @@
-// A run that stops before and after each launch, and shows its memory to verify/lockstep.py. That holds another run
+// A run that stops before and after each launch, and shows its memory to diagnose/lockstep.py. That holds another run
 // beside it, so no state but the present one is ever kept.
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -21,9 +21,15 @@ struct Mirror {
 
 std::string path_of(const std::string &name) { return std::getenv("PK_STEPS") + ("/" + name); }
 
+// Never destroyed, and made on first use: a program's own static objects may launch kernels.
+std::map<size_t, Mirror> &all_mirrors() {
+    static auto &only = *new std::map<size_t, Mirror>;
+    return only;
+}
+
 // Brings the files up to date, and names those that have changed.
 std::string mirror_memory() {
-    static auto &mirrors = *new std::map<size_t, Mirror>;
+    auto &mirrors = all_mirrors();
     std::map<size_t, Mirror> gone = std::move(mirrors);
     mirrors.clear();
     std::string changed;
@@ -44,6 +50,14 @@ std::string mirror_memory() {
     return changed;
 }
 
+// Only for memory that the host reaches in place.
+void take_up_mirrors() {
+    for_each_allocation([](size_t number, const char *contents, size_t bytes) {
+        const char *mirrored = all_mirrors().at(number).data;
+        if (std::memcmp(contents, mirrored, bytes)) std::memcpy(const_cast<char *>(contents), mirrored, bytes);
+    });
+}
+
 }  // namespace
 
 void stop_at_step(const char *when, const std::string &kernel, const LaunchShape *shape, const std::string &arguments) {
@@ -58,7 +72,9 @@ void stop_at_step(const char *when, const std::string &kernel, const LaunchShape
             numbers += std::to_string(each.x) + ' ' + std::to_string(each.y) + ' ' + std::to_string(each.z) + ' ';
         entry.text("shape", numbers);
     }
-    if (char go; read(in, &go, 1) != 1) std::_Exit(0);
+    char answer;
+    if (read(in, &answer, 1) != 1) std::_Exit(0);
+    if (answer == '!') take_up_mirrors();
 }
 
 bool stepping() {

@@ -1,0 +1,113 @@
+"""Tells a library's rounding from a fault in the port.
+
+The port runs beside the original. Each BLAS or FFT call must agree within tolerance, and the port then goes on with the
+original's results. Whatever still differs in the end is the port's own doing.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from porting_kit.backends.base import Build, Invocation
+from porting_kit.compare import numbers, tuples
+from porting_kit.compare.baselines import expect
+from porting_kit.compare.buffers import Comparison, compare_output
+from porting_kit.compare.outputs import Output, pair_allocations
+from porting_kit.compare.reference import ExpectedBuffer, Reference
+from porting_kit.compare.verdicts import Tolerance
+from porting_kit.diagnose.lockstep import Stepper, stepping
+from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.journal import Bytes, Run
+
+_CALLS = ("blas::", "dft::")
+
+
+@dataclass(frozen=True)
+class Relay:
+    original: Build
+    port: Build
+    reference: Reference
+    invocation: Invocation
+    monitor: Monitor
+
+    def runs_like(self, real: Sequence[Run]) -> tuple[Run, ...]:
+        """None at all if a call disagrees, or if the waits that this needs would change the port's results."""
+        relayed = []
+        for run in real:
+            if not (made := self._relayed(run)) or not self._is_same_with_waits(run):
+                return ()
+            made.mentions |= run.mentions & {tuples.MENTION}
+            relayed.append(made)
+        return tuple(relayed)
+
+    def _relayed(self, real: Run) -> Run | None:
+        pairs, helped = pair_allocations(self.reference.run.allocations, real.allocations), False
+        with (
+            stepping(self.original, Conditions(), self.invocation, self.monitor) as original,
+            stepping(self.port, real.conditions, self.invocation, self.monitor) as port,
+        ):
+            while (ours := _next_call(original)) and (theirs := _next_call(port)):
+                if ours[0] != theirs[0]:
+                    return None
+                given = {}
+                for index, partner in pairs.items():
+                    if index in ours[1] or partner in theirs[1]:
+                        sides = original.contents(index), port.contents(partner)
+                        befores = ours[1].get(index), theirs[1].get(partner)
+                        if (mended := self._mended(self.reference.buffers[index], sides, befores)) is None:
+                            return None
+                        given[partner] = mended
+                helped = helped or bool(given)
+                original.go_on()
+                port.go_on(given)
+            return port.finish() if helped and not ours else None
+
+    def _mended(
+        self, buffer: ExpectedBuffer, sides: Sequence[Bytes | None], befores: Sequence[Bytes | None]
+    ) -> Bytes | None:
+        """The port's contents with the original's wherever the call wrote. None unless the two agree there."""
+        (want, got), size = sides, buffer.element.size
+        if want is None or got is None or len(want) != len(got) or len(want) % size:
+            return None
+        written = np.zeros(len(want) // size, bool)
+        for now, before in zip((want, got), befores, strict=True):
+            if before is not None:
+                written |= (now != before).reshape(-1, size).any(axis=1)
+        want, mended = want.reshape(-1, size), got.reshape(-1, size).copy()
+        written &= (want != buffer.allocation.fill).any(axis=1)  # which is how the engine marks what is undefined
+        expected, actual = (Output(each[written].ravel(), (0, 0), ((0, 0, len(got)),)) for each in (want, mended))
+        comparison = Comparison(expect(expected, [], buffer.element, self.original.code), actual, Tolerance())
+        if written.any() and compare_output("", comparison, self.monitor.check).verdict not in {"identical", "close"}:
+            return None
+        mended[written] = want[written]
+        return mended.ravel()
+
+    def _is_same_with_waits(self, real: Run) -> bool:
+        """Or else a missing wait could pass for rounding."""
+        with stepping(self.port, real.conditions, self.invocation, self.monitor) as port:
+            waited = port.finish()
+        if (waited.outcome.stdout, waited.files) != (real.outcome.stdout, real.files):
+            return False
+        one, other = (list(_results(each)) for each in (waited, real))
+        return len(one) == len(other) and all(map(numbers.same_bits, one, other))
+
+
+def _next_call(run: Stepper) -> tuple[str, dict[int, Bytes]] | None:
+    """Goes through the next library call. Gives its name, and the old contents of what it changed."""
+    while stop := run.wait():
+        if stop.kernel.startswith(_CALLS):
+            before = {number: np.array(run.contents(number)) for number in run.live()}
+            run.go_on()
+            if not (after := run.wait()):
+                return None
+            return after.kernel, {each: before[each] for each in after.changed & before.keys()}
+        run.go_on()
+    return None
+
+
+def _results(run: Run) -> Iterator[Bytes]:
+    for allocation in run.allocations:
+        if allocation.contents is not None and not allocation.is_workspace:
+            yield from (allocation.contents, *(data for _, data in allocation.deliveries))

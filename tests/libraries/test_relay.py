@@ -1,0 +1,57 @@
+"""A library's rounding, told from a fault in a SYCL port."""
+
+import pytest
+
+import porting_kit as pk
+
+pytestmark = pytest.mark.slow
+
+# Two tones, so that all but four of the magnitudes are rounding error.
+SPECTRUM = """#include <cufft.h>
+#include <cstdio>
+const int N = 1000;
+__global__ void measure(const cufftComplex *x, float *sizes) {
+    const int i = threadIdx.x;
+    sizes[i] = MEASURE;
+}
+int main() {
+    cufftComplex tones[N], *x;
+    for (int i = 0; i < N; ++i) tones[i] = {float(sin(2 * M_PI * 5 * i / N) + cos(2 * M_PI * 40 * i / N) / 2), 0};
+    float *sizes, last;
+    cudaMalloc(&x, sizeof tones), cudaMalloc(&sizes, N * sizeof(float));
+    cudaMemcpy(x, tones, sizeof tones, cudaMemcpyHostToDevice);
+    cufftHandle plan;
+    cufftPlan1d(&plan, N, CUFFT_C2C, 1);
+    cufftExecC2C(plan, x, x, CUFFT_FORWARD);
+    measure<<<1, N>>>(x, sizes);
+    cudaMemcpy(&last, sizes + 40, sizeof last, cudaMemcpyDeviceToHost);
+    printf("%.1f\\n", last);
+}"""
+MAGNITUDES = SPECTRUM.replace("MEASURE", "fabsf(x[i].x) + fabsf(x[i].y)")
+
+
+def test_magnitudes_that_are_rounding_error_are_close():
+    report = pk.loads(MAGNITUDES).verify(to="sycl", timed=False)
+    assert report.verdicts == {"sycl": "close"} and "each library call agrees" in report.reasons["sycl"], report
+    assert report.stdout["sycl"] == "250.0\n"
+    assert pk.loads(MAGNITUDES).verify(to="sycl", timed=False, rtol=1e-5).verdicts == {"sycl": "different"}
+
+
+def test_phases_of_rounding_error_are_inconclusive():
+    report = pk.loads(SPECTRUM.replace("MEASURE", "atan2f(x[i].y, x[i].x)")).verify(to="sycl", timed=False)
+    assert report.verdicts == {"sycl": "inconclusive"} and "own library's rounding" in report.reasons["sycl"], report
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("sizes[i] = ", "sizes[i] = 1e-4f + "),  # as small beside the peak as the rounding is
+        ("sizes[i] = ", "sizes[i] = i == 7 ? 0 : "),
+        ("x, x, fft_forward", "x, x, fft_inverse"),  # which leaves these magnitudes as they are
+    ],
+)
+def test_a_fault_does_not_pass_for_rounding(old, new):
+    program = pk.loads(MAGNITUDES)
+    code = program.translate("sycl").code
+    assert old in code
+    assert program.verify(to="sycl", sycl=code.replace(old, new), timed=False).verdicts == {"sycl": "different"}
