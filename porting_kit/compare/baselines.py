@@ -86,7 +86,7 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
         peak = element.peak and max(numbers.peak_of(each.values, each.unwritten) for each in baselines)
         peak = min(peak, element.peak) if peak <= 2 * element.peak else 0.0
         scale = max(peak * _SHARE_OF_PEAK, *(each.typical for each in baselines))
-        return tuple(replace(each, scale=scale, transform=bool(peak)) for each in baselines)
+        return tuple(replace(each, scale=scale) for each in baselines)
     return tuple(baselines)
 
 

@@ -14,6 +14,8 @@ from porting_kit.compare.reference import ExpectedBuffer
 from porting_kit.compare.verdicts import SPREAD_MULTIPLE, Tolerance, Verdict, rank
 from porting_kit.recording.journal import Bytes
 
+TOO_WIDE = "is within a tolerance too wide to tell rounding from a fault. Give rtol or atol"
+
 
 @dataclass(frozen=True)
 class BufferResult:
@@ -119,7 +121,7 @@ def compare_output(name: str, comparison: Comparison, check: Check) -> BufferRes
         )
         details.append(f"{place} {found} ({wrong} of {values} values differ)")
     if unsure := 0 if wrong else sum(each.unsure for each in errors):
-        details.append(f"{name} is within a tolerance too wide to tell rounding from a fault. Give rtol or atol")
+        details.append(f"{name} {TOO_WIDE}")
     if expected.multiset:
         details.append("compared as a multiset, since atomics fill it in any order")
     if spread := max(baseline.spread for baseline in expected.baselines):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from porting_kit.compare.buffers import BufferResult, Comparison, judge_buffer
+from porting_kit.compare.buffers import TOO_WIDE, BufferResult, Comparison, judge_buffer
 from porting_kit.compare.multisets import Keys, pairing
 from porting_kit.compare.numbers import SURE, Check, carry_on, peak_of
 from porting_kit.compare.outputs import Outputs, pair_allocations
@@ -57,7 +57,7 @@ def judge(
 ) -> Judgement:
     deciding = _decide(reference, runs, tolerance, check)
     by_default = tolerance.rtol is None and tolerance.atol is None
-    if relayed and by_default and may_be_rounding(deciding):
+    if relayed and by_default and may_be_libraries(deciding):
         helped = _decide(reference, relayed, tolerance, check)
         if helped.verdict in _AGREED:
             deciding = _allowing_for_libraries(deciding, helped, reference, runs, tolerance)
@@ -71,7 +71,12 @@ def judge(
     return replace(deciding, runs=tuple(runs), stdout=stdout, unfused=unfused, relayed=relayed)
 
 
-def may_be_rounding(judgement: Judgement) -> bool:
+def may_be_libraries(judgement: Judgement) -> bool:
+    """Whether all that stands against a port could be a library's rounding."""
+    return _may_be_rounding(judgement) or (judgement.verdict == "inconclusive" and TOO_WIDE in judgement.reason)
+
+
+def _may_be_rounding(judgement: Judgement) -> bool:
     """Whether a port is different in every run, and ends as it should."""
     steady = judgement.verdict == "different" and not judgement.reason.endswith(_IN_SOME_RUNS)
     return bool(steady and judgement.run and not misbehaviour(judgement.run))
@@ -102,7 +107,7 @@ def may_be_fusion(judgement: Judgement) -> bool:
     different = [each for each in judgement.buffers if each.verdict == "different"]
     rounded = different or any(each.verdict == "close" for each in judgement.buffers)
     slight = (each.wrong and (each.wrong <= each.values / 10 or 0 < each.max_rel < SURE) for each in different)
-    return bool(may_be_rounding(judgement) and rounded and all(slight))
+    return bool(_may_be_rounding(judgement) and rounded and all(slight))
 
 
 def _allowing_for_fusion(fused: Judgement, unfused: Judgement, widened: Judgement) -> Judgement:

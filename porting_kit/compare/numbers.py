@@ -24,8 +24,8 @@ SURE = 5e-4  # half of the 0.1% that must never pass
 class Baseline:
     """What is known of one field of the reference. `spread` is how far the `varying` values move, relatively.
 
-    With `bfloat`, the values are the bits of bfloat16s. A `scale` takes the place of their typical magnitude. The
-    results of a `transform` are one whole, however few they are.
+    With `bfloat`, the values are the bits of bfloat16s. A `scale` takes the place of their typical magnitude.
+    Values that are one `whole` share that magnitude, however few they are.
     """
 
     values: Array
@@ -34,7 +34,7 @@ class Baseline:
     spread: float = 0.0
     bfloat: bool = False
     scale: float | None = None
-    transform: bool = False
+    whole: bool = False
 
     @cached_property
     def typical(self) -> float:
@@ -151,7 +151,7 @@ def differences(
 
     With a `tally`, those that are plainly close are counted there, and left out too.
     """
-    expected, few = baseline.values, baseline.compared < _FEW and not baseline.transform
+    expected, few = baseline.values, baseline.compared < _FEW and not baseline.whole
     for part in chunks(expected):
         check()
         changed = bits(expected[part]) != bits(actual[part])

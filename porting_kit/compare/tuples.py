@@ -1,8 +1,11 @@
 """A SYCL port's std::tuple holds its members last first, where Thrust's holds them in order."""
 
+import re
+
 from porting_kit.recording.layout import DeviceCode, Layout
 
 MENTION = "standard-tuples"  # of a run whose tuples are such
+_ALIGNED_VECTOR = re.compile(r"(u?(char|short|int|long|longlong)|float|double)[24]")
 
 
 def byte_order(code: DeviceCode, layout: Layout) -> tuple[int, ...]:
@@ -28,7 +31,6 @@ def holds_tuples(code: DeviceCode, layout: Layout) -> bool:
 def _alignment(code: DeviceCode, layout: Layout) -> int:
     if layout.kind == "array":
         return _alignment(code, code.layouts[layout.element])
-    is_vector = [each.name for each in layout.fields] in (["x", "y"], ["x", "y", "z", "w"]) and layout.name[-1] in "24"
-    if is_vector or not layout.fields:
+    if _ALIGNED_VECTOR.fullmatch(layout.name) or not layout.fields:
         return min(max(layout.size, 1), 16)
     return max(_alignment(code, code.layouts[each.type]) for each in layout.fields)

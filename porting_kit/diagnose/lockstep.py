@@ -26,7 +26,8 @@ _PATIENCE = 5  # times a run's limit, since it waits for the other run and for t
 class Stop:
     """`changed` are allocations, since the last stop. `shape` is the grid and the block, if they are known.
 
-    Each of `arguments` is bytes in hex, or @allocation+offset.
+    Each of `arguments` is bytes in hex, or @allocation+offset. `result` is what a library call on the engine gives the
+    host: bytes in hex, and then their type.
     """
 
     after: bool
@@ -34,6 +35,7 @@ class Stop:
     changed: frozenset[int]
     shape: tuple[int, ...]
     arguments: tuple[str, ...]
+    result: str = ""
 
 
 class Stepper:
@@ -54,9 +56,8 @@ class Stepper:
         changed, shape = frozenset(map(int, entry["changed"].split())), tuple(map(int, entry["shape"].split()))
         if changed - self._mapped.keys():
             self._mapped.clear()  # which lets go of what has been freed
-        return Stop(
-            entry["kind"] == "after", kernel_name(entry["kernel"]), changed, shape, tuple(entry["arguments"].split())
-        )
+        arguments = tuple(entry["arguments"].split())
+        return Stop(entry["kind"] == "after", kernel_name(entry["kernel"]), changed, shape, arguments, entry["result"])
 
     def go_on(self, with_contents: Mapping[int, Bytes] | None = None) -> None:
         """Allocations can be given other contents only on the CPU."""

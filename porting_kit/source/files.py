@@ -177,9 +177,13 @@ class Sources:
             include_dirs=(*self.include_dirs, *other.include_dirs),
         )
 
+    @cached_property
+    def functor_marks(self) -> dict[Token, str]:
+        return functors.marks([token for file in self.files for token in file.tokens])
+
     def write(self, root: Path, on_engine: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
-        marks = functors.device_marks([token for file in self.files for token in file.tokens]) if on_engine else []
+        marks = self.functor_marks if on_engine else {}
         cwd = root / "source" / self.folder
         for folder in self.include_dirs:
             Path(os.path.normpath(cwd / folder)).mkdir(parents=True, exist_ok=True)
@@ -188,7 +192,7 @@ class Sources:
             path.parent.mkdir(parents=True, exist_ok=True)
             text = file.text
             for mark in (each for each in marks if each.file == file.name):
-                text = text[: mark.start] + functors.FOR_BOTH + text[mark.end :]
+                text = text[: mark.start] + marks[mark] + text[mark.end :]
             compiled = (file if text == file.text else SourceFile(file.name, text)).compiled_text
             path.write_text(compiled, encoding="utf-8", errors="surrogateescape")
         return cwd

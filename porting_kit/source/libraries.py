@@ -189,13 +189,15 @@ def versioned_names(sources: Sources) -> dict[Token, str]:
 def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[str]:
     """To read CUDA or HIP. Of the libraries that stand in, only Thrust has headers that the program sees."""
     names = {each.text: plain for each, plain in versioned_names(sources).items()}
-    aliases = [f"-D{name}={plain}" for name, plain in sorted(names.items())]
+    flags = [f"-D{name}={plain}" for name, plain in sorted(names.items())]
+    if sources.language(unit) == "gpu" and sources.functor_marks:
+        flags += ["-include", "pk/for_functors.h"]
     if THRUST not in used(sources):
-        return aliases
+        return flags
     theirs = store.ensure(catalog.THRUST, monitor) / "include/cccl"
     forced = implied_headers(sources, unit) + [LEGACY_THRUST] * uses_legacy_thrust(sources, unit)
     folders = ["-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
-    return [*aliases, *_THRUST_ON_THE_CPU, *folders, *(word for each in forced for word in ("-include", each))]
+    return [*flags, *_THRUST_ON_THE_CPU, *folders, *(word for each in forced for word in ("-include", each))]
 
 
 def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]]:

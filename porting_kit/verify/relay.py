@@ -5,7 +5,7 @@ original's results. Whatever still differs in the end is the port's own doing.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,16 @@ from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Bytes, Run
 
 _CALLS = ("blas::", "dft::")
+_FLOATS = {"float": np.float32, "double": np.float64}
+
+
+@dataclass(frozen=True)
+class _Call:
+    """`before` is the old contents of what it changed, and `result` the float or complex number that the host got."""
+
+    name: str
+    before: dict[int, Bytes]
+    result: numbers.Array | None
 
 
 @dataclass(frozen=True)
@@ -49,16 +59,20 @@ class Relay:
             stepping(self.port, real.conditions, self.invocation, self.monitor) as port,
         ):
             while (ours := _next_call(original)) and (theirs := _next_call(port)):
-                if ours[0] != theirs[0]:
+                if ours.name != theirs.name:
                     return None
                 given = {}
                 for index, partner in pairs.items():
-                    if index in ours[1] or partner in theirs[1]:
+                    if index in ours.before or partner in theirs.before:
                         sides = original.contents(index), port.contents(partner)
-                        befores = ours[1].get(index), theirs[1].get(partner)
+                        befores = ours.before.get(index), theirs.before.get(partner)
                         if (mended := self._mended(self.reference.buffers[index], sides, befores)) is None:
                             return None
                         given[partner] = mended
+                if ours.result is not None and (landing := _landing(port, real, ours.result)) is not None:
+                    if not _agree(ours.result, port.contents(landing)):
+                        return None
+                    given[landing] = ours.result.view(np.uint8)
                 helped = helped or bool(given)
                 original.go_on()
                 port.go_on(given)
@@ -78,7 +92,9 @@ class Relay:
         want, mended = want.reshape(-1, size), got.reshape(-1, size).copy()
         written &= (want != buffer.allocation.fill).any(axis=1)  # which is how the engine marks what is undefined
         expected, actual = (Output(each[written].ravel(), (0, 0), ((0, 0, len(got)),)) for each in (want, mended))
-        comparison = Comparison(expect(expected, [], buffer.element, self.original.code), actual, Tolerance())
+        expectation = expect(expected, [], buffer.element, self.original.code)
+        baselines = tuple(replace(each, whole=True) for each in expectation.baselines)  # one call made them all
+        comparison = Comparison(replace(expectation, baselines=baselines), actual, Tolerance())
         if written.any() and compare_output("", comparison, self.monitor.check).verdict not in {"identical", "close"}:
             return None
         mended[written] = want[written]
@@ -94,17 +110,32 @@ class Relay:
         return len(one) == len(other) and all(map(numbers.same_bits, one, other))
 
 
-def _next_call(run: Stepper) -> tuple[str, dict[int, Bytes]] | None:
-    """Goes through the next library call. Gives its name, and the old contents of what it changed."""
+def _next_call(run: Stepper) -> _Call | None:
+    """Goes through the next library call."""
     while stop := run.wait():
         if stop.kernel.startswith(_CALLS):
             before = {number: np.array(run.contents(number)) for number in run.live()}
             run.go_on()
             if not (after := run.wait()):
                 return None
-            return after.kernel, {each: before[each] for each in after.changed & before.keys()}
+            digits, _, kind = after.result.partition(" ")
+            dtype = _FLOATS.get(kind.removeprefix("complex "))
+            result = np.frombuffer(bytes.fromhex(digits), dtype) if dtype else None
+            return _Call(after.kernel, {each: before[each] for each in after.changed & before.keys()}, result)
         run.go_on()
     return None
+
+
+def _landing(port: Stepper, real: Run, result: numbers.Array) -> int | None:
+    """oneMKL writes a result to device memory, so a port has just made room for it."""
+    newest = max(port.live(), default=len(real.allocations))
+    fits = newest < len(real.allocations) and real.allocations[newest].size == result.nbytes
+    return newest if fits and real.allocations[newest].is_workspace else None
+
+
+def _agree(want: numbers.Array, got: Bytes | None) -> bool:
+    allowed = Tolerance().relative(want.itemsize) * np.abs(want).max()
+    return got is not None and len(got) == want.nbytes and bool(np.abs(got.view(want.dtype) - want).max() <= allowed)
 
 
 def _results(run: Run) -> Iterator[Bytes]:

@@ -72,7 +72,8 @@ def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor
 def _has_standard_tuples(port: Sources) -> bool:
     """In place of Thrust's, which a HIP port keeps."""
     is_sycl = not port.all_system_headers.isdisjoint(SYCL_HEADERS)
-    return is_sycl and any("std::tuple" in each.text for each in port.files)
+    names = (each for file in port.files for each in file.tokens if each.text == "tuple")
+    return is_sycl and any(each.previous.previous.text == "std" for each in names)
 
 
 def _only_includes_kernels(parsed: Parsed) -> bool:

@@ -13,7 +13,7 @@ from porting_kit.backends.choice import Placement
 from porting_kit.checks import running
 from porting_kit.compare.evidence import with_evidence
 from porting_kit.compare.findings import Findings, Platform
-from porting_kit.compare.judge import Judgement, Unfused, judge, may_be_fusion, may_be_rounding
+from porting_kit.compare.judge import Judgement, Unfused, judge, may_be_fusion, may_be_libraries
 from porting_kit.compare.reference import Reference
 from porting_kit.diagnose.inquiry import Inquiry
 from porting_kit.engine.build import describe
@@ -219,7 +219,7 @@ class Session:
             except ToolchainError as error:  # its workers were lost
                 return self._conclude(dialect, Judgement("inconclusive", str(error)))
         judgement = judge(original.reference, made, tolerance, self._monitor.check)
-        if may_be_rounding(judgement) and (relayed := self._run_relayed(dialect, original, made)):
+        if may_be_libraries(judgement) and (relayed := self._run_relayed(dialect, original, made)):
             judgement = judge(original.reference, made, tolerance, self._monitor.check, relayed=relayed)
         if may_be_fusion(judgement) and (unfused := self._run_unfused(dialect, original.invocation)):
             judgement = judge(original.reference, made, tolerance, self._monitor.check, unfused)

@@ -6,17 +6,29 @@ from dataclasses import replace
 
 from porting_kit.compare.findings import Platform
 from porting_kit.compare.judge import Judgement
-from porting_kit.source import libraries
+from porting_kit.source import functors, libraries
 from porting_kit.source.files import Sources
+from porting_kit.source.tokens import Token
 
 
 def admitted(judgement: Judgement, dialect: str, original: Sources, platforms: Mapping[str, Platform]) -> Judgement:
     used = libraries.used(original)
+    on_engine = any(kind_of(platforms[each]) == "cpu" for each in {"cuda", dialect} - {"sycl"})
+    if on_engine and judgement.verdict != "inconclusive" and (word := _unlike_on_the_host(original)):
+        reason = (
+            f"{word.file}:{word.line}: on the CPU engine Thrust and CUB call a functor as host code, where {word.text} "
+            f"means something else than on a GPU. As it ran here, {judgement.reason}"
+        )
+        return replace(judgement, verdict="inconclusive", reason=reason)
     if used and dialect == "hip" and kind_of(platforms["hip"]) != "amd" and judgement.verdict != "inconclusive":
         on_cpu = kind_of(platforms["hip"]) == "cpu"
         stood_in = (f"{each.stand_in if on_cpu else each.cuda} stood in for {each.hip}" for each in used)
         return replace(judgement, reason=f"{judgement.reason} ({', '.join(stood_in)})")
     return judgement
+
+
+def _unlike_on_the_host(original: Sources) -> Token | None:
+    return functors.unlike_on_the_host([token for file in original.files for token in file.tokens])
 
 
 def remarks(original: Sources, platforms: Mapping[str, Platform]) -> Iterator[str]:

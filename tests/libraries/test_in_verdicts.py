@@ -189,3 +189,51 @@ def test_thrust_in_a_file_for_the_host(tmp_path):
         #include <thrust/system/omp/execution_policy.h>
         int main() { int x[] = {3, 1, 2}; thrust::sort(thrust::omp::par, x, x + 3); std::cout << x[0] << x[2]; }""")
     assert pk.load(tmp_path / "main.cpp").verify(to="hip", timed=False).stdout["hip"] == "13"
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "word"),
+    [
+        ("", "\n#ifdef __CUDA_ARCH__\nx *= 2;\n#endif\n", "__CUDA_ARCH__"),
+        ("#if __CUDA_ARCH__ > 0\n#define GAIN 2\n#else\n#define GAIN 1\n#endif", "x *= GAIN;", "GAIN"),
+    ],
+)
+def test_a_functor_with_a_branch_for_the_device_is_inconclusive(before, body, word):
+    text = f"""#include <thrust/device_vector.h>
+    {before}
+    struct Scale {{ __host__ __device__ float operator()(float x) const {{ {body} return x; }} }};
+    int main() {{
+        thrust::device_vector<float> x(20, 4);
+        thrust::transform(x.begin(), x.end(), x.begin(), Scale());
+    }}"""
+    report = pk.loads(text).verify(to="hip", timed=False)
+    assert report.verdicts == {"hip": "inconclusive"} and f"where {word} means" in report.reasons["hip"], report
+
+
+def test_a_wrong_constant_that_only_a_functor_reads_is_different():
+    report = judged((HERE / "functors.cu").read_text(), "gain * x", "2 * gain * x")
+    assert report.verdicts == {"hip": "different"}, report
+
+
+def test_a_fault_beside_the_peak_of_a_short_transform_does_not_pass():
+    text = """#include <cufft.h>
+    __global__ void damp(cufftComplex *z) { z[threadIdx.x + 1].x *= 0.5f; }
+    int main() {
+        float *x;
+        cufftComplex *z;
+        cudaMallocManaged(&x, 8 * sizeof *x), cudaMalloc(&z, 5 * sizeof *z);
+        for (int i = 0; i < 8; ++i) x[i] = 101325 + (i == 1) / 2.0f;
+        cufftHandle plan;
+        cufftPlan1d(&plan, 8, CUFFT_R2C, 1);
+        cufftExecR2C(plan, x, z);
+        damp<<<1, 4>>>(z);
+    }"""
+    assert judged(text, "*= 0.5f", "*= 1").verdicts == {"hip": "inconclusive"}
+
+
+@pytest.mark.slow
+def test_a_users_pair_in_a_tuple_is_not_aligned_as_a_vector():
+    program = pk.loads("""#include <thrust/device_vector.h>
+        struct Vec2 { float x, y; };
+        int main() { thrust::device_vector<thrust::tuple<Vec2, int>> all(3, thrust::make_tuple(Vec2{1, 2}, 3)); }""")
+    assert program.verify(to="sycl", timed=False).verdicts == {"sycl": "identical"}

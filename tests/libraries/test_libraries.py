@@ -286,3 +286,42 @@ def test_long_scans_of_floats_do_not_stall():
         }""")
     printed = program.verify(to="hip", timed=False).stdout["cuda"]
     np.testing.assert_allclose([*map(float, printed.split())], [2**24 + 20000] * 2, rtol=1e-6)
+
+
+@BOTH
+def test_functors_work_as_device_code(to):
+    i = np.arange(37)
+    weighed = 3 * i + np.array([2, 30, 500])[i % 3] + np.array([0.5, 0.25])[i % 2] + np.bitwise_count(i)
+    threes = weighed[:36].reshape(-1, 3)
+    expected = {
+        "weighed": weighed,
+        "squares": i**2,
+        "total": [3 * (i**2).sum()],
+        "extremes": [-4, 32],
+        "middles": np.median(threes, 1) + threes.sum(1) / 2,
+        "replaced": 3 * np.where(weighed > 100, 0.5, i),
+    }
+    for arrays, stdout in results(pk.load(HERE / "functors.cu"), to):
+        for name, values in expected.items():
+            np.testing.assert_array_equal(arrays[name].ravel(), values, err_msg=name)
+        assert stdout == f"{np.polyval(np.arange(1, 9), 2)} 36"
+
+
+@BOTH
+def test_a_seed_set_again_repeats_the_numbers(to):
+    program = pk.loads("""#include <curand.h>
+    int main() {
+        float *first, *again;
+        double *between;
+        cudaMalloc(&first, 32), cudaMalloc(&again, 32), cudaMalloc(&between, 64);
+        curandGenerator_t generator;
+        curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+        curandSetPseudoRandomGeneratorSeed(generator, 12);
+        curandGenerateUniform(generator, first, 8);
+        curandGenerateUniformDouble(generator, between, 8);
+        curandSetPseudoRandomGeneratorSeed(generator, 12);
+        curandSetGeneratorOffset(generator, 0);
+        curandGenerateUniform(generator, again, 8);
+    }""")
+    for arrays, _ in results(program, to):
+        assert arrays["again"].tolist() == arrays["first"].tolist()

@@ -55,3 +55,42 @@ def test_a_fault_does_not_pass_for_rounding(old, new):
     code = program.translate("sycl").code
     assert old in code
     assert program.verify(to="sycl", sycl=code.replace(old, new), timed=False).verdicts == {"sycl": "different"}
+
+
+# Conjugate gradients. The last residual is all rounding error, and each step depends on a sum that the host got.
+SOLVER = """#include <cublas_v2.h>
+const int N = 32;
+int main() {
+    float *a, *x, *r, *p, *ap, one = 1, zero = 0, squared, before, curvature;
+    cudaMallocManaged(&a, N * N * sizeof *a);
+    cudaMallocManaged(&x, 4 * N), cudaMallocManaged(&r, 4 * N);
+    cudaMallocManaged(&p, 4 * N), cudaMallocManaged(&ap, 4 * N);
+    for (int i = 0; i < N * N; ++i) a[i] = i / N == i % N ? 4 : abs(i / N - i % N) == 1 ? -1 : 0;
+    for (int i = 0; i < N; ++i) x[i] = ap[i] = 0, r[i] = p[i] = 1;
+    cublasHandle_t handle;
+    cublasCreate(&handle);
+    cublasSdot(handle, N, r, 1, r, 1, &squared);
+    for (int turn = 0; turn < 8; ++turn) {
+        cublasSgemv(handle, CUBLAS_OP_N, N, N, &one, a, N, p, 1, &zero, ap, 1);
+        cublasSdot(handle, N, p, 1, ap, 1, &curvature);
+        const float step = squared / curvature, back = -step;
+        cublasSaxpy(handle, N, &step, p, 1, x, 1);
+        cublasSaxpy(handle, N, &back, ap, 1, r, 1);
+        before = squared;
+        cublasSdot(handle, N, r, 1, r, 1, &squared);
+        const float kept = squared / before;
+        cublasSscal(handle, N, &kept, p, 1);
+        cublasSaxpy(handle, N, &one, r, 1, p, 1);
+    }
+    cublasDestroy(handle);
+}"""
+
+
+def test_sums_that_the_host_gets_are_handed_on_too():
+    program = pk.loads(SOLVER)
+    report = program.verify(to="sycl", timed=False)
+    assert report.ok, report
+    code = program.translate("sycl").code
+    for old, new in [("squared / before", "1.001f * squared / before"), ("N, p, 1, ap, 1,", "N - 1, p, 1, ap, 1,")]:
+        assert old in code
+        assert program.verify(to="sycl", sycl=code.replace(old, new), timed=False).verdicts == {"sycl": "different"}

@@ -154,6 +154,8 @@ int launch(const void *stub, Extent grid, Extent block, void **values, size_t sh
     return success;
 }
 
+const std::map<const void *, const DeviceVariable *> &device_variables() { return registry().variables; }
+
 int symbol_range(const void *symbol, size_t offset, size_t bytes, void **address, size_t *size) {
     const auto found = registry().variables.find(symbol);
     if (found == registry().variables.end()) return fail(invalid_symbol);

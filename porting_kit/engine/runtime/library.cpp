@@ -4,18 +4,46 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <list>
 #include <map>
 
 #include "observer.h"
 
 namespace pk {
 
+// A functor runs as host code, which names the host's copy of a device variable. For the time of a call, that copy
+// holds the device's contents.
+class LentVariable {
+public:
+    LentVariable(const void *copy, const DeviceVariable &variable)
+        : host_((char *)copy), device_((char *)variable.address), own_(host_, variable.bytes), lent_(device_, variable.bytes) {
+        lent_.copy(host_, lent_.size());
+    }
+    ~LentVariable() {
+        // Only what the functor changed, since the algorithm may write the variable through its address too.
+        if (std::memcmp(host_, lent_.data(), lent_.size()))
+            for (size_t i = 0; i < lent_.size(); ++i)
+                if (host_[i] != lent_[i]) device_[i] = host_[i];
+        own_.copy(host_, own_.size());
+    }
+
+private:
+    char *host_, *device_;
+    std::string own_, lent_;
+};
+
 struct State {
     std::unique_lock<std::recursive_mutex> lock = lock_runtime();
     DeviceAccess access;
     Unwatched unwatched;
     record::LibraryCall recorded;
-    State(const char *name, bool in_headers) : recorded(name, in_headers) {}
+    std::list<LentVariable> lent;
+    State(const char *name, bool in_headers) : recorded(name, in_headers) {
+        if (!name || !in_headers) return;
+        for (const auto &[copy, variable] : device_variables())
+            if (variable->recorded && !variable->initial) lent.emplace_back(copy, *variable);
+    }
 };
 
 // As new work in the stream, which also comes after what the default stream has been given.
@@ -43,8 +71,8 @@ void note_type(const void *address, const char *type) {
     const auto place = record::recording() ? record::place_of(address) : std::nullopt;
     if (!place) return;
     std::string &known = noted[place->allocation];
-    const std::string_view given = type;
-    if (known.empty() || (known == "float2" && given == "complex float") || (known == "double2" && given == "complex double"))
+    const std::string given = type, part = given.rfind("complex ", 0) == 0 ? given.substr(8) : "";
+    if (known.empty() || (!part.empty() && (known == part + "2" || known == "thrust::complex<" + part + ">")))
         record::Entry("type").number("allocation", place->allocation).text("name", known = given);
 }
 
@@ -56,6 +84,10 @@ void note_peak(const void *address, double magnitude) {
     char text[32];
     std::snprintf(text, sizeof text, "%a", peaks[place->allocation] = magnitude);
     record::Entry("peak").number("allocation", place->allocation).text("hex", text);
+}
+
+void note_result(const void *value, size_t bytes, const char *type) {
+    if (record::stepping()) record::step_result() = record::hex_of(value, bytes) + ' ' + type;
 }
 
 static void end_at(const char *kind, const std::string &what) {

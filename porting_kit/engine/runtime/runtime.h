@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -64,6 +65,10 @@ inline Dialect dialect() { return Dialect(pk_module.dialect); }
 
 // Held by every call from the host.
 std::unique_lock<std::recursive_mutex> lock_runtime();
+
+// launch.cpp
+// Each device variable, by the address of the copy that the host's code has of it.
+const std::map<const void *, const DeviceVariable *> &device_variables();
 
 // device.cpp
 constexpr size_t most_threads = 1024, most_shared = 163 << 10;

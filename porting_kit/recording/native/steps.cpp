@@ -8,6 +8,7 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "recorder.h"
 
@@ -66,7 +67,7 @@ void stop_at_step(const char *when, const std::string &kernel, const LaunchShape
     {
         const std::string changed = mirror_memory();
         Entry entry(when, out);
-        entry.text("kernel", kernel).text("changed", changed).text("arguments", arguments);
+        entry.text("kernel", kernel).text("changed", changed).text("arguments", arguments).text("result", std::exchange(step_result(), ""));
         std::string numbers;
         for (const Extent &each : shape ? std::vector{shape->grid, shape->block} : std::vector<Extent>{})
             numbers += std::to_string(each.x) + ' ' + std::to_string(each.y) + ' ' + std::to_string(each.z) + ' ';
@@ -82,14 +83,23 @@ bool stepping() {
     return asked;
 }
 
+std::string &step_result() {
+    static auto &only = *new std::string;
+    return only;
+}
+
+std::string hex_of(const void *value, size_t bytes) {
+    std::string text;
+    for (const unsigned char byte : std::string_view(static_cast<const char *>(value), bytes))
+        text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    return text;
+}
+
 std::string argument_text(const void *value, size_t bytes) {
     void *pointer = nullptr;
     if (bytes == sizeof pointer) std::memcpy(&pointer, value, bytes);
     if (const auto place = place_of(pointer)) return '@' + std::to_string(place->allocation) + '+' + std::to_string(place->offset) + ' ';
-    std::string text;
-    for (const unsigned char byte : std::string_view(static_cast<const char *>(value), bytes))
-        text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
-    return text + ' ';
+    return hex_of(value, bytes) + ' ';
 }
 
 void step_through(const std::string &kernel, const LaunchShape *shape, const std::string &arguments,

@@ -21,7 +21,7 @@ _VERSIONS = {
     "THRUST_SUBMINOR_VERSION": "(THRUST_LEVEL % 100)",
 }
 _OF_DEVICE = re.compile(r"device_ptr|device_reference|cpp::pointer|thrust::pointer")
-_OF_HOST = re.compile(r"\*$|\* ?const$|\[\d*\]$|normal_iterator|ostream_iterator|insert_iterator")
+_OF_HOST = re.compile(r"\*$|\* ?const$|\[\d*\]$|normal_iterator|ostream_iterator|insert_iterator|^(const )?std::_\w+")
 # With a single value to look for, these are the standard library's.
 _SEARCHES = frozenset({"lower_bound", "upper_bound", "binary_search", "equal_range"})
 _HEADERS = {
@@ -159,6 +159,7 @@ def _call(translation: Translation, name: Span, opening: Token) -> None:
     word, given = name.last.text, arguments(opening)
     new, order = tables.algorithms("algorithms")[word]
     call, function = translation.parsed.calls.get(name.last), translation.function_at(name.last)
+    is_sequential = bool(given) and given[0].last.text == "seq"
     if _has_policy(translation, call, given):
         policy: list[Part] = [given.pop(0)]
     else:
@@ -166,8 +167,11 @@ def _call(translation: Translation, name: Span, opening: Token) -> None:
         if word in {"copy", "copy_n"} and (not call or any(map(_is_of_host, call.arguments))):
             new, policy = f"{word}_across", []
     by_stencil, counts = tables.algorithms("stencils").get(word, ("", ()))
-    if function and function.on_device and "host" not in function.spaces:
-        new, policy = "" if len(given) in counts else tables.algorithms("in_thread").get(word, ("",))[0], []
+    in_kernel = bool(function and function.on_device and "host" not in function.spaces)
+    policy = [_ON_HOST] if in_kernel else policy
+    alone = in_kernel or (function and function.on_device and is_sequential)
+    if alone and word in tables.algorithms("in_thread") and len(given) not in counts:
+        new, policy = tables.algorithms("in_thread")[word][0], []
     elif len(given) in counts:
         new = by_stencil
     elif word == "reduce_by_key" and any(one.words == other.words for one in given[:3] for other in given[3:5]):

@@ -1,6 +1,6 @@
 """Hands device functions what they need: as leading parameters, or through an extension where none can be added."""
 
-from porting_kit.source import syntax
+from porting_kit.source import functors, syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate.edits import Part
@@ -104,6 +104,7 @@ def pass_resources(translation: Translation, reach: Reach, resources: Resources)
             replaced |= {each: _own_shared(translation, reach, resources, each) for each in own}
     replace_statements(translation, replaced)
     _capture_in_lambdas(translation, reach)
+    _fetch_in_lambdas(translation, reach, resources)
 
 
 def prepend(translation: Translation, opening: Token, items: list[str]) -> None:
@@ -152,17 +153,35 @@ def _fetch_by_extension(
         elif need.space == "shared":
             translation.note(function.at, "unsupported", name=f"Reaching `{need.name.text}` from `{function.name}`")
         else:
-            name = need.name.text
-            if need not in resources.published:
-                resources.published[need] = translation.helpers.fresh(f"{name}_global")
-            fix = "For other compilers, pass it as an argument or a member."
-            translation.note(function.at, "extension", name=f"reach `{name}` from `{function.name}`", fix=fix)
-            statements.append(f"auto &{name} = *{resources.published[need]}.get();")
+            statements.append(_fetch_symbol(translation, resources, need, function.at, f"`{function.name}`"))
     has_device_branch = any(translation.function_at(each) is function for each in translation.spelled("__CUDA_ARCH__"))
     if statements and "host" in function.spaces and has_device_branch:
         # These throw when the host calls them.
         return ["#ifdef __SYCL_DEVICE_ONLY__", *statements, "#endif"]
     return statements
+
+
+def _fetch_symbol(translation: Translation, resources: Resources, symbol: Declared, at: Token, user: str) -> str:
+    name = symbol.name.text
+    if symbol not in resources.published:
+        resources.published[symbol] = translation.helpers.fresh(f"{name}_global")
+    fix = "For other compilers, pass it as an argument or a member."
+    translation.note(at, "extension", name=f"reach `{name}` from {user}", fix=fix)
+    return f"auto &{name} = *{resources.published[symbol]}.get();"
+
+
+def _fetch_in_lambdas(translation: Translation, reach: Reach, resources: Resources) -> None:
+    """Those that host code writes for the device, as for an algorithm, are given nothing by a kernel."""
+    for body in functors.lambda_bodies(translation.parsed.tokens):
+        if (node := reach.node_at(body.first)) and reach.on_device(body.first):
+            continue
+        inside = set(body)
+        needs: set[Need] = {symbol for token, symbol in reach.symbol_uses.items() if token in inside}
+        for token, used in node.uses if node else ():
+            needs |= used.needs if token in inside and used.passable else set()
+        symbols = (each for each in resources.ordered(needs) if isinstance(each, Declared) and each.space != "shared")
+        fetches = [_fetch_symbol(translation, resources, each, body.first, "this lambda") for each in symbols]
+        open_with(translation, body.first, fetches)
 
 
 def _capture_in_lambdas(translation: Translation, reach: Reach) -> None:

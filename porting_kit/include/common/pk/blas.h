@@ -90,7 +90,10 @@ template <class Result, class... Parameters> struct Reduction {
     const char *name;
     void (*routine)();
     Status operator()(Handle handle, Parameters... given, Scalar<Result> result) const {
-        return run(name, handle, [&](Passing pass) { *pass(result) = fortran<Result>(routine, pass(given)...); });
+        return run(name, handle, [&](Passing pass) {
+            *pass(result) = fortran<Result>(routine, pass(given)...);
+            if (handle->mode == CONSTANT(POINTER_MODE_HOST)) note_result(result.address, sizeof(Result), name_of(type_of<Result>));
+        });
     }
 };
 

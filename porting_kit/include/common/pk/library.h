@@ -22,6 +22,8 @@ private:
 void note_type(const void *address, const char *type);
 // Says how large a transform's results were, since the rounding error of each goes by the largest.
 void note_peak(const void *address, double magnitude);
+// Says what the running call gives the host, so that verify/relay.py can hand it on.
+void note_result(const void *value, size_t bytes, const char *type);
 // Ends the program, as a GPU would, unless a kernel could use that many bytes there.
 void require_on_device(const char *call, const void *address, size_t bytes);
 void require_on_host(const char *call, const void *address);

@@ -80,8 +80,8 @@ using LIB(Generator_t) = pk::random::Generator *;
 
 #define PK_CALL_ON(name, parameter, ...) \
     inline pk::random::Status LIB(name)(pk::random::Generator *generator, parameter) { return generator ? (__VA_ARGS__, pk::random::done) : CONSTANT(STATUS_NOT_INITIALIZED); }
-PK_CALL_ON(SetPseudoRandomGeneratorSeed, unsigned long long seed, generator->seed = seed)
-PK_CALL_ON(SetGeneratorOffset, unsigned long long offset, generator->offset = offset)
+PK_CALL_ON(SetPseudoRandomGeneratorSeed, unsigned long long seed, generator->seed = seed, generator->gave_doubles = false)
+PK_CALL_ON(SetGeneratorOffset, unsigned long long offset, generator->offset = offset, generator->gave_doubles = false)
 PK_CALL_ON(SetGeneratorOrdering, LIB(Ordering_t), 0)
 PK_CALL_ON(SetStream, pk::Stream *stream, generator->stream = stream)
 inline pk::random::Status LIB(CreateGenerator)(LIB(Generator_t) *made, LIB(RngType_t)) { return *made = new pk::random::Generator{false}, pk::random::done; }

@@ -140,7 +140,12 @@ void replace_where(Policy policy, Items first, Items last, Stencil stencil, Test
 // Copies the values, but for those whose stencil passes the test.
 template <class Policy, class In, class Stencil, class Out, class Test, class Type>
 Out replace_copy_where(Policy policy, In first, In last, Stencil stencil, Out out, Test test, Type value) {
-    return oneapi::dpl::transform(policy, first, last, stencil, out, [=](const auto &own, const auto &mark) { return test(mark) ? value_of<In>(value) : value_of<In>(own); });
+    const auto all = oneapi::dpl::make_zip_iterator(first, stencil, out);
+    oneapi::dpl::for_each(policy, all, all + (last - first), [=](auto each) {
+        if (test(std::get<1>(each))) std::get<2>(each) = value;
+        else std::get<2>(each) = std::get<0>(each);
+    });
+    return out + (last - first);
 }
 
 //: unique_count

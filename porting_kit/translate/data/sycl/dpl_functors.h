@@ -84,6 +84,14 @@ template <class A, class B> joined<std::bit_or<>, A, B> operator|(A a, B b) { re
 template <class A, class B> joined<std::bit_xor<>, A, B> operator^(A a, B b) { return {a, b}; }
 template <class A, class B> joined<std::logical_and<>, A, B> operator&&(A a, B b) { return {a, b}; }
 template <class A, class B> joined<std::logical_or<>, A, B> operator||(A a, B b) { return {a, b}; }
+template <class Op, int place, class Right> auto updating(Right right) {
+    return [=](auto &&...given) { return std::get<place>(std::tie(given...)) = formula<Op, argument<place>, Right>{{}, right}(given...); };
+}
+template <int place, class B> auto operator+=(argument<place>, B b) { return updating<std::plus<>, place>(b); }
+template <int place, class B> auto operator-=(argument<place>, B b) { return updating<std::minus<>, place>(b); }
+template <int place, class B> auto operator*=(argument<place>, B b) { return updating<std::multiplies<>, place>(b); }
+template <int place, class B> auto operator/=(argument<place>, B b) { return updating<std::divides<>, place>(b); }
+template <int place, class B> auto operator%=(argument<place>, B b) { return updating<std::modulus<>, place>(b); }
 template <class A> joined<std::multiplies<>, int, A> operator-(A a) { return {-1, a}; }
 template <class A> joined<std::equal_to<>, int, A> operator!(A a) { return {0, a}; }
 }

@@ -100,6 +100,8 @@ struct random_generator {
     stream_t stream = nullptr;
     bool gave_doubles = false;  // which use words twice as fast, so that later floats must come from further on
 
+    void set_seed(std::uint64_t given) { seed = given, gave_doubles = false; }
+    void set_offset(std::uint64_t given) { offset = given, gave_doubles = false; }
     template <class Type, class Draw> void fill(Type *out, size_t count, Draw draw) {
         const std::uint64_t first = offset, end = offset + count, start = sizeof(Type) == 4 && gave_doubles ? 1ull << 48 : 0;
         const auto four = [=, seed = seed](size_t index) {

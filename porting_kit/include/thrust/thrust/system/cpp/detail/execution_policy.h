@@ -12,10 +12,13 @@
 THRUST_NAMESPACE_BEGIN
 namespace system::cpp::detail {
 
-// The type of `thrust::device` too. An algorithm waits for all streams, and finds its own scratch memory.
+// The type of `thrust::device`. An algorithm waits for all streams, and finds its own scratch memory.
 struct par_t : execution_policy<par_t> {
     _CCCL_HOST_DEVICE par_t on(pk::Stream *) const { return {}; }
     template <class Allocator> _CCCL_HOST_DEVICE par_t operator()(Allocator &&) const { return {}; }
+};
+struct host_par_t : execution_policy<host_par_t> {
+    template <class Allocator> _CCCL_HOST_DEVICE host_par_t operator()(Allocator &&) const { return {}; }
 };
 
 }  // namespace system::cpp::detail
@@ -29,7 +32,7 @@ namespace system::PK_GPU_SYSTEM {
 inline constexpr cpp::detail::par_t par{}, par_nosync{};
 }
 namespace system::cpp {
-using PK_GPU_SYSTEM::par;
+inline constexpr detail::host_par_t par{};
 }
 namespace cpp {
 using system::cpp::par;

@@ -1,6 +1,7 @@
 // Here the host and the device share one back end, but only the device's sums are made in parallel.
 #pragma once
 
+#include <thrust/iterator/iterator_traits.h>
 #include <thrust/system/cpp/detail/execution_policy.h>
 
 #include <type_traits>
@@ -23,7 +24,9 @@ using if_parallel = std::enable_if_t<
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
     !sizeof(In) &&
 #endif
-    !std::is_integral_v<Total> && (memory_in<In> != 1 || (std::is_pointer_v<In> && std::is_same_v<Policy, par_t>))>;
+    !std::is_integral_v<Total> && !std::is_same_v<Policy, host_par_t> &&
+    std::is_convertible_v<typename iterator_traversal<In>::type, random_access_traversal_tag> &&
+    (memory_in<In> != 1 || (std::is_pointer_v<In> && std::is_same_v<Policy, par_t>))>;
 
 }  // namespace system::cpp::detail
 THRUST_NAMESPACE_END
