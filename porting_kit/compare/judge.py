@@ -12,6 +12,7 @@ from porting_kit.compare.reference import Reference, misbehaviour, shortcoming
 from porting_kit.compare.verdicts import Tolerance, Verdict, worst
 from porting_kit.recording.journal import Allocation, Bytes, Run
 
+ROUGH = "roughly-relayed"  # the mention of a run in which a library call agreed only beside its largest result
 _AGREED = frozenset({"identical", "close"})
 _IN_SOME_RUNS = "It is right in some runs, so look for a race, a missing wait or uninitialised memory"
 
@@ -60,7 +61,8 @@ def judge(
     if relayed and by_default and may_be_libraries(deciding):
         helped = _decide(reference, relayed, tolerance, check)
         if helped.verdict in _AGREED:
-            deciding = _allowing_for_libraries(deciding, helped, reference, runs, tolerance)
+            rough = any(ROUGH in each.mentions for each in relayed)
+            deciding = _allowing_for_libraries(deciding, helped, reference, runs, tolerance, rough)
     if unfused and by_default and may_be_fusion(deciding):
         apart = _decide(unfused.reference, unfused.runs, tolerance, check)
         if apart.verdict in _AGREED:
@@ -83,12 +85,12 @@ def _may_be_rounding(judgement: Judgement) -> bool:
 
 
 def _allowing_for_libraries(
-    own: Judgement, helped: Judgement, reference: Reference, runs: Sequence[Run], tolerance: Tolerance
+    own: Judgement, helped: Judgement, reference: Reference, runs: Sequence[Run], tolerance: Tolerance, rough: bool
 ) -> Judgement:
     """The port is right, but only a difference that is small beside its buffer's largest value is called close."""
     reason = (
-        f"each library call agrees within tolerance, and given the original's results from each, {helped.reason}. "
-        f"With its own library's rounding, {own.reason}"
+        f"each library call agrees within {'the rounding of its largest result' if rough else 'tolerance'}, "
+        f"and given the original's results from each, {helped.reason}. With its own library's rounding, {own.reason}"
     )
     peaks = {
         buffer.allocation.name: max(peak_of(each.values, each.unwritten) for each in floats)
@@ -97,7 +99,7 @@ def _allowing_for_libraries(
     }
     slight = all(each.max_abs <= SURE * peaks.get(each.buffer, 0.0) for each in own.buffers if each.wrong)
     widened = _decide(reference, runs, replace(tolerance, atol=SURE * max(peaks.values(), default=0.0)), carry_on)
-    if slight and widened.verdict in _AGREED:
+    if slight and not rough and widened.verdict in _AGREED:
         return replace(widened, verdict="close", reason=reason)
     return replace(own, verdict="inconclusive", reason=reason)
 

@@ -13,6 +13,7 @@ from porting_kit.backends.base import Build, Invocation
 from porting_kit.compare import numbers, tuples
 from porting_kit.compare.baselines import expect
 from porting_kit.compare.buffers import Comparison, compare_output
+from porting_kit.compare.judge import ROUGH
 from porting_kit.compare.outputs import Output, pair_allocations
 from porting_kit.compare.reference import ExpectedBuffer, Reference
 from porting_kit.compare.verdicts import Tolerance
@@ -35,6 +36,12 @@ class _Call:
 
 
 @dataclass(frozen=True)
+class _Mended:
+    contents: Bytes
+    is_rough: bool
+
+
+@dataclass(frozen=True)
 class Relay:
     original: Build
     port: Build
@@ -53,7 +60,7 @@ class Relay:
         return tuple(relayed)
 
     def _relayed(self, real: Run) -> Run | None:
-        pairs, helped = pair_allocations(self.reference.run.allocations, real.allocations), False
+        pairs, helped, rough = pair_allocations(self.reference.run.allocations, real.allocations), False, False
         with (
             stepping(self.original, Conditions(), self.invocation, self.monitor) as original,
             stepping(self.port, real.conditions, self.invocation, self.monitor) as port,
@@ -68,7 +75,7 @@ class Relay:
                         befores = ours.before.get(index), theirs.before.get(partner)
                         if (mended := self._mended(self.reference.buffers[index], sides, befores)) is None:
                             return None
-                        given[partner] = mended
+                        given[partner], rough = mended.contents, rough or mended.is_rough
                 if ours.result is not None and (landing := _landing(port, real, ours.result)) is not None:
                     if not _agree(ours.result, port.contents(landing)):
                         return None
@@ -76,11 +83,15 @@ class Relay:
                 helped = helped or bool(given)
                 original.go_on()
                 port.go_on(given)
-            return port.finish() if helped and not ours else None
+            if ours or not helped:
+                return None
+            made = port.finish()
+        made.mentions |= {ROUGH} if rough else set()
+        return made
 
     def _mended(
         self, buffer: ExpectedBuffer, sides: Sequence[Bytes | None], befores: Sequence[Bytes | None]
-    ) -> Bytes | None:
+    ) -> _Mended | None:
         """The port's contents with the original's wherever the call wrote. None unless the two agree there."""
         (want, got), size = sides, buffer.element.size
         if want is None or got is None or len(want) != len(got) or len(want) % size:
@@ -95,10 +106,18 @@ class Relay:
         expectation = expect(expected, [], buffer.element, self.original.code)
         baselines = tuple(replace(each, whole=True) for each in expectation.baselines)  # one call made them all
         comparison = Comparison(replace(expectation, baselines=baselines), actual, Tolerance())
-        if written.any() and compare_output("", comparison, self.monitor.check).verdict not in {"identical", "close"}:
-            return None
+        is_rough = bool(written.any()) and not self._agrees(comparison)
+        if is_rough:  # a sum that cancels keeps the rounding error of its largest terms
+            floats = (each for each in baselines if each.values.dtype.kind == "f")
+            peak = max((numbers.peak_of(each.values, each.unwritten) for each in floats), default=0.0)
+            widened = tuple(replace(each, scale=peak) for each in baselines)
+            if not self._agrees(Comparison(replace(expectation, baselines=widened), actual, Tolerance())):
+                return None
         mended[written] = want[written]
-        return mended.ravel()
+        return _Mended(mended.ravel(), is_rough)
+
+    def _agrees(self, comparison: Comparison) -> bool:
+        return compare_output("", comparison, self.monitor.check).verdict in {"identical", "close"}
 
     def _is_same_with_waits(self, real: Run) -> bool:
         """Or else a missing wait could pass for rounding."""
