@@ -1,7 +1,7 @@
 """The libraries that a program uses, going by its headers, and what each takes to build."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -111,13 +111,25 @@ _THRUST_HEADERS = {
     for name in names.split()
 }
 _STANDARD_HEADERS = {
+    "algorithm": "generate generate_n sort stable_sort transform for_each find find_if count_if reverse shuffle "
+    "min_element max_element is_sorted all_of any_of",
+    "array": "array",
+    "atomic": "atomic",
+    "cfloat": "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON",
     "chrono": "chrono",
     "iostream": "cout cerr",
     "iterator": "ostream_iterator back_inserter",
     "limits": "numeric_limits",
+    "map": "map",
+    "memory": "unique_ptr shared_ptr make_unique make_shared",
+    "optional": "optional",
+    "set": "set",
     "stdexcept": "runtime_error invalid_argument",
     "vector": "vector",
 }
+LIBCUDACXX = re.compile(
+    r"cuda/(functional|std/(functional|limits|utility|type_traits|array|tuple|cstd(int|def)|cfloat))"
+)
 _MKL_PARTS = {"oneapi/mkl/blas.hpp": "blas", "oneapi/mkl/lapack.hpp": "lapack", "oneapi/mkl/dft.hpp": "dft"}
 
 
@@ -152,16 +164,22 @@ def empty_headers(sources: Sources, folder: Path) -> list[str]:
 def implied_headers(sources: Sources, unit: SourceFile) -> list[str]:
     """Thrust's CUDA back end brings most algorithms along with any header, and the others do not."""
     included = sources.system_headers(unit)
-    if not any(of_header(each) is THRUST for each in included):
-        return []
-    wanted = {_THRUST_HEADERS[name] for name in _thrust_names(sources, unit) & _THRUST_HEADERS.keys()}
-    wanted |= set(standard_headers(token for file in sources.closure(unit) for token in file.tokens))
+    found, wanted = set(map(of_header, included)), set[str]()
+    if THRUST in found:
+        wanted |= {_THRUST_HEADERS[name] for name in _thrust_names(sources, unit) & _THRUST_HEADERS.keys()}
+    if found & {THRUST, CUB}:
+        wanted |= set(standard_headers([token for file in sources.closure(unit) for token in file.tokens]))
     return sorted(wanted - included)
 
 
-def standard_headers(tokens: Iterable[Token]) -> list[str]:
+def standard_headers(tokens: Sequence[Token]) -> list[str]:
     """Those that Thrust and CUB bring along for CUDA, and that these tokens need."""
-    words = {each.text for each in tokens}
+    opened = any(each.text == "std" and each.previous.text == "namespace" for each in tokens)
+    words = {
+        each.text
+        for each in tokens
+        if (each.previous.previous.text == "std" if each.previous.text == "::" else opened or each.text.isupper())
+    }
     return [header for header, names in _STANDARD_HEADERS.items() if not words.isdisjoint(names.split())]
 
 
@@ -175,6 +193,22 @@ def _thrust_names(sources: Sources, unit: SourceFile) -> set[str]:
 
 def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
     return not _thrust_names(sources, unit).isdisjoint({"unary_function", "binary_function", "identity"})
+
+
+def libcudacxx_spaces(tokens: Iterable[Token]) -> list[Token]:
+    """Each `cuda` of a `cuda::name`, other than that of `thrust::cuda::par` and the like."""
+    spaces = (each for each in tokens if each.text == "cuda" and each.next.text == "::")
+    return [each for each in spaces if each.previous.text != "::" or each.previous.previous.kind != "name"]
+
+
+def uses_libcudacxx(sources: Sources) -> bool:
+    if any(map(LIBCUDACXX.fullmatch, sources.all_system_headers)):
+        return True
+    if not {THRUST, CUB} & set(used(sources)):
+        return False
+    tokens = [token for file in sources.files for token in file.tokens]
+    is_own = any(each.text == "cuda" and each.previous.text == "namespace" and each.next.text == "{" for each in tokens)
+    return bool(libcudacxx_spaces(tokens)) and not is_own
 
 
 def versioned_names(sources: Sources) -> dict[Token, str]:
@@ -192,12 +226,13 @@ def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[s
     flags = [f"-D{name}={plain}" for name, plain in sorted(names.items())]
     if sources.language(unit) == "gpu" and sources.functor_marks:
         flags += ["-include", "pk/for_functors.h"]
-    if THRUST not in used(sources):
-        return flags
-    theirs = store.ensure(catalog.THRUST, monitor) / "include/cccl"
     forced = implied_headers(sources, unit) + [LEGACY_THRUST] * uses_legacy_thrust(sources, unit)
-    folders = ["-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
-    return [*flags, *_THRUST_ON_THE_CPU, *folders, *(word for each in forced for word in ("-include", each))]
+    if uses_libcudacxx(sources):
+        forced += ["cuda/functional", "cuda/std/functional", "cuda/std/limits"]
+    if THRUST in used(sources) or uses_libcudacxx(sources):
+        theirs = store.ensure(catalog.THRUST, monitor) / "include/cccl"
+        flags += [*_THRUST_ON_THE_CPU, "-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
+    return [*flags, *(word for each in forced for word in ("-include", each))]
 
 
 def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]]:

@@ -3,7 +3,7 @@
 from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.translate import groups, hip_libraries, tables, unported
+from porting_kit.translate import groups, hip_libraries, standard, tables, unported
 from porting_kit.translate.helpers import VECTOR_TYPES
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import adds_narrow_floats, apply_row, converted
@@ -44,6 +44,7 @@ def translate(parsed: Parsed) -> Port:
         for token in host_warp_sizes:
             translation.editor.replace(Span(syntax.postfix_start(token), token), translation.helpers.code("warp_lanes"))
     hip_libraries.rewrite(translation)
+    standard.rewrite(translation)
     unported.rewrite(translation)
     return translation.finish("<hip/hip_runtime.h>")
 

@@ -20,7 +20,7 @@ def on_original(subject: Subject, reference: Reference, invocation: Invocation, 
         yield f"{', '.join(supplied)} not found, so the kit's own stand-ins were used. Give -I for the real ones."
     ran = {name.partition("<")[0] for name in run.launched}
     idle = sorted({each.name for each in subject.parsed.functions if each.is_kernel and each.compiled} - ran)
-    if idle and ran and not subject.link_flags:
+    if idle and (ran or "library-call" in run.mentions) and not subject.link_flags:
         yield f"The verdicts say nothing of kernels that were never launched: {', '.join(idle)}."
     if early := [each.name for each in run.allocations if each.used_too_early]:
         yield f"The original's host code uses {early[0]} while work that changes it may still be running."

@@ -42,7 +42,7 @@ def run_original(
         if allocation.receiver and (declared := types.get(allocation.receiver[:2])):
             allocation.declared_type = _pointee(declared, allocation.receiver[2])
     runs.base.places = printed_places(parsed, runs.base.stdout)
-    if _only_includes_kernels(parsed):
+    if _only_includes_kernels(parsed) or ("library-call" in runs.base.mentions and _has_only_dead_kernels(parsed)):
         runs.base.mentions.add("no-launch")
     if not shortcoming(runs.base) and not misbehaviour(runs.base):
         topics = runs.base.mentions & (set(_DISGUISES) if runs.base.stdout or runs.base.files else {"device"})
@@ -82,6 +82,13 @@ def _only_includes_kernels(parsed: Parsed) -> bool:
     if any(each.is_kernel and each.at.file in units for each in parsed.functions):
         return False
     return not any(token.text == "<<<" or token.text.startswith("cudaLaunch") for token in parsed.tokens)
+
+
+def _has_only_dead_kernels(parsed: Parsed) -> bool:
+    """Whether no arguments could make it launch one."""
+    kernels = [each for each in parsed.functions if each.is_kernel]
+    names, declarations = {each.at.text for each in kernels}, {each.at for each in kernels}
+    return not any(each.text == "<<<" or (each.text in names and each not in declarations) for each in parsed.tokens)
 
 
 def _pointee(declared: str, subscripts: int) -> str | None:

@@ -237,3 +237,16 @@ def test_a_users_pair_in_a_tuple_is_not_aligned_as_a_vector():
         struct Vec2 { float x, y; };
         int main() { thrust::device_vector<thrust::tuple<Vec2, int>> all(3, thrust::make_tuple(Vec2{1, 2}, 3)); }""")
     assert program.verify(to="sycl", timed=False).verdicts == {"sycl": "identical"}
+
+
+@pytest.mark.parametrize(("use", "verdict"), [("", "identical"), ("if (count > 1) spare<<<1, 1>>>();", "inconclusive")])
+def test_a_kernel_that_nothing_launches_is_no_obstacle(use, verdict):
+    report = pk.loads(f"""#include <thrust/device_vector.h>
+    __global__ void spare() {{}}
+    int main(int count, char **) {{
+        thrust::device_vector<int> x(20);
+        thrust::sequence(x.begin(), x.end());
+        {use}
+    }}""").verify(to="hip", timed=False)
+    assert report.verdicts == {"hip": verdict}, report
+    assert "never launched: spare" in str(report.to_dict())

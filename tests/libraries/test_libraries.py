@@ -1,5 +1,6 @@
 """Each library's routines against NumPy, on the engine and in SYCL."""
 
+import re
 from pathlib import Path
 from statistics import NormalDist
 
@@ -325,3 +326,29 @@ def test_a_seed_set_again_repeats_the_numbers(to):
     }""")
     for arrays, _ in results(program, to):
         assert arrays["again"].tolist() == arrays["first"].tolist()
+
+
+@BOTH
+def test_libcudacxx_becomes_the_standard_library(to):
+    program, squares = pk.load(HERE / "standard.cu"), np.arange(-9, 28) ** 2
+    assert not re.search("cuda(::|/)", program.translate(to).code)
+    for arrays, stdout in results(program, to):
+        assert arrays["found"].tolist() == [squares.max(), squares.sum()]
+        np.testing.assert_array_equal(arrays["larger"], np.maximum(squares, 2 * squares[::-1]))
+        assert stdout.split() == ["9.0", str(squares.sum()), str(squares[12:].min())]
+
+
+def test_cub_alone_has_the_functors_of_libcudacxx():
+    program = pk.loads("""#include <cub/cub.cuh>
+    int main() {
+        int *x, *least;
+        cudaMallocManaged(&x, 12), cudaMallocManaged(&least, 4);
+        x[0] = 5, x[1] = -2, x[2] = 3;
+        void *room = nullptr;
+        size_t bytes = 0;
+        cub::DeviceReduce::Reduce(room, bytes, x, least, 3, cuda::minimum<>{}, 100);
+        cudaMalloc(&room, bytes);
+        cub::DeviceReduce::Reduce(room, bytes, x, least, 3, cuda::minimum<>{}, 100);
+    }""")
+    for arrays, _ in results(program, "hip"):
+        assert arrays["least"].tolist() == [-2]

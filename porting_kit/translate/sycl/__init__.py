@@ -5,7 +5,7 @@ reaches by name (indices, shared memory, symbols) is passed down to the function
 """
 
 from porting_kit.source.parse import Parsed
-from porting_kit.translate import tables, unported
+from porting_kit.translate import standard, tables, unported
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import apply_row
 from porting_kit.translate.sycl import (
@@ -71,6 +71,7 @@ def translate(parsed: Parsed) -> Port:
             else:
                 translation.note(token, "unsupported")
     algorithms.rewrite(translation)
+    standard.rewrite(translation)
     unported.rewrite(translation)
     host.rewrite_launches(translation, streams)
     # These copy text that the rules above have edited, so they come last.

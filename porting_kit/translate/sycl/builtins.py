@@ -28,7 +28,7 @@ def apply(translation: Translation, reach: Reach, token: Token) -> bool:
     if adds_narrow_floats(translation, token):
         translation.editor.replace(token, translation.helpers.code("atomic_add_narrow"))
         return True
-    if not reach.on_device(token):
+    if not reach.on_device(token) and token not in reach.in_device_lambdas:
         return False
     if _is_function_as_argument(translation, token):
         name = Span(syntax.qualified_start(token), token)

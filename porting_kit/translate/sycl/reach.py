@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from porting_kit.source import syntax
+from porting_kit.source import functors, syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Token, arguments
 from porting_kit.translate import tables
@@ -116,6 +116,10 @@ class Reach:
 
     def on_device(self, token: Token) -> bool:
         return self.node_at(token) in self._device_nodes
+
+    @cached_property
+    def in_device_lambdas(self) -> set[Token]:
+        return {token for body in functors.lambda_bodies(self._translation.parsed.tokens) for token in body}
 
     def only_on_device(self, token: Token) -> bool:
         node = self.node_at(token)
