@@ -352,3 +352,38 @@ def test_cub_alone_has_the_functors_of_libcudacxx():
     }""")
     for arrays, _ in results(program, "hip"):
         assert arrays["least"].tolist() == [-2]
+
+
+@BOTH
+def test_a_function_may_have_an_overload_for_each_kind_of_state(to):
+    program = pk.loads("""#include <curand_kernel.h>
+    __device__ int kind(curandState *) { return 1; }
+    __device__ int kind(curandStateMRG32k3a *) { return 2; }
+    __device__ int kind(curandStatePhilox4_32_10_t *) { return 3; }
+    template <class State> __global__ void tell(int *out) {
+        State state;
+        curand_init(1, 0, 0, &state);
+        *out = kind(&state);
+    }
+    int main() {
+        int *kinds;
+        cudaMalloc(&kinds, 12);
+        tell<curandState><<<1, 1>>>(kinds);
+        tell<curandStateMRG32k3a><<<1, 1>>>(kinds + 1);
+        tell<curandStatePhilox4_32_10_t><<<1, 1>>>(kinds + 2);
+    }""")
+    for arrays, _ in results(program, to):
+        assert arrays["kinds"].tolist() == [1, 2, 3]
+
+
+@BOTH
+def test_a_vector_is_made_from_a_list(to):
+    program = pk.loads("""#include <list>
+    #include <thrust/device_vector.h>
+    int main() {
+        const std::list<int> given{10, 20, 30, 40, 50};
+        thrust::device_vector<int> all(given.begin(), given.end());
+        thrust::device_vector<int> counted(thrust::make_counting_iterator(0), thrust::make_counting_iterator(3));
+        printf("%zu %d %d", all.size(), int(all[4]), int(counted[2]));
+    }""")
+    assert [stdout for _, stdout in results(program, to)] == ["5 50 2"] * 2

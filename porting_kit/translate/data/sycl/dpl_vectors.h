@@ -121,7 +121,10 @@ public:
     device_vector() = default;
     explicit device_vector(size_t count, const Type &value = Type()) { items.assign(count, value); }
     device_vector(std::initializer_list<Type> values) { assign(values.begin(), values.end()); }
-    template <class In, class = typename std::iterator_traits<In>::value_type> device_vector(In first, In last) { assign(first, last); }
+    template <class In, class Kind = typename std::iterator_traits<In>::iterator_category> device_vector(In first, In last) {
+        if constexpr (std::is_convertible_v<Kind, std::random_access_iterator_tag>) assign(first, last);
+        else while (first != last) push_back(*first++);  // so that it grows as Thrust's does
+    }
     template <class Other, class = typename Other::value_type> device_vector(const Other &other) { *this = other; }
     device_vector(const device_vector &other) { *this = other; }
     device_vector(device_vector &&) = default;

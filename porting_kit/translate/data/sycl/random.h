@@ -63,6 +63,12 @@ struct philox_state : random_state {
     double uniform_double() { return (bits() + 1.0) * 0x1p-32; }
 };
 
+//: mrg_state
+// Philox as well, but a type of its own for the sake of overloads.
+struct mrg_state : random_state {
+    mrg_state(random_state state = {}) : random_state(state) {}
+};
+
 //: four_uniforms
 // As curand_uniform4.
 inline float4 four_uniforms(random_state *state) {
