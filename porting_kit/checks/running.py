@@ -28,6 +28,7 @@ class Checkup:
     traffic: tuple[Traffic, ...]
     unfinished: str = ""
     kernels: tuple[str, ...] = ()
+    calls_libraries: bool = False
 
 
 def checked_build(sources: Sources, dialect: str, link_flags: tuple[str, ...], monitor: Monitor) -> Build:
@@ -46,7 +47,8 @@ def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) 
     explained = any(each.kind in {"device-pointer", "launch-config"} for each in faults)
     unfinished = f"the program {problem}" if problem and not explained else ""
     faults.sort(key=lambda each: (each.file, each.line))
-    return Checkup(dialect, tuple(faults), tuple(traffic_of(run, build.code)), unfinished, tuple(run.launched))
+    traffic = tuple(traffic_of(run, build.code))
+    return Checkup(dialect, tuple(faults), traffic, unfinished, tuple(run.launched), "library-call" in run.mentions)
 
 
 def _confirmed_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor) -> list[Fault]:

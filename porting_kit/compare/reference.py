@@ -62,7 +62,7 @@ class Reference:
             if doubt := next((each.doubt for each in buffer.expectations if each.doubt), None):
                 if doubt == "order" and "kernel-clock" in self.run.mentions:
                     return f"in the original, {name} {_BY_CLOCK}. Or ignore {name} if it is no result"
-                advice = f"`check` finds the place. Or ignore {name} if it is no result"
+                advice = f"{_where_to_look(self.run, doubt)}. Or ignore {name} if it is no result"
                 return f"in the original, {name} {_CAUSES[doubt]}. {advice}"
             if any(_all_nan(each) for each in buffer.last.baselines):
                 return f"in the original, {name} is NaN throughout, which any wrong port could match"
@@ -188,6 +188,14 @@ def _sizes(run: Run) -> list[int]:
 
 def _cause(base: Run, differing: list[Run]) -> str:
     return _CAUSES["order" if any(run.conditions.fill == base.conditions.fill for run in differing) else "fill"]
+
+
+def _where_to_look(run: Run, doubt: Doubt) -> str:
+    if doubt != "fill" or "library-call" not in run.mentions:
+        return "`check` finds the place"
+    if run.refused:
+        return f"Note that {run.refusals()}"
+    return "`check` finds the place in a kernel. In a library call, look at the sizes, and at a beta other than 0"
 
 
 def _all_nan(baseline: numbers.Baseline) -> bool:

@@ -128,7 +128,11 @@ class Run:
     paths: dict[str, str] = field(default_factory=dict)  # on the engine: by kernel, why it ran on fibers, or ""
     places: list[str] = field(default_factory=list)  # printed, and from __FILE__ and __LINE__
     draws: list[Draw] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)  # library calls, for an invalid argument
     for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
+
+    def refusals(self) -> str:
+        return f"a call of {' and of '.join(self.refused)} was refused for an invalid size or leading dimension"
 
     @property
     def stdout(self) -> str:
@@ -214,6 +218,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.allocations[entry["allocation"]].peak = float.fromhex(entry["hex"])
         case "draw":
             run.draws.append(Draw(entry["what"], data[entry["at"] :][: entry["bytes"]] if "at" in entry else None))
+        case "refused":
+            run.refused.append(entry["call"])
         case "pitch":
             run.allocations[entry["allocation"]].pitch = entry["bytes"]
         case "stale":

@@ -52,6 +52,14 @@ class Unported:
 
 UNPORTED = (
     Unported("cuDNN", "MIOpen", "oneDNN", r"cudnn\w*\.h", r"cudnn[A-Z]\w+|CUDNN_\w+"),
+    # Its handle alone, which programs often make and leave unused, ports as cuBLAS's.
+    Unported(
+        "cuBLASLt",
+        "hipBLASLt",
+        "oneDNN's matmul",
+        r"cublasLt\.h",
+        r"cublasLt(?!Create|Destroy|Handle)[A-Z]\w+|CUBLASLT_\w+",
+    ),
     Unported("cuSPARSE", "hipSPARSE", "oneMKL's sparse BLAS", r"cusparse\w*\.h", r"cusparse[A-Z]\w+|CUSPARSE_\w+"),
     Unported("cuSOLVER", "hipSOLVER", "oneMKL's LAPACK", r"cusolver\w*\.h", r"cusolver[A-Z]\w+|CUSOLVER_\w+"),
     Unported("NCCL", "RCCL", "oneCCL", r"nccl\.h", r"nccl[A-Z]\w+"),

@@ -32,6 +32,7 @@ def rewrite(translation: Translation) -> None:
         _cub(translation)
     if libraries.BLAS in used:
         _blas(translation)
+        _blas_lt(translation)
 
 
 def _thrust(translation: Translation) -> None:
@@ -73,6 +74,16 @@ def _blas(translation: Translation) -> None:
                 if place in casts:
                     bare = syntax.is_primary(given)
                     translation.editor.wrap(given, f"({casts[place]})" + "(" * (not bare), ")" * (not bare))
+
+
+def _blas_lt(translation: Translation) -> None:
+    """A handle that is put to use must be hipBLASLt's own. unported.py renames the rest."""
+    if translation.words.isdisjoint(tables.unported_names("cuBLASLt")):
+        return
+    translation.headers.append("#include <hipblaslt/hipblaslt.h>")
+    for name in ("LtHandle_t", "LtCreate", "LtDestroy"):
+        for token in translation.spelled(f"cublas{name}"):
+            translation.editor.replace(token, f"hipblas{name}")
 
 
 def _is_used(translation: Translation, name: str) -> bool:

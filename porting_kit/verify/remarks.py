@@ -22,6 +22,8 @@ def on_original(subject: Subject, reference: Reference, invocation: Invocation, 
     idle = sorted({each.name for each in subject.parsed.functions if each.is_kernel and each.compiled} - ran)
     if idle and (ran or "library-call" in run.mentions) and not subject.link_flags:
         yield f"The verdicts say nothing of kernels that were never launched: {', '.join(idle)}."
+    if run.refused:
+        yield f"In the original, {run.refusals()}. The verdicts say nothing of what that would have computed."
     if early := [each.name for each in run.allocations if each.used_too_early]:
         yield f"The original's host code uses {early[0]} while work that changes it may still be running."
     if run.read_stdin and not invocation.stdin:

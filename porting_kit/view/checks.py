@@ -53,7 +53,8 @@ def summary(checkup: Checkup) -> str:
     found = f"{count} finding{'s' * (count != 1)}" if count else "Nothing found"
     if checkup.unfinished:
         return f"{found}, but the check is not whole: {checkup.unfinished}"
-    return f"{found} in {', '.join(checkup.kernels) or 'the host code'}, with these inputs"
+    unseen = ". What library calls read and write is not checked" * checkup.calls_libraries
+    return f"{found} in {', '.join(checkup.kernels) or 'the host code'}, with these inputs{unseen}"
 
 
 def stored(checkups: Iterable[Checkup]) -> dict[str, Any]:

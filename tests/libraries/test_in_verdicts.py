@@ -250,3 +250,28 @@ def test_a_kernel_that_nothing_launches_is_no_obstacle(use, verdict):
     }}""").verify(to="hip", timed=False)
     assert report.verdicts == {"hip": verdict}, report
     assert "never launched: spare" in str(report.to_dict())
+
+
+GEMV = """#include <cublas_v2.h>
+int main() {
+    float *a, *y, one = 1;
+    cudaMalloc(&a, 64), cudaMalloc(&y, 16), cudaMemset(a, 0, 64);
+    cublasHandle_t handle;
+    cublasCreate(&handle);
+    cublasSgemv(handle, CUBLAS_OP_N, 4, 4, &one, a, LEADING, a, 1, &one, y, 1);
+    cublasSscal(handle, 4, &(one = 2), y, 1);
+}"""
+
+
+@pytest.mark.parametrize(("leading", "advice"), [("3", "blas::gemv was refused"), ("4", "a beta other than 0")])
+def test_unset_memory_in_a_library_call_is_not_left_to_the_checker(leading, advice):
+    program = pk.loads(GEMV.replace("LEADING", leading))
+    report = program.verify(to="hip", timed=False)
+    assert report.verdicts == {"hip": "inconclusive"} and advice in report.reasons["hip"], report
+    assert "library calls read and write is not checked" in repr(program.check())
+
+
+def test_a_refused_call_is_named_beside_a_match():
+    text = GEMV.replace("LEADING", "3").replace("cudaMemset(", "cudaMemset(y, 0, 16), cudaMemset(")
+    report = pk.loads(text).verify(to="hip", timed=False)
+    assert report.ok and "blas::gemv was refused" in report.to_dict()["remarks"][0], report

@@ -47,6 +47,21 @@ def test_names_that_map_are_renamed_and_the_counterpart_is_named():
     assert report.verdicts == {"hip": "inconclusive"} and "cusparse.h" in report.reasons["hip"]
 
 
+def test_a_matmul_of_cublaslt_is_renamed_with_its_handle():
+    program = pk.loads("""#include <cublasLt.h>
+    int main() {
+        cublasLtHandle_t handle;
+        cublasLtCreate(&handle);
+        cublasLtMatmulDesc_t product;
+        cublasLtMatmulDescCreate(&product, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+    }""")
+    hip = program.translate("hip")
+    assert "cublas" not in hip.code.lower() and "<hipblaslt/hipblaslt.h>" in hip.code
+    assert "hipblasLtHandle_t handle" in hip.code and "hipblasLtCreate(&handle)" in hip.code
+    assert "hipBLASLt" in str(hip.notes) and "oneDNN's matmul" in str(program.translate("sycl").notes)
+    assert program.verify(to="hip").verdicts == {"hip": "inconclusive"}
+
+
 def test_another_mistake_is_still_refused_where_such_a_library_is_left_out():
     with pytest.raises(pk.BuildError, match=r"cell\.cu:4"):
         pk.loads("#ifdef MANY\n#include <nccl.h>\n#endif\nint main() { return missing; }")
@@ -56,7 +71,7 @@ def test_the_new_names_are_amds():
     from hip import hip, hipsolver, hipsparse, rccl
 
     known = {name for module in (hip, hipsolver, hipsparse, rccl) for name in names_in(module)}
-    bound = [each.cuda for each in libraries.UNPORTED if each.cuda not in {"cuDNN", "wmma"}]
+    bound = [each.cuda for each in libraries.UNPORTED if each.cuda not in {"cuDNN", "cuBLASLt", "wmma"}]
     emitted = {new for each in bound for old, new in tables.unported_names(each).items() if not old.endswith(".h")}
     # Aliases of int and of void * have no bindings.
     plain = {"hipDevice_t", "hipDeviceptr_t", "hipsolverHandle_t", "hipsparseHandle_t", "hipsparseMatDescr_t"}

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <list>
 #include <map>
+#include <set>
 
 #include "observer.h"
 
@@ -88,6 +89,12 @@ void note_peak(const void *address, double magnitude) {
 
 void note_result(const void *value, size_t bytes, const char *type) {
     if (record::stepping()) record::step_result() = record::hex_of(value, bytes) + ' ' + type;
+}
+
+void note_refusal(const char *call) {
+    static auto &noted = *new std::set<std::string>;
+    const auto lock = lock_runtime();
+    if (noted.insert(call).second) record::Entry("refused").text("call", call);
 }
 
 static void end_at(const char *kind, const std::string &what) {

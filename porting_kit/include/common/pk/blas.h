@@ -70,7 +70,7 @@ template <class Work> Status run(const char *name, Handle handle, Work work, boo
     const LibraryCall call(name, handle->stream, in_parts);
     start_threads();
     work(Passing{name, handle});
-    return take_objection() ? invalid : done;
+    return take_objection() ? (note_refusal(name), invalid) : done;
 }
 
 template <class Result, class... Given> Result fortran(void (*routine)(), Given... given) {

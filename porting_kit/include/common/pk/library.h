@@ -24,6 +24,8 @@ void note_type(const void *address, const char *type);
 void note_peak(const void *address, double magnitude);
 // Says what the running call gives the host, so that verify/relay.py can hand it on.
 void note_result(const void *value, size_t bytes, const char *type);
+// Says that a call did nothing, for an invalid argument. Many programs never look at the status.
+void note_refusal(const char *call);
 // Ends the program, as a GPU would, unless a kernel could use that many bytes there.
 void require_on_device(const char *call, const void *address, size_t bytes);
 void require_on_host(const char *call, const void *address);
