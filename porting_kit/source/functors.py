@@ -4,7 +4,7 @@ On the engine these call them from the host, so they are compiled for both sides
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token
@@ -30,7 +30,7 @@ def lambda_bodies(tokens: list[Token]) -> list[Span]:
 
 def unlike_on_the_host(tokens: list[Token]) -> Token | None:
     """A word that makes a functor do other work on the host than on a GPU."""
-    if not (bodies := _bodies(tokens)):
+    if not (bodies := _bodies(tokens, _qualifying_macros(tokens))):
         return None
     words = {*_SIDES, *_defined_by_side(tokens)}
     tables = set(_tables(tokens, bodies).values())
@@ -45,16 +45,25 @@ def unlike_on_the_host(tokens: list[Token]) -> Token | None:
     return None
 
 
-def _bodies(tokens: list[Token]) -> dict[Token, Span]:
-    """By their `__device__`. Also those of the functions that functors call, by name."""
+def _bodies(tokens: list[Token], macros: Set[str] = frozenset()) -> dict[Token, Span]:
+    """By their `__device__`, or one of the `macros` for it. Also those of the functions that functors call, by name."""
     if not any(_CALLERS.match(token.text) for token in tokens):
         return {}
-    defined = {token: found for token in tokens if token.text == "__device__" and (found := _definition(token))}
+    keywords = (each for each in tokens if each.text == "__device__" or (each.text in macros and not each.directive))
+    defined = {token: found for token in keywords if (found := _definition(token))}
     marked = [mark for mark, (name, _) in defined.items() if name in {"operator", "]"}]
     for mark in marked:
         words = set(defined[mark][1].words)
         marked += [other for other, (name, _) in defined.items() if other not in marked and name in words]
     return {mark: defined[mark][1] for mark in marked}
+
+
+def _qualifying_macros(tokens: list[Token]) -> set[str]:
+    found = {"__device__"}
+    for token in tokens:
+        if token.text in found and token.directive and token.directive.next.text == "define":
+            found.add(token.directive.next.next.text)
+    return found
 
 
 def _definition(mark: Token) -> tuple[str, Span] | None:

@@ -1,7 +1,7 @@
 """The libraries that a program uses, going by its headers, and what each takes to build."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -135,6 +135,7 @@ _STANDARD_HEADERS = {
     "stdexcept": "runtime_error invalid_argument",
     "vector": "vector",
 }
+_COMMON_NAMES = frozenset({"array", "atomic", "map", "optional", "set"})  # which programs give their own variables
 LIBCUDACXX = re.compile(
     r"cuda/(functional|std/(functional|limits|utility|type_traits|array|tuple|cstd(int|def)|cfloat))"
 )
@@ -183,11 +184,13 @@ def implied_headers(sources: Sources, unit: SourceFile) -> list[str]:
 def standard_headers(tokens: Sequence[Token]) -> list[str]:
     """Those that Thrust and CUB bring along for CUDA, and that these tokens need."""
     opened = any(each.text == "std" and each.previous.text == "namespace" for each in tokens)
-    words = {
-        each.text
-        for each in tokens
-        if (each.previous.previous.text == "std" if each.previous.text == "::" else opened or each.text.isupper())
-    }
+
+    def is_standard(token: Token) -> bool:
+        if token.previous.text == "::":
+            return token.previous.previous.text == "std"
+        return token.text.isupper() or (opened and (token.text not in _COMMON_NAMES or token.next.text == "<"))
+
+    words = {each.text for each in tokens if is_standard(each)}
     return [header for header, names in _STANDARD_HEADERS.items() if not words.isdisjoint(names.split())]
 
 
@@ -203,20 +206,19 @@ def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
     return not _thrust_names(sources, unit).isdisjoint({"unary_function", "binary_function", "identity"})
 
 
-def libcudacxx_spaces(tokens: Iterable[Token]) -> list[Token]:
-    """Each `cuda` of a `cuda::name`, other than that of `thrust::cuda::par` and the like."""
-    spaces = (each for each in tokens if each.text == "cuda" and each.next.text == "::")
-    return [each for each in spaces if each.previous.text != "::" or each.previous.previous.kind != "name"]
+def libcudacxx_spaces(tokens: Sequence[Token]) -> list[Token]:
+    """Each `cuda` of a `cuda::name`, but for `thrust::cuda::par` and the like, and a namespace of the program's own."""
+    named = [each for each in tokens if each.text == "cuda"]
+    named = [each for each in named if each.previous.text != "::" or each.previous.previous.kind != "name"]
+    is_own = any(each.previous.text == "namespace" and each.previous.previous.text != "using" for each in named)
+    return [each for each in named if each.next.text == "::" and (not is_own or each.next.next.text == "std")]
 
 
 def uses_libcudacxx(sources: Sources) -> bool:
     if any(map(LIBCUDACXX.fullmatch, sources.all_system_headers)):
         return True
-    if not {THRUST, CUB} & set(used(sources)):
-        return False
-    tokens = [token for file in sources.files for token in file.tokens]
-    is_own = any(each.text == "cuda" and each.previous.text == "namespace" and each.next.text == "{" for each in tokens)
-    return bool(libcudacxx_spaces(tokens)) and not is_own
+    files = sources.files if {THRUST, CUB} & set(used(sources)) else ()
+    return bool(libcudacxx_spaces([token for file in files for token in file.tokens]))
 
 
 def versioned_names(sources: Sources) -> dict[Token, str]:

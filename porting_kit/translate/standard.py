@@ -5,7 +5,7 @@ from porting_kit.source.tokens import Span, Token
 from porting_kit.translate.translation import Translation
 
 _EXTREMES = {"hip": "thrust", "sycl": "sycl"}
-# Thrust's own are these, and rocThrust's zip iterators take no others.
+# Thrust's own are these, rocThrust's zip iterators take no others, and a HIP kernel cannot assign the standard ones.
 _OF_THRUST = frozenset({"tuple", "make_tuple", "tie", "get", "pair", "make_pair"})
 
 
@@ -13,17 +13,17 @@ def rewrite(translation: Translation) -> None:
     sources = translation.parsed.sources
     if not libraries.uses_libcudacxx(sources):
         return
-    has_rocthrust = translation.dialect == "hip" and libraries.THRUST in libraries.used(sources)
+    of_thrust = _OF_THRUST - ({"get"} if "array" in translation.words and "tuple" not in translation.words else set())
     for header in (each for file in translation.parsed.files for each in file.headers):
         if libraries.LIBCUDACXX.fullmatch(header.text[1:-1]):
             translation.editor.replace(header, f"<{header.text[1:-1].rpartition('/')[2]}>")
     for space in libraries.libcudacxx_spaces(translation.parsed.tokens):
         first, name = _start(space), space.next.next
-        if name.text == "std" and name.next.text == "::":
-            word = name.next.next.text
-            of_thrust = has_rocthrust and word in _OF_THRUST
-            translation.editor.replace(Span(first, name), "thrust" if of_thrust else "std")
-            needed = [f"thrust/{'pair' if 'pair' in word else 'tuple'}.h"] if of_thrust else ["functional", "limits"]
+        if name.text == "std":
+            word = name.next.next.text if name.next.text == "::" else ""
+            is_thrusts = translation.dialect == "hip" and word in of_thrust
+            translation.editor.replace(Span(first, name), "thrust" if is_thrusts else "std")
+            needed = [f"thrust/{'pair' if 'pair' in word else 'tuple'}.h"] if is_thrusts else ["functional", "limits"]
             translation.headers += [f"#include <{each}>" for each in needed]
         elif name.text in {"maximum", "minimum"}:
             translation.editor.replace(Span(first, space), _EXTREMES[translation.dialect])

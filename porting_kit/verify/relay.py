@@ -73,7 +73,8 @@ class Relay:
                     if index in ours.before or partner in theirs.before:
                         sides = original.contents(index), port.contents(partner)
                         befores = ours.before.get(index), theirs.before.get(partner)
-                        if (mended := self._mended(self.reference.buffers[index], sides, befores)) is None:
+                        mended = self._mended(self.reference.buffers[index], sides, befores, ours.name)
+                        if mended is None:
                             return None
                         given[partner], rough = mended.contents, rough or mended.is_rough
                 if ours.result is not None and (landing := _landing(port, real, ours.result)) is not None:
@@ -90,7 +91,7 @@ class Relay:
         return made
 
     def _mended(
-        self, buffer: ExpectedBuffer, sides: Sequence[Bytes | None], befores: Sequence[Bytes | None]
+        self, buffer: ExpectedBuffer, sides: Sequence[Bytes | None], befores: Sequence[Bytes | None], call: str
     ) -> _Mended | None:
         """The port's contents with the original's wherever the call wrote. None unless the two agree there."""
         (want, got), size = sides, buffer.element.size
@@ -100,23 +101,35 @@ class Relay:
         for now, before in zip((want, got), befores, strict=True):
             if before is not None:
                 written |= (now != before).reshape(-1, size).any(axis=1)
-        want, mended = want.reshape(-1, size), got.reshape(-1, size).copy()
-        written &= (want != buffer.allocation.fill).any(axis=1)  # which is how the engine marks what is undefined
-        expected, actual = (Output(each[written].ravel(), (0, 0), ((0, 0, len(got)),)) for each in (want, mended))
-        expectation = expect(expected, [], buffer.element, self.original.code)
-        baselines = tuple(replace(each, whole=True) for each in expectation.baselines)  # one call made them all
-        comparison = Comparison(replace(expectation, baselines=baselines), actual, Tolerance())
-        is_rough = bool(written.any()) and not self._agrees(comparison)
-        if is_rough:  # a sum that cancels keeps the rounding error of its largest terms
-            floats = (each for each in baselines if each.values.dtype.kind == "f")
-            peak = max((numbers.peak_of(each.values, each.unwritten) for each in floats), default=0.0)
-            widened = tuple(replace(each, scale=peak) for each in baselines)
-            if not self._agrees(Comparison(replace(expectation, baselines=widened), actual, Tolerance())):
-                return None
-        mended[written] = want[written]
-        return _Mended(mended.ravel(), is_rough)
+        # A transform's results are one whole, however few. That must not hide a fault in what it overwrites.
+        whole = call.startswith("dft::") and self._agree_at(written, buffer, befores[0], befores[1])
+        is_rough = not self._agree_at(written, buffer, want, got, whole=whole)
+        if is_rough and not self._agree_at(written, buffer, want, got, whole=True, by_peak=True):
+            return None
+        given = np.repeat(written & _defined(buffer, want), size)
+        return _Mended(np.where(given, want, got), is_rough)
 
-    def _agrees(self, comparison: Comparison) -> bool:
+    def _agree_at(
+        self,
+        where: numbers.Mask,
+        buffer: ExpectedBuffer,
+        want: Bytes | None,
+        got: Bytes | None,
+        whole: bool = False,
+        by_peak: bool = False,
+    ) -> bool:
+        """`by_peak` allows for a sum that cancels, which keeps the rounding error of its largest terms."""
+        if want is None or got is None:
+            return False
+        if not (where := where & _defined(buffer, want)).any():
+            return True
+        chosen = (each.reshape(len(where), -1)[where].ravel() for each in (want, got))
+        expected, actual = (Output(each, (0, 0), ((0, 0, len(got)),)) for each in chosen)
+        expectation = expect(expected, [], buffer.element, self.original.code)
+        floats = [each for each in expectation.baselines if by_peak and each.values.dtype.kind == "f"]
+        peak = max((numbers.peak_of(each.values, each.unwritten) for each in floats), default=0.0)
+        baselines = tuple(replace(each, whole=whole, scale=peak or each.scale) for each in expectation.baselines)
+        comparison = Comparison(replace(expectation, baselines=baselines), actual, Tolerance())
         return compare_output("", comparison, self.monitor.check).verdict in {"identical", "close"}
 
     def _is_same_with_waits(self, real: Run) -> bool:
@@ -127,6 +140,11 @@ class Relay:
             return False
         one, other = (list(_results(each)) for each in (waited, real))
         return len(one) == len(other) and all(map(numbers.same_bits, one, other))
+
+
+def _defined(buffer: ExpectedBuffer, contents: Bytes) -> numbers.Mask:
+    """For each element. The engine marks what is undefined with the fill."""
+    return np.asarray((contents.reshape(-1, buffer.element.size) != buffer.allocation.fill).any(axis=1))
 
 
 def _next_call(run: Stepper) -> _Call | None:

@@ -227,7 +227,7 @@ class Session:
             self._to_time[dialect] = build
         judgement = streams.admitted(judgement, original.reference.run)
         return self._conclude(
-            dialect, stand_ins.admitted(judgement, dialect, streams.original, self.findings.platforms)
+            dialect, stand_ins.admitted(judgement, dialect, streams.original, streams.port, self.findings.platforms)
         )
 
     def _streams(self, dialect: str) -> Streams:

@@ -11,10 +11,12 @@ from porting_kit.source.files import Sources
 from porting_kit.source.tokens import Token
 
 
-def admitted(judgement: Judgement, dialect: str, original: Sources, platforms: Mapping[str, Platform]) -> Judgement:
-    used = libraries.used(original)
-    on_engine = any(kind_of(platforms[each]) == "cpu" for each in {"cuda", dialect} - {"sycl"})
-    if on_engine and judgement.verdict != "inconclusive" and (word := _unlike_on_the_host(original)):
+def admitted(
+    judgement: Judgement, dialect: str, original: Sources, port: Sources, platforms: Mapping[str, Platform]
+) -> Judgement:
+    used, sides = libraries.used(original), {"cuda": original, dialect: port}
+    on_engine = (each for side, each in sides.items() if side != "sycl" and kind_of(platforms[side]) == "cpu")
+    if judgement.verdict != "inconclusive" and (word := next(filter(None, map(_unlike_on_the_host, on_engine)), None)):
         reason = (
             f"{word.file}:{word.line}: on the CPU engine Thrust and CUB call a functor as host code, where {word.text} "
             f"means something else than on a GPU. As it ran here, {judgement.reason}"
@@ -27,8 +29,8 @@ def admitted(judgement: Judgement, dialect: str, original: Sources, platforms: M
     return judgement
 
 
-def _unlike_on_the_host(original: Sources) -> Token | None:
-    return functors.unlike_on_the_host([token for file in original.files for token in file.tokens])
+def _unlike_on_the_host(sources: Sources) -> Token | None:
+    return functors.unlike_on_the_host([token for file in sources.files for token in file.tokens])
 
 
 def remarks(original: Sources, platforms: Mapping[str, Platform]) -> Iterator[str]:

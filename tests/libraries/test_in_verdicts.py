@@ -275,3 +275,35 @@ def test_a_refused_call_is_named_beside_a_match():
     text = GEMV.replace("LEADING", "3").replace("cudaMemset(", "cudaMemset(y, 0, 16), cudaMemset(")
     report = pk.loads(text).verify(to="hip", timed=False)
     assert report.ok and "blas::gemv was refused" in report.to_dict()["remarks"][0], report
+
+
+DOUBLING = """#include <thrust/device_vector.h>
+#define BOTH __host__ __device__
+#define CALLED BOTH inline
+struct Scale { CALLED float operator()(float x) const { return 2 * x; } };
+int main() {
+    thrust::device_vector<float> x(20, 4);
+    thrust::transform(x.begin(), x.end(), x.begin(), Scale());
+}"""
+
+
+def test_a_branch_for_the_device_in_the_ports_functor_alone_is_inconclusive():
+    report = judged(DOUBLING, "return 2", "\n#ifdef __HIP_DEVICE_COMPILE__\nreturn 7 * x;\n#endif\nreturn 2")
+    assert report.verdicts == {"hip": "inconclusive"} and "__HIP_DEVICE_COMPILE__" in report.reasons["hip"], report
+
+
+def test_a_programs_own_names_are_left_alone():
+    program = pk.loads("""#include <thrust/device_vector.h>
+    using namespace std;
+    int map[4], set[4];
+    namespace cuda::util { inline int twice(int x) { return 2 * x; } }
+    #ifndef __CUDA_ARCH__
+    inline int __popc(unsigned x) { return __builtin_popcount(x); }
+    #endif
+    struct Bits { __host__ __device__ int operator()(int x) const { return x + 1; } };
+    int main() {
+        thrust::device_vector<int> x(3, cuda::util::twice(3) + map[0] + set[0]);
+        thrust::transform(x.begin(), x.end(), x.begin(), Bits());
+    }""")
+    assert not [each for each in program.translate("hip").notes if each.severity == "error"]
+    assert program.verify(to="hip", timed=False).arrays["hip"]["x"].tolist() == [7, 7, 7]

@@ -111,3 +111,23 @@ def test_a_fault_beside_a_huge_result_does_not_pass():
     assert ", 40, " in code
     report = program.verify(to="sycl", sycl=code.replace(", 40, ", ", 39, "), timed=False)
     assert report.verdicts["sycl"] in {"different", "inconclusive"}, report
+
+
+FEW = """#include <cublas_v2.h>
+__global__ void fill(float *x) { x[0] = 1e6f, x[1] = 2e6f, x[2] = 1.25f, x[3] = 3e6f; }
+int main() {
+    float *x, factor = 3;
+    cudaMalloc(&x, 16);
+    fill<<<1, 1>>>(x);
+    cublasHandle_t handle;
+    cublasCreate(&handle);
+    cublasSscal(handle, 3, &factor, x, 1);
+}"""
+
+
+@pytest.mark.parametrize(("old", "new"), [(", 3, ", ", 2, "), ("1.25f", "-1.25f")])
+def test_a_fault_in_one_of_few_values_is_not_handed_over(old, new):
+    program = pk.loads(FEW)
+    code = program.translate("sycl").code
+    assert old in code
+    assert not program.verify(to="sycl", sycl=code.replace(old, new, 1), timed=False).ok

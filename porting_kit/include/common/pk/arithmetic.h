@@ -55,7 +55,9 @@ PK_DEVICE float rhypotf(float x, float y) { return float(rhypot(x, y)); }
 PK_BOTH double normcdf(double x) { return 0.5 * erfc(-x * M_SQRT1_2); }
 PK_BOTH float normcdff(float x) { return float(normcdf(double(x))); }
 
+#define PK_INTRINSIC PK_DEVICE
 #include "pk/fast_math.inc"
+#undef PK_INTRINSIC
 
 #undef PK_BOTH
 #undef PK_DEVICE

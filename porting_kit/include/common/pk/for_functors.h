@@ -4,7 +4,9 @@
 #include "pk/libc.h"
 
 #define PK_DEVICE __host__ inline
+#define PK_INTRINSIC template <class = void> PK_DEVICE  // which gives way to a program's own for the host
 #include "pk/fast_math.inc"
+#undef PK_INTRINSIC
 #undef PK_DEVICE
 
 #define PK_IN_TURN(name, next)                                                \
