@@ -120,7 +120,7 @@ def test_nvidias_numbers_are_replayed_into_a_port(nvidia, to, tmp_path):
     # The replay must not paper over a port that asks for other numbers.
     verdict, reason = edited("6, 3, 2)", "6, 3, 1)")
     assert verdict == "inconclusive" and "draw 2 is of 6 normal numbers of 4 bytes (3, 2)" in reason
-    assert edited(" 7", " 8")[0] == "inconclusive"
+    assert edited("7)", "8)")[0] == "inconclusive"
 
 
 def test_a_saved_run_brings_its_numbers_along(nvidia, tmp_path):

@@ -3,16 +3,15 @@
 #include <thrust/device_vector.h>
 #include <thrust/random.h>
 
-using namespace thrust;
-
 const int N = 7, MANY = 20000000;
-using Record = tuple<char, double, tuple<int, float>, float2>;
+using Record = thrust::tuple<char, double, thrust::tuple<int, float>, float2>;
 
 struct Describe {
-    __host__ __device__ Record operator()(int i) const { return Record(i, i / 2.0, make_tuple(-i, i / 4.0f), make_float2(i, 9)); }
+    __host__ __device__ Record operator()(int i) const { return Record(i, i / 2.0, thrust::make_tuple(-i, i / 4.0f), make_float2(i, 9)); }
 };
 
 int main() {
+    using namespace thrust;  // at file scope, it makes the code that nvcc 13 generates ambiguous
     default_random_engine engine;
     device_vector<Record> records(N);
     tabulate(records.begin(), records.end(), Describe());
