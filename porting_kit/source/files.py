@@ -178,8 +178,12 @@ class Sources:
         )
 
     @cached_property
+    def tokens(self) -> list[Token]:
+        return [token for file in self.files for token in file.tokens]
+
+    @cached_property
     def functor_marks(self) -> dict[Token, str]:
-        return functors.marks([token for file in self.files for token in file.tokens])
+        return functors.marks(self.tokens)
 
     def write(self, root: Path, on_engine: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""

@@ -217,8 +217,7 @@ def libcudacxx_spaces(tokens: Sequence[Token]) -> list[Token]:
 def uses_libcudacxx(sources: Sources) -> bool:
     if any(map(LIBCUDACXX.fullmatch, sources.all_system_headers)):
         return True
-    files = sources.files if {THRUST, CUB} & set(used(sources)) else ()
-    return bool(libcudacxx_spaces([token for file in files for token in file.tokens]))
+    return bool({THRUST, CUB} & set(used(sources)) and libcudacxx_spaces(sources.tokens))
 
 
 def versioned_names(sources: Sources) -> dict[Token, str]:
@@ -237,9 +236,9 @@ def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[s
     if sources.language(unit) == "gpu" and sources.functor_marks:
         flags += ["-include", "pk/for_functors.h"]
     forced = implied_headers(sources, unit) + [LEGACY_THRUST] * uses_legacy_thrust(sources, unit)
-    if uses_libcudacxx(sources):
+    if has_libcudacxx := uses_libcudacxx(sources):
         forced += ["cuda/functional", "cuda/std/functional", "cuda/std/limits"]
-    if THRUST in used(sources) or uses_libcudacxx(sources):
+    if THRUST in used(sources) or has_libcudacxx:
         theirs = store.ensure(catalog.THRUST, monitor) / "include/cccl"
         flags += [*_THRUST_ON_THE_CPU, "-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
     return [*flags, *(word for each in forced for word in ("-include", each))]

@@ -8,7 +8,6 @@ from porting_kit.compare.findings import Platform
 from porting_kit.compare.judge import Judgement
 from porting_kit.source import functors, libraries
 from porting_kit.source.files import Sources
-from porting_kit.source.tokens import Token
 
 
 def admitted(
@@ -16,7 +15,8 @@ def admitted(
 ) -> Judgement:
     used, sides = libraries.used(original), {"cuda": original, dialect: port}
     on_engine = (each for side, each in sides.items() if side != "sycl" and kind_of(platforms[side]) == "cpu")
-    if judgement.verdict != "inconclusive" and (word := next(filter(None, map(_unlike_on_the_host, on_engine)), None)):
+    words = (functors.unlike_on_the_host(each.tokens) for each in on_engine)
+    if judgement.verdict != "inconclusive" and (word := next(filter(None, words), None)):
         reason = (
             f"{word.file}:{word.line}: on the CPU engine Thrust and CUB call a functor as host code, where {word.text} "
             f"means something else than on a GPU. As it ran here, {judgement.reason}"
@@ -27,10 +27,6 @@ def admitted(
         stood_in = (f"{each.stand_in if on_cpu else each.cuda} stood in for {each.hip}" for each in used)
         return replace(judgement, reason=f"{judgement.reason} ({', '.join(stood_in)})")
     return judgement
-
-
-def _unlike_on_the_host(sources: Sources) -> Token | None:
-    return functors.unlike_on_the_host([token for file in sources.files for token in file.tokens])
 
 
 def remarks(original: Sources, platforms: Mapping[str, Platform]) -> Iterator[str]:
