@@ -1,15 +1,18 @@
 """Edits to ports, kept as comments below a cell's CUDA. docs/workbench.md gives the format; the view writes it."""
 
 import difflib
+import itertools
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from porting_kit.errors import InputError
 from porting_kit.translate.merging import Edit
+from porting_kit.workbench import open_blocks
 
 _HEADING = re.compile(r"//%% (?P<dialect>hip|sycl) edits v(?P<version>\d+)(?: to (?P<file>.+?))?\s*")
 _HUNK = re.compile(r"//@@ (?P<line>\d{1,9})\s*")
+_END = "//%% end"
 _VERSION = "1"
 # A line that neither side has, so that both seem to have changed it, and the user is asked.
 _UNKNOWN = "\0"
@@ -17,11 +20,15 @@ _UNKNOWN = "\0"
 
 @dataclass
 class Hunk:
-    """From `start` on, the translation had the lines `before`, and the user made them `after`."""
+    """From `start` on, the translation had the lines `before`, and the user made them `after`.
+
+    The last hunk of a block with no end may run on into a comment. It keeps its lines, with signs, as `open_lines`.
+    """
 
     start: int
     before: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
+    open_lines: list[str] = field(default_factory=list, compare=False)
 
 
 Hunks = dict[tuple[str, str | None], list[Hunk]]  # by dialect and header; None is the main file
@@ -30,24 +37,52 @@ Hunks = dict[tuple[str, str | None], list[Hunk]]  # by dialect and header; None 
 def split(name: str, text: str) -> tuple[str, Hunks]:
     """The CUDA, with each of its lines where it was, and the edits."""
     lines, found = text.replace("\r\n", "\n").split("\n"), Hunks()
-    hunks: list[Hunk] | None = None
-    for index, line in enumerate(lines):
-        if heading := _HEADING.fullmatch(line):
-            if heading["version"] != _VERSION:
-                raise InputError(f"{name}:{index + 1}: these edits were made by a later release. Upgrade porting-kit")
-            hunks = found.setdefault((heading["dialect"], heading["file"]), [])
-        elif hunks is None or not line.startswith("//"):
-            hunks = None
-            continue
-        elif start := _HUNK.fullmatch(line):
-            hunks.append(Hunk(int(start["line"]) - 1))
-        elif hunks and (sign := line[2:3]) in {"", " ", "-", "+"}:
-            hunks[-1].before += [line[3:]] * (sign != "+")
-            hunks[-1].after += [line[3:]] * (sign != "-")
+    headings = [(index, heading) for index, line in enumerate(lines) if (heading := _HEADING.fullmatch(line))]
+    if not headings:
+        return text, found
+    for index, heading in headings:
+        if heading["version"] != _VERSION:
+            raise InputError(f"{name}:{index + 1}: these edits were made by a later release. Upgrade porting-kit")
+        block = list(itertools.takewhile(_continues_block, lines[index + 1 :]))
+        end = index + 1 + len(block)
+        is_closed = end < len(lines) and lines[end].rstrip() == _END
+        found.setdefault((heading["dialect"], heading["file"]), []).extend(_hunks(name, index + 2, block, is_closed))
+        lines[index : end + is_closed] = [""] * (end + is_closed - index)
+    first = headings[0][0]
+    if all(not line.strip() or line.lstrip().startswith("//") for line in lines[first:]):
+        del lines[first:]
+    return "\n".join(lines).rstrip("\n") + "\n", found
+
+
+def _continues_block(line: str) -> bool:
+    return line.startswith("//") and line.rstrip() != _END and not _HEADING.fullmatch(line)
+
+
+def _hunks(name: str, first_number: int, block: list[str], is_closed: bool) -> list[Hunk]:
+    found: list[tuple[int, list[str]]] = []
+    signed = [line[2:] or " " for line in block]
+    for index, line in enumerate(block):
+        if start := _HUNK.fullmatch(line):
+            found.append((int(start["line"]) - 1, []))
+        elif found and signed[index][0] in " -+":
+            found[-1][1].append(signed[index])
+        elif is_closed or any(map(_HUNK.fullmatch, block[index:])) or not _is_comment(found, signed[index:]):
+            message = "a line of a port's edits must start with //@@, //-, //+ or '// '"
+            raise InputError(f"{name}:{first_number + index}: {message}")
         else:
-            raise InputError(f"{name}:{index + 1}: a line of a port's edits must start with //@@, //-, //+ or '// '")
-        lines[index] = ""
-    return ("\n".join(lines).rstrip("\n") + "\n" if found else text), found
+            break
+    hunks = [_hunk(*hunk) for hunk in found]
+    if hunks and not is_closed:
+        hunks[-1].open_lines = found[-1][1]
+    return hunks
+
+
+def _is_comment(found: list[tuple[int, list[str]]], rest: list[str]) -> bool:
+    return open_blocks.is_comment(*found[-1], rest) if found else not any(line[0] in "-+" for line in rest)
+
+
+def _hunk(start: int, signed: list[str]) -> Hunk:
+    return Hunk(start, *([line[1:] for line in signed if line[0] != other] for other in "+-"))
 
 
 def as_edit(hunks: list[Hunk], translation: str) -> Edit:
@@ -60,6 +95,8 @@ def as_edit(hunks: list[Hunk], translation: str) -> Edit:
     text: list[str] = []
     position = drift = 0
     for hunk in hunks:
+        if hunk.open_lines:
+            hunk = _hunk(hunk.start, open_blocks.without_comment(hunk.start, hunk.open_lines, lines))
         start, end, is_sure = _locate(hunk.before, lines, places, position, hunk.start + drift)
         base += [*lines[position:start], *(hunk.before if is_sure else [_UNKNOWN])]
         text += [*lines[position:start], *hunk.after]
