@@ -28,7 +28,9 @@ def without_comment(start: int, lines: list[str], translation: list[str]) -> lis
     known = {line.strip() for line in translation}
     ends = _possible_ends(start, lines, translation[-1])
     for end in ends:
-        if [line[1:] for line in lines[:end] if line[0] != "+"] == translation[start:]:
+        quoted = [line[1:] for line in lines[:end] if line[0] != "+"]
+        is_rest_blank = not "".join(lines[end:]).strip()
+        if quoted == translation[-len(quoted) if is_rest_blank else start :]:
             return lines[:end]  # the file has no more lines to keep or remove
     last_change_end = 0
     for change in _CHANGE.finditer(_signs(lines)):
