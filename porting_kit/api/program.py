@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack
 
-from porting_kit import translate
+from porting_kit import outputs, translate
 from porting_kit.api import steps
 from porting_kit.api.kernels import Kernels
 from porting_kit.api.steps import VerifyOptions
@@ -20,7 +20,7 @@ from porting_kit.source import files, project
 from porting_kit.source.constants import Constant, listed
 from porting_kit.translate import saving
 from porting_kit.translate.port import Port
-from porting_kit.verify import examples, hardware, harness, options, runs, saved, sweeping, watching
+from porting_kit.verify import examples, hardware, harness, inputs, options, runs, saved, sweeping, watching
 from porting_kit.verify.data import invocation_for
 from porting_kit.verify.options import GivenPort
 from porting_kit.verify.overrides import Overrides
@@ -62,9 +62,12 @@ class Program:
             self._ports[to] = translate.translate(self._parsed, to, steps.parsed)
         return self._ports[to]
 
-    def export(self, folder: str | os.PathLike[str], to: str) -> None:
-        """Writes the port as a CMake project, which builds with the vendor's compiler alone."""
-        saving.export(self.translate(to), self._parsed.sources, Path(folder))
+    def export(self, folder: str | os.PathLike[str], to: str, *, force: bool = False) -> None:
+        """Writes the port as a CMake project, which builds with the vendor's compiler alone.
+
+        Without `force`, it replaces only the unchanged files of an earlier export of this port.
+        """
+        saving.export(self.translate(to), self._parsed.sources, Path(folder), force)
 
     def verify(
         self,
@@ -175,13 +178,18 @@ class Program:
         timeout: float = DEFAULT_TIMEOUT,
         device: str | None = None,
         cluster: Any = None,
+        force: bool = False,
     ) -> str:
-        """Runs the original as `verify` does, and saves that for `verify(against=path)`. Returns what it printed."""
+        """Runs the original as `verify` does, and saves that for `verify(against=path)`. Returns what it printed.
+
+        Without `force`, it replaces no file but a saved run.
+        """
         chosen = options.Options.checked(constants=constants, timeout=timeout, device=device)
         invocation, parsed = invocation_for(self._parsed.sources, args, stdin, data, timeout), self._parsed
         if chosen.constants:
             parsed = steps.parsed(Overrides(parsed.sources, chosen.constants).in_original())
-        saved.check_target(Path(path))
+        target, read = saved.output(path, parsed.sources), inputs.of_run(self._parsed.sources, invocation.args, data)
+        outputs.check([target], read, force)
         with (
             watching.current().monitoring() as monitor,
             hardware.placed(chosen.devices, ["cuda"], cluster, monitor) as on,
@@ -191,7 +199,8 @@ class Program:
             if reference.problem:
                 raise InputError(f"nothing was saved, since {reference.problem}")
             timed = runs.run_timed(build, 32, invocation, monitor)
-        saved.write(saved.of(parsed.sources, invocation, platform_of(on.backends["cuda"]), made, timed), Path(path))
+        recorded = saved.of(parsed.sources, invocation, platform_of(on.backends["cuda"]), made, timed)
+        saved.write(recorded, target, read, force)
         return made.base.stdout
 
     def _subject(self, chosen: options.Options, invocation: Callable[[DeviceCode], Invocation]) -> Subject:

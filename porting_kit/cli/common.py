@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -33,8 +33,16 @@ Cluster = Annotated[str | None, typer.Option(help="A Dask scheduler's address or
 Arch = Annotated[str, typer.Option(help="Also compile with the vendors' compilers, as in sm_90,gfx942.")]
 Stdin = Annotated[Path | None, typer.Option(help="A file to give as standard input.")]
 Data = Annotated[list[Path] | None, typer.Option(help="A file or folder that the program reads.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace files that were edited, or that this command did not write.")
+]
 
 _BAD_INPUT = 2
+
+
+def output_option(help: str, *names: str) -> Any:
+    """For a parameter of type str, since a Path would drop the trailing slash that marks a folder."""
+    return typer.Option(*names, metavar="PATH", help=help, show_default=False)
 
 
 @contextlib.contextmanager

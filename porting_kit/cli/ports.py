@@ -7,10 +7,12 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from porting_kit import api
-from porting_kit.cli.common import Defines, Files, Include, Standard, reporting_errors, say
+from porting_kit import api, outputs
+from porting_kit.cli.common import Defines, Files, Force, Include, Standard, output_option, reporting_errors, say
 from porting_kit.translate import saving
+from porting_kit.translate import survey as surveying
 from porting_kit.translate.port import Port
+from porting_kit.verify import inputs
 from porting_kit.view import terminal
 
 
@@ -27,22 +29,25 @@ def _end_with_notes(port: Port) -> NoReturn:
 
 def survey(
     folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)],
-    html: Annotated[Path | None, typer.Option(help="Write the survey here, as a page.")] = None,
+    html: Annotated[str | None, output_option("Write the survey here, as a page.")] = None,
+    force: Force = False,
 ) -> None:
     """Say what a code base uses of CUDA, and how much of that ports by itself."""
     with reporting_errors():
         result = api.survey(folder)
         print(terminal.printable(repr(result)))
-        if html:
-            html.write_text(result.to_html(), encoding="utf-8")
+        if html is not None:
+            page = outputs.Output(outputs.file_path(html, "survey.html"), "a survey", result.to_html().encode())
+            outputs.write([page], outputs.Inputs(list(surveying._source_files(folder))), force)
 
 
 def translate(
     files: Files,
     to: Annotated[Target, typer.Option(show_default=False)],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the port here, with its other files beside it.")
+        str | None, output_option("The port's main file, or a folder/. Its other files go beside it.", "--output", "-o")
     ] = None,
+    force: Force = False,
     include: Include = None,
     defines: Defines = None,
     std: Standard = "c++17",
@@ -52,12 +57,13 @@ def translate(
         program = api.load(*files, include=include or (), defines=defines or (), std=std)
         port = program.translate(to.value)
         original = program._parsed.sources
-        if output:
-            saving.save(port, original, output)
+        main = None if output is None else outputs.file_path(output, port.sources.main.name)
+        if main:
+            saving.save(port, original, main, force, inputs.databases(files))
         else:
             sys.stdout.buffer.write(port.code.encode(errors="surrogateescape"))
-            if changed := saving.changed_files(port, original):
-                say(f"{', '.join(changed)} changed too. To get all the files, use -o with another folder.")
+        if (not main or outputs.is_stream(main)) and (changed := saving.changed_files(port, original)):
+            say(f"{', '.join(changed)} changed too. To get all the files, use -o with another folder.")
         _end_with_notes(port)
 
 
@@ -65,6 +71,7 @@ def export(
     files: Files,
     to: Annotated[Target, typer.Option(show_default=False)],
     output: Annotated[Path, typer.Option("--output", "-o", help="The project's folder.", show_default=False)],
+    force: Force = False,
     include: Include = None,
     defines: Defines = None,
     std: Standard = "c++17",
@@ -72,5 +79,5 @@ def export(
     """Write the port as a CMake project. Exits 1 if a note is an error."""
     with reporting_errors():
         program = api.load(*files, include=include or (), defines=defines or (), std=std)
-        program.export(output, to.value)
+        program.export(output, to.value, force=force)
         _end_with_notes(program.translate(to.value))

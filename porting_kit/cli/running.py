@@ -8,7 +8,7 @@ from typing import IO, Annotated
 
 import typer
 
-from porting_kit import api, resources
+from porting_kit import api, outputs, resources
 from porting_kit.backends import choice
 from porting_kit.backends.base import DEFAULT_TIMEOUT, Build, Invocation, run_plainly
 from porting_kit.cli.common import (
@@ -18,12 +18,14 @@ from porting_kit.cli.common import (
     Defines,
     Devices,
     FilesAndArgs,
+    Force,
     Include,
     Settings,
     Standard,
     Stdin,
     Timeout,
     divided,
+    output_option,
     reporting_errors,
     say,
 )
@@ -32,7 +34,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.resources import amd, nvidia
 from porting_kit.source import project
 from porting_kit.source.files import Sources
-from porting_kit.verify import hardware, options, watching
+from porting_kit.verify import hardware, inputs, options, saved, watching
 from porting_kit.verify.data import read_input
 from porting_kit.verify.overrides import Overrides
 
@@ -58,7 +60,8 @@ def run(
     timeout: Timeout = DEFAULT_TIMEOUT,
     devices: Devices = None,
     arch: Arch = "",
-    save: Annotated[Path | None, typer.Option(help="Record the CUDA's run in this file, for verify --against.")] = None,
+    save: Annotated[str | None, output_option("Record the CUDA's run in this file, for verify --against.")] = None,
+    force: Force = False,
     stdin: Stdin = None,
     data: Data = None,
     cluster: Cluster = None,
@@ -73,9 +76,11 @@ def run(
             raise InputError("the warp size must be 32, or 64 with HIP")
         if sources.dialect not in {"cuda", target}:
             raise InputError(f"{files[0]} is {sources.dialect.upper()}, and only CUDA can be translated")
-        if save:
+        if save is not None:
             if target != "cuda":
                 raise InputError("only a run of the CUDA can be saved, since that is what ports are held against")
+            read = inputs.of_run(sources, args, data or (), [stdin, *inputs.databases(files)])
+            outputs.check([saved.output(save, sources)], read, force)
             _compile_for(resources.architectures(arch), sources, target, monitor)
             given = {
                 "args": args,
@@ -83,6 +88,7 @@ def run(
                 "data": data or (),
                 "timeout": timeout,
                 "cluster": cluster,
+                "force": force,
             }
             chosen = {"constants": options.constant_settings(constants or ()), "device": ",".join(devices or ())}
             print(api.Program(sources).save_run(save, **given, **chosen), end="")  # type: ignore[arg-type]

@@ -1,14 +1,16 @@
 """The commands that judge ports."""
 
+import io
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
 
-from porting_kit import api
+from porting_kit import api, outputs, resources
 from porting_kit.backends.base import DEFAULT_TIMEOUT
 from porting_kit.cli.common import (
     Arch,
@@ -17,18 +19,20 @@ from porting_kit.cli.common import (
     Defines,
     Devices,
     FilesAndArgs,
+    Force,
     Include,
     Settings,
     Standard,
     Stdin,
     Timeout,
     divided,
+    output_option,
     reporting_errors,
     say,
 )
 from porting_kit.compare.findings import Findings
 from porting_kit.errors import InputError
-from porting_kit.verify import options, watching
+from porting_kit.verify import inputs, options, watching
 from porting_kit.verify.data import read_input
 from porting_kit.view import terminal, wording
 
@@ -59,13 +63,19 @@ class _VerdictWatcher(watching.Watcher):
                 )
 
 
+def _assembly_output(folder: Path, architecture: str) -> outputs.Output:
+    suffix = "ptx" if resources.dialect_for(architecture) == "cuda" else "s"
+    return outputs.Output(folder / f"{architecture}.{suffix}", "an assembly listing")
+
+
 def verify(
     words: FilesAndArgs,
     to: _Targets = "hip,sycl",
     hip: Annotated[Path | None, typer.Option(help="Judge this HIP port instead of a generated one.")] = None,
     sycl: Annotated[Path | None, typer.Option(help="Judge this SYCL port instead of a generated one.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
-    html: Annotated[Path | None, typer.Option(help="Also write the report as one page.")] = None,
+    html: Annotated[str | None, output_option("Also write the report as one page.")] = None,
+    force: Force = False,
     rtol: _Rtol = None,
     atol: _Atol = None,
     ignore: _Ignore = None,
@@ -91,6 +101,15 @@ def verify(
     with reporting_errors(), watching.watched_by(_VerdictWatcher()):
         files, args = divided(words)
         program = api.load(*files, include=include or (), defines=defines or (), std=std)
+        sources, read = program._parsed.sources, outputs.Inputs()
+        page_name = f"{Path(sources.main.name).stem}.html"
+        pages = [] if html is None else [outputs.Output(outputs.file_path(html, page_name), "a report")]
+        listings = {name: _assembly_output(assembly, name) for name in resources.architectures(arch) if assembly}
+        if pages or listings:
+            own_ports = [file for port in (hip, sycl) if port for file in inputs.of_own_port(port)]
+            others = [stdin, against and against.expanduser(), *own_ports, *inputs.databases(files)]
+            read = inputs.of_run(sources, args, data or (), others)
+            outputs.check([*pages, *listings.values()], read, force)
         report = program.verify(
             to=to,
             hip=hip,
@@ -122,12 +141,13 @@ def verify(
             terminal.print_report(
                 Console(highlight=False, width=None if sys.stdout.isatty() else 160), report.to_dict()
             )
-        for name, text in report.assembly.items() if assembly else ():
-            assert assembly
-            assembly.mkdir(parents=True, exist_ok=True)
-            (assembly / f"{name}.{'ptx' if name.startswith('sm_') else 's'}").write_text(text, "utf-8", "replace")
-        if html:
-            html.write_text(report.to_html(), encoding="utf-8")
+        finished = [replace(page, contents=report.to_html().encode()) for page in pages]
+        finished += [
+            replace(listing, contents=report.assembly[name].encode(errors="replace"))
+            for name, listing in listings.items()
+            if name in report.assembly
+        ]
+        outputs.write(finished, read, force)
     raise typer.Exit(0 if report.ok else 1 if "different" in report.verdicts.values() else 2)
 
 
@@ -141,7 +161,8 @@ def sweep(
         list[str] | None, typer.Option(help="A device to sweep on, as for --device. Repeat it for several.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the table as JSON.")] = False,
-    plot: Annotated[Path | None, typer.Option(help="Write the plot here, as .png, .svg or .pdf.")] = None,
+    plot: Annotated[str | None, output_option("Write the plot here, as .png, .svg or .pdf.")] = None,
+    force: Force = False,
     rtol: _Rtol = None,
     atol: _Atol = None,
     ignore: _Ignore = None,
@@ -158,14 +179,21 @@ def sweep(
 ) -> None:
     """Verify and time every combination of some settings. Exits 1 if a port differs, and 2 if no point is valid."""
     with reporting_errors():
-        if plot and plot.suffix not in {".png", ".svg", ".pdf"}:
-            raise InputError(f"{plot}: a plot is written as .png, .svg or .pdf")
         files, args = divided(words)
         grid = {
             name: [each for each in values.split(",") if each]
             for name, _, values in (each.partition("=") for each in vary)
         }
-        result = api.load(*files, include=include or (), defines=defines or (), std=std).sweep(
+        program = api.load(*files, include=include or (), defines=defines or (), std=std)
+        if plot is not None:
+            sources = program._parsed.sources
+            picture = outputs.Output(outputs.file_path(plot, f"{Path(sources.main.name).stem}.png"), "a sweep's plot")
+            if picture.path.suffix not in {".png", ".svg", ".pdf"} and not outputs.is_stream(picture.path):
+                raise InputError(f"{plot}: a plot is written as .png, .svg or .pdf")
+            every_argument = [*args, *(word for value in grid.get("args", ()) for word in value.split())]
+            read = inputs.of_run(sources, every_argument, data or (), [stdin, *inputs.databases(files)])
+            outputs.check([picture], read, force)
+        result = program.sweep(
             grid,
             on=on or (),
             to=to,
@@ -182,7 +210,8 @@ def sweep(
             flops=options.count_settings(flops or ()),
         )
         print(result.table.to_json(orient="records", indent=1) if as_json else terminal.printable(repr(result)))
-        if plot:
-            result.plot().savefig(plot)
+        if plot is not None:
+            result.plot().savefig(drawn := io.BytesIO(), format=picture.path.suffix[1:] or "png")
+            outputs.write([replace(picture, contents=drawn.getvalue())], read, force)
     verdicts = set(result.table["verdict"])
     raise typer.Exit(1 if "different" in verdicts else 0 if verdicts & {"identical", "close"} else 2)

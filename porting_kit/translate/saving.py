@@ -1,12 +1,16 @@
-"""Writes a port's files, and never over the original's."""
+"""Lays out a port's files in the folder that the user chose."""
 
 import os
+import posixpath
+from collections.abc import Sequence
 from pathlib import Path
 
-from porting_kit.errors import InputError
-from porting_kit.source.files import Sources
+from porting_kit import outputs
+from porting_kit.source.files import SourceFile, Sources, absolute
 from porting_kit.translate import cmake
 from porting_kit.translate.port import Port
+
+_EXTERNAL = "external"
 
 
 def changed_files(port: Port, original: Sources) -> list[str]:
@@ -16,32 +20,76 @@ def changed_files(port: Port, original: Sources) -> list[str]:
     ]
 
 
-def save(port: Port, original: Sources, to: Path) -> None:
-    """`to` is the main file, or a folder for it. The other files keep their paths from there."""
-    main = to / port.sources.main.name if to.is_dir() else to
-    planned, changed = {main: port.code}, changed_files(port, original)
-    for file in port.sources.files[1:]:
-        if file.name in changed or not (main.parent / file.name).exists():
-            planned[main.parent / file.name] = file.text
-    _write(planned, original)
+def on_disk(sources: Sources) -> list[Path]:
+    return [absolute(sources.home / file.name) for file in sources.files if file.name not in sources.supplied]
 
 
-def export(port: Port, original: Sources, folder: Path) -> None:
-    """A file that is there already may hold the user's edits, so it must have the very text that is to be written."""
-    planned = {folder / port.sources.folder / name: text for name, text in port.files.items()}
-    planned[folder / "CMakeLists.txt"] = cmake.project(port, original.main.name)
-    for path, text in planned.items():
-        if path.exists() and path.read_bytes() != text.encode(errors="surrogateescape"):
-            raise InputError(f"{os.path.normpath(path)} is there already, with other text. Export to another folder")
-    _write(planned, original)
+def save(port: Port, original: Sources, main: Path, force: bool, other_inputs: Sequence[Path] = ()) -> None:
+    """The other files keep their paths from `main`, unless those lead out of its folder. A stream gets `main` alone."""
+    sources = port.sources
+    stays_in_place = outputs.is_stream(main) or (
+        os.path.realpath(main.parent) == os.path.realpath(original.home)
+        and not any(map(_is_outside, changed_files(port, original)))
+    )
+    files = sources.files if stays_in_place else _self_contained(sources)
+    planned = [(main, files[0])]
+    if not outputs.is_stream(main):
+        planned += [(main.parent / file.name, file) for file in files[1:]]
+    _write(planned, _owner(port, original, main), original, force, other_inputs)
 
 
-def _write(planned: dict[Path, str], original: Sources) -> None:
-    protected = {(original.home / file.name).resolve() for file in original.files if file.name not in original.supplied}
-    for path in planned:
-        if path.resolve() in protected:
-            raise InputError(f"the port would overwrite the original {path}. Write it to another folder")
-    for path, text in planned.items():
-        path = Path(os.path.normpath(path))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", errors="surrogateescape")
+def export(port: Port, original: Sources, folder: Path, force: bool) -> None:
+    planned = [
+        (folder / posixpath.normpath(posixpath.join(port.sources.folder, file.name)), file)
+        for file in port.sources.files
+    ]
+    planned.append((folder / "CMakeLists.txt", SourceFile("CMakeLists.txt", cmake.project(port, original.main.name))))
+    _write(planned, _owner(port, original, folder / port.sources.main.name), original, force)
+
+
+def _owner(port: Port, original: Sources, main: Path) -> str:
+    source = os.path.realpath(original.home / original.main.name)
+    return f"the {port.dialect.upper()} port of {source} ({os.path.realpath(main)})"
+
+
+def _write(
+    planned: list[tuple[Path, SourceFile]],
+    owner: str,
+    original: Sources,
+    force: bool,
+    other_inputs: Sequence[Path] = (),
+) -> None:
+    # A port that lies beside its CUDA uses the untranslated files where they are.
+    wanted = [
+        outputs.Output(path, owner, file.text.encode(errors="surrogateescape"), shareable=index > 0)
+        for index, (path, file) in enumerate(planned)
+        if not (file in original.files[1:] and outputs.is_among(path, [absolute(original.home / file.name)]))
+    ]
+    outputs.write(wanted, outputs.Inputs([*on_disk(original), *other_inputs]), force)
+
+
+def _is_outside(name: str) -> bool:
+    return name.startswith("../")
+
+
+def _self_contained(sources: Sources) -> tuple[SourceFile, ...]:
+    """Moves the files that are reached through `../` into one subfolder, and makes each local #include relative."""
+    subfolder = _EXTERNAL
+    while any(file.name.partition("/")[0] == subfolder for file in sources.files):
+        subfolder += "_"
+    places = {file.name: posixpath.normpath(posixpath.join("/", sources.folder, file.name)) for file in sources.files}
+    root = posixpath.commonpath([posixpath.dirname(place) for place in places.values()])
+    names = {
+        name: posixpath.join(subfolder, posixpath.relpath(place, root)) if _is_outside(name) else name
+        for name, place in places.items()
+    }
+
+    def moved(file: SourceFile) -> SourceFile:
+        text = file.text
+        for header in reversed(file.headers):
+            if included := sources.resolve(header):
+                path = posixpath.relpath(f"/{names[included.name]}", posixpath.dirname(f"/{names[file.name]}"))
+                text = f'{text[: header.start]}"{path}"{text[header.end :]}'
+        return SourceFile(names[file.name], text)
+
+    return tuple(map(moved, sources.files))

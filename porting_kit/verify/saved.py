@@ -5,23 +5,25 @@ It is a zip archive: `run.json`, and each distinct run of bytes under its SHA-25
 
 import contextlib
 import hashlib
+import os
 import shutil
 import tempfile
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from porting_kit import settings
+from porting_kit import outputs, settings
 from porting_kit.backends.base import Invocation
 from porting_kit.compare.findings import Platform
 from porting_kit.errors import InputError
 from porting_kit.recording.journal import Run
 from porting_kit.source.files import Sources
+from porting_kit.toolchains import cache
 from porting_kit.verify.data import named_absolutely
 from porting_kit.verify.runs import OriginalRuns
 
@@ -29,6 +31,7 @@ FORMAT_VERSION = 1
 
 _INDEX = "run.json"
 _MOST_INDEX_BYTES = 1 << 30
+_DAMAGED = (zipfile.BadZipFile, zlib.error, RuntimeError, KeyError, EOFError, ValueError, msgspec.DecodeError)
 
 
 @dataclass(frozen=True)
@@ -57,17 +60,14 @@ def of(sources: Sources, invocation: Invocation, platform: Platform, runs: Origi
     )
 
 
-def check_target(path: Path) -> None:
-    if not path.absolute().parent.is_dir():
-        raise InputError(f"{path.parent}: no such folder")
-    if path.exists() and (path.is_dir() or (path.stat().st_size and not zipfile.is_zipfile(path))):
-        raise InputError(f"{path} exists and is no saved run, so it is not replaced")
+def output(given: str | os.PathLike[str], sources: Sources) -> outputs.Output:
+    path = outputs.file_path(given, f"{Path(sources.main.name).stem}.run")
+    return outputs.Output(path, "a saved run", is_ours=_is_saved_run)
 
 
-def write(saved: SavedRun, path: Path) -> None:
-    """An earlier file is replaced only by a whole one."""
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        with zipfile.ZipFile(Path(folder, "run"), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+def write(saved: SavedRun, target: outputs.Output, inputs: outputs.Inputs, force: bool) -> None:
+    with cache.scratch() as folder:
+        with zipfile.ZipFile(folder / "run", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
             def store(array: Any) -> str:
                 if (name := hashlib.sha256(array).hexdigest()) not in archive.NameToInfo:
@@ -75,15 +75,25 @@ def write(saved: SavedRun, path: Path) -> None:
                 return name
 
             archive.writestr(_INDEX, msgspec.json.encode(saved, enc_hook=store, order="deterministic"))
-        Path(folder, "run").replace(path)
+        outputs.write([replace(target, contents=folder / "run")], inputs, force)
+
+
+def _is_saved_run(path: Path) -> bool:
+    """Whole, and with nothing added. Saved runs travel between machines, so no record may know of this one."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _, buffers = _decode(archive, path)
+            return sorted(archive.namelist()) == sorted([_INDEX, *buffers])
+    except _DAMAGED:
+        return False
 
 
 def read(path: Path, sources: Sources, invocation: Invocation) -> SavedRun:
     """Raises InputError unless it is of this source and this input."""
     try:
         with zipfile.ZipFile(path) as archive:
-            saved = _decode(archive, path)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, KeyError, EOFError, ValueError, msgspec.DecodeError) as error:
+            saved, _ = _decode(archive, path)
+    except _DAMAGED as error:
         if isinstance(error, InputError):
             raise
         raise InputError(f"{path} is not a saved run, or is damaged: {error}") from None
@@ -101,7 +111,8 @@ def read(path: Path, sources: Sources, invocation: Invocation) -> SavedRun:
     return saved
 
 
-def _decode(archive: zipfile.ZipFile, path: Path) -> SavedRun:
+def _decode(archive: zipfile.ZipFile, path: Path) -> tuple[SavedRun, list[str]]:
+    """With the names of the members that hold its buffers."""
     if archive.getinfo(_INDEX).file_size > _MOST_INDEX_BYTES or (
         sum(each.file_size for each in archive.infolist()) > 4 * settings.record_limit()
     ):
@@ -129,7 +140,7 @@ def _decode(archive: zipfile.ZipFile, path: Path) -> SavedRun:
         whole = run.ended and not run.gaps and not run.faults
         if whole and any(each.contents is None or len(each.contents) != each.size for each in run.allocations):
             raise ValueError("a buffer has the wrong size")
-    return saved
+    return saved, list(unpacked)
 
 
 def _source_digest(sources: Sources) -> str:

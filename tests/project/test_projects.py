@@ -149,7 +149,7 @@ def test_the_stand_ins_serve_a_sample_and_a_book_example(run):
         assert "invalid argument" in run(book, dialect).stdout
 
 
-def test_export_overwrites_nothing_and_keeps_defines_as_text(copy, cli):
+def test_export_keeps_edits_and_keeps_defines_as_text(copy, cli):
     assert cli("export", ".", "--to", "hip", "-o", "port", "-D", 'NAME="${x}"').returncode == 0
     listing = (copy / "port/CMakeLists.txt").read_text()
     assert r'"NAME=\"\${x}\""' in listing and "lib/relax.hip PROPERTY LANGUAGE HIP" in listing

@@ -74,7 +74,7 @@ def test_a_run_of_something_else_is_refused(tmp_path):
     ]:
         with pytest.raises(pk.InputError, match=why):
             program.verify(**{"to": "hip", "against": STORED, "args": [0.5]} | options)
-    with pytest.raises(pk.InputError, match="is no saved run, so it is not replaced"):
+    with pytest.raises(pk.InputError, match="force=True"):
         program.save_run(tmp_path / "text", args=[0.5])
     with pytest.raises(pk.InputError, match="nothing was saved, since the original crashed"):
         program.save_run(tmp_path / "crash")
