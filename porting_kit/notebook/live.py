@@ -36,7 +36,7 @@ class CellOutput:
         self._shell, self._report, self._download = shell, _Slot(), _Slot()
         cell = getattr(shell, "parent_header", {}).get("metadata", {}).get("cellId")
         # One cell may verify several files.
-        owner = cell and f"{cell} {bench.describe()['line'] if bench.given.file else ''}"
+        owner = cell and f"{cell} {bench.line if bench.given.file else ''}"
         self.attempt = Attempt(bench, owner, lambda attempt: self._report.draw(attempt.bundle()), self._on_progress)
 
     def offer_widget(self) -> None:

@@ -3,9 +3,8 @@
 from IPython.core.error import UsageError
 from IPython.core.magic import Magics, line_cell_magic, magics_class
 
-from porting_kit.errors import PortingError
+from porting_kit.errors import PortingError, Stopped
 from porting_kit.notebook.live import CellOutput
-from porting_kit.verify import watching
 from porting_kit.workbench.bench import Bench
 from porting_kit.workbench.command import BadLine
 
@@ -15,6 +14,10 @@ class _Failure(PortingError):
 
     def _render_traceback_(self) -> list[str]:
         return str(self).split("\n")
+
+
+class RunStopped(_Failure):
+    """The workbench knows this error by its name, and takes it away when it has verified again."""
 
 
 @magics_class
@@ -36,11 +39,12 @@ class PortMagics(Magics):
             bench = Bench(line, cell)
             output = CellOutput(self.shell, bench)
             try:
-                with watching.watched_by(output.attempt):
-                    bench.verify(self.shell.user_ns)
+                output.attempt.run(self.shell.user_ns)
             finally:
                 output.offer_widget()
         except BadLine as error:
             raise UsageError(str(error)) from None
+        except Stopped as error:
+            raise RunStopped(str(error)) from None
         except (PortingError, OSError) as error:
             raise _Failure(str(error)) from None

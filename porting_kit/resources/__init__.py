@@ -9,10 +9,15 @@ _ARCHITECTURE = re.compile(r"sm_\d{2,3}[af]?|gfx[0-9a-f]{3,4}")
 
 
 def architectures(given: str | Sequence[str]) -> tuple[str, ...]:
-    words = [word.strip() for each in ([given] if isinstance(given, str) else given) for word in str(each).split(",")]
-    if unknown := [word for word in words if word and not _ARCHITECTURE.fullmatch(word)]:
+    """Commas or spaces part them."""
+    words = (given if isinstance(given, str) else " ".join(map(str, given))).replace(",", " ").split()
+    if unknown := [word for word in words if not is_architecture(word)]:
         raise InputError(f"{unknown[0]!r} is not an architecture. Give some such as sm_90,gfx942,gfx1100")
-    return tuple(dict.fromkeys(filter(None, words)))
+    return tuple(dict.fromkeys(words))
+
+
+def is_architecture(word: str) -> bool:
+    return bool(_ARCHITECTURE.fullmatch(word))
 
 
 def dialect_for(architecture: str) -> str:

@@ -17,7 +17,7 @@ _LONGEST_NAME = 200
 _NOT_DATA = ("/proc/", "/sys/", "/dev/")
 
 
-def collect(sources: Sources, args: Sequence[str], data: Paths) -> dict[str, bytes | None]:
+def locate(sources: Sources, args: Sequence[str], data: Paths) -> dict[str, Path | None]:
     """By path from the working folder. None stands for a folder, which a file that the program writes may need.
 
     `data` is always taken. So is what an argument or a string in the source names, from the current folder or else
@@ -36,7 +36,7 @@ def collect(sources: Sources, args: Sequence[str], data: Paths) -> dict[str, byt
     if sum(sizes.values()) > MOST_FILE_BYTES:
         largest = max(sizes, key=sizes.__getitem__)
         raise InputError(f"{largest}: the data files pass {MOST_FILE_BYTES >> 20} MB, so use this one's absolute path")
-    return {name: read_input(path) if path else None for name, path in found.items()}
+    return found
 
 
 def named_absolutely(sources: Sources, args: Sequence[str]) -> list[Path]:
@@ -91,4 +91,5 @@ def invocation_for(
     sources: Sources, args: Sequence[object], stdin: str | bytes, data: Sequence[str | Path], timeout: float
 ) -> Invocation:
     words, typed = program_arguments(args), stdin.encode() if isinstance(stdin, str) else stdin
-    return Invocation(words, typed, timeout, collect(sources, words, [data] if isinstance(data, str | Path) else data))
+    paths = locate(sources, words, [data] if isinstance(data, str | Path) else data)
+    return Invocation(words, typed, timeout, {name: read_input(path) if path else None for name, path in paths.items()})

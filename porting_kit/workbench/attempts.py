@@ -4,13 +4,15 @@ import contextlib
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
+
+from IPython.core.getipython import get_ipython
 
 from porting_kit.compare.findings import Findings
 from porting_kit.errors import PortingError
 from porting_kit.monitor import Monitor, Progress
-from porting_kit.verify.watching import Watcher
+from porting_kit.verify.watching import Watcher, watched_by
 from porting_kit.view import report
 from porting_kit.view.plain import plain
 from porting_kit.view.report import MIME_TYPE, Report
@@ -29,7 +31,10 @@ class Forgotten(PortingError):
 
 
 class Attempt(Watcher):
-    """One verification. It takes the place of any earlier one with the same `owner`, such as a cell."""
+    """One verification. It takes the place of any earlier one with the same `owner`, such as a cell.
+
+    `replaces` holds the ids of those, since a page that is loaded anew knows only the run that was last saved.
+    """
 
     def __init__(
         self,
@@ -37,19 +42,30 @@ class Attempt(Watcher):
         owner: str | None,
         on_change: Callable[["Attempt"], None],
         on_progress: Callable[[Progress], None] = lambda progress: None,
+        replaces: str | None = None,
     ) -> None:
         super().__init__()
         self.id, self.bench = uuid.uuid4().hex, bench
         self.owner = owner or self.id
         self.findings: Findings | None = None
-        self.stop = threading.Event()
+        self.stop, self.ended = threading.Event(), threading.Event()
+        self.replaces = {replaces} if replaces else set()
         self._on_change, self._on_progress, self._progressed = on_change, on_progress, 0.0
         with _lock:
             if earlier := _kept.pop(self.owner, None):
                 earlier.stop.set()
+                self.replaces |= {earlier.id, *earlier.replaces}
             _kept[self.owner] = self
-            if len(_kept) > _MOST_KEPT:
-                del _kept[next(iter(_kept))]
+            for owner in [owner for owner, kept in _kept.items() if kept.ended.is_set()][:-_MOST_KEPT]:
+                del _kept[owner]
+
+    def run(self, namespace: MutableMapping[str, Any]) -> None:
+        assert self.bench
+        try:
+            with watched_by(self):
+                self.bench.verify(namespace)
+        finally:
+            self.ended.set()
 
     def show(self, findings: Findings) -> None:
         self.findings = findings
@@ -69,8 +85,13 @@ class Attempt(Watcher):
         bundle[MIME_TYPE] |= self._links()
         return bundle
 
+    def origin(self) -> Any:
+        assert self.bench
+        shell = get_ipython()
+        return plain(self.bench.describe(shell.starting_dir if shell else self.bench.working_folder))
+
     def _links(self) -> dict[str, Any]:
-        return {"run": self.id} | ({"bench": plain(self.bench.describe())} if self.bench else {})
+        return {"run": self.id} | ({"bench": self.origin()} if self.bench else {})
 
     def _progress(self, progress: Progress) -> None:
         if progress.finished or time.monotonic() - self._progressed > _PROGRESS_SECONDS:
@@ -80,7 +101,14 @@ class Attempt(Watcher):
 
 def find(run: str | None) -> Attempt | None:
     with _lock:
-        return next((each for each in _kept.values() if each.id == run), None)
+        return next((attempt for attempt in _kept.values() if attempt.id == run), None)
+
+
+def latest(run: str | None, cell: str) -> Attempt | None:
+    """That run, or the one in its place. A copied cell's report names the same run as the original's."""
+    with _lock:
+        of_cell = [attempt for attempt in _kept.values() if attempt.owner.startswith(cell)]
+    return next((attempt for attempt in of_cell if run == attempt.id or run in attempt.replaces), None)
 
 
 def findings_of(run: str) -> Findings:

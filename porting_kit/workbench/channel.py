@@ -4,14 +4,12 @@ A request is `{ticket, type, ...}`. It gets any number of `{ticket, update}`, an
 `{ticket, error}`. extension/src/model/channel.ts has the types.
 """
 
-import shlex
+import socket
 import threading
-import traceback
 import uuid
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 
@@ -19,21 +17,19 @@ from porting_kit.compare.findings import Findings, rejudged
 from porting_kit.compare.verdicts import Tolerance
 from porting_kit.errors import InputError, PortingError, Stopped
 from porting_kit.monitor import Monitor, Progress
-from porting_kit.verify import hardware, options, watching
+from porting_kit.verify import hardware, options
 from porting_kit.view import diagnostics, differences
 from porting_kit.view.plain import plain
 from porting_kit.view.report import Report
-from porting_kit.workbench import attempts, command
+from porting_kit.workbench import attempts, command, file_requests, interrupts, replies
 from porting_kit.workbench.attempts import Attempt
 from porting_kit.workbench.bench import Bench, Write
 from porting_kit.workbench.command import Controls
-from porting_kit.workbench.disk import ChangedOnDisk
-from porting_kit.workbench.port_files import PortFiles
+from porting_kit.workbench.replies import Message
 
-Message = dict[str, Any]
 Send = Callable[[Message], None]
 
-_KINDS: dict[type, str] = {ChangedOnDisk: "changed-on-disk", Stopped: "stopped", attempts.Forgotten: "forgotten"}
+_FOLLOW_SECONDS = 0.2
 
 
 class Channel:
@@ -44,23 +40,16 @@ class Channel:
         threading.Thread(target=self._answer, args=(request,), daemon=True).start()
 
     def _answer(self, request: Message) -> None:
-        def send(**reply: object) -> None:
-            self._send({"ticket": request["ticket"], **reply})
+        def update(news: Message) -> None:
+            self._send({"ticket": request["ticket"], "update": news})
 
-        handlers = {"open": self._open, "save": self._save, "verify": self._verify, "stop": self._stop}
+        handlers = {"read": self._read, "save": self._save, "verify": self._verify, "stop": self._stop}
+        handlers |= {"locate": self._locate, "follow": self._follow}
         handlers |= {"judge": self._judge, "map": self._map, "devices": self._devices}
-        try:
-            send(result=handlers[request["type"]](request, lambda update: send(update=update)))
-        except (PortingError, OSError) as error:
-            send(error=plain({"message": str(error), "kind": _KINDS.get(type(error))}))
-        except Exception:  # the view must not be left waiting
-            send(error=plain({"message": f"porting-kit failed:\n{traceback.format_exc()}", "kind": None}))
+        self._send({"ticket": request["ticket"]} | replies.reply(lambda: handlers[request["type"]](request, update)))
 
-    def _open(self, request: Message, _: Send) -> Message:
-        """The controls that a file's tab last ran with."""
-        line = command.unexpanded(shlex.quote(f"./{request['file']}"))
-        stored = PortFiles(Path(request["file"])).controls
-        return {"line": line, "controls": asdict(Controls()) | stored}
+    def _read(self, request: Message, _: Send) -> Message:
+        return file_requests.read(request, Path(self._shell.starting_dir))
 
     def _save(self, request: Message, _: Send) -> Message:
         return {"stamp": self._bench(request["source"]).save(Write(**request["write"]))}
@@ -69,21 +58,39 @@ class Channel:
         def on_progress(progress: Progress) -> None:
             update({"download": None if progress.finished else asdict(progress)})
 
-        source, controls = request["source"], request["controls"]
+        source, controls, run = request["source"], request["controls"], request["run"]
         source = self._with_controls(source, controls) if controls else source
-        bench, earlier = self._bench(source), attempts.find(request["run"])
-        owner = _owner(earlier, source)
-        attempt = Attempt(bench, owner, lambda now: update({"report": now.data()}), on_progress)
+        owner = _owner(run, source)
+        attempt = Attempt(self._bench(source), owner, lambda now: update({"report": now.data()}), on_progress, run)
         update({"line": source["line"], "run": attempt.id})
         try:
-            with watching.watched_by(attempt):
-                bench.verify(self._shell.user_ns)
+            with interrupts.setting(attempt.stop):
+                attempt.run(self._shell.user_ns)
         except PortingError as error:
             if attempt.findings is None and not isinstance(error, Stopped):
                 failure = {"message": str(error), "diagnostics": diagnostics.located("cuda", str(error))}
-                return {"failure": plain(failure | {"file": bench.main_file(), "bench": bench.describe()})}
+                return {"failure": plain(failure) | {"controls": attempt.origin()["controls"]}}
             if attempt.findings is None or not isinstance(error, Stopped):
                 raise
+        return {"bundle": attempt.bundle()}
+
+    def _locate(self, request: Message, _: Send) -> Message:
+        """Where a report's files are, and whether its run, or one in its place, is still going."""
+        latest = attempts.latest(request["run"], request["cell"])
+        if not latest or not latest.bench:
+            return {"live": None, "latest": None, "running": False}
+        live = {"folder": str(latest.bench.working_folder), "host": socket.gethostname()}
+        return {"live": live, "latest": latest.id, "running": not latest.ended.is_set()}
+
+    def _follow(self, request: Message, update: Send) -> Message:
+        """Reports on a run that another page, or an earlier load of this one, has started."""
+        attempt, shown = attempts.find(request["run"]), None
+        while attempt and not attempt.ended.wait(_FOLLOW_SECONDS):
+            if attempt.findings is not shown:
+                shown = attempt.findings
+                update({"report": attempt.data()})
+        if not attempt or attempt.findings is None:
+            raise Stopped("stopped")
         return {"bundle": attempt.bundle()}
 
     def _stop(self, request: Message, _: Send) -> Message:
@@ -100,8 +107,9 @@ class Channel:
             bench = earlier.bench.with_tolerance(**tolerances)
             current = asdict(command.controls_of(self._bench(request["source"]).given))
             line = self._with_controls(request["source"], current | tolerances)["line"]
-        attempt = Attempt(bench, _owner(earlier, request["source"]), lambda _: None)
+        attempt = Attempt(bench, _owner(request["run"], request["source"]), lambda _: None)
         attempt.show(judged)
+        attempt.ended.set()
         shown = self._shell.user_ns.get("_report")
         if isinstance(shown, Report) and shown._findings is findings:
             self._shell.user_ns["_report"] = Report(judged)
@@ -116,22 +124,20 @@ class Channel:
             return {"devices": hardware.table(found)}
 
     def _bench(self, source: Message) -> Bench:
-        line = source["line"].replace("{{", "{").replace("}}", "}")
-        if not source["in_tab"]:
-            line = self._shell.var_expand(source["line"])
-        return Bench(line, source["body"], source["in_tab"])
+        variables = {} if source["in_tab"] else self._shell.user_ns
+        return Bench(command.expanded(source["line"], variables), source["body"], source["in_tab"])
 
     def _with_controls(self, source: Message, controls: Message) -> Message:
         old, new = command.controls_of(self._bench(source).given), Controls(**controls)
         return source | {"line": command.with_controls(source["line"], old, new)}
 
 
-def _owner(earlier: Attempt | None, source: Message | None) -> str | None:
-    """A copied cell's report names the same run as the original's, and must not take its place."""
+def _owner(run: str | None, source: Message | None) -> str:
+    if source and source["in_tab"]:
+        return "tab"  # which has the kernel to itself
     cell = (source or {}).get("cell", "")
-    if earlier and earlier.owner.startswith(cell):
-        return earlier.owner
-    return f"{cell} {uuid.uuid4().hex}"
+    earlier = attempts.latest(run, cell)
+    return earlier.owner if earlier else f"{cell} {uuid.uuid4().hex}"
 
 
 def _tolerance(findings: Findings, request: Message) -> Tolerance:

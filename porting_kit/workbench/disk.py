@@ -1,13 +1,20 @@
-"""Writes a pane's text to its file, and never over a change that the user has not seen."""
+"""Tells when a file has changed, and writes a pane's text to it, never over a change that the user has not seen."""
 
 import codecs
+import functools
 import hashlib
 import os
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 from porting_kit.errors import InputError
+from porting_kit.source.files import read_text
+
+_STAMP_DIGITS = 16
+# Two writes this close together may leave a file with the same times.
+_CLOCK_TICK_NS = 2 * 10**9
 
 
 class ChangedOnDisk(InputError):
@@ -15,8 +22,36 @@ class ChangedOnDisk(InputError):
 
 
 def stamp(path: Path) -> str | None:
-    """Changes when the file does."""
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16] if path.is_file() else None
+    """Changes when the file does. None if there is no such file."""
+    try:
+        if not path.is_file():
+            return None
+        status = path.stat()
+        if time.time_ns() - status.st_ctime_ns < _CLOCK_TICK_NS:
+            return _digest(path)
+        return _remembered_digest(path.absolute(), status.st_ino, status.st_ctime_ns)
+    except FileNotFoundError:
+        return None
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:_STAMP_DIGITS]
+
+
+@functools.lru_cache(maxsize=8192)
+def _remembered_digest(path: Path, *_version: int) -> str:
+    """Views ask about every second, and a data file may be large."""
+    return _digest(path)
+
+
+def read(path: Path) -> tuple[str | None, str | None]:
+    """A source file's stamp, and the text that has this stamp."""
+    while (before := stamp(path)) is not None:
+        text = read_text(path)
+        if stamp(path) == before:
+            return before, text
+    return None, None
 
 
 def require_unchanged(path: Path, seen: str | None) -> None:
@@ -24,8 +59,11 @@ def require_unchanged(path: Path, seen: str | None) -> None:
         raise ChangedOnDisk(f"{path} on disk is not the text that you edited here.")
 
 
-def write(path: Path, text: str) -> None:
-    """Keeps the file's BOM and line ends. A line that was not edited keeps its bytes, which JSON may have lost."""
+def write(path: Path, text: str) -> str:
+    """Keeps the file's BOM and line ends, and returns its new stamp.
+
+    A line that was not edited keeps its bytes, which JSON may have lost.
+    """
     path = path.resolve()
     old = path.read_bytes() if path.is_file() else b""
     bom = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
@@ -37,6 +75,7 @@ def write(path: Path, text: str) -> None:
         path.write_bytes(new)
     elif new != old:
         _replace(path, new)
+    return hashlib.sha256(new).hexdigest()[:_STAMP_DIGITS]
 
 
 def _replace(path: Path, contents: bytes) -> None:

@@ -4,13 +4,20 @@ A hidden record holds the translation that each file was made from. That tells a
 is the base of a merge. docs/workbench.md gives its format.
 """
 
+import contextlib
+import copy
 import json
 import os
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import filelock
+
+from porting_kit import settings
 from porting_kit.errors import InputError
-from porting_kit.source.files import Sources, read_text
+from porting_kit.source.files import Sources
 from porting_kit.translate import merging, saving
 from porting_kit.translate.merging import Edit
 from porting_kit.translate.port import Port, all_names, port_name
@@ -19,11 +26,27 @@ from porting_kit.workbench import disk
 _FORMAT = 1
 
 
+@dataclass(frozen=True)
+class Stamps:
+    """Of a port's file as it was read, and as it was left."""
+
+    before: str | None
+    after: str | None
+
+
+@contextlib.contextmanager
+def locked() -> Iterator[None]:
+    """Hold this while a PortFiles is in use: the Jupyter server and any kernel may each change the record."""
+    with filelock.FileLock(settings.cache_folder() / "port-files.lock"):
+        yield
+
+
 class PortFiles:
     def __init__(self, cuda: Path) -> None:
-        self._cuda = cuda
-        self._path = cuda.with_name(f".{cuda.name}.ports.json")
-        self._record = _read_record(self._path)
+        self.cuda = cuda
+        self.record_path = cuda.with_name(f".{cuda.name}.ports.json")
+        self._record = _read_record(self.record_path)
+        self.stamps: dict[Path, Stamps] = {}  # of the files that `port` has read
 
     @property
     def controls(self) -> dict[str, Any]:
@@ -32,22 +55,34 @@ class PortFiles:
 
     def keep_controls(self, controls: dict[str, Any]) -> None:
         self._record["controls"] = controls
-        self._save()
+        if self._is_writable():
+            self._save()
 
     def path(self, dialect: str, name: str, original: Sources) -> Path:
         """Translated headers have the names of the CUDA's, so they and the file that includes them need a folder."""
         folder = self._entry(dialect)["folder"]
-        if folder is None and name == port_name(self._cuda.name, dialect):
-            return self._cuda.with_name(name)
-        root = self._cuda.with_name(f"{self._cuda.stem}-{dialect}")
-        return Path(os.path.normpath(root / (folder or original.folder) / name))
+        if folder is None and name == port_name(self.cuda.name, dialect):
+            return self.cuda.with_name(name)
+        return Path(os.path.normpath(self.root(dialect) / (folder or original.folder) / name))
+
+    def root(self, dialect: str) -> Path:
+        """The port's folder, if it comes to need one."""
+        return self.cuda.with_name(f"{self.cuda.stem}-{dialect}")
+
+    def main_path(self, dialect: str) -> Path:
+        name, folder = port_name(self.cuda.name, dialect), self._entry(dialect)["folder"]
+        return self.cuda.with_name(name) if folder is None else self.root(dialect) / folder / name
+
+    def bases(self, dialect: str) -> dict[str, str]:
+        """By file, the translation that it was made from."""
+        return dict(self._entry(dialect)["bases"])
 
     def has_folder(self, dialect: str) -> bool:
         return self._entry(dialect)["folder"] is not None
 
     def make_room(self, dialect: str, original: Sources, needs_folder: bool) -> None:
         """Moves the saved files if the port comes to need a folder, or a deeper one. The user's own port stays."""
-        entry, main = self._entry(dialect), port_name(self._cuda.name, dialect)
+        entry, main = self._entry(dialect), port_name(self.cuda.name, dialect)
         is_own = main not in entry["bases"] and self.path(dialect, main, original).exists()
         needs_folder = needs_folder or self.has_folder(dialect) or bool(entry["bases"].keys() - {main})
         if is_own or not needs_folder or entry["folder"] == original.folder:
@@ -71,14 +106,16 @@ class PortFiles:
         """
         dialect, main = generated.dialect, generated.sources.main.name
         bases: dict[str, str] = self._entry(dialect)["bases"]
-        writing = (create or bool(bases)) and os.access(self._cuda.parent, os.W_OK)
-        if (there := self.path(dialect, main, original)).exists() and read_text(there) == generated.code and writing:
+        writing = (create or bool(bases)) and self._is_writable()
+        if writing and disk.read(self.main_path(dialect))[1] == generated.code:
             bases[main] = generated.code
         self.make_room(dialect, original, bool(saving.changed_files(generated, original)))
         paths = {name: self.path(dialect, name, original) for name in generated.files}
         if not self.has_folder(dialect):
             paths = {main: paths[main]}
-        texts = {name: read_text(path) for name, path in paths.items() if path.exists()}
+        found = {name: disk.read(path) for name, path in paths.items()}
+        self.stamps |= {paths[name]: Stamps(stamp, stamp) for name, (stamp, _) in found.items()}
+        texts = {name: text for name, (_, text) in found.items() if text is not None}
         known = {name: text for name, text in texts.items() if text == generated.files[name]} | bases
         if main in texts and main not in known:
             return paths[main]
@@ -88,11 +125,21 @@ class PortFiles:
         port = merging.edited(generated, edits)
         if writing:
             for name, path in paths.items():
-                if (name in known or name not in texts) and not merging.has_conflict(port.files[name]):
-                    disk.write(path, port.files[name])
+                before = self.stamps[path].before
+                is_ours = (name in known or name not in texts) and disk.stamp(path) == before
+                if is_ours and not merging.has_conflict(port.files[name]):
+                    self.stamps[path] = Stamps(before, disk.write(path, port.files[name]))
                     bases[name] = generated.files[name]
             self._save()
         return port
+
+    def copy_record_to(self, other: "PortFiles") -> None:
+        """For the same program under another name."""
+        other._record = copy.deepcopy(self._record)
+        for dialect, entry in other._record["ports"].items():
+            if (base := entry["bases"].pop(port_name(self.cuda.name, dialect), None)) is not None:
+                entry["bases"][port_name(other.cuda.name, dialect)] = base
+        other._save()
 
     def record_base(self, dialect: str, name: str, base: str) -> None:
         self._entry(dialect)["bases"][name] = base
@@ -102,10 +149,14 @@ class PortFiles:
         entry: dict[str, Any] = self._record["ports"].setdefault(dialect, {"folder": None, "bases": {}})
         return entry
 
+    def _is_writable(self) -> bool:
+        """A file that was renamed during its translation must not get ports under its old name."""
+        return self.cuda.exists() and os.access(self.cuda.parent, os.W_OK)
+
     def _save(self) -> None:
         ports = {dialect: entry for dialect, entry in self._record["ports"].items() if entry["bases"]}
-        if (ports or any(self.controls.values()) or self._path.exists()) and os.access(self._cuda.parent, os.W_OK):
-            disk.write(self._path, json.dumps(self._record | {"ports": ports}, indent=1) + "\n")
+        if (ports or any(self.controls.values()) or self.record_path.exists()) and os.access(self.cuda.parent, os.W_OK):
+            disk.write(self.record_path, json.dumps(self._record | {"ports": ports}, indent=1) + "\n")
 
 
 def _read_record(path: Path) -> dict[str, Any]:
