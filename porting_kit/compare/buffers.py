@@ -28,7 +28,7 @@ class BufferResult:
     wrong: int = 0
     max_abs: float = 0.0
     max_rel: float = 0.0
-    max_ulp: int = 0
+    max_ulp: float = 0
     detail: str = ""
 
 

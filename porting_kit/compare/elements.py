@@ -64,6 +64,10 @@ class Element:
     peak: float = 0.0
     standard_order: tuple[int, ...] = ()
 
+    @property
+    def holds_floats(self) -> bool:
+        return any(leaf.dtype.kind == "f" or leaf.bfloat for leaf in self.leaves)
+
     def view(self, data: Bytes, leaf: Leaf) -> NDArray[Any]:
         """`leaf` of every whole element in `data`, one row each."""
         shape, strides = (len(data) // self.size, *leaf.shape), (self.size, *leaf.strides)

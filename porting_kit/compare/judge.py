@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from porting_kit.compare.answers import Answer
 from porting_kit.compare.buffers import TOO_WIDE, BufferResult, Comparison, judge_buffer
 from porting_kit.compare.multisets import Keys, pairing
 from porting_kit.compare.numbers import SURE, Check, carry_on, peak_of
 from porting_kit.compare.outputs import Outputs, pair_allocations
 from porting_kit.compare.reference import Reference, misbehaviour, shortcoming
 from porting_kit.compare.verdicts import Tolerance, Verdict, worst
-from porting_kit.recording.journal import Allocation, Bytes, Run
+from porting_kit.recording.journal import Allocation, Run
 
 ROUGH = "roughly-relayed"  # the mention of a run in which a library call agreed only beside its largest result
 _AGREED = frozenset({"identical", "close"})
@@ -29,8 +30,8 @@ class Unfused:
 class Judgement:
     """`run` is the one that the verdict rests on, and `outputs` its buffers by their names in the original.
 
-    `comparisons` are behind the rows of `buffers`. `runs`, `unfused` and `relayed` of a port, or `answers` of a
-    function, are all that is needed to judge again. evidence.py fills in `maps` and `stdout_diff`.
+    `comparisons` are behind the rows of `buffers`. `answers` are a function's, kept for judging again. evidence.py
+    fills in `maps` and `stdout_diff`.
     """
 
     verdict: Verdict
@@ -40,12 +41,12 @@ class Judgement:
     outputs: dict[str, Allocation] = field(default_factory=dict)
     comparisons: dict[str, Comparison] = field(default_factory=dict)
     stdout: Verdict | Literal["ignored"] = "inconclusive"
-    runs: tuple[Run, ...] = ()
-    answers: dict[str, Bytes] = field(default_factory=dict)
+    answers: dict[str, Answer] | None = None
     maps: dict[str, dict[str, Any]] = field(default_factory=dict)
     stdout_diff: dict[str, Any] | None = None
-    unfused: Unfused | None = None
-    relayed: tuple[Run, ...] = ()  # given the original's results after each library call; see verify/relay.py
+
+    def holds_floats(self, buffer: str) -> bool:
+        return buffer in self.comparisons and self.comparisons[buffer].expected.element.holds_floats
 
 
 def judge(
@@ -57,20 +58,19 @@ def judge(
     relayed: tuple[Run, ...] = (),
 ) -> Judgement:
     deciding = _decide(reference, runs, tolerance, check)
-    by_default = tolerance.rtol is None and tolerance.atol is None
-    if relayed and by_default and may_be_libraries(deciding):
+    if relayed and tolerance.is_default and may_be_libraries(deciding):
         helped = _decide(reference, relayed, tolerance, check)
         if helped.verdict in _AGREED:
             rough = any(ROUGH in each.mentions for each in relayed)
             deciding = _allowing_for_libraries(deciding, helped, reference, runs, tolerance, rough)
-    if unfused and by_default and may_be_fusion(deciding):
+    if unfused and tolerance.is_default and may_be_fusion(deciding):
         apart = _decide(unfused.reference, unfused.runs, tolerance, check)
         if apart.verdict in _AGREED:
             deciding = _allowing_for_fusion(
                 deciding, apart, _decide(reference, runs, replace(tolerance, rtol=SURE), check)
             )
     stdout = "ignored" if tolerance.ignores("stdout") else deciding.stdout
-    return replace(deciding, runs=tuple(runs), stdout=stdout, unfused=unfused, relayed=relayed)
+    return replace(deciding, stdout=stdout)
 
 
 def may_be_libraries(judgement: Judgement) -> bool:
@@ -108,7 +108,10 @@ def may_be_fusion(judgement: Judgement) -> bool:
     """Whether a port is different in every run, and only as rounding could make it: by little, or in few places."""
     different = [each for each in judgement.buffers if each.verdict == "different"]
     rounded = different or any(each.verdict == "close" for each in judgement.buffers)
-    slight = (each.wrong and (each.wrong <= each.values / 10 or 0 < each.max_rel < SURE) for each in different)
+    slight = (
+        row.wrong and (row.wrong <= row.values / 10 or (judgement.holds_floats(row.buffer) and row.max_rel < SURE))
+        for row in different
+    )
     return bool(_may_be_rounding(judgement) and rounded and all(slight))
 
 

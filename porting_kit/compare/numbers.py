@@ -68,7 +68,7 @@ class Differences:
 class Errors:
     """`changed` values differ in their bits, and `wrong` ones by more than is allowed, from `first` on.
 
-    `unsure` ones are within what is allowed, but so is an error of 0.1%.
+    `unsure` ones are within what is allowed, but so is an error of 0.1%. An integer's last place is 1.
     """
 
     compared: int = 0
@@ -77,7 +77,7 @@ class Errors:
     unsure: int = 0
     max_abs: float = 0.0
     max_rel: float = 0.0
-    max_ulp: int = 0
+    max_ulp: float = 0
     first: tuple[int, ...] | None = None
 
 
@@ -136,9 +136,9 @@ def measure(baseline: Baseline, actual: Array, tolerance: Tolerance, check: Chec
         errors.wrong += int(np.count_nonzero(found.wrong))
         errors.unsure += int(np.count_nonzero(found.unsure))
         errors.max_abs = max(errors.max_abs, float(found.distance.max()))
-        if found.ulps is not None:
-            errors.max_rel = max(errors.max_rel, float(found.relative.max()))
-            errors.max_ulp = max(errors.max_ulp, int(found.ulps.max()))
+        errors.max_rel = max(errors.max_rel, float(found.relative.max()))
+        ulps = found.distance if found.ulps is None else found.ulps
+        errors.max_ulp = max(errors.max_ulp, np.inf if found.non_finite.any() else int(ulps.max()))
         if errors.first is None and found.wrong.any():
             errors.first = tuple(map(int, np.unravel_index(found.places[found.wrong.argmax()], actual.shape)))
     return errors

@@ -35,6 +35,10 @@ class Tolerance:
     atol: float | None = None
     ignore: tuple[str, ...] = ()
 
+    @property
+    def is_default(self) -> bool:
+        return self.rtol is None and self.atol is None
+
     def relative(self, size: int) -> float:
         return DEFAULT_TOLERANCES[size] if self.rtol is None else self.rtol
 

@@ -1,5 +1,6 @@
 """All that is asked of one port that is different."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -79,8 +80,9 @@ class Inquiry:
 
     def _is_from_contraction(self, dialect: str, judgement: Judgement) -> bool:
         """It costs two builds, so it is tried only where all that is wrong is floats that were written."""
-        wrong = [judgement.comparisons[each.buffer] for each in judgement.buffers if each.wrong]
-        if not judgement.run or not wrong or not all(each.max_ulp for each in judgement.buffers if each.wrong):
+        wrong = [row for row in judgement.buffers if row.wrong]
+        rounded = (judgement.holds_floats(row.buffer) and math.isfinite(row.max_abs) for row in wrong)
+        if not judgement.run or not wrong or not all(rounded):
             return False
         original, port = (
             self.rebuild(name, replace(self.builds[name].sources, contracts=False)) for name in ("cuda", dialect)

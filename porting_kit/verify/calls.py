@@ -3,12 +3,13 @@
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from porting_kit.backends.base import Invocation, LoneKernel
+from porting_kit.compare.answers import Answer, WrongType, cast
 from porting_kit.compare.elements import NUMBER_TYPES
 from porting_kit.compare.judge import Judgement
 from porting_kit.compare.opinions import judge_answers
@@ -19,6 +20,7 @@ from porting_kit.recording.layout import SIGNATURE_KERNEL, DeviceCode
 from porting_kit.source.files import Sources
 from porting_kit.source.parse import Function, Parameter
 from porting_kit.verify import arguments, harness
+from porting_kit.verify.watched_arrays import Stores
 
 Shape = int | Sequence[int]
 
@@ -128,18 +130,20 @@ class KernelCall:
 
     def opinion(self, function: Callable[..., Any], reference: Reference, tolerance: Tolerance) -> Judgement:
         """Holds the original's results against those of `function`."""
-        if doubt := reference.doubt(tolerance):
-            return Judgement("inconclusive", doubt)
-        answers = {name: np.frombuffer(array.tobytes(), np.uint8) for name, array in self._ask(function).items()}
-        return judge_answers(reference, answers, tolerance)
+        return judge_answers(reference, None if reference.doubt(tolerance) else self._ask(function), tolerance)
 
-    def _ask(self, function: Callable[..., Any]) -> dict[str, Any]:
+    def _ask(self, function: Callable[..., Any]) -> dict[str, Answer]:
         arrays = self.arrays
-        copies = {first: self.values[first].copy() for first in set(arrays.values())}
-        answer = function(
-            *(copies[arrays[index]] if index in arrays else value for index, value in enumerate(self.values))
-        )
-        results = {self.names[index]: copy for index, copy in copies.items()}
+        copies = {first: Stores(np.array(self.values[first])) for first in sorted(set(arrays.values()))}
+        watched = {first: copy.watched() for first, copy in copies.items()}
+        try:
+            answer = function(
+                *(watched[arrays[index]] if index in arrays else value for index, value in enumerate(self.values))
+            )
+        except WrongType as error:
+            raise InputError(f"the function assigned something that {error}") from None
+        stores = {self.names[index]: copy for index, copy in copies.items()}
+        results = {name: Answer(copy.array.ravel()) for name, copy in stores.items()}
         if answer is not None and not isinstance(answer, Mapping):
             writable = [
                 self.names[index] for index in copies if not self.function.parameters[index].type.startswith("const ")
@@ -150,11 +154,17 @@ class KernelCall:
                 )
             answer = {writable[0]: answer}
         for name, value in (answer or {}).items():
-            if name not in results or np.size(value) != results[name].size:
-                sizes = ", ".join(f"{known} has {array.size} elements" for known, array in results.items())
+            if name not in stores or np.size(value) != stores[name].array.size:
+                sizes = ", ".join(f"{known} has {copy.array.size} elements" for known, copy in stores.items())
                 raise InputError(f"the function returned {np.size(value)} elements for {name!r}, but {sizes}")
-            results[name] = np.asarray(value).astype(results[name].dtype)
-        return results
+            try:
+                results[name] = cast(value, stores[name].array.dtype)
+            except WrongType as error:
+                raise InputError(f"the function's answer for {name!r} {error}") from None
+        return {
+            name: replace(result, rounded=result.rounded or stores[name].rounded, lost_store=stores[name].lost)
+            for name, result in results.items()
+        }
 
     def _deduce(self) -> str:
         deduced = []

@@ -4,16 +4,11 @@ from collections.abc import Iterator
 
 from porting_kit.backends.base import Invocation
 from porting_kit.compare.reference import Reference
-from porting_kit.compare.verdicts import Tolerance
 from porting_kit.verify.subject import Subject
 
 
-def on_original(subject: Subject, reference: Reference, invocation: Invocation, tolerance: Tolerance) -> Iterator[str]:
+def on_original(subject: Subject, reference: Reference, invocation: Invocation) -> Iterator[str]:
     run = reference.run
-    names = [each.name for each in run.allocations]
-    unknown = [name for name in tolerance.ignore if name not in {"stdout", *names, *run.files}]
-    if unknown and reference.problem is None:
-        yield f"There is no {', '.join(unknown)} to ignore. The buffers are: {', '.join(names[:30])}."
     if "mask-names-absent-lanes" in run.mentions:
         yield "A warp function's mask names lanes that never call it. On a GPU that may hang."
     if supplied := subject.parsed.sources.supplied:

@@ -13,7 +13,8 @@ from porting_kit.backends.choice import Placement
 from porting_kit.checks import running
 from porting_kit.compare.evidence import with_evidence
 from porting_kit.compare.findings import Findings, Platform
-from porting_kit.compare.judge import Judgement, Unfused, judge, may_be_fusion, may_be_libraries
+from porting_kit.compare.judge import Judgement, Unfused
+from porting_kit.compare.ports import Caveat, PortRuns, Rerun, judge_port
 from porting_kit.compare.reference import Reference
 from porting_kit.diagnose.inquiry import Inquiry
 from porting_kit.engine.build import describe
@@ -80,6 +81,7 @@ class Session:
             args=subject.args,
             constants=subject.constants,
             written=subject.written,
+            diagnosing=options.diagnose,
         )
 
     def run(self) -> Findings:
@@ -163,7 +165,7 @@ class Session:
         return self._adopt(reference, invocation)
 
     def _adopt(self, reference: Reference, invocation: Invocation) -> _Ran:
-        for text in remarks.on_original(self._subject, reference, invocation, self.findings.tolerance):
+        for text in remarks.on_original(self._subject, reference, invocation):
             self._remark(text)
         for text in stand_ins.remarks(self._subject.parsed.sources, self.findings.platforms):
             self._remark(text)
@@ -218,40 +220,50 @@ class Session:
                 made = runs.run_port(build, self._backends[dialect].trials(build), invocation, self._monitor)
             except ToolchainError as error:  # its workers were lost
                 return self._conclude(dialect, Judgement("inconclusive", str(error)))
-        judgement = judge(original.reference, made, tolerance, self._monitor.check)
-        if may_be_libraries(judgement) and (relayed := self._run_relayed(dialect, original, made)):
-            judgement = judge(original.reference, made, tolerance, self._monitor.check, relayed=relayed)
-        if may_be_fusion(judgement) and (unfused := self._run_unfused(dialect, original.invocation)):
-            judgement = judge(original.reference, made, tolerance, self._monitor.check, unfused)
+        caveats = self._caveats(streams, original.reference.run)
+        port = PortRuns(tuple(made), caveats, self._possible_reruns(dialect))
+        judgement, rerun = judge_port(original.reference, port, tolerance, self._monitor.check)
+        while rerun:
+            if rerun == "relayed":
+                port = replace(port, relayed=self._run_relayed(dialect, original, made))
+            else:
+                port = replace(port, unfused=self._run_unfused(dialect, original.invocation))
+            port = replace(port, untried=port.untried - {rerun})
+            judgement, rerun = judge_port(original.reference, port, tolerance, self._monitor.check)
         if judgement.run and judgement.run.ended:
             self._to_time[dialect] = build
-        judgement = streams.admitted(judgement, original.reference.run)
-        return self._conclude(
-            dialect, stand_ins.admitted(judgement, dialect, streams.original, streams.port, self.findings.platforms)
+        self._publish(lambda found: {"port_runs": found.port_runs | {dialect: port}})
+        return self._conclude(dialect, judgement)
+
+    def _caveats(self, streams: Streams, original: Run) -> tuple[Caveat, ...]:
+        platforms = self.findings.platforms
+        return (
+            lambda judgement: streams.admitted(judgement, original),
+            lambda judgement: stand_ins.admitted(judgement, streams.dialect, streams.original, streams.port, platforms),
         )
 
     def _streams(self, dialect: str) -> Streams:
         kinds = (stand_ins.kind_of(self.findings.platforms[each]) for each in ("cuda", dialect))
         return Streams(self._subject.parsed.sources, self._subject.ports[dialect].sources, dialect, *kinds)
 
-    def _is_sycl_on_the_cpu(self, dialect: str) -> bool:
-        """HIP has the original's compiler and libraries there, so how it rounds otherwise comes of its text."""
-        pair = [self._builds.get(each) for each in ("cuda", dialect)]
-        return dialect == "sycl" and all(each and each.device.kind == "cpu" for each in pair)
+    def _possible_reruns(self, dialect: str) -> frozenset[Rerun]:
+        """Only for SYCL on the CPU. HIP has the original's compiler and libraries there, so it rounds alike."""
+        ours, theirs = self._builds.get("cuda"), self._builds[dialect]
+        if dialect != "sycl" or not ours or {ours.device.kind, theirs.device.kind} != {"cpu"}:
+            return frozenset()
+        calls_library = not {libraries.BLAS, libraries.FFT}.isdisjoint(libraries.used(self._subject.parsed.sources))
+        possible: dict[Rerun, bool] = {
+            "relayed": calls_library and ours.can_step and theirs.can_step,
+            "unfused": ours.code.fuses,
+        }
+        return frozenset(rerun for rerun in possible if possible[rerun])
 
     def _run_relayed(self, dialect: str, original: _Ran, real: list[Run]) -> tuple[Run, ...]:
-        used = libraries.used(self._subject.parsed.sources)
-        if not self._is_sycl_on_the_cpu(dialect) or {libraries.BLAS, libraries.FFT}.isdisjoint(used):
-            return ()
         ours, theirs = self._builds["cuda"], self._builds[dialect]
-        if not ours.can_step or not theirs.can_step:
-            return ()
         self._begin(dialect, "running with the original's results from each library call")
         return Relay(ours, theirs, original.reference, original.invocation, self._monitor).runs_like(real)
 
     def _run_unfused(self, dialect: str, invocation: Invocation) -> Unfused | None:
-        if not self._is_sycl_on_the_cpu(dialect) or not self._builds["cuda"].code.fuses:
-            return None
         self._begin(dialect, "running with no fused multiply-adds")
         try:
             original, port = (

@@ -14,6 +14,7 @@ from porting_kit.compare.findings import Findings
 from porting_kit.compare.judge import Judgement
 from porting_kit.compare.timings import Timing
 from porting_kit.compare.verdicts import DEFAULT_TOLERANCES, Verdict
+from porting_kit.recording.journal import Run
 from porting_kit.resources.compiled import Usage
 from porting_kit.source.notes import Note
 from porting_kit.view import checks, compiled, diagnostics, differences, html, panes
@@ -117,11 +118,12 @@ class Report:
     @property
     def stdout(self) -> dict[str, str]:
         """What each program printed. Its clocks were scripted, so any times in it mean nothing."""
-        reference = self._findings.reference
-        runs = {"cuda": reference.run if reference else None} | {
-            name: each.run for name, each in self._judgements.items()
-        }
-        return {dialect: run.stdout for dialect, run in runs.items() if run}
+        return {dialect: run.stdout for dialect, run in self._runs.items()}
+
+    @property
+    def stderr(self) -> dict[str, str]:
+        """What each program wrote to stderr, which is not compared."""
+        return {dialect: run.stderr for dialect, run in self._runs.items()}
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data, in the format that docs/reference.md describes."""
@@ -159,11 +161,12 @@ class Report:
             "timings": [asdict(each) for each in found.timings],
             "overheads": [asdict(each) for each in found.overheads],
             "stdout": {dialect: _shortened(text) for dialect, text in self.stdout.items()},
+            "stderr": {dialect: _shortened(text) for dialect, text in self.stderr.items()},
             "stdout_diff": {
                 dialect: each.stdout_diff for dialect, each in self._judgements.items() if each.stdout_diff
             },
             "set_aside": [asdict(each) for each in set_aside[:_MOST_ROWS]],
-            "remarks": list(found.remarks),
+            "remarks": list(found.all_remarks),
             "suggested_calls": found.suggested_calls,
         }
         return plain(data)  # type: ignore[no-any-return]
@@ -187,6 +190,12 @@ class Report:
     @property
     def _judgements(self) -> dict[str, Judgement]:
         return dict(sorted(self._findings.judgements.items(), key=lambda item: (item[0] == "numpy", item[0])))
+
+    @property
+    def _runs(self) -> dict[str, Run]:
+        reference = self._findings.reference
+        ports = {dialect: judgement.run for dialect, judgement in self._judgements.items() if judgement.run}
+        return ({"cuda": reference.run} if reference else {}) | ports
 
     def _buffer_rows(self) -> list[dict[str, Any]]:
         return [
