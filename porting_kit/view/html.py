@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 import shlex
 from dataclasses import dataclass, field
 from typing import Any
@@ -85,9 +86,15 @@ def _templates() -> jinja2.Environment:
         "traffic": wording.traffic,
         "percent": wording.percent,
         "quoted": shlex.join,
+        "prose": _prose,
     }
     environment.globals |= {"signs": wording.SIGNS, "overhead_names": wording.OVERHEADS, "charts": charts}
     return environment
+
+
+def _prose(text: str) -> Markup:
+    """What is between backticks is code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _rows(data: Data, index: int) -> list[Row]:

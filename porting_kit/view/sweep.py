@@ -1,17 +1,19 @@
 """The result of a sweep."""
 
-import base64
 import io
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from porting_kit.errors import InputError
-from porting_kit.verify.sweeping import COLUMNS, Row
+from porting_kit.verify.sweeping import COLUMNS, FIGURES, Row
+from porting_kit.view import html
+from porting_kit.view.plain import plain
 from porting_kit.view.wording import label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MOST_ROWS = 200
 _MARKERS = {"cuda": "o", "hip": "s", "sycl": "^"}
 _AXES = {"median_ms": "ms for one launch", "gb_per_s": "GB/s", "gflop_per_s": "GFLOP/s"}
 
@@ -59,13 +61,21 @@ class Sweep:
             axes.legend(fontsize=8)
         return figure
 
-    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+    def _ipython_display_(self) -> None:
+        """The plot is an output of its own, since a sanitised export drops a picture that is within HTML."""
+        from IPython.display import display
+
         picture = io.BytesIO()
         self.plot().savefig(picture, format="png")
-        source = base64.b64encode(picture.getvalue()).decode()
-        table = self.table.dropna(axis="columns", how="all").to_html(index=False, na_rep="", max_rows=200)
-        page = f'<img alt="The times of the sweep" src="data:image/png;base64,{source}">'
-        page += f'<div class="tex2jax_ignore mathjax_ignore">{table}</div>'
+        display({"image/png": picture.getvalue(), "text/plain": "The times of the sweep"}, raw=True)
+        display(self._repr_mimebundle_(), raw=True)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        table = self.table.dropna(axis="columns", how="all")
+        rows = plain(table.head(_MOST_ROWS).to_dict("records"))
+        page = html.render(
+            "sweep.html", columns=list(table.columns), figures=FIGURES, rows=rows, left_out=len(table) - len(rows)
+        )
         return {"text/html": page, "text/plain": repr(self)}
 
     def __repr__(self) -> str:

@@ -34,7 +34,7 @@ def test_each_point_is_verified_and_an_invalid_one_is_a_row():
     assert valid.gb_per_s.tolist() == pytest.approx((8 * valid["args"] / valid.median_ms / 1e6).tolist())
     (axes,) = result.plot(x="args").axes
     assert [each.get_text() for each in axes.get_legend().texts] == ["CUDA", "HIP"] and "CPU engine" in axes.get_title()
-    assert "<img" in result._repr_mimebundle_()["text/html"]
+    assert "a block of 2048x1x1 threads" in result._repr_mimebundle_()["text/html"]
 
 
 def test_a_kernels_launch_and_macros_are_swept_against_numpy():

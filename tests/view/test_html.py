@@ -52,7 +52,16 @@ def test_every_text_in_the_evidence_stays_text(report):
             texts.append(text)
 
     Reader().feed(html.page(data))
-    assert "script" not in tags and "".join(texts).count(MARKUP) == 8
+    assert "script" not in tags and "".join(texts).count(MARKUP) == 9
+
+
+def test_backticks_are_shown_as_code(report):
+    data, said = report.to_dict(), "run `a<b` now"
+    data["reasons"]["hip"] = data["buffers"][0]["detail"] = said
+    data["remarks"], data["diagnoses"] = [said], {"hip": {"text": said, "hints": [said], "errors": []}}
+    data["notes"] = [{"dialect": "hip", "file": "a.cu", "line": 1, "severity": "info", "id": "x", "message": said}]
+    data.pop("stderr", None)  # a stored report may lack it
+    assert html.fragment(data).count("run <code>a&lt;b</code> now") == 6
 
 
 def test_a_heat_map_tells_wrong_cells_by_more_than_colour():

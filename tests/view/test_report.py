@@ -189,3 +189,19 @@ def test_a_list_that_atomics_fill_is_mapped_sorted_and_a_pointer_by_its_target()
     items, pointer = report.to_dict()["maps"]
     assert "sorted" in items["remark"] and [(each["index"], each["actual"]) for each in items["first"]] == [(9, "19")]
     assert [pointer["first"][0][side] for side in ("expected", "actual")] == ["list + 12 bytes", "list + 16 bytes"]
+
+
+def test_an_integer_buffer_has_its_relative_error_and_a_nan_is_infinitely_far():
+    program = pk.loads("""__global__ void k(int *n, float *x) { n[0] = -200; n[1] = 8; x[0] = 1; x[1] = 2; }
+        int main() { int *n; float *x; cudaMalloc(&n, 8); cudaMalloc(&x, 8); k<<<1, 1>>>(n, x); }""")
+    rows = verified(program, "-200", "-150", "n[1] = 8", "n[1] = 12", "x[1] = 2", "x[1] = NAN").to_dict()["buffers"]
+    assert [[row[key] for key in ("max_abs", "max_rel", "max_ulp")] for row in rows] == [[50, 4 / 8, 50], [None] * 3]
+
+
+def test_stderr_is_reported_and_not_compared():
+    program = pk.loads('int main() { puts("out"); fprintf(stderr, "<first>%9000s", "last"); }')
+    report = verified(program, "first", "other")
+    assert report.ok and report.stderr == {"cuda": f"<first>{'last':>9000}", "hip": f"<other>{'last':>9000}"}
+    stored = report.to_dict()["stderr"]["hip"]
+    assert stored.startswith("<other>") and stored.endswith("last") and len(stored) < 8100
+    assert "&lt;other&gt;  " in report.to_html()
