@@ -10,13 +10,12 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from typing import Any
 
-from rich.progress import track
-
 from porting_kit.backends import choice
 from porting_kit.compare.findings import Findings
 from porting_kit.errors import BuildError, InputError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.verify import hardware, watching
+from porting_kit.verify.progress_bars import ProgressBars
 
 Point = dict[str, Any]
 Row = dict[str, Any]
@@ -85,13 +84,14 @@ def sweep(
         finally:
             workers.put(worker)
 
-    with ThreadPoolExecutor(count) as pool:
+    with ThreadPoolExecutor(count) as pool, ProgressBars(console=watcher.console, transient=True) as bars:
         try:
             futures = [pool.submit(rows_of, point, device) for point in points for device in devices]
-            for future in track(
-                as_completed(futures), "Sweeping", len(futures), console=watcher.console, transient=True
-            ):
+            task = bars.add_task("Sweeping", total=len(futures))
+            bars.update(task, completed=0)
+            for future in as_completed(futures):
                 future.result()
+                bars.update(task, advance=1)
         except BaseException:
             stop.set()
             pool.shutdown(cancel_futures=True)

@@ -6,10 +6,10 @@ from contextvars import ContextVar
 
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, TaskID, TimeRemainingColumn
-from rich.progress import Progress as Bars
 
 from porting_kit.compare.findings import Findings
 from porting_kit.monitor import Monitor, Progress
+from porting_kit.verify.progress_bars import ProgressBars
 
 
 class Watcher:
@@ -23,7 +23,7 @@ class Watcher:
 
     @contextlib.contextmanager
     def monitoring(self) -> Iterator[Monitor]:
-        bars = Bars(BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=self.console, redirect_stdout=False)
+        bars = ProgressBars(BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=self.console)
         tasks: dict[str, TaskID] = {}
 
         def on_progress(progress: Progress) -> None:
