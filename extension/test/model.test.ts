@@ -16,9 +16,15 @@ await test("an edit comes back from its cell as it went in", () => {
   fc.assert(
     fc.property(text, text, (base, edited) => {
       const title = "//%% hip edits v1";
-      const cell = splitBody(joinBody({ cuda: "int x;", blocks: new Map([[title, toBlock(base, edited)]]) }));
+      const cell = splitBody(
+        joinBody({
+          cuda: "int x;",
+          blocks: new Map([[title, { lines: toBlock(base, edited), closed: true }]]),
+          comments: [],
+        }),
+      );
       assert.equal(cell.cuda, "int x;");
-      assert.equal(applyBlock(base, cell.blocks.get(title) ?? []), edited);
+      assert.equal(applyBlock(base, cell.blocks.get(title)?.lines ?? []), edited);
     }),
   );
 });

@@ -11,11 +11,10 @@ _TARGET = "porting_kit.v1"
 
 
 def register() -> None:
-    """The plugin calls this by name in a kernel that has not loaded the magics."""
+    """The plugin calls this by name, since the kernel may not have loaded the magics."""
     comm.get_comm_manager().register_target(_TARGET, _open)
 
 
 def _open(opened: comm.base_comm.BaseComm, _: dict[str, Any]) -> None:
     channel = Channel(InteractiveShell.instance(), opened.send)
     opened.on_msg(lambda message: channel.receive(message["content"]["data"]))
-    opened.send({"ready": True})

@@ -3,7 +3,7 @@
 from IPython.core.error import UsageError
 from IPython.core.magic import Magics, line_cell_magic, magics_class
 
-from porting_kit.errors import PortingError, Stopped
+from porting_kit.errors import PortingError
 from porting_kit.notebook.live import CellOutput
 from porting_kit.workbench.bench import Bench
 from porting_kit.workbench.command import BadLine
@@ -14,10 +14,6 @@ class _Failure(PortingError):
 
     def _render_traceback_(self) -> list[str]:
         return str(self).split("\n")
-
-
-class RunStopped(_Failure):
-    """The workbench knows this error by its name, and takes it away when it has verified again."""
 
 
 @magics_class
@@ -44,7 +40,5 @@ class PortMagics(Magics):
                 output.offer_widget()
         except BadLine as error:
             raise UsageError(str(error)) from None
-        except Stopped as error:
-            raise RunStopped(str(error)) from None
         except (PortingError, OSError) as error:
             raise _Failure(str(error)) from None

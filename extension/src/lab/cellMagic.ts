@@ -22,6 +22,10 @@ export class CellMagic {
     return !this.found && this.magics() !== this.lastSeen;
   }
 
+  get isAlone(): boolean {
+    return !this.magics().includes("\n");
+  }
+
   read(origin: Origin): Source | null {
     const magic = this.find(origin);
     this.found = magic !== null;
@@ -30,6 +34,7 @@ export class CellMagic {
   }
 
   write({ line, body }: Source): void {
+    if (this.cell.isDisposed) return;
     const before = this.cell.sharedModel.getSource();
     const head = (magic: string) => (line ? `${magic} ${line}` : magic);
     const after =

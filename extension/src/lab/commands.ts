@@ -10,7 +10,7 @@ import warpSum from "../../examples/warp_sum.cu";
 import type { Bench } from "../model/bench";
 import { icon } from "./icon";
 import type { Services } from "./services";
-import { FACTORY } from "./tab";
+import { FACTORY } from "./tabDocument";
 
 const EXAMPLES = [
   { name: "saxpy", title: "SAXPY", caption: "A first port: one kernel and three copies", text: saxpy },
@@ -31,7 +31,7 @@ export function addCommands(
   const current = (): [HTMLElement, Bench] | undefined => {
     const widget = app.shell.currentWidget;
     const scope = widget instanceof NotebookPanel ? widget.content.activeCell : widget;
-    return [...services.benches].find(([node]) => scope?.node.contains(node));
+    return [...services.views].find(([node]) => scope?.node.contains(node));
   };
   const currentFile = () => {
     const path = (app.shell.currentWidget as { context?: { path: string } } | null)?.context?.path;
@@ -41,9 +41,13 @@ export function addCommands(
     verify: {
       label: "Verify the Ports",
       isEnabled: () => !!current()?.[1].source,
-      execute: () => current()?.[1].verify(),
+      execute: () => current()?.[1].runner.verify(),
     },
-    stop: { label: "Stop Verifying", isEnabled: () => !!current()?.[1].running, execute: () => current()?.[1].stop() },
+    stop: {
+      label: "Stop Verifying",
+      isEnabled: () => !!current()?.[1].runner.running,
+      execute: () => current()?.[1].runner.stop(),
+    },
     focus: {
       label: "Go to the Workbench",
       isEnabled: () => !!current(),

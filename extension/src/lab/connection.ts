@@ -1,84 +1,122 @@
-/** A channel over one comm for each session. The comm has a subshell, so a request is heard while a cell runs. */
+/**
+ * A channel to a kernel, over a comm on a subshell, so that a request is heard while a cell runs. The comm's messages
+ * are made here, since JupyterLab gives comms to only one of the documents that share a kernel.
+ */
 import type { ISessionContext } from "@jupyterlab/apputils";
-import { CommsOverSubshells } from "@jupyterlab/services";
+import { KernelMessage } from "@jupyterlab/services";
 import type { Kernel } from "@jupyterlab/services";
+import { UUID } from "@lumino/coreutils";
 import type { JSONObject } from "@lumino/coreutils";
 import { Channel, Refusal } from "../model/channel";
-import type { Reply } from "../model/channel";
+import type { Reply, Requests } from "../model/channel";
 
 const TARGET = "porting_kit.v1";
-const REGISTER = '__import__("porting_kit.notebook.comms", fromlist=["register"]).register()';
+const IS_REGISTERED = `"${TARGET}" in __import__("comm").get_comm_manager().targets`;
+const REGISTER = '__import__("porting_kit.notebook.comms", fromlist=["register"]).register() or True';
 const LOST = new Set<Kernel.Status>(["restarting", "autorestarting", "terminating", "dead"]);
+/** The others are about earlier runs, which a kernel that has not loaded the kit cannot hold. */
+const MAY_LOAD = new Set<keyof Requests>(["verify", "devices", "save"]);
+
+/** With `start`, one is started if there is none and that is allowed. */
+export type FindKernel = (start: boolean) => Promise<Kernel.IKernelConnection | null>;
 
 const channels = new WeakMap<ISessionContext, Channel>();
 
 export function channelTo(session: ISessionContext | null): Channel {
-  const channel = (session && channels.get(session)) ?? new Connection(session).channel;
+  const find = async () => {
+    if (session?.kernelDisplayStatus === "initializing") await session.ready;
+    return session?.session?.kernel ?? null;
+  };
+  const channel = (session && channels.get(session)) ?? connect(find);
   if (session) channels.set(session, channel);
   return channel;
 }
 
-class Connection {
-  readonly channel = new Channel((request) => this.send(request));
-  private comm: Promise<Kernel.IComm> | null = null;
+export function connect(find: FindKernel): Channel {
+  const links = new Map<Kernel.IKernelConnection, Link>();
+  const channel: Channel = new Channel(async (request) => {
+    const mayLoad = MAY_LOAD.has(request.type);
+    const kernel = await find(mayLoad);
+    if (!kernel || kernel.isDisposed || kernel.status === "dead")
+      throw new Refusal("This needs a kernel. Start one, and try again.", "no-kernel");
+    const link = links.get(kernel) ?? new Link(kernel, channel, () => links.delete(kernel));
+    links.set(kernel, link);
+    await link.send(request, mayLoad);
+  });
+  return channel;
+}
 
-  constructor(private readonly session: ISessionContext | null) {
-    session?.statusChanged.connect(this.onStatus);
-    session?.kernelChanged.connect(this.onKernel);
-  }
+/** Lasts until its kernel is restarted or shut down. */
+class Link {
+  private readonly id = UUID.uuid4();
+  private readonly subshell: Promise<string | null>;
+  private opening: Promise<boolean> = Promise.resolve(false);
 
-  private readonly onStatus = (_: unknown, status: Kernel.Status) => LOST.has(status) && this.forget();
-  private readonly onKernel = (_: unknown, { oldValue }: { oldValue: unknown }) => oldValue && this.forget();
-
-  private forget(): void {
-    this.comm = null;
-    this.channel.abandon("The kernel was restarted or shut down. Verify again.");
-  }
-
-  private async send(request: object): Promise<void> {
-    const opening = (this.comm ??= this.connect());
-    try {
-      (await opening).send(request as JSONObject);
-    } catch (error) {
-      if (this.comm === opening) this.comm = null;
-      throw error;
-    }
-  }
-
-  private async connect(): Promise<Kernel.IComm> {
-    await this.session?.ready;
-    const kernel = this.session?.session?.kernel;
-    if (!kernel) throw new Refusal("This needs a kernel. Start one, and try again.");
-    await kernel.info;
-    const first = await this.open(kernel);
-    if (first) return first;
-    const { content } = await kernel.requestExecute({
-      code: REGISTER,
-      silent: true,
-      store_history: false,
-      stop_on_error: false,
-    }).done;
-    const second = content.status === "ok" && (await this.open(kernel));
-    if (second) return second;
-    const cause = content.status === "error" ? ` (${content.evalue})` : "";
-    throw new Refusal(
-      `The kernel ${kernel.name} cannot load porting-kit${cause}. Install it there, or choose another kernel.`,
+  constructor(
+    private readonly kernel: Kernel.IKernelConnection,
+    private readonly channel: Channel,
+    private readonly onLost: () => void,
+  ) {
+    kernel.iopubMessage.connect(this.onMessage);
+    kernel.statusChanged.connect(this.onStatus);
+    kernel.disposed.connect(this.end);
+    this.subshell = kernel.info.then(async () =>
+      kernel.supportsSubshells ? (await kernel.requestCreateSubshell({}).done).content.subshell_id : null,
     );
   }
 
-  /** null if the kernel does not know the target yet. */
-  private async open(kernel: Kernel.IKernelConnection): Promise<Kernel.IComm | null> {
-    const comm: Kernel.IComm & { subshellStarted?: Promise<void> } = kernel.createComm(TARGET);
-    // Whatever the setting for other comms, whose handlers may not be safe on a second thread.
-    comm.commsOverSubshells = CommsOverSubshells.PerCommTarget;
-    if (kernel.supportsSubshells) await comm.subshellStarted;
-    return new Promise((resolve) => {
-      comm.onClose = () => resolve(null);
-      comm.onMsg = ({ content }) => {
-        resolve(comm);
-        this.channel.receive(content.data as unknown as Reply);
-      };
-      comm.open();
-    });
+  async send(request: JSONObject, mayLoad: boolean): Promise<void> {
+    const opening = this.opening.then((isOpen) => isOpen || this.open(mayLoad));
+    this.opening = opening.catch(() => false);
+    if (!(await opening))
+      throw new Refusal("The kernel no longer holds this run's buffers. Verify again to get them back.", "forgotten");
+    await this.post("comm_msg", { comm_id: this.id, data: request });
   }
+
+  private async open(mayLoad: boolean): Promise<boolean> {
+    const asked = { code: "", silent: true, store_history: false, stop_on_error: false, allow_stdin: true };
+    const future = await this.post("execute_request", {
+      ...asked,
+      user_expressions: { ready: mayLoad ? REGISTER : IS_REGISTERED },
+    });
+    const { content } = (await future.done) as KernelMessage.IExecuteReplyMsg;
+    const ready = (content.status === "ok" && content.user_expressions.ready) as
+      | { data?: Record<string, string>; evalue?: string }
+      | undefined;
+    if (ready?.data?.["text/plain"] === "True") {
+      await this.post("comm_open", { comm_id: this.id, target_name: TARGET, data: {} });
+      return true;
+    }
+    if (!mayLoad) return false;
+    const cause = ready?.evalue ? ` (${ready.evalue})` : "";
+    throw new Refusal(
+      `The kernel ${this.kernel.name} cannot load porting-kit${cause}. Install it there, or choose another kernel.`,
+      "no-kernel",
+    );
+  }
+
+  private async post(msgType: "comm_open" | "comm_msg" | "execute_request", content: JSONObject) {
+    const { kernel } = this;
+    const header = { session: kernel.clientId, username: kernel.username, subshellId: await this.subshell };
+    const options = { ...header, channel: "shell", msgType, content };
+    const message = KernelMessage.createMessage(options as KernelMessage.IOptions<KernelMessage.IExecuteRequestMsg>);
+    const future = kernel.sendShellMessage(message, msgType === "execute_request");
+    future.done.catch(() => undefined); // a restart cancels it, and `end` tells of that
+    return future;
+  }
+
+  private readonly onMessage = (_: unknown, message: KernelMessage.IIOPubMessage) => {
+    if (KernelMessage.isCommMsgMsg(message) && message.content.comm_id === this.id)
+      this.channel.receive(message.content.data as unknown as Reply);
+  };
+
+  private readonly onStatus = (_: unknown, status: Kernel.Status) => LOST.has(status) && this.end();
+
+  private readonly end = () => {
+    this.kernel.iopubMessage.disconnect(this.onMessage);
+    this.kernel.statusChanged.disconnect(this.onStatus);
+    this.kernel.disposed.disconnect(this.end);
+    this.onLost();
+    this.channel.abandon("The kernel was restarted or shut down. Verify again.");
+  };
 }

@@ -3,17 +3,21 @@ import { ILayoutRestorer } from "@jupyterlab/application";
 import type { JupyterFrontEnd, JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { ICommandPalette, WidgetTracker } from "@jupyterlab/apputils";
 import { IEditorExtensionRegistry, IEditorLanguageRegistry } from "@jupyterlab/codemirror";
+import type { DocumentRegistry } from "@jupyterlab/docregistry";
 import { ILauncher } from "@jupyterlab/launcher";
+import type { INotebookModel } from "@jupyterlab/notebook";
 import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import { ISettingRegistry } from "@jupyterlab/settingregistry";
 import { page } from "../model/page";
+import { CellBenches } from "./cellBenches";
 import { addCommands } from "./commands";
 import { icon } from "./icon";
 import { addLanguages } from "./languages";
 import { outputFactory } from "./output";
 import { Services } from "./services";
-import { FACTORY, TabFactory } from "./tab";
+import { TabFactory } from "./tab";
 import type { Tab } from "./tab";
+import { FACTORY } from "./tabDocument";
 
 const ID = "porting-kit:plugin";
 
@@ -28,23 +32,33 @@ async function activate(
   launcher: ILauncher | null,
 ): Promise<void> {
   page.portingKitPlugin = true;
-  const services = new Services(app.serviceManager.contents);
-  renderers.addFactory(outputFactory(services));
+  const services = new Services(app.serviceManager);
+  const benches = new CellBenches(services);
+  const loading = settings?.load(ID);
+  services.ready = Promise.resolve(loading?.then((own) => follow(own, services)).catch(console.error));
+  renderers.addFactory(outputFactory(services, benches));
+  app.docRegistry.addWidgetExtension("Notebook", {
+    createNew: (_, context: DocumentRegistry.IContext<INotebookModel>) => benches.watchNotebook(context),
+  });
   addLanguages(app.docRegistry, languages, extensions);
   addTabs(app, services, restorer);
   addCommands(app, services, palette, launcher);
+  await services.ready;
+}
 
-  const own = await settings?.load(ID);
-  const follow = () => {
-    Object.assign(services.preferences, own?.composite);
+function follow(settings: ISettingRegistry.ISettings, services: Services): void {
+  const apply = () => {
+    Object.assign(services.preferences, settings.composite);
     services.benches.forEach((bench) => bench.changed());
   };
-  own?.changed.connect(follow);
-  follow();
+  settings.changed.connect(apply);
+  apply();
 }
 
 function addTabs(app: JupyterFrontEnd, services: Services, restorer: ILayoutRestorer | null): void {
-  const factory = new TabFactory(services, app.serviceManager);
+  const factory = new TabFactory(services, (path) =>
+    app.commands.execute("docmanager:open", { path, factory: FACTORY }),
+  );
   const tracker = new WidgetTracker<Tab>({ namespace: "porting-kit" });
   factory.widgetCreated.connect((_, tab) => {
     tab.title.icon = icon;

@@ -7,7 +7,7 @@ import type { DecorationSet } from "@codemirror/view";
 import { EditorExtensionRegistry } from "@jupyterlab/codemirror";
 import type { IEditorExtensionRegistry, IEditorLanguageRegistry } from "@jupyterlab/codemirror";
 import type { DocumentRegistry } from "@jupyterlab/docregistry";
-import { HEADING } from "../model/cellEdits";
+import { END, HEADING } from "../model/cellEdits";
 import { counted, label } from "../model/wording";
 import { gpuLanguage } from "../view/language";
 import { icon } from "./icon";
@@ -90,7 +90,9 @@ function foldEdits({ doc, selection }: EditorState): DecorationSet {
     for (; number < doc.lines && /^\/\/(?!%% )/.test(doc.line(number + 1).text); number++) {
       places += Number(doc.line(number + 1).text.startsWith("//@@"));
     }
-    const { to } = doc.line(number);
+    // Below a block with no end, a comment reads as one of its lines, and must not vanish as it is typed.
+    if (number === doc.lines || doc.line(number + 1).text.trimEnd() !== END) continue;
+    const { to } = doc.line(++number);
     const widget = new Summary(
       `✎ Your edits to the ${label(dialect)} port${header ? ` of ${header}` : ""}: ${counted(places, "place")}`,
     );

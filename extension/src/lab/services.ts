@@ -1,58 +1,80 @@
 /** What every workbench in the application shares. */
-import { InputDialog, Dialog, showDialog } from "@jupyterlab/apputils";
+import { InputDialog, showErrorMessage } from "@jupyterlab/apputils";
 import { PathExt } from "@jupyterlab/coreutils";
-import type { Contents } from "@jupyterlab/services";
+import type { Contents, ServiceManager } from "@jupyterlab/services";
+import { Poll } from "@lumino/polling";
 import type { Bench } from "../model/bench";
 import { DEFAULT_PREFERENCES } from "../model/host";
+import { messageOf } from "../model/notices";
+import { confirm, makingWay } from "./dialogs";
+import { Server } from "./server";
+
+const LOOK_EVERY_MS = 1500;
 
 export class Services {
   /** Changed in place, so that open workbenches follow the settings. */
   readonly preferences = { ...DEFAULT_PREFERENCES, kernel: "" };
-  readonly benches = new Map<HTMLElement, Bench>();
+  /** Every workbench, whether or not it is drawn. */
+  readonly benches = new Set<Bench>();
+  readonly views = new Map<HTMLElement, Bench>();
+  /** The paths of the files that have a tab. */
+  readonly inTabs = new Set<{ path: string }>();
+  readonly server: Server;
+  /** Resolves when the settings have been read. */
+  ready: Promise<unknown> = Promise.resolve();
+  /** Resolves when the ports of the files that were renamed have followed them. */
+  renames: Promise<unknown> = Promise.resolve();
 
-  constructor(readonly contents: Contents.IManager) {}
-
-  /** Lists a workbench, and tells it when a file of its program is saved elsewhere. Returns a function that ends both. */
-  add(node: HTMLElement, bench: Bench, folder: () => string, onSaved?: () => void): () => void {
-    const onChange = (_: unknown, { type, newValue }: Contents.IChangedArgs) => {
-      const homes = Object.values(bench.report.bench?.homes ?? {}).flatMap((files) => Object.values(files ?? {}));
-      const isOwn = homes.some((home) => home?.path && PathExt.join(folder(), home.path) === newValue?.path);
-      if (type !== "save" || !isOwn) return;
-      onSaved?.();
-      bench.markOutdated();
-    };
-    this.benches.set(node, bench);
-    this.contents.fileChanged.connect(onChange);
-    return () => {
-      this.benches.delete(node);
-      this.contents.fileChanged.disconnect(onChange);
-    };
+  constructor(readonly manager: ServiceManager.IManager) {
+    this.server = new Server(manager.serverSettings);
+    const look = () => Promise.all([...this.benches].map((bench) => bench.documents.traffic.look()));
+    const poll = new Poll({ factory: look, frequency: { interval: LOOK_EVERY_MS }, standby: "when-hidden" });
+    const lookNow = () => void poll.refresh();
+    addEventListener("focus", lookNow);
+    document.addEventListener("visibilitychange", lookNow);
+    addEventListener("beforeunload", () => this.benches.forEach((bench) => bench.documents.flush()));
+    manager.contents.fileChanged.connect((_, { type, oldValue, newValue }) => {
+      if (type === "rename" && oldValue?.path && newValue?.path && newValue.type !== "directory")
+        this.takePortsAlong(oldValue.path, newValue.path);
+      lookNow();
+    });
   }
 
   async namesIn(folder: string): Promise<Set<string>> {
-    const listing = await this.contents.get(folder, { content: true });
+    const listing = await this.manager.contents.get(folder, { content: true });
     return new Set((listing.content as Contents.IModel[]).map((each) => each.name));
   }
 
   async write(path: string, content: string): Promise<void> {
-    await this.contents.save(path, { type: "file", format: "text", content });
+    await this.manager.contents.save(path, { type: "file", format: "text", content });
   }
 
-  async saveAs(folder: string, name: string, text: string): Promise<string | null> {
-    const { value } = await InputDialog.getText({ title: "Save as", text: name, okLabel: "Save" });
+  /** Asks for a name within `folder`, and whether a file that has it may be overwritten. */
+  async choosePath(folder: string, name: string, title = "Save as"): Promise<string | null> {
+    const { value } = await InputDialog.getText({ title, text: name, okLabel: "Save" });
     if (!value) return null;
     const path = PathExt.join(folder, value);
-    if ((await this.namesIn(PathExt.dirname(path))).has(PathExt.basename(path))) {
-      const buttons = [Dialog.cancelButton(), Dialog.warnButton({ label: "Overwrite" })];
-      const { button } = await showDialog({
-        title: "Overwrite the file?",
-        body: `${path} already exists.`,
-        buttons,
-        defaultButton: 0,
-      });
-      if (!button.accept) return null;
-    }
-    await this.write(path, text);
-    return `Saved ${path}.`;
+    const exists = (await this.namesIn(PathExt.dirname(path))).has(PathExt.basename(path));
+    return !exists || (await confirm("Overwrite the file?", `${path} already exists.`, "Overwrite")) ? path : null;
+  }
+
+  async saveAs(folder: string, name: string, text: string, title?: string): Promise<string | null> {
+    const path = await this.choosePath(folder, name, title);
+    if (path) await this.write(path, text);
+    return path && `Saved ${path}.`;
+  }
+
+  private takePortsAlong(file: string, to: string): void {
+    const inUse = [...this.inTabs].some(({ path }) => path === file);
+    if (!inUse && !file.endsWith(".cu")) return;
+    const move = async () => {
+      await this.server.idle;
+      const request = (setAside: boolean) =>
+        this.server.request("", "rename", { file, to, in_use: inUse, set_aside: setAside });
+      await makingWay(request, "If you cancel, the ports keep their old names.");
+    };
+    this.renames = this.renames
+      .then(move)
+      .catch((error: unknown) => showErrorMessage(`The ports of ${file} keep their old names`, messageOf(error)));
   }
 }

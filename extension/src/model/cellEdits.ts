@@ -3,12 +3,21 @@ import { changes } from "./lines";
 import type { Span } from "./lines";
 
 export const HEADING = /^\/\/%% (hip|sycl) edits v\d+(?: to (.+?))?\s*$/;
+export const END = "//%% end";
+const HUNK = /^\/\/@@ (\d+)\s*$/;
 const CONTEXTS = [3, 6, 12, 24];
 
-/** `blocks` holds the lines below each heading. */
+/** The lines below a heading. Unless it is `closed` by an END, they may run on into a comment. */
+export interface Block {
+  lines: string[];
+  closed: boolean;
+}
+
+/** `comments` stand below the blocks, and are no part of the CUDA. */
 export interface CellBody {
   cuda: string;
-  blocks: Map<string, string[]>;
+  blocks: Map<string, Block>;
+  comments: string[];
 }
 
 /** `header` is null for the main file, whose name changes with the cell's. */
@@ -17,24 +26,56 @@ export function heading(dialect: string, header: string | null): string {
 }
 
 export function splitBody(body: string): CellBody {
-  const cuda: string[] = [];
-  const blocks = new Map<string, string[]>();
-  let block: string[] | null = null;
-  for (const line of body.split("\n")) {
-    if (HEADING.test(line)) blocks.set(line.trimEnd(), (block = []));
-    else if (block && line.startsWith("//")) block.push(line);
-    else block = null;
+  const lines = body.split("\n");
+  const blocks = new Map<string, Block>();
+  let block: Block | null = null;
+  const outside = lines.map((line) => {
+    if (HEADING.test(line)) {
+      block = { lines: blocks.get(line.trimEnd())?.lines ?? [], closed: false };
+      blocks.set(line.trimEnd(), block);
+    } else if (block && line.trimEnd() === END) [block.closed, block] = [true, null];
+    else if (block && line.startsWith("//")) block.lines.push(line);
+    else return ((block = null), line);
     // Code below a block keeps its line numbers.
-    cuda.push(block ? "" : line);
-  }
-  return { cuda: cuda.join("\n").replace(/\n+$/, ""), blocks };
+    return "";
+  });
+  const first = lines.findIndex((line) => HEADING.test(line));
+  const isAllComment = first >= 0 && outside.slice(first).every((line) => /^\s*(\/\/|$)/.test(line));
+  const comments = isAllComment
+    ? outside
+        .splice(first)
+        .join("\n")
+        .replace(/^\n+|\n+$/g, "")
+    : "";
+  return { cuda: outside.join("\n").replace(/\n+$/, ""), blocks, comments: comments ? comments.split("\n") : [] };
 }
 
-export function joinBody({ cuda, blocks }: CellBody): string {
+export function joinBody({ cuda, blocks, comments }: CellBody): string {
   const kept = [...blocks]
-    .filter(([, lines]) => lines.length > 0)
-    .map(([title, lines]) => [title, ...lines].join("\n"));
-  return [cuda.replace(/\n+$/, ""), ...kept].join("\n\n");
+    .filter(([, { lines }]) => lines.length > 0)
+    .map(([title, { lines, closed }]) => [title, ...lines, ...(closed ? [END] : [])].join("\n"));
+  return [cuda.replace(/\n+$/, ""), ...kept, ...(comments.length > 0 ? [comments.join("\n")] : [])].join("\n\n");
+}
+
+/** The block's own lines. `// note` reads as a kept line and `//- bullet` as a removed one, so `base` decides. */
+export function withoutComment({ lines, closed }: Block, base: string): string[] {
+  if (closed) return lines;
+  const known = new Set(base.split("\n").map((line) => line.trim()));
+  const isKnown = (line: string) => line.length > 2 && known.has(line.slice(3).trim());
+  const start = lines.findLastIndex((line) => HUNK.test(line)) + 1;
+  const hunk = lines.slice(start);
+  const signs = /^[-+ ]*/.exec(hunk.map((line) => line[2] ?? " ").join(""))?.[0] ?? "";
+  let end = 0;
+  for (const { 0: change, index } of signs.matchAll(/-+\+*|\++/g)) {
+    const [above, first, below] = [hunk[index - 1] ?? "", hunk[index] ?? "", hunk[index + change.length] ?? ""];
+    const endsFile = change.startsWith("-") ? isKnown(first) : above.slice(3) === base.split("\n").at(-1);
+    if (end > 0 && !isKnown(below) && !(endsFile && hunk.slice(end, index).every(isKnown))) break;
+    end = index + change.length;
+  }
+  const context = Math.max(signs.search(/[-+]/), ...CONTEXTS.slice(0, 1));
+  const kept = hunk.slice(end, end + (/^ */.exec(signs.slice(end))?.[0].length ?? 0));
+  const most = HUNK.exec(lines[start - 1] ?? "")?.[1] === "1" ? kept.findIndex((line) => !isKnown(line)) : context;
+  return lines.slice(0, start + end + (most < 0 ? kept : kept.slice(0, most)).findLastIndex(isKnown) + 1);
 }
 
 export function toBlock(base: string, text: string): string[] {
@@ -73,12 +114,13 @@ export function applyBlock(base: string, block: string[]): string | null {
   const after: string[][] = [];
   let position = 0;
   for (const line of block) {
-    const start = /^\/\/@@ (\d+)\s*$/.exec(line);
+    const start = HUNK.exec(line);
     if (start) {
       after.push(before.slice(position, Number(start[1]) - 1));
       position = Math.max(position, Number(start[1]) - 1);
       continue;
     }
+    if (!/^\/\/([-+ ]|$)/.test(line)) return null;
     if (line[2] !== "+" && before[position++] !== line.slice(3)) return null;
     if (line[2] !== "-") after.push([line.slice(3)]);
   }

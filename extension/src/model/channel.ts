@@ -1,5 +1,5 @@
-/** Requests to the kernel. porting_kit/workbench/channel.py answers them. */
-import type { Controls, Diagnostic, ErrorMap, Origin, Region, Report, SourceFile } from "./report";
+/** Requests to the kernel and to the server. channel.py and file_requests.py in porting_kit/workbench answer them. */
+import type { Controls, Diagnostic, ErrorMap, Origin, Region, Report } from "./report";
 
 /** A magic's line and cell. `body` is null for a file. */
 export interface Source {
@@ -29,11 +29,10 @@ export interface Update {
 export interface Failure {
   message: string;
   diagnostics: Diagnostic[];
-  file: SourceFile;
-  bench: Origin;
+  controls: Controls;
 }
 
-interface Write {
+export interface Write {
   dialect: string;
   name: string;
   text: string;
@@ -41,6 +40,39 @@ interface Write {
   base: string | null;
   folder: boolean;
   overwrite: boolean;
+  keeps_base: boolean;
+}
+
+/** Where a kernel that still holds a run has its files. */
+export interface Live {
+  folder: string;
+  host: string;
+}
+
+/** Asks which files no longer have these `stamps`, and for the text of those among `texts`. */
+export interface Look {
+  live: Live | null;
+  from: string;
+  stamps: Record<string, string | null>;
+  texts: string[];
+}
+
+export interface Seen {
+  changes: Record<string, { stamp: string | null; text?: string }>;
+}
+
+export interface Opened {
+  files: Report["files"];
+  bench: Origin;
+}
+
+/** Each type of request to the server, with what it takes and what it gives. */
+export interface FileRequests {
+  open: [{ file: string }, Opened];
+  read: [Look, Seen];
+  save: [{ source: Source; from: string; write: Write }, { stamp: string }];
+  rename: [{ file: string; to: string; in_use: boolean; set_aside: boolean }, { set_aside: string[] }];
+  save_as: [{ file: string; to: string; text: string; writes: Write[]; set_aside: boolean }, { set_aside: string[] }];
 }
 
 export interface MapChoice {
@@ -58,10 +90,12 @@ export interface DeviceRow {
   reason: string;
 }
 
-/** Each type of request, with what it takes and what it gives. */
-interface Requests {
-  open: [{ file: string }, { line: string; controls: Controls }];
-  save: [{ source: Source; write: Write }, { stamp: string | null }];
+/** The same for the kernel. */
+export interface Requests {
+  read: [Look, Seen];
+  save: [{ source: Source; write: Write }, { stamp: string }];
+  locate: [{ run: string; cell: string }, { live: Live | null; latest: string | null; running: boolean }];
+  follow: [{ run: string }, { bundle: Bundle }];
   verify: [
     { source: Source; controls: Controls | null; run: string | null },
     { bundle: Bundle } | { failure: Failure },
@@ -79,7 +113,7 @@ export interface Reply {
   error?: { message: string; kind: RefusalKind };
 }
 
-type RefusalKind = "changed-on-disk" | "stopped" | "forgotten" | null;
+type RefusalKind = "changed-on-disk" | "not-part" | "in-the-way" | "stopped" | "forgotten" | "no-kernel" | null;
 
 export class Refusal extends Error {
   constructor(
@@ -88,6 +122,10 @@ export class Refusal extends Error {
   ) {
     super(message);
   }
+}
+
+export function isRefusal(error: unknown, kind: RefusalKind): error is Refusal {
+  return error instanceof Refusal && error.kind === kind;
 }
 
 interface Waiter {
@@ -99,7 +137,7 @@ interface Waiter {
 export class Channel {
   private readonly waiting = new Map<string, Waiter>();
 
-  constructor(private readonly send: (request: object) => Promise<void> | void) {}
+  constructor(private readonly send: (request: { ticket: string; type: keyof Requests }) => Promise<void> | void) {}
 
   request<Type extends keyof Requests>(
     type: Type,

@@ -1,11 +1,15 @@
 /** What the workbench needs of the page that it is in. */
-import type { Bundle, Channel, Source } from "./channel";
-import type { Pane, Typed } from "./drafts";
+import type { Bundle, Channel, Look, Seen, Source, Write } from "./channel";
 import type { Dialect, Origin } from "./report";
 
-/** A file's draft, and the run whose report it was typed into. */
-export interface Remembered extends Typed {
+/** A file's draft, as it is stored. docs/workbench.md has the format. */
+export interface Remembered {
+  text: string;
+  base: string | null;
+  kept: boolean;
+  stamp?: string | null;
   run?: string;
+  keeps_base?: boolean;
 }
 
 export interface Preferences {
@@ -35,14 +39,17 @@ export interface Host {
   keepSource?(source: Source): void;
   /** Saves a newer report in place of the one shown. */
   keepReport?(bundle: Bundle): void;
-  fileWritten?(): void;
+  read(look: Look): Promise<Seen>;
+  /** Resolves to the file's new stamp. */
+  write(source: Source, write: Write): Promise<{ stamp: string }>;
   /** Keeps a file's draft for the next view, or with `undefined` forgets it. */
   remember?(path: string, draft: Remembered | undefined): void;
-  recall?(pane: Pane, path: string): Remembered | undefined;
+  /** By path, the drafts that earlier views left: those of `paths`, and any that no other workbench could claim. */
+  recall?(paths: string[]): Partial<Record<string, Remembered>>;
   /** Whether a report that is not finished is still being made by its cell. */
   cellIsRunning?(): boolean;
   /** For a kernel that does not hear Stop while its cell runs. */
   interrupt?(): void;
-  /** Resolves to what was done, for the user to read. */
+  /** Resolves to what was done, for the user to read, or to null if they cancel. */
   saveAs(name: string, text: string): Promise<string | null>;
 }

@@ -172,6 +172,7 @@ export interface Controls {
   device?: string;
   arch?: string;
   check?: boolean;
+  sources?: string;
 }
 
 /** Where a pane's edits are kept: in a file, or in the cell if there is no path. */
@@ -179,6 +180,8 @@ export interface Home {
   path: string | null;
   stamp: string | null;
   folder: boolean;
+  /** The file's stamp before the run merged a new translation into it. */
+  was?: string | null;
 }
 
 /** What a magic was given. */
@@ -187,6 +190,10 @@ export interface Origin {
   body: string | null;
   controls: Controls;
   homes: ByName<ByName<Home>>;
+  /** The stamps of the files that were read and have no pane. */
+  inputs?: Record<string, string | null>;
+  /** What the paths start from, as seen from the notebook. */
+  folder?: string;
 }
 
 export interface Report {
@@ -206,6 +213,7 @@ export interface Report {
   set_aside: { line: number | null; text: string; why: string }[];
   remarks: string[];
   suggested_calls: string;
+  stderr?: ByName<string>;
   args?: string[];
   constants?: Constant[];
   diagnostics?: Diagnostic[];

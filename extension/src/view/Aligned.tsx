@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Bench } from "../model/bench";
 import type { Column } from "../model/comparison";
-import type { Pane } from "../model/drafts";
+import type { Pane } from "../model/panes";
 import { layOut } from "../model/layout";
 import type { Span } from "../model/lines";
 import type { Dialect } from "../model/report";
@@ -57,7 +57,7 @@ export function Aligned({ bench, panes, columns, cuda, folding, wrapping, target
   for (const [index, pane] of panes.entries()) {
     const { dialect } = pane;
     listeners.set(dialect, {
-      edited: (text) => bench.edit(pane, text),
+      edited: (text) => bench.documents.edit(pane, text),
       pointed: (line) =>
         setPointed((was) =>
           line === null ? null : was?.line === line && was.dialect === dialect ? was : { dialect, line },
@@ -76,13 +76,14 @@ export function Aligned({ bench, panes, columns, cuda, folding, wrapping, target
     });
   }
 
+  const editable = panes.map((pane) => bench.documents.canEdit(pane));
   // The editors of hidden panes are kept, with what they can undo.
   useLayoutEffect(() => {
     if (!seen) return;
     panes.forEach((pane, index) => {
       const { dialect } = pane;
       const [text, parent] = [
-        bench.drafts.text(pane),
+        bench.documents.text(pane),
         box.current?.querySelector<HTMLElement>(`[data-pane=${dialect}]`),
       ];
       const [lines, own] = [columns[index]?.lines, placed[index]];
@@ -96,9 +97,9 @@ export function Aligned({ bench, panes, columns, cuda, folding, wrapping, target
       const open = (fold: { rows: Span }) => setOpened((before) => [...before, fold.rows]);
       // Typing may be a step ahead of this drawing, and then the next one is on its way.
       if (lines.map((line) => line.text).join("\n") === text)
-        editor.show(text, bench.canEdit(pane), { lines, placed: own, lineHeight, caption, open });
+        editor.show(text, bench.documents.canEdit(pane), { lines, placed: own, lineHeight, caption, open });
     });
-  }, [seen, columns, placed, lineHeight, bench.source === null]);
+  }, [seen, columns, placed, lineHeight, editable.join()]);
 
   useEffect(() => {
     const own = panes.flatMap((pane) => editors.get(pane.dialect) ?? []);
@@ -137,7 +138,7 @@ export function Aligned({ bench, panes, columns, cuda, folding, wrapping, target
   };
   return (
     <div class="pkw-aligned" style={style}>
-      <div class="pkw-box" ref={box} tabIndex={-1} onFocusOut={() => bench.keep()}>
+      <div class="pkw-box" ref={box} tabIndex={-1}>
         <div class="pkw-heads">
           {panes.map((pane) => (
             <PaneHead
@@ -163,7 +164,7 @@ export function Aligned({ bench, panes, columns, cuda, folding, wrapping, target
       >
         <div style={{ width: `calc(100% + ${overflow}px)` }} />
       </div>
-      <Why columns={columns} lit={lit} spot={spot} editable={panes.some((pane) => bench.canEdit(pane))} />
+      <Why columns={columns} lit={lit} spot={spot} editable={editable.includes(true)} />
     </div>
   );
 }

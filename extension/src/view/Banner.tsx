@@ -4,7 +4,7 @@ import type { Bench } from "../model/bench";
 import { portsOf } from "../model/report";
 import type { Report, Verdict } from "../model/report";
 import { counted, label, listed, SIGNS } from "../model/wording";
-import { Badge } from "./parts";
+import { Badge, Prose } from "./parts";
 
 const LAST_STEPS = ["resources", "checks", "timings"];
 
@@ -21,12 +21,15 @@ function headline(bench: Bench): [Tone, string] {
       .filter((name) => report.verdicts[name] === verdict)
       .map(label);
   const [different, inconclusive, waiting] = [named("different"), named("inconclusive"), named(undefined)];
-  if (bench.stage === "preparing") return ["pending", bench.source ? "Translating…" : "Starting a kernel…"];
+  if (bench.runner.stage === "preparing") return ["pending", "Translating…"];
+  if (bench.runner.isLocating && !bench.runner.running) return ["pending", "Asking the kernel about the run…"];
   if (bench.failure) return ["inconclusive", "Nothing was verified"];
+  if (!report.platforms.cuda) return ["pending", "Not verified yet"];
   if (bench.stale) return ["pending", "Changed since the last run: not verified yet"];
+  if (!bench.current) return ["pending", "Looking for changes to the files…"];
   if (different.length > 0)
     return ["different", `${listed(different)} ${different.length > 1 ? "differ" : "differs"} from the CUDA`];
-  if (waiting.length > 0 && bench.running) return ["pending", `Verifying ${listed(waiting)}…`];
+  if (waiting.length > 0 && bench.runner.running) return ["pending", `Verifying ${listed(waiting)}…`];
   if (waiting.length > 0) return ["inconclusive", `Stopped before there was a verdict on ${listed(waiting)}`];
   if (inconclusive.length > 0) return ["inconclusive", `No verdict on ${listed(inconclusive)}`];
   if (!report.ok) return ["pending", "Not verified yet"];
@@ -38,7 +41,8 @@ function headline(bench: Bench): [Tone, string] {
 }
 
 export function Banner({ bench }: { bench: Bench }): JSX.Element {
-  const { report, download, running } = bench;
+  const { report } = bench;
+  const { download, running } = bench.runner;
   const [tone, text] = headline(bench);
   const steps = portsOf(report).length + 2;
   const left = Object.keys(report.activity).filter((name) => !LAST_STEPS.includes(name)).length + 1;
@@ -62,9 +66,9 @@ export function Banner({ bench }: { bench: Bench }): JSX.Element {
         <span class="pkw-spring" />
         {running && lastSteps && <span class="pkw-faint">{lastSteps}…</span>}
         {running && (
-          <progress aria-label="Progress" max={steps} value={bench.stage === "preparing" ? 0 : steps - left} />
+          <progress aria-label="Progress" max={steps} value={bench.runner.stage === "preparing" ? 0 : steps - left} />
         )}
-        {running && <button onClick={() => void bench.stop()}>Stop</button>}
+        {running && <button onClick={() => void bench.runner.stop()}>Stop</button>}
       </div>
       {download && (
         <div class="pkw-faint">
@@ -74,7 +78,7 @@ export function Banner({ bench }: { bench: Bench }): JSX.Element {
       {bench.failure ? (
         <pre class="pkw-failure">{bench.failure.message}</pre>
       ) : (
-        <div class={`pkw-cards ${bench.stale ? "pkw-stale" : ""}`}>
+        <div class={`pkw-cards ${!bench.current ? "pkw-stale" : ""}`}>
           {report.platforms.cuda &&
             ["cuda", ...judged(report)].map((name) => <Card key={name} bench={bench} name={name} />)}
         </div>
@@ -91,7 +95,7 @@ function Card({ bench, name }: { bench: Bench; name: string }): JSX.Element {
       ? name === "cuda"
         ? "the reference"
         : ""
-      : bench.running && doing !== "stopped"
+      : bench.runner.running && doing !== "stopped"
         ? `${doing}…`
         : "stopped";
   return (
@@ -100,7 +104,11 @@ function Card({ bench, name }: { bench: Bench; name: string }): JSX.Element {
         <b>{label(name)}</b> {verdict && bench.stale && "was "}
         {verdict ? <Badge kind={verdict} /> : <span class="pkw-faint">{state}</span>}
       </div>
-      {verdict && <div class="pkw-reason">{reasons[name]}</div>}
+      {verdict && (
+        <div class="pkw-reason">
+          <Prose text={reasons[name] ?? ""} />
+        </div>
+      )}
       {platform && (
         <div class="pkw-faint">
           {platform.compiler} · {platform.device}

@@ -79,7 +79,7 @@ function Tolerance({ bench }: { bench: Bench }): JSX.Element {
   const [single, double] = [tolerance.defaults.float32 ?? 0, tolerance.defaults.float64 ?? 0].map(figure);
   const onSubmit = (event: Event) => {
     event.preventDefault();
-    void bench.judge(typed.rtol.trim(), typed.atol.trim());
+    void bench.runner.judge(typed.rtol.trim(), typed.atol.trim());
   };
   return (
     <form class="pkw-fields" onSubmit={onSubmit}>
@@ -95,9 +95,14 @@ function Tolerance({ bench }: { bench: Bench }): JSX.Element {
           />
         </label>
       ))}
-      <button type="submit" disabled={!run || bench.running}>
+      <button type="submit" disabled={!run || bench.runner.running}>
         Judge again
       </button>
+      {bench.runner.judgeProblem && (
+        <span role="alert">
+          <Badge kind="error" /> {bench.runner.judgeProblem}
+        </span>
+      )}
       <span class="pkw-faint">
         Integers must be equal. By type, rtol is {single} for float and {double} for double, and atol is that times the
         buffer's typical size.{tolerance.ignore.length > 0 && ` Ignored: ${tolerance.ignore.join(", ")}.`}

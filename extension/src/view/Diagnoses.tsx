@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import type { Diagnosis, Report } from "../model/report";
 import { figure, label } from "../model/wording";
 import type { Wanted } from "./Panes";
+import { Prose } from "./parts";
 
 const [WIDTH, HEIGHT, FOOT] = [260, 44, 5];
 
@@ -15,7 +16,7 @@ export function Diagnoses({ report, want }: { report: Report; want: (wanted: Wan
       {told.map(({ dialect, writer, ...each }) => (
         <div class="pkw-notice pkw-different pkw-diagnosis" data-diagnosis={dialect}>
           <div>
-            <b>Where {label(dialect)} goes wrong.</b> {each.text && `${each.text}. `}
+            <b>Where {label(dialect)} goes wrong.</b> {each.text && <Prose text={`${each.text}. `} />}
             {writer && (
               <button
                 class="pkw-link"
@@ -25,7 +26,9 @@ export function Diagnoses({ report, want }: { report: Report; want: (wanted: Wan
               </button>
             )}
             {each.hints.map((hint) => (
-              <div>Hint: {hint}</div>
+              <div>
+                Hint: <Prose text={hint} />
+              </div>
             ))}
           </div>
           <Growth errors={each.errors} launch={each.launch} />

@@ -20,7 +20,7 @@ export function Hardware({ bench }: { bench: Bench }): JSX.Element | null {
   const words = controls.device ?? "";
   const onSubmit = (event: Event) => {
     event.preventDefault();
-    void bench.verify();
+    void bench.runner.verify();
   };
   return (
     <form class="pkw-inputs" onSubmit={onSubmit}>

@@ -15,7 +15,7 @@ export function Inputs({ bench }: { bench: Bench }): JSX.Element | null {
   };
   const onSubmit = (event: Event) => {
     event.preventDefault();
-    void bench.verify();
+    void bench.runner.verify();
   };
   return (
     <form class="pkw-inputs" onSubmit={onSubmit}>

@@ -2,10 +2,11 @@
 import type { JSX, TargetedEvent } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Bench } from "../model/bench";
+import { messageOf } from "../model/notices";
 import type { BufferRow, ErrorMap, Region, Sample } from "../model/report";
 import { counted, figure, label, whole } from "../model/wording";
 import { ErrorPlot } from "./ErrorPlot";
-import { Faint } from "./parts";
+import { Faint, Prose } from "./parts";
 
 const SHAPE_SOURCES = { given: "", array: "the array's shape", launch: "going by the launch" };
 
@@ -25,7 +26,7 @@ export function Inspector({ bench, row }: { bench: Bench; row: BufferRow }): JSX
     if (needsKernel) {
       bench.map({ dialect, buffer, ...asked }).then(
         (map) => wanted && setFetched(map),
-        (error: unknown) => wanted && setProblem(error instanceof Error ? error.message : String(error)),
+        (error: unknown) => wanted && setProblem(messageOf(error)),
       );
     }
     return () => (wanted = false);
@@ -42,7 +43,10 @@ export function Inspector({ bench, row }: { bench: Bench; row: BufferRow }): JSX
         <b>
           <code>{buffer}</code> in {label(dialect)}:
         </b>{" "}
-        {row.detail || (row.verdict === "identical" ? "agrees bit for bit." : "agrees within tolerance.")} {map?.remark}
+        <Prose
+          text={row.detail || (row.verdict === "identical" ? "agrees bit for bit." : "agrees within tolerance.")}
+        />{" "}
+        {map?.remark}
       </p>
       {problem && <p role="alert">{problem}</p>}
       {needsKernel && !fetched && !problem && <Faint>Summarising…</Faint>}

@@ -20,6 +20,9 @@ export function Output({ report }: { report: Report }): JSX.Element {
           return diff ? <Diff name={name} diff={diff} /> : <Printed names={[name]} text={ports[name] ?? ""} />;
         })}
       <Printed names={["cuda", ...same]} text={cuda} />
+      {Object.entries(report.stderr ?? {}).map(
+        ([name, text]) => text && <Printed names={[name]} text={text} verb="wrote to stderr" />,
+      )}
       {aside.length > 0 && <Faint>Set aside: {aside.join("; ")}.</Faint>}
       {report.set_aside.some((each) => each.why === "a time") && (
         <Faint>Clocks are scripted in these runs, so the times printed are not real.</Faint>
@@ -28,11 +31,12 @@ export function Output({ report }: { report: Report }): JSX.Element {
   );
 }
 
-function Printed({ names, text }: { names: string[]; text: string }): JSX.Element {
+function Printed({ names, text, verb = "printed" }: { names: string[]; text: string; verb?: string }): JSX.Element {
   return (
     <>
       <p>
-        <b>{listed(names.map(label))}</b> printed{text ? ":" : " nothing."}
+        <b>{listed(names.map(label))}</b> {verb}
+        {text ? ":" : " nothing."}
       </p>
       {text && (
         <pre class="pkw-scroll pkw-printed" tabIndex={0}>

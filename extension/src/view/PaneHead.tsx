@@ -1,8 +1,8 @@
 /** A pane's name, and what can be done with its text. */
 import type { JSX } from "preact";
 import type { Bench } from "../model/bench";
-import { homeOf } from "../model/drafts";
-import type { Pane } from "../model/drafts";
+import { homeOf } from "../model/panes";
+import type { Pane } from "../model/panes";
 import { baseText } from "../model/report";
 import { label } from "../model/wording";
 
@@ -13,10 +13,10 @@ interface Props {
 }
 
 export function PaneHead({ bench, pane, replace }: Props): JSX.Element {
-  const [name, text, base] = [label(pane.dialect), bench.drafts.text(pane), baseText(pane.file)];
-  const path = bench.canEdit(pane) ? homeOf(bench.report, pane)?.path : null;
+  const [name, text, base] = [label(pane.dialect), bench.documents.text(pane), baseText(pane.file)];
+  const path = bench.documents.canEdit(pane) ? homeOf(bench.report, pane)?.path : null;
   const edited = base !== null && text !== base;
-  const unsaved = path && bench.drafts.of(pane)?.kept === false;
+  const unsaved = path && bench.documents.files.at(path);
 
   const copy = async () => {
     await navigator.clipboard.writeText(text);
@@ -24,8 +24,7 @@ export function PaneHead({ bench, pane, replace }: Props): JSX.Element {
   };
   const save = async () => {
     if (!path) return bench.host.saveAs(pane.file.name, text);
-    if (!bench.drafts.of(pane)) bench.edit(pane, text);
-    return (await bench.save()) ? `Saved ${path}.` : null;
+    return (await bench.documents.save(pane)) ? `Saved ${path}.` : null;
   };
   const revert = async () => {
     const choice = await bench.ask(`Discard your edits to the ${name}, and go back to the translation?`, [
@@ -47,7 +46,7 @@ export function PaneHead({ bench, pane, replace }: Props): JSX.Element {
       {edited && <span class="pkw-tag">✎ edited</span>}
       {unsaved && <span class="pkw-tag">not saved</span>}
       <span class="pkw-spring" />
-      {edited && bench.canEdit(pane) && (
+      {edited && bench.documents.canEdit(pane) && (
         <button aria-label={`Revert the ${name}`} onClick={() => void revert()}>
           Revert
         </button>

@@ -4,8 +4,8 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Bench } from "../model/bench";
 import { compare } from "../model/comparison";
 import { conflictsIn } from "../model/conflicts";
-import { panesOf } from "../model/drafts";
-import type { Pane } from "../model/drafts";
+import { panesOf } from "../model/panes";
+import type { Pane } from "../model/panes";
 import type { Diagnostic, Dialect } from "../model/report";
 import { counted, label } from "../model/wording";
 import { checkMarks } from "../model/wording";
@@ -13,7 +13,7 @@ import { Aligned } from "./Aligned";
 import type { Editor } from "./editors";
 import { Badge, Tabs, useSettled, useWidth } from "./parts";
 
-const LEAST_PANE_PIXELS = 290;
+const LEAST_PANE_PIXELS = 250;
 // Above this many characters, comparing the panes at each key would slow typing.
 const LONG_TEXT = 15000;
 const MAIN = "";
@@ -52,7 +52,7 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
   const shown = fitting.length > 0 ? own.filter((pane) => fitting.includes(pane.dialect)) : own.slice(0, 1);
   const editors = useMemo(() => new Map<Dialect, Editor>(), [tab]);
 
-  const versions = own.map((pane) => ({ ...pane, text: bench.drafts.text(pane) }));
+  const versions = own.map((pane) => ({ ...pane, text: bench.documents.text(pane) }));
   const [cudaText, hipText, syclText] = versions.map((version) => version.text);
   const texts = useMemo(() => versions.map((version) => version.text), [cudaText, hipText, syclText]);
   const settled = useSettled(
@@ -93,7 +93,7 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
   const replace = (pane: Pane, text: string) => {
     const editor = shown.includes(pane) ? editors.get(pane.dialect) : undefined;
     if (editor) editor.replace(text);
-    else bench.edit(pane, text);
+    else bench.documents.edit(pane, text);
   };
   return (
     <div class="pkw-panes" ref={root}>
@@ -105,7 +105,13 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
             const on = shownKey.includes(dialect);
             const hide = () => shown.length > 1 && setAsked(fitting.filter((each) => each !== dialect));
             return (
-              <button key={dialect} aria-pressed={on} onClick={() => (on ? hide() : show(dialect))}>
+              <button
+                key={dialect}
+                class={on ? "" : "pkw-hidden-pane"}
+                title={`${on ? "Hide" : "Show"} the ${label(dialect)} pane`}
+                aria-pressed={on}
+                onClick={() => (on ? hide() : show(dialect))}
+              >
                 {label(dialect)}
               </button>
             );
@@ -154,9 +160,9 @@ interface ConflictsProps extends Pick<Props, "bench" | "want"> {
 }
 
 function Conflicts({ bench, pane, want, replace }: ConflictsProps): JSX.Element | null {
-  const conflicts = conflictsIn(bench.drafts.text(pane));
+  const conflicts = conflictsIn(bench.documents.text(pane));
   const [first] = conflicts;
-  if (!first || !bench.canEdit(pane)) return null;
+  if (!first || !bench.documents.canEdit(pane)) return null;
   const { dialect, file } = pane;
   return (
     <div class="pkw-notice pkw-warning" role="alert">

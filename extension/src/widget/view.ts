@@ -19,14 +19,23 @@ export function start(model: AnyModel, report: Report): Draw {
     channel,
     preferences: DEFAULT_PREFERENCES,
     source: ({ line, body }) => ({ line, body, in_tab: false }),
+    read: (look) => channel.request("read", look),
+    write: (source, write) => channel.request("save", { source, write }),
     saveAs: download,
   });
   bench.show(report);
-  return (parent) => mount(parent, bench);
+  void bench.runner.locate("");
+  // Asking all the time would keep the kernel from ever being idle.
+  const look = () => void bench.documents.traffic.look();
+  return (parent) => {
+    parent.onpointerenter = look;
+    parent.addEventListener("focusin", look);
+    return mount(parent, bench);
+  };
 }
 
-function download(name: string, text: string): Promise<null> {
+function download(name: string, text: string): Promise<string> {
   const href = `data:text/plain;charset=utf-8,${encodeURIComponent(text)}`;
   Object.assign(document.createElement("a"), { href, download: name }).click();
-  return Promise.resolve(null);
+  return Promise.resolve(`Downloaded ${name}.`);
 }

@@ -1,0 +1,78 @@
+/** The panes of a %%port cell, and the blocks of edits in its text. */
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as fc from "fast-check";
+import { CellDrafts } from "../src/model/cellDrafts";
+import { applyBlock, splitBody, toBlock, withoutComment } from "../src/model/cellEdits";
+import { EMPTY_REPORT } from "../src/model/report";
+import type { Report } from "../src/model/report";
+
+fc.configureGlobal({ seed: 1, numRuns: 500 });
+const TITLE = "//%% hip edits v1";
+const numbered = (changed: Record<number, string> = {}) =>
+  Array.from({ length: 30 }, (_, at) => changed[at] ?? `line ${at};`).join("\n") + "\n";
+const [BASE, EDITED] = [numbered(), numbered({ 10: "mine;" })];
+
+function cell(base: string, text: string, end = "\n//%% end"): string {
+  return `cuda;\n\n${TITLE}\n${toBlock(base, text).join("\n")}${end}`;
+}
+
+function ran(body: string, base: string, code: string) {
+  const [home, file] = [
+    { path: null, stamp: null, folder: false },
+    { name: "a.hip", code, base },
+  ];
+  const controls = { args: "", constants: {}, rtol: "", atol: "" };
+  const report: Report = {
+    ...EMPTY_REPORT,
+    files: { cuda: [{ name: "a.cu", code: "\ncuda;\n" }], hip: [file] },
+    bench: { line: "", body, controls, homes: { cuda: { "a.cu": home }, hip: { "a.hip": home } } },
+  };
+  return { report, drafts: new CellDrafts(), port: { dialect: "hip" as const, file, isMain: true } };
+}
+
+for (const end of ["\n//%% end", ""]) {
+  for (const comment of ["// a note", "//a note", "// first\n//- a bullet\n//+ a plus", "//", "\n// further down"]) {
+    await test(`${JSON.stringify(end + "\n" + comment)} below a block hides no edit, and stays`, () => {
+      const body = cell(BASE, EDITED, end);
+      const { report, drafts, port } = ran(body, BASE, EDITED);
+      drafts.fromCell(report, `${body}\n${comment}`);
+      assert.deepEqual([drafts.hidesAny, drafts.text(port)], [false, EDITED]);
+      drafts.set(port, numbered({ 10: "again;" }));
+      const after = drafts.intoCell(`${body}\n${comment}`);
+      assert.equal(after, `${cell(BASE, numbered({ 10: "again;" }))}\n\n${comment.trim()}`);
+    });
+  }
+}
+
+await test("a block with no end keeps all of its own lines", () => {
+  const line = fc.constantFrom("a;", "b;", "}", "", " x", "+y", "-z");
+  const text = fc.array(line, { maxLength: 40, size: "max" }).map((lines) => lines.join("\n"));
+  fc.assert(
+    fc.property(text, text, fc.constantFrom([], ["// note"], ["// note", "//- bullet"]), (base, edited, comment) => {
+      const block = toBlock(base, edited);
+      fc.pre(block.length > 0);
+      assert.equal(applyBlock(base, withoutComment({ lines: [...block, ...comment], closed: false }, base)), edited);
+    }),
+  );
+});
+
+await test("two blocks under one heading are both kept", () => {
+  const { blocks } = splitBody(`${cell(BASE, EDITED)}\n${cell(BASE, numbered({ 25: "too;" })).replace("cuda;", "")}`);
+  assert.equal(applyBlock(BASE, blocks.get(TITLE)?.lines ?? []), numbered({ 10: "mine;", 25: "too;" }));
+});
+
+await test("an edit that the translation has caught up with leaves the cell, and the others stay", () => {
+  const both = numbered({ 10: "mine;", 25: "too;" });
+  const [partly, wholly] = [ran(cell(BASE, both), EDITED, both), ran(cell(BASE, both), both, both)];
+  assert.equal(partly.drafts.caughtUp(partly.report, cell(BASE, both)), cell(EDITED, both));
+  assert.equal(wholly.drafts.caughtUp(wholly.report, cell(BASE, both)), "cuda;");
+});
+
+await test("an edit in conflict, or one made since the run, stays as it is", () => {
+  const conflict = numbered({ 10: "<<<<<<< your edit\nmine;\n=======\ntheirs;\n>>>>>>> new translation" });
+  const body = cell(BASE, EDITED);
+  const [inConflict, caughtUp] = [ran(body, numbered({ 10: "theirs;" }), conflict), ran(body, EDITED, EDITED)];
+  assert.equal(inConflict.drafts.caughtUp(inConflict.report, body), body);
+  assert.equal(caughtUp.drafts.caughtUp(caughtUp.report, body.replace("mine", "new")), body.replace("mine", "new"));
+});
