@@ -8,7 +8,7 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 from porting_kit.view.report import MIME_TYPE
-from porting_kit.workbench import attempts
+from porting_kit.workbench import attempts, command, file_requests
 from porting_kit.workbench.channel import Channel
 
 CUDA = """#include "twice.cuh"
@@ -22,7 +22,16 @@ int main(int argc, char **argv) {
 }
 """
 HEADER = "__global__ void twice(int *x) { *x *= 2; }\n"
-CONTROLS = {"args": "", "constants": {}, "rtol": "", "atol": "", "device": "", "arch": "", "check": False}
+CONTROLS = {
+    "args": "",
+    "constants": {},
+    "rtol": "",
+    "atol": "",
+    "device": "",
+    "arch": "",
+    "check": False,
+    "sources": "",
+}
 
 
 class View:
@@ -181,7 +190,44 @@ def test_arguments_stay_text_and_a_tab_remembers_them(src):
     assert "No closing quotation" in view.verify(args="'open")["message"]
     assert "rtol" in view.verify(rtol="tiny")["message"]
     View().verify(args="1 2", rtol="0.5")
-    assert View().ask("open", file="src/a.cu")["controls"] == CONTROLS | {"args": "1 2", "rtol": "0.5"}
+    opened = file_requests.answer({"type": "open", "file": "a.cu"}, src)["result"]
+    assert opened["bench"]["controls"] == CONTROLS | {"args": "1 2", "rtol": "0.5"}
+
+
+def test_a_rerun_expands_the_notebooks_variables_and_none_of_the_kits(src):
+    view = View(in_tab=False)
+    view.shell.user_ns |= {"source": "mine", "line": 7}
+    view.source["line"] += " -- $source-$line"
+    assert view.verify()["stdout"]["cuda"] == "42 mine-7"
+
+
+@pytest.mark.parametrize("typed", ["sm_90 gfx942", "sm_90, gfx942", " sm_90 "])
+def test_architectures_with_spaces_can_be_set_and_cleared(typed):
+    plain, spaced = command.Controls(), command.Controls(arch=typed)
+    line = command.with_controls("a.cu --to hip", plain, spaced)
+    given = command.parse(line, takes_file=True)
+    assert given.arch.replace(",", " ").split() == typed.replace(",", " ").split() and given.name is None
+    assert command.with_controls(line, command.controls_of(given), plain) == "a.cu --to hip"
+
+
+def test_a_tab_can_be_given_more_source_files_and_lose_them_again(src):
+    (src / "more.cu").write_text("int more() { return 5; }\n")
+    change(src / "a.cu", "int main", "int more();\nint main")
+    view = View()
+    assert [file["name"] for file in view.verify(sources="src/more.cu")["files"]["cuda"]].count("more.cu") == 1
+    assert "not a source file" in view.verify(sources="notes.txt")["message"]
+    assert "more.cu" not in [file["name"] for file in view.verify(sources="")["files"]["cuda"]]
+
+
+def test_a_page_finds_the_run_that_took_the_place_of_the_one_it_saved(src):
+    view = View(in_tab=False)
+    source = view.source | {"cell": "mine"}
+    first = view.ask("verify", source=source, controls=None, run=None)["bundle"][MIME_TYPE]["run"]
+    second = view.ask("verify", source=source, controls=None, run=first)["bundle"][MIME_TYPE]["run"]
+    found = view.ask("locate", run=first, cell="mine")
+    assert (found["latest"], found["running"], found["live"]["folder"]) == (second, False, str(src.parent))
+    assert view.ask("follow", run=second)["bundle"][MIME_TYPE]["ok"]
+    assert view.ask("locate", run=first, cell="a copy")["latest"] is None
 
 
 def test_a_format_1_record_is_read_and_any_other_is_refused(src):
