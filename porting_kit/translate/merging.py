@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from porting_kit.source.files import source_file
+from porting_kit.translate import line_diff, three_way
 from porting_kit.translate.port import LineMap, Port
 
 MINE, DIVIDER, THEIRS = "<<<<<<< your edit", "=======", ">>>>>>> new translation"
@@ -36,23 +37,31 @@ def edited(generated: Port, edits: Mapping[str, Edit]) -> Port:
 
 
 def merge(edit: Edit, translation: str) -> str:
-    """Three ways. Where both sides changed the same lines, both are kept, between conflict markers."""
-    base, sides = edit.base.split("\n"), (edit.text.split("\n"), translation.split("\n"))
-    changes = sorted((*change, side) for side, lines in enumerate(sides) for change in _changes(base, lines))
+    """Three ways. Where the two sides' changes cannot both be carried over, both are kept, between conflict markers."""
+    if translation == edit.base:
+        return edit.text
+    if edit.text in (edit.base, translation):
+        return translation
+    base = edit.base.split("\n")
     merged: list[str] = []
     position = 0
-    for group in _overlapping(changes):
-        start, end = group[0][0], max(change[1] for change in group)
-        mine, theirs = (_changed(base, start, end, [each for each in group if each[3] == side]) for side in (0, 1))
-        merged += base[position:start]
-        if mine == base[start:end]:
-            merged += theirs
-        elif theirs in (mine, base[start:end]):
-            merged += mine
-        else:
-            merged += [MINE, *mine, DIVIDER, *theirs, THEIRS]
-        position = end
+    for region in three_way.regions(base, edit.text.split("\n"), translation.split("\n")):
+        merged += base[position : region.start]
+        mine, theirs = region.sides
+        merged += _conflict(_unmarked(mine), theirs) if region.merged is None else _unmarked(region.merged)
+        position = region.end
     return "\n".join([*merged, *base[position:]])
+
+
+def _unmarked(lines: list[str]) -> list[str]:
+    return [line.removesuffix(three_way.UNPLACED) for line in lines]
+
+
+def _conflict(mine: list[str], theirs: list[str]) -> list[str]:
+    """The lines that both start and end with stay outside the markers."""
+    head, tail = line_diff.common_ends(mine, theirs)
+    marked = [MINE, *mine[head : len(mine) - tail], DIVIDER, *theirs[head : len(theirs) - tail], THEIRS]
+    return mine if mine == theirs else [*mine[:head], *marked, *mine[len(mine) - tail :]]
 
 
 def has_conflict(text: str) -> bool:
@@ -84,51 +93,11 @@ def _best_offset(old: list[str], new: list[str]) -> int:
     return max(sorted(range(min(0, spare), max(0, spare) + 1), key=abs, reverse=True), key=shared)
 
 
-_Change = tuple[int, int, list[str], int]  # lines start..end of the base become these, on this side
-
-
 def _opcodes(old: list[str], new: list[str]) -> Iterator[tuple[str, int, int, int, int]]:
     """The common ends are set aside first: difflib is quadratic in lines that repeat, such as braces."""
-    most = min(len(old), len(new))
-    head = next((index for index in range(most) if old[index] != new[index]), most)
-    tail = next((index for index in range(most - head) if old[-1 - index] != new[-1 - index]), most - head)
+    head, tail = line_diff.common_ends(old, new)
     yield "equal", 0, head, 0, head
     middle = difflib.SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
     for tag, a, b, c, d in middle.get_opcodes():
         yield tag, a + head, b + head, c + head, d + head
     yield "equal", len(old) - tail, len(old), len(new) - tail, len(new)
-
-
-def _changes(base: list[str], lines: list[str]) -> Iterator[tuple[int, int, list[str]]]:
-    for tag, start, end, new_start, new_end in _opcodes(base, lines):
-        if tag == "equal":
-            continue
-        if end - start == new_end - new_start:
-            # Line by line, so that an edit to one line conflicts with that line alone.
-            pairs = enumerate(lines[new_start:new_end], start)
-            yield from ((at, at + 1, [line]) for at, line in pairs if line != base[at])
-        else:
-            yield start, end, lines[new_start:new_end]
-
-
-def _overlapping(changes: list[_Change]) -> Iterator[list[_Change]]:
-    """Changes to neighbouring lines do not overlap. Two insertions at one place do, as their order is unknown."""
-    group: list[_Change] = []
-    end = 0
-    for change in changes:
-        both_insert = bool(group) and group[-1][0] == group[-1][1] == change[0] == change[1]
-        if group and change[0] >= end and not both_insert:
-            yield group
-            group = []
-        group.append(change)
-        end = max(end, change[1])
-    if group:
-        yield group
-
-
-def _changed(base: list[str], start: int, end: int, changes: list[_Change]) -> list[str]:
-    lines: list[str] = []
-    for first, last, replacement, _ in changes:
-        lines += [*base[start:first], *replacement]
-        start = last
-    return [*lines, *base[start:end]]

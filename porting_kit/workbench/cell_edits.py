@@ -1,21 +1,20 @@
 """Edits to ports, kept as comments below a cell's CUDA. docs/workbench.md gives the format; the view writes it."""
 
-import difflib
 import itertools
 import re
-from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from porting_kit.errors import InputError
+from porting_kit.translate.line_diff import common_ends, words
 from porting_kit.translate.merging import Edit
+from porting_kit.translate.three_way import UNKNOWN, UNPLACED
 from porting_kit.workbench import open_blocks
+from porting_kit.workbench.hunk_places import CONTEXTS, Finder, Place
 
 _HEADING = re.compile(r"//%% (?P<dialect>hip|sycl) edits v(?P<version>\d+)(?: to (?P<file>.+?))?\s*")
 _HUNK = re.compile(r"//@@ (?P<line>\d{1,9})\s*")
 _END = "//%% end"
 _VERSION = "1"
-# A line that neither side has, so that both seem to have changed it, and the user is asked.
-_UNKNOWN = "\0"
 
 
 @dataclass
@@ -88,51 +87,72 @@ def _hunk(start: int, signed: list[str]) -> Hunk:
 def as_edit(hunks: list[Hunk], translation: str) -> Edit:
     """Hunks hold only part of the translation that was edited. The rest is taken to be as in this one."""
     lines = translation.split("\n")
-    places = defaultdict(list)
-    for index, line in enumerate(lines):
-        places[line].append(index)
+    placed, moved = _placed([_without_comment(hunk, lines) for hunk in hunks], lines)
+    known = {line.strip() for line in lines}
     base: list[str] = []
     text: list[str] = []
-    position = drift = 0
-    for hunk in hunks:
-        if hunk.open_lines:
-            hunk = _hunk(hunk.start, open_blocks.without_comment(hunk.start, hunk.open_lines, lines))
-        start, end, is_sure = _locate(hunk.before, lines, places, position, hunk.start + drift)
-        base += [*lines[position:start], *(hunk.before if is_sure else [_UNKNOWN])]
-        text += [*lines[position:start], *hunk.after]
-        position, drift = end, start - hunk.start
-    return Edit("\n".join([*base, *lines[position:]]), "\n".join([*text, *lines[position:]]))
+    position = claimed = 0
+
+    def copy_up_to(end: int) -> None:
+        for at in range(position, end):
+            base.extend(moved.get(at, [lines[at]]))
+            text.extend([lines[at]] * (at not in moved))
+
+    starts = [*(place.start for place, _ in placed), len(lines)]
+    for (place, hunk), next_start in zip(placed, starts[1:], strict=True):
+        start, end = place.start - place.spare[0], place.end + place.spare[1]
+        if place.is_sure and place.start >= claimed:
+            copy_up_to(start)
+            base += hunk.before
+            text += hunk.after
+        else:
+            # A brace or blank next to the conflict could be matched with one inside it, and so cut it in two.
+            above = _without_words(lines[position : max(0, start)][::-1])[::-1]
+            below = _without_words(lines[max(position, end) : next_start])
+            copy_up_to(start - len(above))
+            # The user may have moved a line to another hunk, which the translation has changed or deleted.
+            base += [UNKNOWN, *(line for line in hunk.before if line not in hunk.after and line.strip() not in known)]
+            text += [line + UNPLACED for line in [*above, *hunk.after, *below]]
+            end = max(position, end) + len(below)
+        position, claimed = max(position, end), max(claimed, place.end)
+    copy_up_to(len(lines))
+    return Edit("\n".join(base), "\n".join(text))
 
 
-def _locate(
-    wanted: list[str], lines: list[str], places: dict[str, list[int]], earliest: int, expected: int
-) -> tuple[int, int, bool]:
-    """The stretch of `lines` that `wanted` has become, and whether no other could be meant, as in a twin kernel.
+def _placed(hunks: list[Hunk], lines: list[str]) -> tuple[list[tuple[Place, Hunk]], dict[int, list[str]]]:
+    """The hunks in the order of their places, and what the base has instead of each line that moved out of one.
 
-    It is empty if they are gone, which makes a conflict.
+    With that line left out of the base, the merge sees the move.
     """
-    # Each line votes for where the stretch starts, and the rarer it is, the more it counts.
-    votes, shared = Counter[int](), Counter[int]()
-    telling = [bool(re.search(r"\w", line)) for line in wanted]
-    for offset, line in enumerate(wanted):
-        for at in places[line]:
-            votes[at - offset] += (at >= earliest) * 1_000_000 // len(places[line])
-            shared[at - offset] += (at >= earliest) * telling[offset]
-    alike = [at for at, count in shared.items() if 2 * count > sum(telling)]
-    exact = [at for at in votes if at >= earliest and lines[at : at + len(wanted)] == wanted]
-    if exact:
-        start = min(exact, key=lambda at: abs(at - expected))
-        has_rival = any(abs(at - expected) < abs(start - expected) for at in alike) or len(exact) > 1
-        return start, start + len(wanted), start == expected or not has_rival
-    if not +shared:
-        start = min(max(earliest, expected), len(lines))
-        return start, start, True
-    best = max(votes, key=lambda at: (votes[at], -abs(at - expected)))
-    best = min(alike or [best], key=lambda at: abs(at - expected))
-    if len(alike) > 1:
-        return max(earliest, best), min(len(lines), best + len(wanted)), False
-    low, high = max(earliest, best - len(wanted)), best + 2 * len(wanted)
-    first, *_ = blocks = difflib.SequenceMatcher(None, wanted, lines[low:high], False).get_matching_blocks()[:-1]
-    last = blocks[-1]
-    end = min(len(lines), low + last.b + len(wanted) - last.a)
-    return max(earliest, low + first.b - first.a), end, True
+    finder = Finder(lines, _context(hunks))
+    placed: list[tuple[Place, Hunk]] = []
+    moved: dict[int, list[str]] = {}
+    drift = 0
+    for hunk in hunks:
+        place = finder.place(hunk.before, hunk.after, hunk.start + drift)
+        placed.append((place, hunk))
+        for at in finder.moved_lines(hunk.before, hunk.after, place):
+            if place.is_sure:
+                moved[at] = []
+            elif lines[at].strip() not in map(str.strip, hunk.after):
+                moved[at] = [UNKNOWN]
+        if place.is_sure:
+            drift = place.end + place.spare[1] - hunk.start - len(hunk.before)
+    return sorted(placed, key=lambda entry: entry[0].start), moved
+
+
+def _without_words(lines: list[str]) -> list[str]:
+    """Those up to the first that has a word."""
+    return list(itertools.takewhile(lambda line: not words(line), lines))
+
+
+def _without_comment(hunk: Hunk, translation: list[str]) -> Hunk:
+    if not hunk.open_lines:
+        return hunk
+    return _hunk(hunk.start, open_blocks.without_comment(hunk.start, hunk.open_lines, translation))
+
+
+def _context(hunks: list[Hunk]) -> int:
+    """How many lines the view kept around each change. At the top of the file, only those below a change tell."""
+    kept = [common_ends(hunk.before, hunk.after)[hunk.start == 0] for hunk in hunks]
+    return max((size for size in CONTEXTS if size <= min(kept, default=0)), default=0)

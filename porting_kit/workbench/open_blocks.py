@@ -7,8 +7,8 @@ shape and the translation decide. Lines are given without their `//`, so that ea
 import difflib
 import re
 
-# That release kept this many lines on both sides of the changes, unless the file ended first.
-_CONTEXTS = (3, 6, 12, 24)
+from porting_kit.workbench.hunk_places import CONTEXTS
+
 _CHANGE = re.compile(r"-+\+*|\++")
 
 
@@ -26,7 +26,8 @@ def is_comment(start: int, lines: list[str], rest: list[str]) -> bool:
 def without_comment(start: int, lines: list[str], translation: list[str]) -> list[str]:
     """The lines that are the hunk's own."""
     known = {line.strip() for line in translation}
-    ends = _possible_ends(start, lines, translation[-1])
+    # An added line is the only copy of what the user wrote, so it is never taken for a comment.
+    ends = [end for end in _possible_ends(start, lines, translation[-1]) if "+" not in _signs(lines[end:])]
     for end in ends:
         quoted = [line[1:] for line in lines[:end] if line[0] != "+"]
         is_rest_blank = not "".join(lines[end:]).strip()
@@ -46,15 +47,13 @@ def without_comment(start: int, lines: list[str], translation: list[str]) -> lis
 
 
 def _is_edit(lines: list[str], start: int, end: int, ends: list[int], known: set[str]) -> bool:
-    """Whether the changed lines `start` to `end` are about the translation."""
-    removed = [line[1:].strip() for line in lines[start:end] if line[0] == "-"]
-    adds = lines[end - 1][0] == "+"
-    if removed and (adds or removed[0] in known):
+    """Whether the removed lines `start` to `end` are about the translation."""
+    if lines[start][1:].strip() in known:
         return True
     if ends[-1] < end:
         return False
     quoted = [text for line in lines[start : ends[-1]] if (text := line[1:].strip())]
-    return adds or any(difflib.get_close_matches(text, known, 1) for text in quoted)
+    return any(difflib.get_close_matches(text, known, 1) for text in quoted)
 
 
 def _without_unknown_context(lines: list[str], known: set[str]) -> list[str]:
@@ -69,12 +68,12 @@ def _possible_ends(start: int, lines: list[str], last_of_file: str) -> list[int]
     """The lengths that the release could have given the hunk."""
     signs = _signs(lines)
     leading = len(signs) - len(signs.lstrip(" "))
-    contexts = [size for size in _CONTEXTS if size == leading or (start == 0 and size > leading)]
+    contexts = [size for size in CONTEXTS if size == leading or (start == 0 and size > leading)]
     ends, kept, last_quoted = [], 0, None
     for length, line in enumerate(lines, 1):
         kept = 0 if line[0] in "-+" else kept + 1
         last_quoted = last_quoted if line[0] == "+" else line[1:]
-        ends_file = last_quoted == last_of_file and kept < max(contexts, default=_CONTEXTS[0])
+        ends_file = last_quoted == last_of_file and kept < max(contexts, default=CONTEXTS[0])
         # Added lines at the very end of a file run on as far as they go.
         if length > leading and (kept in contexts or ends_file) and (kept or signs[length : length + 1] != "+"):
             ends.append(length)
