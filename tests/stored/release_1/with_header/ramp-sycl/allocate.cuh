@@ -1,0 +1,5 @@
+inline int *allocate(int count) {
+    int *x;
+    x = sycl::malloc_device<int>(count, q);
+    return x;
+}
