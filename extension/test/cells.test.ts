@@ -32,7 +32,7 @@ function ran(body: string, base: string, code: string) {
 }
 
 for (const end of ["\n//%% end", ""]) {
-  for (const comment of ["// a note", "//a note", "// first\n//- a bullet\n//+ a plus", "//", "\n// further down"]) {
+  for (const comment of ["// a note", "//a note", "// first\n//- a bullet", "//", "\n// further down"]) {
     await test(`${JSON.stringify(end + "\n" + comment)} below a block hides no edit, and stays`, () => {
       const body = cell(BASE, EDITED, end);
       const { report, drafts, port } = ran(body, BASE, EDITED);

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -89,14 +90,41 @@ class Lab:
         self._wait_until_started()
 
     def close(self):
-        self.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+        self.shut_down_kernels()
         self.page.context.close()
+
+    def shut_down_kernels(self):
+        self.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
 
     def command(self, name, **args):
         self.page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args).then(() => {})", [name, args])
 
     def open(self, name, **args):
         self.command("docmanager:open", path=f"{self._name}/{name}", **args)
+
+    def open_tab(self, name):
+        self.open(name, factory="Porting Workbench")
+        return self.workbench()
+
+    def rename(self, old, new):
+        """As the file browser would."""
+        rename = "([old, now]) => jupyterapp.serviceManager.contents.rename(old, now).then(() => {})"
+        self.page.evaluate(rename, [f"{self._name}/{old}", f"{self._name}/{new}"])
+
+    def menu(self, *labels):
+        self.page.locator(".lm-MenuBar-itemLabel", has_text=labels[0]).first.click()
+        for label in labels[1:]:
+            self.page.locator(".lm-Menu-itemLabel", has_text=re.compile(f"^{re.escape(label)}")).last.click()
+
+    def answer(self, button):
+        """Presses a button of JupyterLab's dialog."""
+        self.page.locator(".jp-Dialog").get_by_role("button", name=button).click()
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not condition():
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(100)
 
     def write(self, name, text):
         """As an editor in another tab would."""

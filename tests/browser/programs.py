@@ -23,3 +23,18 @@ RIGHT, WRONG = "1 + x + y;", "1 + x + y + (y == 5 && x == 40);"
 SPINS = "1; while (*(volatile float *)&grid[y * W + x]) {}"
 
 ATTACK = "</pre></style><script>window.attacked=1</script><img src=x onerror=window.attacked=1>"
+
+HOST = """#include <cstdio>
+#include "value.h"
+const int N = 1;
+int main(int argc, char **argv) {
+    printf("%d %s", VALUE + N, argc > 1 ? argv[1] : "");
+}
+"""
+
+
+def host_program(folder):
+    """`a.cu`, with the same text as a port of the user's own in each dialect."""
+    (folder / "value.h").write_text("#define VALUE 41\n")
+    for ending in (".cu", ".hip", ".sycl.cpp"):
+        (folder / f"a{ending}").write_text(HOST)

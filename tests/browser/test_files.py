@@ -31,13 +31,14 @@ def test_open_with_saves_the_ports_beside_the_file_and_overwrites_nothing_unaske
     lab.reload()
     bench.settle("HIP differs from the CUDA")
     theirs = hip.read_bytes().replace(WRONG.encode(), b"1 + y + x;")
+    bench.retype("cuda", "final %g", "lost %g")
     hip.write_bytes(theirs)
-    bench.retype("hip", "x == 40", "x == 41")
-    expect(bench.root.get_by_role("alertdialog")).to_contain_text("my grid.hip on disk is not the text")
+    cuda.write_bytes(cuda.read_bytes() + b"// theirs\r\n")
+    bench.verify()
+    expect(bench.root.get_by_role("alertdialog")).to_contain_text("my grid.cu on disk is not the text")
     bench.button("Discard my edit").click()
-    bench.button("Verify").click()
     bench.settle("HIP and SYCL match the CUDA")
-    assert hip.read_bytes() == theirs and "1 + y + x;" in bench.text("hip")
+    assert "1 + y + x;" in bench.text("hip") and "// theirs" in bench.text("cuda") and b"lost" not in cuda.read_bytes()
 
 
 @pytest.mark.slow
@@ -51,7 +52,7 @@ def test_a_line_magics_edits_outlive_a_move_a_reload_and_a_rerun(lab):
     bench.retype("cuda", "last %g", "final %g")
     bench.retype("hip", RIGHT, WRONG)
     expect(bench.root.get_by_text("not saved")).to_have_count(1)
-    assert WRONG in hip.read_text()
+    lab.until(lambda: hip.exists() and WRONG in hip.read_text())
 
     def move():
         lab.page.evaluate("jupyterapp.shell.currentWidget.content.moveCell(1, 0)")
@@ -78,23 +79,6 @@ def test_a_line_magics_edits_outlive_a_move_a_reload_and_a_rerun(lab):
     expect(bench.headline).to_have_text(STALE)
     bench.button("Verify").click()
     bench.settle("HIP matches the CUDA")
-
-
-@pytest.mark.slow
-def test_edits_go_with_a_file_that_is_renamed(lab):
-    (lab.folder / "grid.cu").write_text(GRID)
-    lab.open("grid.cu", factory="Porting Workbench")
-    bench = lab.workbench()
-    expect(bench.card("hip")).to_contain_text("identical")
-    bench.retype("hip", RIGHT, WRONG)
-    bench.retype("cuda", "last %g", "final %g")
-    lab.page.evaluate("jupyterapp.shell.currentWidget.context.rename('other.cu')")
-    expect(bench.root.locator(".pkw-file").first).to_have_text("other.cu")
-    assert "final %g" in bench.text("cuda")
-    bench.button("Verify").click()
-    expect(bench.headline).to_have_text("HIP differs from the CUDA")
-    assert all(part in (lab.folder / "other.hip").read_text() for part in (WRONG, "final %g"))
-    assert not (lab.folder / "grid.cu").exists()
 
 
 @pytest.mark.slow

@@ -50,6 +50,8 @@ export function connect(find: FindKernel): Channel {
 class Link {
   private readonly id = UUID.uuid4();
   private readonly subshell: Promise<string | null>;
+  /** A request that waits for the next kernel is not among these. */
+  private readonly tickets = new Set<string>();
   private opening: Promise<boolean> = Promise.resolve(false);
 
   constructor(
@@ -60,17 +62,30 @@ class Link {
     kernel.iopubMessage.connect(this.onMessage);
     kernel.statusChanged.connect(this.onStatus);
     kernel.disposed.connect(this.end);
-    this.subshell = kernel.info.then(async () =>
-      kernel.supportsSubshells ? (await kernel.requestCreateSubshell({}).done).content.subshell_id : null,
-    );
+    this.subshell = this.createSubshell();
   }
 
-  async send(request: JSONObject, mayLoad: boolean): Promise<void> {
+  async send(request: { ticket: string }, mayLoad: boolean): Promise<void> {
+    this.tickets.add(request.ticket);
     const opening = this.opening.then((isOpen) => isOpen || this.open(mayLoad));
     this.opening = opening.catch(() => false);
     if (!(await opening))
       throw new Refusal("The kernel no longer holds this run's buffers. Verify again to get them back.", "forgotten");
     await this.post("comm_msg", { comm_id: this.id, data: request });
+  }
+
+  /** The connection's own knowledge of the kernel comes over the shell, and so waits for a running cell. */
+  private async createSubshell(): Promise<string | null> {
+    const ask = async (msgType: string) => {
+      const options = { channel: "control", session: this.kernel.clientId, msgType, content: {} };
+      const message = KernelMessage.createMessage(
+        options as KernelMessage.IOptions<KernelMessage.ICreateSubshellRequestMsg>,
+      );
+      const { content } = await this.kernel.sendControlMessage(message, true).done;
+      return content as { supported_features?: string[]; subshell_id?: string };
+    };
+    const { supported_features: features } = await ask("kernel_info_request");
+    return features?.includes("kernel subshells") ? ((await ask("create_subshell_request")).subshell_id ?? null) : null;
   }
 
   private async open(mayLoad: boolean): Promise<boolean> {
@@ -117,6 +132,6 @@ class Link {
     this.kernel.statusChanged.disconnect(this.onStatus);
     this.kernel.disposed.disconnect(this.end);
     this.onLost();
-    this.channel.abandon("The kernel was restarted or shut down. Verify again.");
+    this.channel.abandon("The kernel was restarted or shut down. Verify again.", this.tickets);
   };
 }

@@ -4,7 +4,6 @@ import { PathExt } from "@jupyterlab/coreutils";
 import type { DocumentRegistry } from "@jupyterlab/docregistry";
 import type { Contents } from "@jupyterlab/services";
 import { Bench } from "../model/bench";
-import type { FileDraft } from "../model/fileDrafts";
 import { messageOf } from "../model/notices";
 import { filePanesOf } from "../model/panes";
 import type { FilePane } from "../model/panes";
@@ -15,8 +14,6 @@ import { TabStore } from "./storedDrafts";
 import { TabKernel } from "./tabKernel";
 
 export const FACTORY = "Porting Workbench";
-// JupyterLab closes a file's tabs, and only then deletes it.
-const DELETION_MS = 10000;
 
 export class TabDocument {
   readonly bench: Bench;
@@ -50,6 +47,7 @@ export class TabDocument {
     Object.assign(context, { save: this.save, saveAs: this.saveAs, revert: this.revert });
     services.benches.add(this.bench);
     services.inTabs.add(context);
+    services.manager.contents.fileChanged.connect(this.onFileChanged);
     context.pathChanged.connect(this.onRenamed);
     context.disposed.connect(this.onClosed);
     void context.ready.then(() => (context.isDisposed ? undefined : this.open()));
@@ -126,28 +124,22 @@ export class TabDocument {
 
   private readonly onClosed = () => {
     const { bench, services, context } = this;
-    const left = bench.documents.files.all.filter((draft) => draft.path !== this.main?.home.path);
+    services.manager.contents.fileChanged.disconnect(this.onFileChanged);
     this.store.moveTo(null);
     services.benches.delete(bench);
     services.inTabs.delete(context);
     bench.runner.dispose();
     this.kernel.shutDown();
-    if (left.length > 0) this.offerIfDeleted(context.path, left);
   };
 
-  /** The user was asked before the file was deleted, but not about its other panes. */
-  private offerIfDeleted(path: string, drafts: FileDraft[]): void {
-    const { fileChanged } = this.services.manager.contents;
+  /** JupyterLab closes the tabs next. It has asked about the file, but not about its other panes. */
+  private readonly onFileChanged = (_: unknown, { type, oldValue }: Contents.IChangedArgs) => {
+    if (type !== "delete" || oldValue?.path !== this.context.path) return;
+    const left = this.bench.documents.files.all.filter((draft) => draft.path !== this.main?.home.path);
     const offer = async () => {
-      for (const draft of drafts) {
-        const title = `${draft.path} has edits that are not saved. Save them as`;
-        await this.services.saveAs(this.folder, draft.path, draft.text, title);
-      }
+      for (const { path, text } of left)
+        await this.services.saveAs(this.folder, path, text, `${path} has edits that are not saved. Save them as`);
     };
-    const onChange = (_: unknown, { type, oldValue }: Contents.IChangedArgs) => {
-      if (type === "delete" && oldValue?.path === path) void offer();
-    };
-    fileChanged.connect(onChange);
-    setTimeout(() => fileChanged.disconnect(onChange), DELETION_MS);
-  }
+    void offer();
+  };
 }

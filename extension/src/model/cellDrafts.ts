@@ -94,7 +94,10 @@ export class CellDrafts {
 function partOf(cell: CellBody, pane: Pane): string {
   const block = cell.blocks.get(keyOf(pane));
   if (pane.dialect === "cuda") return cell.cuda;
-  return block ? withoutComment(block, baseText(pane.file) ?? "").join("\n") : "";
+  if (!block) return "";
+  const own = withoutComment(block, baseText(pane.file) ?? "");
+  // The kernel never takes an added line for a comment.
+  return (block.lines.slice(own.length).some((line) => line.startsWith("//+")) ? block.lines : own).join("\n");
 }
 
 function setBlock(cell: CellBody, pane: Pane, base: string | null, lines: string[]): void {

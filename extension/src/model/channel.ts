@@ -159,7 +159,7 @@ export class Channel {
     else waiter?.resolve(result);
   }
 
-  abandon(reason: string): void {
-    this.waiting.forEach((waiter) => waiter.reject(new Refusal(reason)));
+  abandon(reason: string, tickets: Iterable<string> = this.waiting.keys()): void {
+    for (const ticket of tickets) this.waiting.get(ticket)?.reject(new Refusal(reason));
   }
 }

@@ -76,7 +76,9 @@ export function Banner({ bench }: { bench: Bench }): JSX.Element {
         </div>
       )}
       {bench.failure ? (
-        <pre class="pkw-failure">{bench.failure.message}</pre>
+        <pre class="pkw-failure">
+          <Prose text={bench.failure.message} />
+        </pre>
       ) : (
         <div class={`pkw-cards ${!bench.current ? "pkw-stale" : ""}`}>
           {report.platforms.cuda &&

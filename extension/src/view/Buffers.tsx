@@ -10,6 +10,11 @@ import { Badge, Faint } from "./parts";
 const ORDER = ["different", "inconclusive", "close", "identical"];
 const keyOf = (row: BufferRow) => `${row.dialect} ${row.buffer}`;
 
+/** A stored report may have no relative error for integers, and then holds 0. */
+function errorsOf({ max_abs: abs, max_rel: rel, max_ulp: ulp }: BufferRow): string[] {
+  return abs !== 0 && rel === 0 ? [figure(abs), "–", "–"] : [abs, rel, ulp].map(figure);
+}
+
 export function Buffers({ bench }: { bench: Bench }): JSX.Element {
   const { buffers, buffers_left_out: leftOut } = bench.report;
   const [picked, pick] = useState<string | null>(null);
@@ -54,11 +59,9 @@ export function Buffers({ bench }: { bench: Bench }): JSX.Element {
                 <td>
                   <Badge kind={row.verdict} />
                 </td>
-                {[whole(row.values), whole(row.wrong), ...[row.max_abs, row.max_rel, row.max_ulp].map(figure)].map(
-                  (text) => (
-                    <td class="pkw-figure">{text}</td>
-                  ),
-                )}
+                {[whole(row.values), whole(row.wrong), ...errorsOf(row)].map((text) => (
+                  <td class="pkw-figure">{text}</td>
+                ))}
               </tr>
             ))}
           </tbody>

@@ -4,7 +4,7 @@ import { DIALECTS } from "../model/report";
 import type { Report } from "../model/report";
 import { label, traffic } from "../model/wording";
 import type { Wanted } from "./Panes";
-import { Badge, Faint } from "./parts";
+import { Badge, Faint, Prose } from "./parts";
 
 interface Props {
   report: Report;
@@ -34,9 +34,11 @@ export function Findings({ report, want }: Props): JSX.Element {
                   <Place place={each} want={want} />
                 </td>
                 <td>
-                  <b>{each.kind}</b>: {each.message}
+                  <b>{each.kind}</b>: <Prose text={each.message} />
                   {each.count > 1 && ` (${each.count.toLocaleString("en")} times)`}.{" "}
-                  <span class="pkw-faint">{each.fix}.</span>
+                  <span class="pkw-faint">
+                    <Prose text={each.fix} />.
+                  </span>
                 </td>
               </tr>
             ))}

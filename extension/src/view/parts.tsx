@@ -20,7 +20,7 @@ export function Badge({ kind }: { kind: Verdict | Severity }): JSX.Element {
 
 /** Text in which backticks mark code. */
 export function Prose({ text }: { text: string }): JSX.Element {
-  return <>{text.split("`").map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>;
+  return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>;
 }
 
 export function Faint({ children }: { children: ComponentChildren }): JSX.Element {
