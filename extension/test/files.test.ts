@@ -148,7 +148,7 @@ await test("typing and undoing it leaves nothing to save", async () => {
   documents.edit(cuda, "main!");
   assert.ok(documents.unsaved);
   documents.edit(cuda, "main");
-  assert.ok(!documents.unsaved && world.bench.current);
+  assert.deepEqual([documents.unsaved, world.bench.current], [false, true]);
 });
 
 await test("an undo while its edit is being saved reaches the file too", async () => {

@@ -109,7 +109,10 @@ export class World {
       },
       recall: () => this.stored,
       remember: (path, draft) => page === this.page && (this.stored = { ...this.stored, [path]: draft }),
-      saveAs: (_, text) => Promise.resolve(this.disk.set(`copy ${this.disk.size} ${text}`, text) && "Saved."),
+      saveAs: (_, text) => {
+        this.disk.set(`copy ${this.disk.size} ${text}`, text);
+        return Promise.resolve("Saved.");
+      },
     });
     this.open(bench);
     return bench;
