@@ -74,18 +74,21 @@ class Link {
     await this.post("comm_msg", { comm_id: this.id, data: request });
   }
 
-  /** The connection's own knowledge of the kernel comes over the shell, and so waits for a running cell. */
-  private async createSubshell(): Promise<string | null> {
-    const ask = async (msgType: string) => {
-      const options = { channel: "control", session: this.kernel.clientId, msgType, content: {} };
-      const message = KernelMessage.createMessage(
-        options as KernelMessage.IOptions<KernelMessage.ICreateSubshellRequestMsg>,
-      );
-      const { content } = await this.kernel.sendControlMessage(message, true).done;
-      return content as { supported_features?: string[]; subshell_id?: string };
-    };
-    const { supported_features: features } = await ask("kernel_info_request");
-    return features?.includes("kernel subshells") ? ((await ask("create_subshell_request")).subshell_id ?? null) : null;
+  /**
+   * Whether the kernel has subshells is told over the shell, and so waits for a running cell. One is therefore asked
+   * for at once. A kernel that has none never answers that.
+   */
+  private createSubshell(): Promise<string | null> {
+    const { kernel } = this;
+    const message = KernelMessage.createMessage<KernelMessage.ICreateSubshellRequestMsg>({
+      channel: "control",
+      session: kernel.clientId,
+      msgType: "create_subshell_request",
+      content: {},
+    });
+    const reply = kernel.sendControlMessage(message, true).done as Promise<KernelMessage.ICreateSubshellReplyMsg>;
+    const created = reply.then(({ content }) => content.subshell_id ?? null);
+    return Promise.race([created, kernel.info.then(() => (kernel.supportsSubshells ? created : null))]);
   }
 
   private async open(mayLoad: boolean): Promise<boolean> {
