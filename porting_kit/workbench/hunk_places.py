@@ -95,7 +95,9 @@ class Finder:
             share = max(share for share, _ in matches)
             place = max(matches, key=lambda match: match[0])[1]
             names = {name for line in before if line in after and (name := function_name(line))}
-            has_names = names <= words("\n".join(self._lines[place.start : place.end]))
+            # A signature that has changed at the hunk's edge is among the spare lines.
+            stretch = self._lines[max(0, place.start - place.spare[0]) : place.end + place.spare[1]]
+            has_names = names <= words("\n".join(stretch))
             found.append(replace(place, is_sure=share > 0.5 and has_names))
             remaining[place.start : place.end] = [None] * (place.end - place.start)
         return found

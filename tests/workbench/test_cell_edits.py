@@ -3,6 +3,7 @@ import pytest
 from porting_kit import InputError
 from porting_kit.translate.merging import DIVIDER, MINE, THEIRS, has_conflict, merge
 from porting_kit.workbench import cell_edits
+from tests.workbench.blocks import to_block
 
 # As docs/workbench.md gives it. Cells that users have saved hold this, so it must always be read.
 CELL = """int main() {}
@@ -84,3 +85,10 @@ def test_an_edit_to_a_line_that_changed_or_went_is_a_conflict(translation):
 def test_edits_that_cannot_be_read_are_refused_at_their_line(cell, message):
     with pytest.raises(InputError, match=message):
         cell_edits.split("a.cu", cell)
+
+
+def test_a_new_signature_at_the_edge_of_a_hunk_is_no_conflict():
+    old = "int *make(int count) {\n    int *x;\n    fill(&x, count);\n    return x;\n}\n"
+    edited = old.replace("return x;", "return x + 1;")
+    hunks = cell_edits.split("a.cu", "\n".join(["//%% hip edits v1", *to_block(old, edited)]))[1]["hip", None]
+    assert merge(cell_edits.as_edit(hunks, "static " + old), "static " + old) == "static " + edited
