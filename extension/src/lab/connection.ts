@@ -87,7 +87,7 @@ class Link {
       content: {},
     });
     const reply = kernel.sendControlMessage(message, true).done as Promise<KernelMessage.ICreateSubshellReplyMsg>;
-    const created = reply.then(({ content }) => content.subshell_id ?? null);
+    const created = reply.then(({ content }) => (content.subshell_id as string | undefined) ?? null);
     return Promise.race([created, kernel.info.then(() => (kernel.supportsSubshells ? created : null))]);
   }
 
