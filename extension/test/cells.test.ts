@@ -45,6 +45,26 @@ for (const end of ["\n//%% end", ""]) {
   }
 }
 
+await test("a comment typed anywhere inside a block stays in the cell when the pane is edited", () => {
+  const [own, again] = [toBlock(BASE, EDITED), numbered({ 10: "again;" })];
+  for (const base of [BASE, `new;\n${BASE}`]) {
+    // Once the translation has changed too, only a comment among the lines around a change can be told from them.
+    for (const at of base === BASE ? own.keys() : [0, 1, 3, own.length - 1, own.length]) {
+      const body = `cuda;\n\n${TITLE}\n${own.toSpliced(at, 0, "// my note").join("\n")}\n//%% end`;
+      const { drafts, port } = ran(body, base, EDITED);
+      drafts.set(port, again);
+      assert.equal(drafts.intoCell(body), `${cell(base, again)}\n\n// my note`);
+    }
+  }
+});
+
+await test("a kept line that the translation has changed is not taken for a comment", () => {
+  const [body, base] = [cell(BASE, EDITED), numbered({ 13: "changed;" })];
+  const { drafts, port } = ran(body, base, EDITED);
+  drafts.set(port, EDITED);
+  assert.equal(drafts.intoCell(body), cell(base, EDITED));
+});
+
 await test("a block with no end keeps all of its own lines", () => {
   const line = fc.constantFrom("a;", "b;", "}", "", " x", "+y", "-z");
   const text = fc.array(line, { maxLength: 40, size: "max" }).map((lines) => lines.join("\n"));

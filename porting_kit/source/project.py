@@ -1,5 +1,6 @@
 """Finds the files of a program: from a list of sources, a folder or a compilation database."""
 
+import itertools
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -128,21 +129,46 @@ def _commands(paths: list[Path]) -> list[database.Command]:
     return sorted(commands, key=lambda each: each.file.suffix == ".c")
 
 
+def databases_in(folder: Path) -> list[Path]:
+    """Where a compilation database is looked for."""
+    return [folder / database.NAME, folder / "build" / database.NAME]
+
+
 def _commands_in(path: Path) -> list[database.Command]:
     if not path.is_dir():
         return database.read(path, SOURCE_SUFFIXES)
-    for place in (path / database.NAME, path / "build" / database.NAME):
+    for place in databases_in(path):
         if place.is_file():
             return database.read(place, SOURCE_SUFFIXES)
-    found = [each for each in sorted(absolute(path).iterdir()) if each.suffix in SOURCE_SUFFIXES and each.is_file()]
-    # The ports that lie beside CUDA are no part of it, and nor is a file that another one includes.
-    if any(each.suffix == ".cu" for each in found):
-        found = [each for each in found if not each.name.endswith((".hip", ".sycl.cpp"))]
+    found = sources_in(path)
+    # A file that another one includes is not compiled by itself.
     headers = (token for each in found[: _MOST_UNITS + 1] for token in _read(each, each.parent).headers)
     included = {absolute(path / token.text[1:-1]) for token in headers}
     if commands := [database.Command(each) for each in found if each not in included]:
         return commands
     raise InputError(f"{path}: is a folder with no source file and no {database.NAME} in it")
+
+
+def sources_in(folder: Path) -> list[Path]:
+    """The ports that lie beside CUDA are no part of it."""
+    found = [each for each in sorted(absolute(folder).iterdir()) if each.suffix in SOURCE_SUFFIXES and each.is_file()]
+    has_cuda = any(each.suffix == ".cu" for each in found)
+    return [each for each in found if not (has_cuda and each.name.endswith((".hip", ".sycl.cpp")))]
+
+
+def absent_headers(sources: Sources) -> list[Path]:
+    """Where a header was looked for in vain. A file there would change the program."""
+    searched = [absolute(sources.home / each) for each in sources.include_dirs]
+    places = (
+        _places(header, absolute(sources.home / file.name).parent, searched)
+        for file in sources.files
+        for header in file.headers
+    )
+    return [path for each in places for path in itertools.takewhile(lambda path: not os.path.isfile(path), each)]  # noqa: PTH113
+
+
+def _places(header: Token, beside: Path, searched: list[Path]) -> list[Path]:
+    return [absolute(base / header.text[1:-1]) for base in [*([beside] if header.text[0] == '"' else []), *searched]]
 
 
 def _read(path: Path, folder: Path) -> SourceFile:
@@ -151,8 +177,7 @@ def _read(path: Path, folder: Path) -> SourceFile:
 
 def _find(header: Token, beside: Path, searched: list[Path], known: Mapping[Path, SourceFile]) -> Path | None:
     name = header.text[1:-1]
-    candidates = (absolute(base / name) for base in [*([beside] if header.text[0] == '"' else []), *searched])
-    found = next((path for path in candidates if path in known or path.is_file()), None)
+    found = next((path for path in _places(header, beside, searched) if path in known or path.is_file()), None)
     if found and Path(name).is_absolute():
         raise InputError(f"{header.file}:{header.line}: include {name} by a relative path, or through -I")
     return found

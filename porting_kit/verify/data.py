@@ -3,6 +3,7 @@
 import itertools
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from porting_kit.verify.options import program_arguments
 
 _MOST_FILES = 5000
 _LONGEST_NAME = 200
+# Not a message or a format, of which a program has hundreds.
+_LIKELY_NAME = re.compile(r"[^%\\\s]+|[^%\\]+\.\w+")
 _NOT_DATA = ("/proc/", "/sys/", "/dev/")
 
 
@@ -28,15 +31,29 @@ def locate(sources: Sources, args: Sequence[str], data: Paths) -> dict[str, Path
         if not path.exists():
             raise InputError(f"{path}: no such data file or folder")
         found |= _contents(os.path.relpath(path) if _is_near(str(path)) else path.name, path)
-    for names, whole_folders in ((_words(args), True), (_strings(sources), False)):
+    for names, takes_folders in ((_words(args), True), (_strings(sources), False)):
         for name in filter(_is_near, names):
-            for target, source in _named(posixpath.normpath(name), sources.home, whole_folders).items():
+            for target, source in _named(posixpath.normpath(name), sources.home, takes_folders).items():
                 found.setdefault(target, source)
     sizes = {path: path.stat().st_size for path in found.values() if path}
     if sum(sizes.values()) > MOST_FILE_BYTES:
         largest = max(sizes, key=sizes.__getitem__)
         raise InputError(f"{largest}: the data files pass {MOST_FILE_BYTES >> 20} MB, so use this one's absolute path")
     return found
+
+
+def absent(sources: Sources, args: Sequence[str]) -> list[Path]:
+    """Where a data file was looked for in vain, by the names that could be a file's."""
+    names = (posixpath.normpath(each) for each in filter(_is_near, [*_words(args), *_strings(sources)]))
+    likely = (each for each in names if _LIKELY_NAME.fullmatch(each))
+    return [path for name in likely for _, path in _places(name, sources.home) if not os.path.lexists(path)]
+
+
+def whole_folders(sources: Sources, args: Sequence[str], data: Paths) -> list[Path]:
+    """Those of which a run gets every file."""
+    names = (name for name in map(posixpath.normpath, filter(_is_near, _words(args))) if name.strip("./"))
+    named = (path for name in names for _, path in _places(name, sources.home))
+    return [path for path in (*map(Path, data), *named) if os.path.isdir(path)]
 
 
 def named_absolutely(sources: Sources, args: Sequence[str]) -> list[Path]:
@@ -54,11 +71,14 @@ def read_input(path: Path | None) -> bytes:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
-def _named(name: str, home: Path, whole_folders: bool) -> dict[str, Path | None]:
+def _places(name: str, home: Path) -> list[tuple[str, Path]]:
     # NVIDIA's samples keep their inputs in data/, and look for them there.
-    places = [(name, Path(name)), (name, home / name), (f"data/{name}", home / "data" / name)]
-    for target, path in places:
-        if os.path.isfile(path) or (whole_folders and os.path.isdir(path) and name.strip("./")):
+    return [(name, Path(name)), (name, home / name), (f"data/{name}", home / "data" / name)]
+
+
+def _named(name: str, home: Path, takes_folders: bool) -> dict[str, Path | None]:
+    for target, path in _places(name, home):
+        if os.path.isfile(path) or (takes_folders and os.path.isdir(path) and name.strip("./")):
             return dict(_contents(target, path))
     folders = (folder for folder in (name, posixpath.dirname(name)) if folder.strip("./"))
     return {folder: None for folder in folders if os.path.isdir(folder) or os.path.isdir(home / folder)}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from porting_kit.outputs import Inputs
-from porting_kit.source import database, project
+from porting_kit.source import project
 from porting_kit.source.files import Sources
 from porting_kit.translate.saving import on_disk
 from porting_kit.verify.data import locate, named_absolutely
@@ -26,5 +26,5 @@ def of_own_port(path: Path) -> list[Path]:
 
 
 def databases(paths: project.Paths) -> list[Path]:
-    """Where a compilation database is looked for, if a program is given as `paths`."""
-    return [Path(path, name) for path in paths for name in ("", database.NAME, f"build/{database.NAME}")]
+    """What may be a compilation database, if a program is given as `paths`."""
+    return [each for path in map(Path, paths) for each in (path, *project.databases_in(path))]

@@ -28,7 +28,17 @@ class Stores:
     lost: str | None = None
 
     def watched(self) -> "WatchedArray":
-        view = self.array.view(WatchedArray)
+        stores = self
+
+        class Element(np.void):  # type: ignore[misc]  # as np.record is
+            """A struct's, which is a view of the array too."""
+
+            def __setitem__(self, key: Any, value: Any) -> None:
+                super().__setitem__(key, value)
+                if np.may_share_memory(self.base, stores.array):
+                    stores.note(value, self.dtype[key].base)
+
+        view = self.array.view(_with_elements(self.array.dtype, Element), WatchedArray)
         view.stores = self
         return view
 
@@ -114,6 +124,19 @@ def _plain(value: Any) -> Any:
 def _note(target: Any, value: Any) -> None:
     if isinstance(target, WatchedArray) and target.stores:
         target.stores.note(value, target.dtype)
+
+
+def _with_elements(dtype: np.dtype[Any], element: type[np.void]) -> np.dtype[Any]:
+    """The same layout, in which a struct at any depth is read as an `element`."""
+    if not dtype.names:
+        return np.dtype((_with_elements(dtype.base, element), dtype.shape)) if dtype.shape else dtype
+    assert dtype.fields
+    formats, offsets = (
+        [_with_elements(dtype[name], element) for name in dtype.names],
+        [dtype.fields[name][1] for name in dtype.names],
+    )
+    layout = {"names": list(dtype.names), "formats": formats, "offsets": offsets, "itemsize": dtype.itemsize}
+    return np.dtype((element, np.dtype(layout)))  # type: ignore[call-overload]
 
 
 def _widened(dtype: np.dtype[Any]) -> np.dtype[Any]:

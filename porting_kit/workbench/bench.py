@@ -10,7 +10,7 @@ from typing import Any
 
 from porting_kit import api
 from porting_kit.errors import InputError
-from porting_kit.source import database, files, project
+from porting_kit.source import files, project
 from porting_kit.source.files import Sources
 from porting_kit.translate import TARGETS, merging
 from porting_kit.translate.port import Port, all_names, port_name, port_names
@@ -120,8 +120,10 @@ class Bench:
         if self._file and self._in_tab:
             with port_files.locked():
                 PortFiles(self._file).keep_controls(asdict(command.controls_of(given)))
-        self._homes.of_inputs(path for path in self._descriptions() if path.is_file())
+        self._homes.of_inputs(_descriptions(self._paths))
         original = self._sources()
+        self._homes.of_absent([*project.absent_headers(original), *data.absent(original, given.args)])
+        self._homes.of_inputs(each / disk.EVERYTHING for each in data.whole_folders(original, given.args, given.data))
         for file in original.files:
             if self._body is not None and file is original.main:
                 self._homes.in_cell("cuda", file.name)
@@ -163,12 +165,6 @@ class Bench:
             return project.load(self._paths, *reading)
         return project.from_text(files.source_file(self._name, self._cuda), self._others, *reading, (), self._folder)
 
-    def _descriptions(self) -> list[Path]:
-        """The files that may say what the program is, and have no pane of their own."""
-        folders = [path / inner for path in self._paths if path.is_dir() for inner in ("", "build")]
-        named = [path for path in self._paths if path.suffix in {".json", ".py"}]
-        return [*named, *(folder / database.NAME for folder in folders)]
-
     def _cuda_path(self, name: str) -> Path:
         return (self._file.parent if self._file else self._folder) / name
 
@@ -195,7 +191,9 @@ class Bench:
         return port
 
     def _own_port(self, generated: Port, path: Path, in_folder: bool) -> Port:
+        self._homes.of_inputs(_descriptions([path]))
         own = project.load([path], (), generated.sources.defines, generated.sources.std)
+        self._homes.of_absent(project.absent_headers(own))
         home = path.parent if path.is_file() and path.suffix != ".json" else own.home
         for file in own.files:
             self._homes.of_source(generated.dialect, file, home / file.name, in_folder)
@@ -220,6 +218,13 @@ class Bench:
                 saved.make_room(dialect, original, write.folder)
                 return saved.path(dialect, name, original)
         raise NotPart(f"{name} is no longer part of this program.")
+
+
+def _descriptions(paths: list[Path]) -> list[Path]:
+    """What says which files a program has, and has no pane of its own."""
+    folders = [path for path in paths if path.is_dir()]
+    named = [path for path in paths if path.suffix in {".json", ".py"}]
+    return [*named, *(each for folder in folders for each in (*project.databases_in(folder), folder / disk.SOURCES))]
 
 
 def _within(own: Path, name: str) -> Path | None:

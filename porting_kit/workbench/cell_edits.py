@@ -67,6 +67,7 @@ def _hunks(name: str, first_number: int, block: list[str], is_closed: bool) -> l
             found[-1][1].append(signed[index])
         elif is_closed or any(map(_HUNK.fullmatch, block[index:])) or not _is_comment(found, signed[index:]):
             message = "a line of a port's edits must start with //@@, //-, //+ or '// '"
+            message = message if found else "a port's edits begin with //@@. Put a comment above their heading"
             raise InputError(f"{name}:{first_number + index}: {message}")
         else:
             break

@@ -10,8 +10,11 @@ import time
 from pathlib import Path
 
 from porting_kit.errors import InputError
+from porting_kit.source import project
 from porting_kit.source.files import read_text
 
+# As the last part of a path, these stand for which source files a folder has, and which files at any depth.
+SOURCES, EVERYTHING = "*", "**"
 _STAMP_DIGITS = 16
 # Two writes this close together may leave a file with the same times.
 _CLOCK_TICK_NS = 2 * 10**9
@@ -22,9 +25,11 @@ class ChangedOnDisk(InputError):
 
 
 def stamp(path: Path) -> str | None:
-    """Changes when the file does. None if there is no such file."""
+    """Changes when the file does, or the names in a listing. None if there is no such file."""
     try:
-        if not path.is_file():
+        if path.name in {SOURCES, EVERYTHING} and path.parent.is_dir():
+            return _listing(path.parent, path.name == SOURCES)
+        if not os.path.isfile(path):  # noqa: PTH113
             return None
         status = path.stat()
         if time.time_ns() - status.st_ctime_ns < _CLOCK_TICK_NS:
@@ -32,6 +37,12 @@ def stamp(path: Path) -> str | None:
         return _remembered_digest(path.absolute(), status.st_ino, status.st_ctime_ns)
     except FileNotFoundError:
         return None
+
+
+def _listing(folder: Path, only_sources: bool) -> str:
+    found = project.sources_in(folder) if only_sources else filter(Path.is_file, folder.rglob("*"))
+    names = sorted(os.path.relpath(each, folder) for each in found)
+    return hashlib.sha256(os.fsencode("\0".join(names))).hexdigest()[:_STAMP_DIGITS]
 
 
 def _digest(path: Path) -> str:

@@ -41,6 +41,10 @@ class Homes:
         """For files that are about to be read."""
         self.inputs |= {self._named(path): disk.stamp(path) for path in paths if path}
 
+    def of_absent(self, paths: Iterable[Path]) -> None:
+        """For files that would have been read, had they been there."""
+        self.inputs = dict.fromkeys(map(self._named, paths)) | self.inputs
+
     def _named(self, path: Path) -> str:
         """From the working folder where it can be, so that a report follows its notebook to another."""
         folder = self.folder.absolute()

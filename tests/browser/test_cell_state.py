@@ -137,3 +137,13 @@ def test_stderr_code_and_a_refused_tolerance_are_shown_where_they_belong(lab):
     bench.verify()
     bench.settle("No verdict on HIP")
     expect(bench.card("hip").locator("code")).to_have_text("absent()")
+
+
+def test_an_option_that_a_line_with_a_variable_cannot_keep_is_named(lab):
+    (lab.folder / "grid.cu").write_text(GRID)
+    bench = started(lab, cell := "n = 5\n%port grid.cu --to hip --no-timing -DUNUSED=$n")
+    bench.settle(MATCH)
+    bench.tab("Buffers").get_by_label("rtol").fill("0.1")
+    bench.button("Judge again").click()
+    expect(bench.root.get_by_role("alert")).to_contain_text("-DUNUSED=5 --rtol=0.1")
+    assert lab.cell_text(1) == cell

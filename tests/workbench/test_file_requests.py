@@ -3,6 +3,7 @@
 import pytest
 
 from porting_kit.workbench import file_requests
+from porting_kit.workbench.bench import Bench
 from porting_kit.workbench.port_files import PortFiles
 
 CUDA, OWN = "int main() {}\n", "// my own port\n"
@@ -46,6 +47,37 @@ def test_a_change_is_seen_whoever_makes_it(tmp_path):
     changes = ask(tmp_path, "read", **look)["changes"]
     assert changes["a.hip"]["text"] == "// hip\n" and changes["a.sycl.cpp"] == {"stamp": None}
     assert list(changes["a.cu"]) == ["stamp"]
+
+
+@pytest.mark.parametrize(
+    ("new", "counts"),
+    [
+        ("cuda/v.h", True),  # ahead of inc/v.h
+        ("own/v.h", True),
+        ("cuda/more.cu", True),
+        ("own/more.hip", True),
+        ("cuda/compile_commands.json", True),
+        ("given/deep/more.bin", True),
+        ("named/more.bin", True),
+        ("late.txt", True),
+        ("cuda/a.sycl.cpp", False),
+        ("own/notes.txt", False),
+    ],
+)
+def test_a_new_file_is_seen_if_a_run_would_take_it_up(tmp_path, monkeypatch, new, counts):
+    text = '#include "v.h"\nconst char *name = "late.txt";\nint main() {}\n'
+    for name in ("cuda/a.cu", "own/a.hip", "inc/v.h", "given/one.bin", "named/one.bin", new):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        if name != new:
+            (tmp_path / name).write_text(text if "/a." in name else "")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("porting_kit.api.Program.verify", lambda *_, **__: None)
+    bench = Bench("cuda -I inc --hip own --to hip --data given -- named", None)
+    bench.verify({})
+    look = {"live": None, "from": ".", "stamps": bench.describe(tmp_path)["inputs"], "texts": []}
+    assert ask(tmp_path, "read", **look)["changes"] == {}
+    (tmp_path / new).write_text("\n")
+    assert bool(ask(tmp_path, "read", **look)["changes"]) == counts
 
 
 def test_cuda_that_is_past_reading_can_still_be_saved_but_not_over_a_change(tmp_path):

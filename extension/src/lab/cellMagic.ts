@@ -33,8 +33,9 @@ export class CellMagic {
     return magic && { ...magic, in_tab: false, cell: this.cell.id };
   }
 
-  write({ line, body }: Source): void {
-    if (this.cell.isDisposed) return;
+  /** False if the magic's line cannot be told from the cell's text. */
+  write({ line, body }: Source): boolean {
+    if (this.cell.isDisposed || (body === null && !this.found)) return false;
     const before = this.cell.sharedModel.getSource();
     const head = (magic: string) => (line ? `${magic} ${line}` : magic);
     const after =
@@ -48,6 +49,7 @@ export class CellMagic {
         : before.replace(CELL_MAGIC, (_, magic: string) => `${head(magic)}\n${body}`);
     const { from, to, insert } = replacement(before, after);
     if (after !== before) this.cell.sharedModel.updateSource(from, to, insert);
+    return true;
   }
 
   private find(origin: Origin): Pick<Source, "line" | "body"> | null {

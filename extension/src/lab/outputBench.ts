@@ -100,7 +100,7 @@ export class OutputBench {
       read: (look) =>
         services.server.request(this.folder, "read", { ...look, texts: this.output.trusted ? look.texts : [] }),
       write: (source, write) => this.write(source, write),
-      keepSource: cell?.getMetadata("editable") === false ? undefined : (source) => magic?.write(source),
+      keepSource: cell?.getMetadata("editable") === false ? undefined : (source) => !!magic?.write(source),
       keepReport: (bundle) => this.keepReport(bundle),
       cellIsRunning: () => !!cell && !cell.isDisposed && cell.executionState === "running",
       interrupt: () => void session?.session?.kernel?.interrupt(),

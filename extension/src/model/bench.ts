@@ -93,7 +93,10 @@ export class Bench extends Notices {
     const after = (this.source = { ...before, ...change });
     if (after.line === before.line && after.body === before.body) return;
     this.rewritten = true;
-    this.host.keepSource?.(after);
+    if (this.host.keepSource?.(after) === false && after.line !== before.line) {
+      const text = `The cell has no plain line to keep these options in. To keep them, write \`%port ${after.line}\`.`;
+      this.notice = { text, isError: false };
+    }
     this.followSource();
   }
 

@@ -1,5 +1,5 @@
 /** Text that belongs in a %%port cell, where it differs from the report's. */
-import { applyBlock, joinBody, splitBody, toBlock, withoutComment } from "./cellEdits";
+import { applyBlock, joinBody, notesIn, splitBody, toBlock, withoutComment } from "./cellEdits";
 import type { CellBody } from "./cellEdits";
 import { conflictsIn } from "./conflicts";
 import { cellPanesOf, keyOf } from "./panes";
@@ -102,7 +102,8 @@ function partOf(cell: CellBody, pane: Pane): string {
 
 function setBlock(cell: CellBody, pane: Pane, base: string | null, lines: string[]): void {
   const old = cell.blocks.get(keyOf(pane));
-  if (old) cell.comments.unshift(...old.lines.slice(withoutComment(old, base ?? "").length));
+  const own = old ? withoutComment(old, base ?? "") : [];
+  if (old) cell.comments.unshift(...notesIn(own, base ?? ""), ...old.lines.slice(own.length));
   cell.blocks.set(keyOf(pane), { lines, closed: true });
 }
 

@@ -78,6 +78,25 @@ export function withoutComment({ lines, closed }: Block, base: string): string[]
   return lines.slice(0, start + end + (most < 0 ? kept : kept.slice(0, most)).findLastIndex(isKnown) + 1);
 }
 
+/** The comments that were typed among a block's own lines, where they read as kept lines that `base` lacks. */
+export function notesIn(lines: string[], base: string): string[] {
+  const known = new Set(base.split("\n").map((line) => line.trim()));
+  const isKept = (line = "") => !HUNK.test(line) && !/^\/\/[-+]/.test(line);
+  const isOdd = (line: string) => isKept(line) && !known.has(line.slice(3).trim());
+  const rest = lines.filter((line) => !isOdd(line));
+  const applied = applyBlock(base, rest);
+  if (applied !== null && toBlock(base, applied).join("\n") === rest.join("\n")) return lines.filter(isOdd);
+  // The translation has changed too, so only a place where the view writes no kept line tells.
+  return lines.filter((line, index) => {
+    const start = lines.findLastIndex((each, at) => at < index && !isKept(each));
+    const next = lines.findIndex((each, at) => at > index && !isKept(each));
+    const length = (next < 0 ? lines.length : next) - start - 1;
+    const isAtAnEnd = next < 0 || HUNK.test(lines[start] ?? "") || HUNK.test(lines[next] ?? "");
+    const isTooLong = isAtAnEnd && length > Math.min(...CONTEXTS) && !CONTEXTS.includes(length);
+    return isOdd(line) && (start < 0 || isTooLong || !line.startsWith("// "));
+  });
+}
+
 export function toBlock(base: string, text: string): string[] {
   const [before, after] = [base.split("\n"), text.split("\n")];
   const block: string[] = [];

@@ -35,8 +35,8 @@ export interface Host {
   source(origin: Origin): Source | null;
   /** Whether the magic has been changed in a way that `source` cannot follow, or taken away. */
   magicIsLost?(): boolean;
-  /** Writes the magic back. Absent where a cell cannot be changed. */
-  keepSource?(source: Source): void;
+  /** Writes the magic back, and says whether it could. Absent where a cell cannot be changed. */
+  keepSource?(source: Source): boolean;
   /** Saves a newer report in place of the one shown. */
   keepReport?(bundle: Bundle): void;
   read(look: Look): Promise<Seen>;
