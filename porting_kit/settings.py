@@ -23,6 +23,15 @@ def sycl_enabled() -> bool:
     return _switch("PORTING_KIT_SYCL")
 
 
+def rocm_enabled() -> bool:
+    return _switch("PORTING_KIT_ROCM")
+
+
+def apt_source() -> str:
+    """Where ROCm's headers come from, as a line of sources.list. By default, from the machine's own mirror."""
+    return os.environ.get("PORTING_KIT_APT_SOURCE", "")
+
+
 def diagnoses() -> bool:
     return _switch("PORTING_KIT_DIAGNOSE")
 

@@ -10,12 +10,14 @@ from porting_kit.monitor import Monitor
 
 
 @pytest.fixture(autouse=True)
-def default_settings(monkeypatch):
+def default_settings(monkeypatch, request):
     """The cache is the user's own, so that toolchains are fetched once. Nothing else of theirs may change a result."""
     for name in ("SYCL", "MEMORY_MB", "OUTPUT_MB", "RECORD_MB"):
         monkeypatch.delenv(f"PORTING_KIT_{name}", raising=False)
     monkeypatch.setenv("PORTING_KIT_DEVICE", "cpu")  # tests/hardware is where GPUs are used
     monkeypatch.setenv("PORTING_KIT_DIAGNOSE", "off")  # and tests/diagnose where its further builds are paid for
+    if request.node.get_closest_marker("imitated"):
+        monkeypatch.setenv("PORTING_KIT_ROCM", "off")
 
 
 @pytest.fixture

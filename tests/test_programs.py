@@ -23,7 +23,8 @@ def test_all_three_dialects_match_numpy(name):
     assert (report.timings.median_ms > 0).all() and report.timings.device.str.contains("core").all()
 
 
-@pytest.mark.parametrize("name", NAMES)
+# rocThrust takes long to build.
+@pytest.mark.parametrize("name", [pytest.param(each, marks=[pytest.mark.slow] * ("thrust" in each)) for each in NAMES])
 def test_cases_print_their_output_on_the_engine(name, run):
     program, expected = pk.load(CASES / f"{name}.cu"), (CASES / f"{name}.out").read_text()
     for dialect, lanes in (("cuda", 32), ("hip", 32), ("hip", 64)):

@@ -34,7 +34,8 @@ LEVELS_ABOVE = 4
 @dataclass(frozen=True)
 class Build:
     """`command` is run in place of `executable`, if there is one. `timed_environment` is laid over `environment` in a
-    timed run. `columns`: the executable's line table has them right.
+    timed run. `columns`: the executable's line table has them right. `why_imitated`: why HIP is not built with AMD's
+    headers.
     """
 
     sources: Sources
@@ -46,6 +47,7 @@ class Build:
     command: tuple[str, ...] = ()
     compiler: str = ""
     columns: bool = True
+    why_imitated: str = ""
 
     def run(self, conditions: Conditions, invocation: "Invocation", monitor: Monitor) -> Run:
         """A recorded run, with its buffers named."""

@@ -1,15 +1,18 @@
 """CUDA and HIP on the CPU engine."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from porting_kit.backends.base import Build, LoneKernel
 from porting_kit.devices.device import Device, cpu
 from porting_kit.engine.build import build
+from porting_kit.engine.targets import Target, architectures_for
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.source.files import Sources
-from porting_kit.toolchains import catalog, store
+from porting_kit.toolchains import catalog, rocm, store
 from porting_kit.toolchains.clang import GpuDialect
+
+_ONE_WAY, _THE_OTHER = Conditions(), Conditions(fill=1, order=1)
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,24 @@ class EngineBackend:
     def build(
         self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, kernel: LoneKernel | None = None
     ) -> Build:
-        executable, code = build(sources, self.dialect, link_flags, monitor, self.checked)
-        return Build(sources, executable, self.device, {"OPENBLAS_NUM_THREADS": "1"}, code)  # see engine/libraries/blas
+        found = rocm.find_or_why(monitor) if self.dialect == "hip" else ""
+        amds = None if isinstance(found, str) else found
+        executable, code = build(sources, self.dialect, link_flags, monitor, self.checked, amds)
+        made = Build(sources, executable, self.device, {"OPENBLAS_NUM_THREADS": "1"}, code)  # see engine/libraries/blas
+        if isinstance(found, str):
+            return replace(made, why_imitated=found)
+        return replace(
+            made, compiler=f"{self.compiler} with {found.title} for {' and '.join(architectures_for(sources))}"
+        )
 
     def trials(self, build: Build) -> list[Conditions]:
-        """Both fills, both orders and both widths; crossed, where the width can matter."""
-        crossed = [Conditions(fill=1, order=1), Conditions(lanes=64)] if build.code.uses_lanes else []
-        return [Conditions(), *crossed, Conditions(fill=1, order=1, lanes=64)]
+        """Both fills, both orders and each architecture or width; crossed, where the width can matter."""
+        targets = [(each, Target(each).lanes) for each in build.code.architectures] or [("", 32), ("", 64)]
+        ways = [[_ONE_WAY, _THE_OTHER] for _ in targets]
+        if targets[1:] and not build.code.uses_lanes:
+            ways = [[_ONE_WAY], *([_THE_OTHER] for _ in targets[1:])]
+        return [
+            replace(way, architecture=name, lanes=lanes)
+            for (name, lanes), own in zip(targets, ways, strict=True)
+            for way in own
+        ]

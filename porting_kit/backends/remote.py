@@ -201,8 +201,17 @@ class RemoteBackend:
         if self.problem:
             raise ToolchainError(self.problem)
         recipe = sources, link_flags, kernel
-        code, compiler = self.cluster.call(self, _build, recipe, monitor=monitor)
-        return _RemoteBuild(sources, Path(), self.device, code=code, compiler=compiler, backend=self, recipe=recipe)
+        code, compiler, why_imitated = self.cluster.call(self, _build, recipe, monitor=monitor)
+        return _RemoteBuild(
+            sources,
+            Path(),
+            self.device,
+            code=code,
+            compiler=compiler,
+            why_imitated=why_imitated,
+            backend=self,
+            recipe=recipe,
+        )
 
     def trials(self, build: Build) -> list[Conditions]:
         return self.there.trials(build)
@@ -236,9 +245,9 @@ def _offers(release: str, name: str, monitor: Monitor) -> tuple[list[tuple[Any, 
     return offers, tuple(replace(each, device=f"{each.device}@{name}") for each in found.absences)
 
 
-def _build(backend: Backend, recipe: _Recipe, monitor: Monitor) -> tuple[DeviceCode, str]:
+def _build(backend: Backend, recipe: _Recipe, monitor: Monitor) -> tuple[DeviceCode, str, str]:
     build = backend.build(recipe[0], recipe[1], monitor, recipe[2])
-    return build.code, build.compiler
+    return build.code, build.compiler, build.why_imitated
 
 
 def _run(backend: Backend, recipe: _Recipe, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Run:

@@ -12,8 +12,9 @@ from porting_kit import resources, settings
 from porting_kit.backends import inventory
 from porting_kit.backends.nvidia import find_nvcc
 from porting_kit.cli.common import Arch, reporting_errors
+from porting_kit.errors import ToolchainError
 from porting_kit.health import doctor as health
-from porting_kit.toolchains import catalog, store
+from porting_kit.toolchains import catalog, rocm, store
 from porting_kit.toolchains.cache import PACKAGE
 from porting_kit.verify import watching
 from porting_kit.view import terminal, wording
@@ -49,16 +50,21 @@ def setup(
     """Fetch the toolchains ahead of use. After this, they need no network."""
     with reporting_errors(), watching.current().monitoring() as monitor:
         wanted = {each.toolchain: each.unavailable() for each in reversed(inventory.here(monitor).backends)}
-        for name in resources.architectures(arch):
-            wanted[
-                find_nvcc(name, None, monitor).toolchain if resources.dialect_for(name) == "cuda" else catalog.HIPRTC
-            ] = None
+        for name in (each for each in resources.architectures(arch) if resources.dialect_for(each) == "cuda"):
+            wanted[find_nvcc(name, None, monitor).toolchain] = None
         if libraries:
             wanted |= dict.fromkeys((catalog.THRUST, catalog.OPENBLAS, catalog.EIGEN))
             wanted |= dict.fromkeys((catalog.ONEDPL, catalog.ONEMKL), wanted.get(catalog.DPCPP))
         for toolchain in sorted(filter(None, wanted), key=lambda each: each.name):
             state = wanted[toolchain] or f"ready in {store.ensure(toolchain, monitor)}"
             print(f"{toolchain.title}, which {toolchain.purpose}: {state}")
+        try:
+            found = rocm.find(monitor, afresh=True)
+            print(f"{found.title}'s headers and math, which HIP is built with: ready in {found.root}")
+        except ToolchainError as error:
+            if "hip" in map(resources.dialect_for, resources.architectures(arch)):
+                raise
+            print(f"ROCm's headers cannot be had, so HIP will be built with the kit's imitation of them: {error}")
 
 
 def lab(

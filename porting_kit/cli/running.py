@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import IO, Annotated
@@ -104,7 +105,8 @@ def run(
             for note in port.notes:
                 if note.severity != "info":
                     say(note)
-        _compile_for(resources.architectures(arch), sources, target, monitor)
+        _compile_for(asked := resources.architectures(arch), sources, target, monitor)
+        sources = replace(sources, architectures=asked) if target == "hip" else sources
         # Only the engine has a choice of width.
         build = _build(choice.requests(devices or ("cpu" if warp_size == 64 else None)), sources, target, monitor)
         if warp_size == 64 and build.device.kind != "cpu" and build.device.lanes != 64:
@@ -145,7 +147,7 @@ def _compile_for(architectures: Sequence[str], sources: Sources, dialect: str, m
         if resources.dialect_for(name) != dialect:
             raise InputError(f"{name} is not an architecture for {dialect.upper()}. verify --arch takes both vendors'")
         result = (nvidia if dialect == "cuda" else amd).compile_for(sources, name, monitor)
-        if result.status == "refused":
+        if result.status == "refused" or (result.status, dialect) == ("not compiled", "hip"):
             raise BuildError(result.message)
         say(f"For {name}: {result.status} by {result.compiler}. {result.message}".strip())
 

@@ -81,7 +81,7 @@ def judge_buffer(
             "different",
             f"the host uses {name} before it has waited for work that changes it, and the original does not",
         )
-    copied = outputs.of(theirs, buffer.element, copied=True)
+    copied = outputs.of(theirs.without_own_fetches(buffer.allocation), buffer.element, copied=True)
     if buffer.copied and copied.pieces == buffer.copied.output.pieces:
         delivered = Comparison(buffer.copied, copied, tolerance, copied=True)
         results.append((compare_output(name, delivered, check), delivered))

@@ -20,10 +20,14 @@ _IN_SOME_RUNS = "It is right in some runs, so look for a race, a missing wait or
 
 @dataclass(frozen=True)
 class Unfused:
-    """The original and a port once more, both built so that no multiply is fused with an add."""
+    """The original and a port once more, both built so that no multiply is fused with an add.
+
+    With `same_math`, the port was also given the original's math functions in place of AMD's.
+    """
 
     reference: Reference
     runs: tuple[Run, ...]
+    same_math: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,12 +67,11 @@ def judge(
         if helped.verdict in _AGREED:
             rough = any(ROUGH in each.mentions for each in relayed)
             deciding = _allowing_for_libraries(deciding, helped, reference, runs, tolerance, rough)
-    if unfused and tolerance.is_default and may_be_fusion(deciding):
+    if unfused and tolerance.is_default and may_be_fusion(deciding, unfused.same_math):
         apart = _decide(unfused.reference, unfused.runs, tolerance, check)
         if apart.verdict in _AGREED:
-            deciding = _allowing_for_fusion(
-                deciding, apart, _decide(reference, runs, replace(tolerance, rtol=SURE), check)
-            )
+            widened = _decide(reference, runs, replace(tolerance, rtol=SURE), check)
+            deciding = _allowing_for_fusion(deciding, apart, widened, unfused.same_math)
     stdout = "ignored" if tolerance.ignores("stdout") else deciding.stdout
     return replace(deciding, stdout=stdout)
 
@@ -104,8 +107,14 @@ def _allowing_for_libraries(
     return replace(own, verdict="inconclusive", reason=reason)
 
 
-def may_be_fusion(judgement: Judgement) -> bool:
-    """Whether a port is different in every run, and only as rounding could make it: by little, or in few places."""
+def may_be_fusion(judgement: Judgement, own_math: bool = False) -> bool:
+    """Whether a port is different in every run, and only as rounding could make it: by little, or in few places.
+
+    With `own_math`, by any amount. Nothing but those functions may part a HIP port from its original, and a long
+    iteration can magnify their last bits without bound.
+    """
+    if own_math:
+        return _may_be_rounding(judgement)
     different = [each for each in judgement.buffers if each.verdict == "different"]
     rounded = different or any(each.verdict == "close" for each in judgement.buffers)
     slight = (
@@ -115,11 +124,12 @@ def may_be_fusion(judgement: Judgement) -> bool:
     return bool(_may_be_rounding(judgement) and rounded and all(slight))
 
 
-def _allowing_for_fusion(fused: Judgement, unfused: Judgement, widened: Judgement) -> Judgement:
+def _allowing_for_fusion(fused: Judgement, unfused: Judgement, widened: Judgement, same_math: bool) -> Judgement:
     """Two other builds that agree cannot vouch for a large error: a wrong term may be zero unless it is fused."""
-    reason = (
-        f"with no fused multiply-adds, {unfused.reason}. The two compilers fuse different ones, and then {fused.reason}"
-    )
+    alike, unlike = "no fused multiply-adds", "The two compilers fuse different ones"
+    if same_math:
+        alike, unlike = f"the same math functions and {alike}", "AMD's functions round otherwise"
+    reason = f"with {alike}, {unfused.reason}. {unlike}, and then {fused.reason}"
     if widened.verdict in _AGREED:
         return replace(widened, verdict="close", reason=reason)
     return replace(fused, verdict="inconclusive", reason=reason)
@@ -165,7 +175,7 @@ def _judge_run(reference: Reference, run: Run, tolerance: Tolerance, check: Chec
     findings += _broken_pairs(reference, outputs, {each.buffer for each in buffers if each.verdict == "close"})
     paired = set(outputs.pairs.values())
     for index, extra in enumerate(run.allocations):
-        if index not in paired and extra.deliveries and not tolerance.skips(extra):
+        if index not in paired and extra.without_own_fetches(None).deliveries and not tolerance.skips(extra):
             findings.append(
                 ("inconclusive", f"the port copies {extra.name} to the host, which has no partner in the original")
             )

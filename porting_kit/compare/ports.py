@@ -13,8 +13,6 @@ from porting_kit.recording.journal import Run
 Rerun = Literal["relayed", "unfused"]
 Caveat = Callable[[Judgement], Judgement]
 
-_CALLS_FOR: dict[Rerun, Callable[[Judgement], bool]] = {"relayed": may_be_libraries, "unfused": may_be_fusion}
-
 
 @dataclass(frozen=True)
 class PortRuns:
@@ -28,6 +26,7 @@ class PortRuns:
     untried: frozenset[Rerun] = frozenset()
     relayed: tuple[Run, ...] = ()  # given the original's results after each library call; see verify/relay.py
     unfused: Unfused | None = None
+    own_math: bool = False  # see recording/layout.py
 
 
 def judge_port(
@@ -38,7 +37,11 @@ def judge_port(
         reason = "the port was not run, since the original was in doubt. Verify again"
         return Judgement("inconclusive", reference.doubt(tolerance) or reason), None
     judgement = judge(reference, port.runs, tolerance, check, port.unfused, port.relayed)
-    helpful = (rerun for rerun, calls_for in _CALLS_FOR.items() if rerun in port.untried and calls_for(judgement))
+    calls_for: dict[Rerun, bool] = {
+        "relayed": may_be_libraries(judgement),
+        "unfused": may_be_fusion(judgement, port.own_math),
+    }
+    helpful = (rerun for rerun in calls_for if rerun in port.untried and calls_for[rerun])
     rerun = next(helpful, None) if tolerance.is_default else None
     for caveat in port.caveats:
         judgement = caveat(judgement)

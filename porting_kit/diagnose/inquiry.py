@@ -56,8 +56,9 @@ class Inquiry:
             text = f"{found.text}. {whose} by {who(writer.block, writer.thread)}, at {writer.file}:{writer.line}"
             found = replace(found, text=text, writer=writer)
         if self._is_from_contraction(dialect, judgement):
+            math_too = " and both have the same math functions" * self.builds[dialect].code.own_math
             hint = (
-                "The difference goes when multiplies and adds are not fused, so it is rounding. "
+                f"The difference goes when multiplies and adds are not fused{math_too}, so it is rounding. "
                 "Widen rtol, or write fma() where you want it."
             )
             found = replace(found, hints=(*found.hints, hint))

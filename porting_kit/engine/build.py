@@ -1,187 +1,121 @@
 """Builds a CUDA or HIP source, unedited, into a program that runs on the CPU engine."""
 
 import functools
-import os
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
 
-from porting_kit.engine import lowering, units, vector_math
+from porting_kit.engine import description, ir, lowering, native, vector_math
+from porting_kit.engine.amd import generating, joining
+from porting_kit.engine.compiling import Compiler, RocmCompiler
+from porting_kit.engine.targets import Target, architectures_for
 from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.recording.layout import DeviceCode
-from porting_kit.source import libraries, preamble
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import PACKAGE, cached, digest_of
-from porting_kit.toolchains.compiler import run_tool, side_by_side
+from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.compiler import side_by_side
+from porting_kit.toolchains.rocm import Rocm
 
-# Device code contracts within a statement, as in DPC++'s precise mode. Host code does not, as under nvcc.
-_CONTRACTION = {"device": "-ffp-contract=on", "host": "-ffp-contract=off"}
-# Optimised as CPU code after lowering, not as GPU code before it. The debug information gives the types' layouts.
-_UNOPTIMISED_IR = ("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
-_PRECOMPILE = ("-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates")
-_FULL_DEBUG_INFO = ("-g", "-fstandalone-debug", "-fdebug-compilation-dir=.", "--cuda-noopt-device-debug")
+_AHEAD_OF_ROCM = clang.INCLUDE / "ahead_of_rocm"
+_UNIT_MARK = "__hip_cuid_"  # the same in every file, since they share a precompiled header
 
 
 def build(
-    sources: Sources, dialect: clang.GpuDialect, link_flags: tuple[str, ...], monitor: Monitor, checked: bool = False
+    sources: Sources,
+    dialect: clang.GpuDialect,
+    link_flags: tuple[str, ...],
+    monitor: Monitor,
+    checked: bool = False,
+    rocm: Rocm | None = None,
 ) -> tuple[Path, DeviceCode]:
-    prefix = store.ensure(catalog.CLANG, monitor)
-    compiler = prefix / "bin/clang++"
+    """With `rocm`, HIP is built from AMD's headers, and otherwise from the kit's."""
 
     def make(folder: Path) -> None:
-        job = _Job(sources, dialect, prefix, folder, monitor)
-        objects = [f"host-{index}.o" for index in range(sources.unit_count)]
-        steps: list[Callable[[], tuple[str, ...] | None]] = [functools.partial(job.device, checked)]
-        steps += [functools.partial(job.host, index, name) for index, name in enumerate(objects)]
-        exported = [f"--globalize-symbol={name}" for name in side_by_side(steps)[0] or ()]
-        for host in objects if exported else ():
-            run_tool([prefix / "bin/objcopy", *exported, host], folder, monitor)
-        linked = [
-            *_library_objects(compiler, sources, monitor),
-            *map(str, _runtime_objects(compiler, monitor, checked)),
-            *linking.FLAGS,
-            *link_flags,
-            "-lmvec",
-            *job.openmp,
-        ]
-        linked += [f"-L{prefix / 'lib'}", f"-Wl,-rpath,{prefix / 'lib'}"] if job.openmp else []
-        run_tool([compiler, *objects, "device.o", *linked, "-o", "program"], folder, monitor)
-        for intermediate in [*folder.glob("*.o"), *folder.glob("*.ll")]:
-            intermediate.unlink()
+        if not rocm:
+            return _make_program(Compiler(sources, dialect, folder, monitor), link_flags, checked)
+        if replaced := any((_AHEAD_OF_ROCM / each).is_file() for each in sources.all_system_headers):
+            _check_as_written(RocmCompiler(sources, rocm, folder, monitor))
+        compiler = RocmCompiler(sources, rocm, folder, monitor, _AHEAD_OF_ROCM if replaced else None)
+        return _make_program(compiler, link_flags, checked)
 
-    folder = cached(
-        dialect, (sources, link_flags, prefix, _kit(), vector_math.processor_flags(), checked), make, monitor
-    )
+    prefix = store.ensure(catalog.CLANG, monitor)
+    inputs = sources, link_flags, prefix, rocm, kit_digest(), vector_math.processor_flags(), checked
+    folder = cached(dialect, inputs, make, monitor)
     return folder / "program", DeviceCode.from_json((folder / "code.json").read_bytes())
 
 
 def describe(sources: Sources, dialect: clang.GpuDialect, monitor: Monitor) -> DeviceCode:
     """The types and traits of device code that another compiler builds."""
-    prefix = store.ensure(catalog.CLANG, monitor)
 
     def make(folder: Path) -> None:
-        job = _Job(sources, dialect, prefix, folder, monitor)
-        (folder / "code.json").write_bytes(lowering.describe(job.join(job.device_halves())).to_json())
+        module, _ = Compiler(sources, dialect, folder, monitor).device_code()
+        (folder / "code.json").write_bytes(description.describe(module, ir.DebugInfo(module.metadata)).to_json())
 
-    folder = cached(f"{dialect}-described", (sources, prefix, _kit()), make, monitor)
+    folder = cached(
+        f"{dialect}-described", (sources, store.ensure(catalog.CLANG, monitor), kit_digest()), make, monitor
+    )
     return DeviceCode.from_json((folder / "code.json").read_bytes())
 
 
-def _kit() -> str:
+def kit_digest() -> str:
     return digest_of("engine", "recording/layout.py", *linking.KIT_FILES, *clang.KIT_FILES)
 
 
-class _Job:
-    """The compilations of one build, in `folder`."""
-
-    def __init__(self, sources: Sources, dialect: clang.GpuDialect, prefix: Path, folder: Path, monitor: Monitor):
-        self._sources, self._dialect, self._folder, self._monitor = sources, dialect, folder, monitor
-        self._prefix, self._cwd = prefix, sources.write(folder, on_engine=True)
-        self._languages = [sources.language(unit) for unit in sources.units]
-        self._flags = [
-            sources.flags(folder, unit, clang.RUNTIME_HEADERS[dialect] if language == "gpu" else None)
-            + libraries.engine_flags(sources, unit, monitor)
-            for unit, language in zip(sources.units, self._languages, strict=True)
-        ]
-        self.openmp = ["-fopenmp=libomp"] if sources.uses_openmp else []
-
-    def host(self, index: int, name: str) -> None:
-        options = [*linking.LINE_TABLES, *self.openmp, "-c", "-o", str(self._folder / name)]
-        if self._languages[index] == "gpu":
-            # clang registers kernels only when it is given a GPU binary to embed. This one tells the units apart.
-            (binary := self._folder / f"unit-{index}").write_text(units.suffix(index))
-            options += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(binary)]
-        self._compile(index, "host", *options)
-
-    def device_halves(self) -> dict[int, str]:
-        """The IR of each unit that has any."""
-        indices = [index for index, language in enumerate(self._languages) if language == "gpu"]
-        if not indices:
-            raise BuildError("none of these files is CUDA. Name a .cu file too")
-        options = [*_UNOPTIMISED_IR, *_FULL_DEBUG_INFO, "-o", "-"]
-        texts = side_by_side(functools.partial(self._compile, index, "device", *options) for index in indices)
-        return dict(zip(indices, texts, strict=True))
-
-    def device(self, checked: bool) -> tuple[str, ...]:
-        """Returns the variables that the host's object files must export."""
-        halves = self.device_halves()
-        joined = self.join(halves)
-        try:
-            managed = self._lower(joined, "checked" if checked else "split")
-        except BuildError:
-            if checked:
-                raise
-            # If the fault is the program's, it comes again. If not, the report says that fibers ran, and why.
-            managed = self._lower(joined, "fibers")
-        return (*managed, *(units.shared_variables(list(halves.values())) if len(halves) > 1 else ()))
-
-    def _lower(self, text: str, form: lowering.Form) -> tuple[str, ...]:
-        lowered = lowering.lower(text, self._dialect, self._optimise, form)
-        (self._folder / "device.ll").write_text(lowered.text, errors="surrogateescape")
-        (self._folder / "code.json").write_bytes(lowered.code.to_json())
-        self._run("clang++", "-w", "-O2", "-march=native", "-c", "device.ll")
-        return lowered.managed
-
-    def join(self, texts: dict[int, str]) -> str:
-        """One module, so that a kernel can call a function in another file."""
-        if len(texts) == 1:
-            return next(iter(texts.values()))
-        for index, text in units.apart(texts):
-            (self._folder / f"unit-{index}.ll").write_text(text, errors="surrogateescape")
-        return self._run("llvm-link", "-S", *(f"unit-{index}.ll" for index in texts))
-
-    def _optimise(self, text: str, passes: str) -> str:
-        (self._folder / "before.ll").write_text(text, errors="surrogateescape")
-        return self._run("opt", "-S", f"-passes={passes}", "before.ll")
-
-    def _run(self, tool: str, *arguments: str) -> str:
-        return run_tool([self._prefix / "bin" / tool, *arguments], self._folder, self._monitor)
-
-    def _precompiling(self, flags: list[str], product: str) -> list[str | Path]:
-        return [self._prefix / "bin/clang++", *flags, *_PRECOMPILE, os.devnull, "-o", product]
-
-    def _compile(self, index: int, side: Literal["host", "device"], *options: str) -> str:
-        sources, unit = self._sources, self._sources.units[index]
-        optimising = ["-O2", _CONTRACTION[side if sources.contracts else "host"]]
-        if (language := self._languages[index]) == "gpu":
-            reading = [*clang.language_flags(self._prefix, self._dialect, side), *optimising]
-            header = clang.RUNTIME_HEADERS[self._dialect]
-            reading += preamble.flags(self._precompiling, reading, sources, unit, header, self._monitor)
-        else:
-            reading = [*clang.plain_flags(self._prefix, self._dialect, language), *optimising]
-        command: list[str | Path] = [
-            self._prefix / "bin/clang++",
-            *reading,
-            *self._flags[index],
-            *options,
-            unit.argument,
-        ]
-        return run_tool(command, self._cwd, self._monitor)
+def _check_as_written(compiler: RocmCompiler) -> None:
+    side_by_side(functools.partial(compiler.check_host, index) for index in range(compiler.sources.unit_count))
+    pairs = itertools.product(compiler.gpu_units, architectures_for(compiler.sources))
+    side_by_side(functools.partial(compiler.compile, index, "device", each, "-fsyntax-only") for index, each in pairs)
 
 
-def _runtime_objects(compiler: Path, monitor: Monitor, checked: bool) -> list[Path]:
-    command = [str(compiler), "-mno-red-zone", "-ftls-model=local-exec", f"-I{clang.INCLUDE / 'common'}"]
-    folders = ("engine/runtime", "include/common")
-    objects = linking.native_objects("runtime", command, folders, monitor)
-    if checked:
-        command.append(f"-I{PACKAGE / folders[0]}")
-        objects += linking.native_objects("checker", command, ["engine/checker"], monitor, alongside=folders)
-    return objects
+def _make_program(compiler: Compiler, link_flags: tuple[str, ...], checked: bool) -> None:
+    hosts: list[Callable[[], object]] = [
+        functools.partial(compiler.host, index) for index in range(compiler.sources.unit_count)
+    ]
+    steps: list[Callable[[], object]] = []
+    if isinstance(compiler, RocmCompiler):
+        copies = joining.copies(compiler, architectures_for(compiler.sources))
+        code = functools.partial(joining.joined, compiler, copies)
+        steps += [functools.partial(_device_object, compiler, code, joining.targets(copies), checked)]
+        steps += [functools.partial(generating.check, compiler, each) for each in copies]
+    else:
+        steps += [functools.partial(_device_object, compiler, compiler.device_code, (), checked)]
+    results = side_by_side([*steps, *hosts])
+    objects, exported = [str(each) for each in results[len(steps) :]], results[0]
+    assert isinstance(exported, set)
+    changes = [f"--globalize-symbol={name}" for name in sorted(exported)]
+    if objects[1:] and isinstance(compiler, RocmCompiler):
+        changes.append(f"--localize-symbol={_UNIT_MARK}")
+    for host in objects if changes else ():
+        compiler.run("objcopy", *changes, host)
+    linked = [*native.objects(compiler, checked), *linking.FLAGS, *link_flags, "-lmvec", *compiler.openmp]
+    linked += [f"-L{compiler.prefix / 'lib'}", f"-Wl,-rpath,{compiler.prefix / 'lib'}"] if compiler.openmp else []
+    compiler.run("clang++", *objects, "device.o", *linked, "-o", "program")
+    for intermediate in [*compiler.folder.glob("*.o"), *compiler.folder.glob("*.ll")]:
+        intermediate.unlink()
 
 
-def _library_objects(compiler: Path, sources: Sources, monitor: Monitor) -> list[str]:
-    found: list[str] = []
-    for library in (each for each in libraries.used(sources) if each.linked and each.on_engine):
-        assert library.on_engine
-        prefix = store.ensure(library.on_engine, monitor)
-        command = [str(compiler), f"-I{clang.INCLUDE / 'common'}", f"-I{prefix / 'include/eigen3'}"]
-        folders = [f"engine/libraries/{library.linked}"]
-        found += map(
-            str, linking.native_objects(library.linked, command, folders, monitor, alongside=["include/common"])
-        )
-        if library is libraries.BLAS:
-            found += [str(prefix / "lib/libopenblas.so.0"), f"-Wl,-rpath,{prefix / 'lib'}"]
-    return found
+def _device_object(
+    compiler: Compiler, code: Callable[[], tuple[ir.Module, set[str]]], targets: Sequence[Target], checked: bool
+) -> set[str]:
+    """Returns the variables that the host's object files must export."""
+    module, shared = code()
+
+    def optimise(text: str, passes: str) -> str:
+        return compiler.run("opt", "-S", f"-passes={passes}", compiler.written("before.ll", text))
+
+    def lower(form: lowering.Form) -> set[str]:
+        lowered = lowering.lower(module, compiler.dialect, targets, optimise, form)
+        (compiler.folder / "code.json").write_bytes(lowered.code.to_json())
+        compiler.run("clang++", "-w", "-O2", "-march=native", "-c", compiler.written("device.ll", lowered.text))
+        return {*lowered.managed, *shared}
+
+    try:
+        return lower("checked" if checked else "split")
+    except BuildError:
+        if checked:
+            raise
+        # If the fault is the program's, it comes again. If not, the report says that fibers ran, and why.
+        return lower("fibers")

@@ -1,32 +1,32 @@
-"""Gives a float that does not fit its integer the result of NVIDIA's `cvt.rzi`, where C++ gives it none."""
+"""Gives a float that does not fit its integer the result of a GPU's conversion, where C++ gives it none."""
 
-import re
+from porting_kit.engine import ir
 
-from porting_kit.engine.ir import Function
-
-_CAST = re.compile(r"  (%\d+) = fpto([su])i (float|double) (\S+) to i(8|16|32|64)\b")
+_INTEGERS = frozenset({"i8", "i16", "i32", "i64"})
 
 
-def saturate(function: Function) -> None:
-    body = []
-    for line in function.body:
-        body += _saturated(*found.groups()) if (found := _CAST.match(line)) else [line]
-    function.body = body
+def saturated(function: ir.Function, on_amd: bool) -> ir.Function:
+    body: list[ir.Instruction] = []
+    for each in function.body:
+        is_cast = each.operation in {"fptosi", "fptoui"} and each.cast[1] in _INTEGERS
+        body += _saturated(each, on_amd) if is_cast else [each]
+    return function.with_body(body)
 
 
-def _saturated(result: str, sign: str, source: str, value: str, wanted: str) -> list[str]:
+def _saturated(cast: ir.Instruction, on_amd: bool) -> list[ir.Instruction]:
     """A char or a short is the low part of an int. LLVM's own `fptosi.sat` would take a vector lane by lane."""
-    bits, own = max(32, int(wanted)), f"%cast.{result[1:]}"
-    least, beyond = (-(1 << bits - 1), 1 << bits - 1) if sign == "s" else (0, 1 << bits)
-    of_nan = 1 << bits - 1 if bits == 64 or source == "double" else 0
-    lines = [f"  {own}.0 = fpto{sign}i {source} {value} to i{bits}"]
+    (source, wanted), own, lines = cast.cast, f"%cast.{cast.result[1:]}", []
+    if source.type not in {"float", "double"}:
+        lines.append(f"{own}.wide = fpext {source} to float")
+        source = ir.Operand("float", f"{own}.wide")
+    bits = max(32, int(wanted[1:]))
+    least, beyond = (-(1 << bits - 1), 1 << bits - 1) if cast.operation == "fptosi" else (0, 1 << bits)
+    of_nan = 1 << bits - 1 if (bits == 64 or source.type == "double") and not on_amd else 0
+    lines.append(f"{own}.0 = {cast.operation} {source} to i{bits}")
     for step, (test, given) in enumerate(
-        [
-            (f"ole {source} {value}, {least}.0", least),
-            (f"oge {source} {value}, {beyond}.0", beyond - 1),
-            (f"uno {source} {value}, 0.0", of_nan),
-        ]
+        [(f"ole {source}, {least}.0", least), (f"oge {source}, {beyond}.0", beyond - 1), (f"uno {source}, 0.0", of_nan)]
     ):
-        lines.append(f"  {own}.if{step} = fcmp {test}")
-        lines.append(f"  {own}.{step + 1} = select i1 {own}.if{step}, i{bits} {given}, i{bits} {own}.{step}")
-    return [*lines, f"  {result} = {'trunc' if int(wanted) < bits else 'bitcast'} i{bits} {own}.3 to i{wanted}"]
+        lines.append(f"{own}.if{step} = fcmp {test}")
+        lines.append(f"{own}.{step + 1} = select i1 {own}.if{step}, i{bits} {given}, i{bits} {own}.{step}")
+    narrowing = "bitcast" if wanted == f"i{bits}" else "trunc"
+    return ir.code(*lines, f"{cast.result} = {narrowing} i{bits} {own}.3 to {wanted}")

@@ -3,46 +3,48 @@
 A warp function without a mask acts on "the active lanes", and code that shares `volatile` memory may rely on lanes
 moving in step. Fibers have neither, so each thread keeps its position in the program: the calls that led to where it
 waits, numbered in source order. The runtime lets the lanes with the earliest position go first. The end of each loop
-is a position too, so that no lane laps another.
+is a position too, so that no lane laps another. Where lanes move `in_step`, as a wavefront's do, those that have left
+a loop also wait there for the rest.
 """
 
-import re
+from porting_kit.engine import ir
 
-from porting_kit.engine.ir import SYMBOL, Function, Module, is_indirect_call
+_IN_STEP = frozenset({"@pk_meet_active", "@pk_spin_on"})
 
-_MEET_ACTIVE = "@pk_meet_active"
-_CALLEE = re.compile(rf" call .*?({SYMBOL})\(")
-_VOLATILE = re.compile(r" (?:load|store) volatile ")
-_LABEL = re.compile(r"(\d+):")
-_BACK_EDGE = re.compile(r"  br .*!llvm\.loop")
-
-DECLARATIONS = ("declare void @pk_enter(i32)", "declare void @pk_leave()", "declare void @pk_converge(i32)")
+DECLARATIONS = "declare void @pk_enter(i32)\ndeclare void @pk_leave()\ndeclare void @pk_converge(i32)\n"
 
 
-def instrument(module: Module) -> None:
-    direct = {_MEET_ACTIVE} | {each.symbol for each in module.functions if any(map(_VOLATILE.search, each.body))}
+def instrumented(module: ir.Module, in_step: bool) -> ir.Module:
+    direct = _IN_STEP | {each.symbol for each in module.functions if any(map(_is_volatile, each.body))}
     converging = {each.symbol for each in module.functions if module.reachable(each) & direct}
-    for function in module.functions:
-        if function.symbol in converging:
-            _instrument(function, converging)
+    return module.with_functions(
+        _instrumented(each, converging, in_step) if each.symbol in converging else each for each in module.functions
+    )
 
 
-def _instrument(function: Function, converging: set[str]) -> None:
-    body: list[str] = []
+def _is_volatile(each: ir.Instruction) -> bool:
+    return each.operation in {"load", "store"} and "volatile" in each.flags
+
+
+def _instrumented(function: ir.Function, converging: set[str], in_step: bool) -> ir.Function:
+    body: list[ir.Instruction] = []
     labels: dict[str, int] = {}
-    last_site = -1
-    for site, line in enumerate(function.body):
-        callee = _CALLEE.search(line)
-        if label := _LABEL.match(line):
-            labels[label[1]] = site
-        if (callee and callee[1] in converging) or is_indirect_call(line):
-            body += [f"  call void @pk_enter(i32 {site})", line, "  call void @pk_leave()"]
+    last_site, leaving = -1, False
+    for site, each in enumerate(function.body):
+        if each.operation == "label":
+            labels[each.result] = site
+        elif leaving and each.operation != "phi":  # clang puts a loop's exit right after its end
+            body += ir.code(f"call void @pk_converge(i32 {2 * site - 1})")
+            leaving = False
+        if each.callee == "@pk_spin_on":
+            last_site = site
+        elif each.callee in converging or each.is_indirect_call:
+            body += [*ir.code(f"call void @pk_enter(i32 {2 * site})"), each, *ir.code("call void @pk_leave()")]
             last_site = site
             continue
-        loop_starts = [labels.get(target, site) for target in re.findall(r"label %(\d+)", line)]
-        if _VOLATILE.search(line) or (_BACK_EDGE.match(line) and min(loop_starts) < last_site):
-            body.append(f"  call void @pk_converge(i32 {site})")
-            last_site = site
-        body.append(line)
-    function.body = body
-    function.references.add("@pk_converge")
+        closes_loop = each.operation == "br" and each.note("llvm.loop")
+        if _is_volatile(each) or (closes_loop and min(labels.get(to, site) for to in each.targets) < last_site):
+            body += ir.code(f"call void @pk_converge(i32 {2 * site})")
+            last_site, leaving = site, in_step and each.operation == "br"
+        body.append(each)
+    return function.with_body(body)

@@ -1,17 +1,21 @@
 """Writes, in LLVM IR, the tables of kernels and device variables that runtime/runtime.h declares."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from porting_kit.engine import ir
 from porting_kit.engine.pointers import Pointers
+from porting_kit.engine.retargeting import for_cpu
 from porting_kit.engine.split import Split
+from porting_kit.engine.targets import Target, split_copy
 from porting_kit.toolchains.clang import GpuDialect
 
-_KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr }"
-_MODULE = "{ i64, i64, i64, ptr, i64, ptr }"
+_KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr, i64, i64 }"
+_MODULE = "{ i64, i64, i64, ptr, i64, ptr, i64, ptr }"
+_TARGET = "{ ptr, i64, i64, i64, i64 }"
 _PARAMETER = "{ i64, i64, i64, i64 }"
-_VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr }"
-_SUSPENDING = {"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_converge", "@pk_spin"}
+_VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr, i64 }"
+_SUSPENDING = {"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_converge", "@pk_spin", "@pk_spin_on"}
 _ARGUMENTS = "ptr %arguments"
 _MOST_THREADS = 1024
 
@@ -22,19 +26,20 @@ class Tables:
         self._kernels: list[str] = []
         self._variables: list[str] = []
 
-    @staticmethod
-    def initial_value(symbol: str) -> str:
-        return '@"pk.initial.' + symbol[1:].strip('"') + '"'
-
     def add_kernel(
-        self, kernel: ir.Function, name: str, pointers: list[Pointers], module: ir.Module, split: Split
+        self,
+        kernel: ir.Function,
+        name: str,
+        pointers: list[Pointers],
+        module: ir.Module,
+        split: Split,
+        of_library: bool,
     ) -> None:
         used = module.reachable(kernel)
         shared = [
-            each
-            for each in module.globals
-            if each.symbol in used and each.space == ir.SHARED_SPACE and not each.declared_only
+            each for each in module.globals if each.symbol in used and each.space == ir.SHARED_SPACE and each.value
         ]
+        mangled, copy = split_copy(kernel.symbol)
         if len(pointers) != len(kernel.parameters):
             pointers = [Pointers(int(_stored_type(each) == "ptr")) for each in kernel.parameters]
         parameters = [
@@ -42,7 +47,7 @@ class Tables:
             for each, own in zip(kernel.parameters, pointers, strict=True)
         ]
         fields = [
-            f"ptr {self._string(ir.plain_name(kernel.symbol))}",
+            f"ptr {self._string(mangled)}",
             f"ptr {self._string(name)}",
             f"ptr {self._function(_ARGUMENTS, _run_thread(kernel))}",
             f"ptr {self._fill_shared(shared)}",
@@ -54,20 +59,28 @@ class Tables:
             *(f"ptr {each}" for each in split.functions),
             f"i64 {split.width}",
             f"ptr {self._string(split.why)}",
+            f"i64 {copy}",
+            f"i64 {int(of_library)}",
         ]
         self._kernels.append(f"{{ {', '.join(fields)} }}")
 
-    def add_variable(self, variable: ir.Global, name: str, recorded: bool, managed: bool) -> None:
-        names = f"ptr {self._string(ir.plain_name(variable.symbol))}, ptr {self._string(name)}"
-        initial = self.initial_value(variable.symbol) if managed else "null"
-        size = ir.size_of(variable.type)
-        self._variables.append(f"{{ {names}, ptr {variable.symbol}, i64 {size}, i64 {int(recorded)}, ptr {initial} }}")
+    def add_variable(self, variable: ir.Global, name: str, recorded: bool, initial: str) -> None:
+        """`initial` is where a managed variable's first value is, and null for any other."""
+        mangled, copy = split_copy(variable.symbol)
+        names = f"ptr {self._string(mangled)}, ptr {self._string(name)}"
+        storage = f"ptr {variable.symbol}, i64 {ir.size_of(variable.type)}"
+        self._variables.append(f"{{ {names}, {storage}, i64 {int(recorded)}, ptr {initial}, i64 {copy} }}")
 
-    def text(self, dialect: GpuDialect, syncs_grid: bool) -> str:
+    def text(self, dialect: GpuDialect, syncs_grid: bool, targets: Sequence[Target]) -> str:
+        rows = [
+            f"{{ ptr {self._string(one.name)}, i64 {one.lanes}, i64 {one.major}, i64 {one.minor}, i64 {one.copy} }}"
+            for one in targets
+        ]
+        listed = f"i64 {len(rows)}, ptr {self._array(_TARGET, rows)}"
         kernels = f"i64 {len(self._kernels)}, ptr {self._array(_KERNEL, self._kernels)}"
         variables = f"i64 {len(self._variables)}, ptr {self._array(_VARIABLE, self._variables)}"
         traits = f"i64 {int(dialect == 'hip')}, i64 {int(syncs_grid)}"
-        module = f"@pk_module = constant {_MODULE} {{ {traits}, {kernels}, {variables} }}"
+        module = f"@pk_module = constant {_MODULE} {{ {traits}, {kernels}, {variables}, {listed} }}"
         return "\n".join([*self._lines, module, ""])
 
     def _fresh(self) -> str:
@@ -108,21 +121,17 @@ def _run_thread(kernel: ir.Function) -> list[str]:
     for index, parameter in enumerate(kernel.parameters):
         body.append(f"  %slot{index} = getelementptr ptr, ptr %arguments, i64 {index}")
         body.append(f"  %address{index} = load ptr, ptr %slot{index}")
-        if "byval(" in parameter:
-            passed.append(f"{parameter} %address{index}")
-        else:
-            body.append(f"  %value{index} = load {_stored_type(parameter)}, ptr %address{index}")
-            passed.append(f"{parameter.replace(' noalias', '')} %value{index}")
+        given = f"%address{index}" if parameter.in_memory else f"%value{index}"
+        body += [] if parameter.in_memory else [f"  {given} = load {parameter.type}, ptr %address{index}"]
+        passed.append(str(replace(for_cpu(parameter), name=given)))
     return [*body, f"  call void {kernel.symbol}({', '.join(passed)})"]
 
 
-def _stored_type(parameter: str) -> str:
-    _, by_value, rest = parameter.partition("byval(")
-    return ir.split_outside_brackets(rest, ")")[0] if by_value else ir.split_outside_brackets(parameter, " ")[0]
+def _stored_type(parameter: ir.Parameter) -> str:
+    return parameter.in_memory or parameter.type
 
 
 def _launch_bound(kernel: ir.Function, module: ir.Module) -> int:
-    groups = tuple(f"attributes {group} " for group in re.findall(r"#\d+", kernel.header))
-    attributes = "".join(line for line in module.other if line.startswith(groups))
-    found = re.search(r'"nvvm\.maxntid"="(\d+)', attributes)
-    return int(found[1]) if found else _MOST_THREADS
+    if bounds := module.attribute(kernel, "amdgpu-flat-work-group-size"):
+        return int(bounds.split(",")[-1])
+    return int((module.attribute(kernel, "nvvm.maxntid") or str(_MOST_THREADS)).split(",")[0])

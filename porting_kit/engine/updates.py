@@ -3,19 +3,11 @@
 Fibers never interleave inside a statement, so no order of threads would lose the update that a GPU loses.
 """
 
-import re
+from porting_kit.engine import ir
+from porting_kit.engine.ir.instructions import BINARY, CASTS
 
-from porting_kit.engine.ir import SYMBOL, Function, Module
-
-_VALUE = rf"(?:%\d+|{SYMBOL}|getelementptr [^(]*\(.*?\))"
-_DEFINITION = re.compile(r"  (%[\w.]+) = (\w+) (.*)")
-_STORE = re.compile(rf"  store (i8|i16|i32|i64|float|double) (%\d+), ptr ({_VALUE}), align")
-_LOAD = re.compile(rf"(\w+), ptr ({_VALUE}), align")
-_BASE = re.compile(r", ptr (%\d+)")
-_ARITHMETIC = re.compile(
-    r"f?(add|sub|mul|div|rem|neg)|[su](div|rem|itofp)|[sz]ext|trunc|fp\w+|and|or|xor|shl|[al]shr|call"
-    r"|select|bitcast"
-)
+_NUMBERS = frozenset({"i8", "i16", "i32", "i64", "float", "double"})
+_ARITHMETIC = BINARY | CASTS - {"ptrtoint", "inttoptr"} | {"fneg", "call", "select"}
 
 DEFINITIONS = """
 @pk_checks_updates = external dso_local thread_local(localexec) constant i8
@@ -32,52 +24,54 @@ yes:
   br label %no
 no:
   ret void
-}"""
+}
+"""
 
 
-def instrument(module: Module) -> None:
+def instrumented(module: ir.Module) -> ir.Module:
     """A module with locks, fences or grid barriers is left alone: this check cannot follow the order they give."""
-    if not any(
-        {"@pk_spin", "@pk_grid_barrier"} & each.references or any(line.startswith("  fence seq") for line in each.body)
-        for each in module.functions
-    ):
-        for function in module.functions:
-            _instrument(function)
+    has_fence = any(each.operation == "fence" and not each.scope for each in module.instructions)
+    if has_fence or module.references & {"@pk_spin", "@pk_spin_on", "@pk_grid_barrier"}:
+        return module
+    return module.with_functions(map(_instrumented, module.functions))
 
 
-def _instrument(function: Function) -> None:
-    definitions: dict[str, tuple[str, str]] = {}
+def _instrumented(function: ir.Function) -> ir.Function:
+    defined: dict[str, ir.Instruction] = {}
     body = []
-    for number, line in enumerate(function.body):
-        body.append(line)
-        if defined := _DEFINITION.match(line):
-            definitions[defined[1]] = defined[2], defined[3]
-        elif (store := _STORE.match(line)) and not _is_private(store[3], definitions):
-            kind, value, address = store.groups()
-            compare = "fcmp one" if kind in {"float", "double"} else "icmp ne"
-            for index, (old, source) in enumerate(_loads_behind(value, kind, definitions)):
-                changed = f"%changed.{number}.{index}"
-                body.append(f"  {changed} = {compare} {kind} {old}, {value}")
-                body.append(f"  call void @pk.update(ptr {address}, ptr {source}, i1 {changed})")
-    function.body = body
+    for number, each in enumerate(function.body):
+        body.append(each)
+        defined[each.result] = each
+        store = each.access if each.operation == "store" and not each.flags else None
+        if not store or store.type not in _NUMBERS or not store.value or _is_private(store.pointer, defined):
+            continue
+        compare = "fcmp one" if store.type in {"float", "double"} else "icmp ne"
+        for index, (old, source) in enumerate(_loads_behind(store.value, store.type, defined)):
+            changed = f"%changed.{number}.{index}"
+            body += ir.code(
+                f"{changed} = {compare} {store.type} {old}, {store.value}",
+                f"call void @pk.update(ptr {store.pointer}, ptr {source}, i1 {changed})",
+            )
+    return function.with_body(body)
 
 
-def _is_private(address: str, definitions: dict[str, tuple[str, str]]) -> bool:
+def _is_private(address: str, defined: dict[str, ir.Instruction]) -> bool:
     """A local variable; or a reference, which nearly always is one, and would be kept out of registers if marked."""
-    operation, operands = definitions.get(address, ("", ""))
-    if operation == "getelementptr" and (base := _BASE.search(operands)):
-        return _is_private(base[1], definitions)
-    return operation == "alloca" or (operation == "load" and "!nonnull" in operands)
+    if not (origin := defined.get(address)):
+        return False
+    if origin.operation == "getelementptr":
+        return _is_private(origin.operand(1).value, defined)
+    return origin.operation == "alloca" or (origin.operation == "load" and bool(origin.note("nonnull")))
 
 
-def _loads_behind(value: str, kind: str, definitions: dict[str, tuple[str, str]]) -> list[tuple[str, str]]:
+def _loads_behind(value: str, kind: str, defined: dict[str, ir.Instruction]) -> list[tuple[str, str]]:
     """The loads of memory that `value` is computed from, within its statement: (result, address)."""
     found = []
     for name in (pending := [value]):
-        operation, operands = definitions.get(name, ("", ""))
-        if operation == "load" and (load := _LOAD.match(operands)):
-            if load[1] == kind and name != value and not _is_private(load[2], definitions):
-                found.append((name, load[2]))
-        elif _ARITHMETIC.fullmatch(operation):
-            pending += [each for each in re.findall(r"%[\w.]+", operands) if each not in pending]
+        if not (origin := defined.get(name)):
+            continue
+        if origin.operation in _ARITHMETIC:
+            pending += [each for each in origin.values if each not in pending]
+        elif origin.operation == "load" and not origin.flags and name != value and (load := origin.access):
+            found += [(name, load.pointer)] if load.type == kind and not _is_private(load.pointer, defined) else []
     return found

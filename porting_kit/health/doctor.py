@@ -8,7 +8,7 @@ from porting_kit.backends.base import Backend
 from porting_kit.errors import PortingError
 from porting_kit.health import contract
 from porting_kit.monitor import Monitor
-from porting_kit.toolchains import catalog, store
+from porting_kit.toolchains import catalog, rocm, store
 from porting_kit.toolchains.catalog import Toolchain
 
 
@@ -41,7 +41,15 @@ def examine(monitor: Monitor, thoroughly: bool) -> Iterator[Health]:
             problem = _tried(check, backend, monitor)
             status = ": ".join(filter(None, [check.__name__.replace("_", " "), problem]))
             yield Health(backend.dialect, backend.device.id, not problem, status)
+    if store.is_installed(catalog.CLANG):
+        yield _of_rocm(monitor)
     yield from (Health(each.dialect, each.device, None, each.reason) for each in found.absences)
+
+
+def _of_rocm(monitor: Monitor) -> Health:
+    if isinstance(found := rocm.find_or_why(monitor), str):
+        return Health("hip", "cpu", None, f"built with the kit's imitation of AMD's headers, since {found}")
+    return Health("hip", "cpu", True, f"built with {found.title}'s headers, in {found.root}")
 
 
 def _missing(toolchain: Toolchain | None) -> str | None:

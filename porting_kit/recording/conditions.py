@@ -12,7 +12,8 @@ _MODES = ("plain", "record", "time")
 class Conditions:
     """`fill` picks one of two patterns for fresh memory. `order`: 0 forward, 1 reverse, above that a shuffle.
 
-    With `waits`, the engine waits for each launch as it is made.
+    With `waits`, the engine waits for each launch as it is made. A program that was built for several of AMD's
+    architectures runs as `architecture`, or else as the first with that many `lanes`.
     """
 
     mode: Literal["plain", "record", "time"] = "record"
@@ -23,6 +24,7 @@ class Conditions:
     other_device: bool = False
     waits: bool = False
     only_fibers: bool = False
+    architecture: str = ""
 
     @property
     def host_fill(self) -> int:
@@ -44,4 +46,6 @@ class Conditions:
             # The rest is for the host's copies of the same data.
             "DEVICE_MEMORY": settings.memory_limit() // 2,
         }
-        return {f"PK_{name}": str(int(value)) for name, value in values.items()}
+        return {f"PK_{name}": str(int(value)) for name, value in values.items()} | {
+            "PK_ARCHITECTURE": self.architecture
+        }

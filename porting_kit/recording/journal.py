@@ -3,7 +3,7 @@
 import json
 import signal
 import struct
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -61,11 +61,17 @@ class Allocation:
     used_too_early: bool = False
     known: int = 0
     deliveries: list[tuple[int, Bytes]] = field(default_factory=list)
+    fetches: set[tuple[int, int]] = field(default_factory=set)  # offsets and sizes that a library may have read itself
     bindings: list[tuple[str, int, int]] = field(default_factory=list)
     flat_launches: list[FlatLaunch] = field(default_factory=list)
     pitch: int | None = None
     library_type: str | None = None  # as a library on the engine uses it
     peak: float = 0.0  # the largest magnitude that a Fourier transform on the engine has written there
+
+    def without_own_fetches(self, original: "Allocation | None") -> "Allocation":
+        """What a library reads for itself is no result. Where the original reads the same, it may be one."""
+        own = self.fetches - {(at, len(data)) for at, data in (original.deliveries if original else ())}
+        return replace(self, deliveries=[(at, data) for at, data in self.deliveries if (at, len(data)) not in own])
 
     @property
     def is_workspace(self) -> bool:
@@ -207,6 +213,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
         case "deliver":
             delivered = data[entry["at"] : entry["at"] + entry["bytes"]]
             run.allocations[entry["allocation"]].deliveries.append((entry["offset"], delivered))
+        case "fetch":
+            run.allocations[entry["allocation"]].fetches.add((entry["offset"], entry["bytes"]))
         case "bind":
             run.allocations[entry["allocation"]].bindings.append((entry["kernel"], entry["parameter"], entry["offset"]))
         case "flat-launch":

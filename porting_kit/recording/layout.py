@@ -63,6 +63,7 @@ class DeviceCode:
 
     `recorded` are the variables that can change. `prints_fragments`: a kernel prints text that does not end its line.
     `fuses`: it has a multiply and an add that may become one. Only a build for the checker has `sites` and `shared`.
+    `architectures` are AMD's, in a build from AMD's headers. `own_math`: it calls AMD's math functions.
     """
 
     layouts: dict[str, Layout] = field(default_factory=dict)
@@ -77,6 +78,8 @@ class DeviceCode:
     prints_fragments: bool = False
     sites: tuple[Site, ...] = ()
     shared: tuple[Array, ...] = ()
+    architectures: tuple[str, ...] = ()
+    own_math: bool = False
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self)

@@ -51,7 +51,7 @@ class Compiled:
     architecture: str
     dialect: str
     compiler: str
-    status: Literal["compiled", "partly compiled", "refused", "not compiled"]
+    status: Literal["compiled", "refused", "not compiled"]
     message: str = ""
     kernels: tuple[Usage, ...] = ()
     assembly: tuple[Instruction, ...] = ()

@@ -72,7 +72,8 @@ class Sources:
     """The first `unit_count` files are compiled, each with its `own_defines`, and include the rest.
 
     `folder` places the main file in a copy that has room for `../` paths, and `home` is where it really is.
-    `supplied` names the headers that are the kit's stand-ins. `contracts`: device code may fuse a multiply and an add.
+    `supplied` names the headers that are the kit's stand-ins. `contracts`: device code may fuse a multiply and an add,
+    and HIP rounds its math as AMD does. `architectures` are those of AMD's that were asked for.
     """
 
     files: tuple[SourceFile, ...]
@@ -84,6 +85,7 @@ class Sources:
     own_defines: tuple[tuple[str, ...], ...] = ()
     supplied: tuple[str, ...] = ()
     contracts: bool = True
+    architectures: tuple[str, ...] = ()
     home: Path = field(default=Path(), repr=False, compare=False)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -114,7 +116,7 @@ class Sources:
 
     @property
     def uses_openmp(self) -> bool:
-        return "omp.h" in self.all_system_headers
+        return any(each == "omp.h" or each.startswith("thrust/system/omp/") for each in self.all_system_headers)
 
     @cached_property
     def _has_texture_references(self) -> bool:

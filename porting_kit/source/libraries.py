@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
+from porting_kit.source import unknown
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import Token
 from porting_kit.toolchains import catalog, clang, store
@@ -165,7 +166,7 @@ def empty_headers(sources: Sources, folder: Path) -> list[str]:
     """Flags with which the rest of such a program can be read."""
     folder.mkdir()
     for header in sources.all_system_headers:
-        if any(re.fullmatch(each.headers, header) for each in UNPORTED):
+        if header in unknown.HEADERS or any(re.fullmatch(each.headers, header) for each in UNPORTED):
             (folder / header).touch()
     return ["-idirafter", str(folder), "-ferror-limit=0"]
 

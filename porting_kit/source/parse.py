@@ -4,14 +4,14 @@ import functools
 import json
 import sys
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
-from porting_kit.source import inactive, libraries, preamble
+from porting_kit.source import inactive, libraries, preamble, unknown
 from porting_kit.source.files import SourceFile, Sources, has_main
 from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains import catalog, clang, store
@@ -85,13 +85,17 @@ class Variable:
 
 @dataclass(frozen=True)
 class Parsed:
-    """Tokens in inactive branches, in unused macros and in dependent code have no entry in `meanings` or `calls`."""
+    """Tokens in inactive branches, in unused macros and in dependent code have no entry in `meanings` or `calls`.
+
+    If it could be read only in part, `unknown` has the names with no meaning that look like CUDA's, and HIP's for each.
+    """
 
     sources: Sources
     functions: tuple[Function, ...]
     variables: tuple[Variable, ...]
     meanings: dict[Token, Meaning]
     calls: dict[Token, Call]
+    unknown: dict[str, str | None] = field(default_factory=dict)
 
     @cached_property
     def units(self) -> list[SourceFile]:
@@ -119,7 +123,7 @@ class Parsed:
 
 
 def is_cuda_header(name: str) -> bool:
-    return name in clang.CUDA_HEADERS or name.startswith("thrust/")
+    return name in clang.CUDA_HEADERS or name in unknown.HEADERS or name.startswith("thrust/")
 
 
 def cuda_units(sources: Sources) -> list[SourceFile]:
@@ -138,13 +142,24 @@ def cuda_files(sources: Sources) -> list[SourceFile]:
 
 
 def parse(sources: Sources, monitor: Monitor) -> Parsed:
-    """A program that needs a library which the kit lacks is read as far as it can be, so that it can be translated."""
+    """A program that needs a part of CUDA which the kit lacks is read as far as it can be, to be translated."""
     try:
         return _parse(sources, monitor, lenient=False)
     except BuildError as error:
-        if not libraries.explains(str(error), sources):
+        lacked = [each for each in unknown.quoted_in(str(error), sources) if not unknown.declared_by_the_kit(each)]
+        parsed = _parse(sources, monitor, lenient=True) if lacked or libraries.explains(str(error), sources) else None
+        own = {token.text for token, each in parsed.meanings.items() if each.origin == "user"} if parsed else set()
+        if not parsed or (lacked and own.issuperset(lacked)):
             raise
-    return _parse(sources, monitor, lenient=True)
+    names = {each.text for each in unknown.candidates(parsed.tokens) if each not in parsed.meanings} - own
+    found = unknown.counterparts(names, monitor)
+    # A compiler's built-ins look like device functions, and so count only if it has objected to them.
+    return replace(
+        parsed,
+        unknown={
+            name: found.get(name) for name in names if name in {*found, *lacked} or not unknown.is_of_kernels(name)
+        },
+    )
 
 
 def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
@@ -201,7 +216,7 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
 
     meanings: dict[Token, Meaning] = {}
     for place, spelling, origin, declared, type_name in facts["names"]:
-        if (name := token(place)).text == spelling.partition("<")[0]:
+        if (name := token(place)).text in {spelling.partition("<")[0], spelling.removeprefix("operator")}:
             agreed = name not in meanings or meanings[name].type == type_name
             meanings[name] = Meaning(origin, token(declared), type_name if agreed else None)
     uses: dict[Token, set[Call]] = defaultdict(set)

@@ -1,11 +1,13 @@
 """Precompiles the headers that a CUDA or HIP file begins with, which are most of the work in reading it."""
 
+import itertools
 import posixpath
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
 from porting_kit.source.files import SourceFile, Sources
+from porting_kit.source.tokens import Token
 from porting_kit.toolchains import clang
 from porting_kit.toolchains.cache import cached, digest_of
 from porting_kit.toolchains.compiler import run_tool
@@ -24,13 +26,20 @@ Precompiler = Callable[[list[str], str], list[str | Path]]
 
 
 def flags(
-    tool: Precompiler, language: list[str], sources: Sources, unit: SourceFile, runtime_header: str, monitor: Monitor
+    tool: Precompiler,
+    language: list[str],
+    sources: Sources,
+    unit: SourceFile,
+    runtime_header: str | None,
+    monitor: Monitor,
 ) -> list[str]:
     """To add to `language`, the flags by which clang reads `unit` and which name none of the user's files."""
     if sources.uses_openmp or any(posixpath.basename(file.name) in _COMMON for file in sources.files):
         return []
     # A define may change what a header declares, and only the runtime's header is read ahead of those.
-    headers = {runtime_header} if sources.defines_of(unit) else set(_leading(sources, unit, runtime_header))
+    headers = set(
+        filter(None, [runtime_header] if sources.defines_of(unit) else _leading(sources, unit, runtime_header))
+    )
     # The runtime's header comes first, as it does under the vendors' compilers.
     ordered = sorted(headers, key=lambda header: (header != runtime_header, header))
     forced = [word for header in ordered for word in ("-include", header)]
@@ -43,8 +52,23 @@ def flags(
     return ["-include-pch", str(folder / _PRODUCT)]
 
 
-def _leading(sources: Sources, unit: SourceFile, runtime_header: str) -> Iterator[str]:
-    for directive in (token for token in unit.tokens if token.directive in {token, None}):
+def switches(unit: SourceFile) -> list[str]:
+    """The macros with which a HIP file begins, and which its headers must see even if they are read ahead of it."""
+    return [each.next.next.text for each in itertools.takewhile(_is_switch, _directives(unit))]
+
+
+def _is_switch(directive: Token) -> bool:
+    name = directive.next.next
+    return directive.next.text == "define" and name.text.startswith("HIP") and name.next.directive is not directive
+
+
+def _directives(unit: SourceFile) -> Iterator[Token]:
+    """Any code between them is here too."""
+    return (token for token in unit.tokens if token.directive in {token, None})
+
+
+def _leading(sources: Sources, unit: SourceFile, runtime_header: str | None) -> Iterator[str]:
+    for directive in itertools.dropwhile(_is_switch, _directives(unit)):
         header = directive.next.next
         if directive.next.text != "include" or header.kind != "header" or sources.resolve(header):
             return

@@ -13,6 +13,12 @@ class Toolchain:
     download_mb: int
     packages: tuple[str, ...]
     wheels: tuple[str, ...] = ()  # from PyPI, in place of packages
+    from_apt: bool = False  # the packages are a distribution's, which cannot be pinned
+    alone: bool = False  # without what the packages depend on
+
+    @property
+    def origin(self) -> str:
+        return "PyPI" if self.wheels else "apt's mirror" if self.from_apt else "conda-forge"
 
     @property
     def identity(self) -> str:
@@ -74,13 +80,20 @@ def nvidia_library(name: str, nvcc: Toolchain) -> Toolchain:
     )
 
 
-HIPRTC = Toolchain(
-    name="rocm",
-    title="ROCm 6.3 hiprtc",
-    purpose="compiles device code for AMD's GPUs",
-    licence="MIT and NCSA",
-    download_mb=120,
-    packages=("hip-runtime-amd=6.3.3", "rocm-device-libs"),
+ROCM_HEADERS = Toolchain(
+    name="rocm-headers",
+    title="ROCm's headers",
+    purpose="are what HIP is built with",
+    licence="MIT, BSD and Apache-2.0",
+    download_mb=13,
+    packages=tuple(
+        f"lib{name}-dev"
+        for name in "amdhip64 rocthrust hipcub rocprim hipblas hipblas-common rocblas hipfft hiprand rocrand".split()  # noqa: SIM905
+    ),
+    from_apt=True,
+)
+ROCM_MATH = Toolchain(
+    "rocm-math", "ROCm 6.4's device libraries", "are HIP's math", "NCSA", 1, ("rocm-device-libs=6.4.3",), alone=True
 )
 
 # What does a GPU library's work on the engine.

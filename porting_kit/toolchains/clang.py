@@ -10,6 +10,7 @@ GpuDialect = Literal["cuda", "hip"]
 INCLUDE = PACKAGE / "include"
 READING_FILES = (
     "toolchains/clang.py",
+    "toolchains/rocm.py",
     "source/files.py",
     "source/bindings.py",
     "source/preamble.py",

@@ -26,6 +26,7 @@ _CUDA_NAME = re.compile(
     r"(undeclared identifier|unknown type name|no template named) '(cuda[A-Z]|__[a-z]|tex(ture|\dD|Cube)|surf\dD|nvtx)"
     r"|'(cu[a-z_]|thrust/|cub/|nv|mma\.h|helper_)[^']*' file not found"
 )
+_OF_HIP = re.compile(r"hip(blas|fft|rand)?[A-Z]\w+$")
 _LAUNCH_IN_KERNEL = re.compile(r"to __global__ function .*(in|from) (__global__|__device__)")
 _RUNTIME_IN_KERNEL = re.compile(
     r"call to 'cuda(DeviceSynchronize|Stream\w+)'.*__host__ function from __(global|device)__"
@@ -88,7 +89,10 @@ def explain(log: str, cwd: Path) -> str:
     # Errors deep in a library follow from one that was placed.
     messages = [each for each in messages if not each.startswith("error: ")] or messages
     messages += [
-        f"error: `{name}` is used but never defined. Is a source file missing?" for name in _UNDEFINED.findall(log)
+        f"error: the CPU engine does not have {name}"
+        if _OF_HIP.match(name)
+        else f"error: `{name}` is used but never defined. Is a source file missing?"
+        for name in _UNDEFINED.findall(log)
     ]
     return "\n".join(list(dict.fromkeys(messages))[:_MOST_ERRORS]) or log.strip()[-4000:] or "the compiler failed"
 

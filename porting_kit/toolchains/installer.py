@@ -1,6 +1,7 @@
 """A script that installs conda-forge packages: installer.py PREFIX/MARKER PACKAGE...
 
-With `--wheels` ahead of them, they are wheels from PyPI.
+Ahead of them, `--wheels` says that they are wheels from PyPI, `--apt SOURCE` that they are a distribution's packages,
+and `--alone` that what they depend on is not wanted.
 It prints `[bytes done, bytes in all]` as it goes, and writes the marker when the prefix is whole.
 """
 
@@ -14,6 +15,8 @@ from pathlib import Path
 
 import rattler
 from filelock import FileLock
+
+from porting_kit.toolchains import apt
 
 
 class _Reporter(rattler.InstallerReporter):
@@ -34,12 +37,15 @@ class _Reporter(rattler.InstallerReporter):
 
 
 async def _install(prefix: Path, downloads: Path, packages: list[str]) -> None:
+    wanted = [each for each in packages if each != "--alone"]
     records = await rattler.solve(
         ["conda-forge"],
-        packages,
+        wanted,
         gateway=rattler.Gateway(cache_dir=downloads / "repodata"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
+    if wanted != packages:
+        records = [each for each in records if any(rattler.MatchSpec(one).matches(each) for one in wanted)]
     reporter = _Reporter(sum(record.size or 0 for record in records))  # type: ignore[abstract]  # each callback is optional
     await rattler.install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
 
@@ -63,9 +69,11 @@ def main(marker: Path, packages: list[str]) -> None:
             shutil.rmtree(leftover, ignore_errors=True)
         if packages[0] == "--wheels":
             _install_wheels(prefix, packages[1:])
+        elif packages[0] == "--apt":
+            apt.unpack(packages[2:], prefix, downloads, packages[1])
         else:
             asyncio.run(_install(prefix, downloads, packages))
-            shutil.rmtree(downloads)
+        shutil.rmtree(downloads, ignore_errors=True)
         marker.touch()
 
 

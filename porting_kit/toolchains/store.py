@@ -53,8 +53,8 @@ def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
             f"{toolchain.title} is not in {folder}, which is read-only. "
             "Whoever keeps that folder can add it with `porting-kit setup`"
         )
-    origin = "PyPI" if toolchain.wheels else "conda-forge"
-    title = f"Fetching {toolchain.title} from {origin} ({toolchain.download_mb} MB; licence: {toolchain.licence})"
+    about = f"{toolchain.download_mb} MB; licence: {toolchain.licence}"
+    title = f"Fetching {toolchain.title} from {toolchain.origin} ({about})"
     pending = bytearray()
     done = total = 0
 
@@ -69,8 +69,9 @@ def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
     monitor.on_progress(Progress(title, 0, 0))
     # In a child process, because rattler's threads cannot be interrupted.
     installer = Path(__file__).with_name("installer.py")
-    command = [sys.executable, "-P", str(installer), str(prefix_of(toolchain) / COMPLETE), *toolchain.packages]
-    command += ["--wheels", *toolchain.wheels] if toolchain.wheels else []
+    command = [sys.executable, "-P", str(installer), str(prefix_of(toolchain) / COMPLETE)]
+    command += ["--apt", settings.apt_source()] if toolchain.from_apt else ["--alone"] * toolchain.alone
+    command += ["--wheels", *toolchain.wheels] if toolchain.wheels else toolchain.packages
     try:
         outcome = run_process(command, monitor, Limits(), on_stdout=on_stdout)
     finally:

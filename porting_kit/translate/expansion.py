@@ -12,7 +12,8 @@ from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments, skip
-from porting_kit.translate import hip_libraries, tables
+from porting_kit.translate import tables
+from porting_kit.translate.hip import libraries as hip_libraries
 
 _Edit = tuple[Span, str]
 

@@ -6,13 +6,13 @@ that ends in `//? !word` only if it has not.
 """
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from porting_kit.source.tokens import Token, tokenize
 
 _FILES = {
-    "hip": ("hip/core", "hip/libraries", "common"),
+    "hip": ("hip/core", "hip/host", "hip/libraries", "common"),
     "sycl": (
         *(f"sycl/{each}" for each in ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures")),
         *(f"sycl/{each}" for each in ("mkl", "blas", "lapack", "fft", "random")),
@@ -57,6 +57,10 @@ class Helpers:
             self._taken.add(name)
         return name
 
+    def require(self, name: str) -> None:
+        """For a helper that adds overloads, and so is never named."""
+        self._kept_in_use.add(name)
+
     def code(self, text: str) -> str:
         """`text`, with the helpers' names as this port spells them."""
         pieces, position = [], 0
@@ -97,7 +101,7 @@ def _free_names(text: str) -> list[Token]:
 
 @functools.cache
 def sections_of(dialect: str) -> dict[tuple[str, ...], list[str]]:
-    sections = _vector_sections() if dialect == "sycl" else {}
+    sections = _vector_sections() if dialect == "sycl" else _plain_vector_sections()
     for file in _FILES[dialect]:
         text = (Path(__file__).with_name("data") / f"{file}.h").read_text().replace("PORTABLE ", _PORTABLE[dialect])
         for section in text.split("\n//: ")[1:]:
@@ -106,13 +110,35 @@ def sections_of(dialect: str) -> dict[tuple[str, ...], list[str]]:
     return sections
 
 
-def _vector_sections() -> dict[tuple[str, ...], list[str]]:
-    """Plain structs, since sycl::vec has another size, alignment and way to name its members."""
-    sections: dict[tuple[str, ...], list[str]] = {}
+def _vectors() -> Iterator[tuple[str, str, str, str, str]]:
+    """Each one's name, alignment, element, members, and those as parameters."""
     for name in VECTOR_TYPES:
         (element, size), members = _VECTOR_ELEMENTS[name[:-1]], "xyzw"[: int(name[-1])]
         aligned = f"alignas({min(16, size * len(members))}) " if len(members) % 2 == 0 else ""
-        listed, parameters = ", ".join(members), ", ".join(f"{element} {member}" for member in members)
+        yield name, aligned, element, ", ".join(members), ", ".join(f"{element} {member}" for member in members)
+
+
+def _plain_vector_sections() -> dict[tuple[str, ...], list[str]]:
+    """See hip/vectors.py."""
+    sections: dict[tuple[str, ...], list[str]] = {}
+    for name, aligned, element, listed, parameters in _vectors():
+        own, both, members = name.capitalize(), "__host__ __device__", "v." + listed.replace(", ", ", v.")
+        sections[own, f"make_{own}"] = [
+            f"// CUDA's {name} is a plain struct. HIP's has constructors and operators that would be in the way.",
+            f"struct {aligned}{own} {{",
+            f"    {element} {listed};",
+            f"    {both} operator {name}() const {{ return make_{name}({listed}); }}",
+            f"    template <class Vector> {both} static {own} of(const Vector &v) {{ return {{{members}}}; }}",
+            "};",
+            f"{both} inline {own} make_{own}({parameters}) {{ return {{{listed}}}; }}",
+        ]
+    return sections
+
+
+def _vector_sections() -> dict[tuple[str, ...], list[str]]:
+    """Plain structs, since sycl::vec has another size, alignment and way to name its members."""
+    sections: dict[tuple[str, ...], list[str]] = {}
+    for name, aligned, element, listed, parameters in _vectors():
         sections[(name,)] = [f"struct {aligned}{name} {{ {element} {listed}; }};"]
         sections[(f"make_{name}",)] = [f"inline {name} make_{name}({parameters}) {{ return {{{listed}}}; }}"]
     return sections

@@ -2,6 +2,7 @@
 
 import itertools
 
+from porting_kit.source import unknown
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.parse import Parsed, is_cuda_header
 from porting_kit.source.tokens import Span, Token
@@ -24,6 +25,7 @@ HIP_HEADERS = {
     "curand.h": "hiprand/hiprand.h",
     "curand_kernel.h": "hiprand/hiprand_kernel.h",
     **{f"thrust/system/cuda/{each}.h": f"thrust/system/hip/{each}.h" for each in ("execution_policy", "error")},
+    **{header: counterpart for header, counterpart in unknown.HEADERS.items() if counterpart},
     **{header: "hipcub/hipcub.hpp" for header in CUDA_HEADERS if header.startswith("cub/")},
 }
 
@@ -49,7 +51,7 @@ def rewrite(editor: Editor, parsed: Parsed, dialect: str, runtime_header: str, s
             editor.replace(header, f"<{counterpart}>")
             if header.text[1:-1] == "cuda_bf16.h":  # which brings half precision along, and HIP's does not
                 editor.insert_below(header, f"#include <{HIP_HEADERS['cuda_fp16.h']}>")
-        elif header.text[1:-1] in CUDA_HEADERS or (dialect == "sycl" and is_cuda_header(header.text[1:-1])):
+        elif is_cuda_header(name := header.text[1:-1]) and (dialect == "sycl" or not name.startswith("thrust/")):
             removed.add(header)
     for unit in (unit for unit in parsed.units if unit.tokens):
         leading = _leading_headers(sources, unit)

@@ -167,11 +167,20 @@ class Translation:
             return self.dialect == "sycl"
         elif token.text in tables.cuda_names() or token.text in self._user_declared:
             return False
+        elif token.text in self.parsed.unknown and self.is_builtin(token):
+            self._rename_unknown(token)
         elif _LOOKS_LIKE_CUDA.fullmatch(token.text) and self.is_builtin(token):
             self.note(token, "not-compiled")
         else:
             return False
         return True
+
+    def _rename_unknown(self, token: Token) -> None:
+        if self.dialect == "hip" and (counterpart := self.parsed.unknown[token.text]):
+            self.editor.replace(token, counterpart)
+            self.note(token, "unchecked", counterpart=counterpart)
+        else:
+            self.note(token, "unsupported")
 
     def _pasted(self, token: Token) -> None:
         macro = self.macros.get(token.directive or token)

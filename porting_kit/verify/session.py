@@ -18,6 +18,7 @@ from porting_kit.compare.ports import Caveat, PortRuns, Rerun, judge_port
 from porting_kit.compare.reference import Reference
 from porting_kit.diagnose.inquiry import Inquiry
 from porting_kit.engine.build import describe
+from porting_kit.engine.targets import architectures_for
 from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Run
@@ -119,6 +120,8 @@ class Session:
 
     def _build(self, dialect: str, sources: Sources) -> Build:
         subject, program = self._subject, self._subject.complete(sources)
+        asked = (each for each in self._options.architectures if resources.dialect_for(each) == dialect == "hip")
+        program = replace(program, architectures=tuple(asked))
         backend, build = self._placement.build(
             dialect,
             lambda each: each.build(program, subject.link_flags, self._monitor, subject.lone_kernel(sources)),
@@ -207,11 +210,8 @@ class Session:
         original = self._await_original(dialect, pending)
         if isinstance(original, _NotRun):
             return self._conclude(dialect, Judgement("inconclusive", f"the port builds, but {original.why}"))
-        for_amd = (each.result() for name, each in self._compiling.items() if resources.dialect_for(name) == dialect)
-        if refusal := next((each for each in for_amd if each.status == "refused"), None):
-            reason = f"AMD's compiler refuses the port for {refusal.architecture}:\n{refusal.message}"
-            self._keep_errors(dialect, BuildError(refusal.message))
-            return self._conclude(dialect, Judgement("inconclusive", reason))
+        if dialect == "hip" and (objection := self._amds_objection(build)):
+            return self._conclude(dialect, Judgement("inconclusive", objection))
         tolerance, made = self.findings.tolerance, []
         if not original.reference.doubt(tolerance):
             self._begin(dialect, "running")
@@ -221,7 +221,7 @@ class Session:
             except ToolchainError as error:  # its workers were lost
                 return self._conclude(dialect, Judgement("inconclusive", str(error)))
         caveats = self._caveats(streams, original.reference.run)
-        port = PortRuns(tuple(made), caveats, self._possible_reruns(dialect))
+        port = PortRuns(tuple(made), caveats, self._possible_reruns(dialect), own_math=build.code.own_math)
         judgement, rerun = judge_port(original.reference, port, tolerance, self._monitor.check)
         while rerun:
             if rerun == "relayed":
@@ -235,11 +235,23 @@ class Session:
         self._publish(lambda found: {"port_runs": found.port_runs | {dialect: port}})
         return self._conclude(dialect, judgement)
 
+    def _amds_objection(self, build: Build) -> str | None:
+        """A build for the engine or for one of AMD's GPUs has met AMD's compiler already. One by nvcc has not."""
+        results = [each.result() for name, each in self._compiling.items() if resources.dialect_for(name) == "hip"]
+        if failed := next((each for each in results if each.status == "not compiled"), None):
+            return f"the port was not compiled for {failed.architecture}: {failed.message}"
+        if not results and build.device.kind == "nvidia":
+            results = [amd.compile_for(build.sources, each, self._monitor) for each in architectures_for(build.sources)]
+        if refusal := next((each for each in results if each.status == "refused"), None):
+            self._keep_errors("hip", BuildError(refusal.message))
+            return f"AMD's compiler refuses the port for {refusal.architecture}:\n{refusal.message}"
+        return None
+
     def _caveats(self, streams: Streams, original: Run) -> tuple[Caveat, ...]:
-        platforms = self.findings.platforms
+        platforms, build = self.findings.platforms, self._builds[streams.dialect]
         return (
             lambda judgement: streams.admitted(judgement, original),
-            lambda judgement: stand_ins.admitted(judgement, streams.dialect, streams.original, streams.port, platforms),
+            lambda judgement: stand_ins.admitted(judgement, streams.dialect, streams.original, build, platforms),
         )
 
     def _streams(self, dialect: str) -> Streams:
@@ -247,14 +259,14 @@ class Session:
         return Streams(self._subject.parsed.sources, self._subject.ports[dialect].sources, dialect, *kinds)
 
     def _possible_reruns(self, dialect: str) -> frozenset[Rerun]:
-        """Only for SYCL on the CPU. HIP has the original's compiler and libraries there, so it rounds alike."""
+        """Only on the CPU, where HIP has the original's BLAS and FFT, but math of its own."""
         ours, theirs = self._builds.get("cuda"), self._builds[dialect]
-        if dialect != "sycl" or not ours or {ours.device.kind, theirs.device.kind} != {"cpu"}:
+        if theirs.why_imitated or not ours or {ours.device.kind, theirs.device.kind} != {"cpu"}:
             return frozenset()
         calls_library = not {libraries.BLAS, libraries.FFT}.isdisjoint(libraries.used(self._subject.parsed.sources))
         possible: dict[Rerun, bool] = {
-            "relayed": calls_library and ours.can_step and theirs.can_step,
-            "unfused": ours.code.fuses,
+            "relayed": dialect == "sycl" and calls_library and ours.can_step and theirs.can_step,
+            "unfused": ours.code.fuses or theirs.code.own_math,
         }
         return frozenset(rerun for rerun in possible if possible[rerun])
 
@@ -276,7 +288,7 @@ class Session:
             made = runs.run_port(port, self._backends[dialect].trials(port), invocation, self._monitor)
         except (BuildError, ToolchainError):
             return None  # the verdict on the real builds stands
-        return Unfused(reference, tuple(made))
+        return Unfused(reference, tuple(made), self._builds[dialect].code.own_math)
 
     def _await_original(self, dialect: str, pending: Future[_Ran | _NotRun]) -> _Ran | _NotRun:
         if not pending.done():

@@ -1,9 +1,10 @@
-"""What a verdict must admit when a library's work was done by another."""
+"""What a verdict must admit when a library's work was done by another, or AMD's headers were not used."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from porting_kit.backends.base import Build
 from porting_kit.compare.findings import Platform
 from porting_kit.compare.judge import Judgement
 from porting_kit.source import functors, libraries
@@ -11,10 +12,11 @@ from porting_kit.source.files import Sources
 
 
 def admitted(
-    judgement: Judgement, dialect: str, original: Sources, port: Sources, platforms: Mapping[str, Platform]
+    judgement: Judgement, dialect: str, original: Sources, port: Build, platforms: Mapping[str, Platform]
 ) -> Judgement:
-    used, sides = libraries.used(original), {"cuda": original, dialect: port}
-    on_engine = (each for side, each in sides.items() if side != "sycl" and kind_of(platforms[side]) == "cpu")
+    used, sides = libraries.used(original), {"cuda": original}
+    sides |= {dialect: port.sources} if port.why_imitated else {}
+    on_engine = (each for side, each in sides.items() if kind_of(platforms[side]) == "cpu")
     words = (functors.unlike_on_the_host(each.tokens) for each in on_engine)
     if judgement.verdict != "inconclusive" and (word := next(filter(None, words), None)):
         reason = (
@@ -22,11 +24,15 @@ def admitted(
             f"means something else than on a GPU. As it ran here, {judgement.reason}"
         )
         return replace(judgement, verdict="inconclusive", reason=reason)
-    if used and dialect == "hip" and kind_of(platforms["hip"]) != "amd" and judgement.verdict != "inconclusive":
-        on_cpu = kind_of(platforms["hip"]) == "cpu"
-        stood_in = (f"{each.stand_in if on_cpu else each.cuda} stood in for {each.hip}" for each in used)
-        return replace(judgement, reason=f"{judgement.reason} ({', '.join(stood_in)})")
-    return judgement
+    if dialect != "hip" or (kind := kind_of(platforms["hip"])) == "amd" or judgement.verdict == "inconclusive":
+        return judgement
+    replaced = (each for each in used if each.linked or not port.code.architectures)
+    admissions = [f"{each.stand_in if kind == 'cpu' else each.cuda} stood in for {each.hip}" for each in replaced]
+    if port.why_imitated:
+        admissions.append(
+            f"built with the kit's imitation of AMD's headers, which may differ, since {port.why_imitated}"
+        )
+    return replace(judgement, reason=f"{judgement.reason} ({', '.join(admissions)})") if admissions else judgement
 
 
 def remarks(original: Sources, platforms: Mapping[str, Platform]) -> Iterator[str]:

@@ -105,7 +105,7 @@ def test_a_files_name_never_reaches_the_compilers_shells(tmp_path):
 
 @pytest.mark.parametrize("architecture", ["gfx942", "gfx1100"])
 @pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {each.stem for each in PROGRAMS}))
-def test_hiprtc_compiles_the_ports_device_code(path, architecture):
+def test_amds_compiler_builds_the_port(path, architecture):
     program = pk.load(path)
     result = amd.compile_for(program.translate("hip").sources, architecture, Monitor())
     assert (result.status, result.message) == ("compiled", "")
@@ -114,13 +114,15 @@ def test_hiprtc_compiles_the_ports_device_code(path, architecture):
     }
 
 
+@pytest.mark.slow
 def test_hip_python_compiles_a_kernel(tmp_path):
     source = "template <class T> __global__ void twice(T *x) { x[threadIdx.x] *= BY; }"
     job = {"source": source, "kernel": "twice<float>", "architecture": "gfx942", "options": ["-DBY=2"]}
     script = f"""from pathlib import Path
 from porting_kit.backends.launcher import HipPython
 HipPython._compile({job!r}, Path())"""
-    libraries = {"LD_LIBRARY_PATH": store.ensure(catalog.HIPRTC, Monitor()) / "lib"}
+    hiprtc = catalog.Toolchain("rocm", "hiprtc", "", "MIT", 120, ("hip-runtime-amd=6.3.3", "rocm-device-libs"))
+    libraries = {"LD_LIBRARY_PATH": store.ensure(hiprtc, Monitor()) / "lib"}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | libraries, check=True)
     assert (tmp_path / "name").read_text() == "_Z5twiceIfEvPT_"  # by the Itanium ABI
     assert b"amdgcn-amd-amdhsa--gfx942" in (tmp_path / "code").read_bytes()
@@ -187,10 +189,8 @@ def test_a_spill_on_one_vendor_and_a_port_that_amd_refuses():
         "float kept[64];", "\n#ifdef __AMDGCN__\n#error no\n#endif\nfloat kept[64];"
     )
     report = program.verify(hip=port, arch="gfx90a", **options)
-    assert (
-        report.verdicts == {"hip": "inconclusive"}
-        and "AMD's compiler refuses the port for gfx90a" in report.reasons["hip"]
-    )
+    assert report.verdicts == {"hip": "inconclusive"} and "does not build" in report.reasons["hip"]
+    assert [each["status"] for each in report.to_dict()["compiled"]] == ["refused"]
 
 
 def test_occupancy_follows_nvidias_guide():
@@ -216,12 +216,12 @@ def test_occupancy_follows_nvidias_guide():
             "template <class T> __global__ void k(int *x) {}",
             "struct Own {}; k<Own><<<1, 1>>>(x);",
             "gfx942",
-            "partly compiled",
+            "compiled",
         ),
         ("__global__ void k(int *x) {}", "k<<<1, 1>>>(x);", "gfx999", "not compiled"),
     ],
 )
-def test_amds_compiler_is_credited_only_with_what_it_saw(kernels, launches, architecture, status):
+def test_amds_compiler_takes_any_instance_of_a_kernel(kernels, launches, architecture, status):
     text = f"__device__ int next(int a) {{ return a + 1; }}\n{kernels}\nint main() {{ int *x = 0; {launches} }}"
     result = amd.compile_for(pk.loads(text).translate("hip").sources, architecture, Monitor())
     assert result.status == status, result.message

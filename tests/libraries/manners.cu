@@ -61,5 +61,5 @@ int main() {
     skips<<<1, 1>>>(same, states.data().get());
     two_rounds<<<1, 32>>>(same + 1);
     CubDebug(cudaDeviceSynchronize());
-    std::cout << sum << " " << odd[4000] << " " << same[0] << " " << same[1] << " " << THRUST_MAJOR_VERSION;
+    std::cout << sum << " " << odd[4000] << " " << same[0] << " " << same[1] << " " << (THRUST_MAJOR_VERSION > 1);
 }

@@ -7,6 +7,7 @@ import pytest
 
 import porting_kit as pk
 from porting_kit.toolchains import catalog, store
+from tests.libraries.marks import BOTH, TEMPLATES
 
 HERE = Path(__file__).parent
 SCALED = """#include <cublas_v2.h>
@@ -24,7 +25,7 @@ int main() {
 }"""
 
 
-@pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
+@BOTH
 def test_a_wrong_call_is_the_first_divergence(to, monkeypatch):
     monkeypatch.delenv("PORTING_KIT_DIAGNOSE")
     program = pk.loads(SCALED)
@@ -58,6 +59,7 @@ def test_thrust_brings_iostream_along():
     assert program.verify(to="hip", timed=False).stdout["hip"] == "7"
 
 
+@pytest.mark.imitated
 def test_structs_that_only_thrust_sees_compare_by_field():
     text = """#include <thrust/device_vector.h>
     namespace plane { template <class T> struct Point { T x, y; }; }
@@ -132,11 +134,11 @@ def test_policies_in_variables_and_a_stream_that_ends_first():
     assert set(report.stdout.values()) == {f"{sum(range(100))} {sum(range(100))} 1\n0:10 1:11 1:20 2:12 2:21 "}
 
 
-@pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
+@TEMPLATES
 def test_wrappers_versioned_names_and_work_in_place(to):
     report = pk.load(HERE / "manners.cu").verify(to=to, timed=False)
     assert report.ok, report
-    assert report.stdout[to] == f"{99**2 / 2} {4000**2 - 3999**2} 1 63 3"
+    assert report.stdout[to] == f"{99**2 / 2} {4000**2 - 3999**2} 1 63 1"
 
 
 def test_a_sentinel_does_not_keep_a_transforms_tolerance_for_smaller_values():
@@ -159,7 +161,7 @@ def test_a_functor_with_const_overloads_and_a_users_own_v2_name():
     assert all(each in port.code for each in ("void cublasDemo_v2()", "&at(int i) {", "clear() {"))
 
 
-@pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
+@TEMPLATES
 def test_work_areas_and_a_vectors_rarer_members(to):
     report = pk.load(HERE / "upkeep.cu").verify(to=to, timed=False)
     values = [-2 * x + x % 2 + (x == 2) for x in (2, 3, 4)]
@@ -198,6 +200,7 @@ def test_thrust_in_a_file_for_the_host(tmp_path):
         ("#if __CUDA_ARCH__ > 0\n#define GAIN 2\n#else\n#define GAIN 1\n#endif", "x *= GAIN;", "GAIN"),
     ],
 )
+@pytest.mark.imitated
 def test_a_functor_with_a_branch_for_the_device_is_inconclusive(before, body, word):
     text = f"""#include <thrust/device_vector.h>
     {before}
@@ -210,6 +213,7 @@ def test_a_functor_with_a_branch_for_the_device_is_inconclusive(before, body, wo
     assert report.verdicts == {"hip": "inconclusive"} and f"where {word} means" in report.reasons["hip"], report
 
 
+@pytest.mark.imitated
 def test_a_wrong_constant_that_only_a_functor_reads_is_different():
     report = judged((HERE / "functors.cu").read_text(), "gain * x", "2 * gain * x")
     assert report.verdicts == {"hip": "different"}, report
@@ -240,6 +244,7 @@ def test_a_users_pair_in_a_tuple_is_not_aligned_as_a_vector():
 
 
 @pytest.mark.parametrize(("use", "verdict"), [("", "identical"), ("if (count > 1) spare<<<1, 1>>>();", "inconclusive")])
+@pytest.mark.imitated
 def test_a_kernel_that_nothing_launches_is_no_obstacle(use, verdict):
     report = pk.loads(f"""#include <thrust/device_vector.h>
     __global__ void spare() {{}}
@@ -287,11 +292,20 @@ int main() {
 }"""
 
 
+def test_rocthrust_runs_a_functor_as_device_code():
+    report = judged(DOUBLING, "return 2", "\n#ifdef __HIP_DEVICE_COMPILE__\nreturn 7 * x;\n#endif\nreturn 2")
+    assert (
+        report.verdicts == {"hip": "different"} and "x[0] is 28.0 where the original has 8.0" in report.reasons["hip"]
+    )
+
+
+@pytest.mark.imitated
 def test_a_branch_for_the_device_in_the_ports_functor_alone_is_inconclusive():
     report = judged(DOUBLING, "return 2", "\n#ifdef __HIP_DEVICE_COMPILE__\nreturn 7 * x;\n#endif\nreturn 2")
     assert report.verdicts == {"hip": "inconclusive"} and "__HIP_DEVICE_COMPILE__" in report.reasons["hip"], report
 
 
+@pytest.mark.imitated
 def test_a_programs_own_names_are_left_alone():
     program = pk.loads("""#include <thrust/device_vector.h>
     using namespace std;

@@ -9,9 +9,9 @@ import pytest
 
 import porting_kit as pk
 from tests.libraries import routines
+from tests.libraries.marks import BOTH, TEMPLATES
 
 HERE = Path(__file__).parent
-BOTH = pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
 
 
 def results(program, to):
@@ -128,7 +128,7 @@ def test_random_numbers(to):
         np.testing.assert_allclose([counts.mean(1), counts.var(1)], [[2.5, 900]] * 2, rtol=0.05)
 
 
-@BOTH
+@TEMPLATES
 def test_cub(to):
     x = steps(192).astype(int)
     before, falling = np.cumsum(x) - x, np.argsort(-x, kind="stable")
@@ -145,7 +145,7 @@ def test_cub(to):
         assert arrays["whole"][:770].tolist() == np.concatenate(of_device).tolist()
 
 
-@BOTH
+@TEMPLATES
 def test_cub_tiles(to):
     x = steps(192).astype(int)
     left, right = np.diff(x, prepend=100), -np.diff(x, append=0)
@@ -162,7 +162,7 @@ def test_cub_tiles(to):
         assert arrays["out"].reshape(-1, 192).tolist() == np.array(expected).tolist()
 
 
-@BOTH
+@TEMPLATES
 def test_cub_selections(to):
     x = steps(150).astype(int)
     odd, sums = np.flatnonzero(x % 2), [x[:11].sum(), x[11:44].sum(), x[44:99].sum()]
@@ -175,7 +175,7 @@ def test_cub_selections(to):
         assert arrays["keys"][150:].tolist() == sorted(x, reverse=True)
 
 
-@BOTH
+@TEMPLATES
 def test_sums_are_as_wide_as_the_operation_makes_them(to):
     program = pk.loads("""#include <cub/cub.cuh>
     #include <thrust/transform_reduce.h>
@@ -195,7 +195,7 @@ def test_sums_are_as_wide_as_the_operation_makes_them(to):
         assert arrays["out"].tolist() == [*range(1000), *range(1, 1001), 50, 10]
 
 
-@BOTH
+@TEMPLATES
 def test_thrust(to):
     x = steps(301).astype(int)
     order, odd = np.argsort(-x, kind="stable"), x[x % 2 != 0]
@@ -217,7 +217,7 @@ def test_thrust(to):
         assert arrays["kept"][: len(odd)].tolist() == odd.tolist() and stdout.split() == list(map(str, figures))
 
 
-@BOTH
+@TEMPLATES
 def test_thrusts_stencils_and_sets(to):
     x, marks = steps(23).astype(int), np.arange(23) % 3
     odd, marked = x % 2 == 1, marks == 1
@@ -246,7 +246,7 @@ def test_thrusts_stencils_and_sets(to):
         assert printed == {name: list(each) for name, each in expected.items()}
 
 
-@BOTH
+@TEMPLATES
 def test_thrust_in_kernels_and_templates(to):
     given = steps(45).astype(int).reshape(5, 9)
     rows, places = np.sort(given), np.argsort(-given, kind="stable") + np.arange(0, 45, 9)[:, None]
@@ -266,7 +266,7 @@ def test_thrust_in_kernels_and_templates(to):
         np.testing.assert_allclose(arrays["narrow"], np.r_[-erfinv, -inverse(p / 2) / 2**0.5, inverse(p)], rtol=1e-6)
 
 
-@BOTH
+@TEMPLATES
 def test_thrusts_tuples_and_long_sums(to):
     for arrays, stdout in results(pk.load(HERE / "records.cu"), to):
         assert stdout.split() == ["4", "20000000", "48271"]
@@ -274,6 +274,7 @@ def test_thrusts_tuples_and_long_sums(to):
         assert arrays["records"].tolist() == [(i, i / 2, -i, i / 4, i, 9) for i in range(7)]
 
 
+@pytest.mark.imitated
 def test_long_scans_of_floats_do_not_stall():
     program = pk.loads("""#include <cub/cub.cuh>
         #include <thrust/device_vector.h>
@@ -289,7 +290,7 @@ def test_long_scans_of_floats_do_not_stall():
     np.testing.assert_allclose([*map(float, printed.split())], [2**24 + 20000] * 2, rtol=1e-6)
 
 
-@BOTH
+@TEMPLATES
 def test_functors_work_as_device_code(to):
     i = np.arange(37)
     weighed = 3 * i + np.array([2, 30, 500])[i % 3] + np.array([0.5, 0.25])[i % 2] + np.bitwise_count(i)
@@ -328,7 +329,7 @@ def test_a_seed_set_again_repeats_the_numbers(to):
         assert arrays["again"].tolist() == arrays["first"].tolist()
 
 
-@BOTH
+@TEMPLATES
 def test_libcudacxx_becomes_the_standard_library(to):
     program, squares = pk.load(HERE / "standard.cu"), np.arange(-9, 28) ** 2
     assert not re.search("cuda(::|/)", program.translate(to).code)
@@ -338,6 +339,7 @@ def test_libcudacxx_becomes_the_standard_library(to):
         assert stdout.split() == ["9.0", str(squares.sum()), str(squares[12:].min())]
 
 
+@pytest.mark.imitated
 def test_cub_alone_has_the_functors_of_libcudacxx():
     program = pk.loads("""#include <cub/cub.cuh>
     int main() {

@@ -31,6 +31,7 @@ def again(report, **tolerance):
     return Report(rejudged(report._findings, Tolerance(**tolerance)))
 
 
+@pytest.mark.imitated
 def test_a_functor_that_the_engine_calls_as_host_code_stays_inconclusive():
     program = pk.loads(FUNCTOR)
     judged = again(program.verify(**QUICK), rtol=0.1)

@@ -12,7 +12,7 @@ namespace {
 template <class Allocate> Status allocate(void **memory, size_t bytes, const char *space, Allocate real) {
     begin();
     const Status status = real(bytes ? bytes + slack : 0);
-    if (status == GPU(ErrorMemoryAllocation)) mention("out-of-memory");
+    if (status == GPU(ErrorMemoryAllocation)) refused_allocation(bytes);
     if (status == success && bytes) allocated(*memory, bytes, space);
     return status;
 }

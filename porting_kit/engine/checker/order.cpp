@@ -47,7 +47,7 @@ uint32_t launch_first = 2, next_free = 2, launch_blocks = 1;
 auto &histories = *new std::unordered_map<const void *, History>;
 thread_local BlockClock clock;
 
-unsigned lanes() { return record::conditions().lanes; }
+unsigned lanes() { return warp_lanes(); }
 
 bool is_released_in(const Seen &seen, const Stamp &earlier, std::set<const void *> &visited) {
     for (const auto &[address, length] : seen) {

@@ -21,7 +21,7 @@ Stamp *fresh_cells(size_t count) {
 }
 
 int distance(const Stamp &a, const Stamp &b) {
-    const int lanes = record::conditions().lanes;
+    const int lanes = warp_lanes();
     return a.block != b.block ? 3 : a.thread / lanes != b.thread / lanes ? 2 : a.thread != b.thread;
 }
 

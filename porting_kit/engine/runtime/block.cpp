@@ -44,6 +44,8 @@ struct Thread {
     struct Warp *warp;
     Lanes key, met;
     uint64_t value;
+    const void *took, *wants;  // by its last exchange, if that changed the word or did not
+    unsigned failures;         // of exchanges, since it last gave way
     unsigned path[deepest_path];  // the calls that led here, in program order; see engine/convergence.py
 };
 
@@ -51,6 +53,7 @@ struct Warp {
     Thread *threads;
     int size, stalled_rounds;
     unsigned meetings;
+    bool waits;  // for a word to change, in this round
     Lanes votes;
     uint64_t values[64];
 
@@ -82,6 +85,7 @@ int first_lane(Lanes lanes) { return __builtin_ctzll(lanes); }
 
 void pause(State state) {
     current->state = state;
+    current->failures = 0;
     switch_context(&current->context, &worker->scheduler);
 }
 
@@ -123,11 +127,20 @@ int compare_paths(const Thread &a, const Thread &b) {
     return a.depth - b.depth;
 }
 
+// Whether a lane has taken a lock that others want, and waits for them to get past it too.
+bool is_deadlocked(const Warp &warp, Lanes active, Lanes waiting) {
+    for (Lanes rest = waiting & ~active; rest; rest &= rest - 1)
+        if (const void *lock = warp.threads[first_lane(rest)].took)
+            if (active & warp.where([&](const Thread &thread) { return thread.wants == lock; })) return true;
+    return false;
+}
+
 // The active lanes are those that are least far along in the program; the others wait for them to catch up.
 bool release_active(Warp &warp) {
     const Lanes waiting = warp.in(State::at_active);
     if (!waiting) return false;
-    const bool starved = warp.stalled_rounds > reconvergence_patience;
+    // A wavefront has one program counter, so its lanes wait for as long as it takes.
+    const bool impatient = warp.stalled_rounds > reconvergence_patience, starved = impatient && !target();
     const Thread *chosen = &warp.threads[first_lane(waiting)];
     for (Lanes rest = waiting; rest; rest &= rest - 1) {
         const Thread &thread = warp.threads[first_lane(rest)];
@@ -136,7 +149,9 @@ bool release_active(Warp &warp) {
     const Lanes group = warp.where([&](const Thread &thread) {
         return thread.state == State::at_active && thread.key == chosen->key && compare_paths(thread, *chosen) == 0;
     });
-    warp.stalled_rounds = group == waiting || starved ? 0 : warp.stalled_rounds + 1;
+    if (impatient && target() && is_deadlocked(warp, group, waiting))
+        pk_trap("a lane holds a lock that others of its wavefront spin on. They move in step, so on AMD's GPUs this hangs");
+    warp.stalled_rounds = group == waiting || impatient ? 0 : warp.stalled_rounds + 1;
     release(warp, group);
     return true;
 }
@@ -157,6 +172,7 @@ bool run_warp(Warp &warp, uint64_t seed) {
             meeting |= thread.state == State::at_mask || thread.state == State::at_active;
         }
         if (!spinning && !meeting) return true;
+        if (std::exchange(warp.waits, false) && turn >= spin_patience) return false;
         if (release_masks(warp, false) || (spinning && turn < spin_patience) || release_active(warp)) continue;
         if (spinning) return false;
         record::mention("mask-names-absent-lanes");
@@ -184,6 +200,7 @@ void run_fibers(const Launch &launch, int count, uint64_t seed) {
             thread.state = State::ready;
             thread.lane = lane;
             thread.depth = 0;
+            thread.took = thread.wants = nullptr;
             thread.warp = &warp;
         }
     }
@@ -234,7 +251,7 @@ void run_block(const Launch &launch, Extent index, uint64_t seed) {
     pk_block_index = index;
     pk_block_size = block;
     pk_grid_size = launch.grid;
-    pk_warp_size = record::conditions().lanes;
+    pk_warp_size = warp_lanes();
     pk_scratch_fill = record::scratch_fill();
     pk_checks_updates = record::conditions().order == 1;  // one run of several is enough
     moment = {launch.kernel, launch.number, seed};
@@ -291,6 +308,12 @@ Lanes pk_meet_mask(Lanes mask, uint64_t value) {
 Lanes pk_meet_active(Lanes key, uint64_t value) { return meet(State::at_active, key, value); }
 Lanes pk_lane_votes() { return current->warp->votes; }
 void pk_spin() { pause(State::spinning); }
+
+// Follows each exchange on AMD's GPUs. The lane gives way at the end of its loop, or here if that has none.
+void pk_spin_on(const void *word, bool changed) {
+    current->took = changed ? word : nullptr, current->wants = changed ? nullptr : word;
+    if (!changed && (current->warp->waits = true, ++current->failures > spin_patience)) pk_spin();
+}
 
 int pk_lane() {
     const Extent thread = pk_thread_index, block = pk_block_size;

@@ -1,4 +1,5 @@
 // The device that the engine presents: its properties, limits and errors.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -66,21 +67,39 @@ const char *error_text(int error) {
 
 int worker_count() { return record::conditions().cores; }
 
+const Target *target() {
+    static const Target *const chosen = []() -> const Target * {
+        const Target *const first = pk_module.targets, *const last = first + pk_module.target_count;
+        const std::string_view asked = std::getenv("PK_ARCHITECTURE") ?: "";
+        const Target *const found = std::find_if(first, last, [&](const Target &each) {
+            return asked.empty() ? int(each.lanes) == record::conditions().lanes : asked == each.name;
+        });
+        return first == last ? nullptr : found == last ? first : found;
+    }();
+    return chosen;
+}
+
+int warp_lanes() {
+    static const int lanes = target() ? target()->lanes : record::conditions().lanes;
+    return lanes;
+}
+
 DeviceProperties describe_device() {
     record::mention("device");
     const bool cuda = dialect() == Dialect::cuda;
     DeviceProperties p{};
     std::snprintf(p.name, sizeof p.name, "%s", device_name());
-    p.major = 8;  // in both dialects, since programs choose their branches and their words by it
+    p.major = target() ? target()->major : 8;
+    p.minor = target() ? target()->minor : 0;
     p.totalGlobalMem = record::conditions().device_memory;
     p.sharedMemPerBlock = cuda ? 48 << 10 : 64 << 10;
     p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = cuda ? most_shared : 64 << 10;
     p.totalConstMem = 64 << 10;
     p.memPitch = p.maxGridSize[0] = INT32_MAX;
     p.maxGridSize[1] = p.maxGridSize[2] = 65535;
-    p.textureAlignment = 512;
+    p.textureAlignment = target() ? 256 : 512;
     p.multiProcessorCount = worker_count();
-    p.warpSize = record::conditions().lanes;
+    p.warpSize = warp_lanes();
     p.regsPerBlock = p.regsPerMultiprocessor = 65536;
     p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = most_threads;
     p.maxThreadsDim[2] = cuda ? 64 : most_threads;

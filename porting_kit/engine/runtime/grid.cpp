@@ -119,13 +119,14 @@ static void run_blocks(const Launch &launch) {
     const Extent grid = launch.grid;
     const uint64_t blocks = uint64_t(grid.x) * grid.y * grid.z;
     if (launch.cooperative) return run_together(launch, blocks);
-    const uint64_t batch = std::clamp<uint64_t>(blocks / (worker_count() * 16), 1, 256);
+    const bool in_order = launch.kernel->of_library;
+    const uint64_t batch = in_order ? 1 : std::clamp<uint64_t>(blocks / (worker_count() * 16), 1, 256);
     const Order order(blocks, 0);
     std::atomic<uint64_t> next{0};
     const std::function<void()> job = [&] {
         for (uint64_t first; (first = next.fetch_add(batch, std::memory_order_relaxed)) < blocks;)
             for (uint64_t position = first; position < std::min(first + batch, blocks); ++position) {
-                const uint64_t block = order[position];
+                const uint64_t block = in_order ? position : order[position];
                 run_block(launch, index_in(grid, block), block);
             }
     };

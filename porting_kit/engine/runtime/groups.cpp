@@ -29,7 +29,7 @@ constexpr uint64_t threads_on_fibers = 1 << 16;
 
 const char *why_not_split(const Launch &launch) {
     const Kernel &kernel = *launch.kernel;
-    const unsigned lanes = record::conditions().lanes;
+    const unsigned lanes = warp_lanes();
     if (*kernel.why_not_split) return kernel.why_not_split;
     if (observer || record::conditions().only_fibers || !kernel.run_group[lanes == 64]) return "they were asked for";
     if (launch.cooperative) return "its launch is cooperative";
@@ -57,7 +57,7 @@ uint64_t blocks_on_fibers(const Launch &launch, uint64_t blocks) {
 void run_groups(const Launch &launch, uint64_t seed) {
     const Kernel &kernel = *launch.kernel;
     const Extent block = launch.block;
-    const unsigned lanes = record::conditions().lanes, width = kernel.group_width ? kernel.group_width : lanes;
+    const unsigned lanes = warp_lanes(), width = kernel.group_width ? kernel.group_width : lanes;
     const unsigned per_row = (block.x + width - 1) / width, count = per_row * block.y * block.z;
     const auto run_group = kernel.run_group[lanes == 64];
     const auto start = [&](unsigned x, unsigned y, unsigned z) {

@@ -20,11 +20,6 @@ Registry &registry() {
     return only;
 }
 
-struct Configuration {
-    Extent grid, block;
-    size_t shared_bytes;
-    Stream *stream;
-};
 thread_local std::vector<Configuration> configurations;
 
 const Kernel *find_kernel(const void *stub) {
@@ -32,10 +27,12 @@ const Kernel *find_kernel(const void *stub) {
     return found == registry().kernels.end() ? nullptr : found->second;
 }
 
+template <class Entry> bool is_of_this_run(const Entry &entry) { return entry.copy == (target() ? target()->copy : 0); }
+
 template <class Entry> const Entry *find_named(const Entry *table, size_t count, const char *name, const char *suffix) {
     for (const std::string &wanted : {std::string(name) + suffix, std::string(name)})
         for (size_t i = 0; i < count; ++i)
-            if (wanted == table[i].mangled) return &table[i];
+            if (wanted == table[i].mangled && is_of_this_run(table[i])) return &table[i];
     return nullptr;
 }
 
@@ -51,7 +48,7 @@ std::pair<Error, std::string> objection(const Kernel *kernel, const Configuratio
     const bool cuda = dialect() == Dialect::cuda;
     const auto threads = __uint128_t(c.block.x) * c.block.y * c.block.z;
     if (threads == 0 || threads > most_threads || (cuda && c.block.z > 64))
-        return {invalid_configuration,
+        return {target() && threads ? invalid_value : invalid_configuration,
                 "a block of " + shape(c.block) + " threads is outside the limits (1 to 1024 in all)"};
     // AMD's limit is on the threads along each axis, not the blocks.
     const auto too_long = [&](uint64_t blocks, uint64_t size, uint64_t most) {
@@ -59,9 +56,9 @@ std::pair<Error, std::string> objection(const Kernel *kernel, const Configuratio
     };
     if (too_long(c.grid.x, c.block.x, INT32_MAX) || too_long(c.grid.y, c.block.y, 65535) ||
         too_long(c.grid.z, c.block.z, 65535))
-        return {invalid_configuration, "a grid of " + shape(c.grid) + " blocks is outside the limits"};
+        return {target() && !(c.grid.x && c.grid.y && c.grid.z) ? invalid_value : invalid_configuration, "a grid of " + shape(c.grid) + " blocks is outside the limits"};
     if (threads > kernel->max_threads)
-        return {invalid_value, "a block of " + shape(c.block) + " threads exceeds its __launch_bounds__"};
+        return {target() ? launch_failure : invalid_value, "a block of " + shape(c.block) + " threads exceeds its __launch_bounds__"};
     if (c.shared_bytes > most_shared || kernel->static_shared + c.shared_bytes > shared_limit(kernel))
         return {invalid_value, "it needs " + std::to_string(kernel->static_shared + c.shared_bytes) +
                                    " bytes of shared memory, and may have " + std::to_string(shared_limit(kernel))};
@@ -117,7 +114,8 @@ void adopt(const DeviceVariable &variable) {
 __attribute__((constructor(103))) void adopt_variables() {
     for (size_t i = 0; i < pk_module.variable_count; ++i) {
         const DeviceVariable &variable = pk_module.variables[i];
-        if (variable.initial) std::memcpy(variable.address, variable.initial, variable.bytes);
+        if (!is_of_this_run(variable)) continue;
+        if (variable.initial) std::memmove(variable.address, variable.initial, variable.bytes);
         if (variable.recorded) adopt(variable);
     }
 }
@@ -167,12 +165,12 @@ int symbol_range(const void *symbol, size_t offset, size_t bytes, void **address
     return success;
 }
 
-int bind_texture(const void *reference, unsigned long long handle) {
+int bind_texture(const void *reference, unsigned long long handle, size_t offset) {
     const auto lock = lock_runtime();
     const auto found = registry().variables.find(reference);
     if (found == registry().variables.end()) return fail(invalid_symbol);
     wait_for_device();  // earlier launches keep the earlier binding
-    std::memcpy(found->second->address, &handle, sizeof handle);
+    std::memcpy(static_cast<char *>(found->second->address) + offset, &handle, sizeof handle);
     return success;
 }
 
@@ -192,7 +190,7 @@ int allow_dynamic_shared(const void *stub, int bytes) {
     const auto lock = lock_runtime();
     const Kernel *kernel = find_kernel(stub);
     if (!kernel) return fail(invalid_function);
-    if (bytes < 0 || kernel->static_shared + bytes > most_shared) return fail(invalid_value);
+    if (bytes < 0 || kernel->static_shared + bytes > (target() ? shared_limit(kernel) : most_shared)) return fail(invalid_value);
     registry().dynamic_shared_allowed[kernel] = bytes;
     return success;
 }
@@ -208,26 +206,35 @@ int resident_blocks(int *blocks, const void *stub, int block_size, size_t) {
     return success;
 }
 
+void register_kernel(const FatBinary &binary, const void *stub, const char *mangled) {
+    if (const Kernel *kernel = find_named(pk_module.kernels, pk_module.kernel_count, mangled, binary.suffix))
+        registry().kernels[stub] = kernel;
+}
+
+const DeviceVariable *register_variable(const FatBinary &binary, const void *shadow, const char *mangled) {
+    const DeviceVariable *variable = find_named(pk_module.variables, pk_module.variable_count, mangled, binary.suffix);
+    return variable ? registry().variables[shadow] = variable : nullptr;
+}
+
+void push_configuration(const Configuration &configuration) { configurations.push_back(configuration); }
+
+Configuration pop_configuration() {
+    const Configuration last = configurations.back();
+    return configurations.pop_back(), last;
+}
+
 extern "C" {
 
-// The "binary" of a source file is the suffix of its names; see engine/units.py.
-struct FatBinary {
-    int magic, version;
-    const char *suffix;
-};
 const FatBinary *__cudaRegisterFatBinary(const FatBinary *binary) { return binary; }
 void __cudaRegisterFatBinaryEnd(const FatBinary *) {}
 void __cudaUnregisterFatBinary(const FatBinary *) {}
 
 int __cudaRegisterFunction(const FatBinary *binary, const void *stub, const char *mangled) {
-    if (const Kernel *kernel = find_named(pk_module.kernels, pk_module.kernel_count, mangled, binary->suffix))
-        registry().kernels[stub] = kernel;
-    return 0;
+    return register_kernel(*binary, stub, mangled), 0;
 }
 
 void __cudaRegisterVar(const FatBinary *binary, const void *shadow, const char *mangled) {
-    if (const auto *variable = find_named(pk_module.variables, pk_module.variable_count, mangled, binary->suffix))
-        registry().variables[shadow] = variable;
+    register_variable(*binary, shadow, mangled);
 }
 
 void __cudaRegisterTexture(const FatBinary *binary, const void *reference, const char *mangled) {
@@ -235,13 +242,11 @@ void __cudaRegisterTexture(const FatBinary *binary, const void *reference, const
 }
 
 unsigned __cudaPushCallConfiguration(Extent grid, Extent block, size_t shared_bytes, Stream *stream) {
-    configurations.push_back({grid, block, shared_bytes, stream});
-    return 0;
+    return push_configuration({grid, block, shared_bytes, stream}), 0;
 }
 
 int __cudaPopCallConfiguration(Extent *grid, Extent *block, size_t *shared_bytes, Stream **stream) {
-    const Configuration c = configurations.back();
-    configurations.pop_back();
+    const Configuration c = pop_configuration();
     *grid = c.grid, *block = c.block, *shared_bytes = c.shared_bytes, *stream = c.stream;
     return 0;
 }

@@ -144,7 +144,7 @@ int allocate(void **pointer, size_t bytes, Space space) {
     *pointer = nullptr;
     if (bytes == 0) return success;
     if (bytes > record::conditions().device_memory - memory().in_use) {
-        record::mention("out-of-memory");
+        record::refused_allocation(bytes);
         return fail(out_of_memory);
     }
     const DeviceAccess access;

@@ -1,4 +1,6 @@
-// Device printf, assert and clock. clang packs printf's arguments into one buffer, each at its natural alignment.
+// Device printf, assert and clock. For CUDA, clang packs printf's arguments into one buffer, each at its natural
+// alignment. For HIP it hands them over one by one, each as 64 bits.
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <string>
@@ -20,11 +22,12 @@ std::string &output() {
 
 class Packed {
 public:
-    explicit Packed(const char *data) : data_(data) {}
+    explicit Packed(const char *data, size_t least_alignment = 1) : data_(data), least_alignment_(least_alignment) {}
 
     template <class T> T next() {
         T value{};
-        offset_ = (offset_ + sizeof value - 1) / sizeof value * sizeof value;
+        const size_t alignment = std::max(sizeof value, least_alignment_);
+        offset_ = (offset_ + alignment - 1) / alignment * alignment;
         if (data_) std::memcpy(&value, data_ + offset_, sizeof value);
         offset_ += sizeof value;
         ++count;
@@ -34,7 +37,7 @@ public:
 
 private:
     const char *data_;
-    size_t offset_ = 0;
+    size_t least_alignment_, offset_ = 0;
 };
 
 template <class T> std::string format_one(const std::string &specifier, T value) {
@@ -65,6 +68,19 @@ void write_output() {
     output().clear();
 }
 
+int print(const char *format, Packed arguments) {
+    std::string text;
+    for (const char *at = format; *at; ++at) text += *at == '%' ? convert(at, arguments) : std::string(1, *at);
+    if (!text.empty() && text.back() != '\n') record::mention("device-fragments");
+    const std::lock_guard guard(output_lock);
+    output() += text;
+    if (output().size() > flush_above) write_output();
+    return arguments.count;
+}
+
+// Its first word is its format.
+using Message = std::vector<uint64_t>;
+
 }  // namespace
 
 void flush_device_output() {
@@ -74,15 +90,15 @@ void flush_device_output() {
 
 extern "C" {
 
-int pk_vprintf(const char *format, const char *packed) {
-    Packed arguments(packed);
-    std::string text;
-    for (const char *at = format; *at; ++at) text += *at == '%' ? convert(at, arguments) : std::string(1, *at);
-    if (!text.empty() && text.back() != '\n') record::mention("device-fragments");
-    const std::lock_guard guard(output_lock);
-    output() += text;
-    if (output().size() > flush_above) write_output();
-    return arguments.count;
+int pk_vprintf(const char *format, const char *packed) { return print(format, Packed(packed)); }
+
+uint64_t pk_begin_message() { return uintptr_t(new Message); }
+void pk_append_word(uint64_t message, uint64_t word) { reinterpret_cast<Message *>(message)->push_back(word); }
+uint64_t pk_print_message(uint64_t message) {
+    const std::unique_ptr<Message> words(reinterpret_cast<Message *>(message));
+    const char *const format = reinterpret_cast<const char *>(words->front());
+    words->resize(words->size() + std::strlen(format));  // in case it asks for more than it was given
+    return print(format, Packed(reinterpret_cast<const char *>(words->data() + 1), sizeof(uint64_t)));
 }
 
 void pk_assert_fail(const char *condition, const char *file, unsigned line, const char *) {

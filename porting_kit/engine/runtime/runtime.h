@@ -25,6 +25,7 @@ enum Error {
     invalid_handle = 400,
     not_ready = 600,
     out_of_resources = 701,
+    launch_failure = 719,
     already_registered = 712,
     not_registered = 713,
     too_many_blocks = 720,
@@ -46,18 +47,28 @@ struct Kernel {
     void *(*run_group[2])(void *const *arguments, unsigned x, unsigned y, unsigned z, unsigned lanes);
     size_t group_width;
     const char *why_not_split;
+    size_t copy;
+    size_t of_library;  // rocPRIM's, which count on lanes in step, and on blocks starting in their order
 };
 struct DeviceVariable {
     const char *mangled, *name;
     void *address;
     size_t bytes, recorded;
     const void *initial;  // of a managed variable, whose storage is the host's
+    size_t copy;
+};
+// One of AMD's architectures, and which copy of the code is its own; see engine/targets.py.
+struct Target {
+    const char *name;
+    size_t lanes, major, minor, copy;
 };
 struct Module {
     size_t dialect, syncs_grid, kernel_count;
     const Kernel *kernels;
     size_t variable_count;
     const DeviceVariable *variables;
+    size_t target_count;
+    const Target *targets;
 };
 extern "C" const Module pk_module;
 
@@ -67,12 +78,29 @@ inline Dialect dialect() { return Dialect(pk_module.dialect); }
 std::unique_lock<std::recursive_mutex> lock_runtime();
 
 // launch.cpp
+// The "binary" of a source file is the suffix of its names; see engine/units.py.
+struct FatBinary {
+    int magic, version;
+    const char *suffix;
+};
+void register_kernel(const FatBinary &binary, const void *stub, const char *mangled);
+const DeviceVariable *register_variable(const FatBinary &binary, const void *shadow, const char *mangled);
+// What stands between the chevrons, on its way to the kernel's stub.
+struct Configuration {
+    Extent grid, block;
+    size_t shared_bytes;
+    Stream *stream;
+};
+void push_configuration(const Configuration &configuration);
+Configuration pop_configuration();
 // Each device variable, by the address of the copy that the host's code has of it.
 const std::map<const void *, const DeviceVariable *> &device_variables();
 
 // device.cpp
 constexpr size_t most_threads = 1024, most_shared = 163 << 10;
 int worker_count();
+const Target *target();  // that this run is as, if the program was built from AMD's headers
+int warp_lanes();
 
 // memory.cpp
 constexpr size_t page = 4096;
@@ -123,6 +151,7 @@ public:
 // streams.cpp
 bool is_stream(Stream *stream);
 void enqueue(Stream *stream, std::function<void()> work);
+void refuse_in_callback(const char *call);
 
 // grid.cpp, block.cpp and groups.cpp
 struct Launch {

@@ -109,6 +109,8 @@ void run_neglected_callbacks() {
     }
 }
 
+thread_local bool in_callback;
+
 bool is_event(Event *event) { return queues().events.count(event) != 0; }
 
 }  // namespace
@@ -120,6 +122,11 @@ bool is_stream(Stream *stream) {
 }
 
 void enqueue(Stream *stream, std::function<void()> work) { push(resolve(stream), {}, std::move(work)); }
+
+// CUDA forbids it too, but often lets it pass. On AMD's GPUs the call may wait for the callback itself.
+void refuse_in_callback(const char *call) {
+    if (std::exchange(in_callback, false)) refuse(invalid_value, "launch-config", (std::string(call) + " is called from a stream's callback").c_str());
+}
 
 int create_stream(Stream **stream, unsigned flags) {
     if (!stream || flags > non_blocking) return fail(invalid_value);
@@ -184,7 +191,7 @@ int call_host(Stream *stream, void (*function)(void *), void *data) {
     const auto lock = lock_runtime();
     if (!is_stream(stream)) return fail(invalid_handle);
     if (!function) return fail(invalid_value);
-    enqueue(stream, [=] { function(data); });
+    enqueue(stream, [=] { in_callback = true, function(data), in_callback = false; });
     queues().callbacks.push_back(resolve(stream).end());
     if (static bool watched = false; !std::exchange(watched, true)) std::thread(run_neglected_callbacks).detach();
     return success;

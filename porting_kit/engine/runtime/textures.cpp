@@ -104,4 +104,15 @@ extern "C" void pk_sample(uint64_t handle, int dimensions, float x, float y, dou
     }
 }
 
+// As AMD's texture units give it: each channel as the bits of a float or of an integer. No dimensions means an index.
+extern "C" void pk_texel_words(uint64_t handle, int dimensions, uint32_t x, uint32_t y, uint32_t *words) {
+    double channels[4];
+    if (dimensions)
+        pk_sample(handle, dimensions, __builtin_bit_cast(float, x), __builtin_bit_cast(float, y), channels);
+    else
+        pk_fetch(handle, x, channels);
+    const bool is_real = find(handle).kind == float_kind || find(handle).as_fraction;
+    for (const double channel : channels) *words++ = is_real ? __builtin_bit_cast(uint32_t, float(channel)) : int64_t(channel);
+}
+
 }  // namespace pk

@@ -4,20 +4,27 @@ LLVM inlines a kernel and makes its control flow structured. `flow` reads that, 
 and `control` and `lanes` write the vector form. runtime/groups.cpp runs it.
 """
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from porting_kit.engine import ir, passes
 from porting_kit.engine.split import control, safety, shapes
 from porting_kit.engine.split.flow import Flow, Unsuited
-from porting_kit.toolchains.clang import GpuDialect
 
 _TIDY = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg"
 _LOOPS = "loop-mssa(loop-rotate,licm),loop(loop-unroll-full)"
+_SCALARS = "scalarizer<load-store>"  # HIP's vector types compute as vectors
 _STRUCTURE = "adce,lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg,lcssa"
 _MOST_INSTRUCTIONS, _MOST_IN_ALL = 6000, 40_000  # beyond these, compiling takes longer than fibers would
-_MEETINGS = re.compile(r"^(declare .*@pk_(?:barrier|meet_\w+|lane_v\w+)\(.*\)).*$", re.MULTILINE)
+_MEETINGS = frozenset({"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_lane_value", "@pk_lane_votes"})
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The function that runs one thread of a kernel, and the sizes of warp that the kernel may be run with."""
+
+    symbol: str
+    lanes: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -32,30 +39,21 @@ class Split:
     why: str = ""
 
 
-def split(
-    text: str, entries: Mapping[str, str], dialect: GpuDialect, optimise: passes.Optimiser
-) -> tuple[dict[str, Split], str]:
-    """`entries` leads from each kernel to the function in `text` that runs one thread. Also returns the IR to add."""
-    known = set(re.findall(rf"^({ir.SYMBOL}) = |^declare [^@]*({ir.SYMBOL})", text, re.MULTILINE))
-    symbols = {symbol for pair in known for symbol in pair}
-    prepared = _MEETINGS.sub(r"\1 convergent nounwind", _without_dead_ends(text))
-    module = passes.inlined(prepared, f"{_TIDY},{_LOOPS},{_TIDY},{_STRUCTURE}", optimise)
-    functions, types = {each.symbol: each for each in module.functions}, passes.Types(module)
+def split(whole: ir.Module, entries: Mapping[str, Entry], optimise: passes.Optimiser) -> tuple[dict[str, Split], str]:
+    """`entries` are by kernel. Also returns the IR to add to `whole`."""
+    symbols = {each.symbol for each in whole.globals} | {each.symbol for each in whole.declarations}
+    module = passes.inlined(_prepared(whole), f"{_TIDY},{_LOOPS},{_SCALARS},{_TIDY},{_STRUCTURE}", optimise)
+    functions, types = {each.symbol: each for each in module.functions}, ir.Types(module)
     # LLVM may have turned one call of the C library into another.
-    declared = {
-        name[0]: line for line in module.other if line.startswith("declare") and (name := re.search(ir.SYMBOL, line))
-    }
-    added = {
-        symbol: re.sub(r" #\d+$", "", line)
-        for symbol, line in declared.items()
-        if symbol not in symbols and not symbol.startswith("@llvm.")
-    }
-    reachable = symbols | declared.keys()
-    in_shared = {each.symbol for each in module.globals if "thread_local" in each.prefix}
-    results, lines, total = {}, [*added.values(), control.DECLARATIONS], 0
+    fresh = (each for each in module.declarations if each.symbol not in symbols)
+    lines = [line for each in fresh if not each.symbol.startswith("@llvm.") for line in each.declaration().lines()]
+    lines.append(control.DECLARATIONS)
+    reachable = symbols | {each.symbol for each in module.declarations}
+    in_shared = {each.symbol for each in module.globals if each.is_thread_local}
+    results, total = {}, 0
     for number, (kernel, entry) in enumerate(entries.items()):
         try:
-            function = functions[entry]
+            function = functions[entry.symbol]
             if len(function.body) > _MOST_INSTRUCTIONS or total + len(function.body) > _MOST_IN_ALL:
                 raise Unsuited(
                     "it is too large" if len(function.body) > _MOST_INSTRUCTIONS else "the program is too large"
@@ -64,24 +62,29 @@ def split(
                 raise Unsuited("it is recursive, or calls through a pointer")
             flow = Flow(function)
             width = safety.group_width(flow)
-            names = []
-            for lanes in [width] if width else [32, 64][: 1 + (dialect == "hip")]:
+            names = {}
+            for lanes in [width] if width else entry.lanes:
                 found = shapes.Shapes(flow, lanes, types, whole_warp=not width)
                 safety.check(flow, found)
-                names.append(f"@pk.group.{number}.{lanes}")
-                lines += control.Writer(flow, found, in_shared).function(names[-1])
+                names[lanes] = f"@pk.group.{number}.{lanes}"
+                lines += control.Writer(flow, found, in_shared).function(names[lanes])
             total += len(function.body) * len(names)
-            results[kernel] = Split((names[0], names[-1] if width or names[1:] else "null"), width)
+            results[kernel] = Split((names.get(width or 32, "null"), names.get(width or 64, "null")), width)
         except Unsuited as reason:
             results[kernel] = Split(why=str(reason))
     return results, "\n".join([*lines, ""])
 
 
-def _without_dead_ends(text: str) -> str:
+def _prepared(module: ir.Module) -> ir.Module:
     """Structured control flow has one way out. A trap ends the program, so what follows it may as well return."""
-    lines, result = [], "void"
-    for line in text.replace(" noreturn", "").replace("{ }", "{ nounwind }").split("\n"):
-        if line.startswith("define "):
-            result = ir.split_outside_brackets(line.partition(" @")[0], " ")[-1]
-        lines.append(f"  ret {result}{' undef' * (result != 'void')}" if line.startswith("  unreachable") else line)
-    return "\n".join(lines)
+
+    def returning(function: ir.Function) -> ir.Function:
+        (end,) = ir.code(f"ret {function.return_type}{' undef' * (function.return_type != 'void')}")
+        return function.with_body(end if each.operation == "unreachable" else each for each in function.body)
+
+    declarations = tuple(
+        replace(each, traits=("convergent", "nounwind")) if each.symbol in _MEETINGS else each
+        for each in module.declarations
+    )
+    module = replace(module.with_functions(map(returning, module.functions)), declarations=declarations)
+    return module.without_attributes(lambda word, _: word == "noreturn")

@@ -4,9 +4,7 @@ A branch that they share stays a branch. Any other narrows a mask of the lanes t
 A barrier suspends the function as a coroutine, so LLVM cuts it there and keeps only what lives across the cut.
 """
 
-import re
-
-from porting_kit.engine.instructions import VALUE, Instruction, Operand
+from porting_kit.engine.ir import Instruction, Operand
 from porting_kit.engine.split.flow import Block, Flow, Unsuited
 from porting_kit.engine.split.lanes import Lanes
 from porting_kit.engine.split.shapes import Shapes
@@ -166,7 +164,7 @@ class Writer:
             self._barrier(each, mask) if each.callee == "@pk_barrier" else self._lanes.write(each, mask)
 
     def _barrier(self, each: Instruction, mask: str) -> None:
-        out, vote = self._out, each.call[2][0]
+        out, vote = self._out, each.call.arguments[0]
         if vote.value != "0":
             votes = out.both(mask, out.let(f"icmp ne {out.wide('i32')} {out.vector(vote)}, zeroinitializer"))
             count = out.let(f"trunc i64 {out.let(f'call i64 @llvm.ctpop.i64(i64 {out.bits(votes)})')} to i32")
@@ -187,9 +185,7 @@ def _grid_stride_loops(flow: Flow, shapes: Shapes) -> set[str]:
     """By their headers: those that move the thread's index on by what is worked out from the grid's size."""
     far: set[str] = set()
     for each in flow.instructions:
-        if "@pk_grid_size" in each.rest or (
-            each.operation != "load" and far.intersection(re.findall(VALUE, each.rest))
-        ):
+        if "@pk_grid_size" in each.symbols or (each.operation != "load" and far.intersection(each.values)):
             far.add(each.result)
     return {
         header

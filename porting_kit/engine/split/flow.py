@@ -1,14 +1,10 @@
 """The blocks of a function whose control flow is structured: each branch has a join, and each loop one way out."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from porting_kit.engine import ir
-from porting_kit.engine.instructions import VALUE, Instruction, operand
 
-_LABEL = re.compile(r'([-\w$.]+|"[^"]*"):')
-_INCOMING = re.compile(rf"\[ (.*), ({VALUE}) \]")
 UNDEFINED = frozenset({"undef", "poison"})
 
 
@@ -29,7 +25,7 @@ class Block:
 
     name: str
     phis: list[Phi] = field(default_factory=list)
-    body: list[Instruction] = field(default_factory=list)
+    body: list[ir.Instruction] = field(default_factory=list)
     condition: str = ""
     successors: list[str] = field(default_factory=list)
 
@@ -96,21 +92,17 @@ class Flow:
 
 def _read(function: ir.Function) -> Iterator[Block]:
     block = Block("%0")  # the one parameter has a name, so the entry is the first to be numbered
-    for index, line in enumerate(function.body):
-        if label := _LABEL.match(line):
+    for index, each in enumerate(function.body):
+        if each.operation == "label":
             yield from [block] if index else []
-            block = Block(f"%{label[1]}")
-        elif each := Instruction.read(line):
-            if each.operation == "phi":
-                kind = ir.split_outside_brackets(each.rest, " ")[0]
-                pairs = (_INCOMING.fullmatch(item.removeprefix(f"{kind} ")) for item in each.items)
-                block.phis.append(
-                    Phi(each.result, kind, {pair[2]: pair[1] for pair in pairs if pair and pair[1] not in UNDEFINED})
-                )
-            elif each.operation == "br":
-                *condition, _ = ["", ""] if len(each.items) == 1 else each.items[:2]
-                block.condition = operand(condition[0]).value if condition[0] else ""
-                block.successors = [item.removeprefix("label ") for item in each.items if item.startswith("label ")]
-            elif each.operation != "ret":
-                block.body.append(each)
+            block = Block(each.result)
+        elif each.operation == "phi":
+            kind, incoming = each.incoming
+            known = {source: value for source, value in incoming.items() if value not in UNDEFINED}
+            block.phis.append(Phi(each.result, kind, known))
+        elif each.operation == "br":
+            block.successors = each.targets
+            block.condition = each.operand(0).value if block.successors[1:] else ""
+        elif each.operation != "ret" and not each.is_debug_record:
+            block.body.append(each)
     yield block

@@ -1,11 +1,11 @@
 """Writes one instruction for a group of lanes."""
 
-import re
 from collections.abc import Callable
 from typing import Literal
 
 from porting_kit.engine import vector_math
-from porting_kit.engine.instructions import Instruction, Operand, operand
+from porting_kit.engine.ir import Instruction, Operand
+from porting_kit.engine.ir.instructions import BINARY, CASTS
 from porting_kit.engine.split import operations
 from porting_kit.engine.split.flow import Flow, Unsuited
 from porting_kit.engine.split.shapes import thread_axis
@@ -22,15 +22,13 @@ class Lanes:
         self.reach: Literal["grid", "stride"] | None = "grid"
         # What the last meeting of the warp left.
         self._brought, self._met, self._votes = out.slot(out.wide("i64")), out.slot(out.wide("i64")), out.slot("i64")
-        used = (re.findall(r"%[-\w$.]+", each.rest) for each in flow.instructions)
-        self._used = {name for names in used for name in names} | {block.condition for block in flow.blocks.values()}
+        self._used = {name for each in flow.instructions for name in each.values}
+        self._used |= {block.condition for block in flow.blocks.values()}
         self._used |= {value for block in flow.blocks.values() for phi in block.phis for value in phi.incoming.values()}
 
     def write(self, each: Instruction, mask: str) -> None:
         out, (kind, operands) = self._out, self._shapes.signatures[id(each)]
-        if each.result in self._shapes.constants or (
-            each.operation == "call" and operations.IGNORED.match(each.callee)
-        ):
+        if each.result in self._shapes.constants or operations.is_ignored(each):
             return
         special = {
             "load": self._load,
@@ -136,7 +134,8 @@ class Lanes:
 
     def _access(self, names: tuple[str, str], kind: str, address: Operand, each: Instruction) -> tuple[str, str]:
         """The intrinsic, and its address and alignment."""
-        out, alignment = self._out, min(int(each.items[-1].split()[1]), self._shapes.types[kind].size)
+        assert each.access
+        out, alignment = self._out, min(each.access.alignment, self._shapes.types[kind].size)
         if kind == "i1":
             raise Unsuited("it keeps single bits in memory")
         if self._shapes.of(address.value) == self._shapes.types[kind].size:
@@ -160,7 +159,8 @@ class Lanes:
             out.do(f"call void @llvm.prefetch.p0(ptr {line}, i32 0, i32 2, i32 1)")
 
     def _atomic(self, each: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
-        out, (address, value), update = self._out, operands, each.rest.partition(" ")[0]
+        assert each.access
+        out, (address, value), update = self._out, operands, each.access.update
         # One core runs a block, so nothing can come between a load and a store of shared memory.
         plain = _PLAIN_UPDATES.get(update) if self._is_in_shared(address.value) else None
 
@@ -180,7 +180,7 @@ class Lanes:
 
     def _is_in_shared(self, address: str) -> bool:
         while (step := self._flow.definitions.get(address)) and step.operation == "getelementptr":
-            address = operand(step.items[1]).value
+            address = step.operand(1).value
         return address in self._in_shared
 
     def _call(self, each: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
@@ -205,6 +205,11 @@ class Lanes:
             out.vectors[each.result] = out.let(
                 f"call {out.wide(kind)} @llvm.{name}.{out.suffix(kind)}({', '.join(listed)})"
             )
+        elif callee.startswith(operations.CLASS_TEST):
+            tested, classes = operands
+            given = f"{out.wide(tested.type)} {out.vector(tested)}, {classes}"
+            name = f"{operations.CLASS_TEST}{out.suffix(tested.type)}"
+            out.vectors[each.result] = out.let(f"call {out.mask_type} {name}({given})")
         elif callee in vector_math.ROUTINES:
             # An idle lane's value could send the routine down its slow path.
             tame = out.choose(mask, kind, out.vector(operands[0]), "splat (float 1.0)")
@@ -305,9 +310,8 @@ class Lanes:
 
 def _text(each: Instruction, operation: str, kind: str, given: list[Operand]) -> str:
     """With none of its promises about overflow, which an idle lane may break."""
-    if operation in operations.CASTS:
+    if operation in CASTS:
         return f"{operation} {given[0]} to {kind}"
-    if operation in operations.BINARY or operation in {"icmp", "fcmp"}:
-        predicate = each.rest.partition(" ")[0] + " " if operation.endswith("cmp") else ""
-        return f"{operation} {predicate}{given[0]}, {given[1].value}"
+    if operation in BINARY or operation in {"icmp", "fcmp"}:
+        return f"{operation} {f'{each.predicate} '.lstrip()}{given[0]}, {given[1].value}"
     return f"{operation} {f'{each.items[0]}, ' * (operation == 'getelementptr')}{', '.join(map(str, given))}"

@@ -1,8 +1,5 @@
 """What lanes that move in step would do otherwise than threads that are free."""
 
-import re
-
-from porting_kit.engine.instructions import VALUE
 from porting_kit.engine.split import operations, shapes
 from porting_kit.engine.split.flow import Flow, Unsuited
 
@@ -17,13 +14,13 @@ _APART = {
 def group_width(flow: Flow) -> int:
     """0 if the kernel can tell its warp's lanes. Blocks of several rows are often only 16 wide."""
     callees = {each.callee for each in flow.instructions}
-    if "@pk_spin" in callees:
+    if callees & {"@pk_spin", "@pk_spin_on"}:
         raise Unsuited("a thread may wait for another, by an exchange or a compare-and-swap")
     if "@pk_grid_barrier" in callees:
         raise Unsuited("it waits for the whole grid")
     if callees & operations.OF_WARPS or any("volatile" in each.flags for each in flow.instructions):
         return 0
-    has_rows = any(f"{shapes.THREAD_INDEX}, i64 4" in each.rest for each in flow.instructions)
+    has_rows = any(each.access and shapes.thread_axis(each.access.pointer) == 1 for each in flow.instructions)
     return _NARROW if has_rows else _WIDE
 
 
@@ -39,7 +36,7 @@ def check(flow: Flow, found: shapes.Shapes) -> None:
 
 def _refuse_polling(flow: Flow) -> None:
     """A loop that ends by what it reads of other threads' work would never let them do it."""
-    sources = {each.result: re.findall(VALUE, each.rest) for each in flow.instructions}
+    sources = {each.result: each.values for each in flow.instructions}
     sources |= {phi.result: list(phi.incoming.values()) for block in flow.blocks.values() for phi in block.phis}
     for latch in flow.latches.values():
         inside = [flow.blocks[name] for name in flow.controlled_by(latch)]

@@ -1,7 +1,6 @@
 """How each value differs from one lane to the next, and which branches the lanes may take differently."""
 
-from porting_kit.engine.instructions import Instruction, Operand
-from porting_kit.engine.passes import Types
+from porting_kit.engine.ir import Instruction, Operand, Types, byte_offset, symbols
 from porting_kit.engine.split import operations
 from porting_kit.engine.split.flow import Block, Flow, Phi, Unsuited
 
@@ -14,9 +13,7 @@ _MOST_LOCAL_BYTES = 16 << 10
 
 def thread_axis(address: str) -> int | None:
     """Which of threadIdx's members is at this constant address."""
-    if THREAD_INDEX not in address:
-        return None
-    return 0 if address == THREAD_INDEX else int(address.rpartition(" ")[2].rstrip(")")) // 4
+    return byte_offset(address) // 4 if THREAD_INDEX in symbols(address) else None
 
 
 class Shapes:
@@ -29,7 +26,7 @@ class Shapes:
     def __init__(self, flow: Flow, width: int, types: Types, whole_warp: bool) -> None:
         self.width, self.types, self._flow = width, types, flow
         self.signatures = {id(each): operations.signature(each) for each in flow.instructions}
-        is_width = (each for each in flow.instructions if each.operation == "load" and "@pk_warp_size" in each.rest)
+        is_width = (each for each in flow.instructions if each.operation == "load" and "@pk_warp_size" in each.symbols)
         self.constants = {each.result: str(width) for each in is_width if whole_warp}
         self.divergent: set[str] = set()  # blocks, by the branches that end them
         self.blending: set[str] = set()  # blocks at which lanes arrive at different times
@@ -54,7 +51,8 @@ class Shapes:
 
     def local_bytes(self, each: Instruction) -> int:
         """What one lane has of a local variable."""
-        size, alignment = self.types[each.items[0]].size, int(each.items[1].split()[1])
+        assert each.allocated
+        size, alignment = self.types[each.allocated[0]].size, each.allocated[1]
         if size > _MOST_LOCAL_BYTES:
             raise Unsuited(f"a thread has a local array of more than {_MOST_LOCAL_BYTES >> 10} KB")
         return size + -size % alignment
@@ -89,7 +87,7 @@ class Shapes:
         if operation == "load" and (axis := thread_axis(operands[0].value)) is not None and each.items[0] == "i32":
             self._aligned |= set() if axis else {each.result}
             return int(axis == 0)
-        if THREAD_INDEX in each.rest:
+        if THREAD_INDEX in each.symbols:
             raise Unsuited("it takes the address of threadIdx")
         if operation == "alloca":
             return self.local_bytes(each)
@@ -133,7 +131,7 @@ class Shapes:
         number, low = self._number(operands[-1]), self.width - 1
         if number is None or (number < 0 and each.operation != "and"):
             return None
-        match each.operation, each.rest.partition(" ")[0]:
+        match each.operation, each.predicate:
             case (("lshr" | "ashr"), _) if 1 << number >= self.width:
                 return 0
             case (("udiv" | "sdiv"), _) if number and not number & low:

@@ -1,12 +1,10 @@
 """The text of a function that is being written, and the scalar and vector forms of the kernel's values in it."""
 
 import itertools
-import re
 
-from porting_kit.engine.instructions import Operand
+from porting_kit.engine.ir import Operand, is_number
 from porting_kit.engine.split.shapes import Shapes
 
-_NUMBER = re.compile(r"-?\d.*|true|false")
 _SUFFIXES = {"half": "f16", "float": "f32", "double": "f64", "ptr": "p0"}
 
 
@@ -60,7 +58,7 @@ class Values:
         return self.shapes.of(given.value) == 0
 
     def splat(self, kind: str, scalar: str) -> str:
-        if _NUMBER.fullmatch(scalar):
+        if is_number(scalar):
             return f"splat ({kind} {scalar})"
         first = self.let(f"insertelement {self.wide(kind)} poison, {kind} {scalar}, i64 0")
         return self.let(

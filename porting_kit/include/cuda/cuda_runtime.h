@@ -16,6 +16,9 @@
 #ifdef __CUDA__
 #define __CUDACC__ 1
 #define __NVCC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
 #include "pk/arithmetic.h"
 #include "pk/cuda_only.h"
 #else

@@ -133,6 +133,10 @@ std::optional<Place> delivery_source(const void *to, const void *from) {
     return recording() && source && !source->on_host && (!target || target->on_host) ? source : std::nullopt;
 }
 
+void may_be_fetch(Place from, size_t bytes) {
+    Entry("fetch").number("allocation", from.allocation).number("offset", from.offset).number("bytes", bytes);
+}
+
 void delivered(Place from, const void *data, size_t bytes) {
     const std::lock_guard guard(book().lock);
     // A timing loop copies the same result back many times; it is stored once.

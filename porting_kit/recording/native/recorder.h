@@ -75,6 +75,10 @@ void copy_memory(void *to, const void *from, size_t bytes);
 
 // Fresh memory, with `slack` bytes after it, which this fills.
 void allocated(void *address, size_t bytes, const char *space);
+// What a program does about a request that no device could meet is its own behaviour. Any other is this device's.
+inline void refused_allocation(size_t bytes) {
+    if (bytes < size_t(1) << 40) mention("out-of-memory");
+}
 // Memory that already has its contents: a symbol, or the program's own.
 void adopted(void *address, size_t bytes, const char *space, const char *name);
 void released(void *address);
@@ -85,6 +89,8 @@ bool on_device(const void *address);
 // Where a copy reads, if it brings device memory to the host.
 std::optional<Place> delivery_source(const void *to, const void *from);
 void delivered(Place from, const void *data, size_t bytes);
+// Says that a delivery is of the kind that rocThrust and hipCUB make for themselves, to learn a count or a result.
+void may_be_fetch(Place from, size_t bytes);
 // A copy to the host by way of `staging`. That keeps exactly the bytes delivered, and needs no wait of its own.
 struct Delivery {
     Place from;

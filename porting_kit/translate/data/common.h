@@ -121,3 +121,9 @@ template <class Real> PORTABLE Real unfused_product(Real a, Real b) {
 #include <cstdlib>
 // Ends the program if a call fails.
 #define EXIT_ON_ERROR(...) if (__VA_ARGS__) { std::exit(1); }
+
+//: COMPILER_MAJOR COMPILER_MINOR COMPILER_BUILD
+// The version of nvcc whose branches this port takes.
+#define COMPILER_MAJOR 12
+#define COMPILER_MINOR 0
+#define COMPILER_BUILD 0

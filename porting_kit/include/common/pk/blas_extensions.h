@@ -18,13 +18,21 @@ template <class T> using Table = T **;
 
 // It decides the type of a product's factors.
 struct Compute {
-    int type;
-    constexpr Compute(LIB(ComputeType_t) given)
-        : type(given <= CONSTANT(COMPUTE_16F_PEDANTIC) ? real_16 : given == CONSTANT(COMPUTE_32I) || given == CONSTANT(COMPUTE_32I_PEDANTIC) ? int_32
-               : given == CONSTANT(COMPUTE_64F) || given == CONSTANT(COMPUTE_64F_PEDANTIC) ? real_64 : real_32) {}
+    int given;
+    constexpr Compute(LIB(ComputeType_t) given) : given(given) {}
 #ifdef CUBLAS_API_H_
-    constexpr Compute(Data given) : type(given) {}  // as before CUDA 11
+    constexpr Compute(Data type) : given(~type) {}  // as before CUDA 11
 #endif
+
+    // Negative if there is no such product.
+    constexpr int type() const {
+#ifdef PK_REFUSES_AS_AMD
+        if (given != HIPBLAS_COMPUTE_16F && given != HIPBLAS_COMPUTE_32F && given != HIPBLAS_COMPUTE_64F && given != HIPBLAS_COMPUTE_32I) return -1;
+#endif
+        return given < 0 ? ~given : given <= CONSTANT(COMPUTE_16F_PEDANTIC) ? real_16
+               : given == CONSTANT(COMPUTE_32I) || given == CONSTANT(COMPUTE_32I_PEDANTIC) ? int_32
+               : given == CONSTANT(COMPUTE_64F) || given == CONSTANT(COMPUTE_64F_PEDANTIC) ? real_64 : real_32;
+    }
 };
 
 struct Product {
@@ -36,7 +44,7 @@ struct Product {
     // `place` gives one product's three matrices.
     template <class Place> Status run(const char *name, Handle handle, int count, Place place) const {
         const bool widens = c_type == real_32 ? size_of(a_type) <= 2 : c_type == int_32 && a_type == int_8;
-        if (!name_of(a_type) || a_type != b_type || !(widens || (a_type == c_type && a_type != int_8))) return unsupported;
+        if (factor_type < 0 || !name_of(a_type) || a_type != b_type || !(widens || (a_type == c_type && a_type != int_8))) return unsupported;
         const int of_factors = c_type == complex_32 || c_type == complex_64 ? c_type : factor_type;
         return count < 0 ? invalid : blas::run(name, handle, [&](Passing pass) {
             for (int i = 0; i < count; ++i)
@@ -63,7 +71,7 @@ struct Product {
 
 #define PK_SHAPE Handle handle, Op op_a, Op op_b, int m, int n, int k
 #define PK_OF_ONE_TYPE Product{op_a, op_b, m, n, k, alpha, beta, type_of<T>, type_of<T>, type_of<T>, lda, ldb, ldc, type_of<T>}
-#define PK_OF_TYPES Product{op_a, op_b, m, n, k, alpha, beta, int(a_type), int(b_type), int(c_type), lda, ldb, ldc, compute.type}
+#define PK_OF_TYPES Product{op_a, op_b, m, n, k, alpha, beta, int(a_type), int(b_type), int(c_type), lda, ldb, ldc, compute.type()}
 
 template <class T> Status gemm_once(PK_SHAPE, const T *alpha, const T *a, int lda, const T *b, int ldb, const T *beta, T *c, int ldc) {
     return PK_OF_ONE_TYPE.once(handle, a, b, c);

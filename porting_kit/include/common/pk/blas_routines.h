@@ -3,11 +3,12 @@
 
 #define PK_FORTRAN(name) extern "C" void pk_##name() __asm__(#name "_");
 #define PK_RENAMED(ours, theirs, name, ...) \
-    PK_FORTRAN(theirs) inline constexpr pk::blas::Routine<__VA_ARGS__> LIB(ours){"blas::" #name, pk_##theirs};
+    PK_FORTRAN(theirs) constexpr pk::blas::Routine<__VA_ARGS__> LIB(ours){"blas::" #name, pk_##theirs};
 #define PK_ROUTINE(P, p, name, ...) PK_RENAMED(P##name, p##name, name, __VA_ARGS__)
 #define PK_REDUCTION(ours, theirs, name, ...) \
-    PK_FORTRAN(theirs) inline constexpr pk::blas::Reduction<__VA_ARGS__> LIB(ours){"blas::" #name, pk_##theirs};
-#define PK_EXTENSION(P, name, ...) inline constexpr auto LIB(P##name) = pk::blas::__VA_ARGS__;
+    PK_FORTRAN(theirs) constexpr pk::blas::Reduction<__VA_ARGS__> LIB(ours){"blas::" #name, pk_##theirs};
+#define PK_EXTENSION(P, name, ...) constexpr auto LIB(P##name) = pk::blas::__VA_ARGS__;
+#define PK_OF_ANY_TYPE(name, ...) PK_EXTENSION(, name, __VA_ARGS__)
 
 #define PK_OP pk::blas::Op
 #define PK_FILL pk::blas::Fill
@@ -68,8 +69,6 @@
     PK_ROUTINE(P, p, rotm, int, PK_OUT(T), PK_OUT(T), PK_FACTOR(T))                               \
     PK_ROUTINE(P, p, rotmg, PK_RESULT(T), PK_RESULT(T), PK_RESULT(T), PK_FACTOR(T), PK_RESULT(T)) \
     PK_ROUTINE(P, p, ger, int, int, PK_FACTOR(T), PK_IN(T), PK_IN(T), PK_OUT(T))
-PK_REAL_ROUTINES(S, s, float)
-PK_REAL_ROUTINES(D, d, double)
 
 #define PK_COMPLEX_ROUTINES(P, p, T, Real, R, r)                                                                         \
     PK_ROUTINES(P, p, T, Real, R##p, r##p, he, hb, hp)                                                                   \
@@ -81,17 +80,21 @@ PK_REAL_ROUTINES(D, d, double)
     PK_ROUTINE(P, p, hemm, pk::blas::Side, PK_FILL, int, int, PK_FACTOR(T), PK_IN(T), PK_IN(T), PK_FACTOR(T), PK_OUT(T)) \
     PK_ROUTINE(P, p, herk, PK_FILL, PK_OP, int, int, PK_FACTOR(Real), PK_IN(T), PK_FACTOR(Real), PK_OUT(T))              \
     PK_ROUTINE(P, p, her2k, PK_FILL, PK_OP, int, int, PK_FACTOR(T), PK_IN(T), PK_IN(T), PK_FACTOR(Real), PK_OUT(T))
-PK_COMPLEX_ROUTINES(C, c, float2, float, S, s)
-PK_COMPLEX_ROUTINES(Z, z, double2, double, D, d)
 
-PK_EXTENSION(H, gemm, gemm_once<__half>)
-PK_EXTENSION(H, gemmBatched, gemm_each<__half>)
-PK_EXTENSION(H, gemmStridedBatched, gemm_strided<__half>)
-PK_EXTENSION(Gemm, Ex, gemm_of_types)
-PK_EXTENSION(Gemm, BatchedEx, gemm_each_of_types)
-PK_EXTENSION(Gemm, StridedBatchedEx, gemm_strided_of_types)
-PK_EXTENSION(Dot, Ex, dot_of_types<false>)
-PK_EXTENSION(Dotc, Ex, dot_of_types<true>)
-PK_EXTENSION(Nrm2, Ex, nrm2_of_types)
-PK_EXTENSION(Axpy, Ex, axpy_of_types)
-PK_EXTENSION(Scal, Ex, scal_of_types)
+#define PK_ALL_ROUTINES                                             \
+    PK_REAL_ROUTINES(S, s, float)                                   \
+    PK_REAL_ROUTINES(D, d, double)                                  \
+    PK_COMPLEX_ROUTINES(C, c, float2, float, S, s)                  \
+    PK_COMPLEX_ROUTINES(Z, z, double2, double, D, d)                \
+    PK_EXTENSION(H, gemm, gemm_once<__half>)                        \
+    PK_EXTENSION(H, gemmBatched, gemm_each<__half>)                 \
+    PK_EXTENSION(H, gemmStridedBatched, gemm_strided<__half>)       \
+    PK_OF_ANY_TYPE(GemmEx, gemm_of_types)                           \
+    PK_OF_ANY_TYPE(GemmBatchedEx, gemm_each_of_types)               \
+    PK_OF_ANY_TYPE(GemmStridedBatchedEx, gemm_strided_of_types)     \
+    PK_OF_ANY_TYPE(DotEx, dot_of_types<false>)                      \
+    PK_OF_ANY_TYPE(DotcEx, dot_of_types<true>)                      \
+    PK_OF_ANY_TYPE(Nrm2Ex, nrm2_of_types)                           \
+    PK_OF_ANY_TYPE(AxpyEx, axpy_of_types)                           \
+    PK_OF_ANY_TYPE(ScalEx, scal_of_types)
+PK_ALL_ROUTINES

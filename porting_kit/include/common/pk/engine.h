@@ -75,7 +75,7 @@ int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, 
 int fill(void *to, int value, Rectangle shape, Stream *stream);
 
 int create_texture(unsigned long long *handle, const Texture &texture);
-int bind_texture(const void *reference, unsigned long long handle);
+int bind_texture(const void *reference, unsigned long long handle, size_t offset = 0);  // of the handle in it
 
 int create_stream(Stream **stream, unsigned flags);
 Stream *thread_stream();

@@ -6,7 +6,7 @@ PK_DEVICE float __exp10f(float x) noexcept { return exp10f(x); }
 PK_DEVICE float __logf(float x) noexcept { return logf(x); }
 PK_DEVICE float __log2f(float x) noexcept { return log2f(x); }
 PK_DEVICE float __log10f(float x) noexcept { return log10f(x); }
-PK_DEVICE float __powf(float x, float y) noexcept { return powf(x, y); }
+PK_DEVICE float __powf(float x, float y) noexcept { return exp2f(y * log2f(x)); }
 PK_DEVICE float __sinf(float x) noexcept { return sinf(x); }
 PK_DEVICE float __cosf(float x) noexcept { return cosf(x); }
 PK_DEVICE float __tanf(float x) noexcept { return tanf(x); }

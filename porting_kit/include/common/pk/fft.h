@@ -12,13 +12,16 @@ enum LIB(Result_t) {
 enum LIB(Type_t) { CONSTANT(R2C) = 0x2a, CONSTANT(C2R) = 0x2c, CONSTANT(C2C) = 0x29, CONSTANT(D2Z) = 0x6a, CONSTANT(Z2D) = 0x6c, CONSTANT(Z2Z) = 0x69 };
 using LIB(Result) = LIB(Result_t);
 using LIB(Type) = LIB(Type_t);
-using LIB(Handle) = int;
+#ifndef PK_PLAN_HANDLE
+#define PK_PLAN_HANDLE int
+#endif
+using LIB(Handle) = PK_PLAN_HANDLE;
 using LIB(Real) = float;
 using LIB(DoubleReal) = double;
 using LIB(Complex) = float2;
 using LIB(DoubleComplex) = double2;
 
-inline LIB(Result) LIB(Create)(int *plan) { return *plan = pk::fft::create(), CONSTANT(SUCCESS); }
+inline LIB(Result) LIB(Create)(LIB(Handle) *plan) { return *plan = pk::fft::create(), CONSTANT(SUCCESS); }
 inline LIB(Result) LIB(Destroy)(int plan) { return pk::fft::find(plan) ? pk::fft::destroy(plan), CONSTANT(SUCCESS) : CONSTANT(INVALID_PLAN); }
 inline LIB(Result) LIB(SetStream)(int plan, pk::Stream *stream) {
     return pk::fft::find(plan) ? pk::fft::find(plan)->stream = stream, CONSTANT(SUCCESS) : CONSTANT(INVALID_PLAN);
@@ -69,10 +72,10 @@ PK_PLAN(1d, PK_LIST(x), 1, batch, int x, LIB(Type) type, int batch)
 PK_PLAN(2d, PK_LIST(x, y), 2, 1, int x, int y, LIB(Type) type)
 PK_PLAN(3d, PK_LIST(x, y, z), 3, 1, int x, int y, int z, LIB(Type) type)
 
-inline LIB(Result) LIB(Plan1d)(int *plan, int x, LIB(Type) type, int batch) { return LIB(Create)(plan), LIB(MakePlan1d)(*plan, x, type, batch, nullptr); }
-inline LIB(Result) LIB(Plan2d)(int *plan, int x, int y, LIB(Type) type) { return LIB(Create)(plan), LIB(MakePlan2d)(*plan, x, y, type, nullptr); }
-inline LIB(Result) LIB(Plan3d)(int *plan, int x, int y, int z, LIB(Type) type) { return LIB(Create)(plan), LIB(MakePlan3d)(*plan, x, y, z, type, nullptr); }
-inline LIB(Result) LIB(PlanMany)(int *plan, int rank, int *lengths, int *in_extents, int in_stride, int in_distance, int *out_extents,
+inline LIB(Result) LIB(Plan1d)(LIB(Handle) *plan, int x, LIB(Type) type, int batch) { return LIB(Create)(plan), LIB(MakePlan1d)(*plan, x, type, batch, nullptr); }
+inline LIB(Result) LIB(Plan2d)(LIB(Handle) *plan, int x, int y, LIB(Type) type) { return LIB(Create)(plan), LIB(MakePlan2d)(*plan, x, y, type, nullptr); }
+inline LIB(Result) LIB(Plan3d)(LIB(Handle) *plan, int x, int y, int z, LIB(Type) type) { return LIB(Create)(plan), LIB(MakePlan3d)(*plan, x, y, z, type, nullptr); }
+inline LIB(Result) LIB(PlanMany)(LIB(Handle) *plan, int rank, int *lengths, int *in_extents, int in_stride, int in_distance, int *out_extents,
                                  int out_stride, int out_distance, LIB(Type) type, int batch) {
     LIB(Create)(plan);
     return LIB(MakePlanMany)(*plan, rank, lengths, in_extents, in_stride, in_distance, out_extents, out_stride, out_distance, type, batch, nullptr);

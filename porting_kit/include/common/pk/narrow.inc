@@ -14,6 +14,9 @@ struct PK_HALF {
     template <class Other, class = decltype(Other::value), class = std::enable_if_t<sizeof(Other) == 2>>
     PK_BOTH explicit PK_HALF(const Other &narrow) : PK_HALF(float(narrow)) {}
     PK_BOTH operator float() const { return PK_WIDEN(value); }
+#ifdef PK_RAW_TYPES
+    PK_BOTH operator __half_raw() const;
+#endif
     PK_BOTH operator float() const volatile { return PK_WIDEN(value); }
     template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>> PK_BOTH PK_HALF &operator=(T number) {
         return *this = PK_HALF(number);
@@ -27,6 +30,9 @@ struct alignas(4) PK_PAIR {
     PK_HALF x, y;
     PK_PAIR() = default;
     PK_BOTH PK_PAIR(PK_HALF x, PK_HALF y) : x(x), y(y) {}
+#ifdef PK_RAW_TYPES
+    PK_BOTH operator __half2_raw() const;
+#endif
 };
 
 #define PK_OPERATOR(sign, name, pair_name)                                                             \

@@ -97,12 +97,12 @@ inline pk::random::Status LIB(GeneratePoisson)(LIB(Generator_t) generator, unsig
         a = LIB(_poisson)(state, mean), b = LIB(_poisson)(state, mean);
     });
 }
-inline constexpr auto LIB(GenerateUniform) = pk::random::uniforms<float>;
-inline constexpr auto LIB(GenerateUniformDouble) = pk::random::uniforms<double>;
-inline constexpr auto LIB(GenerateNormal) = pk::random::normals<float, false>;
-inline constexpr auto LIB(GenerateNormalDouble) = pk::random::normals<double, false>;
-inline constexpr auto LIB(GenerateLogNormal) = pk::random::normals<float, true>;
-inline constexpr auto LIB(GenerateLogNormalDouble) = pk::random::normals<double, true>;
+constexpr auto LIB(GenerateUniform) = pk::random::uniforms<float>;
+constexpr auto LIB(GenerateUniformDouble) = pk::random::uniforms<double>;
+constexpr auto LIB(GenerateNormal) = pk::random::normals<float, false>;
+constexpr auto LIB(GenerateNormalDouble) = pk::random::normals<double, false>;
+constexpr auto LIB(GenerateLogNormal) = pk::random::normals<float, true>;
+constexpr auto LIB(GenerateLogNormalDouble) = pk::random::normals<double, true>;
 
 #undef LIB
 #undef CONSTANT

@@ -64,7 +64,7 @@ template <class Word, class Sum> __device__ Word dot_of_bytes(Word a, Word b, Su
 
 //: pairwise
 // Applies a function of two halves to two pairs.
-template <class Pair, class Function> __device__ Pair pairwise(Pair a, Pair b, Function function) {
+template <class Pair, class Function> __host__ __device__ Pair pairwise(Pair a, Pair b, Function function) {
     return Pair(function(a.x, b.x), function(a.y, b.y));
 }
 
@@ -88,3 +88,67 @@ template <class Integer> __host__ __device__ Integer half_as(float whole) {
     constexpr long long most = Integer(-1) < 0 ? (1ll << (8 * sizeof(Integer) - 1)) - 1 : Integer(-1), least = Integer(-1) < 0 ? -most - 1 : 0;
     return whole != whole ? 0 : whole <= float(least) ? Integer(least) : whole >= float(most) ? Integer(most) : Integer(whole);
 }
+
+//: ordered_unequal
+// As CUDA's __hne, it is false for a NaN. AMD's is true.
+__host__ __device__ inline bool ordered_unequal(float a, float b) { return a < b || a > b; }
+
+//: bfloat16_shuffles
+#include <hip/hip_bf16.h>
+// ROCm 6 has no shuffles for bfloat16, so these move its bits.
+#define SHUFFLE_BITS(name, Type, Lane) \
+    template <class = void> __device__ Type name(Type value, Lane lane, int width) { \
+        int bits = 0; \
+        __builtin_memcpy(&bits, &value, sizeof value); \
+        bits = name(bits, lane, width); \
+        return __builtin_memcpy((void *)&value, &bits, sizeof value), value; \
+    }
+#define SHUFFLE_BFLOATS(name, Lane) SHUFFLE_BITS(name, __hip_bfloat16, Lane) SHUFFLE_BITS(name, __hip_bfloat162, Lane)
+SHUFFLE_BFLOATS(__shfl, int) SHUFFLE_BFLOATS(__shfl_xor, int) SHUFFLE_BFLOATS(__shfl_up, unsigned) SHUFFLE_BFLOATS(__shfl_down, unsigned)
+#undef SHUFFLE_BFLOATS
+#undef SHUFFLE_BITS
+
+//: common_min
+#include <math.h>
+#include <type_traits>
+// As CUDA's min: two numbers are compared in their common type, and a NaN is passed over.
+template <class A, class B> __host__ __device__ auto common_min(A a, B b) {
+    if constexpr (!std::is_arithmetic_v<A> || !std::is_arithmetic_v<B>) return b < a ? b : a;
+    else if constexpr (std::is_floating_point_v<decltype(a + b)>) return fmin(decltype(a + b)(a), decltype(a + b)(b));
+    else return b < a ? +b : +a;
+}
+
+//: common_max
+#include <math.h>
+#include <type_traits>
+// As CUDA's max: two numbers are compared in their common type, and a NaN is passed over.
+template <class A, class B> __host__ __device__ auto common_max(A a, B b) {
+    if constexpr (!std::is_arithmetic_v<A> || !std::is_arithmetic_v<B>) return a < b ? b : a;
+    else if constexpr (std::is_floating_point_v<decltype(a + b)>) return fmax(decltype(a + b)(a), decltype(a + b)(b));
+    else return a < b ? +b : +a;
+}
+
+//: kept_error take_last_error peek_at_last_error pending_error
+// ROCm 6 forgets an error at the next call. These keep it until it is asked for, as CUDA does.
+inline thread_local hipError_t pending_error = hipSuccess;
+inline hipError_t kept_error(hipError_t status) { return status == hipSuccess ? status : pending_error = status; }
+inline hipError_t peek_at_last_error() { return (void)kept_error(hipGetLastError()), pending_error; }
+inline hipError_t take_last_error() {
+    const hipError_t error = peek_at_last_error();
+    return pending_error = hipSuccess, error;
+}
+
+//: device_major device_minor
+// The compute capability whose branches this port takes. AMD's GPUs report numbers with another meaning.
+constexpr int device_major = 8, device_minor = 0;
+
+//: half2_bits
+#include <hip/hip_fp16.h>
+// The bits of a pair of halves. The members of HIP's own __half2_raw are no integers.
+struct alignas(4) half2_bits {
+    unsigned short x, y;
+    half2_bits() = default;
+    __host__ __device__ half2_bits(unsigned short x, unsigned short y) : x(x), y(y) {}
+    __host__ __device__ half2_bits(const __half2 &pair) { __builtin_memcpy((void *)this, &pair, sizeof pair); }
+    __host__ __device__ operator __half2() const { return {__builtin_bit_cast(__half, x), __builtin_bit_cast(__half, y)}; }
+};

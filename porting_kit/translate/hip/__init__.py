@@ -3,10 +3,11 @@
 from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.translate import groups, hip_libraries, standard, tables, unported
-from porting_kit.translate.helpers import VECTOR_TYPES
+from porting_kit.translate import groups, standard, tables, unported
+from porting_kit.translate.hip import arithmetic, libraries, runtime
+from porting_kit.translate.hip.vectors import Vectors
 from porting_kit.translate.port import Port
-from porting_kit.translate.rows import adds_narrow_floats, apply_row, converted
+from porting_kit.translate.rows import adds_narrow_floats, apply_row
 from porting_kit.translate.translation import Translation
 
 # ROCm 6's grid_group lacks these.
@@ -25,13 +26,16 @@ def translate(parsed: Parsed) -> Port:
     pinned = False
     for token in translation.names:
         _rename_own_atomic(translation, token)
-        _fill_vector_initializer(translation, token)
         if _apply_to_group(translation, token):
             continue
         if translation.apply_common_rule(token) or token.text not in rows or not translation.is_builtin(token):
             continue
+        if token.text in {"atomicCAS", "atomicExch"}:
+            _report_lock(translation, token)
+        elif token.text.startswith("__shfl_xor"):
+            arithmetic.keep_lane_bits(translation, token)
         if token.text in {"min", "max"}:
-            _spell_out_min_max(translation, token)
+            arithmetic.spell_out_min_max(translation, token)
         elif adds_narrow_floats(translation, token):
             translation.editor.replace(token, translation.helpers.code("atomic_add_narrow"))
         elif token.previous.text in syntax.MEMBER_ACCESS:
@@ -43,7 +47,10 @@ def translate(parsed: Parsed) -> Port:
         # The host must size its launches for the same 32 lanes as the kernels now use.
         for token in host_warp_sizes:
             translation.editor.replace(Span(syntax.postfix_start(token), token), translation.helpers.code("warp_lanes"))
-    hip_libraries.rewrite(translation)
+    (vectors := Vectors(translation)).rewrite()
+    arithmetic.rewrite(translation, bool(vectors.plain))
+    runtime.rewrite(translation)
+    libraries.rewrite(translation)
     standard.rewrite(translation)
     unported.rewrite(translation)
     return translation.finish("<hip/hip_runtime.h>")
@@ -74,31 +81,8 @@ def _rename_own_atomic(translation: Translation, token: Token) -> None:
         translation.editor.replace(token, translation.helpers.fresh(f"{token.text}Custom", reuse=True))
 
 
-def _fill_vector_initializer(translation: Translation, token: Token) -> None:
-    """CUDA sets the members that `float4 v = {1}` leaves out to zero. HIP refuses it, or copies the 1 to them all."""
-    opening = token.next
-    opening = opening.next if opening.kind == "name" else opening
-    opening = opening.next if opening.text == "=" else opening
-    if token.text in VECTOR_TYPES and opening.text == "{" and opening.partner:
-        given, meaning = arguments(opening), translation.parsed.meanings.get(opening.next)
-        copies = len(given) == 1 and token.text in ((meaning and meaning.type) or "")
-        is_body = any(each.text == ";" for each in Span(opening, opening.partner))  # after a trailing return type
-        if not is_body and 0 < len(given) < int(token.text[-1]) and not copies and translation.is_builtin(token):
-            translation.editor.insert_after(given[-1].last, ", 0" * (int(token.text[-1]) - len(given)))
-
-
-def _spell_out_min_max(translation: Translation, token: Token) -> None:
-    """ROCm 6 has no overloads for mixed types, and on the host it has only the one for int, which truncates."""
-    call, function = translation.parsed.calls.get(token), translation.function_at(token)
-    if call is None or {each.removeprefix("const ") for each in call.arguments} == {"int"}:
-        return
-    if function and "global" not in function.spaces and function.spaces != {"device"}:
-        floating = call.result in {"float", "double"}
-        translation.editor.replace(token, f"std::f{token.text}" if floating else f"std::{token.text}<{call.result}>")
-        translation.headers.append("#include <cmath>" if floating else "#include <algorithm>")
-    elif len(set(call.arguments)) > 1 and token.next.partner:
-        first, second = (
-            converted(translation, token, span, index, call.result, alone=True)
-            for index, span in enumerate(arguments(token.next))
-        )
-        translation.editor.replace(Span(token, token.next.partner), f"{token.text}(", *first, ", ", *second, ")")
+def _report_lock(translation: Translation, token: Token) -> None:
+    """A loop that retries with the value it read always ends. One that waits for a constant needs another lane."""
+    given, waits = arguments(token.next), token.parent and token.parent.previous.text == "while"
+    if waits and given[1:] and all(each.first.kind == "number" for each in given[1:]):
+        translation.note(token, "wavefront-lock")

@@ -21,6 +21,7 @@ _CASTS = {
     **{f"cublas{letter}getrsBatched": {4: f"{name} *const *"} for letter, name in _ELEMENTS.items()},
     **{f"cublas{letter}getriBatched": {2: f"{name} *const *", 4: "int *"} for letter, name in _ELEMENTS.items()},
 }
+_BY_WARPS = re.compile(r"BLOCK_(LOAD|STORE)_WARP_TRANSPOSE(_TIMESLICED)?")
 NEED_ARGUMENTS = frozenset({*_OF_TYPES, *_CASTS})
 
 
@@ -33,12 +34,17 @@ def rewrite(translation: Translation) -> None:
     if libraries.BLAS in used:
         _blas(translation)
         _blas_lt(translation)
+    if libraries.FFT in used:
+        _fft(translation)
 
 
 def _thrust(translation: Translation) -> None:
     for token in translation.spelled("cuda") + translation.spelled("cuda_category"):
         if token.previous.previous.text in {"thrust", "system"}:
             translation.editor.replace(token, token.text.replace("cuda", "hip"))
+    for token in translation.spelled("not_fn"):
+        if token.previous.text == "::" and token.previous.previous.text == "thrust":
+            translation.editor.replace(Span(token.previous.previous, token), translation.helpers.code("negation_of"))
     sources = translation.parsed.sources
     for unit in translation.parsed.units:
         translation.headers += [f"#include <{each}>" for each in libraries.implied_headers(sources, unit)]
@@ -53,6 +59,26 @@ def _cub(translation: Translation) -> None:
         end = closing_angle(token.next) if token.next.text == "<" else None
         if end and not any(each.text == "," and each.parent is token.parent for each in Span(token, end)):
             translation.editor.insert_before(end, ", 32")  # hipCUB's default is a whole wavefront
+    for token in (each for each in translation.names if _BY_WARPS.fullmatch(each.text)):
+        # A block of whole warps may end in half a wavefront. The items come out in the same places.
+        translation.editor.replace(token, token.text.replace("WARP_", "").removesuffix("_TIMESLICED"))
+    for token in translation.spelled("ExclusiveScan") + translation.spelled("Reduce"):
+        given = arguments(token.next) if token.previous.previous.text.startswith("Device") else []
+        for first in given[5 if token.text == "ExclusiveScan" else 6 :][:1]:
+            if first.last.kind == "number":
+                opening = translation.helpers.code("scan_start<decltype(")
+                translation.editor.wrap(first, f"{opening}{translation.editor.text(given[2])})>(", ")")
+
+
+def _fft(translation: Translation) -> None:
+    """A plan is a number in cuFFT, and a pointer in hipFFT."""
+    meanings = translation.parsed.meanings
+    plans = {each.next for each in translation.spelled("cufftHandle")}
+    for token in (each for each in translation.names if each in meanings and meanings[each].declaration in plans):
+        first = token.next.next
+        last = first.next if first.text == "-" else first
+        if token.next.text in {"=", "==", "!="} and last.kind == "number" and last.text != "0":
+            translation.editor.wrap(Span(first, last), "hipfftHandle(", ")")
 
 
 def _blas(translation: Translation) -> None:

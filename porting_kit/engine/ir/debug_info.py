@@ -5,8 +5,9 @@ Unlike the syntax tree, it describes every instance of a template in full.
 
 import posixpath
 import re
+from collections.abc import Iterable
 
-from porting_kit.engine.ir import unescape
+from porting_kit.engine.ir.syntax import unescape
 from porting_kit.recording.layout import BFLOAT, Field, Layout
 
 _NODE = re.compile(r"!(\d+) = (?:distinct )?!(\w*)[({](.*)[)}]")
@@ -18,7 +19,7 @@ _TRANSPARENT = {"DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "
 
 
 class DebugInfo:
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: Iterable[str]) -> None:
         self._nodes = {f"!{found[1]}": (found[2], found[3]) for line in lines if (found := _NODE.fullmatch(line))}
         self.layouts: dict[str, Layout] = {}
 
@@ -26,15 +27,14 @@ class DebugInfo:
         text = self._nodes.get(node, ("", ""))[1]
         return {key: unescape(value.strip('"')) for key, value in _ATTRIBUTE.findall(text)}
 
-    def of(self, line: str) -> dict[str, str]:
-        """The description attached to a function or a global variable."""
-        found = re.search(r"!dbg (!\d+)", line)
-        attached = self.attributes(found[1]) if found else {}
+    def of(self, node: str) -> dict[str, str]:
+        """The description attached to a function, a global variable or an instruction."""
+        attached = self.attributes(node)
         return self.attributes(attached["var"]) if "var" in attached else attached
 
-    def places(self, line: str) -> list[tuple[str, int]]:
+    def places(self, node: str) -> list[tuple[str, int]]:
         """An instruction's file and line, and then those of the calls that it was inlined at."""
-        found, place = [], self.of(line)
+        found, place = [], self.of(node)
         while "scope" in place:
             found.append((self._file(self.attributes(place["scope"])), int(place.get("line", 0))))
             place = self.attributes(place.get("inlinedAt", ""))
@@ -84,12 +84,22 @@ class DebugInfo:
         if tag == "DW_TAG_array_type":
             return Layout("array", "array", size, element=self.describe(attributes["baseType"]))
         if tag in _RECORDS and "elements" in attributes:
-            members = map(self.attributes, self._items(attributes["elements"]))
-            fields = tuple(filter(None, map(self._field, members)))
+            fields = tuple(filter(None, map(self._field, map(self.attributes, self._items(attributes["elements"])))))
+            if name.startswith("HIP_vector_type<") and (members := self._of_vector(attributes)):
+                return Layout(name, "record", size, fields=members)
             if name.startswith("tuple<") and [each.name for each in fields] == ["__base_"]:
                 return Layout(name, "record", size, fields=self._of_tuple(fields[0]), is_tuple=True)
             return Layout(name, "record", size, fields=fields)
         return Layout(name, "opaque", size)
+
+    def _of_vector(self, vector: dict[str, str]) -> tuple[Field, ...]:
+        """HIP's vectors keep their members in a union, which would be opaque."""
+        element, count = (self.attributes(each) for each in self._items(vector.get("templateParams", "")) or ["", ""])
+        if "type" not in element:
+            return ()
+        kind = self.describe(element["type"])
+        names = "xyzw"[: int(count["value"].split()[-1])]
+        return tuple(Field(name, 8 * index * self.layouts[kind].size, kind) for index, name in enumerate(names))
 
     def _of_tuple(self, base: Field) -> tuple[Field, ...]:
         """Thrust's tuple holds one base for each member, and each base holds its value."""

@@ -1,0 +1,50 @@
+"""Takes the device code that the engine runs through AMD's back end too."""
+
+from porting_kit.engine import ir, units
+from porting_kit.engine.amd.joining import Copy
+from porting_kit.engine.compiling import RocmCompiler
+from porting_kit.engine.targets import Target
+from porting_kit.errors import BuildError
+from porting_kit.toolchains.compiler import tool_log
+
+# hipcc's defaults, and the line of each instruction.
+_LISTED = ("-O3", "-ffp-contract=fast", "-S", "-Rpass-analysis=kernel-resource-usage")
+
+
+def check(compiler: RocmCompiler, copy: Copy) -> None:
+    """It has objections of its own: too much shared memory, or a function that no file defines."""
+    made = f"{copy.architectures[0]}.o"
+    _generate(compiler, copy, False, "-O1", "-emit-obj", "-o", made)
+    missing = compiler.run("llvm-nm", "--undefined-only", "--no-weak", "-jC", made).splitlines()
+    if missing:
+        raise BuildError(f"error: `{missing[0]}` is used but never defined. Is a source file missing?")
+
+
+def listing(compiler: RocmCompiler, copy: Copy) -> tuple[str, str]:
+    """The assembly, and what the compiler says of each kernel's resources."""
+    log = _generate(compiler, copy, True, *_LISTED, "-o", "listing.s")
+    return (compiler.folder / "listing.s").read_text(errors="replace"), log
+
+
+def _generate(compiler: RocmCompiler, copy: Copy, with_lines: bool, *options: str) -> str:
+    target = Target(copy.architectures[0])
+    modules = [_without_libraries_kernels(each) for each in units.apart(copy.modules)]
+    text = compiler.linked(
+        [(each if with_lines else each.without_debug_info()).text() for each in modules], target.name
+    )
+    libraries = compiler.rocm.device_libraries(target.name, target.lanes)
+    command = [compiler.prefix / "bin/clang", "-cc1", "-triple", "amdgcn-amd-amdhsa", "-target-cpu", target.name, "-w"]
+    command += [word for each in libraries for word in ("-mlink-builtin-bitcode", each)]
+    command += ["-mllvm", "-amdgpu-internalize-symbols", *options, compiler.written(f"{target.name}.ll", text)]
+    return tool_log(command, compiler.folder, compiler.monitor)  # type: ignore[arg-type]
+
+
+def _without_libraries_kernels(module: ir.Module) -> ir.Module:
+    """rocPRIM's are most of the work, and are AMD's to get right."""
+    debug = ir.DebugInfo(module.metadata)
+    theirs = {each.symbol for each in module.kernels if debug.is_library(debug.of(each.node))}
+    if not theirs:
+        return module
+    callable_elsewhere = (each for each in module.functions if not debug.is_library(debug.of(each.node)))
+    variables = (each for each in module.globals if each.externally_initialized)
+    return module.pruned([*(each.symbol for each in callable_elsewhere), *(each.symbol for each in variables)])

@@ -1,0 +1,70 @@
+"""What a comparison needs to know of a program's device code."""
+
+from collections import Counter
+
+from porting_kit.engine import ir
+from porting_kit.engine.targets import split_copy
+from porting_kit.recording.layout import DeviceCode
+
+_AMDS_MATH = ("@__ocml_", "@pk.llvm.amdgcn.exp2", "@pk.llvm.amdgcn.log")
+OF_LANES = frozenset({"@pk_meet_active", "@pk_converge", "@pk_warp_size", "@pk_lane"})
+
+
+def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
+    signatures = {
+        split_copy(kernel.symbol)[0]: tuple(debug.parameter_types(debug.of(kernel.node))) for kernel in module.kernels
+    }
+    for witness in (each for each in module.functions if "pk_element" in each.symbol):
+        debug.parameter_types(debug.of(witness.node))
+    symbols, recorded = {}, {}
+    for name, variable in variables(module, debug):
+        declared = debug.of(variable.node)["type"]
+        symbols[name] = debug.describe(declared)
+        changes = not variable.constant or (variable.externally_initialized and not debug.is_const(declared))
+        recorded[name] = changes and not debug.layouts[symbols[name]].name.startswith("texture<")
+    formats = {each.call.arguments[0].value for each in module.instructions if each.callee == "@vprintf"}
+    whole_lines = {each.symbol for each in module.globals if (each.string or "").endswith("\n")}
+    return DeviceCode(
+        debug.layouts,
+        signatures,
+        symbols,
+        *_kinds_of_atomics(module),
+        uses_lanes=not module.references.isdisjoint(OF_LANES),
+        recorded=tuple(name for name in recorded if recorded[name]),
+        fuses=any(each.startswith("@llvm.fmuladd") for each in module.references),
+        own_math=any(each.startswith(_AMDS_MATH) for each in module.references),
+        prints=bool(formats),
+        prints_fragments=bool(formats - whole_lines),
+    )
+
+
+def variables(module: ir.Module, debug: ir.DebugInfo) -> list[tuple[str, ir.Global]]:
+    """The program's own device variables, each with a name that no other in its copy of the code has."""
+    found, seen = [], Counter[tuple[str, int]]()
+    in_memory = (each for each in module.globals if each.space in {ir.GLOBAL_SPACE, ir.CONSTANT_SPACE} and each.value)
+    described = [(each, debug.of(each.node)) for each in in_memory]
+    # clang emits the instances of a variable template in no fixed order, and they share one name.
+    for variable, about in sorted(described, key=lambda each: (int(each[1].get("line", 0)), each[0].symbol)):
+        if "name" in about and not variable.symbol.startswith("@_ZZ"):  # not a static local
+            seen[key := (about["name"], split_copy(variable.symbol)[1])] += 1
+            found.append((f"{about['name']}#{seen[key]}".removesuffix("#1"), variable))
+    return found
+
+
+def _kinds_of_atomics(module: ir.Module) -> tuple[bool, bool]:
+    """Whether the order of atomics can change rounding, and whether it can change where results go."""
+    rounding = any(each.access and each.access.update == "fadd" for each in module.instructions)
+    for name in map(_atomic_name, module.references):
+        # The last is for a pointer to one of the narrow floats, whose names begin with underscores.
+        rounding |= name.startswith(("CAS", "Exch")) or name.removeprefix("AddP").lstrip("0123456789")[:2] == "__"
+    placement = False
+    for function in module.functions:
+        results = {each.result for each in function.body if _atomic_name(each.callee)[:1].isupper()}
+        placement |= bool(results) and any(not results.isdisjoint(each.values) for each in function.body)
+    return rounding, placement
+
+
+def _atomic_name(symbol: str) -> str:
+    """What follows `atomic` in a mangled name."""
+    name = symbol.removeprefix("@_Z").lstrip("0123456789")
+    return name.removeprefix("atomic") if name.startswith("atomic") else ""

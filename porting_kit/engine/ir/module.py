@@ -1,0 +1,231 @@
+"""A module's variables and functions, and writing them out again."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from porting_kit.engine.ir import syntax
+from porting_kit.engine.ir.instructions import Instruction, without_attributes
+
+GLOBAL_SPACE, SHARED_SPACE, CONSTANT_SPACE = 1, 3, 4
+_KERNEL_CONVENTIONS = frozenset({"ptx_kernel", "amdgpu_kernel"})
+
+
+@dataclass(frozen=True)
+class Parameter:
+    type: str
+    attributes: tuple[str, ...] = ()
+    name: str = ""
+
+    @property
+    def in_memory(self) -> str | None:
+        """The type of one that is passed as the address of its bytes."""
+        return next((each[6:-1] for each in self.attributes if each.startswith(("byval(", "byref("))), None)
+
+    def __str__(self) -> str:
+        return " ".join([self.type, *self.attributes, self.name]).rstrip()
+
+
+@dataclass(frozen=True)
+class Function:
+    """A declaration has no `body`. `prefix` is its linkage and convention, `traits` follow its parameters, and `node`
+    describes it in the debug information.
+    """
+
+    symbol: str
+    prefix: tuple[str, ...]
+    returns: str
+    parameters: tuple[Parameter, ...]
+    traits: tuple[str, ...] = ()
+    node: str = ""
+    body: tuple[Instruction, ...] = ()
+
+    @property
+    def is_kernel(self) -> bool:
+        return not _KERNEL_CONVENTIONS.isdisjoint(self.prefix)
+
+    @property
+    def return_type(self) -> str:
+        return without_attributes(self.returns)
+
+    @cached_property
+    def references(self) -> frozenset[str]:
+        return frozenset(symbol for each in self.body for symbol in each.symbols)
+
+    @cached_property
+    def calls_through_pointers(self) -> bool:
+        return any(each.is_indirect_call for each in self.body)
+
+    def with_body(self, body: Iterable[Instruction]) -> "Function":
+        return replace(self, body=tuple(body))
+
+    def declaration(self) -> "Function":
+        unnamed = tuple(replace(each, name="") for each in self.parameters)
+        return Function(self.symbol, (), self.returns, unnamed)
+
+    def lines(self) -> list[str]:
+        signature = f"{self.symbol}({', '.join(map(str, self.parameters))})"
+        header = " ".join([*self.prefix, self.returns, signature, *self.traits])
+        if not self.body:
+            return [f"declare {header}"]
+        return [f"define {header}{f' !dbg {self.node}' * bool(self.node)} {{", *(each.text for each in self.body), "}"]
+
+
+@dataclass(frozen=True)
+class Global:
+    """A declaration has no `value`. `traits` follow that, as `align 4` does."""
+
+    symbol: str
+    prefix: tuple[str, ...]
+    constant: bool
+    type: str
+    value: str = ""
+    traits: tuple[str, ...] = ()
+    space: int = 0
+    externally_initialized: bool = False
+
+    @property
+    def is_thread_local(self) -> bool:
+        return any(each.startswith("thread_local") for each in self.prefix)
+
+    @property
+    def node(self) -> str:
+        return next((each.removeprefix("!dbg ") for each in self.traits if each.startswith("!dbg ")), "")
+
+    @property
+    def string(self) -> str | None:
+        """The text of a C string."""
+        return syntax.unescape(self.value[2:-1]).removesuffix("\0") if self.value.startswith('c"') else None
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """The symbols in each element of an array."""
+        return [syntax.symbols(each) for each in syntax.listed(self.value[1:-1])]
+
+    def line(self) -> str:
+        words = [self.symbol, "=", *self.prefix, *[f"addrspace({self.space})"] * bool(self.space)]
+        words += ["externally_initialized"] * self.externally_initialized
+        words += ["constant" if self.constant else "global", self.type, *[self.value] * bool(self.value)]
+        return ", ".join([" ".join(words), *self.traits])
+
+
+@dataclass(frozen=True)
+class Module:
+    """`target` is the lines that say what it is for. `types` and `attributes` are by name. `metadata` is as read."""
+
+    target: tuple[str, ...] = ()
+    types: Mapping[str, str] = field(default_factory=dict)
+    globals: tuple[Global, ...] = ()
+    functions: tuple[Function, ...] = ()
+    declarations: tuple[Function, ...] = ()
+    attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    metadata: tuple[str, ...] = ()
+
+    @property
+    def kernels(self) -> list[Function]:
+        return [each for each in self.functions if each.is_kernel]
+
+    @cached_property
+    def references(self) -> frozenset[str]:
+        """What its functions name."""
+        return frozenset().union(*(each.references for each in self.functions))
+
+    @property
+    def instructions(self) -> Iterator[Instruction]:
+        return (each for function in self.functions for each in function.body)
+
+    def attribute(self, function: Function, name: str) -> str | None:
+        found = (each for group in function.traits for each in self.attributes.get(group, ()))
+        return next((each.split('"')[3] for each in found if each.startswith(f'"{name}"=')), None)
+
+    def reachable(self, start: Function) -> set[str]:
+        """Every symbol that `start` may use. Through a pointer, it may call any function whose address is taken."""
+        found, pending = {start.symbol}, [start.symbol]
+        while pending:
+            if function := self._by_symbol.get(pending.pop()):
+                fresh = function.references | (self._address_taken if function.calls_through_pointers else set())
+                pending += fresh - found
+                found |= fresh
+        return found
+
+    def pruned(self, roots: Iterable[str]) -> "Module":
+        """With only what the roots name, and what that names in turn."""
+        named = {each.symbol: frozenset(syntax.symbols(each.value)) for each in self.globals}
+        named |= {each.symbol: each.references for each in self.functions}
+        kept = {*roots, *(symbol for line in self.metadata for symbol in syntax.symbols(line))}
+        for symbol in (pending := list(kept)):
+            pending += (fresh := named.get(symbol, frozenset()) - kept)
+            kept |= fresh
+        return replace(
+            self,
+            globals=tuple(each for each in self.globals if each.symbol in kept),
+            functions=tuple(each for each in self.functions if each.symbol in kept),
+            declarations=tuple(each for each in self.declarations if each.symbol in kept),
+        )
+
+    def plus(self, other: "Module") -> "Module":
+        """With the other's variables and functions. It may declare what this one has, and has no metadata."""
+        variables = {each.symbol: each for each in (*other.globals, *self.globals)}
+        functions = (*self.functions, *other.functions)
+        declared = {each.symbol: each for each in (*other.declarations, *self.declarations)}
+        for each in functions:
+            declared.pop(each.symbol, None)
+        return replace(
+            self, globals=tuple(variables.values()), functions=functions, declarations=tuple(declared.values())
+        )
+
+    def without_attributes(self, is_unwanted: Callable[[str, tuple[str, ...]], bool]) -> "Module":
+        """It is asked of each attribute, with the rest of its group."""
+        groups = self.attributes.items()
+        kept = {name: tuple(each for each in words if not is_unwanted(each, words)) for name, words in groups}
+        return replace(self, attributes=kept)
+
+    def with_functions(self, functions: Iterable[Function]) -> "Module":
+        return replace(self, functions=tuple(functions))
+
+    def redirected(self, names: Mapping[str, str]) -> "Module":
+        """Each use of a key becomes one of its value. What defines or declares them stays."""
+        return replace(
+            self,
+            globals=tuple(replace(each, value=syntax.renamed(each.value, names)) for each in self.globals),
+            functions=tuple(
+                each if each.references.isdisjoint(names) else each.with_body(one.renamed(names) for one in each.body)
+                for each in self.functions
+            ),
+            metadata=tuple(syntax.renamed(line, names) if "@" in line else line for line in self.metadata),
+        )
+
+    def renamed(self, names: Mapping[str, str]) -> "Module":
+        used = self.redirected(names)
+        return replace(
+            used,
+            globals=tuple(replace(each, symbol=names.get(each.symbol, each.symbol)) for each in used.globals),
+            functions=tuple(replace(each, symbol=names.get(each.symbol, each.symbol)) for each in used.functions),
+            declarations=tuple(replace(each, symbol=names.get(each.symbol, each.symbol)) for each in used.declarations),
+        )
+
+    def without_debug_info(self) -> "Module":
+        return replace(self, metadata=tuple(map(syntax.without_debug_info, self.metadata)))
+
+    def code_text(self) -> str:
+        """All but its attributes and metadata."""
+        lines = [*self.target, *(f"{name} = type {body}" for name, body in self.types.items())]
+        lines += [each.line() for each in self.globals]
+        lines += [line for each in (*self.functions, *self.declarations) for line in each.lines()]
+        return "\n".join([*lines, ""])
+
+    def text(self) -> str:
+        groups = (
+            f"attributes {name} = {{ {' '.join(words) or 'nounwind'} }}" for name, words in self.attributes.items()
+        )
+        return self.code_text() + "\n".join([*groups, *self.metadata, ""])
+
+    @cached_property
+    def _by_symbol(self) -> dict[str, Function]:
+        return {function.symbol: function for function in self.functions}
+
+    @cached_property
+    def _address_taken(self) -> set[str]:
+        named = {symbol for each in self.globals for symbol in syntax.symbols(each.value)}
+        named |= {symbol for each in self.instructions for symbol in each.symbols[each.callee.startswith("@") :]}
+        return named & self._by_symbol.keys()

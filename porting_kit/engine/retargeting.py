@@ -1,0 +1,69 @@
+"""Rewrites a GPU's module as one for the CPU: shared variables become thread-local, and all is internal."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from porting_kit.engine import convergence, ir, local_variables, updates, vector_math
+
+_TARGET = (
+    'target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"',
+    'target triple = "x86_64-conda-linux-gnu"',
+)
+_THREAD_LOCAL = "thread_local(localexec)"
+_RUNTIME = f"""
+@pk_dynamic_shared = external dso_local {_THREAD_LOCAL} global [0 x i8], align 128
+@pk_scratch_fill = external dso_local {_THREAD_LOCAL} constant i8
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+{convergence.DECLARATIONS}{updates.DEFINITIONS}"""
+_RENAMED = {"@vprintf": "@pk_vprintf", "@__assert_fail": "@pk_assert_fail", "@clock": "@pk_clock"}
+_GPU_ONLY = ('"target-cpu"', '"target-features"', '"frame-pointer"', "norecurse", "noinline", "convergent")
+
+
+def retargeted(module: ir.Module, debug: ir.DebugInfo, managed: set[str], only_arrays: bool) -> ir.Module:
+    """`managed` are the variables whose storage is the host's."""
+    dynamic = {each.symbol for each in module.globals if each.space == ir.SHARED_SPACE and not each.value}
+    variables = (each for each in module.globals if each.symbol not in dynamic and not each.symbol.startswith("@llvm."))
+    declared = (each for each in module.declarations if each.symbol not in vector_math.RENAMED)
+    module = replace(
+        module,
+        target=_TARGET,
+        globals=tuple(new for each in variables for new in _variable(each, each.symbol in managed)),
+        functions=tuple(_function(local_variables.filled(each, debug, only_arrays)) for each in module.functions),
+        declarations=tuple(replace(each, prefix=()) for each in declared),
+        metadata=tuple(line for line in module.metadata if not line.startswith("!nvvm") and '!"texture"' not in line),
+    )
+    module = module.renamed(_RENAMED | vector_math.RENAMED | dict.fromkeys(dynamic, "@pk_dynamic_shared"))
+    return module.without_attributes(lambda word, _: word.startswith(_GPU_ONLY)).plus(ir.read_module(_RUNTIME))
+
+
+def initial_value(symbol: str) -> str:
+    return ir.with_suffix(symbol, ".initial")
+
+
+def for_cpu(parameter: ir.Parameter, of_kernel: bool = True) -> ir.Parameter:
+    """`noalias` goes because a barrier lets other threads write through the same __restrict__ pointer."""
+    kept = [each for each in parameter.attributes if each != "noalias"]
+    return replace(
+        parameter, attributes=tuple(each.replace("byref(", "byval(") if of_kernel else each for each in kept)
+    )
+
+
+def _function(function: ir.Function) -> ir.Function:
+    """Internal, because the host's object file has functions of the same names with another calling convention."""
+    prefix = ("internal", *["fastcc"] * ("fastcc" in function.prefix))
+    parameters = (for_cpu(each, function.is_kernel) for each in function.parameters)
+    return replace(function, prefix=prefix, parameters=tuple(parameters))
+
+
+def _variable(variable: ir.Global, is_managed: bool) -> Iterator[ir.Global]:
+    plain = replace(variable, space=0, externally_initialized=False, prefix=("internal",))
+    if variable.symbol.startswith("@pk_"):
+        yield replace(plain, prefix=("external", "dso_local", _THREAD_LOCAL), constant=True)
+    elif is_managed:
+        yield ir.Global(variable.symbol, ("external",), False, variable.type)
+        yield replace(plain, symbol=initial_value(variable.symbol), constant=True)
+    elif variable.space == ir.SHARED_SPACE:
+        yield replace(plain, prefix=("internal", _THREAD_LOCAL))
+    else:
+        constant = variable.constant and not variable.externally_initialized
+        yield replace(plain, prefix=("internal" if variable.value else "external",), constant=constant)

@@ -1,0 +1,7 @@
+// On the engine, kernels draw from the stream that the CUDA's do. The port is compiled with AMD's header as well.
+#pragma once
+#include <hip/hip_runtime.h>
+
+#define LIB(name) hiprand##name
+#include "pk/random_states.h"
+#undef LIB

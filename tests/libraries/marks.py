@@ -1,0 +1,15 @@
+"""Which ports a test of a library is run on."""
+
+import pytest
+
+_SYCL = pytest.param("sycl", marks=pytest.mark.slow)
+BOTH = pytest.mark.parametrize("to", ["hip", _SYCL])
+# rocThrust and hipCUB take up to a minute to build, so most of their tests are in the full run.
+TEMPLATES = pytest.mark.parametrize(
+    "to",
+    [
+        pytest.param("hip", marks=pytest.mark.imitated, id="imitated"),
+        pytest.param("hip", marks=pytest.mark.slow),
+        _SYCL,
+    ],
+)
