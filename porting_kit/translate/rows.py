@@ -14,6 +14,13 @@ Filler = Callable[[Token, list[Span], str], list[Part]]
 
 _PLACEHOLDER = re.compile(r"\$(?:\((?P<grouped>\d)\)|(?P<kind>[a-z*]*)(?P<detail>\d+(?:\.\.)?|:\w+)?)")
 _SUCCESS = {"hip": "hipSuccess", "sycl": "sycl_success"}
+_FOR_FLOAT_TOO = frozenset({"exp10", "rcbrt", "sinpi", "cospi", "erfinv", "erfcinv", "normcdf", "normcdfinv"})
+
+
+def chosen_overload(translation: Translation, name: Token) -> str:
+    """The C name of what a call means, where only CUDA has an overload for float."""
+    call = translation.parsed.calls.get(name) if name.text in _FOR_FLOAT_TOO else None
+    return f"{name.text}f" if call and call.result == "float" else name.text
 
 
 def apply_row(translation: Translation, token: Token, row: Row, fillers: Mapping[str, Filler]) -> None:

@@ -15,6 +15,7 @@ PRINTED = {
     "complex_plus_scalar": "3 3\n",
     "device_assert": "",
     "fft_handle": "4\n",
+    "float_overloads": "16 16 9 4\n",
     "gemm_ex_tf32": "7 10 15 22\n",
     "groups_alias": "aaaaaaaa aaaaaaaa\n",
     "host_half": "48 20992\n",

@@ -47,6 +47,12 @@ def test_nvcc_builds_the_original_with_the_recorder(path):
     assert recorded(on_nvidia("cuda").build(pk.load(path)._parsed.sources, (), Monitor()))
 
 
+def test_the_engines_headers_choose_types_and_overloads_as_nvcc_does(run):
+    program = pk.load(TESTS / "hardware/as_nvcc.cu")
+    assert on_nvidia("cuda").build(program._parsed.sources, (), Monitor()).executable.is_file()
+    assert run(program).outcome.status == 0
+
+
 @pytest.mark.parametrize("path", each_of(PROGRAMS, {each.stem for each in PROGRAMS}))
 def test_hipcc_builds_the_port_with_the_recorder(path):
     assert recorded(on_amd().build(pk.load(path).translate("hip").sources, (), Monitor()))

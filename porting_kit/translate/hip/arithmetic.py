@@ -5,7 +5,7 @@ import re
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import tables
 from porting_kit.translate.helpers import sections_of
-from porting_kit.translate.rows import converted, pointee
+from porting_kit.translate.rows import chosen_overload, converted, pointee
 from porting_kit.translate.translation import Translation
 
 _ON_HOST = "host_"
@@ -17,6 +17,8 @@ def rewrite(translation: Translation, has_plain_vectors: bool) -> None:
     has_bfloats = any("bfloat16" in each for each in translation.words & tables.cuda_names())
     host_forms = {name for names in sections_of("hip") for name in names if name.startswith(_ON_HOST)}
     for token in translation.parsed.tokens:
+        if (overload := chosen_overload(translation, token)) != token.text and translation.is_builtin(token):
+            translation.editor.replace(token, overload)
         if token.text in _SIGNS:
             meaning = translation.parsed.meanings.get(token)
             if (

@@ -7,7 +7,7 @@ reaches by name (indices, shared memory, symbols) is passed down to the function
 from porting_kit.source.parse import Parsed
 from porting_kit.translate import standard, tables, unported
 from porting_kit.translate.port import Port
-from porting_kit.translate.rows import apply_row
+from porting_kit.translate.rows import apply_row, chosen_overload
 from porting_kit.translate.sycl import (
     algorithms,
     builtins,
@@ -65,7 +65,7 @@ def translate(parsed: Parsed) -> Port:
             and token.previous.text not in {".", "->"}
             and translation.is_builtin(token)
         ):
-            if row := rows.get(token.text):
+            if row := rows.get(chosen_overload(translation, token)):
                 apply_row(translation, token, row, fillers)
                 host.keep_properties(translation, row)
             else:

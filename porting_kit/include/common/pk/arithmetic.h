@@ -6,6 +6,8 @@
 // After the device's own overloads.
 #include "pk/inverse_errors.h"
 
+#include <type_traits>
+
 #define PK_BOTH __host__ __device__ inline
 #define PK_DEVICE __device__ inline
 
@@ -54,6 +56,15 @@ PK_DEVICE double rhypot(double x, double y) { return 1 / hypot(x, y); }
 PK_DEVICE float rhypotf(float x, float y) { return float(rhypot(x, y)); }
 PK_BOTH double normcdf(double x) { return 0.5 * erfc(-x * M_SQRT1_2); }
 PK_BOTH float normcdff(float x) { return float(normcdf(double(x))); }
+
+// CUDA overloads these for float too, and HIP does not; see translate/rows.py.
+#ifndef __HIP__
+#define PK_FOR_FLOAT(name) \
+    template <class T, std::enable_if_t<std::is_same_v<T, float>, int> = 0> PK_BOTH float name(T x) { return name##f(x); }
+PK_FOR_FLOAT(exp10) PK_FOR_FLOAT(rcbrt) PK_FOR_FLOAT(sinpi) PK_FOR_FLOAT(cospi)
+PK_FOR_FLOAT(erfinv) PK_FOR_FLOAT(erfcinv) PK_FOR_FLOAT(normcdf) PK_FOR_FLOAT(normcdfinv)
+#undef PK_FOR_FLOAT
+#endif
 
 #define PK_INTRINSIC PK_DEVICE
 #include "pk/fast_math.inc"
