@@ -1,4 +1,4 @@
-"""The CPU engine beside DPC++ on the same processor: python -m benchmarks.kernels"""
+"""The CPU engine, with CUDA and with HIP, beside DPC++ on the same processor: python -m benchmarks.kernels"""
 
 import statistics
 import subprocess
@@ -51,17 +51,18 @@ def limits(dialect: str) -> list[float]:
 
 
 def main() -> None:
-    report = pk.load(PROGRAMS / "kernels.cu").verify(to="sycl", device="cpu", rtol=1e-4, timeout=300)
+    report = pk.load(PROGRAMS / "kernels.cu").verify(device="cpu", rtol=1e-4, timeout=300)
     if not report.ok:
         sys.exit(repr(report))
-    for dialect in ("cuda", "sycl"):
+    for dialect in ("cuda", "hip", "sycl"):
         check(report.arrays[dialect])
     times = report.timings.pivot(index="kernel", columns="dialect", values="median_ms")
     print(*report.timings.device.unique(), sep="\n")
-    print("| Kernel | Engine, ms | DPC++, ms | Times as fast |\n|---|---|---|---|")
+    print("| Kernel | Engine, ms | DPC++, ms | Times as fast | HIP's time, by CUDA's |\n|---|---|---|---|---|")
     for kernel, row in times.iterrows():
-        print(f"| {kernel} | {row.cuda:.1f} | {row.sycl:.1f} | {row.sycl / row.cuda:.2f} |")
+        print(f"| {kernel} | {row.cuda:.1f} | {row.sycl:.1f} | {row.sycl / row.cuda:.2f} | {row.hip / row.cuda:.2f} |")
     print(f"Geometric mean: {statistics.geometric_mean(times.sycl / times.cuda):.2f}")
+    print(f"Of HIP's time by CUDA's: {statistics.geometric_mean(times.hip / times.cuda):.2f}")
     (launch, streaming, plain, striding), their_launch = limits("cuda"), limits("sycl")[0]
     for kernel, milliseconds in (("streaming", streaming), ("grid_stride", striding)):
         print(f"{kernel} reaches {plain / milliseconds:.0%} of a plain threaded loop")

@@ -91,7 +91,7 @@ class Reference:
 
 def misbehaviour(run: Run) -> str | None:
     """What a run did that a sound program does not, as a predicate."""
-    if run.outcome.exceeded is None and run.faults:
+    if run.faults and (run.outcome.exceeded is None or "trap" in run.mentions):
         return run.faults[0]
     if ending := run.abnormal_end():
         return ending

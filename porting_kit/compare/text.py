@@ -18,6 +18,7 @@ _DEVICE_NAME = "DEVICE_NAME"
 # The names that each dialect gives to the same thing.
 _SYNONYMS = dict.fromkeys(["hipSuccess", "sycl_success"], "cudaSuccess")
 _PORT_SUFFIX = re.compile(r"\.(?:hip|sycl\.cpp)\b")  # in __FILE__
+_LIBRARY_VERSION = re.compile(r"\b(?:thrust|cub)\W+v(?:ersion)?\W*(\d+(?:\.\d+)*)", re.IGNORECASE)
 _MOST_LINES_TO_ALIGN = 2000
 _MANY_WORDS = 1000
 
@@ -71,8 +72,14 @@ class ExpectedText:
         for place in self.run.places:
             for index, line in enumerate(self.lines):
                 if found := re.search(rf"{re.escape(place)}\b", line.text):
-                    position = len(_lines(line.text[: found.end()], self.run.device)[0].words) - 1
-                    self.incidental[index, position] = "a line of the source"
+                    self.incidental[index, self._words_before(line, found.end()) - 1] = "a line of the source"
+        for index, line in enumerate(self.lines if "library-version" in self.run.mentions else ()):
+            if found := _LIBRARY_VERSION.search(line.text):
+                for position in range(*(self._words_before(line, column) for column in found.span(1))):
+                    self.incidental[index, position] = "a library's version"
+
+    def _words_before(self, line: Line, column: int) -> int:
+        return len(_lines(line.text[:column], self.run.device)[0].words)
 
     def arrange(self, run: Run) -> list[Line]:
         """The host's lines in their order, and then the kernels', which have none."""

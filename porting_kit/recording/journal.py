@@ -22,6 +22,7 @@ WORKSPACE = "library_workspace"
 
 _FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed"})
 _MOST_FAILED_CALLS = 10_000
+_ILLEGAL_ADDRESS = 700
 _SIGNAL_HINTS = {
     signal.SIGSEGV: "a bad memory access",
     signal.SIGBUS: "a bad memory access",
@@ -173,9 +174,11 @@ class Run:
     def _crash_hint(self) -> str:
         if self.outcome.status == -signal.SIGABRT and (lines := self.stderr.strip().splitlines()):
             return f": {lines[-1].strip()[:300]}"
-        if self.running and "host-pointer" in self.mentions:
-            return ". A kernel was given a pointer to host memory, which it cannot use"
-        return ""
+        return _host_pointer_hint(self) if self.running else ""
+
+
+def _host_pointer_hint(run: Run) -> str:
+    return ". A kernel was given a pointer to host memory, which it cannot use" * ("host-pointer" in run.mentions)
 
 
 def read_run(folder: Path, conditions: Conditions, outcome: Outcome, timeout: float | None) -> Run:
@@ -240,6 +243,10 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.faults.append(f"made a call that failed: {entry['what']}")
         case "kernel-fault":
             run.faults.append(f"has a kernel, {entry['kernel']}, that {entry['what']}")
+        case "trap":
+            hint = _host_pointer_hint(run) if entry["error"] == _ILLEGAL_ADDRESS else ""
+            run.faults.insert(0, f"has a kernel, {kernel_name(entry['kernel'])}, that {entry['what']}{hint}")
+            run.mentions.add("trap")
         case "launch":
             run.launched[kernel_name(entry["kernel"])] = entry["threads"], entry["shared"]
         case "path":

@@ -204,7 +204,9 @@ def _thrust_names(sources: Sources, unit: SourceFile) -> set[str]:
 
 
 def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
-    return not _thrust_names(sources, unit).isdisjoint({"unary_function", "binary_function", "identity"})
+    return not _thrust_names(sources, unit).isdisjoint(
+        {"unary_function", "binary_function", "identity", "not1", "not2"}
+    )
 
 
 def libcudacxx_spaces(tokens: Sequence[Token]) -> list[Token]:

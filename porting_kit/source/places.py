@@ -1,4 +1,4 @@
-"""Finds where a program has printed `__FILE__` and `__LINE__`, which a right port prints otherwise."""
+"""Finds where a program prints `__LINE__` or a library's version, which a right port prints otherwise."""
 
 import re
 from pathlib import PurePosixPath
@@ -6,6 +6,14 @@ from pathlib import PurePosixPath
 from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Token
+
+_VERSION_MACRO = re.compile(r"(THRUST|CUB)_(MAJOR_|MINOR_|SUBMINOR_)?VERSION")
+
+
+def reads_library_version(parsed: Parsed) -> bool:
+    """As a value. A test of it in a directive prints nothing."""
+    tokens = (token for file in parsed.sources.files for token in file.tokens if not token.directive)
+    return any(_VERSION_MACRO.fullmatch(token.text) for token in tokens)
 
 
 def printed_places(parsed: Parsed, printed: str) -> list[str]:

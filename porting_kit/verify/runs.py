@@ -12,7 +12,7 @@ from porting_kit.recording.journal import Run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.source.parse import Parsed
-from porting_kit.source.places import printed_places
+from porting_kit.source.places import printed_places, reads_library_version
 
 _VARIED = (Conditions(fill=1, order=1), Conditions(order=2))
 # These tell the fill from the order as the cause of a difference, and measure the spread that atomics bring.
@@ -42,6 +42,8 @@ def run_original(
         if allocation.receiver and (declared := types.get(allocation.receiver[:2])):
             allocation.declared_type = _pointee(declared, allocation.receiver[2])
     runs.base.places = printed_places(parsed, runs.base.stdout)
+    if reads_library_version(parsed):
+        runs.base.mentions.add("library-version")
     if _only_includes_kernels(parsed) or ("library-call" in runs.base.mentions and _has_only_dead_kernels(parsed)):
         runs.base.mentions.add("no-launch")
     if not shortcoming(runs.base) and not misbehaviour(runs.base):

@@ -66,7 +66,7 @@ def test_a_kernel_cannot_use_host_memory(run):
     program = pk.loads("""
         __global__ void set(int *value) { *value = 1; }
         int main() { int value; set<<<1, 1>>>(&value); cudaDeviceSynchronize(); }""")
-    assert "in kernel set. A kernel was given a pointer to host memory" in run(program).abnormal_end()
+    assert "set, that made a bad memory access. A kernel was given a pointer to host memory" in run(program).faults[0]
 
 
 def test_nor_through_a_struct_or_a_table(run):
@@ -83,13 +83,14 @@ def test_nor_through_a_struct_or_a_table(run):
             printf("%d", back[1].data == host[1].data);
         }""")
     for way in ("value", "table"):
-        assert f"in kernel by_{way}. A kernel was given a pointer to host" in run(program, args=[way]).abnormal_end()
+        (fault,) = run(program, args=[way]).faults
+        assert f"by_{way}, that made a bad memory access. A kernel was given a pointer to host" in fault
     assert run(program, args=["unused"]).stdout == "1"
 
 
 def test_a_failed_assert_names_its_thread_and_line(run):
     program = pk.loads("__global__ void k() {\n assert(threadIdx.x != 3); }\nint main() { k<<<1, 8>>>(); }")
-    assert "in kernel k: block (0,0,0), thread (3,0,0): cell.cu:2: assertion" in run(program).abnormal_end()
+    assert "block (0,0,0), thread (3,0,0): cell.cu:2: assertion" in run(program).stderr
 
 
 def test_lockstep_and_locks_behave_as_on_nvidia():
@@ -157,3 +158,40 @@ def test_inline_ptx_is_refused_at_its_line(run):
     with pytest.raises(pk.BuildError, match=r"cell\.cu:2: error: .*inline PTX"):
         run(program)
     assert [(note.line, note.id) for note in program.translate("hip").notes] == [(2, "inline-ptx")]
+
+
+@pytest.mark.parametrize(
+    ("fault", "code"),
+    [("assert(!x)", 710), ("x[1l << 34] = 1", 700), ("__trap()", 719)],
+    ids=["assertion", "illegal-address", "trap"],
+)
+def test_a_kernels_fault_is_a_sticky_error(fault, code, run):
+    """The codes are the runtime manual's. The other blocks wait for the one that fails, and must not hang."""
+    program = pk.loads(f"""#include <cassert>
+    __global__ void k(int *x) {{
+        if (blockIdx.x == 0 && threadIdx.x == 3) {{ {fault}; atomicExch(x, 1); }}
+        while (!atomicCAS(x, 1, 1)) {{}}
+    }}
+    int main() {{
+        int *x, kept = 5, count;
+        cudaMalloc(&x, 4), cudaMemset(x, 0, 4);
+        k<<<8, 64>>>(x);
+        printf("%d", cudaDeviceSynchronize());
+        printf(" %d", cudaGetLastError());
+        printf(" %d", cudaGetLastError());
+        printf(" %d", cudaMemcpy(&kept, x, 4, cudaMemcpyDeviceToHost));
+        printf(" %d %d", kept, cudaGetDeviceCount(&count));
+    }}""")
+    result = run(program)
+    assert (result.stdout, result.outcome.status) == (f"{code} {code} {code} {code} 5 0", 0)
+    assert len(result.faults) == 1
+
+
+def test_pinned_memory_leaves_the_devices_free(run):
+    program = pk.loads("""int main() {
+        size_t before, after, total;
+        void *pinned, *device;
+        cudaMemGetInfo(&before, &total), cudaMallocHost(&pinned, 1 << 24), cudaMemGetInfo(&after, &total);
+        printf("%zu %d", before - after, cudaMalloc(&device, before));
+    }""")
+    assert run(program).stdout == "0 0"

@@ -19,7 +19,7 @@ def verify(body, kernel="", **options):
     [
         ("", "while (x[0]) {}", {"timeout": 2}, "time limit of 2 s, in kernel worker"),
         ("for (;;) pause();", "", {"timeout": 2}, "time limit of 2 s, in host code"),
-        ("", "x[1 << 30] = 0;", {}, "SIGSEGV (a bad memory access) in kernel worker"),
+        ("", "x[1 << 30] = 0;", {}, "a kernel, worker, that made a bad memory access"),
         ('for (;;) puts("flood");', "", {}, "printing more than 1 MB"),
         (
             "for (std::vector<std::vector<int>> v;;) v.emplace_back(1 << 20, v.size());",

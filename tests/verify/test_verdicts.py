@@ -418,3 +418,11 @@ def test_a_program_need_not_launch_the_kernels_of_a_header(tmp_path):
     (tmp_path / "shared.h").write_text("__global__ void unused() {}")
     (tmp_path / "main.cu").write_text('#include "shared.h"\nint main() { puts("hello"); }')
     assert pk.load(tmp_path / "main.cu").verify(to="hip", timed=False).verdicts == {"hip": "identical"}
+
+
+def test_a_printed_version_of_thrust_is_set_aside_and_a_result_beside_it_is_not():
+    """NVIDIA's Thrust and rocThrust are numbered apart."""
+    shown = 'printf("Thrust v%d.%d.0 found %d\\n", THRUST_MAJOR_VERSION, THRUST_MINOR_VERSION, h[3]);'
+    original = program("x[i] = i;", shown, head="#include <thrust/version.h>")
+    assert judged(original)[0] == "identical"
+    assert judged(original, "VERSION, h[3]", "VERSION, h[4]")[0] == "different"

@@ -123,6 +123,7 @@ export interface Compiled {
   architecture: string;
   dialect: Dialect;
   compiler: string;
+  /** Only stored reports of release 1 have "partly compiled". */
   status: "compiled" | "partly compiled" | "refused" | "not compiled";
   /** Stretches that came from one source line, or from none if that is 0. */
   assembly: { file: string; line: number; text: string }[];

@@ -7,8 +7,6 @@
 
 #include "checker.h"
 
-extern "C" [[noreturn]] void pk_trap(const char *reason);
-
 namespace pk::check {
 namespace {
 

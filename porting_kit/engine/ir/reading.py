@@ -18,6 +18,7 @@ _HEADER = re.compile(
     r"|extern_weak|available_externally|dso_local|hidden|protected|fastcc|ptx_kernel|amdgpu_kernel) )*)"
     rf"(?P<returns>.*?) (?P<symbol>{SYMBOL})\((?P<rest>.*?)(?P<notes>(?: ![\w.]+ !\d+)*)(?: \{{)?"
 )
+_ALIAS = re.compile(rf"({SYMBOL}) = (?:linkonce_odr|internal|private) (?:\w+ )*alias .*, ptr ({SYMBOL})")
 _TYPE = re.compile(rf"({VALUE}) = type (.*)")
 _GROUP = re.compile(r"attributes (#\d+) = \{ (.*?) ?\}")
 _NODE = re.compile(r"!dbg (!\d+)")
@@ -36,6 +37,7 @@ def read_module(text: str, one_space: bool = False) -> Module:
     declarations: list[Function] = []
     types: dict[str, str] = {}
     attributes: dict[str, tuple[str, ...]] = {}
+    aliases: dict[str, str] = {}
     flat = syntax.in_one_space if one_space else str
     lines = iter(text.split("\n"))
     for line in lines:
@@ -48,6 +50,8 @@ def read_module(text: str, one_space: bool = False) -> Module:
             declarations.append(_function(flat(line)))
         elif found := _GLOBAL.fullmatch(line):
             variables.append(_global(found, flat(found["rest"])))
+        elif found := _ALIAS.fullmatch(line):
+            aliases[found[1]] = found[2]
         elif found := _TYPE.fullmatch(line):
             types[found[1]] = flat(found[2])
         elif found := _GROUP.fullmatch(line):
@@ -59,6 +63,7 @@ def read_module(text: str, one_space: bool = False) -> Module:
     module = Module(
         tuple(target), types, tuple(variables), tuple(functions), tuple(declarations), attributes, tuple(metadata)
     )
+    module = module.renamed(aliases) if aliases else module
     return _without_casts(module) if one_space else module
 
 

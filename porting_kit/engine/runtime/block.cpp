@@ -4,8 +4,6 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -18,7 +16,6 @@ thread_local int pk_warp_size;
 thread_local unsigned char pk_scratch_fill;
 extern thread_local unsigned char pk_checks_updates;
 alignas(128) thread_local char pk_dynamic_shared[pk::most_shared];
-[[noreturn]] void pk_trap(const char *reason);
 }
 
 namespace pk {
@@ -209,6 +206,7 @@ void run_fibers(const Launch &launch, int count, uint64_t seed) {
         bool settled = true;
         for (int position = 0; position < warps; ++position) settled &= run_warp(worker->warps[order[position]], seed);
         if (!settled) {
+            leave_kernel_if_trapped();
             sched_yield();  // what it waits for may be on another core
             continue;
         }
@@ -246,6 +244,7 @@ Lanes meet(State state, Lanes key, uint64_t value) {
 }  // namespace
 
 void run_block(const Launch &launch, Extent index, uint64_t seed) {
+    leave_kernel_if_trapped();
     const Extent block = launch.block;
     const int count = block.x * block.y * block.z;
     pk_block_index = index;
@@ -336,14 +335,6 @@ void pk_converge(unsigned site) {
     pk_enter(site);
     pk_meet_active(0, 0);
     pk_leave();
-}
-
-void pk_trap(const char *reason) {
-    flush_device_output();
-    const Extent thread = pk_thread_index, block = pk_block_index;
-    std::fprintf(stderr, "block (%u,%u,%u), thread (%u,%u,%u): %s\n", block.x, block.y, block.z, thread.x, thread.y,
-                 thread.z, reason);
-    std::abort();
 }
 }
 

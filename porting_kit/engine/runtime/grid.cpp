@@ -81,7 +81,7 @@ void run_together(const Launch &launch, uint64_t blocks) {
     for (uint64_t block = 0; block < blocks; ++block)
         threads.emplace_back([&, block] {
             open_device_memory_to_worker();
-            run_block(launch, index_in(launch.grid, block), block);
+            run_until_trap(*launch.kernel, [&] { run_block(launch, index_in(launch.grid, block), block); });
             grid_barrier().arrive(true);
             release_fibers();
         });
@@ -123,13 +123,14 @@ static void run_blocks(const Launch &launch) {
     const uint64_t batch = in_order ? 1 : std::clamp<uint64_t>(blocks / (worker_count() * 16), 1, 256);
     const Order order(blocks, 0);
     std::atomic<uint64_t> next{0};
-    const std::function<void()> job = [&] {
+    const std::function<void()> take_blocks = [&] {
         for (uint64_t first; (first = next.fetch_add(batch, std::memory_order_relaxed)) < blocks;)
             for (uint64_t position = first; position < std::min(first + batch, blocks); ++position) {
                 const uint64_t block = in_order ? position : order[position];
                 run_block(launch, index_in(grid, block), block);
             }
     };
+    const std::function<void()> job = [&] { run_until_trap(*launch.kernel, take_blocks); };
     if (blocks == 1 || observer) return job();
     static Pool &pool = *new Pool;
     pool.run(job);

@@ -80,7 +80,8 @@ struct Memory {
     Arena device{true}, shared{false};
     std::map<char *, Block> blocks;
     std::map<char *, size_t> registered;
-    size_t in_use = 0, largest = 0;
+    size_t on_device = 0, pinned = 0, largest = 0;
+    size_t &in_use(Space space) { return space == Space::pinned ? pinned : on_device; }
     Arena &arena(Space space) { return space == Space::device ? device : shared; }
 };
 Memory &memory() {
@@ -143,7 +144,7 @@ int allocate(void **pointer, size_t bytes, Space space) {
     const auto lock = lock_runtime();
     *pointer = nullptr;
     if (bytes == 0) return success;
-    if (bytes > record::conditions().device_memory - memory().in_use) {
+    if (bytes > record::conditions().device_memory - memory().in_use(space)) {
         record::refused_allocation(bytes);
         return fail(out_of_memory);
     }
@@ -152,7 +153,7 @@ int allocate(void **pointer, size_t bytes, Space space) {
     char *block = memory().arena(space).take(footprint(bytes, space));
     if (!block) return fail(out_of_memory);
     memory().blocks[block] = {bytes, space};
-    memory().in_use += bytes;
+    memory().in_use(space) += bytes;
     memory().largest = std::max(memory().largest, bytes);
     record::allocated(block, bytes, space == Space::device ? "device" : space == Space::managed ? "managed" : "pinned");
     if (observer) observer->allocated(block, bytes, space);
@@ -172,7 +173,7 @@ int release(void *pointer, bool pinned) {
     record::released(start);
     if (observer) observer->released(start);
     memory().arena(block.space).give_back(start, footprint(block.bytes, block.space));
-    memory().in_use -= block.bytes;
+    memory().in_use(block.space) -= block.bytes;
     memory().blocks.erase(start);
     return success;
 }
@@ -187,7 +188,7 @@ int memory_info(size_t *free, size_t *total) {
     if (!free || !total) return fail(invalid_value);
     const auto lock = lock_runtime();
     *total = describe_device().totalGlobalMem;
-    *free = *total - memory().in_use;
+    *free = *total - memory().on_device;
     return success;
 }
 

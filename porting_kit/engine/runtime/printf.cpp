@@ -1,4 +1,4 @@
-// Device printf, assert and clock. For CUDA, clang packs printf's arguments into one buffer, each at its natural
+// Device printf and clock. For CUDA, clang packs printf's arguments into one buffer, each at its natural
 // alignment. For HIP it hands them over one by one, each as 64 bits.
 #include <algorithm>
 #include <cstdio>
@@ -6,8 +6,6 @@
 #include <string>
 
 #include "runtime.h"
-
-extern "C" [[noreturn]] void pk_trap(const char *reason);
 
 namespace pk {
 namespace {
@@ -99,10 +97,6 @@ uint64_t pk_print_message(uint64_t message) {
     const char *const format = reinterpret_cast<const char *>(words->front());
     words->resize(words->size() + std::strlen(format));  // in case it asks for more than it was given
     return print(format, Packed(reinterpret_cast<const char *>(words->data() + 1), sizeof(uint64_t)));
-}
-
-void pk_assert_fail(const char *condition, const char *file, unsigned line, const char *) {
-    pk_trap((std::string(file) + ":" + std::to_string(line) + ": assertion `" + condition + "` failed").c_str());
 }
 
 long pk_clock() { return record::mention("kernel-clock"), record::program_clock(); }

@@ -24,7 +24,9 @@ enum Error {
     invalid_function = 98,
     invalid_handle = 400,
     not_ready = 600,
+    illegal_address = 700,
     out_of_resources = 701,
+    failed_assertion = 710,
     launch_failure = 719,
     already_registered = 712,
     not_registered = 713,
@@ -199,6 +201,12 @@ private:
     uint64_t count_, stride_ = 1, start_ = 0;
     bool reverse_;
 };
+
+// traps.cpp
+extern "C" [[noreturn]] void pk_trap(const char *reason);
+void run_until_trap(const Kernel &kernel, const std::function<void()> &blocks);
+void leave_kernel_if_trapped();  // by another of its blocks
+void trap_illegal_address();     // from a signal's handler. Returns if the program is to crash
 
 // printf.cpp
 void flush_device_output();

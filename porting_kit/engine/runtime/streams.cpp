@@ -69,7 +69,7 @@ void run_until(Mark mark) {
             const auto work = std::move(stream.tasks.front().work);
             stream.tasks.pop_front();
             ++stream.done;
-            unwatched.run(work);
+            if (!sticky_error()) unwatched.run(work);
         }
     }
 }

@@ -6,8 +6,6 @@
 
 #include "runtime.h"
 
-extern "C" [[noreturn]] void pk_trap(const char *reason);
-
 namespace pk {
 namespace {
 

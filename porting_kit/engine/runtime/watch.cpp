@@ -37,6 +37,7 @@ const std::pair<char *, char *> *range_of(const char *address) {
 }
 
 void on_fault(int, siginfo_t *fault, void *) {
+    trap_illegal_address();
     // A kernel's fault is never ours, and its thread must not wait for the lock.
     const auto lock = watches().lifted ? std::unique_lock<std::recursive_mutex>() : lock_runtime();
     char *const touched = page_of(fault->si_addr);

@@ -21,5 +21,11 @@ template <class T = void> struct identity {
 template <> struct identity<void> {
     template <class Given> constexpr Given operator()(const Given &given) const { return given; }
 };
+template <class Predicate> struct negated_predicate {
+    Predicate predicate;
+    template <class... Given> constexpr bool operator()(const Given &...given) const { return !Predicate(predicate)(given...); }
+};
+template <class Predicate> constexpr negated_predicate<Predicate> not1(const Predicate &predicate) { return {predicate}; }
+template <class Predicate> constexpr negated_predicate<Predicate> not2(const Predicate &predicate) { return {predicate}; }
 }  // namespace thrust
 #endif

@@ -68,6 +68,8 @@ def translate(parsed: Parsed) -> Port:
             if row := rows.get(chosen_overload(translation, token)):
                 apply_row(translation, token, row, fillers)
                 host.keep_properties(translation, row)
+                if row.name and row.name.startswith("oneapi::mkl::"):  # a type or constant, perhaps with no call
+                    translation.headers.append("#include <oneapi/mkl/blas.hpp>")
             else:
                 translation.note(token, "unsupported")
     algorithms.rewrite(translation)

@@ -185,6 +185,7 @@ def _call(translation: Translation, name: Span, opening: Token) -> None:
         translation.note(name.last, "shuffle")
     _replace(translation, name, new)
     translation.headers += [f"#include <{each}>" for each in _HEADERS["oneapi::dpl::"]]
+    translation.headers += ["#include <oneapi/dpl/memory>"] * word.startswith("uninitialized_")
     kept: list[Part] = [Span(given[0].first, given[-1].last)]
     if len(order) == len(given):
         kept = [part for index in order for part in (", ", given[index])][1:]

@@ -4,12 +4,15 @@
 #include "pk/api_types.h"
 
 #define PK_STREAM GPU(Stream_t) stream = nullptr
-#define PK_CALL(name, parameters, result) \
+// A query needs no context, so it still succeeds once a kernel has faulted.
+#define PK_QUERY(name, parameters, result) \
     inline GPU(Error_t) GPU(name) parameters { return GPU(Error_t)(result); }
+#define PK_CALL(name, parameters, result) PK_QUERY(name, parameters, pk::or_sticky(result))
 
 namespace pk {
 constexpr int invalid_value = 1, invalid_device = 101;
 
+inline int or_sticky(int error) { return sticky_error() ? sticky_error() : error; }
 inline Rectangle row(size_t bytes) { return {bytes, 1, bytes, bytes}; }
 inline int check_device(int device) { return device == 0 ? 0 : fail(invalid_device); }
 
@@ -54,26 +57,26 @@ inline const char *GPU(GetErrorString)(GPU(Error_t) error) { return pk::error_te
 PK_CALL(GetLastError, (), pk::last_error(true))
 PK_CALL(PeekAtLastError, (), pk::last_error(false))
 
-PK_CALL(GetDeviceCount, (int *count), pk::give(count, 1))
-PK_CALL(GetDevice, (int *device), pk::give(device, 0))
+PK_QUERY(GetDeviceCount, (int *count), pk::give(count, 1))
+PK_QUERY(GetDevice, (int *device), pk::give(device, 0))
 PK_CALL(SetDevice, (int device), pk::check_device(device))
-PK_CALL(ChooseDevice, (int *device, const PK_PROPERTIES *), pk::give(device, 0))
-PK_CALL(DeviceCanAccessPeer, (int *can, int device, int peer), device || peer ? pk::check_device(1) : pk::give(can, 0))
+PK_QUERY(ChooseDevice, (int *device, const PK_PROPERTIES *), pk::give(device, 0))
+PK_QUERY(DeviceCanAccessPeer, (int *can, int device, int peer), device || peer ? pk::check_device(1) : pk::give(can, 0))
 PK_CALL(DeviceEnablePeerAccess, (int, unsigned), pk::check_device(1))
 PK_CALL(DeviceDisablePeerAccess, (int), pk::check_device(1))
 PK_CALL(SetDeviceFlags, (unsigned), 0)
-PK_CALL(GetDeviceProperties, (PK_PROPERTIES *properties, int device),
-        device ? pk::check_device(device) : pk::give(properties, pk::describe_device()))
+PK_QUERY(GetDeviceProperties, (PK_PROPERTIES *properties, int device),
+         device ? pk::check_device(device) : pk::give(properties, pk::describe_device()))
 PK_CALL(DeviceSynchronize, (), pk::wait_for_device())
-PK_CALL(DeviceReset, (), pk::reset_device())
+PK_QUERY(DeviceReset, (), pk::reset_device())
 PK_CALL(DeviceSetLimit, (PK_LIMIT limit, size_t value), pk::set_limit(limit, value))
 PK_CALL(DeviceGetLimit, (size_t *value, PK_LIMIT limit), pk::get_limit(value, limit))
 PK_CALL(DeviceSetCacheConfig, (PK_CACHE_CONFIG), 0)
 PK_CALL(DeviceGetCacheConfig, (PK_CACHE_CONFIG *config), pk::give(config, GPU(FuncCachePreferNone)))
 PK_CALL(DeviceSetSharedMemConfig, (GPU(SharedMemConfig)), 0)
 PK_CALL(DeviceGetSharedMemConfig, (GPU(SharedMemConfig) *config), pk::give(config, GPU(SharedMemBankSizeFourByte)))
-PK_CALL(DriverGetVersion, (int *version), pk::give(version, pk::runtime_version()))
-PK_CALL(RuntimeGetVersion, (int *version), pk::give(version, pk::runtime_version()))
+PK_QUERY(DriverGetVersion, (int *version), pk::give(version, pk::runtime_version()))
+PK_QUERY(RuntimeGetVersion, (int *version), pk::give(version, pk::runtime_version()))
 
 inline GPU(Error_t) GPU(DeviceGetAttribute)(int *value, PK_ATTRIBUTE attribute, int device) {
     if (device != 0) return GPU(Error_t)(pk::check_device(device));

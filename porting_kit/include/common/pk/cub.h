@@ -26,6 +26,8 @@ struct Min {
 template <class Key, class Value> struct KeyValuePair {
     Key key;
     Value value;
+    KeyValuePair() = default;
+    __host__ __device__ KeyValuePair(const Key &key, const Value &value) : key(key), value(value) {}
 };
 struct ArgMax {
     template <class Pair> __host__ __device__ Pair operator()(const Pair &a, const Pair &b) const {

@@ -54,6 +54,7 @@ struct Texture {
 
 int fail(int error);
 int last_error(bool clear);
+int sticky_error();  // of a kernel that has faulted
 const char *error_name(int error);
 const char *error_text(int error);
 

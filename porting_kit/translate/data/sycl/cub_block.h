@@ -5,6 +5,8 @@
 template <class Key, class Value> struct key_value {
     Key key;
     Value value;
+    key_value() = default;
+    key_value(const Key &key, const Value &value) : key(key), value(value) {}
 };
 struct arg_max {
     template <class Pair> Pair operator()(const Pair &a, const Pair &b) const {
