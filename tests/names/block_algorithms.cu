@@ -37,6 +37,14 @@ __global__ void in_tiles(const int *in, int *out) {
     if (threadIdx.x == 0) out[0] = all, out[1] = any, out[2] = odd, out[3] = least;
 }
 
+__global__ void sort_keys(int *out) {
+    using Sorter = cub::BlockRadixSort<int, 64, 1, cub::NullType>;
+    __shared__ typename Sorter::TempStorage sorting;
+    int keys[] = {100 - int(threadIdx.x)};
+    Sorter(sorting).Sort(keys);
+    out[threadIdx.x] = keys[0];
+}
+
 struct Falling {
     __host__ __device__ bool operator()(int a, int b) const { return a > b; }
 };
@@ -70,5 +78,6 @@ int main() {
     out = keys.Current(), show("rising");
     const cub::KeyValuePair<int, int> low(3, 1), high(4, 9);
     printf("extremes %d %d %d\n", cub::ArgMax()(low, high).key, cub::ArgMin()(low, high).key, cub::Min()(5, 2));
-    printf("traits %d %d %d\n", cub::Equality()(2, 2), cub::Traits<short>::Max(), std::is_empty_v<cub::NullType>);
+    printf("traits %d %d\n", cub::Equality()(2, 2), cub::Traits<short>::Max());
+    sort_keys<<<1, 64>>>(out), show("keys");
 }
