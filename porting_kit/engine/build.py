@@ -79,7 +79,9 @@ def _make_program(compiler: Compiler, link_flags: tuple[str, ...], checked: bool
         copies = joining.copies(compiler, architectures_for(compiler.sources))
         code = functools.partial(joining.joined, compiler, copies)
         steps += [functools.partial(_device_object, compiler, code, joining.targets(copies), checked)]
-        steps += [functools.partial(generating.check, compiler, each) for each in copies]
+        steps += [
+            functools.partial(generating.check, compiler, copy, name) for copy in copies for name in copy.architectures
+        ]
     else:
         steps += [functools.partial(_device_object, compiler, compiler.device_code, (), checked)]
     results = side_by_side([*steps, *hosts])

@@ -9,6 +9,7 @@ from porting_kit.engine import (
     checking,
     convergence,
     description,
+    indirect_calls,
     ir,
     local_variables,
     passes,
@@ -64,7 +65,8 @@ def lower(
     )
     differs = any(each.copy for each in targets)
     code = replace(code, uses_lanes=differs or not module.references.isdisjoint(description.OF_LANES))
-    for_cpu, added = retargeted(module, debug, managed, form == "checked"), vector_math.definitions() + groups + tables
+    for_cpu = indirect_calls.guarded(retargeted(module, debug, managed, form == "checked"))
+    added = vector_math.definitions() + groups + tables
     if form == "checked":
         result = checking.instrument(for_cpu.plus(ir.read_module(added + local_variables.MARKS)), names, optimise)
         text, code = result.text, replace(code, sites=result.sites, shared=result.shared)

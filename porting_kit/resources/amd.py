@@ -28,7 +28,7 @@ def compile_for(sources: Sources, architecture: str, monitor: Monitor) -> Compil
         compiler = RocmCompiler(sources, found, folder, monitor)
         side_by_side(functools.partial(compiler.check_host, index) for index in range(sources.unit_count))
         (copy,) = joining.copies(compiler, [architecture])
-        generating.check(compiler, copy)
+        generating.check(compiler, copy, architecture)
         (folder / "log").write_text(generating.listing(compiler, copy)[1])
 
     try:

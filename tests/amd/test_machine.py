@@ -168,3 +168,38 @@ def test_a_small_copy_in_a_stream_is_compared_where_the_original_makes_it_too():
     port = program.translate("hip").code.replace("hipMemcpy(", "hipMemcpyWithStream(").replace("ToHost", "ToHost, 0")
     assert program.verify(to="hip", hip=port, timed=False).ok
     assert program.verify(to="hip", hip=port.replace("(x, 1)", "(x, 5)"), timed=False).verdicts == {"hip": "different"}
+
+
+CALLS = """#include <hip/hip_runtime.h>
+    #include <new>
+    struct Shape { __host__ __device__ virtual int sides() { return 3; } };
+    __host__ __device__ int four() { return 4; }
+    __device__ int (*on_device)() = four;
+    __global__ void build(Shape *shape) { new (shape) Shape; }
+    __global__ void call(Shape *shape, int (*function)()) { printf("%d %d", shape->sides(), function()); }
+    int main(int, char **argv) {
+        Shape *shape;
+        int (*function)() = four;
+        hipMallocManaged(&shape, sizeof *shape);
+        if (*argv[1] == 'o') new (shape) Shape; else build<<<1, 1>>>(shape);
+        if (*argv[1] != 'f') hipMemcpyFromSymbol(&function, HIP_SYMBOL(on_device), sizeof function);
+        call<<<1, 1>>>(shape, function);
+        hipDeviceSynchronize();
+    }"""
+
+
+def test_a_kernel_cannot_call_the_hosts_code(cli, tmp_path):
+    (tmp_path / "calls.hip").write_text(CALLS)
+    assert cli("run", tmp_path / "calls.hip", "--", "right").stdout == "3 4"
+    for from_the_host in ("object", "function"):
+        result = cli("run", tmp_path / "calls.hip", "--", from_the_host)
+        assert result.returncode != 0 and "calls a function of the host's" in result.stderr
+
+
+def test_each_default_architecture_has_its_say():
+    """This stack fits a wave of 32 lanes, and not one of 64."""
+    program = pk.loads("""__global__ void k(int *x) { x[0] = 1; }
+        int main() { int *x; cudaMalloc(&x, 4); k<<<1, 1>>>(x); }""")
+    port = program.translate("hip").code.replace("x[0] = 1;", "volatile int a[50000]; a[threadIdx.x] = 1; x[0] = a[0];")
+    report = program.verify(to="hip", hip=port, timed=False)
+    assert report.verdicts == {"hip": "inconclusive"} and "stack frame size" in report.reasons["hip"]

@@ -9,12 +9,13 @@ from porting_kit.toolchains.compiler import tool_log
 
 # hipcc's defaults, and the line of each instruction.
 _LISTED = ("-O3", "-ffp-contract=fast", "-S", "-Rpass-analysis=kernel-resource-usage")
+_OF_TARGET = ('"target-cpu"', '"target-features"')
 
 
-def check(compiler: RocmCompiler, copy: Copy) -> None:
+def check(compiler: RocmCompiler, copy: Copy, architecture: str) -> None:
     """It has objections of its own: too much shared memory, or a function that no file defines."""
-    made = f"{copy.architectures[0]}.o"
-    _generate(compiler, copy, False, "-O1", "-emit-obj", "-o", made)
+    made = f"{architecture}.o"
+    _generate(compiler, copy, architecture, False, "-O1", "-emit-obj", "-o", made)
     missing = compiler.run("llvm-nm", "--undefined-only", "--no-weak", "-jC", made).splitlines()
     if missing:
         raise BuildError(f"error: `{missing[0]}` is used but never defined. Is a source file missing?")
@@ -22,13 +23,15 @@ def check(compiler: RocmCompiler, copy: Copy) -> None:
 
 def listing(compiler: RocmCompiler, copy: Copy) -> tuple[str, str]:
     """The assembly, and what the compiler says of each kernel's resources."""
-    log = _generate(compiler, copy, True, *_LISTED, "-o", "listing.s")
+    log = _generate(compiler, copy, copy.architectures[0], True, *_LISTED, "-o", "listing.s")
     return (compiler.folder / "listing.s").read_text(errors="replace"), log
 
 
-def _generate(compiler: RocmCompiler, copy: Copy, with_lines: bool, *options: str) -> str:
-    target = Target(copy.architectures[0])
+def _generate(compiler: RocmCompiler, copy: Copy, architecture: str, with_lines: bool, *options: str) -> str:
+    target = Target(architecture)
     modules = [_without_libraries_kernels(each) for each in units.apart(copy.modules)]
+    if architecture != copy.architectures[0]:  # the same code, but marked as that one's
+        modules = [module.without_attributes(lambda word, _: word.startswith(_OF_TARGET)) for module in modules]
     text = compiler.linked(
         [(each if with_lines else each.without_debug_info()).text() for each in modules], target.name
     )

@@ -143,7 +143,7 @@ class Module:
         found, pending = {start.symbol}, [start.symbol]
         while pending:
             if function := self._by_symbol.get(pending.pop()):
-                fresh = function.references | (self._address_taken if function.calls_through_pointers else set())
+                fresh = function.references | (self.address_taken if function.calls_through_pointers else set())
                 pending += fresh - found
                 found |= fresh
         return found
@@ -225,7 +225,8 @@ class Module:
         return {function.symbol: function for function in self.functions}
 
     @cached_property
-    def _address_taken(self) -> set[str]:
+    def address_taken(self) -> set[str]:
+        """The functions that a call through a pointer could reach."""
         named = {symbol for each in self.globals for symbol in syntax.symbols(each.value)}
         named |= {symbol for each in self.instructions for symbol in each.symbols[each.callee.startswith("@") :]}
-        return named & self._by_symbol.keys()
+        return named - {variable.symbol for variable in self.globals}
