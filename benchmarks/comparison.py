@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from porting_kit.compare.evidence import with_evidence
-from porting_kit.compare.judge import judge
-from porting_kit.compare.numbers import carry_on
-from porting_kit.compare.reference import establish
-from porting_kit.compare.verdicts import Tolerance
+from porting_kit.compare.numbers import never_stop
+from porting_kit.compare.tolerance import Tolerance
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Allocation, Run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.toolchains.process import Outcome
+from porting_kit.verdict.difference_maps import with_maps
+from porting_kit.verdict.reference import OriginalRuns, establish
+from porting_kit.verdict.runs import judge_runs
 
 COUNT = 1 << 28
 PORTS = {
@@ -35,8 +35,8 @@ def run_of(values: Any) -> Run:
 
 
 def compare(original: Any, port: Any, verdict: str) -> None:
-    reference = establish(DeviceCode(), run_of(original), [], [])
-    judgement = with_evidence(judge(reference, [run_of(port)], Tolerance()), reference, {}, carry_on)
+    reference = establish(DeviceCode(), OriginalRuns(run_of(original)))
+    judgement = with_maps(judge_runs(reference, [run_of(port)], Tolerance()), reference, {}, never_stop)
     if judgement.verdict != verdict:
         raise SystemExit(f"{judgement.verdict}: {judgement.reason}")
 

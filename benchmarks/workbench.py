@@ -137,7 +137,7 @@ def measure_large_buffer() -> None:
         tracemalloc.stop()
         return {"time, s": seconds, "extra memory, MB": peak / 1e6}
 
-    ours = cost(lambda: differences.error_map(report._findings, "hip", "x", columns=10000))
+    ours = cost(lambda: differences.error_map(report._results, "hip", "x", columns=10000))
     peer = cost(lambda: np.isclose(report.arrays["hip"]["x"], report.arrays["cuda"]["x"]))
     compare("Mapping 100 million floats with one wrong, against `np.isclose`", ours, peer)
 

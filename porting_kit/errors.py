@@ -13,6 +13,10 @@ class ToolchainError(PortingError):
     """A compiler is switched off, unsupported here, or could not be fetched."""
 
 
+class DriverFailure(ToolchainError):
+    """A GPU's driver is there, but crashed or hung."""
+
+
 class BuildError(PortingError):
     """A program did not compile or link. The message holds the compiler's diagnostics."""
 

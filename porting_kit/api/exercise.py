@@ -7,10 +7,11 @@ from typing import Any
 
 from porting_kit.api.kernels import Kernel
 from porting_kit.api.program import Program
-from porting_kit.compare.verdicts import Verdict
 from porting_kit.errors import InputError, ToolchainError
 from porting_kit.source import files
 from porting_kit.translate import TARGETS
+from porting_kit.verdict.levels import Verdict
+from porting_kit.verdict.reasons import Code
 from porting_kit.view.report import Report
 
 _SECONDS = 10.0  # an answer that hangs costs a class this much for each run
@@ -63,7 +64,8 @@ class Exercise:
             if not files.source_file("the answer", text).tokens:
                 raise InputError("the answer is empty")
         except InputError as error:
-            return Grade(False, "inconclusive", str(error), hints=(self._hint,) * bool(self._hint))
+            reason = Code.UNREADABLE_PORT(message=str(error))
+            return Grade(False, reason.verdict, str(reason), hints=(self._hint,) * bool(self._hint))
         for number, arguments in enumerate(self._inputs, 1):
             # With a newline, text is never taken for a file's name.
             report = self._verify(arguments, answer if isinstance(answer, Path) else f"{text}\n")
@@ -86,15 +88,15 @@ class Exercise:
         return self._reference.verify(*arguments, **options)
 
     def _of(self, report: Report, which: str) -> Grade:
-        found, to = report._findings, self._to
+        found, to = report._results, self._to
         if not found.reference or found.reference.doubt(found.tolerance):
             raise InputError(f"the exercise's reference cannot judge an answer: {report.reasons[to]}")
         if not found.judgements[to].run and to not in found.build_errors:
             raise ToolchainError(report.reasons[to])
-        checkups = [each for each in found.checkups if each.dialect == to]
-        faults = [str(fault) for each in checkups for fault in each.faults]
+        check_results = [each for each in found.check_results if each.dialect == to]
+        faults = [str(fault) for each in check_results for fault in each.faults]
         if report.ok:
-            faults += [f"The check is not whole: {each.unfinished}" for each in checkups if each.unfinished]
+            faults += [f"The check is not whole: {each.unfinished}" for each in check_results if each.unfinished]
         diagnosis = found.diagnoses.get(to)
         if faults and diagnosis and diagnosis.cause == "shape":
             diagnosis = None  # an answer may launch as it likes, and the findings say more

@@ -66,7 +66,7 @@ class Kernel:
     ) -> Report:
         """Launches the kernel in each dialect on copies of the arrays.
 
-        `expected` is a fourth opinion: it gets copies too, and changes them, or returns the results.
+        `expected` is an oracle: it gets copies too, and changes them, or returns the results.
         """
         if expected is not None and not callable(expected):
             raise InputError("expected must be a function of the kernel's arguments, such as lambda x, y: x + y")
@@ -97,7 +97,7 @@ class Kernel:
             complete=harness.around(call.statements(), _unit_of(subject.parsed, functions[0])),
             lone_kernel=call.alone,
             link_flags=harness.LINK_FLAGS,
-            opinion=(lambda reference, tolerance: call.opinion(expected, reference, tolerance)) if expected else None,
+            oracle=(lambda: call.answers_of(expected)) if expected else None,
             shapes={call.names[index]: call.values[index].shape for index in call.arrays},
         )
 

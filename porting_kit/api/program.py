@@ -7,24 +7,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack
 
-from porting_kit import outputs, translate
+from porting_kit import output_files, translate
 from porting_kit.api import steps
 from porting_kit.api.kernels import Kernels
 from porting_kit.api.steps import VerifyOptions
 from porting_kit.backends import choice
 from porting_kit.backends.base import DEFAULT_TIMEOUT, Invocation
-from porting_kit.compare.findings import Findings
 from porting_kit.errors import InputError
+from porting_kit.experiments import trials
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source import files, project
 from porting_kit.source.constants import Constant, listed
 from porting_kit.translate import saving
 from porting_kit.translate.port import Port
-from porting_kit.verify import examples, hardware, harness, inputs, options, runs, saved, sweeping, watching
+from porting_kit.verify import examples, hardware, harness, inputs, options, saved, sweeping, watching
 from porting_kit.verify.data import invocation_for
 from porting_kit.verify.options import GivenPort
 from porting_kit.verify.overrides import Overrides
-from porting_kit.verify.session import platform_of
+from porting_kit.verify.platform import platform_of
+from porting_kit.verify.results import Results
 from porting_kit.verify.subject import Subject
 from porting_kit.view.checks import Check
 from porting_kit.view.report import Report
@@ -149,7 +150,7 @@ class Program:
         }
         checked = options.Options.checked(**steady)
 
-        def at(point: sweeping.Point, device: choice.Devices | None) -> Findings:
+        def at(point: sweeping.Point, device: choice.Devices | None) -> Results:
             kept = (each for each in sources.defines if each.partition("=")[0] not in macros)
             defines = project.checked_defines([*kept, *(f"{name}={point[name]}" for name in sorted(macros))])
             chosen = given | {
@@ -162,7 +163,7 @@ class Program:
                 "diagnose": False,
                 "constants": checked.constants | {name: point[name] for name in constants},
             }
-            return verify(Program(replace(sources, defines=defines)) if macros else self, point, chosen)._findings
+            return verify(Program(replace(sources, defines=defines)) if macros else self, point, chosen)._results
 
         devices = ([on] if isinstance(on, str) else list(on)) or [given.get("device")]
         return Sweep(list(grid), sweeping.sweep(points, devices, ["cuda", *checked.targets], checked.cluster, at))
@@ -189,16 +190,16 @@ class Program:
         if chosen.constants:
             parsed = steps.parsed(Overrides(parsed.sources, chosen.constants).in_original())
         target, read = saved.output(path, parsed.sources), inputs.of_run(self._parsed.sources, invocation.args, data)
-        outputs.check([target], read, force)
+        output_files.check([target], read, force)
         with (
             watching.current().monitoring() as monitor,
             hardware.placed(chosen.devices, ["cuda"], cluster, monitor) as on,
         ):
             build = on.backends["cuda"].build(parsed.sources, (), monitor)
-            made, reference = runs.run_original(parsed, build, invocation, monitor)
+            made, reference = trials.run_original(parsed, build, invocation, monitor)
             if reference.problem:
                 raise InputError(f"nothing was saved, since {reference.problem}")
-            timed = runs.run_timed(build, 32, invocation, monitor)
+            timed = trials.run_timed(build, 32, invocation, monitor)
         recorded = saved.of(parsed.sources, invocation, platform_of(on.backends["cuda"]), made, timed)
         saved.write(recorded, target, read, force)
         return made.base.stdout

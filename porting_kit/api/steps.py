@@ -8,7 +8,7 @@ from porting_kit.backends import choice
 from porting_kit.errors import InputError
 from porting_kit.source import files
 from porting_kit.source.parse import Parsed, parse
-from porting_kit.verify import checking, hardware, options, watching
+from porting_kit.verify import hardware, options, standalone_check, watching
 from porting_kit.verify.options import Counts, GivenPort
 from porting_kit.verify.session import Session
 from porting_kit.verify.subject import Subject
@@ -50,7 +50,8 @@ def parsed(sources: files.Sources) -> Parsed:
 def check(subject: Subject, dialect: str) -> Check:
     sources = subject.ports["hip"].sources if dialect == "hip" else subject.parsed.sources
     return Check(
-        checking.check_alone(subject.complete(sources), dialect, subject.invocation, subject.link_flags), sources
+        standalone_check.check_alone(subject.complete(sources), dialect, subject.invocation, subject.link_flags),
+        sources,
     )
 
 

@@ -17,7 +17,7 @@ from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Run, read_run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.recording.names import Namer
-from porting_kit.source.files import Sources
+from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.toolchains.cache import disk_full, exclusively, scratch
 from porting_kit.toolchains.catalog import Toolchain
 from porting_kit.toolchains.process import Limits, run_process
@@ -53,12 +53,20 @@ class Build:
         """A recorded run, with its buffers named."""
         run = record(self, conditions, invocation, monitor)
         self._namer.name(run.allocations, monitor)
+        run.standard_tuples = self._has_standard_tuples
         return run
 
     @property
     def can_step(self) -> bool:
         """Whether it can be stopped at each launch, which takes the recorder and files on this machine."""
         return not self.command and not self.device.worker
+
+    @cached_property
+    def _has_standard_tuples(self) -> bool:
+        """In place of Thrust's, which a HIP port keeps."""
+        is_sycl = not self.sources.all_system_headers.isdisjoint(SYCL_HEADERS)
+        names = (token for file in self.sources.files for token in file.tokens if token.text == "tuple")
+        return is_sycl and any(name.previous.previous.text == "std" for name in names)
 
     @cached_property
     def _namer(self) -> Namer:

@@ -104,7 +104,7 @@ def place(asked: Sequence[Request], dialects: Sequence[str], inventory: Inventor
         elif not named and chosen.device.kind == "cpu":
             idle = (each for each in offered if each.device.kind != "cpu")
             remarks += [f"{dialect.upper()} is not run on {each.device.id}: {each.unavailable()}." for each in idle]
-    broken = (each for each in inventory.absences if not asked and re.search("crashed|did not answer", each.reason))
+    broken = (each for each in inventory.absences if not asked and each.driver_failed)
     remarks += [f"No {each.device} GPU is used: {each.reason}." for each in broken]
     return Placement(backends, spares, tuple(remarks), inventory.moves)
 

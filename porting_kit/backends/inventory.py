@@ -1,8 +1,9 @@
 """Every back end that this machine has, and why it has no others."""
 
+import functools
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -12,9 +13,8 @@ from porting_kit.backends.any_sycl import AnySyclBackend
 from porting_kit.backends.base import Backend
 from porting_kit.backends.nvidia import NvidiaBackend, find_nvcc
 from porting_kit.devices import discovery
-from porting_kit.devices.device import VISIBLE, Device
-from porting_kit.devices.discovery import SyclRoute
-from porting_kit.errors import ToolchainError
+from porting_kit.devices.device import VISIBLE
+from porting_kit.errors import DriverFailure, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains.compiler import side_by_side
 
@@ -32,6 +32,7 @@ class Absence:
     reason: str
     name: str = ""
     dialect: str = ""
+    driver_failed: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def here(monitor: Monitor, afresh: bool = False) -> Inventory:
 
 
 def _discover(monitor: Monitor) -> Inventory:
-    parts = side_by_side([lambda: _nvidia(monitor), lambda: _amd(monitor), lambda: _intel(monitor)])
+    parts = side_by_side(functools.partial(_of_vendor, vendor, monitor) for vendor in _VENDORS)
     backends = [*cpu_only().backends, *(each for part in parts for each in part.backends)]
     absences = [each for part in parts for each in part.absences]
     hardware = {each.device.id: each.device for each in backends}
@@ -83,25 +84,27 @@ def _or_why(find: Callable[[], T]) -> T | str:
         return str(error)
 
 
-def _nvidia(monitor: Monitor) -> Inventory:
-    def both(device: Device) -> list[Backend]:
-        nvcc = _or_why(lambda: find_nvcc(device.architecture, device.driver, monitor))
-        return [NvidiaBackend("cuda", device, nvcc), NvidiaBackend("hip", device, nvcc)]
-
-    if isinstance(found := _or_why(lambda: discovery.gpus("nvidia", monitor)), str):
-        return Inventory((), (Absence("nvidia", found),))
-    return Inventory(tuple(each for device in found for each in both(device)))
+def _nvidia(monitor: Monitor) -> Iterator[Backend]:
+    for device in discovery.gpus("nvidia", monitor):
+        nvcc = _or_why(functools.partial(find_nvcc, device.architecture, device.driver, monitor))
+        yield from (NvidiaBackend("cuda", device, nvcc), NvidiaBackend("hip", device, nvcc))
 
 
-def _amd(monitor: Monitor) -> Inventory:
-    if isinstance(found := _or_why(lambda: discovery.gpus("amd", monitor)), str):
-        return Inventory((), (Absence("amd", found),))
+def _amd(monitor: Monitor) -> Iterator[Backend]:
+    devices = discovery.gpus("amd", monitor)
     hipcc = _or_why(lambda: find_hipcc(monitor))
-    return Inventory(tuple(AmdBackend(device, hipcc) for device in found))
+    return (AmdBackend(device, hipcc) for device in devices)
 
 
-def _intel(monitor: Monitor) -> Inventory:
-    found: list[SyclRoute] | str = _or_why(lambda: discovery.intel_gpus(monitor))
-    if isinstance(found, str):
-        return Inventory((), (Absence("intel", found),))
-    return Inventory(tuple(map(AnySyclBackend, found)))
+def _intel(monitor: Monitor) -> Iterator[Backend]:
+    return map(AnySyclBackend, discovery.intel_gpus(monitor))
+
+
+_VENDORS = {"nvidia": _nvidia, "amd": _amd, "intel": _intel}
+
+
+def _of_vendor(vendor: str, monitor: Monitor) -> Inventory:
+    try:
+        return Inventory(tuple(_VENDORS[vendor](monitor)))
+    except ToolchainError as error:
+        return Inventory((), (Absence(vendor, str(error), driver_failed=isinstance(error, DriverFailure)),))

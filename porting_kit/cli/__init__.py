@@ -2,7 +2,7 @@
 
 import typer
 
-from porting_kit.cli import checking, machine, ports, running, verifying
+from porting_kit.cli import check_command, machine_commands, port_commands, run_command, verify_commands
 
 app = typer.Typer(
     help="Port CUDA to HIP and SYCL, and check the ports by running them.",
@@ -11,15 +11,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    ports.survey,
-    ports.translate,
-    ports.export,
-    running.run,
-    verifying.verify,
-    checking.check,
-    verifying.sweep,
-    machine.doctor,
-    machine.setup,
+    port_commands.survey,
+    port_commands.translate,
+    port_commands.export,
+    run_command.run,
+    verify_commands.verify,
+    check_command.check,
+    verify_commands.sweep,
+    machine_commands.doctor,
+    machine_commands.setup,
 ):
     app.command()(command)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(machine.lab)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(machine_commands.lab)

@@ -1,1 +1,1 @@
-"""Judge a port's runs against the reference's. Nothing here builds or runs anything."""
+"""Measures how two runs differ. What that means for a port is for verdict/ to say."""

@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 
 from porting_kit.compare import numbers
+from porting_kit.compare.contents import Contents
 from porting_kit.compare.elements import Element, Leaf
 from porting_kit.compare.multisets import Multiset
 from porting_kit.compare.numbers import Baseline, Mask
-from porting_kit.compare.outputs import Output
-from porting_kit.compare.verdicts import MOST_SPREAD
+from porting_kit.compare.tolerance import MOST_SPREAD
 from porting_kit.recording.journal import Bytes
 from porting_kit.recording.layout import DeviceCode
 
@@ -23,7 +23,7 @@ _SHARE_OF_PEAK = 1 / 16
 class Expectation:
     """With a `multiset`, the baselines are of the sorted data. With a `doubt`, nothing can be expected."""
 
-    output: Output
+    output: Contents
     element: Element
     baselines: tuple[Baseline, ...] = ()
     multiset: Multiset | None = None
@@ -37,7 +37,7 @@ class Expectation:
         return self.multiset.arrange(data) if self.multiset else data
 
 
-def expect(base: Output, others: list[Output], element: Element, code: DeviceCode) -> Expectation:
+def expect(base: Contents, others: list[Contents], element: Element, code: DeviceCode) -> Expectation:
     if unlike := [other for other in others if other.pieces != base.pieces]:
         return Expectation(base, element, doubt=_blame(base, unlike))
     found = _baselines(base, [other for other in others if not numbers.same_bits(base.data, other.data)], element, code)
@@ -52,11 +52,13 @@ def expect(base: Output, others: list[Output], element: Element, code: DeviceCod
     return Expectation(base, element, doubt=found) if isinstance(found, str) else Expectation(base, element, found)
 
 
-def _blame(base: Output, differing: list[Output]) -> Doubt:
+def _blame(base: Contents, differing: list[Contents]) -> Doubt:
     return "order" if any(other.fills[-1] == base.fills[-1] for other in differing) else "fill"
 
 
-def _baselines(base: Output, others: list[Output], element: Element, code: DeviceCode) -> tuple[Baseline, ...] | Doubt:
+def _baselines(
+    base: Contents, others: list[Contents], element: Element, code: DeviceCode
+) -> tuple[Baseline, ...] | Doubt:
     baselines = []
     for leaf in element.leaves:
         values = element.view(base.data, leaf)
@@ -90,13 +92,13 @@ def _baselines(base: Output, others: list[Output], element: Element, code: Devic
     return tuple(baselines)
 
 
-def _unwritten(base: Output, others: list[Output], element: Element, leaf: Leaf) -> Mask | None:
+def _unwritten(base: Contents, others: list[Contents], element: Element, leaf: Leaf) -> Mask | None:
     """The values that hold the fill of fresh memory under both fills."""
     refilled = next((other for other in others if other.fills[-1] != base.fills[-1]), None)
     if refilled is None:
         return None
 
-    def holds(output: Output, fill: int) -> Mask:
+    def holds(output: Contents, fill: int) -> Mask:
         pattern = int.from_bytes(bytes([fill & (leaf.bits or 0xFF)]) * leaf.dtype.itemsize, "little")
         return np.equal(numbers.bits(element.view(output.data, leaf)), pattern)
 

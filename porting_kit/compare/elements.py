@@ -78,7 +78,7 @@ class Element:
 
     def as_original(self, data: Bytes, run: Run) -> Bytes:
         """`data` of that run, laid out as the original has it."""
-        if not self.standard_order or tuples.MENTION not in run.mentions or len(data) % self.size:
+        if not self.standard_order or not run.standard_tuples or len(data) % self.size:
             return data
         return data.reshape(-1, self.size).take(self.standard_order, axis=1).ravel()
 
@@ -161,7 +161,7 @@ def _as_copied(allocation: Allocation, typed: list[tuple[Allocation, Element]]) 
     """Host memory that no kernel sees has the type of the buffer that it is a copy of."""
     if allocation.space == "pinned" and allocation.contents is not None:
         for other, element in typed:
-            if any(np.array_equal(data, allocation.contents) for _, data in other.deliveries):
+            if any(np.array_equal(data, allocation.contents) for _, data in other.host_copies):
                 return element
     return BYTE
 

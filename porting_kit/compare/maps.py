@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from porting_kit.compare import numbers
-from porting_kit.compare.buffers import Comparison
-from porting_kit.compare.numbers import Array, Check, Differences, Mask
-from porting_kit.compare.outputs import pointer_text
+from porting_kit.compare.comparison import Comparison
+from porting_kit.compare.contents import pointer_text
+from porting_kit.compare.numbers import Array, Differences, Mask, Poll
 from porting_kit.errors import InputError
 
 MOST_SAMPLES = 8
@@ -72,7 +72,7 @@ class _Value:
     wrong: bool
 
 
-def summarise(comparison: Comparison, grid: Grid, names: Sequence[str], check: Check) -> dict[str, Any]:
+def summarise(comparison: Comparison, grid: Grid, names: Sequence[str], poll: Poll) -> dict[str, Any]:
     """`names` are the reference's buffers, which stored pointers lead to. Only the counts ignore the window."""
     expected = comparison.expected
     # A cell takes its largest error, so that a lone one shows among millions. Below 0, nothing differs.
@@ -83,7 +83,7 @@ def summarise(comparison: Comparison, grid: Grid, names: Sequence[str], check: C
     for leaf, baseline in enumerate(expected.baselines):
         per_element = int(np.prod(baseline.values.shape[1:]))
         ulps[0] += baseline.compared if baseline.values.dtype.kind == "f" else 0
-        for found in numbers.differences(baseline, comparison.values(leaf), comparison.tolerance, check):
+        for found in numbers.differences(baseline, comparison.values(leaf), comparison.tolerance, poll):
             if found.ulps is not None:
                 non_finite += int(np.count_nonzero(found.non_finite))
                 ulps += np.bincount(_bit_length(found.ulps[~found.non_finite]), minlength=len(ulps))

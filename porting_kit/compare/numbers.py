@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from porting_kit.compare.verdicts import SPREAD_MULTIPLE, Tolerance
+from porting_kit.compare.tolerance import SPREAD_MULTIPLE, Tolerance
 
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
-Check = Callable[[], None]  # called between chunks, and raises to end the work
+Poll = Callable[[], None]  # called between chunks, and raises to end the work
 
 _CHUNK = 1 << 16
 _SCALE_SAMPLE = 1 << 16
@@ -81,7 +81,7 @@ class Errors:
     first: tuple[int, ...] | None = None
 
 
-def carry_on() -> None:
+def never_stop() -> None:
     """The check of work that cannot be stopped."""
 
 
@@ -129,9 +129,9 @@ def ulp_distance(left: Array, right: Array) -> Array:
     return np.where((a ^ b) & sign, size_a + size_b, np.maximum(size_a, size_b) - np.minimum(size_a, size_b))
 
 
-def measure(baseline: Baseline, actual: Array, tolerance: Tolerance, check: Check = carry_on) -> Errors:
+def measure(baseline: Baseline, actual: Array, tolerance: Tolerance, poll: Poll = never_stop) -> Errors:
     errors = Errors(compared=baseline.compared)
-    for found in differences(baseline, actual, tolerance, check, errors):
+    for found in differences(baseline, actual, tolerance, poll, errors):
         errors.changed += len(found.places)
         errors.wrong += int(np.count_nonzero(found.wrong))
         errors.unsure += int(np.count_nonzero(found.unsure))
@@ -145,7 +145,7 @@ def measure(baseline: Baseline, actual: Array, tolerance: Tolerance, check: Chec
 
 
 def differences(
-    baseline: Baseline, actual: Array, tolerance: Tolerance, check: Check, tally: Errors | None = None
+    baseline: Baseline, actual: Array, tolerance: Tolerance, poll: Poll, tally: Errors | None = None
 ) -> Iterator[Differences]:
     """The one rule for each value, which verdicts and maps share. It goes by chunks, and leaves out those alike.
 
@@ -153,7 +153,7 @@ def differences(
     """
     expected, few = baseline.values, baseline.compared < _FEW and not baseline.whole
     for part in chunks(expected):
-        check()
+        poll()
         changed = bits(expected[part]) != bits(actual[part])
         if baseline.unwritten is not None:
             changed &= ~baseline.unwritten[part]

@@ -3,12 +3,13 @@
 import difflib
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from porting_kit.compare.numbers import SURE
-from porting_kit.compare.verdicts import MOST_SPREAD, SPREAD_MULTIPLE, Verdict
-from porting_kit.recording.journal import Run
+from porting_kit.compare.tolerance import MOST_SPREAD, SPREAD_MULTIPLE
+from porting_kit.recording.journal import Observation, Run
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?:nan|inf)\b)"
 _WORD = re.compile(rf"0x[0-9a-f]{{9,}}\b|{_NUMBER}|[^\W\d]+|\S")
@@ -51,29 +52,40 @@ class SetAside:
     why: str
 
 
+@dataclass(frozen=True)
+class TextComparison:
+    """`first_unlike` is the original's line and the other's. `rounded`: some numbers agree only within the slack."""
+
+    first_unlike: tuple[Line | None, Line | None] | None = None
+    rounded: bool = False
+
+
 @dataclass
 class ExpectedText:
     """`incidental` and `spreads` are keyed by (index in `lines`, index of the word)."""
 
     run: Run
-    title: str = "stdout"
     lines: list[Line] = field(default_factory=list)
     incidental: dict[tuple[int, int], str] = field(default_factory=dict)
     spreads: dict[tuple[int, int], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        fragments = "device-fragments" in self.run.mentions
+        fragments = Observation.PARTIAL_LINES in self.run.observations
         self._pools = _lines_printed_on(self.run) if fragments else {}
         self._device_shapes = (
             set() if fragments else {line.shape for line in _lines("".join(self.run.device_output), "")}
         )
         self.lines = self.arrange(self.run)
         self._word_count = sum(len(line.words) for line in self.lines)
-        for place in self.run.places:
+
+    def set_aside_places(self, places: Sequence[str]) -> None:
+        for place in places:
             for index, line in enumerate(self.lines):
                 if found := re.search(rf"{re.escape(place)}\b", line.text):
                     self.incidental[index, self._words_before(line, found.end()) - 1] = "a line of the source"
-        for index, line in enumerate(self.lines if "library-version" in self.run.mentions else ()):
+
+    def set_aside_library_versions(self) -> None:
+        for index, line in enumerate(self.lines):
             if found := _LIBRARY_VERSION.search(line.text):
                 for position in range(*(self._words_before(line, column) for column in found.span(1))):
                     self.incidental[index, position] = "a library's version"
@@ -135,7 +147,7 @@ class ExpectedText:
             for line in self.lines
             if _DEVICE_NAME in line.words
         ]
-        if "".join(self.run.device_output).count("\n") > 1 or "device-fragments" in self.run.mentions:
+        if "".join(self.run.device_output).count("\n") > 1 or Observation.PARTIAL_LINES in self.run.observations:
             found.append(SetAside(None, "what kernels print", "its order"))
         return found
 
@@ -143,20 +155,19 @@ class ExpectedText:
     def has_content(self) -> bool:
         return any(line.words for line in self.lines)
 
-    def judge(self, run: Run, slack: Slack) -> tuple[Verdict, str]:
+    def compare(self, run: Run, slack: Slack) -> TextComparison:
         theirs = self.arrange(run)
         if unmatched := _first_unlike(self.lines, theirs):
-            return "different", _contrast(self.title, *unmatched)
-        verdict: Verdict = "identical"
+            return TextComparison(unmatched)
+        rounded = False
         for index, (line, other) in enumerate(zip(self.lines, theirs, strict=True)):
             for position, (want, got) in enumerate(
                 zip(line.words, other.words, strict=True) if line.words != other.words else ()
             ):
                 if not self._agree((index, position), want, got, slack):
-                    return "different", _contrast(self.title, line, other)
-                if want != got and (index, position) not in self.incidental:
-                    verdict = "close"
-        return verdict, ""
+                    return TextComparison((line, other))
+                rounded |= want != got and (index, position) not in self.incidental
+        return TextComparison(rounded=rounded)
 
     def _agree(self, key: tuple[int, int], want: str, got: str, slack: Slack) -> bool:
         if want == got or key in self.incidental:
@@ -232,11 +243,3 @@ def _aligned(ours: list[Line], theirs: list[Line]) -> list[tuple[int, Line]]:
     left, right = ([line.shape for line in lines[:_MOST_LINES_TO_ALIGN]] for lines in (ours, theirs))
     blocks = difflib.SequenceMatcher(None, left, right).get_matching_blocks()
     return [(block.a + step, theirs[block.b + step]) for block in blocks for step in range(block.size)]
-
-
-def _contrast(title: str, want: Line | None, got: Line | None) -> str:
-    def quoted(line: Line | None) -> str:
-        return f'"{line.text.strip()[:160]}"' if line else "nothing"
-
-    number = next(line.number for line in (got, want) if line)
-    return f"line {number} of {title} is {quoted(got)} where the original has {quoted(want)}"

@@ -4,7 +4,6 @@ import re
 
 from porting_kit.recording.layout import DeviceCode, Layout
 
-MENTION = "standard-tuples"  # of a run whose tuples are such
 _ALIGNED_VECTOR = re.compile(r"(u?(char|short|int|long|longlong)|float|double)[24]")
 
 

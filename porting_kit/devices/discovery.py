@@ -12,7 +12,7 @@ from pathlib import Path
 
 from porting_kit import settings
 from porting_kit.devices.device import Device, Kind, cpu
-from porting_kit.errors import ToolchainError
+from porting_kit.errors import DriverFailure, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains import catalog, store
 from porting_kit.toolchains.process import Limits, run_process
@@ -48,9 +48,9 @@ def ask(command: Sequence[str | Path], monitor: Monitor, environment: Mapping[st
     except OSError as error:
         raise ToolchainError(f"{command[0]} does not start: {error.strerror}") from error
     if outcome.exceeded:
-        raise ToolchainError(f"its driver did not answer in {PATIENCE_SECONDS:g} s")
+        raise DriverFailure(f"its driver did not answer in {PATIENCE_SECONDS:g} s")
     if outcome.status < 0:
-        raise ToolchainError(f"its driver crashed with signal {-outcome.status}")
+        raise DriverFailure(f"its driver crashed with signal {-outcome.status}")
     if outcome.status:
         said = outcome.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise ToolchainError(said or f"{command[0]} exited with status {outcome.status}")

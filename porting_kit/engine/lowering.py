@@ -6,20 +6,20 @@ from typing import Literal
 
 from porting_kit.engine import (
     casts,
-    checking,
     convergence,
     description,
     indirect_calls,
+    instrumentation,
     ir,
     local_variables,
     passes,
-    pointers,
+    pointer_parameters,
     split,
     updates,
     vector_math,
 )
 from porting_kit.engine.retargeting import initial_value, retargeted
-from porting_kit.engine.tables import Tables, entry
+from porting_kit.engine.runtime_tables import Tables, entry
 from porting_kit.engine.targets import MANAGED_STORAGE, Target, split_copy
 from porting_kit.errors import BuildError
 from porting_kit.recording.layout import DeviceCode
@@ -68,7 +68,9 @@ def lower(
     for_cpu = indirect_calls.guarded(retargeted(module, debug, managed, form == "checked"))
     added = vector_math.definitions() + groups + tables
     if form == "checked":
-        result = checking.instrument(for_cpu.plus(ir.read_module(added + local_variables.MARKS)), names, optimise)
+        result = instrumentation.instrument(
+            for_cpu.plus(ir.read_module(added + local_variables.MARKS)), names, optimise
+        )
         text, code = result.text, replace(code, sites=result.sites, shared=result.shared)
     else:
         text = for_cpu.without_debug_info().text() + added + _keeping_shared(module)
@@ -86,7 +88,9 @@ def _tables(
         of_library = debug.is_library(debug.of(kernel.node))
         why = "it is a library's" if of_library else "the program's vector form did not compile"
         own = splits.get(kernel.symbol, split.Split(why=why))
-        held = [pointers.of(each, code.layouts, follow) for each in debug.parameter_types(debug.of(kernel.node))]
+        held = [
+            pointer_parameters.of(each, code.layouts, follow) for each in debug.parameter_types(debug.of(kernel.node))
+        ]
         tables.add_kernel(kernel, debug.of(kernel.node)["name"], held, module, own, of_library)
     for name, variable in description.variables(module, debug):
         initial = variable.symbol if MANAGED_STORAGE in variable.symbol else "null"

@@ -8,18 +8,19 @@ import numpy as np
 
 from porting_kit.backends import backend_for
 from porting_kit.backends.base import Backend, Build, Invocation
-from porting_kit.compare.judge import judge
-from porting_kit.compare.reference import misbehaviour, shortcoming
 from porting_kit.compare.timings import summarise
-from porting_kit.compare.verdicts import Tolerance
+from porting_kit.compare.tolerance import Tolerance
+from porting_kit.experiments import trials
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.source import project
 from porting_kit.source.parse import Parsed, parse
 from porting_kit.translate import translate
-from porting_kit.verify import runs
+from porting_kit.verdict.failures import failure, unusable
+from porting_kit.verdict.reasons import Code
+from porting_kit.verdict.runs import judge_runs
 
-Check = Callable[[Backend, Monitor], str | None]
+ContractCheck = Callable[[Backend, Monitor], str | None]
 
 _X = 3 * np.arange(1, 65, dtype=np.int32)
 _CONTENTS = {"x": _X, "managed": _X[::-1] / np.float32(2), "pinned": _X[8:16], "total": _X.sum(dtype=np.int32)}
@@ -38,9 +39,9 @@ def _built(name: str, backend: Backend, monitor: Monitor) -> Build:
 
 def runs_a_kernel(backend: Backend, monitor: Monitor) -> str | None:
     run = _built("probe.cu", backend, monitor).run(Conditions(), Invocation(), monitor)
-    if problem := shortcoming(run) or misbehaviour(run):
+    if problem := unusable(run):
         return f"a test program {problem}"
-    recorded = [[data.tobytes() for _, data in each.deliveries] for each in run.allocations]
+    recorded = [[data.tobytes() for _, data in each.host_copies] for each in run.allocations]
     return (
         None
         if recorded == [[bytes(range(64))[::-1]]]
@@ -50,7 +51,7 @@ def runs_a_kernel(backend: Backend, monitor: Monitor) -> str | None:
 
 def records_every_kind_of_memory(backend: Backend, monitor: Monitor) -> str | None:
     run = _built("contract.cu", backend, monitor).run(Conditions(), Invocation(), monitor)
-    if problem := shortcoming(run) or misbehaviour(run):
+    if problem := unusable(run):
         return f"the program {problem}"
     found = {each.name: each for each in run.allocations if each.contents is not None}
     for name, values in _CONTENTS.items():
@@ -59,7 +60,7 @@ def records_every_kind_of_memory(backend: Backend, monitor: Monitor) -> str | No
             or np.asarray(found[name].contents).tobytes() != values.astype(f"{values.dtype.kind}4").tobytes()
         ):
             return f"{name} is not recorded with its values. The buffers are: {', '.join(found)}"
-    if [(offset, data.tobytes()) for offset, data in found["x"].deliveries] != [
+    if [(offset, data.tobytes()) for offset, data in found["x"].host_copies] != [
         (0, _X.tobytes()),
         (32, _X[8:16].tobytes()),
     ]:
@@ -72,16 +73,14 @@ def records_every_kind_of_memory(backend: Backend, monitor: Monitor) -> str | No
 
 def reports_faults_that_the_program_ignores(backend: Backend, monitor: Monitor) -> str | None:
     build = _built("contract.cu", backend, monitor)
-    overrun, launch = (
-        misbehaviour(build.run(Conditions(), Invocation([each]), monitor)) for each in ("overrun", "launch")
-    )
-    if overrun != "wrote past the end of x":
+    overrun, launch = (failure(build.run(Conditions(), Invocation([each]), monitor)) for each in ("overrun", "launch"))
+    if overrun != Code.BUFFER_OVERRUN(buffer="x"):
         return f"a write past the end of a buffer gave: {overrun}"
     return None if launch else "a launch with too many threads went unnoticed"
 
 
 def times_kernels_on_restored_inputs(backend: Backend, monitor: Monitor) -> str | None:
-    run = runs.run_timed(_built("contract.cu", backend, monitor), 32, Invocation(), monitor)
+    run = trials.run_timed(_built("contract.cu", backend, monitor), 32, Invocation(), monitor)
     timed = {each.kernel: each for each in summarise(run.times, backend.dialect, "") if each.median_ms > 0}
     if timed.keys() != {"scale", "add_up"}:
         return f"of scale and add_up, these were timed: {', '.join(timed) or 'none'}"
@@ -90,16 +89,14 @@ def times_kernels_on_restored_inputs(backend: Backend, monitor: Monitor) -> str 
 
 def agrees_with_the_engine(backend: Backend, monitor: Monitor) -> str | None:
     """The hardware is the reference here, and the engine is on trial."""
-    _, reference = runs.run_original(_parsed("engine.cu"), _built("engine.cu", backend, monitor), Invocation(), monitor)
-    run = _built("engine.cu", backend_for("cuda"), monitor).run(Conditions(), Invocation(), monitor)
-    judgement = judge(reference, [run], Tolerance())
-    return (
-        None
-        if judgement.verdict in {"identical", "close"}
-        else f"the engine is {judgement.verdict}: {judgement.reason}"
+    _, reference = trials.run_original(
+        _parsed("engine.cu"), _built("engine.cu", backend, monitor), Invocation(), monitor
     )
+    run = _built("engine.cu", backend_for("cuda"), monitor).run(Conditions(), Invocation(), monitor)
+    judgement = judge_runs(reference, [run], Tolerance())
+    return None if judgement.passes else f"the engine is {judgement.verdict}: {judgement.reason}"
 
 
-def checks_for(backend: Backend) -> list[Check]:
+def checks_for(backend: Backend) -> list[ContractCheck]:
     common = [records_every_kind_of_memory, reports_faults_that_the_program_ignores, times_kernels_on_restored_inputs]
     return [*common, *[agrees_with_the_engine] * ((backend.device.kind, backend.dialect) == ("nvidia", "cuda"))]

@@ -59,7 +59,7 @@ def _missing(toolchain: Toolchain | None) -> str | None:
     return f"needs {toolchain.title} ({terms}), which first use or `porting-kit setup` fetches"
 
 
-def _tried(check: contract.Check, backend: Backend, monitor: Monitor) -> str | None:
+def _tried(check: contract.ContractCheck, backend: Backend, monitor: Monitor) -> str | None:
     try:
         return check(backend, monitor)
     except PortingError as error:

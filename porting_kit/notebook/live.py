@@ -41,7 +41,7 @@ class CellOutput:
 
     def offer_widget(self) -> None:
         """For front ends that lack the JupyterLab plugin."""
-        if self.attempt.findings and hasattr(self._shell, "kernel"):
+        if self.attempt.results and hasattr(self._shell, "kernel"):
             widget.offer(self._shell, self.attempt.bundle(), self._report.draw)
 
     def _on_progress(self, progress: Progress) -> None:

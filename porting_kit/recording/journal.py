@@ -4,6 +4,7 @@ import json
 import signal
 import struct
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -30,6 +31,21 @@ _SIGNAL_HINTS = {
     signal.SIGILL: "undefined behaviour, such as a function that ends without its return",
     signal.SIGTRAP: "undefined behaviour, such as a function that ends without its return",
 }
+
+
+class Observation(StrEnum):
+    """What the recorder saw a program do. Each value is a topic of `observe` in native/recorder.h."""
+
+    CLOCK = "clock"
+    KERNEL_CLOCK = "kernel-clock"
+    DEVICE_PROPERTIES = "device"
+    PARTIAL_LINES = "device-fragments"  # a kernel printed a part of a line
+    HOST_POINTER = "host-pointer"  # a kernel was given one
+    LIBRARY_CALL = "library-call"
+    ABSENT_LANES = "mask-names-absent-lanes"
+    OUT_OF_MEMORY = "out-of-memory"
+    SYCL_BUFFER = "sycl-buffer"
+    TRAP = "trap"
 
 
 @dataclass(frozen=True)
@@ -61,7 +77,7 @@ class Allocation:
     overrun: bool = False
     used_too_early: bool = False
     known: int = 0
-    deliveries: list[tuple[int, Bytes]] = field(default_factory=list)
+    host_copies: list[tuple[int, Bytes]] = field(default_factory=list)
     fetches: set[tuple[int, int]] = field(default_factory=set)  # offsets and sizes that a library may have read itself
     bindings: list[tuple[str, int, int]] = field(default_factory=list)
     flat_launches: list[FlatLaunch] = field(default_factory=list)
@@ -71,8 +87,8 @@ class Allocation:
 
     def without_own_fetches(self, original: "Allocation | None") -> "Allocation":
         """What a library reads for itself is no result. Where the original reads the same, it may be one."""
-        own = self.fetches - {(at, len(data)) for at, data in (original.deliveries if original else ())}
-        return replace(self, deliveries=[(at, data) for at, data in self.deliveries if (at, len(data)) not in own])
+        own = self.fetches - {(at, len(data)) for at, data in (original.host_copies if original else ())}
+        return replace(self, host_copies=[(at, data) for at, data in self.host_copies if (at, len(data)) not in own])
 
     @property
     def is_workspace(self) -> bool:
@@ -124,7 +140,7 @@ class Run:
     read_stdin: bool = False
     ended: bool = False
     device_output: list[str] = field(default_factory=list)
-    mentions: set[str] = field(default_factory=set)
+    observations: set[Observation] = field(default_factory=set)
     launched: dict[str, tuple[int, int]] = field(default_factory=dict)
     allocations: list[Allocation] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
@@ -133,7 +149,7 @@ class Run:
     costs: dict[CostKind, Cost] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
     paths: dict[str, str] = field(default_factory=dict)  # on the engine: by kernel, why it ran on fibers, or ""
-    places: list[str] = field(default_factory=list)  # printed, and from __FILE__ and __LINE__
+    standard_tuples: bool = False  # in place of Thrust's; see compare/tuples.py
     draws: list[Draw] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)  # library calls, for an invalid argument
     for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
@@ -178,7 +194,9 @@ class Run:
 
 
 def _host_pointer_hint(run: Run) -> str:
-    return ". A kernel was given a pointer to host memory, which it cannot use" * ("host-pointer" in run.mentions)
+    return ". A kernel was given a pointer to host memory, which it cannot use" * (
+        Observation.HOST_POINTER in run.observations
+    )
 
 
 def read_run(folder: Path, conditions: Conditions, outcome: Outcome, timeout: float | None) -> Run:
@@ -213,9 +231,9 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             allocation = run.allocations[entry["allocation"]]
             allocation.contents = data[entry["at"] : entry["at"] + allocation.size]
             allocation.overrun, allocation.known = bool(entry["overrun"]), len(run.allocations)
-        case "deliver":
-            delivered = data[entry["at"] : entry["at"] + entry["bytes"]]
-            run.allocations[entry["allocation"]].deliveries.append((entry["offset"], delivered))
+        case "host-copy":
+            copied = data[entry["at"] : entry["at"] + entry["bytes"]]
+            run.allocations[entry["allocation"]].host_copies.append((entry["offset"], copied))
         case "fetch":
             run.allocations[entry["allocation"]].fetches.add((entry["offset"], entry["bytes"]))
         case "bind":
@@ -246,15 +264,15 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
         case "trap":
             hint = _host_pointer_hint(run) if entry["error"] == _ILLEGAL_ADDRESS else ""
             run.faults.insert(0, f"has a kernel, {kernel_name(entry['kernel'])}, that {entry['what']}{hint}")
-            run.mentions.add("trap")
+            run.observations.add(Observation.TRAP)
         case "launch":
             run.launched[kernel_name(entry["kernel"])] = entry["threads"], entry["shared"]
         case "path":
             run.paths[kernel_name(entry["kernel"])] = entry["why"] or run.paths.get(kernel_name(entry["kernel"]), "")
         case "unrecorded":
             run.gaps.append(entry["what"])
-        case "mention":
-            run.mentions.add(entry["topic"])
+        case "observation":
+            run.observations.add(Observation(entry["topic"]))
         case "device":
             run.device = entry["name"].strip()
         case "device-output":

@@ -12,7 +12,7 @@ from porting_kit.engine.compiling import RocmCompiler
 from porting_kit.engine.targets import Target
 from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.monitor import Monitor
-from porting_kit.resources.compiled import Compiled, Instruction, Usage, named, readable
+from porting_kit.resources.compiled import AssemblyLine, Compiled, Usage, named, readable
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import rocm
 from porting_kit.toolchains.cache import cached
@@ -62,7 +62,7 @@ def _usages(log: str) -> Iterator[Usage]:
             )
 
 
-def _instructions(listing: str, sources: Sources, monitor: Monitor) -> Iterator[Instruction]:
+def _instructions(listing: str, sources: Sources, monitor: Monitor) -> Iterator[AssemblyLine]:
     """Code from AMD's headers gets the user's line that it was inlined at, or else the last one."""
     own, functions = (
         {file.name for file in sources.files},
@@ -74,13 +74,13 @@ def _instructions(listing: str, sources: Sources, monitor: Monitor) -> Iterator[
         text = line.partition(";")[0].strip()
         if text[:-1] in names:
             place, inside = ("", 0), True
-            yield Instruction(f"<{names[text[:-1]]}>:")
+            yield AssemblyLine(f"<{names[text[:-1]]}>:")
         elif text.startswith((".Lfunc_end", ".section")):
             inside = False
         elif text.startswith(".loc"):
             places = ((posixpath.normpath(file), int(number)) for file, number in _PLACE.findall(line))
             place = next((each for each in places if each[0] in own and each[1]), place)
         elif inside and text.startswith(".LBB"):
-            yield Instruction(text)
+            yield AssemblyLine(text)
         elif inside and text[:1].isalpha():
-            yield Instruction(f"    {text}", *place)
+            yield AssemblyLine(f"    {text}", *place)

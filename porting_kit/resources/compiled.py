@@ -36,7 +36,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Instruction:
+class AssemblyLine:
     """A line of assembly, and the source line that it came from. `line` is 0 if it has none."""
 
     text: str
@@ -54,7 +54,7 @@ class Compiled:
     status: Literal["compiled", "refused", "not compiled"]
     message: str = ""
     kernels: tuple[Usage, ...] = ()
-    assembly: tuple[Instruction, ...] = ()
+    assembly: tuple[AssemblyLine, ...] = ()
 
     def as_launched(self, launched: Mapping[str, tuple[int, int]]) -> "Compiled":
         def one(usage: Usage) -> Usage:

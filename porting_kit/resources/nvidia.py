@@ -9,7 +9,7 @@ from porting_kit.backends import vendor
 from porting_kit.backends.nvidia import find_nvcc
 from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.monitor import Monitor
-from porting_kit.resources.compiled import Compiled, Instruction, Usage, named
+from porting_kit.resources.compiled import AssemblyLine, Compiled, Usage, named
 from porting_kit.source.files import Sources
 from porting_kit.toolchains.cache import cached, digest_of
 from porting_kit.toolchains.compiler import run_tool, tool_log
@@ -71,7 +71,7 @@ def compile_for(sources: Sources, architecture: str, monitor: Monitor) -> Compil
     return Compiled(architecture, "cuda", title, "compiled", "", named(usages, monitor), tuple(assembly))
 
 
-def _instructions(ptx: str, cwd: str, sources: Sources) -> Iterator[Instruction]:
+def _instructions(ptx: str, cwd: str, sources: Sources) -> Iterator[AssemblyLine]:
     """Code from NVIDIA's headers keeps the line of the user's that it was inlined at."""
     own = {file.name for file in sources.files}
     paths = {
@@ -87,4 +87,4 @@ def _instructions(ptx: str, cwd: str, sources: Sources) -> Iterator[Instruction]
             file, line = next((each for each in places if each[0] in own), (file, line))
         elif text.strip() and not text.lstrip().startswith("//"):
             file, line = (file, line) if text[0] in "\t $" else ("", 0)
-            yield Instruction(text.expandtabs(4).rstrip(), file, line)
+            yield AssemblyLine(text.expandtabs(4).rstrip(), file, line)

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 
-from porting_kit import outputs
+from porting_kit import output_files
 from porting_kit.source.files import SourceFile, Sources, absolute
 from porting_kit.translate import cmake
 from porting_kit.translate.port import Port
@@ -27,13 +27,13 @@ def on_disk(sources: Sources) -> list[Path]:
 def save(port: Port, original: Sources, main: Path, force: bool, other_inputs: Sequence[Path] = ()) -> None:
     """The other files keep their paths from `main`, unless those lead out of its folder. A stream gets `main` alone."""
     sources = port.sources
-    stays_in_place = outputs.is_stream(main) or (
+    stays_in_place = output_files.is_stream(main) or (
         os.path.realpath(main.parent) == os.path.realpath(original.home)
         and not any(map(_is_outside, changed_files(port, original)))
     )
     files = sources.files if stays_in_place else _self_contained(sources)
     planned = [(main, files[0])]
-    if not outputs.is_stream(main):
+    if not output_files.is_stream(main):
         planned += [(main.parent / file.name, file) for file in files[1:]]
     _write(planned, _owner(port, original, main), original, force, other_inputs)
 
@@ -61,11 +61,11 @@ def _write(
 ) -> None:
     # A port that lies beside its CUDA uses the untranslated files where they are.
     wanted = [
-        outputs.Output(path, owner, file.text.encode(errors="surrogateescape"), shareable=index > 0)
+        output_files.OutputFile(path, owner, file.text.encode(errors="surrogateescape"), shareable=index > 0)
         for index, (path, file) in enumerate(planned)
-        if not (file in original.files[1:] and outputs.is_among(path, [absolute(original.home / file.name)]))
+        if not (file in original.files[1:] and output_files.is_among(path, [absolute(original.home / file.name)]))
     ]
-    outputs.write(wanted, outputs.Inputs([*on_disk(original), *other_inputs]), force)
+    output_files.write(wanted, output_files.Inputs([*on_disk(original), *other_inputs]), force)
 
 
 def _is_outside(name: str) -> bool:

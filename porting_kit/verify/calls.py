@@ -11,10 +11,6 @@ import numpy as np
 from porting_kit.backends.base import Invocation, LoneKernel
 from porting_kit.compare.answers import Answer, WrongType, cast
 from porting_kit.compare.elements import NUMBER_TYPES
-from porting_kit.compare.judge import Judgement
-from porting_kit.compare.opinions import judge_answers
-from porting_kit.compare.reference import Reference
-from porting_kit.compare.verdicts import Tolerance
 from porting_kit.errors import InputError
 from porting_kit.recording.layout import SIGNATURE_KERNEL, DeviceCode
 from porting_kit.source.files import Sources
@@ -128,11 +124,7 @@ class KernelCall:
                 raise self._error(index, str(mismatch)) from None
         return Invocation(timeout=timeout, files=files)
 
-    def opinion(self, function: Callable[..., Any], reference: Reference, tolerance: Tolerance) -> Judgement:
-        """Holds the original's results against those of `function`."""
-        return judge_answers(reference, None if reference.doubt(tolerance) else self._ask(function), tolerance)
-
-    def _ask(self, function: Callable[..., Any]) -> dict[str, Answer]:
+    def answers_of(self, function: Callable[..., Any]) -> dict[str, Answer]:
         arrays = self.arrays
         copies = {first: Stores(np.array(self.values[first])) for first in sorted(set(arrays.values()))}
         watched = {first: copy.watched() for first, copy in copies.items()}

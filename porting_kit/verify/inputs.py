@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from porting_kit.outputs import Inputs
+from porting_kit.output_files import Inputs
 from porting_kit.source import project
 from porting_kit.source.files import Sources
 from porting_kit.translate.saving import on_disk

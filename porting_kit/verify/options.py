@@ -13,7 +13,7 @@ from porting_kit import resources, settings
 from porting_kit.backends import choice
 from porting_kit.backends.base import DEFAULT_TIMEOUT
 from porting_kit.compare.timings import EVERY_KERNEL, Work
-from porting_kit.compare.verdicts import Tolerance
+from porting_kit.compare.tolerance import Tolerance
 from porting_kit.errors import InputError
 from porting_kit.source import files, project
 from porting_kit.source.constants import operands

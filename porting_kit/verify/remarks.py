@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 
 from porting_kit.backends.base import Invocation
-from porting_kit.compare.reference import Reference
+from porting_kit.recording.journal import Observation
+from porting_kit.verdict.reference import Reference
 from porting_kit.verify.subject import Subject
 
 
 def on_original(subject: Subject, reference: Reference, invocation: Invocation) -> Iterator[str]:
     run = reference.run
-    if "mask-names-absent-lanes" in run.mentions:
+    if Observation.ABSENT_LANES in run.observations:
         yield "A warp function's mask names lanes that never call it. On a GPU that may hang."
     if supplied := subject.parsed.sources.supplied:
         yield f"{', '.join(supplied)} not found, so the kit's own stand-ins were used. Give -I for the real ones."
     ran = {name.partition("<")[0] for name in run.launched}
     idle = sorted({each.name for each in subject.parsed.functions if each.is_kernel and each.compiled} - ran)
-    if idle and (ran or "library-call" in run.mentions) and not subject.link_flags:
+    if idle and (ran or Observation.LIBRARY_CALL in run.observations) and not subject.link_flags:
         yield f"The verdicts say nothing of kernels that were never launched: {', '.join(idle)}."
     if run.refused:
         yield f"In the original, {run.refusals()}. The verdicts say nothing of what that would have computed."

@@ -1,6 +1,7 @@
 """The original's runs as a file, so that a reference from a real GPU can be used where there is none.
 
-It is a zip archive: `run.json`, and each distinct run of bytes under its SHA-256. Nothing in it is ever executed.
+It is a zip archive: `run.json` (see saved_schema.py), and each distinct run of bytes under its SHA-256.
+Nothing in it is ever executed.
 """
 
 import contextlib
@@ -12,20 +13,23 @@ import zipfile
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 
-from porting_kit import outputs, settings
+from porting_kit import output_files, settings
 from porting_kit.backends.base import Invocation
-from porting_kit.compare.findings import Platform
 from porting_kit.errors import InputError
 from porting_kit.recording.journal import Run
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import cache
+from porting_kit.verdict.reference import OriginalRuns, SourceFacts
+from porting_kit.verify import saved_schema as schema
 from porting_kit.verify.data import named_absolutely
-from porting_kit.verify.runs import OriginalRuns
+from porting_kit.verify.platform import Platform
+
+T = TypeVar("T")
 
 FORMAT_VERSION = 1
 
@@ -48,11 +52,6 @@ class SavedRun:
     timed: Run | None = None
 
 
-@dataclass(frozen=True)
-class _Version:
-    format: int
-
-
 def of(sources: Sources, invocation: Invocation, platform: Platform, runs: OriginalRuns, timed: Run | None) -> SavedRun:
     digests = _source_digest(sources), _input_digest(sources, invocation)
     return SavedRun(
@@ -60,12 +59,12 @@ def of(sources: Sources, invocation: Invocation, platform: Platform, runs: Origi
     )
 
 
-def output(given: str | os.PathLike[str], sources: Sources) -> outputs.Output:
-    path = outputs.file_path(given, f"{Path(sources.main.name).stem}.run")
-    return outputs.Output(path, "a saved run", is_ours=_is_saved_run)
+def output(given: str | os.PathLike[str], sources: Sources) -> output_files.OutputFile:
+    path = output_files.file_path(given, f"{Path(sources.main.name).stem}.run")
+    return output_files.OutputFile(path, "a saved run", is_ours=_is_saved_run)
 
 
-def write(saved: SavedRun, target: outputs.Output, inputs: outputs.Inputs, force: bool) -> None:
+def write(saved: SavedRun, target: output_files.OutputFile, inputs: output_files.Inputs, force: bool) -> None:
     with cache.scratch() as folder:
         with zipfile.ZipFile(folder / "run", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
@@ -74,8 +73,8 @@ def write(saved: SavedRun, target: outputs.Output, inputs: outputs.Inputs, force
                     archive.writestr(name, array.data)
                 return name
 
-            archive.writestr(_INDEX, msgspec.json.encode(saved, enc_hook=store, order="deterministic"))
-        outputs.write([replace(target, contents=folder / "run")], inputs, force)
+            archive.writestr(_INDEX, msgspec.json.encode(_stored(saved), enc_hook=store, order="deterministic"))
+        output_files.write([replace(target, contents=folder / "run")], inputs, force)
 
 
 def _is_saved_run(path: Path) -> bool:
@@ -118,7 +117,7 @@ def _decode(archive: zipfile.ZipFile, path: Path) -> tuple[SavedRun, list[str]]:
     ):
         raise InputError(f"{path} unpacks to more than four times PORTING_KIT_RECORD_MB")
     index = archive.read(_INDEX)
-    if (version := msgspec.json.decode(index, type=_Version).format) != FORMAT_VERSION:
+    if (version := msgspec.json.decode(index, type=schema.Version).format) != FORMAT_VERSION:
         raise InputError(
             f"{path} has format {version}, and this release reads format {FORMAT_VERSION}. Update porting-kit"
         )
@@ -135,12 +134,38 @@ def _decode(archive: zipfile.ZipFile, path: Path) -> tuple[SavedRun, list[str]]:
                 raise ValueError("a buffer does not match its digest")
         return unpacked[name]
 
-    saved = msgspec.json.decode(index, type=SavedRun, dec_hook=fetch)
-    for run in (saved.runs.base, *saved.runs.varied, *saved.runs.disguised):
+    saved = _restored(msgspec.json.decode(index, type=schema.Index, dec_hook=fetch))
+    for run in (saved.runs.base, *saved.runs.varied, *saved.runs.perturbed):
         whole = run.ended and not run.gaps and not run.faults
         if whole and any(each.contents is None or len(each.contents) != each.size for each in run.allocations):
             raise ValueError("a buffer has the wrong size")
     return saved, list(unpacked)
+
+
+def _stored(saved: SavedRun) -> schema.Index:
+    index, facts = _converted(saved, schema.Index), saved.runs.facts
+    base = index.runs.base
+    base.places = list(facts.printed_places)
+    flags = {schema.NEED_NOT_LAUNCH: facts.need_not_launch, schema.READS_LIBRARY_VERSION: facts.reads_library_version}
+    base.observations |= {name for name, holds in flags.items() if holds}
+    return index
+
+
+def _restored(index: schema.Index) -> SavedRun:
+    base = index.runs.base
+    facts = SourceFacts(
+        tuple(base.places),
+        schema.READS_LIBRARY_VERSION in base.observations,
+        schema.NEED_NOT_LAUNCH in base.observations,
+    )
+    base.observations -= {schema.NEED_NOT_LAUNCH, schema.READS_LIBRARY_VERSION}
+    saved = _converted(index, SavedRun)
+    return replace(saved, runs=replace(saved.runs, facts=facts))
+
+
+def _converted(record: object, kind: type[T]) -> T:
+    """Attribute by attribute. Buffers are shared, not copied."""
+    return msgspec.convert(record, kind, from_attributes=True, dec_hook=lambda _, buffer: buffer)
 
 
 def _source_digest(sources: Sources) -> str:

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from porting_kit.backends.base import Invocation, LoneKernel
-from porting_kit.compare.judge import Judgement
-from porting_kit.compare.reference import Reference
-from porting_kit.compare.verdicts import Tolerance
+from porting_kit.compare.answers import Answer
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.constants import Constant
 from porting_kit.source.files import Sources
@@ -19,7 +17,7 @@ class Subject:
     """`complete` makes a runnable program of any dialect's sources.
 
     `invocation` may look at the original's types, and raise InputError. `not_runnable` says why there is only
-    something to compile. `opinion` is a further judgement of the original.
+    something to compile. `oracle` asks a function of the user's what each buffer should hold.
     """
 
     parsed: Parsed
@@ -29,7 +27,7 @@ class Subject:
     lone_kernel: Callable[[Sources], LoneKernel | None] = lambda _: None
     link_flags: tuple[str, ...] = ()
     not_runnable: str | None = None
-    opinion: Callable[[Reference, Tolerance], Judgement] | None = None
+    oracle: Callable[[], dict[str, Answer]] | None = None
     suggested_calls: str = ""
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
     args: tuple[str, ...] = ()

@@ -11,11 +11,11 @@ from dataclasses import replace
 from typing import Any
 
 from porting_kit.backends import choice
-from porting_kit.compare.findings import Findings
 from porting_kit.errors import BuildError, InputError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.verify import hardware, watching
 from porting_kit.verify.progress_bars import ProgressBars
+from porting_kit.verify.results import Results
 
 Point = dict[str, Any]
 Row = dict[str, Any]
@@ -61,7 +61,7 @@ def sweep(
     devices: Sequence[choice.Devices | None],
     dialects: Sequence[str],
     cluster: Any,
-    verify: Callable[[Point, choice.Devices | None], Findings],
+    verify: Callable[[Point, choice.Devices | None], Results],
 ) -> list[Row]:
     """Points run one at a time, so that none disturbs another's times; or one at a time on each worker of a cluster."""
     watcher, stop, workers = watching.current(), threading.Event(), queue.SimpleQueue[int]()
@@ -99,18 +99,18 @@ def sweep(
     return [row for future in futures for row in future.result()]
 
 
-def _rows(found: Findings) -> Iterator[Row]:
+def _rows(found: Results) -> Iterator[Row]:
     """A time counts only if its result is right."""
     doubt = (
         found.reference.doubt(found.tolerance) if found.reference else found.build_errors.get("cuda", "it did not run")
     )
-    opinion = found.judgements.get("numpy")
-    if doubt or (opinion and opinion.verdict not in {"identical", "close"}):
+    oracle = found.judgements.get("numpy")
+    if doubt or (oracle and not oracle.passes):
         yield {
             "dialect": "cuda",
             "device": found.platforms["cuda"].device,
             "verdict": "invalid",
-            "reason": doubt or (opinion and opinion.reason),
+            "reason": str(doubt or (oracle and oracle.reason)),
         }
         return
     for dialect, platform in found.platforms.items():
@@ -126,4 +126,4 @@ def _rows(found: Findings) -> Iterator[Row]:
             row | {name: getattr(each, name) for name in ("kernel", *FIGURES)} | {"reason": ""} for each in times
         )
         if not times:
-            yield row | {"reason": judgement.reason if judgement and not right else "no kernel was timed"}
+            yield row | {"reason": str(judgement.reason) if judgement and not right else "no kernel was timed"}

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from porting_kit.compare import timings
-from porting_kit.compare.findings import Platform
 from porting_kit.recording.journal import Run
+from porting_kit.verify.platform import Platform
 
 # One process may be faster than the next throughout, so a difference has to hold in this many more of each.
 _CONFIRMATIONS = 2

@@ -7,9 +7,9 @@ from contextvars import ContextVar
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, TaskID, TimeRemainingColumn
 
-from porting_kit.compare.findings import Findings
 from porting_kit.monitor import Monitor, Progress
 from porting_kit.verify.progress_bars import ProgressBars
+from porting_kit.verify.results import Results
 
 
 class Watcher:
@@ -18,7 +18,7 @@ class Watcher:
     def __init__(self) -> None:
         self.console = Console(stderr=True, highlight=False, soft_wrap=True)
 
-    def show(self, findings: Findings) -> None:
+    def show(self, results: Results) -> None:
         """Called with each step forward, from any thread."""
 
     @contextlib.contextmanager

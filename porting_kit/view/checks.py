@@ -5,8 +5,8 @@ from dataclasses import asdict, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from porting_kit.checks.checker import CheckResult
 from porting_kit.checks.faults import Fault
-from porting_kit.checks.running import Checkup
 from porting_kit.checks.traffic import Traffic
 from porting_kit.source.files import Sources
 from porting_kit.view import html
@@ -21,53 +21,53 @@ FORMAT_VERSION = 1
 class Check:
     """Made by `Program.check`. In a notebook it shows its findings, and the counts beside the code."""
 
-    def __init__(self, checkup: Checkup, sources: Sources) -> None:
-        self._checkup, self._sources = checkup, sources
+    def __init__(self, check_result: CheckResult, sources: Sources) -> None:
+        self._check_result, self._sources = check_result, sources
 
     @property
     def ok(self) -> bool:
         """Whether the program ran to its end with nothing found."""
-        return not self._checkup.faults and not self._checkup.unfinished
+        return not self._check_result.faults and not self._check_result.unfinished
 
     @cached_property
     def findings(self) -> "pd.DataFrame":
-        return findings_frame([self._checkup])
+        return findings_frame([self._check_result])
 
     @cached_property
     def traffic(self) -> "pd.DataFrame":
-        return traffic_frame([self._checkup])
+        return traffic_frame([self._check_result])
 
     def to_dict(self) -> dict[str, Any]:
-        return plain({"format": FORMAT_VERSION, "ok": self.ok, **stored([self._checkup])})  # type: ignore[no-any-return]
+        return plain({"format": FORMAT_VERSION, "ok": self.ok, **stored([self._check_result])})  # type: ignore[no-any-return]
 
     def _repr_html_(self) -> str:
-        files = {self._checkup.dialect: [{"name": each.name, "code": each.text} for each in self._sources.files]}
+        files = {self._check_result.dialect: [{"name": each.name, "code": each.text} for each in self._sources.files]}
         return html.check(self.to_dict() | {"files": plain(files)})
 
     def __repr__(self) -> str:
-        return "\n".join([*map(str, self._checkup.faults), summary(self._checkup)])
+        return "\n".join([*map(str, self._check_result.faults), summary(self._check_result)])
 
 
-def summary(checkup: Checkup) -> str:
-    count = len(checkup.faults)
+def summary(check_result: CheckResult) -> str:
+    count = len(check_result.faults)
     found = f"{count} finding{'s' * (count != 1)}" if count else "Nothing found"
-    if checkup.unfinished:
-        return f"{found}, but the check is not whole: {checkup.unfinished}"
-    unseen = ". What library calls read and write is not checked" * checkup.calls_libraries
-    return f"{found} in {', '.join(checkup.kernels) or 'the host code'}, with these inputs{unseen}"
+    if check_result.unfinished:
+        return f"{found}, but the check is not whole: {check_result.unfinished}"
+    unseen = ". What library calls read and write is not checked" * check_result.calls_libraries
+    return f"{found} in {', '.join(check_result.kernels) or 'the host code'}, with these inputs{unseen}"
 
 
-def stored(checkups: Iterable[Checkup]) -> dict[str, Any]:
+def stored(check_results: Iterable[CheckResult]) -> dict[str, Any]:
     return {
-        "checked": {each.dialect: summary(each) for each in checkups},
-        "findings": [{"dialect": each.dialect} | asdict(row) for each in checkups for row in each.faults],
-        "traffic": [{"dialect": each.dialect} | asdict(row) for each in checkups for row in each.traffic],
+        "checked": {each.dialect: summary(each) for each in check_results},
+        "findings": [{"dialect": each.dialect} | asdict(row) for each in check_results for row in each.faults],
+        "traffic": [{"dialect": each.dialect} | asdict(row) for each in check_results for row in each.traffic],
     }
 
 
-def findings_frame(checkups: Iterable[Checkup]) -> "pd.DataFrame":
-    return frame(stored(checkups)["findings"], ["dialect", *(each.name for each in fields(Fault))])
+def findings_frame(check_results: Iterable[CheckResult]) -> "pd.DataFrame":
+    return frame(stored(check_results)["findings"], ["dialect", *(each.name for each in fields(Fault))])
 
 
-def traffic_frame(checkups: Iterable[Checkup]) -> "pd.DataFrame":
-    return frame(stored(checkups)["traffic"], ["dialect", *(each.name for each in fields(Traffic))])
+def traffic_frame(check_results: Iterable[CheckResult]) -> "pd.DataFrame":
+    return frame(stored(check_results)["traffic"], ["dialect", *(each.name for each in fields(Traffic))])

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from porting_kit.compare.findings import Findings
 from porting_kit.resources.compiled import Compiled
+from porting_kit.verify.results import Results
 
 _MOST_INSTRUCTIONS = 3000
 _VENDORS = {"cuda": "NVIDIA", "hip": "AMD"}
@@ -32,7 +32,7 @@ def stored(results: Sequence[Compiled]) -> list[dict[str, Any]]:
     return found
 
 
-def listing(result: Compiled, found: Findings) -> str:
+def listing(result: Compiled, found: Results) -> str:
     """The assembly, with each source line as a comment above what it became."""
     sources = found.sources if result.dialect == "cuda" else found.ports[result.dialect].sources
     texts, lines, place = {file.name: file.text.split("\n") for file in sources.files}, [], ("", 0)
@@ -46,7 +46,7 @@ def listing(result: Compiled, found: Findings) -> str:
     return "\n".join(lines)
 
 
-def evidence(found: Findings, dialect: str) -> str:
+def evidence(found: Results, dialect: str) -> str:
     """What a verdict rests on, so that having compiled for a GPU is never taken for having run on one."""
     platform = found.platforms[dialect]
     on_cpu = "the CPU" if dialect == "sycl" else "the CPU engine"

@@ -4,21 +4,21 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-from porting_kit.compare.evidence import MOST_MAPS, map_buffer
-from porting_kit.compare.findings import Findings
-from porting_kit.compare.verdicts import rank
 from porting_kit.errors import InputError
+from porting_kit.verdict.difference_maps import MOST_MAPS, map_buffer
+from porting_kit.verdict.levels import rank
+from porting_kit.verify.results import Results
 
 
 def error_map(
-    findings: Findings, dialect: str, buffer: str, columns: int | None = None, window: Sequence[int] | None = None
+    results: Results, dialect: str, buffer: str, columns: int | None = None, window: Sequence[int] | None = None
 ) -> dict[str, Any]:
     """Where a buffer differs from the original's. `columns` lays it out, 0 in one row, and `window` zooms in."""
-    judgement = findings.judgements.get(dialect)
+    judgement = results.judgements.get(dialect)
     if judgement is None:
-        judged = ", ".join(findings.judgements) or "nothing"
+        judged = ", ".join(results.judgements) or "nothing"
         raise InputError(f"there is no verdict on {dialect!r}. There is on: {judged}")
-    if not judgement.buffers or findings.reference is None:
+    if not judgement.buffers or results.reference is None:
         raise InputError(f"no buffer of {dialect} was compared: {judgement.reason}")
     rows = {each.buffer: each for each in judgement.buffers}
     if buffer not in rows:
@@ -27,15 +27,15 @@ def error_map(
         raise InputError(f"{buffer} cannot be mapped: {rows[buffer].detail}")
     if columns is None and window is None and buffer in judgement.maps:
         return {"dialect": dialect} | copy.deepcopy(judgement.maps[buffer])
-    return {"dialect": dialect} | map_buffer(judgement, findings.reference, findings.shapes, buffer, columns, window)
+    return {"dialect": dialect} | map_buffer(judgement, results.reference, results.shapes, buffer, columns, window)
 
 
-def stored_maps(findings: Findings) -> list[dict[str, Any]]:
+def stored_maps(results: Results) -> list[dict[str, Any]]:
     """The few that a report carries, the worst verdicts first."""
     rows = [
         (-rank(row.verdict), dialect == "numpy", place, dialect, row.buffer)
-        for dialect, judgement in findings.judgements.items()
+        for dialect, judgement in results.judgements.items()
         for place, row in enumerate(judgement.buffers)
         if row.buffer in judgement.maps
     ]
-    return [error_map(findings, dialect, buffer) for *_, dialect, buffer in sorted(rows)[:MOST_MAPS]]
+    return [error_map(results, dialect, buffer) for *_, dialect, buffer in sorted(rows)[:MOST_MAPS]]

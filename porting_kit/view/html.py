@@ -30,7 +30,7 @@ _FOLD_ABOVE = 6
 
 
 @dataclass(frozen=True)
-class Line:
+class PaneLine:
     number: int
     html: Markup
     changed: bool
@@ -38,10 +38,10 @@ class Line:
 
 
 @dataclass
-class Row:
+class AlignedRow:
     """A line of CUDA beside what it became. Lines that a port adds before it go in a row with no CUDA."""
 
-    cells: dict[str, list[Line]] = field(default_factory=dict)
+    cells: dict[str, list[PaneLine]] = field(default_factory=dict)
 
     @property
     def folded(self) -> bool:
@@ -97,11 +97,11 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
-def _rows(data: Data, index: int) -> list[Row]:
+def _rows(data: Data, index: int) -> list[AlignedRow]:
     original = data["files"]["cuda"][index]
     plain = original["code"].removesuffix("\n").split("\n")[:_MOST_LINES]
     # Even rows hold what is added ahead of a line, and odd rows the line itself.
-    rows = [Row({dialect: [] for dialect in data["files"]}) for _ in range(2 * len(plain) + 1)]
+    rows = [AlignedRow({dialect: [] for dialect in data["files"]}) for _ in range(2 * len(plain) + 1)]
     for dialect, files in data["files"].items():
         namesakes = (each for each in files if index == 0 or each["name"] == original["name"])
         file: Data = next(namesakes, {"code": "", "line_map": []})
@@ -119,7 +119,7 @@ def _rows(data: Data, index: int) -> list[Row]:
             reached = max(reached, origin or 0)
             changed = origin is None or text.split() != plain[origin - 1].split()
             row = rows[2 * reached - 1 if origin else 2 * reached]
-            row.cells[dialect].append(Line(number, html, changed and bool(text.strip()), severities.get(origin)))
+            row.cells[dialect].append(PaneLine(number, html, changed and bool(text.strip()), severities.get(origin)))
     if not any(line.html for cell in rows[1].cells.values() for line in cell):
         del rows[1]  # a cell's first line is blank: it stands for the magic's own
     return [row for row in rows if any(row.cells.values())]

@@ -3,15 +3,15 @@
 import functools
 from typing import Any
 
-from porting_kit.compare.findings import Findings
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.translate import merging, why
 from porting_kit.translate.port import LineMap, Port, port_names
+from porting_kit.verify.results import Results
 
 Pane = dict[str, Any]
 
 
-def files(found: Findings) -> dict[str, list[Pane]]:
+def files(found: Results) -> dict[str, list[Pane]]:
     """By dialect. docs/reference.md says what each key holds."""
     original = found.written.get("cuda", found.sources)
     panes = {"cuda": [_pane(*pair) for pair in zip(found.sources.files, original.files, strict=True)]}

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from porting_kit.compare.buffers import BufferResult
-from porting_kit.compare.findings import Findings
-from porting_kit.compare.judge import Judgement
 from porting_kit.compare.timings import Timing
-from porting_kit.compare.verdicts import DEFAULT_TOLERANCES, Verdict
+from porting_kit.compare.tolerance import DEFAULT_TOLERANCES
 from porting_kit.recording.journal import Run
 from porting_kit.resources.compiled import Usage
 from porting_kit.source.notes import Note
+from porting_kit.verdict.buffers import COLUMNS
+from porting_kit.verdict.judgement import Judgement
+from porting_kit.verdict.levels import PASSING, Verdict
+from porting_kit.verify.results import Results
 from porting_kit.view import checks, compiled, diagnostics, differences, html, panes
 from porting_kit.view.plain import frame, plain
 
@@ -35,14 +36,14 @@ SHOWN = weakref.WeakValueDictionary[str, "Report"]()
 class Report:
     """Verdicts, and the evidence for them. In a notebook it shows itself."""
 
-    def __init__(self, findings: Findings) -> None:
-        self._findings = findings
+    def __init__(self, results: Results) -> None:
+        self._results = results
 
     @property
     def ok(self) -> bool:
         """Whether every port is identical or close."""
         verdicts = self.verdicts
-        return verdicts.keys() >= self._findings.ports.keys() and set(verdicts.values()) <= {"identical", "close"}
+        return verdicts.keys() >= self._results.ports.keys() and set(verdicts.values()) <= PASSING
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
@@ -50,15 +51,20 @@ class Report:
 
     @property
     def reasons(self) -> dict[str, str]:
-        return {name: each.reason for name, each in self._judgements.items()}
+        return {name: str(judgement.reason) for name, judgement in self._judgements.items()}
+
+    @property
+    def reason_codes(self) -> dict[str, list[str]]:
+        """What a script should test in place of a reason's wording. The outermost code comes first."""
+        return {name: [code.id for code in judgement.reason.codes] for name, judgement in self._judgements.items()}
 
     @cached_property
     def buffers(self) -> "pd.DataFrame":
-        return frame(self._buffer_rows(), ["dialect", *(each.name for each in fields(BufferResult))])
+        return frame(self._buffer_rows(), ["dialect", *COLUMNS])
 
     @cached_property
     def timings(self) -> "pd.DataFrame":
-        return frame([asdict(each) for each in self._findings.timings], [each.name for each in fields(Timing)])
+        return frame([asdict(each) for each in self._results.timings], [each.name for each in fields(Timing)])
 
     @cached_property
     def notes(self) -> "pd.DataFrame":
@@ -67,39 +73,39 @@ class Report:
     @cached_property
     def findings(self) -> "pd.DataFrame":
         """What `check=True` found in the CUDA and the HIP."""
-        return checks.findings_frame(self._findings.checkups)
+        return checks.findings_frame(self._results.check_results)
 
     @cached_property
     def traffic(self) -> "pd.DataFrame":
-        return checks.traffic_frame(self._findings.checkups)
+        return checks.traffic_frame(self._results.check_results)
 
     @property
     def diagnoses(self) -> dict[str, dict[str, Any]]:
         """Where each port that is different first goes wrong."""
-        return {dialect: asdict(each) for dialect, each in sorted(self._findings.diagnoses.items())}
+        return {dialect: asdict(each) for dialect, each in sorted(self._results.diagnoses.items())}
 
     @cached_property
     def resources(self) -> "pd.DataFrame":
         """What each kernel takes on each architecture of `arch`."""
         kernel, *others = (each.name for each in fields(Usage))
-        return frame(compiled.rows(self._findings.compiled), [kernel, "architecture", *others])
+        return frame(compiled.rows(self._results.compiled), [kernel, "architecture", *others])
 
     @cached_property
     def assembly(self) -> dict[str, str]:
         """PTX, or AMD's assembly, by architecture."""
-        found = self._findings
+        found = self._results
         return {each.architecture: compiled.listing(each, found) for each in found.compiled if each.assembly}
 
     @cached_property
     def arrays(self) -> dict[str, dict[str, NDArray[Any]]]:
         """The last contents of each buffer, read-only, by dialect and by its name in the original."""
-        buffers = self._findings.reference.buffers if self._findings.reference else []
+        buffers = self._results.reference.buffers if self._results.reference else []
         elements = {each.allocation.name: each.element for each in buffers}
         outputs = {"cuda": {each.allocation.name: each.allocation for each in buffers}}
         outputs |= {dialect: each.outputs for dialect, each in self._judgements.items()}
 
         def shaped(name: str, array: NDArray[Any]) -> NDArray[Any]:
-            shape = self._findings.shapes.get(name)
+            shape = self._results.shapes.get(name)
             return array.reshape(shape) if shape is not None and math.prod(shape) == array.size else array
 
         def typed(dialect: str, name: str, contents: NDArray[Any]) -> NDArray[Any]:
@@ -127,21 +133,22 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data, in the format that docs/reference.md describes."""
-        found, reference = self._findings, self._findings.reference
+        found, reference = self._results, self._results.reference
         set_aside = reference.text.set_aside() if reference and reference.text else []
-        rows = sorted(self._buffer_rows(), key=lambda row: row["verdict"] in {"identical", "close"})
+        rows = sorted(self._buffer_rows(), key=lambda row: row["verdict"] in PASSING)
         data = {
             "format": FORMAT_VERSION,
             "ok": self.ok,
             "verdicts": self.verdicts,
             "reasons": self.reasons,
+            "reason_codes": self.reason_codes,
             "activity": found.activity,
             "platforms": {
                 dialect: asdict(each) | {"evidence": compiled.evidence(found, dialect)}
                 for dialect, each in found.platforms.items()
             },
             "diagnoses": self.diagnoses,
-            **checks.stored(found.checkups),
+            **checks.stored(found.check_results),
             "compiled": compiled.stored(found.compiled),
             "resources": compiled.rows(found.compiled)[:_MOST_ROWS],
             "tolerance": asdict(found.tolerance)
@@ -182,29 +189,31 @@ class Report:
 
     def __repr__(self) -> str:
         lines = [f"{name}: {each.verdict}: {each.reason}" for name, each in self._judgements.items()]
-        for name, each in self._findings.diagnoses.items():
+        for name, each in self._results.diagnoses.items():
             lines += [f"{name}: {text}" for text in (each.text, *each.hints) if text]
-        lines += [str(fault) for each in self._findings.checkups for fault in each.faults]
-        return "\n".join([*lines, *(f"{name}: {doing}" for name, doing in self._findings.activity.items())])
+        lines += [str(fault) for each in self._results.check_results for fault in each.faults]
+        return "\n".join([*lines, *(f"{name}: {doing}" for name, doing in self._results.activity.items())])
 
     @property
     def _judgements(self) -> dict[str, Judgement]:
-        return dict(sorted(self._findings.judgements.items(), key=lambda item: (item[0] == "numpy", item[0])))
+        return dict(sorted(self._results.judgements.items(), key=lambda item: (item[0] == "numpy", item[0])))
 
     @property
     def _runs(self) -> dict[str, Run]:
-        reference = self._findings.reference
+        reference = self._results.reference
         ports = {dialect: judgement.run for dialect, judgement in self._judgements.items() if judgement.run}
         return ({"cuda": reference.run} if reference else {}) | ports
 
     def _buffer_rows(self) -> list[dict[str, Any]]:
         return [
-            {"dialect": dialect} | asdict(row) for dialect, each in self._judgements.items() for row in each.buffers
+            {"dialect": dialect} | {column: getattr(row, column) for column in COLUMNS}
+            for dialect, judgement in self._judgements.items()
+            for row in judgement.buffers
         ]
 
     def _note_rows(self) -> list[dict[str, Any]]:
         return [
-            {"dialect": dialect} | asdict(note) for dialect, port in self._findings.ports.items() for note in port.notes
+            {"dialect": dialect} | asdict(note) for dialect, port in self._results.ports.items() for note in port.notes
         ]
 
 

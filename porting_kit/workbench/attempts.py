@@ -9,9 +9,9 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from porting_kit.compare.findings import Findings
 from porting_kit.errors import PortingError
 from porting_kit.monitor import Monitor, Progress
+from porting_kit.verify.results import Results
 from porting_kit.verify.watching import Watcher, watched_by
 from porting_kit.view import report
 from porting_kit.view.plain import plain
@@ -47,7 +47,7 @@ class Attempt(Watcher):
         super().__init__()
         self.id, self.bench = uuid.uuid4().hex, bench
         self.owner = owner or self.id
-        self.findings: Findings | None = None
+        self.results: Results | None = None
         self.stop, self.ended = threading.Event(), threading.Event()
         self.replaces = {replaces} if replaces else set()
         self._on_change, self._on_progress, self._progressed = on_change, on_progress, 0.0
@@ -67,8 +67,8 @@ class Attempt(Watcher):
         finally:
             self.ended.set()
 
-    def show(self, findings: Findings) -> None:
-        self.findings = findings
+    def show(self, results: Results) -> None:
+        self.results = results
         self._on_change(self)
 
     @contextlib.contextmanager
@@ -76,12 +76,12 @@ class Attempt(Watcher):
         yield Monitor(self._progress, self.stop)
 
     def data(self) -> dict[str, Any]:
-        assert self.findings
-        return Report(self.findings).to_dict() | self._links()
+        assert self.results
+        return Report(self.results).to_dict() | self._links()
 
     def bundle(self) -> dict[str, Any]:
-        assert self.findings
-        bundle = Report(self.findings)._repr_mimebundle_()
+        assert self.results
+        bundle = Report(self.results)._repr_mimebundle_()
         bundle[MIME_TYPE] |= self._links()
         return bundle
 
@@ -111,8 +111,8 @@ def latest(run: str | None, cell: str) -> Attempt | None:
     return next((attempt for attempt in of_cell if run == attempt.id or run in attempt.replaces), None)
 
 
-def findings_of(run: str) -> Findings:
+def results_of(run: str) -> Results:
     attempt, shown = find(run), report.SHOWN.get(run)
-    if findings := attempt.findings if attempt else shown and shown._findings:
-        return findings
+    if results := attempt.results if attempt else shown and shown._results:
+        return results
     raise Forgotten("The kernel no longer holds this run's buffers. Verify again to get them back.")

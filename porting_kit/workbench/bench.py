@@ -17,8 +17,8 @@ from porting_kit.translate.port import Port, all_names, port_name, port_names
 from porting_kit.verify import data, options
 from porting_kit.view.report import Report
 from porting_kit.workbench import cell_edits, command, disk, port_files
-from porting_kit.workbench.homes import Homes
 from porting_kit.workbench.port_files import PortFiles, Stamps
+from porting_kit.workbench.watched_files import WatchedFiles
 
 
 class NotPart(InputError):
@@ -57,7 +57,7 @@ class Bench:
         self._name = self._file.name if self._file else f"{self.given.name or 'cell'}.cu"
         # The blank line stands for the magic's own, so that line numbers are the cell's.
         self._cuda, self._hunks = cell_edits.split(self._name, f"\n{body or ''}")
-        self._homes = Homes(folder.absolute())
+        self._homes = WatchedFiles(folder.absolute())
 
     @property
     def working_folder(self) -> Path:

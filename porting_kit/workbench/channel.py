@@ -13,11 +13,11 @@ from pathlib import Path
 
 from IPython.core.interactiveshell import InteractiveShell
 
-from porting_kit.compare.findings import Findings, rejudged
-from porting_kit.compare.verdicts import Tolerance
+from porting_kit.compare.tolerance import Tolerance
 from porting_kit.errors import InputError, PortingError, Stopped
 from porting_kit.monitor import Monitor, Progress
 from porting_kit.verify import hardware, options
+from porting_kit.verify.results import Results, rejudged
 from porting_kit.view import diagnostics, differences
 from porting_kit.view.plain import plain
 from porting_kit.view.report import Report
@@ -67,10 +67,10 @@ class Channel:
             with interrupts.setting(attempt.stop):
                 attempt.run(self._shell.user_ns)
         except PortingError as error:
-            if attempt.findings is None and not isinstance(error, Stopped):
+            if attempt.results is None and not isinstance(error, Stopped):
                 failure = {"message": str(error), "diagnostics": diagnostics.located("cuda", str(error))}
                 return {"failure": plain(failure) | {"controls": attempt.origin()["controls"]}}
-            if attempt.findings is None or not isinstance(error, Stopped):
+            if attempt.results is None or not isinstance(error, Stopped):
                 raise
         return {"bundle": attempt.bundle()}
 
@@ -86,10 +86,10 @@ class Channel:
         """Reports on a run that another page, or an earlier load of this one, has started."""
         attempt, shown = attempts.find(request["run"]), None
         while attempt and not attempt.ended.wait(_FOLLOW_SECONDS):
-            if attempt.findings is not shown:
-                shown = attempt.findings
+            if attempt.results is not shown:
+                shown = attempt.results
                 update({"report": attempt.data()})
-        if not attempt or attempt.findings is None:
+        if not attempt or attempt.results is None:
             raise Stopped("stopped")
         return {"bundle": attempt.bundle()}
 
@@ -99,8 +99,8 @@ class Channel:
         return {"found": attempt is not None}
 
     def _judge(self, request: Message, _: Send) -> Message:
-        findings, earlier = attempts.findings_of(request["run"]), attempts.find(request["run"])
-        judged = rejudged(findings, _tolerance(findings, request))
+        results, earlier = attempts.results_of(request["run"]), attempts.find(request["run"])
+        judged = rejudged(results, _tolerance(results, request))
         bench = line = None
         if earlier and earlier.bench and request["source"]:
             tolerances = {name: request[name] for name in ("rtol", "atol")}
@@ -111,13 +111,13 @@ class Channel:
         attempt.show(judged)
         attempt.ended.set()
         shown = self._shell.user_ns.get("_report")
-        if isinstance(shown, Report) and shown._findings is findings:
+        if isinstance(shown, Report) and shown._results is results:
             self._shell.user_ns["_report"] = Report(judged)
         return {"bundle": attempt.bundle(), "line": line}
 
     def _map(self, request: Message, _: Send) -> Message:
         chosen = {name: request[name] for name in ("dialect", "buffer", "columns", "window")}
-        return differences.error_map(attempts.findings_of(request["run"]), **chosen)
+        return differences.error_map(attempts.results_of(request["run"]), **chosen)
 
     def _devices(self, request: Message, _: Send) -> Message:
         with hardware.available(self._bench(request["source"]).cluster(self._shell.user_ns), Monitor()) as found:
@@ -140,7 +140,7 @@ def _owner(run: str | None, source: Message | None) -> str:
     return earlier.owner if earlier else f"{cell} {uuid.uuid4().hex}"
 
 
-def _tolerance(findings: Findings, request: Message) -> Tolerance:
+def _tolerance(results: Results, request: Message) -> Tolerance:
     def number(name: str) -> float | None:
         try:
             return float(request[name]) if request[name] else None
@@ -148,4 +148,4 @@ def _tolerance(findings: Findings, request: Message) -> Tolerance:
             raise InputError(f"{name} must be a number such as 1e-4, not {request[name]!r}") from None
 
     checked = options.Options.checked(rtol=number("rtol"), atol=number("atol")).tolerance
-    return replace(checked, ignore=findings.tolerance.ignore)
+    return replace(checked, ignore=results.tolerance.ignore)

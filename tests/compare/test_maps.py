@@ -9,12 +9,13 @@ import pytest
 
 from porting_kit.compare import maps
 from porting_kit.compare.baselines import Expectation
-from porting_kit.compare.buffers import Comparison, compare_output
+from porting_kit.compare.comparison import Comparison
+from porting_kit.compare.contents import Contents
 from porting_kit.compare.elements import Element, Leaf
-from porting_kit.compare.numbers import Baseline, carry_on
-from porting_kit.compare.outputs import Output
-from porting_kit.compare.verdicts import Tolerance
+from porting_kit.compare.numbers import Baseline, never_stop
+from porting_kit.compare.tolerance import Tolerance
 from porting_kit.errors import InputError
+from porting_kit.verdict.buffers import judge_values
 
 FILL = 0x5A
 
@@ -27,7 +28,7 @@ def comparison(expected, actual, unwritten=None, pieces=None):
     ]
     element = Element("T", dtype.itemsize, tuple(leaves) or (Leaf("", 0, dtype),))
     ours, theirs = (
-        Output(each.reshape(-1).view(np.uint8), (FILL,), pieces or ((0, 0, each.nbytes),))
+        Contents(each.reshape(-1).view(np.uint8), (FILL,), pieces or ((0, 0, each.nbytes),))
         for each in (expected, actual)
     )
     baselines = tuple(Baseline(element.view(ours.data, leaf), unwritten) for leaf in element.leaves)
@@ -36,7 +37,7 @@ def comparison(expected, actual, unwritten=None, pieces=None):
 
 def mapped(expected, actual, columns=None, window=None, count=None, **given):
     grid = maps.Grid.over(count or expected.size, columns, window)
-    found = maps.summarise(comparison(expected, actual, **given), grid, [], carry_on)
+    found = maps.summarise(comparison(expected, actual, **given), grid, [], never_stop)
     assert json.loads(json.dumps(found, allow_nan=False)) == found
     return found, np.frombuffer(base64.b64decode(found["cells"]), np.uint8).reshape(found["grid"])
 
@@ -75,7 +76,7 @@ def test_cells_hold_the_largest_error_of_their_elements(window):
     assert indices(found["worst"]) == places[np.argsort(-error.flat[places], stable=True)][:8].tolist()
     steps = np.abs(actual.view(np.int32) - expected.view(np.int32))
     assert found["ulps"] == np.bincount([int(each).bit_length() for each in steps.flat]).tolist()
-    assert compare_output("x", comparison(expected, actual), carry_on).wrong == wrong.sum()
+    assert judge_values("x", comparison(expected, actual), never_stop).wrong == wrong.sum()
 
 
 def test_values_that_are_not_plain_numbers():

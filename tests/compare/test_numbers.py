@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from porting_kit.compare.numbers import Baseline, measure, ulp_distance
-from porting_kit.compare.verdicts import Tolerance
+from porting_kit.compare.tolerance import Tolerance
 
 
 def wrong(expected, actual, dtype=np.float32, **tolerance):

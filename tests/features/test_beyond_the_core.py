@@ -79,7 +79,7 @@ def test_conversions():
         for x, n in zip(xs.tolist(), ns.tolist(), strict=True)
     ]  # fmt: skip
     expected = np.array(rows, float)
-    kernel = pk.load(HERE / "rare.cu").kernels["conversions"][1, len(xs)]
+    kernel = pk.load(HERE / "rare_intrinsics.cu").kernels["conversions"][1, len(xs)]
     check(kernel, xs, ns, np.zeros_like(expected), expected.shape[1], expected=expected, rtol=0, atol=0)
 
 
@@ -105,7 +105,7 @@ def test_word_intrinsics():
             max(warp) - min(warp),
         ])  # fmt: skip
     expected = {"out": np.array(rows, np.uint64), "total": [63 * 32, 63]}
-    kernel = pk.load(HERE / "rare.cu").kernels["words"][1, 64]
+    kernel = pk.load(HERE / "rare_intrinsics.cu").kernels["words"][1, 64]
     check(kernel, v, np.zeros_like(expected["out"]), 13, np.zeros(2, np.int32), expected=expected)
 
 
@@ -199,7 +199,7 @@ def test_repairs(tmp_path):
         cudaMalloc(&out, {len(REPAIRED)} * sizeof values); cudaMemset(out, 0, {len(REPAIRED)} * sizeof values);
         {calls}
     }}"""
-    report = pk.loads((HERE / "repairs.cu").read_text() + main).verify(timed=False)
+    report = pk.loads((HERE / "divergent_barriers.cu").read_text() + main).verify(timed=False)
     assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
     for row, (name, oracle) in zip(report.arrays["cuda"]["out"].reshape(-1, 128), REPAIRED.items(), strict=True):
         np.testing.assert_array_equal(row, oracle(v), name)
@@ -208,7 +208,7 @@ def test_repairs(tmp_path):
 
 
 def test_hidden_names_and_kernel_pointers():
-    report = pk.load(HERE / "hidden.cu").verify(timed=False)
+    report = pk.load(HERE / "macros_and_kernel_pointers.cu").verify(timed=False)
     assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
     first, last = (((3 * thread + 4 + 10) * 2 + 3) * 2 for thread in (0, 7))
     assert report.stdout["cuda"] == f"{first} {last}\ncopied 0\n0 0\n33 59\n"
@@ -217,8 +217,10 @@ def test_hidden_names_and_kernel_pointers():
 
 @pytest.mark.parametrize("dialect", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
 def test_a_branch_that_was_left_out_is_ported_too(dialect):
-    port = pk.load(HERE / "hidden.cu").translate(dialect)
-    report = pk.load(HERE / "hidden.cu", defines=["SQUARES"]).verify(to=dialect, **{dialect: port.code}, timed=False)
+    port = pk.load(HERE / "macros_and_kernel_pointers.cu").translate(dialect)
+    report = pk.load(HERE / "macros_and_kernel_pointers.cu", defines=["SQUARES"]).verify(
+        to=dialect, **{dialect: port.code}, timed=False
+    )
     assert report.ok, report
     assert report.stdout[dialect].startswith(f"{((1009 + 1009 + 10) * 2 + 3) * 2} ")
 
@@ -226,7 +228,10 @@ def test_a_branch_that_was_left_out_is_ported_too(dialect):
 @pytest.mark.parametrize("dialect", ["cuda", "hip", pytest.param("sycl", marks=pytest.mark.slow)])
 def test_arguments_with_destructors_macros_in_kernels_and_a_wait_for_a_callback(run, dialect):
     # bfloat16 rounds 257 to 256.
-    assert run(pk.load(Path(__file__).with_name("habits.cu")), dialect).stdout == f"{32 * (2 + 5 + 256)}\n"
+    assert (
+        run(pk.load(Path(__file__).with_name("destructors_and_callbacks.cu")), dialect).stdout
+        == f"{32 * (2 + 5 + 256)}\n"
+    )
 
 
 @pytest.mark.slow

@@ -199,7 +199,7 @@ def test_liberties():
     lane = np.arange(32)
     places, shorts = lane // 8 * 10 + lane % 8, np.minimum((lane * 2000).astype(np.float16).astype(int), 32767)
     expected = [places, np.minimum(lane + 1, 31), 2 * places, lane % 2 == 0, lane, shorts, np.full(32, 7)]
-    report = pk.load(HERE / "liberties.cu").verify(timed=False)
+    report = pk.load(HERE / "nvcc_extensions.cu").verify(timed=False)
     assert report.ok and "aliasing" in set(report.notes.id), report
     for dialect in ("cuda", "hip", "sycl"):
         np.testing.assert_array_equal(report.arrays[dialect]["out"].view(np.float32).reshape(7, 32), expected)

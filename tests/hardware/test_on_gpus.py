@@ -12,7 +12,16 @@ from tests.programs.oracles import FOLDER, ORACLES, agrees
 TESTS = Path(__file__).parent.parent
 CASES = sorted(TESTS.glob("cases/*.cu"))
 FEATURES = [
-    TESTS / f"features/{name}.cu" for name in ("casts", "groups", "habits", "hidden", "idioms", "language", "textures")
+    TESTS / f"features/{name}.cu"
+    for name in (
+        "casts",
+        "groups",
+        "destructors_and_callbacks",
+        "macros_and_kernel_pointers",
+        "idioms",
+        "language",
+        "textures",
+    )
 ]
 FEATURES += [TESTS / f"libraries/{name}.cu" for name in ("algorithms", "collectives", "transforms")]
 AXPY = """template <class T> __global__ void axpy(int n, T a, const T *x, T *y) {

@@ -7,11 +7,9 @@ import numpy as np
 import pytest
 
 import porting_kit as pk
-from porting_kit.compare.judge import Judgement
 from porting_kit.monitor import Monitor
-from porting_kit.recording.journal import Run
 from porting_kit.toolchains import catalog, store
-from porting_kit.verify.random_numbers import Streams
+from porting_kit.verify.random_numbers import RandomSources
 
 pytestmark = pytest.mark.slow
 
@@ -131,21 +129,18 @@ def test_a_saved_run_brings_its_numbers_along(nvidia, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("state", "draw", "devices", "verdict", "stands"),
+    ("state", "draw", "devices", "differ", "nearly_same"),
     [
-        ("curandState", "curand_uniform", ("cpu", "cpu"), "different", True),
-        ("curandState", "curand_uniform", ("nvidia", "nvidia"), "different", True),
-        ("curandState", "curand_uniform", ("nvidia", "cpu"), "different", False),
-        ("curandState", "curand_uniform", ("nvidia", "cpu"), "close", False),
-        ("curandStatePhilox4_32_10_t", "curand_uniform", ("nvidia", "cpu"), "different", True),
-        ("curandStatePhilox4_32_10_t", "curand_uniform", ("nvidia", "amd"), "different", False),
-        ("curandStatePhilox4_32_10_t", "curand_normal", ("nvidia", "cpu"), "close", True),
-        ("curandStatePhilox4_32_10_t", "curand_normal", ("nvidia", "cpu"), "different", False),
+        ("curandState", "curand_uniform", ("cpu", "cpu"), False, False),
+        ("curandState", "curand_uniform", ("nvidia", "nvidia"), False, False),
+        ("curandState", "curand_uniform", ("nvidia", "cpu"), True, False),
+        ("curandStatePhilox4_32_10_t", "curand_uniform", ("nvidia", "cpu"), False, False),
+        ("curandStatePhilox4_32_10_t", "curand_uniform", ("nvidia", "amd"), True, False),
+        ("curandStatePhilox4_32_10_t", "curand_normal", ("nvidia", "cpu"), True, True),
     ],
 )
-def test_other_numbers_in_a_kernel_prove_nothing(state, draw, devices, verdict, stands):
+def test_which_kernels_draw_other_numbers(state, draw, devices, differ, nearly_same):
     program = pk.loads(f"""#include <curand_kernel.h>
         __global__ void k(float *x) {{ {state} s; curand_init(1, 2, 3, &s); *x = {draw}(&s); }}""")
-    streams = Streams(program._parsed.sources, program.translate("hip").sources, "hip", *devices)
-    run = Run(None, None, None)
-    assert streams.admitted(Judgement(verdict, "", run=run), run).verdict == (verdict if stands else "inconclusive")
+    caveat = RandomSources(program._parsed.sources, program.translate("hip").sources, "hip", *devices).caveat()
+    assert (caveat.in_kernels is not None, caveat.nearly_same) == (differ, nearly_same)

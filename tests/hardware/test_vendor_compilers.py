@@ -22,7 +22,10 @@ LIBRARIES = [*sorted((TESTS / "libraries").glob("*.cu")), TESTS / "cases/cublas_
 CASES = sorted({*(TESTS / "cases").glob("*.cu")} - {*LIBRARIES})
 BEYOND_THE_CORE = [
     Path(pk.__file__).with_name("health") / "engine.cu",
-    *(TESTS / f"features/{name}.cu" for name in ("groups", "habits", "hidden", "idioms", "language")),
+    *(
+        TESTS / f"features/{name}.cu"
+        for name in ("groups", "destructors_and_callbacks", "macros_and_kernel_pointers", "idioms", "language")
+    ),
 ]
 
 

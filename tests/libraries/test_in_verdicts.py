@@ -136,7 +136,7 @@ def test_policies_in_variables_and_a_stream_that_ends_first():
 
 @TEMPLATES
 def test_wrappers_versioned_names_and_work_in_place(to):
-    report = pk.load(HERE / "manners.cu").verify(to=to, timed=False)
+    report = pk.load(HERE / "calling_conventions.cu").verify(to=to, timed=False)
     assert report.ok, report
     assert report.stdout[to] == f"{99**2 / 2} {4000**2 - 3999**2} 1 63 1"
 
@@ -163,7 +163,7 @@ def test_a_functor_with_const_overloads_and_a_users_own_v2_name():
 
 @TEMPLATES
 def test_work_areas_and_a_vectors_rarer_members(to):
-    report = pk.load(HERE / "upkeep.cu").verify(to=to, timed=False)
+    report = pk.load(HERE / "work_areas.cu").verify(to=to, timed=False)
     values = [-2 * x + x % 2 + (x == 2) for x in (2, 3, 4)]
     assert report.ok, report
     assert report.stdout[to].split() == [*map(str, [7, 7, *values, values[-1]]), "01"]

@@ -118,7 +118,7 @@ def test_every_kind_of_transform(to):
 
 @BOTH
 def test_random_numbers(to):
-    for arrays, _ in results(pk.load(HERE / "draws.cu"), to):
+    for arrays, _ in results(pk.load(HERE / "curand.cu"), to):
         # Random123's known answer for a key and a counter of zero.
         assert arrays["words"][:4].tolist() == [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]
         assert len(set(arrays["words"])) == 256 and 0 < arrays["uniform"].min() < arrays["uniform"].max() <= 1
@@ -256,7 +256,7 @@ def test_thrust_in_kernels_and_templates(to):
     noise = 1 + 2 * inverse([(pow(48271, i + 1, 2**31 - 1) - 0.5) / (2**31 - 3) for i in range(45)])
     p = np.array([1e-30, *np.arange(1, 8) / 8])
     erfinv = np.array([1e-30 * np.pi**0.5 / 2, *inverse((1 + p[1:]) / 2) / 2**0.5])
-    for arrays, stdout in results(pk.load(HERE / "styles.cu"), to):
+    for arrays, stdout in results(pk.load(HERE / "thrust_in_templates.cu"), to):
         assert stdout.split() == [
             str(each) for each in (given.sum(), given.sum(), facts[1], rows[-1, -1], places[0, 0])
         ]
@@ -268,7 +268,7 @@ def test_thrust_in_kernels_and_templates(to):
 
 @TEMPLATES
 def test_thrusts_tuples_and_long_sums(to):
-    for arrays, stdout in results(pk.load(HERE / "records.cu"), to):
+    for arrays, stdout in results(pk.load(HERE / "tuples_and_complex.cu"), to):
         assert stdout.split() == ["4", "20000000", "48271"]
         assert (arrays["keys"][:4].tolist(), arrays["counts"][:4].tolist()) == ([1, 2, 5, 8], [2, 1, 3, 1])
         assert arrays["records"].tolist() == [(i, i / 2, -i, i / 4, i, 9) for i in range(7)]
@@ -331,7 +331,7 @@ def test_a_seed_set_again_repeats_the_numbers(to):
 
 @TEMPLATES
 def test_libcudacxx_becomes_the_standard_library(to):
-    program, squares = pk.load(HERE / "standard.cu"), np.arange(-9, 28) ** 2
+    program, squares = pk.load(HERE / "cccl_functors.cu"), np.arange(-9, 28) ** 2
     assert not re.search("cuda(::|/)", program.translate(to).code)
     for arrays, stdout in results(program, to):
         assert arrays["found"].tolist() == [squares.max(), squares.sum()]

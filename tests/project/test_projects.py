@@ -41,7 +41,7 @@ def test_a_database_of_cuda_cpp_and_c_verifies(copy):
     before = set(copy.rglob("*"))
     report = pk.load("compile_commands.json").verify(timed=False)
     assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
-    assert report._findings.reference.run.files == {"result.txt": RESULT.encode()}
+    assert report._results.reference.run.files == {"result.txt": RESULT.encode()}
     assert set(copy.rglob("*")) == before
     panes = {file["name"]: file.get("of") for file in report.to_dict()["files"]["sycl"]}
     assert panes["../lib/relax.sycl.cpp"] == "../lib/relax.cu" and "sycl_helpers.h" in panes

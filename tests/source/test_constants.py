@@ -164,11 +164,11 @@ def test_a_lesson_is_verified_at_a_smaller_size():
     program = pk.loads(LESSON)
     report = program.verify(constants={"N": 64, "TILE": "2 * 2"}, args=[7], timed=False)
     assert report.ok and report.stdout == dict.fromkeys(["cuda", "hip", "sycl"], "68\n")
-    findings = report._findings
-    assert [(each.name, each.override) for each in findings.constants] == [("N", "64"), ("TILE", "2 * 2")]
-    assert findings.args == ("7",) and findings.written["cuda"].main.text == LESSON
-    assert findings.written["sycl"] == program.translate("sycl").sources
-    assert findings.ports["sycl"].line_map == program.translate("sycl").line_map
+    results = report._results
+    assert [(each.name, each.override) for each in results.constants] == [("N", "64"), ("TILE", "2 * 2")]
+    assert results.args == ("7",) and results.written["cuda"].main.text == LESSON
+    assert results.written["sycl"] == program.translate("sycl").sources
+    assert results.ports["sycl"].line_map == program.translate("sycl").line_map
     assert program.constants == {"N": "(1 << 30)", "TILE": "1024"}
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import porting_kit as pk
-from porting_kit.compare.findings import rejudged
-from porting_kit.compare.verdicts import Tolerance
+from porting_kit.compare.tolerance import Tolerance
+from porting_kit.verify.results import rejudged
 from porting_kit.view.report import Report
 
 QUICK = {"to": "hip", "timed": False}
@@ -28,7 +28,7 @@ int main() { T *x; cudaMalloc(&x, 64 * sizeof *x); first<<<1, 64>>>(x); second<<
 
 
 def again(report, **tolerance):
-    return Report(rejudged(report._findings, Tolerance(**tolerance)))
+    return Report(rejudged(report._results, Tolerance(**tolerance)))
 
 
 @pytest.mark.imitated
@@ -41,7 +41,7 @@ def test_a_functor_that_the_engine_calls_as_host_code_stays_inconclusive():
 
 def test_other_random_numbers_stay_inconclusive(monkeypatch):
     # As on two vendors' GPUs.
-    monkeypatch.setattr("porting_kit.verify.random_numbers.Streams._is_one", lambda *_: False)
+    monkeypatch.setattr("porting_kit.verify.random_numbers.RandomSources._is_one", lambda *_: False)
     program = pk.loads("""#include <curand_kernel.h>
         __global__ void draw(float *x) {
             curandState s; curand_init(1, threadIdx.x, 0, &s); x[threadIdx.x] = curand_uniform(&s);

@@ -9,14 +9,14 @@ import pytest
 import porting_kit as pk
 from porting_kit.backends import backend_for
 from porting_kit.backends.base import Invocation, record
-from porting_kit.compare.findings import Platform
 from porting_kit.compare.timings import Work, overheads, related, summarise
+from porting_kit.experiments.trials import run_timed
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.intervals import median_interval
 from porting_kit.recording.journal import KernelTime, Run
 from porting_kit.toolchains.process import Outcome
-from porting_kit.verify.runs import run_timed
+from porting_kit.verify.platform import Platform
 from porting_kit.verify.timing import measured
 
 COPIES = """#include <cstdio>

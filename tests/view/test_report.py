@@ -11,11 +11,11 @@ import porting_kit as pk
 from porting_kit.backends import choice, inventory
 from porting_kit.backends.base import Invocation
 from porting_kit.compare import maps
-from porting_kit.compare.findings import rejudged
-from porting_kit.compare.verdicts import Tolerance
+from porting_kit.compare.tolerance import Tolerance
 from porting_kit.errors import InputError, Stopped
 from porting_kit.monitor import Monitor
 from porting_kit.verify.options import Options
+from porting_kit.verify.results import rejudged
 from porting_kit.verify.session import Session
 from porting_kit.verify.subject import Subject
 from porting_kit.view.diagnostics import located
@@ -52,7 +52,7 @@ def test_the_map_is_of_the_output_that_decided_and_is_made_once(program, monkeyp
         "hipMemset(x + 70, 0, 4); hipMemcpy(h, x, sizeof h, hipMemcpyDeviceToHost); k<<<4, 64>>>(x); 0 && hipMemcpy("
     )
     report = verified(program, "hipMemcpy(", spoilt, "&spare, 64", "&spare, 32")
-    found = report._findings
+    found = report._results
     zoomed = error_map(found, "hip", "x", 100, [0, 3, 60, 80])
     assert (zoomed["columns"], zoomed["shape_from"], zoomed["grid"]) == (100, "given", [3, 20])
     for arguments, message in [
@@ -75,7 +75,7 @@ def test_judging_again_equals_a_fresh_verification_and_looks_at_every_run(progra
     edit = "x[i] = i + 1;", "x[i] = (i + 1) * (warpSize == 64 ? 1.01f : 1.0001f);"
     first = verified(program, *edit)
     for rtol, verdict, reason in [(1e-3, "different", "with 64 lanes only"), (0.1, "close", "within tolerance")]:
-        again = rejudged(first._findings, Tolerance(rtol))
+        again = rejudged(first._results, Tolerance(rtol))
         assert Report(again).to_dict() == verified(program, *edit, rtol=rtol).to_dict()
         assert again.judgements["hip"].verdict == verdict and reason in again.judgements["hip"].reason
     assert Report(rejudged(again, Tolerance())).to_dict() == first.to_dict()
@@ -93,12 +93,12 @@ def test_a_function_is_judged_again_without_being_called(program):
         return kernel.verify(np.zeros((8, 32), np.float32), expected=expected, to="hip", timed=False, **options)
 
     first = verify()
-    again = Report(rejudged(first._findings, Tolerance(0.01)))
+    again = Report(rejudged(first._results, Tolerance(0.01)))
     assert (first.verdicts["numpy"], again.verdicts["numpy"], len(calls)) == ("different", "close", 1)
     assert again.to_dict() == verify(rtol=0.01).to_dict()
     [stored] = again.to_dict()["maps"]
     assert (stored["dialect"], stored["columns"], stored["shape_from"]) == ("numpy", 32, "array")
-    assert error_map(again._findings, "numpy", "x", 0)["grid"] == [1, 256]
+    assert error_map(again._results, "numpy", "x", 0)["grid"] == [1, 256]
 
 
 def test_a_build_error_has_its_line_and_stays_when_judged_again(program):
@@ -107,7 +107,7 @@ def test_a_build_error_has_its_line_and_stays_when_judged_again(program):
     [file] = report.to_dict()["files"]["hip"]
     assert (error["dialect"], error["file"]) == ("hip", file["name"]) and "'missing'" in error["message"]
     assert "missing = 1" in file["code"].split("\n")[error["line"] - 1]
-    assert Report(rejudged(report._findings, Tolerance(1))).reasons == report.reasons
+    assert Report(rejudged(report._results, Tolerance(1))).reasons == report.reasons
 
 
 def test_an_original_that_does_not_build_has_the_error():

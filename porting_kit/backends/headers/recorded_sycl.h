@@ -46,7 +46,7 @@ inline void enrol(const sycl::queue &queue) {
     reach_memory_by({[](void *to, const void *from, size_t bytes) { queues().own->memcpy(to, from, bytes).wait(); },
                      [](void *to, int value, size_t bytes) { queues().own->memset(to, value, bytes).wait(); }});
     // Registered after the SYCL runtime's own handlers, so it runs before them.
-    std::atexit([] { drain(), record_finished_deliveries(), end_record(); });
+    std::atexit([] { drain(), record_finished_host_copies(), end_record(); });
 }
 
 inline void *allocate(size_t bytes, const sycl::queue &queue, sycl::usm::alloc kind, const char *space) {
@@ -114,7 +114,7 @@ public:
     }
     void memcpy(void *to, const void *from, size_t bytes) {
         command_.to = to, command_.from = from, command_.bytes = bytes;
-        if (bytes && (command_.source = pk::record::delivery_source(to, from))) command_.staging.reset(new char[bytes]);
+        if (bytes && (command_.source = pk::record::host_copy_source(to, from))) command_.staging.reset(new char[bytes]);
         if (!dry_) real_.memcpy(command_.source ? command_.staging.get() : to, from, bytes);
     }
     template <class Type> void copy(const Type *from, Type *to, size_t count) { memcpy(to, from, count * sizeof(Type)); }
@@ -183,7 +183,7 @@ private:
             done = enqueue(group, command, false);
         if (!command.source) return done;
         done = queue::memcpy(command.to, command.staging.get(), command.bytes, done);
-        await_delivery({*command.source, command.bytes, std::move(command.staging), [done] { return any_sycl::is_done(done); }});
+        await_host_copy({*command.source, command.bytes, std::move(command.staging), [done] { return any_sycl::is_done(done); }});
         return done;
     }
 
@@ -209,7 +209,7 @@ PK_ALLOCATOR(shared, "managed")
 PK_ALLOCATOR(host, "pinned")
 
 template <class Owner> void free_recorded(void *memory, const Owner &owner) {
-    pk::record::record_finished_deliveries();
+    pk::record::record_finished_host_copies();
     pk::record::released(memory);
     free(memory, owner);
 }

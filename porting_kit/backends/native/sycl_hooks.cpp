@@ -59,7 +59,7 @@ bool has_queue = false;
 
 void finish() {
     const auto alone = drain();
-    record_finished_deliveries();
+    record_finished_host_copies();
     end_record();
 }
 
@@ -177,7 +177,7 @@ ur_result_t urUSMHostAlloc(ur_context_handle_t context, const ur_usm_desc_t *des
 }
 
 ur_result_t urUSMFree(ur_context_handle_t context, void *memory) {
-    record_finished_deliveries();
+    record_finished_host_copies();
     released(memory);
     return REAL(urUSMFree)(context, memory);
 }
@@ -190,7 +190,7 @@ ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to,
             Entry("fault").text("what", "a copy runs past the end of an allocation");
             return UR_RESULT_ERROR_INVALID_SIZE;
         }
-    const auto source = in_library() ? std::nullopt : delivery_source(to, from);
+    const auto source = in_library() ? std::nullopt : host_copy_source(to, from);
     if (!source)
         return run_copy(queue, to, from, bytes,
                         [&] { return copy(queue, blocking, to, from, bytes, waits, wait_list, event); });
@@ -203,7 +203,7 @@ ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to,
     urEventRelease(staged);
     if (result != UR_RESULT_SUCCESS) return result;
     hand_over(done, event);
-    await_delivery({*source, bytes, std::move(staging), [done] { return release_if_done(done); }});
+    await_host_copy({*source, bytes, std::move(staging), [done] { return release_if_done(done); }});
     return result;
 }
 
@@ -255,14 +255,14 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
 
 ur_result_t urMemBufferCreate(ur_context_handle_t context, ur_mem_flags_t flags, size_t bytes,
                               const ur_buffer_properties_t *properties, ur_mem_handle_t *buffer) {
-    mention("sycl-buffer");  // a sycl::stream or a reduction makes one too, so this alone decides nothing
+    observe("sycl-buffer");  // a sycl::stream or a reduction makes one too, so this alone decides nothing
     return REAL(urMemBufferCreate)(context, flags, bytes, properties, buffer);
 }
 
 ur_result_t urEnqueueUSMMemcpy2D(ur_queue_handle_t queue, bool blocking, void *to, size_t to_pitch, const void *from,
                                  size_t from_pitch, size_t width, size_t height, uint32_t waits,
                                  const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
-    if (delivery_source(to, from)) cannot_record("it copies to the host with a two-dimensional copy extension");
+    if (host_copy_source(to, from)) cannot_record("it copies to the host with a two-dimensional copy extension");
     return run_copy(queue, to, from, width * height, [&] {
         return REAL(urEnqueueUSMMemcpy2D)(queue, blocking, to, to_pitch, from, from_pitch, width, height, waits,
                                           wait_list, event);

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <set>
 
-#include "disguise.h"
+#include "perturb_device_properties.h"
 #include "vendor.h"
 
 using namespace pk::record;
@@ -29,7 +29,7 @@ Stream own_stream;
 bool pretends_busy(const void *polled) {
     static std::mutex lock;
     static auto &asked = *new std::set<const void *>;
-    mention("clock");
+    observe("clock");
     const std::lock_guard guard(lock);
     return conditions().other_clock && asked.insert(polled).second;
 }
@@ -83,14 +83,14 @@ HOOK(GPU(EventElapsedTime), (float *milliseconds, Event start, Event end)) {
 }
 
 HOOK(GPU(GetDeviceProperties), (Properties * properties, int device)) {
-    begin(), mention("device");
+    begin(), observe("device");
     const Status status = REAL(GPU(GetDeviceProperties))(properties, device);
-    if (status == success && conditions().other_device) disguise(*properties);
+    if (status == success && conditions().other_device) perturb_device_properties(*properties);
     return status;
 }
 
 HOOK(GPU(DeviceGetAttribute), (int *value, BY_VENDOR(cudaDeviceAttr, hipDeviceAttribute_t) attribute, int device)) {
-    mention("device");
+    observe("device");
     const Status status = REAL(GPU(DeviceGetAttribute))(value, attribute, device);
     if (status != success || !conditions().other_device) return status;
     switch (attribute) {
@@ -104,7 +104,7 @@ HOOK(GPU(DeviceGetAttribute), (int *value, BY_VENDOR(cudaDeviceAttr, hipDeviceAt
 }
 
 HOOK(GPU(MemGetInfo), (size_t *free, size_t *total)) {
-    mention("device");
+    observe("device");
     const Status status = REAL(GPU(MemGetInfo))(free, total);
     // What other programs hold changes from one run to the next.
     if (status == success && conditions().mode != Mode::plain)
@@ -114,12 +114,12 @@ HOOK(GPU(MemGetInfo), (size_t *free, size_t *total)) {
 
 HOOK(GPU(DriverGetVersion), (int *version)) {
     const Status status = REAL(GPU(DriverGetVersion))(version);
-    return mention("device"), *version += conditions().other_device ? 1010 : 0, status;
+    return observe("device"), *version += conditions().other_device ? 1010 : 0, status;
 }
 
 HOOK(GPU(RuntimeGetVersion), (int *version)) {
     const Status status = REAL(GPU(RuntimeGetVersion))(version);
-    return mention("device"), *version += conditions().other_device ? 1010 : 0, status;
+    return observe("device"), *version += conditions().other_device ? 1010 : 0, status;
 }
 
 HOOK(GPU(DeviceReset), ()) {

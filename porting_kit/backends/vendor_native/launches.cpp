@@ -102,7 +102,7 @@ Status launch(const void *handle, dim3 grid, dim3 block, void **arguments, size_
     if (const auto sizes = facts().parameter_sizes.find(mangled); sizes != facts().parameter_sizes.end())
         for (size_t index = 0; index < sizes->second.size(); ++index)
             note_argument(mangled, shape, index, arguments[index], sizes->second[index]);
-    if (facts().fragments) mention("device-fragments");
+    if (facts().fragments) observe("device-fragments");
     Status status;
     if (stepping())
         wait_for_device(), step_through(kernel, &shape, "", [&] { status = real(), wait_for_device(); });

@@ -34,11 +34,11 @@ Rows row(void *to, const void *from, size_t bytes) {
 }
 
 // Read from where they have landed, at the copy's place in its stream. That holds up neither the host nor other streams.
-void deliver(const Rows &rows, Place source, Stream stream, bool async) {
+void host_copy(const Rows &rows, Place source, Stream stream, bool async) {
     using Work = std::function<void()>;
     const Work work = [rows, source] {
         for (size_t index = 0; index < rows.height; ++index)
-            delivered({source.allocation, source.offset + index * rows.from_pitch}, rows.to + index * rows.to_pitch, rows.width);
+            copied_to_host({source.allocation, source.offset + index * rows.from_pitch}, rows.to + index * rows.to_pitch, rows.width);
     };
     // A copy to pageable memory is done when its call returns.
     if (!async || !place_of(rows.to)) return async ? GPU(StreamSynchronize)(stream), work() : work();
@@ -55,8 +55,8 @@ Status copy(const Rows &rows, Stream stream, bool async, const std::function<Sta
         return status;
     }
     status = async ? checked("a copy", real()) : waiting("a copy", real);
-    const auto source = delivery_source(rows.to, rows.from);
-    if (status == success && source && rows.width) deliver(rows, *source, stream, async);
+    const auto source = host_copy_source(rows.to, rows.from);
+    if (status == success && source && rows.width) host_copy(rows, *source, stream, async);
     return status;
 }
 

@@ -1,4 +1,4 @@
-// What the parts of the checker share. engine/checking.py puts its calls into the device code.
+// What the parts of the checker share. engine/instrumentation.py puts its calls into the device code.
 #pragma once
 
 #include <string>

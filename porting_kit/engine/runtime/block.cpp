@@ -172,7 +172,7 @@ bool run_warp(Warp &warp, uint64_t seed) {
         if (std::exchange(warp.waits, false) && turn >= spin_patience) return false;
         if (release_masks(warp, false) || (spinning && turn < spin_patience) || release_active(warp)) continue;
         if (spinning) return false;
-        record::mention("mask-names-absent-lanes");
+        record::observe("mask-names-absent-lanes");
         release_masks(warp, true);
     }
     return false;

@@ -34,7 +34,7 @@ void copy_rows(char *to, const char *from, Rectangle shape) {
             std::memmove(to, from, shape.width);
             if (observer) observer->written(to, shape.width, from);
             if (!record::recording()) continue;
-            if (const auto source = record::delivery_source(to, from)) record::delivered(*source, to, shape.width);
+            if (const auto source = record::host_copy_source(to, from)) record::copied_to_host(*source, to, shape.width);
         }
         return true;
     };

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "disguise.h"
+#include "perturb_device_properties.h"
 #include "runtime.h"
 
 namespace pk {
@@ -85,7 +85,7 @@ int warp_lanes() {
 }
 
 DeviceProperties describe_device() {
-    record::mention("device");
+    record::observe("device");
     const bool cuda = dialect() == Dialect::cuda;
     DeviceProperties p{};
     std::snprintf(p.name, sizeof p.name, "%s", device_name());
@@ -110,12 +110,12 @@ DeviceProperties describe_device() {
     p.l2CacheSize = 4 << 20;
     p.asyncEngineCount = p.deviceOverlap = p.concurrentKernels = p.canMapHostMemory = p.unifiedAddressing = 1;
     p.managedMemory = p.concurrentManagedAccess = p.cooperativeLaunch = p.memoryPoolsSupported = 1;
-    if (record::conditions().other_device) record::disguise(p);
+    if (record::conditions().other_device) record::perturb_device_properties(p);
     return p;
 }
 
 int runtime_version() {
-    record::mention("device");
+    record::observe("device");
     return (dialect() == Dialect::cuda ? 12000 : 70000000) + (record::conditions().other_device ? 1010 : 0);
 }
 
@@ -127,7 +127,7 @@ int set_limit(int limit, size_t value) {
 
 int get_limit(size_t *value, int limit) {
     if (!value || size_t(limit) >= std::size(limits)) return fail(invalid_value);
-    record::mention("device");
+    record::observe("device");
     *value = limits[limit] * (record::conditions().other_device ? 2 : 1);
     return success;
 }

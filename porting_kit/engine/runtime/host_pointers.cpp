@@ -26,7 +26,7 @@ bool is_static(uintptr_t word) { return word >= uintptr_t(&__executable_start) &
 
 void mark_host_pointers(const Parameter &parameter, void *value) {
     for_each_word(value, parameter.pointers, [](uintptr_t &word) {
-        if (leads_to_host(word)) record::mention("host-pointer"), word |= host_mark;
+        if (leads_to_host(word)) record::observe("host-pointer"), word |= host_mark;
     });
 }
 
@@ -40,7 +40,7 @@ MarkedTables::MarkedTables(const Kernel &kernel, void *const *arguments) {
         for (size_t element = 0; element < count; ++element)
             for_each_word(table + element * parameter.element_bytes, parameter.pointers_in_element, [&](uintptr_t &word) {
                 if (!leads_to_host(word) || is_static(word)) return;
-                record::mention("host-pointer");
+                record::observe("host-pointer");
                 marked_.emplace_back(&word, word), word |= host_mark;
             });
     }

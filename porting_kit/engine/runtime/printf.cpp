@@ -69,7 +69,7 @@ void write_output() {
 int print(const char *format, Packed arguments) {
     std::string text;
     for (const char *at = format; *at; ++at) text += *at == '%' ? convert(at, arguments) : std::string(1, *at);
-    if (!text.empty() && text.back() != '\n') record::mention("device-fragments");
+    if (!text.empty() && text.back() != '\n') record::observe("device-fragments");
     const std::lock_guard guard(output_lock);
     output() += text;
     if (output().size() > flush_above) write_output();
@@ -99,7 +99,7 @@ uint64_t pk_print_message(uint64_t message) {
     return print(format, Packed(reinterpret_cast<const char *>(words->data() + 1), sizeof(uint64_t)));
 }
 
-long pk_clock() { return record::mention("kernel-clock"), record::program_clock(); }
+long pk_clock() { return record::observe("kernel-clock"), record::program_clock(); }
 }
 
 }  // namespace pk

@@ -36,7 +36,7 @@ enum Error {
 // The tables that engine/lowering.py writes for each source file.
 struct Parameter {
     size_t bytes;
-    uint64_t pointers, pointers_in_element;  // see engine/pointers.py
+    uint64_t pointers, pointers_in_element;  // see engine/pointer_parameters.py
     size_t element_bytes;
 };
 struct Kernel {

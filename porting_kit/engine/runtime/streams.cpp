@@ -95,7 +95,7 @@ void push(Stream &stream, std::vector<Mark> after, std::function<void()> work) {
 
 // A poll finds the work done, except for the first one on the other clock: a count of polls is a kind of time.
 bool pretends_busy(bool &polled) {
-    record::mention("clock");
+    record::observe("clock");
     return record::conditions().other_clock && !std::exchange(polled, true);
 }
 

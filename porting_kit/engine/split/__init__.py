@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from porting_kit.engine import ir, passes
-from porting_kit.engine.split import control, safety, shapes
+from porting_kit.engine.split import control, safety, uniformity
 from porting_kit.engine.split.flow import Flow, Unsuited
 
 _TIDY = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg"
@@ -64,10 +64,10 @@ def split(whole: ir.Module, entries: Mapping[str, Entry], optimise: passes.Optim
             width = safety.group_width(flow)
             names = {}
             for lanes in [width] if width else entry.lanes:
-                found = shapes.Shapes(flow, lanes, types, whole_warp=not width)
+                found = uniformity.Uniformity(flow, lanes, types, whole_warp=not width)
                 safety.check(flow, found)
                 names[lanes] = f"@pk.group.{number}.{lanes}"
-                lines += control.Writer(flow, found, in_shared).function(names[lanes])
+                lines += control.ControlFlowWriter(flow, found, in_shared).function(names[lanes])
             total += len(function.body) * len(names)
             results[kernel] = Split((names.get(width or 32, "null"), names.get(width or 64, "null")), width)
         except Unsuited as reason:

@@ -7,7 +7,7 @@ A barrier suspends the function as a coroutine, so LLVM cuts it there and keeps 
 from porting_kit.engine.ir import Instruction, Operand
 from porting_kit.engine.split.flow import Block, Flow, Unsuited
 from porting_kit.engine.split.lanes import Lanes
-from porting_kit.engine.split.shapes import Shapes
+from porting_kit.engine.split.uniformity import Uniformity
 from porting_kit.engine.split.values import KeptMask, Values
 
 DECLARATIONS = """
@@ -17,8 +17,8 @@ declare void @pk_group_thread(i32, i32, i32, i64)
 declare ptr @pk_group_frame(i64)"""
 
 
-class Writer:
-    def __init__(self, flow: Flow, shapes: Shapes, in_shared: set[str]) -> None:
+class ControlFlowWriter:
+    def __init__(self, flow: Flow, shapes: Uniformity, in_shared: set[str]) -> None:
         self._flow, self._shapes, self._out = flow, shapes, Values(shapes)
         self._lanes = Lanes(flow, self._out, in_shared)
         self._written: set[str] = set()
@@ -181,7 +181,7 @@ class Writer:
         out.begin(resumed)
 
 
-def _grid_stride_loops(flow: Flow, shapes: Shapes) -> set[str]:
+def _grid_stride_loops(flow: Flow, shapes: Uniformity) -> set[str]:
     """By their headers: those that move the thread's index on by what is worked out from the grid's size."""
     far: set[str] = set()
     for each in flow.instructions:

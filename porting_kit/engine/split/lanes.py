@@ -8,7 +8,7 @@ from porting_kit.engine.ir import Instruction, Operand
 from porting_kit.engine.ir.instructions import BINARY, CASTS
 from porting_kit.engine.split import operations
 from porting_kit.engine.split.flow import Flow, Unsuited
-from porting_kit.engine.split.shapes import thread_axis
+from porting_kit.engine.split.uniformity import thread_axis
 from porting_kit.engine.split.values import Values
 
 _CACHE_LINE, _AHEAD_IN_THE_GRID = 64, 2048

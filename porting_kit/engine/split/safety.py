@@ -1,6 +1,6 @@
 """What lanes that move in step would do otherwise than threads that are free."""
 
-from porting_kit.engine.split import operations, shapes
+from porting_kit.engine.split import operations, uniformity
 from porting_kit.engine.split.flow import Flow, Unsuited
 
 _NARROW, _WIDE = 16, 32
@@ -20,11 +20,11 @@ def group_width(flow: Flow) -> int:
         raise Unsuited("it waits for the whole grid")
     if callees & operations.OF_WARPS or any("volatile" in each.flags for each in flow.instructions):
         return 0
-    has_rows = any(each.access and shapes.thread_axis(each.access.pointer) == 1 for each in flow.instructions)
+    has_rows = any(each.access and uniformity.thread_axis(each.access.pointer) == 1 for each in flow.instructions)
     return _NARROW if has_rows else _WIDE
 
 
-def check(flow: Flow, found: shapes.Shapes) -> None:
+def check(flow: Flow, found: uniformity.Uniformity) -> None:
     _refuse_polling(flow)
     calls = {name: {each.callee for each in block.body} for name, block in flow.blocks.items()}
     for name in found.divergent:

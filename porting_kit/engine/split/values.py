@@ -3,7 +3,7 @@
 import itertools
 
 from porting_kit.engine.ir import Operand, is_number
-from porting_kit.engine.split.shapes import Shapes
+from porting_kit.engine.split.uniformity import Uniformity
 
 _SUFFIXES = {"half": "f16", "float": "f32", "double": "f64", "ptr": "p0"}
 
@@ -13,7 +13,7 @@ class Values:
     of which the scalar is the first lane's. LLVM drops whichever is not used.
     """
 
-    def __init__(self, shapes: Shapes) -> None:
+    def __init__(self, shapes: Uniformity) -> None:
         self.shapes, self.width = shapes, shapes.width
         self.slots: list[str] = []
         self.lines: list[str] = []

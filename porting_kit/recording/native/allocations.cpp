@@ -128,7 +128,7 @@ bool on_device(const void *address) {
     return place && !place->on_host;
 }
 
-std::optional<Place> delivery_source(const void *to, const void *from) {
+std::optional<Place> host_copy_source(const void *to, const void *from) {
     const auto source = place_of(from), target = place_of(to);
     return recording() && source && !source->on_host && (!target || target->on_host) ? source : std::nullopt;
 }
@@ -137,7 +137,7 @@ void may_be_fetch(Place from, size_t bytes) {
     Entry("fetch").number("allocation", from.allocation).number("offset", from.offset).number("bytes", bytes);
 }
 
-void delivered(Place from, const void *data, size_t bytes) {
+void copied_to_host(Place from, const void *data, size_t bytes) {
     const std::lock_guard guard(book().lock);
     // A timing loop copies the same result back many times; it is stored once.
     const size_t hash = std::hash<std::string_view>()({static_cast<const char *>(data), bytes});
@@ -146,7 +146,7 @@ void delivered(Place from, const void *data, size_t bytes) {
     const auto at = known != book().stored_by_hash.end() ? known->second : store(data, bytes);
     if (!at) return;
     if (large) book().stored_by_hash[hash] = *at;
-    Entry("deliver")
+    Entry("host-copy")
         .number("allocation", from.allocation)
         .number("offset", from.offset)
         .number("bytes", bytes)

@@ -30,7 +30,7 @@ class Clock {
 public:
     // Steps are about a millisecond, or some seconds on the other clock, and uneven so that ratios of times change too.
     int64_t read() {
-        mention("clock");
+        observe("clock");
         const std::lock_guard guard(lock_);
         const int64_t now = elapsed_, unit = conditions().other_clock ? 2 * second : 400'000;
         steps_ =
@@ -74,7 +74,7 @@ extern "C" {
 
 time_t __wrap_time(time_t *result) {
     if (!scripted()) return __real_time(result);
-    mention("clock");
+    observe("clock");
     // It stands still for long, since programs seed from it again and again; but a wait on it must end.
     static std::atomic<int64_t> readings;
     const time_t now = epoch / second + readings++ / 100'000;

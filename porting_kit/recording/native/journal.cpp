@@ -114,11 +114,11 @@ Entry &Entry::number(std::string_view key, uint64_t value) {
     return *this;
 }
 
-void mention(const char *topic) {
+void observe(const char *topic) {
     static std::mutex lock;
-    static auto &mentioned = *new std::set<std::string_view>;
+    static auto &observed = *new std::set<std::string_view>;
     const std::lock_guard guard(lock);
-    if (mentioned.insert(topic).second) Entry("mention").text("topic", topic);
+    if (observed.insert(topic).second) Entry("observation").text("topic", topic);
 }
 
 void set_running(std::string_view kernel) {

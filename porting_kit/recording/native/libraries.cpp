@@ -15,7 +15,7 @@ bool in_library() { return depth; }
 LibraryCall::LibraryCall(const char *name, bool in_headers) : name_(depth++ || !name ? "" : name) {
     static const bool steps_through_headers = std::getenv("PK_STEPS_IN_HEADERS");
     is_step_ = !name_.empty() && stepping() && (!in_headers || steps_through_headers);
-    if (!name_.empty()) set_running(name_), mention("library-call");
+    if (!name_.empty()) set_running(name_), observe("library-call");
     if (is_step_) stop_at_step("before", name_, nullptr, "");
     start_ = real_clock();
 }

@@ -46,7 +46,7 @@ private:
 };
 
 // Says, once per topic, that the program did something: read a clock, say.
-void mention(const char *topic);
+void observe(const char *topic);
 
 // Return addresses inside the program, from which places in its source are found.
 std::string call_stack();
@@ -77,7 +77,7 @@ void copy_memory(void *to, const void *from, size_t bytes);
 void allocated(void *address, size_t bytes, const char *space);
 // What a program does about a request that no device could meet is its own behaviour. Any other is this device's.
 inline void refused_allocation(size_t bytes) {
-    if (bytes < size_t(1) << 40) mention("out-of-memory");
+    if (bytes < size_t(1) << 40) observe("out-of-memory");
 }
 // Memory that already has its contents: a symbol, or the program's own.
 void adopted(void *address, size_t bytes, const char *space, const char *name);
@@ -87,19 +87,19 @@ void end_record();  // releases what is left
 std::optional<Place> place_of(const void *address);
 bool on_device(const void *address);
 // Where a copy reads, if it brings device memory to the host.
-std::optional<Place> delivery_source(const void *to, const void *from);
-void delivered(Place from, const void *data, size_t bytes);
-// Says that a delivery is of the kind that rocThrust and hipCUB make for themselves, to learn a count or a result.
+std::optional<Place> host_copy_source(const void *to, const void *from);
+void copied_to_host(Place from, const void *data, size_t bytes);
+// Says that a copy is of the kind that rocThrust and hipCUB make for themselves, to learn a count or a result.
 void may_be_fetch(Place from, size_t bytes);
-// A copy to the host by way of `staging`. That keeps exactly the bytes delivered, and needs no wait of its own.
-struct Delivery {
+// A copy to the host by way of `staging`. That keeps exactly the bytes copied, and needs no wait of its own.
+struct StagedCopy {
     Place from;
     size_t bytes;
     std::unique_ptr<char[]> staging;
     std::function<bool()> is_done;  // true once, at the last call
 };
-void await_delivery(Delivery delivery);
-void record_finished_deliveries();
+void await_host_copy(StagedCopy copy);
+void record_finished_host_copies();
 
 void for_each_allocation(const std::function<void(size_t number, const char *contents, size_t bytes)> &visit);
 

@@ -1,4 +1,4 @@
-// A run that stops before and after each launch, and shows its memory to diagnose/lockstep.py. That holds another run
+// A run that stops before and after each launch, and shows its memory to backends/stepping.py. That holds another run
 // beside it, so no state but the present one is ever kept.
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -11,18 +11,18 @@ from porting_kit.translate.rows import apply_row, chosen_overload
 from porting_kit.translate.sycl import (
     algorithms,
     builtins,
+    function_pointers,
     groups,
     hazards,
     host,
+    implicit_parameters,
     indices,
     kernels,
     lockstep,
     memory,
-    passing,
-    pointers,
-    repairs,
+    predication,
 )
-from porting_kit.translate.sycl.reach import Reach
+from porting_kit.translate.sycl.call_graph import CallGraph
 from porting_kit.translate.translation import Translation
 
 _THREADS = frozenset({"thread", "future", "pthread.h"})
@@ -35,29 +35,29 @@ def translate(parsed: Parsed) -> Port:
     rows = tables.rows("sycl", streams)
     declared = memory.find_declarations(translation)
     stores = lockstep.find_stores(translation)
-    reach = Reach(translation, declared, stores)
+    graph = CallGraph(translation, declared, stores)
     features = {
         "has-streams": streams,
         "has-threads": parsed.sources.uses_openmp or not _THREADS.isdisjoint(parsed.sources.all_system_headers),
-        "flat-blocks": reach.flat,
+        "flat-blocks": graph.flat,
         "syncs-grid": groups.syncs_grid(translation),
         "tile-votes": bool(translation.words & {"ballot", "any", "all"}),
         "system-atomics": any(word.startswith("atomic") and word.endswith("_system") for word in translation.words),
     }
     translation.helpers.features |= {name for name, on in features.items() if on}
     # First, so that what it wraps around an expression lies outside what the rules do.
-    repaired = repairs.repair(translation, reach, stores)
-    pointers.export_device_functions(translation, reach)
+    repaired = predication.repair(translation, graph, stores)
+    function_pointers.export_device_functions(translation, graph)
     fillers = host.fillers(translation, streams)
-    fillers["item"] = lambda token, _, __: [reach.item_at(token)]
+    fillers["item"] = lambda token, _, __: [graph.item_at(token)]
 
     for token in translation.names:
         if (
             translation.apply_common_rule(token)
             or host.keep_branch(translation, token)
-            or indices.apply(translation, reach, token)
-            or groups.apply(translation, reach, token)
-            or builtins.apply(translation, reach, token)
+            or indices.apply(translation, graph, token)
+            or groups.apply(translation, graph, token)
+            or builtins.apply(translation, graph, token)
         ):
             continue
         if (
@@ -77,10 +77,10 @@ def translate(parsed: Parsed) -> Port:
     unported.rewrite(translation)
     host.rewrite_launches(translation, streams)
     # These copy text that the rules above have edited, so they come last.
-    resources = passing.Resources(translation, reach)
-    passing.pass_resources(translation, reach, resources)
-    kernels.rewrite_kernels(translation, reach, resources)
+    resources = implicit_parameters.Resources(translation, graph)
+    implicit_parameters.pass_resources(translation, graph, resources)
+    kernels.rewrite_kernels(translation, graph, resources)
     memory.rewrite_symbols(translation, declared, resources.published)
-    hazards.report(translation, reach, repaired, set(stores))
+    hazards.report(translation, graph, repaired, set(stores))
 
     return translation.finish("<sycl/sycl.hpp>")

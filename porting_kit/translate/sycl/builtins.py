@@ -5,7 +5,7 @@ from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import tables
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import adds_narrow_floats, converted
-from porting_kit.translate.sycl.reach import Reach
+from porting_kit.translate.sycl.call_graph import CallGraph
 from porting_kit.translate.translation import Translation
 
 _LIBRARY = ("cuda", "system")
@@ -21,14 +21,14 @@ _ROUNDINGS = {
 }
 
 
-def apply(translation: Translation, reach: Reach, token: Token) -> bool:
+def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     if token.text == "__align__" and token.previous.text in {"struct", "class", "union"}:
         translation.editor.replace(token, "alignas")
         return True
     if adds_narrow_floats(translation, token):
         translation.editor.replace(token, translation.helpers.code("atomic_add_narrow"))
         return True
-    if not reach.on_device(token) and token not in reach.in_device_lambdas:
+    if not graph.on_device(token) and token not in graph.in_device_lambdas:
         return False
     if _is_function_as_argument(translation, token):
         name = Span(syntax.qualified_start(token), token)
@@ -46,7 +46,7 @@ def apply(translation: Translation, reach: Reach, token: Token) -> bool:
     base = token.text if token.text in tables.math_functions() or token.text == "modf" else token.text.removesuffix("f")
     if token.text == "printf":
         _printf(translation, name)
-    elif token.text in _UNAVAILABLE and reach.only_on_device(token):
+    elif token.text in _UNAVAILABLE and graph.only_on_device(token):
         translation.note(token, "unsupported", name=f"{token.text} in device code")
     elif base == "sincos":
         translation.editor.replace(name, translation.helpers.code("sine_and_cosine"))

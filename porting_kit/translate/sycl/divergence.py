@@ -5,30 +5,30 @@ from collections.abc import Iterator
 from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import END, Span, Token, skip, skip_back
-from porting_kit.translate.sycl.reach import BARRIERS, WARP_FUNCTIONS, Reach
+from porting_kit.translate.sycl.call_graph import BARRIERS, WARP_FUNCTIONS, CallGraph
 from porting_kit.translate.translation import Translation
 
 _PER_THREAD = frozenset({"threadIdx", "thread_rank", "thread_index"})
 _WARP_WIDTHS = frozenset({"32", "warpSize", "WARP_SIZE"})
 
 
-def sources_of_divergence(translation: Translation, reach: Reach) -> set[str]:
+def sources_of_divergence(translation: Translation, graph: CallGraph) -> set[str]:
     """The thread's index, and the functions and macros that give something computed from it."""
-    holders = {reach.node_at(token) for word in _PER_THREAD for token in translation.spelled(word)}
-    made = (name for name, node in (reach.named | reach.macros).items() if node in holders and not node.collectives)
+    holders = {graph.node_at(token) for word in _PER_THREAD for token in translation.spelled(word)}
+    made = (name for name, node in (graph.named | graph.macros).items() if node in holders and not node.collectives)
     return {*_PER_THREAD, *made}
 
 
 class Divergence:
     """`sites` are the tokens at which a barrier or a warp function is reached, each with the names of those."""
 
-    def __init__(self, reach: Reach, function: Function, sources: set[str]) -> None:
+    def __init__(self, graph: CallGraph, function: Function, sources: set[str]) -> None:
         self._function = function
         self.tokens = list(Span(function.at, function.body.partner or END))
         inside = set(self.tokens)
-        uses = reach.of_function[function].uses
+        uses = graph.of_function[function].uses
         self.sites = {token: used.collectives for token, used in uses if used.collectives and token in inside}
-        self.sites |= {token: {reach.collective_at[token]} for token in self.tokens if token in reach.collective_at}
+        self.sites |= {token: {graph.collective_at[token]} for token in self.tokens if token in graph.collective_at}
         self._varying = {by_warp: _varying(self.tokens, sources, by_warp) for by_warp in (False, True)}
 
     def differs(self, expression: Span, by_warp: bool) -> bool:

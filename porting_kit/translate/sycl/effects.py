@@ -8,7 +8,7 @@ from porting_kit.source.parse import Function
 from porting_kit.source.statements import Statement
 from porting_kit.source.tokens import END, Span, Token, skip
 from porting_kit.translate import tables
-from porting_kit.translate.sycl.reach import Reach
+from porting_kit.translate.sycl.call_graph import CallGraph
 from porting_kit.translate.translation import Translation
 
 _CHANGES = syntax.ASSIGNMENTS | {"++", "--"}
@@ -19,8 +19,8 @@ _DEEPEST_MACRO = 8
 
 
 class Effects:
-    def __init__(self, translation: Translation, reach: Reach) -> None:
-        self._translation, self._reach, self._meanings = translation, reach, translation.parsed.meanings
+    def __init__(self, translation: Translation, graph: CallGraph) -> None:
+        self._translation, self._graph, self._meanings = translation, graph, translation.parsed.meanings
 
     def has_branches(self, function: Function) -> bool:
         """Of the preprocessor, whose statements do not nest as they seem to."""
@@ -117,7 +117,7 @@ class Effects:
 
     def only_shuffles(self, call: Token) -> bool:
         """A function of the user's that works on values alone, such as a warp's sum."""
-        node = self._reach.named.get(call.text)
+        node = self._graph.named.get(call.text)
         if node is None or node.needs != {"item"} or not all(name.startswith("__shfl") for name in node.collectives):
             return False
         return not any(set("*&[") & set(each.type) for function in node.functions for each in function.parameters)

@@ -4,7 +4,7 @@ from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token
 from porting_kit.translate.groups import apply_helper, group_of, is_of_groups
 from porting_kit.translate.sycl import indices
-from porting_kit.translate.sycl.reach import GROUP_INDEX_QUERIES, Reach
+from porting_kit.translate.sycl.call_graph import GROUP_INDEX_QUERIES, CallGraph
 from porting_kit.translate.translation import Translation
 
 _MEMBERS = {
@@ -27,7 +27,7 @@ STRUCTS = {
 _BEYOND_BLOCKS = {*STRUCTS, "dim_threads"} - {"thread_block", "this_thread_block", "sync"}
 
 
-def apply(translation: Translation, reach: Reach, token: Token) -> bool:
+def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     if "cooperative_groups" not in translation.words:
         return False
     editor, call = translation.editor, syntax.call_opening(token)
@@ -37,15 +37,15 @@ def apply(translation: Translation, reach: Reach, token: Token) -> bool:
     elif apply_helper(translation, token):
         pass
     elif not translation.words.isdisjoint(_BEYOND_BLOCKS):
-        return _as_struct(translation, reach, token)
+        return _as_struct(translation, graph, token)
     elif token.text == "thread_block" and is_of_groups(translation, token):
         editor.replace(name, "sycl::group<3>")
     elif not call.partner or not is_of_groups(translation, token):
         return False
     elif token.text == "this_thread_block":
-        editor.replace(Span(name.first, call.partner), f"{reach.item_at(token)}.get_group()")
+        editor.replace(Span(name.first, call.partner), f"{graph.item_at(token)}.get_group()")
     elif token.previous.text in syntax.MEMBER_ACCESS:
-        return _member(translation, reach, token, call.partner)
+        return _member(translation, graph, token, call.partner)
     elif token.text == "sync":
         editor.replace(name, "sycl::group_barrier")
     else:
@@ -53,7 +53,7 @@ def apply(translation: Translation, reach: Reach, token: Token) -> bool:
     return True
 
 
-def _member(translation: Translation, reach: Reach, token: Token, closing: Token) -> bool:
+def _member(translation: Translation, graph: CallGraph, token: Token, closing: Token) -> bool:
     editor, first = translation.editor, syntax.postfix_start(token)
     if token.text == "sync":
         editor.insert_before(first, "sycl::group_barrier(")
@@ -62,7 +62,7 @@ def _member(translation: Translation, reach: Reach, token: Token, closing: Token
         editor.replace(token, _MEMBERS[token.text])
         editor.wrap(Span(first, closing), "unsigned(", ")")
     elif token.text in GROUP_INDEX_QUERIES:
-        query = f"{reach.item_at(token)}.{GROUP_INDEX_QUERIES[token.text]}"
+        query = f"{graph.item_at(token)}.{GROUP_INDEX_QUERIES[token.text]}"
         editor.replace(Span(first, closing), indices.whole(translation, query))
     else:
         return False
@@ -80,7 +80,7 @@ def _is_grid_sync(translation: Translation, token: Token) -> bool:
     return "this_grid" in words or (meaning is not None and "grid_group" in (meaning.type or ""))
 
 
-def _as_struct(translation: Translation, reach: Reach, token: Token) -> bool:
+def _as_struct(translation: Translation, graph: CallGraph, token: Token) -> bool:
     """The helpers have CUDA's members, so a template over groups of any kind needs no change."""
     editor, code, call = translation.editor, translation.helpers.code, syntax.call_opening(token)
     if token.text == "sync" and _is_grid_sync(translation, token):
@@ -92,7 +92,7 @@ def _as_struct(translation: Translation, reach: Reach, token: Token) -> bool:
         translation.note(token, "coalesced")
     if token.text.startswith("this_") and call.partner:
         braces = "{{%s}}" if token.text == "this_thread_block" else "{%s}"
-        editor.replace(Span(name.first, call.partner), code(STRUCTS[token.text]) + braces % reach.item_at(token))
+        editor.replace(Span(name.first, call.partner), code(STRUCTS[token.text]) + braces % graph.item_at(token))
     else:
         editor.replace(name, code(STRUCTS[token.text]))
     return True

@@ -3,17 +3,17 @@
 from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments
+from porting_kit.translate.sycl.call_graph import WARP_FUNCTIONS, CallGraph, Node
 from porting_kit.translate.sycl.divergence import Divergence, sources_of_divergence
-from porting_kit.translate.sycl.reach import WARP_FUNCTIONS, Node, Reach
 from porting_kit.translate.translation import Translation
 
 _FULL_MASKS = frozenset({"0xffffffff", "-1", "~0", "UINT_MAX", "4294967295"})
 
 
-def report(translation: Translation, reach: Reach, repaired: set[Function], in_step: set[Token]) -> None:
-    sources = sources_of_divergence(translation, reach)
-    has_shared = any(each.space == "shared" for each in reach.declared)
-    for function, node in reach.of_function.items():
+def report(translation: Translation, graph: CallGraph, repaired: set[Function], in_step: set[Token]) -> None:
+    sources = sources_of_divergence(translation, graph)
+    has_shared = any(each.space == "shared" for each in graph.declared)
+    for function, node in graph.of_function.items():
         if not function.on_device or not function.body.partner:
             continue
         tokens = list(Span(function.at, function.body.partner))
@@ -27,7 +27,7 @@ def report(translation: Translation, reach: Reach, repaired: set[Function], in_s
         if (has_shared and not waits) or not in_step.isdisjoint(tokens):
             for token in [each for each in tokens if each.text == "volatile"][:1]:
                 translation.note(token, "lockstep")
-        for site, cause in Divergence(reach, function, sources).missed().items() if node.collectives else ():
+        for site, cause in Divergence(graph, function, sources).missed().items() if node.collectives else ():
             translation.note(site, "divergent-collective", line=cause.line)
     for token in translation.names:
         masked = token.text in WARP_FUNCTIONS and token.text.endswith(("_sync", "syncwarp"))

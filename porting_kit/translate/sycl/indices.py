@@ -2,7 +2,7 @@
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token, skip, skip_back
-from porting_kit.translate.sycl.reach import INDEX_QUERIES, Reach
+from porting_kit.translate.sycl.call_graph import INDEX_QUERIES, CallGraph
 from porting_kit.translate.translation import Translation
 
 _DIMENSIONS = {"x": 2, "y": 1, "z": 0}
@@ -13,10 +13,10 @@ _CONDITION_EDGES = frozenset({"(", ")", "&&", "||", ";", "?"})
 _NARROW = frozenset({"int", "unsigned int", "const int", "const unsigned int"})
 
 
-def apply(translation: Translation, reach: Reach, token: Token) -> bool:
+def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     if token.text not in INDEX_QUERIES or not translation.is_builtin(token):
         return False
-    query, member = f"{reach.item_at(token)}.{INDEX_QUERIES[token.text]}", token.next.next
+    query, member = f"{graph.item_at(token)}.{INDEX_QUERIES[token.text]}", token.next.next
     macro = translation.macros.get(token.directive) if token.directive else None
     if token.next.text == "." and member.text in _DIMENSIONS and not (macro and member.text in macro.parameters):
         span, text = Span(token, member), f"{query}({_DIMENSIONS[member.text]})"

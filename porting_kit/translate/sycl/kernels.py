@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from porting_kit.source import syntax
 from porting_kit.source.parse import Function, Parameter
 from porting_kit.source.tokens import Span, Token, skip
-from porting_kit.translate.sycl import copiers
+from porting_kit.translate.sycl import nontrivial_types
+from porting_kit.translate.sycl.call_graph import CallGraph
+from porting_kit.translate.sycl.function_pointers import retype_kernel_pointers
 from porting_kit.translate.sycl.hoisting import hoisted
+from porting_kit.translate.sycl.implicit_parameters import Resources, prepend
 from porting_kit.translate.sycl.memory import Declared, replace_statements
-from porting_kit.translate.sycl.passing import Resources, prepend
-from porting_kit.translate.sycl.pointers import retype_kernel_pointers
-from porting_kit.translate.sycl.reach import Reach
 from porting_kit.translate.translation import Translation
 
 _STEPS = frozenset({"++", "--"})
@@ -29,19 +29,19 @@ class _Wrapper:
     in_place: dict[Declared, list[str]] = field(default_factory=dict)
 
 
-def rewrite_kernels(translation: Translation, reach: Reach, resources: Resources) -> None:
+def rewrite_kernels(translation: Translation, graph: CallGraph, resources: Resources) -> None:
     kernels = [function for function in translation.parsed.functions if function.is_kernel]
     names = {kernel.at for kernel in kernels} | _other_declarations(translation, kernels)
     for name in names:
         prepend(translation, syntax.call_opening(name), [translation.helpers.code("launch config")])
-    copied_by_code = copiers.types_with_copiers(translation)
+    copied_by_code = nontrivial_types.types_with_copiers(translation)
     for kernel in kernels:
         # A macro that defines kernels is edited once, however often it is used.
         if kernel.body.partner and translation.function_at(kernel.body) is kernel:
             wrapper = _Wrapper()
-            _provide_needs(translation, reach, resources, kernel, wrapper)
+            _provide_needs(translation, graph, resources, kernel, wrapper)
             _copy_parameters(translation, kernel, wrapper, copied_by_code)
-            _write(translation, reach, kernel, kernel.body.partner, wrapper)
+            _write(translation, graph, kernel, kernel.body.partner, wrapper)
     retype_kernel_pointers(translation, names)
 
 
@@ -64,14 +64,14 @@ def _other_declarations(translation: Translation, kernels: list[Function]) -> se
 
 
 def _provide_needs(
-    translation: Translation, reach: Reach, resources: Resources, kernel: Function, wrapper: _Wrapper
+    translation: Translation, graph: CallGraph, resources: Resources, kernel: Function, wrapper: _Wrapper
 ) -> None:
     code, fresh = translation.helpers.code, translation.helpers.fresh
-    own = reach.declared_in(kernel)
+    own = graph.declared_in(kernel)
     dynamic = [each for each in own if each.dynamic]
-    callees_need_dynamic = any("dynamic" in used.needs for _, used in reach.of_function[kernel].uses)
+    callees_need_dynamic = any("dynamic" in used.needs for _, used in graph.of_function[kernel].uses)
     views = resources.file_scope_views(kernel)
-    needs = resources.ordered(reach.of_function[kernel].needs)
+    needs = resources.ordered(graph.of_function[kernel].needs)
     # Namesakes of the kernel's own are each declared in their scope or branch, and so do not clash.
     passed = [resources.name(each) for each in needs if each not in own]
     for name, count in Counter([*passed, *{each.name.text for each in own if not each.dynamic}]).items():
@@ -165,7 +165,7 @@ def _copy_parameters(translation: Translation, kernel: Function, wrapper: _Wrapp
             address = translation.helpers.fresh(f"{name}_address", reuse=True)
             wrapper.captures.append(f"{address} = &{name}")
             wrapper.top.append(f"auto &{name} = *{address};")
-        elif name and copiers.needs_bytes(kernel, parameter, copied_by_code):
+        elif name and nontrivial_types.needs_bytes(kernel, parameter, copied_by_code):
             given, own = (translation.helpers.fresh(f"{name}_{word}", reuse=True) for word in ("given", "bytes"))
             wrapper.captures.append(f"{given} = {translation.helpers.code('bytes_of')}({name})")
             wrapper.top += [f"auto {own} = {given};", f"auto &{name} = {own}.value();"]
@@ -224,17 +224,17 @@ def _kernel_name(translation: Translation, kernel: Function) -> str:
     return f"<class {kernel.name}_{files.index(kernel.at.file) + 1}>" if files[1:] else ""
 
 
-def _write(translation: Translation, reach: Reach, kernel: Function, closing: Token, wrapper: _Wrapper) -> None:
+def _write(translation: Translation, graph: CallGraph, kernel: Function, closing: Token, wrapper: _Wrapper) -> None:
     editor, code, opening = translation.editor, translation.helpers.code, kernel.body
     margin = editor.margin(closing if closing.previous.line < closing.line else kernel.at)
     inner = editor.margin(opening.next) if opening.next.line > opening.line else ""
     step = inner.removeprefix(margin) if len(inner) > len(margin) else "    "
 
     item = code("item")
-    if reach.flat:
+    if graph.flat:
         item = code("flat_item")
         wrapper.top.insert(0, code("const shaped_item item{flat_item, config.block};"))
-    attribute = code(" [[sycl::reqd_sub_group_size(SUB_GROUP_SIZE)]]") if reach.uses_warps(kernel) else ""
+    attribute = code(" [[sycl::reqd_sub_group_size(SUB_GROUP_SIZE)]]") if graph.uses_warps(kernel) else ""
     if attribute:
         translation.note(kernel.at, "sub-group-size")
     captures = ", ".join(["=", *wrapper.captures])

@@ -92,7 +92,7 @@ CALL(hipStreamAttachMemAsync, (hipStream_t, void *, size_t, unsigned), return su
 
 BOTH(hipMemcpy, (void *to, const void *from, size_t bytes, hipMemcpyKind kind), return copy(to, from, row(bytes), kind, stream, async);)
 CALL(hipMemcpyWithStream, (void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream),
-     if (const auto source = record::delivery_source(to, from); source && bytes <= largest_fetch)
+     if (const auto source = record::host_copy_source(to, from); source && bytes <= largest_fetch)
          record::may_be_fetch(*source, bytes);
      const int error = copy(to, from, row(bytes), kind, stream_of(stream), true);
      return error ? error : wait_for_stream(stream_of(stream), false);)

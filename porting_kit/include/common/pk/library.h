@@ -22,7 +22,7 @@ private:
 void note_type(const void *address, const char *type);
 // Says how large a transform's results were, since the rounding error of each goes by the largest.
 void note_peak(const void *address, double magnitude);
-// Says what the running call gives the host, so that verify/relay.py can hand it on.
+// Says what the running call gives the host, so that experiments/library_substitution.py can hand it on.
 void note_result(const void *value, size_t bytes, const char *type);
 // Says that a call did nothing, for an invalid argument. Many programs never look at the status.
 void note_refusal(const char *call);

@@ -1,0 +1,86 @@
+"""One check of a program."""
+
+from dataclasses import dataclass, replace
+
+from porting_kit.backends.base import Build, Invocation
+from porting_kit.backends.engine import EngineBackend
+from porting_kit.checks import widths
+from porting_kit.checks.faults import Fault, faults_of
+from porting_kit.checks.traffic import Traffic, traffic_of
+from porting_kit.compare.tolerance import Tolerance
+from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.journal import Observation, Run
+from porting_kit.source.files import Sources
+from porting_kit.verdict.failures import gap_in_record
+from porting_kit.verdict.reference import OriginalRuns, establish
+from porting_kit.verdict.runs import judge_runs
+
+# A checked run is slower by about this much.
+_PATIENCE = 5
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """`unfinished` says why the run shows less than the whole program, if no fault accounts for that."""
+
+    dialect: str
+    faults: tuple[Fault, ...]
+    traffic: tuple[Traffic, ...]
+    unfinished: str = ""
+    kernels: tuple[str, ...] = ()
+    calls_libraries: bool = False
+
+
+def checked_build(sources: Sources, dialect: str, link_flags: tuple[str, ...], monitor: Monitor) -> Build:
+    return EngineBackend("hip" if dialect == "hip" else "cuda", checked=True).build(sources, link_flags, monitor)
+
+
+def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> CheckResult:
+    invocation = replace(invocation, timeout=_PATIENCE * invocation.timeout)
+    run = build.run(Conditions(), invocation, monitor)
+    faults = _confirmed_faults(run, build, invocation, monitor)
+    problem = run.abnormal_end() or gap_in_record(run)
+    if build.code.kernels and not run.launched and not problem:
+        problem = "launched none of its kernels. Does it need arguments?"
+    if build.code.uses_lanes and not faults and not problem:
+        faults = _by_width(build, dialect, invocation, monitor)
+    explained = any(each.kind in {"device-pointer", "launch-config"} for each in faults)
+    unfinished = f"the program {problem}" if problem and not explained else ""
+    faults.sort(key=lambda each: (each.file, each.line))
+    traffic = tuple(traffic_of(run, build.code))
+    return CheckResult(
+        dialect, tuple(faults), traffic, unfinished, tuple(run.launched), Observation.LIBRARY_CALL in run.observations
+    )
+
+
+def _confirmed_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor) -> list[Fault]:
+    """Some memory is taken to be unset while it holds the fill, as right data may by chance."""
+    faults = faults_of(run, build, monitor)
+    if not any(each.kind == "uninitialized" for each in faults):
+        return faults
+    refilled = build.run(replace(run.conditions, fill=1), invocation, monitor)
+    again = {(each.key, each.index) for each in faults_of(refilled, build, monitor)}
+    return [each for each in faults if each.kind != "uninitialized" or (each.key, each.index) in again]
+
+
+def _by_width(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> list[Fault]:
+    if not widths.asks_the_width(build.sources, dialect) or not (suspects := widths.suspects(build.sources, dialect)):
+        return []
+    narrow, refilled, wide = (
+        build.run(each, invocation, monitor) for each in (Conditions(), Conditions(fill=1), Conditions(lanes=64))
+    )
+    perturbed = (
+        [build.run(Conditions(other_device=True), invocation, monitor)]
+        if Observation.DEVICE_PROPERTIES in narrow.observations
+        else []
+    )
+    reference = establish(build.code, OriginalRuns(narrow, (refilled,), tuple(perturbed)))
+    judgement = judge_runs(reference, [wide], Tolerance(), monitor.check)
+    if judgement.verdict == "different":
+        difference = judgement.reason.worded(original_has="32 lanes give", port="it")
+    elif wide_faults := _confirmed_faults(wide, build, invocation, monitor):
+        difference = wide_faults[0].message
+    else:
+        return []
+    return widths.faults_at(suspects, difference)

@@ -1,0 +1,85 @@
+"""The commands that write a port, or say what one would take."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from porting_kit import api, output_files
+from porting_kit.cli.common import Defines, Files, Force, Include, Standard, output_option, reporting_errors, say
+from porting_kit.translate import saving
+from porting_kit.translate import survey as surveying
+from porting_kit.translate.port import Port
+from porting_kit.verify import inputs
+from porting_kit.view import terminal
+
+
+class PortDialect(StrEnum):
+    hip = "hip"
+    sycl = "sycl"
+
+
+def _end_with_notes(port: Port) -> NoReturn:
+    for note in port.notes:
+        say(note)
+    raise typer.Exit(any(note.severity == "error" for note in port.notes))
+
+
+def survey(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)],
+    html: Annotated[str | None, output_option("Write the survey here, as a page.")] = None,
+    force: Force = False,
+) -> None:
+    """Say what a code base uses of CUDA, and how much of that ports by itself."""
+    with reporting_errors():
+        result = api.survey(folder)
+        print(terminal.printable(repr(result)))
+        if html is not None:
+            page = output_files.OutputFile(
+                output_files.file_path(html, "survey.html"), "a survey", result.to_html().encode()
+            )
+            output_files.write([page], output_files.Inputs(list(surveying._source_files(folder))), force)
+
+
+def translate(
+    files: Files,
+    to: Annotated[PortDialect, typer.Option(show_default=False)],
+    output: Annotated[
+        str | None, output_option("The port's main file, or a folder/. Its other files go beside it.", "--output", "-o")
+    ] = None,
+    force: Force = False,
+    include: Include = None,
+    defines: Defines = None,
+    std: Standard = "c++17",
+) -> None:
+    """Print the port. Exits 1 if a note is an error."""
+    with reporting_errors():
+        program = api.load(*files, include=include or (), defines=defines or (), std=std)
+        port = program.translate(to.value)
+        original = program._parsed.sources
+        main = None if output is None else output_files.file_path(output, port.sources.main.name)
+        if main:
+            saving.save(port, original, main, force, inputs.databases(files))
+        else:
+            sys.stdout.buffer.write(port.code.encode(errors="surrogateescape"))
+        if (not main or output_files.is_stream(main)) and (changed := saving.changed_files(port, original)):
+            say(f"{', '.join(changed)} changed too. To get all the files, use -o with another folder.")
+        _end_with_notes(port)
+
+
+def export(
+    files: Files,
+    to: Annotated[PortDialect, typer.Option(show_default=False)],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The project's folder.", show_default=False)],
+    force: Force = False,
+    include: Include = None,
+    defines: Defines = None,
+    std: Standard = "c++17",
+) -> None:
+    """Write the port as a CMake project. Exits 1 if a note is an error."""
+    with reporting_errors():
+        program = api.load(*files, include=include or (), defines=defines or (), std=std)
+        program.export(output, to.value, force=force)
+        _end_with_notes(program.translate(to.value))

@@ -1,0 +1,160 @@
+"""The command that runs one program."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import IO, Annotated
+
+import typer
+
+from porting_kit import api, output_files, resources
+from porting_kit.backends import choice
+from porting_kit.backends.base import DEFAULT_TIMEOUT, Build, Invocation, run_plainly
+from porting_kit.cli.common import (
+    Arch,
+    Cluster,
+    Data,
+    Defines,
+    Devices,
+    FilesAndArgs,
+    Force,
+    Include,
+    Settings,
+    Standard,
+    Stdin,
+    Timeout,
+    divided,
+    output_option,
+    reporting_errors,
+    say,
+)
+from porting_kit.errors import BuildError, InputError
+from porting_kit.monitor import Monitor
+from porting_kit.resources import amd, nvidia
+from porting_kit.source import project
+from porting_kit.source.files import Sources
+from porting_kit.verify import hardware, inputs, options, saved, watching
+from porting_kit.verify.data import read_input
+from porting_kit.verify.overrides import Overrides
+
+_TIMED_OUT = 124
+
+
+class Dialect(StrEnum):
+    cuda = "cuda"
+    hip = "hip"
+    sycl = "sycl"
+
+
+def run(
+    words: FilesAndArgs,
+    dialect: Annotated[
+        Dialect | None, typer.Option("--as", help="CUDA is translated first. A .hip or SYCL file runs as it is.")
+    ] = None,
+    warp_size: Annotated[int, typer.Option(help="32 or 64 lanes, for HIP.")] = 32,
+    constants: Settings = None,
+    include: Include = None,
+    defines: Defines = None,
+    std: Standard = "c++17",
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    devices: Devices = None,
+    arch: Arch = "",
+    save: Annotated[str | None, output_option("Record the CUDA's run in this file, for verify --against.")] = None,
+    force: Force = False,
+    stdin: Stdin = None,
+    data: Data = None,
+    cluster: Cluster = None,
+) -> None:
+    """Build and run one program. Its stdout and exit status are the command's."""
+    with reporting_errors(), watching.current().monitoring() as monitor:
+        files, args = divided(words)
+        invocation = Invocation(args, timeout=options.checked_timeout(timeout))
+        sources = project.load(files, include or (), defines or (), std)
+        target = dialect.value if dialect else sources.dialect
+        if warp_size != 32 and (warp_size != 64 or target != "hip"):
+            raise InputError("the warp size must be 32, or 64 with HIP")
+        if sources.dialect not in {"cuda", target}:
+            raise InputError(f"{files[0]} is {sources.dialect.upper()}, and only CUDA can be translated")
+        if save is not None:
+            if target != "cuda":
+                raise InputError("only a run of the CUDA can be saved, since that is what ports are held against")
+            read = inputs.of_run(sources, args, data or (), [stdin, *inputs.databases(files)])
+            output_files.check([saved.output(save, sources)], read, force)
+            _compile_for(resources.architectures(arch), sources, target, monitor)
+            given = {
+                "args": args,
+                "stdin": read_input(stdin),
+                "data": data or (),
+                "timeout": timeout,
+                "cluster": cluster,
+                "force": force,
+            }
+            chosen = {"constants": options.constant_settings(constants or ()), "device": ",".join(devices or ())}
+            print(api.Program(sources).save_run(save, **given, **chosen), end="")  # type: ignore[arg-type]
+            return
+        if stdin or data or cluster:
+            raise InputError("--stdin, --data and --cluster go with --save. A plain run has this folder and this input")
+        overrides = Overrides(sources, options.constant_settings(constants or ()))
+        if sources.dialect == target:
+            sources = overrides.in_original()
+        else:
+            port = api.Program(sources).translate(target)
+            sources = overrides.in_port(target, port.sources, generated=True)
+            for note in port.notes:
+                if note.severity != "info":
+                    say(note)
+        _compile_for(asked := resources.architectures(arch), sources, target, monitor)
+        sources = replace(sources, architectures=asked) if target == "hip" else sources
+        # Only the engine has a choice of width.
+        build = _build(choice.requests(devices or ("cpu" if warp_size == 64 else None)), sources, target, monitor)
+        if warp_size == 64 and build.device.kind != "cpu" and build.device.lanes != 64:
+            raise InputError(f"{build.device.name} has warps of {build.device.lanes} lanes")
+        result = run_plainly(
+            build,
+            warp_size,
+            invocation,
+            monitor,
+            _pass_to(sys.stdout.buffer),
+            _pass_to(sys.stderr.buffer),
+            inherit_stdin=True,
+        )
+    for problem in filter(None, [*result.faults[:5], result.abnormal_end()]):
+        say(f"{Path(files[0]).name} {problem}")
+    status = result.outcome.status
+    raise typer.Exit(
+        _TIMED_OUT
+        if result.outcome.exceeded == "time"
+        else 128 - status
+        if status < 0
+        else status or bool(result.outcome.exceeded)
+    )
+
+
+def _build(asked: Sequence[choice.Request], sources: Sources, dialect: str, monitor: Monitor) -> Build:
+    with hardware.placed(asked, [dialect], None, monitor) as placement:
+        for remark in placement.remarks:
+            say(remark)
+        backend, build = placement.build(dialect, lambda each: each.build(sources, (), monitor), say)
+    if backend.device.kind != "cpu":
+        say(f"Running on {backend.runs_on}")
+    return build
+
+
+def _compile_for(architectures: Sequence[str], sources: Sources, dialect: str, monitor: Monitor) -> None:
+    for name in architectures:
+        if resources.dialect_for(name) != dialect:
+            raise InputError(f"{name} is not an architecture for {dialect.upper()}. verify --arch takes both vendors'")
+        result = (nvidia if dialect == "cuda" else amd).compile_for(sources, name, monitor)
+        if result.status == "refused" or (result.status, dialect) == ("not compiled", "hip"):
+            raise BuildError(result.message)
+        say(f"For {name}: {result.status} by {result.compiler}. {result.message}".strip())
+
+
+def _pass_to(stream: IO[bytes]) -> Callable[[bytes], None]:
+    def write(chunk: bytes) -> None:
+        stream.write(chunk)
+        stream.flush()
+
+    return write

@@ -1,0 +1,137 @@
+"""Writes, in LLVM IR, the tables of kernels and device variables that runtime/runtime.h declares."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from porting_kit.engine import ir
+from porting_kit.engine.pointer_parameters import Pointers
+from porting_kit.engine.retargeting import for_cpu
+from porting_kit.engine.split import Split
+from porting_kit.engine.targets import Target, split_copy
+from porting_kit.toolchains.clang import GpuDialect
+
+_KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr, i64, i64 }"
+_MODULE = "{ i64, i64, i64, ptr, i64, ptr, i64, ptr }"
+_TARGET = "{ ptr, i64, i64, i64, i64 }"
+_PARAMETER = "{ i64, i64, i64, i64 }"
+_VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr, i64 }"
+_SUSPENDING = {"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_converge", "@pk_spin", "@pk_spin_on"}
+_ARGUMENTS = "ptr %arguments"
+_MOST_THREADS = 1024
+
+
+class Tables:
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._kernels: list[str] = []
+        self._variables: list[str] = []
+
+    def add_kernel(
+        self,
+        kernel: ir.Function,
+        name: str,
+        pointers: list[Pointers],
+        module: ir.Module,
+        split: Split,
+        of_library: bool,
+    ) -> None:
+        used = module.reachable(kernel)
+        shared = [
+            each for each in module.globals if each.symbol in used and each.space == ir.SHARED_SPACE and each.value
+        ]
+        mangled, copy = split_copy(kernel.symbol)
+        if len(pointers) != len(kernel.parameters):
+            pointers = [Pointers(int(_stored_type(each) == "ptr")) for each in kernel.parameters]
+        parameters = [
+            f"{{ i64 {ir.size_of(_stored_type(each))}, i64 {own.own}, i64 {own.in_element}, i64 {own.element_bytes} }}"
+            for each, own in zip(kernel.parameters, pointers, strict=True)
+        ]
+        fields = [
+            f"ptr {self._string(mangled)}",
+            f"ptr {self._string(name)}",
+            f"ptr {self._function(_ARGUMENTS, _run_thread(kernel))}",
+            f"ptr {self._fill_shared(shared)}",
+            f"i64 {ir.total(ir.size_of(variable.type) for variable in shared)}",
+            f"i64 {_launch_bound(kernel, module)}",
+            f"i64 {int(bool(used & _SUSPENDING))}",
+            f"i64 {len(parameters)}",
+            f"ptr {self._array(_PARAMETER, parameters)}",
+            *(f"ptr {each}" for each in split.functions),
+            f"i64 {split.width}",
+            f"ptr {self._string(split.why)}",
+            f"i64 {copy}",
+            f"i64 {int(of_library)}",
+        ]
+        self._kernels.append(f"{{ {', '.join(fields)} }}")
+
+    def add_variable(self, variable: ir.Global, name: str, recorded: bool, initial: str) -> None:
+        """`initial` is where a managed variable's first value is, and null for any other."""
+        mangled, copy = split_copy(variable.symbol)
+        names = f"ptr {self._string(mangled)}, ptr {self._string(name)}"
+        storage = f"ptr {variable.symbol}, i64 {ir.size_of(variable.type)}"
+        self._variables.append(f"{{ {names}, {storage}, i64 {int(recorded)}, ptr {initial}, i64 {copy} }}")
+
+    def text(self, dialect: GpuDialect, syncs_grid: bool, targets: Sequence[Target]) -> str:
+        rows = [
+            f"{{ ptr {self._string(one.name)}, i64 {one.lanes}, i64 {one.major}, i64 {one.minor}, i64 {one.copy} }}"
+            for one in targets
+        ]
+        listed = f"i64 {len(rows)}, ptr {self._array(_TARGET, rows)}"
+        kernels = f"i64 {len(self._kernels)}, ptr {self._array(_KERNEL, self._kernels)}"
+        variables = f"i64 {len(self._variables)}, ptr {self._array(_VARIABLE, self._variables)}"
+        traits = f"i64 {int(dialect == 'hip')}, i64 {int(syncs_grid)}"
+        module = f"@pk_module = constant {_MODULE} {{ {traits}, {kernels}, {variables}, {listed} }}"
+        return "\n".join([*self._lines, module, ""])
+
+    def _fresh(self) -> str:
+        return f"@pk.table.{len(self._lines)}"
+
+    def _string(self, text: str) -> str:
+        symbol, data = self._fresh(), text.encode() + b"\0"
+        escaped = "".join(f"\\{byte:02X}" for byte in data)
+        self._lines.append(f'{symbol} = private constant [{len(data)} x i8] c"{escaped}"')
+        return symbol
+
+    def _array(self, element: str, items: list[str]) -> str:
+        symbol, listed = self._fresh(), ", ".join(f"{element} {item}" for item in items)
+        self._lines.append(f"{symbol} = private constant [{len(items)} x {element}] [{listed}]")
+        return symbol
+
+    def _function(self, parameter: str, body: list[str]) -> str:
+        symbol = self._fresh()
+        self._lines += [f"define internal void {symbol}({parameter}) nounwind {{", *body, "  ret void", "}"]
+        return symbol
+
+    def _fill_shared(self, shared: list[ir.Global]) -> str:
+        fills = [
+            f"  call void @llvm.memset.p0.i64(ptr {each.symbol}, i8 %byte, i64 {ir.size_of(each.type)}, i1 false)"
+            for each in shared
+        ]
+        return self._function("i32 %fill", ["  %byte = trunc i32 %fill to i8", *fills])
+
+
+def entry(name: str, kernel: ir.Function) -> str:
+    """A function that runs one thread."""
+    return "\n".join([f"define void {name}({_ARGUMENTS}) nounwind {{", *_run_thread(kernel), "  ret void", "}", ""])
+
+
+def _run_thread(kernel: ir.Function) -> list[str]:
+    """Calls the kernel with the values that an array of pointers leads to."""
+    body, passed = [], []
+    for index, parameter in enumerate(kernel.parameters):
+        body.append(f"  %slot{index} = getelementptr ptr, ptr %arguments, i64 {index}")
+        body.append(f"  %address{index} = load ptr, ptr %slot{index}")
+        given = f"%address{index}" if parameter.in_memory else f"%value{index}"
+        body += [] if parameter.in_memory else [f"  {given} = load {parameter.type}, ptr %address{index}"]
+        passed.append(str(replace(for_cpu(parameter), name=given)))
+    return [*body, f"  call void {kernel.symbol}({', '.join(passed)})"]
+
+
+def _stored_type(parameter: ir.Parameter) -> str:
+    return parameter.in_memory or parameter.type
+
+
+def _launch_bound(kernel: ir.Function, module: ir.Module) -> int:
+    if bounds := module.attribute(kernel, "amdgpu-flat-work-group-size"):
+        return int(bounds.split(",")[-1])
+    return int((module.attribute(kernel, "nvvm.maxntid") or str(_MOST_THREADS)).split(",")[0])

@@ -1,0 +1,96 @@
+"""The runs that every verdict needs."""
+
+import re
+from dataclasses import replace
+
+from porting_kit.backends.base import Build, Invocation
+from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.journal import Observation, Run
+from porting_kit.source.parse import Parsed
+from porting_kit.source.places import printed_places, reads_library_version
+from porting_kit.verdict.failures import unusable
+from porting_kit.verdict.reference import OriginalRuns, Reference, SourceFacts, establish
+
+_VARIED = (Conditions(fill=1, order=1), Conditions(order=2))
+# These tell the fill from the order as the cause of a difference, and measure the spread that atomics bring.
+_MORE_VARIED = (Conditions(fill=1), Conditions(order=1), Conditions(order=3), Conditions(order=4))
+
+
+def run_original(
+    parsed: Parsed, build: Build, invocation: Invocation, monitor: Monitor
+) -> tuple[OriginalRuns, Reference]:
+    def run(*trials: Conditions) -> tuple[Run, ...]:
+        return tuple(build.run(conditions, invocation, monitor) for conditions in trials)
+
+    (base,) = run(Conditions())
+    _add_declared_types(parsed, base)
+    runs = OriginalRuns(base, facts=_source_facts(parsed, base))
+    if not unusable(base):
+        runs = replace(runs, varied=run(*_VARIED), perturbed=run(*_perturbations(base)))
+    if (reference := establish(build.code, runs)).unsteady:
+        runs = replace(runs, varied=(*runs.varied, *run(*_MORE_VARIED)))
+        reference = establish(build.code, runs)
+    return runs, reference
+
+
+def run_port(build: Build, trials: list[Conditions], invocation: Invocation, monitor: Monitor) -> tuple[Run, ...]:
+    runs = []
+    for conditions in trials:
+        runs.append(build.run(conditions, invocation, monitor))
+        if runs[-1].outcome.exceeded:
+            break
+    return tuple(runs)
+
+
+def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor) -> Run:
+    # Each kernel's first launch is repeated, so this may take a few times as long.
+    return build.run(Conditions("time", lanes=lanes), replace(invocation, timeout=3 * invocation.timeout), monitor)
+
+
+def _perturbations(base: Run) -> list[Conditions]:
+    reads_clock = Observation.CLOCK in base.observations and bool(base.stdout or base.files)
+    reads_device = Observation.DEVICE_PROPERTIES in base.observations
+    return [Conditions(other_clock=True)] * reads_clock + [Conditions(other_device=True)] * reads_device
+
+
+def _source_facts(parsed: Parsed, base: Run) -> SourceFacts:
+    calls_library = Observation.LIBRARY_CALL in base.observations
+    return SourceFacts(
+        tuple(printed_places(parsed, base.stdout)),
+        reads_library_version(parsed),
+        _only_includes_kernels(parsed) or (calls_library and _has_only_dead_kernels(parsed)),
+    )
+
+
+def _only_includes_kernels(parsed: Parsed) -> bool:
+    """A program that launches nothing may still share a header with some that do."""
+    units = {unit.name for unit in parsed.sources.units}
+    if any(function.is_kernel and function.at.file in units for function in parsed.functions):
+        return False
+    return not any(token.text == "<<<" or token.text.startswith("cudaLaunch") for token in parsed.tokens)
+
+
+def _has_only_dead_kernels(parsed: Parsed) -> bool:
+    """Whether no arguments could make it launch one."""
+    declarations = {function.at for function in parsed.functions if function.is_kernel}
+    names = {token.text for token in declarations}
+    return not any(
+        token.text == "<<<" or (token.text in names and token not in declarations) for token in parsed.tokens
+    )
+
+
+def _add_declared_types(parsed: Parsed, run: Run) -> None:
+    types = {(token.file, token.start): meaning.type for token, meaning in parsed.meanings.items()}
+    for allocation in run.allocations:
+        if allocation.receiver and (declared := types.get(allocation.receiver[:2])):
+            allocation.declared_type = _pointee(declared, allocation.receiver[2])
+
+
+def _pointee(declared: str, subscripts: int) -> str | None:
+    """The type that a variable points to, if it is a plain pointer or an element of an array of them."""
+    if states := re.search(r"device_vector<(curandState\w*)", declared):
+        return states[1]  # which are not compared. Another vector's type is known from its use
+    bare = re.sub(r"\b(const|volatile|__restrict)\b", "", declared)
+    levels = bare.count("*") + bare.count("[")
+    return bare.partition("*")[0].strip().rpartition("::")[2] if levels == subscripts + 1 and "*" in bare else None

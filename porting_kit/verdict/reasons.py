@@ -1,0 +1,262 @@
+"""Every reason for a verdict: its code, the verdict that it gives, and its sentence.
+
+Logic reads codes and fields. A sentence is made last, for people.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from porting_kit.verdict.levels import Verdict, rank
+
+# How a sentence names the two sides, unless they are something else than an original and its port.
+_SIDES = {"port": "the port", "original_has": "the original has"}
+_VERIFY_AGAIN = "since the original was in doubt. Verify again"
+
+
+class Code(Enum):
+    """One with no verdict takes that of its `cause`, or else is only a part of another's sentence."""
+
+    verdict: Verdict | None
+    template: str
+
+    def __new__(cls, verdict: Verdict | None, template: str) -> "Code":
+        code = object.__new__(cls)
+        code._value_, code.verdict, code.template = len(cls.__members__), verdict, template
+        return code
+
+    def __call__(self, **fields: object) -> "Reason":
+        return Reason(self, fields)
+
+    @property
+    def id(self) -> str:
+        """As a report spells it."""
+        return self.name.lower().replace("_", "-")
+
+    # What a run did that a sound program does not, or why its record is not whole.
+    RUNTIME_FAULT = None, "{fault}"
+    CRASH = None, "{ending}"
+    TIME_LIMIT = None, "{ending}"
+    MEMORY_LIMIT = None, "{ending}"
+    OUTPUT_LIMIT = None, "{ending}"
+    EXIT_STATUS = None, "exited with status {status}{last_words}"
+    READ_ALL_INPUT = None, "{cause}. It read standard input to its end"
+    BUFFER_OVERRUN = None, "wrote past the end of {buffer}"
+    OUT_OF_DEVICE_MEMORY = None, "ran out of device memory, which is half of PORTING_KIT_MEMORY_MB"
+    INCOMPLETE_RECORD = None, "could not be recorded in full: {gap}"
+    NO_EXIT_HANDLERS = None, "ended without running its exit handlers, so its memory was not recorded"
+
+    # Why the original's runs disagree, and where to look.
+    UNINITIALISED_MEMORY = (
+        None,
+        "changes with what fresh memory holds, so it rests on uninitialised memory or a read out of bounds",
+    )
+    ORDER_OF_ATOMICS = (
+        None,
+        "changes by more than 0.1% with the order of threads, from a race or from float atomics that cancel",
+    )
+    RACE = None, "changes with the order in which threads or streams run, so there is a race"
+    TRY_CHECK = None, "`check` finds the place"
+    TRY_CHECK_OR_LIBRARY_CALL = (
+        None,
+        "`check` finds the place in a kernel. In a library call, look at the sizes, and at a beta other than 0",
+    )
+    LIBRARY_CALL_REFUSED = None, "Note that {refusals}"
+
+    # The original cannot vouch for any port.
+    ORIGINAL_DOES_NOT_BUILD = "inconclusive", "the original does not build:\n{log}"
+    ORIGINAL_NOT_RUNNABLE = "inconclusive", "{port} builds, but {why}"
+    ORIGINAL_FAILS = "inconclusive", "the original {cause}"
+    ORIGINAL_FAILS_WHEN_VARIED = (
+        "inconclusive",
+        "the original {cause} when run again with other contents of fresh memory or another order of threads",
+    )
+    NO_LAUNCH = "inconclusive", "the original launched none of its kernels{last_words}. Does it need arguments?"
+    ALLOCATIONS_VARY = "inconclusive", "the memory that the original allocates {cause}"
+    BUFFER_VARIES = "inconclusive", "in the original, {buffer} {cause}. {advice}. Or ignore {buffer} if it is no result"
+    BUFFER_VARIES_WITH_CLOCK = (
+        "inconclusive",
+        "in the original, {buffer} changes from run to run, and a kernel reads the clock. If that is for a seed, "
+        "pass one in from the host. Or ignore {buffer} if it is no result",
+    )
+    STDOUT_VARIES = "inconclusive", "line {line} of the original's stdout {cause}. Mend that, or ignore stdout"
+    FILE_VARIES = "inconclusive", "the file {file} varies among the original's own runs. Ignore it to go on"
+    ALL_NAN = "inconclusive", "in the original, {buffer} is NaN throughout, which any wrong port could match"
+    NOTHING_TO_COMPARE = (
+        "inconclusive",
+        "there is nothing to compare: the original writes no device memory and prints nothing",
+    )
+
+    # The port has no runs.
+    UNREADABLE_PORT = "inconclusive", "{message}"
+    PORT_DOES_NOT_BUILD = "inconclusive", "{port} does not build:\n{log}"
+    TOOLCHAIN_FAILED = "inconclusive", "{message}"
+    NOT_COMPILED_FOR_ARCHITECTURE = "inconclusive", "{port} was not compiled for {architecture}: {message}"
+    REFUSED_FOR_ARCHITECTURE = "inconclusive", "AMD's compiler refuses {port} for {architecture}:\n{log}"
+    PORT_NOT_RUN = "inconclusive", f"{{port}} was not run, {_VERIFY_AGAIN}"
+
+    # How the port's run ended. A slower or larger port may still be right.
+    PORT_FAILS = "different", "{port} {cause}"
+    PORT_UNPROVEN = "inconclusive", "{port} {cause}"
+
+    # One buffer, file or stream of text.
+    SAME_BITS = "identical", ""
+    WITHIN_TOLERANCE = "close", ""
+    WRONG_VALUES = "different", "{place} {found} ({wrong} of {values} values differ)"
+    TOLERANCE_TOO_WIDE = (
+        "inconclusive",
+        "{buffer} is within a tolerance too wide to tell rounding from a fault. Give rtol or atol",
+    )
+    NO_PARTNER = "inconclusive", "{buffer} has no partner in {port}{cause}. Ignore it if {port} has no need of it"
+    OTHER_SIZE = "different", "{buffer} has {size} bytes where {original_has} {expected}"
+    DEPENDS_ON_DEVICE = (
+        "inconclusive",
+        "{cause}, but it depends on the device's properties. Use one device for both, or ignore it",
+    )
+    MISSING_WAIT = (
+        "different",
+        "the host uses {buffer} before it has waited for work that changes it, and the original does not",
+    )
+    READ_IN_PLACE = "inconclusive", "the host reads {buffer} in place, and what it reads cannot be recorded"
+    MISSING_HOST_COPY = (
+        "different",
+        "{port} copies {missing} bytes fewer of {buffer} to the host than the original does",
+    )
+    EXTRA_HOST_COPY = (
+        "inconclusive",
+        "{port} copies more of {buffer} to the host than the original does, and that has no partner",
+    )
+    EXTRA_BUFFER = "inconclusive", "{port} copies {buffer} to the host, which has no partner in the original"
+    MISPAIRED_LISTS = "different", "{one} and {other} hold the right items, but not paired as in the original"
+    WRONG_LINE = "different", "line {line} of {title} is {actual} where {original_has} {expected}"
+    MISSING_FILE = "different", "{port} does not write the file {file}"
+    EXTRA_FILE = "inconclusive", "{port} writes the file {file}, which the original does not"
+    OTHER_FILE_SIZE = "different", "the file {file} has {size} bytes, and the original's {expected}"
+    WRONG_FILE_BYTE = "different", "the file {file} differs from the original's at byte {offset}"
+    FILE_MAY_BE_ROUNDED = "inconclusive", "{cause}, which may be from rounding. Ignore it to go by the buffers"
+
+    # Parts of those, and notes on how a buffer was compared.
+    ELEMENT = None, "{element}"
+    ELEMENT_IN_FIRST_COPY = None, "{element} as copied to the host"
+    ELEMENT_IN_LATER_COPY = None, "{element} in the {ordinal} device-to-host copy"
+    OTHER_VALUE = None, "is {actual!s} where {original_has} {expected!s}"
+    NEVER_WRITTEN = None, "was never written where {original_has} {expected!s}"
+    OTHER_POINTER = None, "points elsewhere than in the original"
+    SYCL_BUFFER = None, ", and a sycl::buffer cannot be recorded"
+    MULTISET = None, "compared as a multiset, since atomics fill it in any order"
+    ATOMIC_SPREAD = None, "atomics move the original by {spread:.2g} relatively, and {multiple} times that is allowed"
+    UNWRITTEN_VALUES = None, "{count} values that the original never writes do not count"
+
+    # All of a run, and several runs together.
+    ALL_IDENTICAL = "identical", "{outputs_agree} bit for bit"
+    ALL_CLOSE = "close", "{outputs_agree} within tolerance"
+    LARGEST_ERROR = None, "the largest error is {error:.3g}, in {buffer}"
+    ONE_WIDTH_ONLY = None, "with {lanes} lanes only, {cause}"
+    INTERMITTENT = None, "{cause}. It is right in some runs, so look for a race, a missing wait or uninitialised memory"
+
+    # What a rerun showed. `cause` is from the port as it is, and `rerun` from the experiment.
+    FMA = (
+        None,
+        "with no fused multiply-adds, {rerun}. The two compilers fuse different ones, and then {cause}",
+    )
+    MATH_LIBRARY = (
+        None,
+        "with the same math functions and no fused multiply-adds, {rerun}. AMD's functions round otherwise, "
+        "and then {cause}",
+    )
+    LIBRARY_ROUNDING = (
+        None,
+        "each library call agrees within {bound}, and given the original's results from each, {rerun}. "
+        "With its own library's rounding, {cause}",
+    )
+    SMALL_ROUNDING = "close", "{cause}"
+    LARGE_ROUNDING = "inconclusive", "{cause}"
+    EXPERIMENT_PENDING = None, "{cause}. Verify again for the further runs that tell rounding from a fault"
+
+    # What the runs cannot show.
+    FUNCTOR_RAN_ON_HOST = (
+        "inconclusive",
+        "{file}:{line}: on the CPU engine Thrust and CUB call a functor as host code, where {word} means something "
+        "else than on a GPU. As it ran here, {cause}",
+    )
+    OTHER_RANDOM_NUMBERS = (
+        "inconclusive",
+        "{cause}; but the two had other random numbers, and equal distributions would prove nothing: {why}",
+    )
+    OTHER_DRAW = None, "draw {number} is of {expected} in the original, and of {actual} in {port}"
+    TOO_MANY_DRAWS = None, "the original draws too many to replay. --device cpu gives both one stream"
+    OWN_GENERATOR = None, "{port}'s kernels have a generator of their own"
+    DRAWS_IN_KERNELS = None, "what kernels draw cannot be replayed. --device cpu gives both one stream"
+    REPLAYED_RANDOM_NUMBERS = None, "{cause} (given the original's random numbers, by replay)"
+    STAND_INS = None, "{cause} ({stand_ins})"
+    LIBRARY_STAND_IN = None, "{stand_in} stood in for {library}"
+    IMITATED_HEADERS = None, "built with the kit's imitation of AMD's headers, which may differ, since {why}"
+
+    # The original, held against a function of the user's.
+    ORACLE_NOT_CALLED = "inconclusive", f"the function was not called, {_VERIFY_AGAIN}"
+    NO_ARRAY = "inconclusive", "there is no array to compare"
+    ORACLE_IDENTICAL = "identical", "the original agrees with the function bit for bit"
+    ORACLE_CLOSE = "close", "the original agrees with the function within tolerance"
+    BY_ORACLE = None, "by the function, {cause}"
+    UNREPRESENTABLE = (
+        "different",
+        "{element} is {actual}, which {type} cannot hold, where the original has {expected!s} "
+        "({wrong} of {values} values differ)",
+    )
+    LOSSY_STORE = "inconclusive", "{buffer} is assigned {store}. If that cast is meant, write it with astype"
+    ORACLE_ROUNDED = "close", "the function's answer is rounded to this type first"
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A field may be another reason, or a tuple of them. `notes` follow the sentence and change no verdict."""
+
+    code: Code
+    fields: Mapping[str, object]
+    notes: tuple["Reason", ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.code.verdict:
+            return self.code.verdict
+        cause = self.fields["cause"]
+        assert isinstance(cause, Reason)
+        return cause.verdict
+
+    @property
+    def codes(self) -> list[Code]:
+        """Its own, and then those within it."""
+        return [reason.code for reason in self._all()]
+
+    def find(self, code: Code) -> "Reason | None":
+        return next((reason for reason in self._all() if reason.code is code), None)
+
+    def noting(self, *notes: "Reason") -> "Reason":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def worded(self, **sides: str) -> str:
+        def word(field: object) -> object:
+            parts = [part.worded(**sides) for part in _reasons_in(field)]
+            return ", ".join(parts) if parts else field
+
+        fields = {name: word(field) for name, field in self.fields.items()}
+        sentence = self.code.template.format_map(_SIDES | sides | fields)
+        return "; ".join(filter(None, [sentence, *(note.worded(**sides) for note in self.notes)]))
+
+    def __str__(self) -> str:
+        return self.worded()
+
+    def _all(self) -> Iterator["Reason"]:
+        yield self
+        for field in (*self.fields.values(), self.notes):
+            for part in _reasons_in(field):
+                yield from part._all()
+
+
+def gravest(reasons: Iterable[Reason]) -> Reason:
+    """The first of those with the worst verdict."""
+    return max(reasons, key=lambda reason: rank(reason.verdict), default=Code.SAME_BITS())
+
+
+def _reasons_in(field: object) -> list[Reason]:
+    return [part for part in (field if isinstance(field, tuple) else (field,)) if isinstance(part, Reason)]

@@ -1,0 +1,57 @@
+"""A saved run's format is its own, so nothing of a run may be lost on the way through it."""
+
+import json
+import zipfile
+from dataclasses import fields
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.journal import Allocation, Cost, Draw, FlatLaunch, KernelTime, Observation, Run
+from porting_kit.toolchains.process import Outcome
+from porting_kit.verdict.reference import OriginalRuns, SourceFacts
+from porting_kit.verify import saved
+from porting_kit.verify import saved_schema as schema
+from porting_kit.verify.platform import Platform
+from tests.verdict.records import INTEGERS, buffer, run
+
+RECORDS = {
+    Conditions: schema.StoredConditions,
+    Outcome: schema.StoredOutcome,
+    FlatLaunch: schema.StoredLaunch,
+    Allocation: schema.StoredAllocation,
+    KernelTime: schema.StoredTime,
+    Cost: schema.StoredCost,
+    Draw: schema.StoredDraw,
+    Run: schema.StoredRun,
+    Platform: schema.StoredPlatform,
+    saved.SavedRun: schema.Index,
+}
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_every_attribute_is_stored(record):
+    # Only a port has standard tuples, and places are among the source's facts.
+    assert {field.name for field in fields(record)} ^ set(RECORDS[record].__struct_fields__) <= {
+        "standard_tuples",
+        "places",
+    }
+
+
+def test_a_run_comes_back_whole_under_the_keys_of_release_1():
+    base = run(buffer(INTEGERS, copies=[(1, INTEGERS[1:])]), stdout="a.cu:3", observations={Observation.CLOCK})
+    runs = OriginalRuns(base, (), (base,), SourceFacts(("a.cu:3",), True, True))
+    before = saved.SavedRun(1, "a.cu", "", "", (), Platform("clang", "engine"), runs)
+    index = saved._stored(before)
+    assert repr(saved._restored(index)) == repr(before)
+    written = msgspec.to_builtins(saved._stored(before), enc_hook=lambda _: "digest")
+    released = json.loads(
+        zipfile.ZipFile(Path(__file__).parent.parent / "stored/release_1/one_file/ramp.run").read("run.json")
+    )
+    for path in ([], ["runs"], ["runs", "base"], ["runs", "base", "allocations", 0]):
+        ours, theirs = written, released
+        for key in path:
+            ours, theirs = ours[key], theirs[key]
+        assert ours.keys() >= theirs.keys()
