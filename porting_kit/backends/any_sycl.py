@@ -15,7 +15,7 @@ from porting_kit.recording.conditions import Conditions
 from porting_kit.source import libraries
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _TITLES = {"": catalog.DPCPP.title, "icpx": "DPC++, as installed", "acpp": "AdaptiveCpp"}
@@ -83,7 +83,7 @@ class AnySyclBackend:
             run([*common, *offload, *linked, "-o", folder / "program"])
 
         version = Path(compiler[0]).stat().st_mtime_ns
-        inputs = sources, link_flags, compiler, offload, self.device.lanes, version, digest_of(*vendor.KIT_FILES)
+        inputs = sources, link_flags, compiler, offload, self.device.lanes, version
         executable = cached("any-sycl", inputs, make, monitor) / "program"
         return Build(sources, executable, self.device, environment | self.route.selection)
 

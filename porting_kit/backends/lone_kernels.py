@@ -15,7 +15,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.recording.layout import SIGNATURE_KERNEL
 from porting_kit.source.device_only import device_only
 from porting_kit.source.files import Sources
-from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.clang import GpuDialect
 from porting_kit.toolchains.compiler import run_tool
 
@@ -57,7 +57,7 @@ def build(device: Device, program: Sources, kernel: LoneKernel, monitor: Monitor
         run_tool([sys.executable, "-P", _LAUNCHER, "job.json", "compile"], folder, monitor, os.environ | environment)
 
     try:
-        folder = cached("kernel", (job, installed.origin, digest_of("backends/launcher.py")), make, monitor)
+        folder = cached("kernel", (job, installed.origin), make, monitor)
     except BuildError:
         return None  # these compilers have no standard library, and the full one will say if it is anything else
     command = (sys.executable, "-P", str(_LAUNCHER), str(folder / "job.json"))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from porting_kit.monitor import Monitor
 from porting_kit.source.files import SourceFile
-from porting_kit.toolchains.cache import PACKAGE, cached, digest_of
+from porting_kit.toolchains.cache import PACKAGE, cached
 from porting_kit.toolchains.compiler import clean_environment, run_tool, side_by_side
 from porting_kit.toolchains.process import Limits, run_process
 
@@ -35,7 +35,7 @@ def applies_to(unit: SourceFile) -> bool:
 def flags(command: Sequence[str | Path], scratch: Path, monitor: Monitor) -> list[str]:
     """For a compilation by `command`, which names no file. `scratch` is a new folder for it alone."""
     # The result refers to its source by path, so that needs a home that lasts as long.
-    home = cached("sycl-header", digest_of(_HEADER), lambda folder: _copy(PACKAGE / _HEADER, folder), monitor)
+    home = cached("sycl-header", (), lambda folder: _copy(PACKAGE / _HEADER, folder), monitor)
 
     def make(folder: Path) -> None:
         asked = [*command, "-c", "-x", "c++", home / "precompiled.h", "-###"]

@@ -20,7 +20,7 @@ from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.files import Sources
-from porting_kit.toolchains.cache import digest_of
+from porting_kit.toolchains.cache import kit_digest
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -98,7 +98,7 @@ class Cluster:
             workers = self._workers()
             for address in workers.keys() - self._known.keys():
                 with contextlib.suppress(_Lost):
-                    offers, absences = self._on(address, _offers, _release(), workers[address], monitor=monitor)
+                    offers, absences = self._on(address, _offers, kit_digest(), workers[address], monitor=monitor)
                     backends = tuple(RemoteBackend(self, address, *each) for each in offers)
                     self._known[address] = Inventory(backends, absences)
             found = {
@@ -230,15 +230,11 @@ class _RemoteBuild(Build):
         return run
 
 
-def _release() -> str:
-    return digest_of("backends", "recording", "engine", "include")
-
-
 # The rest runs on a worker.
 
 
 def _offers(release: str, name: str, monitor: Monitor) -> tuple[list[tuple[Any, ...]], tuple[inventory.Absence, ...]]:
-    if release != _release():
+    if release != kit_digest():
         raise ToolchainError(f"the worker {name} has another release of porting-kit. Install the same one on both")
     found = inventory.here(monitor)
     offers = [(each, replace(each.device, worker=name), each.runs_on, each.unavailable()) for each in found.backends]

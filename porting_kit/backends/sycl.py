@@ -15,18 +15,10 @@ from porting_kit.recording.conditions import Conditions
 from porting_kit.source import libraries
 from porting_kit.source.files import SYCL_HEADERS, SourceFile, Sources
 from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import cached, digest_of, private_folder
+from porting_kit.toolchains.cache import cached, private_folder
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _HOOKS = "backends/native"
-_KIT_FILES = (
-    _HOOKS,
-    "backends/sycl.py",
-    "backends/precompiled.py",
-    "include/common/pk/harness.h",
-    "include/common/pk/replaying.h",
-    *clang.READING_FILES,
-)
 _MANY_LAUNCHES = 20
 # DPC++ defaults to fast math, which no port should be judged by. Its host math library is left out, so that host
 # code computes exactly what the original's does.
@@ -100,7 +92,7 @@ class SyclBackend:
             "DPCPP_CPU_NUM_CUS": str(settings.cores()),
             "SYCL_CACHE_DIR": str(private_folder("sycl")),
         }
-        inputs = sources, link_flags, prefix, digest_of(*_KIT_FILES, *linking.KIT_FILES)
+        inputs = sources, link_flags, prefix
         executable = cached("sycl", inputs, make, monitor) / "program"
         # Compiled kernels are kept from one run of a program to the next, but the timed run must compile them.
         # That cache crashes on the device library that bfloat16 brings in.

@@ -14,11 +14,10 @@ from porting_kit.recording.layout import DeviceCode
 from porting_kit.source import libraries
 from porting_kit.source.files import Language, SourceFile, Sources
 from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import PACKAGE, cached, digest_of
+from porting_kit.toolchains.cache import PACKAGE, cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 HEADERS = PACKAGE / "backends/headers"
-KIT_FILES = ("backends", "include", *clang.READING_FILES, *linking.KIT_FILES)
 
 _HOOKS = "backends/vendor_native"
 _PLAIN = re.compile(r"[\w./+-]+", re.ASCII)
@@ -105,7 +104,7 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
             made.unlink()
 
     options = driver.runtime_header, driver.common, driver.last
-    inputs = sources, link_flags, driver.identity, options, digest_of(*KIT_FILES)
+    inputs = sources, link_flags, driver.identity, options
     return cached("vendor", inputs, make, monitor) / "program"
 
 
@@ -144,7 +143,7 @@ def _hooks(driver: Driver, monitor: Monitor) -> list[Path]:
             for index, file in enumerate(files)
         )
 
-    folder = cached("vendor-hooks", (driver.identity, digest_of(_HOOKS, *linking.KIT_FILES)), make, monitor)
+    folder = cached("vendor-hooks", driver.identity, make, monitor)
     return [folder / f"{index}.o" for index in range(len(files))]
 
 

@@ -15,7 +15,7 @@ from porting_kit.recording import linking
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.toolchains.rocm import Rocm
 
@@ -42,7 +42,7 @@ def build(
         return _make_program(compiler, link_flags, checked)
 
     prefix = store.ensure(catalog.CLANG, monitor)
-    inputs = sources, link_flags, prefix, rocm, kit_digest(), vector_math.processor_flags(), checked
+    inputs = sources, link_flags, prefix, rocm, vector_math.processor_flags(), checked
     folder = cached(dialect, inputs, make, monitor)
     return folder / "program", DeviceCode.from_json((folder / "code.json").read_bytes())
 
@@ -54,14 +54,8 @@ def describe(sources: Sources, dialect: clang.GpuDialect, monitor: Monitor) -> D
         module, _ = Compiler(sources, dialect, folder, monitor).device_code()
         (folder / "code.json").write_bytes(description.describe(module, ir.DebugInfo(module.metadata)).to_json())
 
-    folder = cached(
-        f"{dialect}-described", (sources, store.ensure(catalog.CLANG, monitor), kit_digest()), make, monitor
-    )
+    folder = cached(f"{dialect}-described", (sources, store.ensure(catalog.CLANG, monitor)), make, monitor)
     return DeviceCode.from_json((folder / "code.json").read_bytes())
-
-
-def kit_digest() -> str:
-    return digest_of("engine", "recording/layout.py", *linking.KIT_FILES, *clang.KIT_FILES)
 
 
 def _check_as_written(compiler: RocmCompiler) -> None:

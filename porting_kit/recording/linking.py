@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
-from porting_kit.toolchains.cache import PACKAGE, cached, digest_of
+from porting_kit.toolchains.cache import PACKAGE, cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _NATIVE = "recording/native"
 NATIVE = PACKAGE / _NATIVE
-KIT_FILES = (_NATIVE, "recording/linking.py", "recording/library_calls.py", "include/common/pk/draws.h")
 _WRAPPED = (
     *("time", "clock", "gettimeofday", "clock_gettime", "getpid", "rand", "srand", "random", "srandom"),
     *("malloc", "aligned_alloc", "memalign", "posix_memalign", "_Znam"),
@@ -31,14 +30,14 @@ def native_files(folders: Sequence[str]) -> list[Path]:
 
 
 def native_objects(
-    kind: str, compiler: Sequence[str | Path], folders: Sequence[str], monitor: Monitor, alongside: Sequence[str] = ()
+    kind: str, compiler: Sequence[str | Path], folders: Sequence[str], monitor: Monitor, with_recorder: bool = True
 ) -> list[Path]:
-    """Compiled once for each toolchain. What is linked `alongside` other folders shares their recorder."""
-    everything = [file for file in native_files(folders) if not alongside or file.parent != NATIVE]
+    """Compiled once for each toolchain."""
+    everything = [file for file in native_files(folders) if with_recorder or file.parent != NATIVE]
 
     def make(folder: Path) -> None:
         command = [*compiler, "-std=c++17", "-O2", "-fPIE", f"-I{NATIVE}", "-c"]
         side_by_side(functools.partial(run_tool, [*command, file], folder, monitor) for file in everything)
 
-    folder = cached(kind, (compiler, digest_of(*folders, *alongside, *KIT_FILES)), make, monitor)
+    folder = cached(kind, (compiler, folders), make, monitor)
     return [folder / f"{file.stem}.o" for file in everything]

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from porting_kit.engine.amd import generating, joining
-from porting_kit.engine.build import kit_digest
 from porting_kit.engine.compiling import RocmCompiler
 from porting_kit.engine.targets import Target
 from porting_kit.errors import BuildError, ToolchainError
@@ -34,7 +33,7 @@ def compile_for(sources: Sources, architecture: str, monitor: Monitor) -> Compil
     try:
         title = (found := rocm.find(monitor)).title
         found.device_libraries(architecture, Target(architecture).lanes)
-        folder = cached("for-amd", (sources, found, architecture, kit_digest()), make, monitor)
+        folder = cached("for-amd", (sources, found, architecture), make, monitor)
     except ToolchainError as error:
         return Compiled(architecture, "hip", title, "not compiled", str(error))
     except BuildError as error:

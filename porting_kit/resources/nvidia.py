@@ -11,7 +11,7 @@ from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.resources.compiled import AssemblyLine, Compiled, Usage, named
 from porting_kit.source.files import Sources
-from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, tool_log
 
 _ENTRY = re.compile(
@@ -48,7 +48,7 @@ def compile_for(sources: Sources, architecture: str, monitor: Monitor) -> Compil
 
         folder = cached(
             "for-nvidia",
-            (sources, driver.identity, architecture, digest_of("resources", *vendor.KIT_FILES)),
+            (sources, driver.identity, architecture),
             make,
             monitor,
         )

@@ -15,7 +15,7 @@ from porting_kit.source import inactive, libraries, preamble, unknown
 from porting_kit.source.files import SourceFile, Sources, has_main
 from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 
@@ -187,8 +187,7 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
         facts = side_by_side(functools.partial(read_unit, unit) for unit in cuda_units(sources))
         (folder / "facts.json").write_text(f"[{','.join(facts)}]")
 
-    kit = digest_of("source/reader.py", "source/parse.py", *clang.KIT_FILES)
-    by_unit = json.loads((cached("parse", (sources, prefix, kit, lenient), read, monitor) / "facts.json").read_text())
+    by_unit = json.loads((cached("parse", (sources, prefix, lenient), read, monitor) / "facts.json").read_text())
     kinds = ("functions", "variables", "names", "calls")
     return _attach(sources, {kind: [fact for facts in by_unit for fact in facts[kind]] for kind in kinds})
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from porting_kit.monitor import Monitor
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import Token
-from porting_kit.toolchains import clang
-from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool
 
 # These mean the same in any order, and when they are included again.
@@ -48,7 +47,7 @@ def flags(
     def make(folder: Path) -> None:
         run_tool(command, folder, monitor)
 
-    folder = cached("preamble", (command, digest_of("source/reader.py", *clang.KIT_FILES)), make, monitor)
+    folder = cached("preamble", command, make, monitor)
     return ["-include-pch", str(folder / _PRODUCT)]
 
 

@@ -18,13 +18,18 @@ from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor
 
 PACKAGE = Path(__file__).parent.parent
+# No build imports these layers, and a port's text is among its inputs. Any other file of the kit is in every key.
+_NOT_IN_BUILDS = frozenset(
+    {"translate", "compare", "verdict", "checks", "experiments", "diagnose", "verify", "health", "view", "api"}
+    | {"workbench", "notebook", "notebooks", "cli"}
+)
 _MAY_BE_IN_USE, _BETWEEN_TRIMS, _ABANDONED = 3600, 300, 7 * 86400  # seconds
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT
 
 
 def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Monitor) -> Path:
     """The folder that `make` filled for these inputs, which are told apart by their repr."""
-    key = hashlib.sha256(ascii(inputs).encode()).hexdigest()[:24]
+    key = hashlib.sha256(ascii((inputs, kit_digest())).encode()).hexdigest()[:24]
     folder = settings.cache_folder() / "builds" / f"{kind}-{key}"
     try:
         private_folder("builds")
@@ -119,11 +124,11 @@ def _age(path: Path) -> float:
 
 
 @functools.cache
-def digest_of(*parts: str) -> str:
-    """Of those of the kit's own files that shape a product, so that an upgrade never meets an old one."""
+def kit_digest() -> str:
+    """Of the kit's own files that can shape a build, so that an upgrade never meets an old one."""
     digest = hashlib.sha256()
-    for part in parts:
-        for path in sorted([PACKAGE / part, *(PACKAGE / part).rglob("*")]):
+    for layer in sorted(path for path in PACKAGE.iterdir() if path.name not in _NOT_IN_BUILDS):
+        for path in sorted([layer, *layer.rglob("*")]):
             if path.is_file() and path.suffix != ".pyc":
                 digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -8,16 +8,6 @@ from porting_kit.toolchains.cache import PACKAGE
 GpuDialect = Literal["cuda", "hip"]
 
 INCLUDE = PACKAGE / "include"
-READING_FILES = (
-    "toolchains/clang.py",
-    "toolchains/rocm.py",
-    "source/files.py",
-    "source/bindings.py",
-    "source/preamble.py",
-    "source/libraries.py",
-    "source/functors.py",
-)  # every compilation depends on these
-KIT_FILES = ("include", *READING_FILES)
 RUNTIME_HEADERS = {"cuda": "cuda_runtime.h", "hip": "hip/hip_runtime.h"}
 CUDA_HEADERS = frozenset(str(path.relative_to(INCLUDE / "cuda")) for path in (INCLUDE / "cuda").rglob("*.*h"))
 _TRIPLE = "x86_64-conda-linux-gnu"

@@ -8,7 +8,8 @@ from porting_kit.errors import BuildError, InputError
 from porting_kit.source.files import Sources
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Parsed
-from porting_kit.translate import expansion, hip, sycl
+from porting_kit.translate import expansion, hip, sycl, tables
+from porting_kit.translate.hip.libraries import NEED_ARGUMENTS
 from porting_kit.translate.port import Port
 
 TARGETS = ("hip", "sycl")
@@ -22,7 +23,7 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed]) -
     notes: set[Note] = set()
     parsed = _reread(parsed, expansion.with_plain_names(parsed), parse)
     for _ in range(_MOST_ROUNDS):
-        if not (plainer := expansion.expanded(parsed, target)):
+        if not (plainer := expansion.expanded(parsed, target, _needing_arguments(target))):
             break
         try:
             parsed = parse(plainer[0])
@@ -41,3 +42,8 @@ def _reread(parsed: Parsed, plainer: Sources | None, parse: Callable[[Sources], 
     with suppress(BuildError):
         return parse(plainer) if plainer else parsed
     return parsed
+
+
+def _needing_arguments(target: str) -> set[str]:
+    names = {name for name, row in tables.rows(target).items() if row.forms and -1 not in row.forms}
+    return names | (NEED_ARGUMENTS if target == "hip" else set())

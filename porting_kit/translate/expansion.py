@@ -13,17 +13,15 @@ from porting_kit.source.notes import Note
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments, skip
 from porting_kit.translate import tables
-from porting_kit.translate.hip import libraries as hip_libraries
 
 _Edit = tuple[Span, str]
 
 
-def expanded(parsed: Parsed, dialect: str) -> tuple[Sources, list[Note]] | None:
-    """None if no macro is in the way."""
+def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> tuple[Sources, list[Note]] | None:
+    """None if no macro is in the way. `needs_arguments` are the calls whose arguments must be in sight."""
     macros: dict[str, list[syntax.Macro]] = {}
     for each in filter(None, (syntax.macro_at(token) for token in parsed.tokens if token.directive is token)):
         macros.setdefault(each.name.text, []).append(each)
-    needs_arguments = _needing_arguments(dialect)
     uses: dict[str, list[Token]] = {}
     for token in parsed.tokens:
         if token.text in macros and token.previous.text not in {"define", "undef"}:
@@ -96,11 +94,6 @@ def _parameter_count(function_type: str) -> int | None:
         return function_type.count(",") + 2  # the engine's object for a routine, which lists all but the handle
     listed = re.search(r"\(([^()]*)\)$", function_type)
     return listed[1].count(",") + bool(listed[1]) if listed else None
-
-
-def _needing_arguments(dialect: str) -> set[str]:
-    names = {name for name, row in tables.rows(dialect).items() if row.forms and -1 not in row.forms}
-    return names | (hip_libraries.NEED_ARGUMENTS if dialect == "hip" else set())
 
 
 def is_prefix(macro: syntax.Macro, uses: list[Token]) -> bool:

@@ -10,7 +10,7 @@ from porting_kit.engine.amd import adapting
 from porting_kit.engine.compiling import RocmCompiler
 from porting_kit.engine.targets import Target, copy_suffix
 from porting_kit.monitor import Monitor
-from porting_kit.toolchains.cache import cached, digest_of
+from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _DEVICE = Path(__file__).with_name("device")
@@ -70,4 +70,4 @@ def _device_layer(prefix: Path, monitor: Monitor) -> Path:
             command: list[str | Path] = [prefix / "bin/clang++", *_AS_DEVICE_CODE, _DEVICE / f"{name}.hip"]
             run_tool([*command, "-o", f"{name}.bc"], folder, monitor)
 
-    return cached("amd-device", (prefix, _AS_DEVICE_CODE, digest_of("engine/amd/device")), make, monitor)
+    return cached("amd-device", prefix, make, monitor)
