@@ -56,7 +56,7 @@ def cost(build: Build, kernel: str, threads: int) -> tuple[float, float]:
     invocation = Invocation(args=(kernel, str(threads)), timeout=600)
     outputs = [build.run(Conditions(only_fibers=True), invocation, Monitor()).stdout for _ in range(3)]
     seconds, kilobytes = (
-        statistics.median(float(re.findall(rf"{key}:\s*([\d.]+)", each)[0]) for each in outputs)
+        statistics.median(float(re.findall(rf"{key}:\s*([\d.]+)", output)[0]) for output in outputs)
         for key in ("Seconds", "VmHWM")
     )
     return seconds, kilobytes * 1024
@@ -66,7 +66,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "cost.cu")).write_text(PROGRAM)
         sources = project.load([path])
-        plain, checked = (EngineBackend("cuda", checked=each).build(sources, (), Monitor()) for each in (False, True))
+        plain, checked = (
+            EngineBackend("cuda", checked=checked).build(sources, (), Monitor()) for checked in (False, True)
+        )
     print("| Kernel | Threads | Time, by a fiber run's | Peak memory, by the device memory |\n|---|---|---|---|")
     for kernel in ("stream", "reduce"):
         for threads in (2**20, 10 * 2**20):

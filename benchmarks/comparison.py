@@ -54,8 +54,8 @@ def main() -> None:
             port = mapped(change(original), Path(folder, "port"))
             ours = functools.partial(compare, original, port, verdict)
             own, peer = (
-                min(timeit.repeat(each, number=1, repeat=2))
-                for each in (ours, functools.partial(np.allclose, original, port))
+                min(timeit.repeat(step, number=1, repeat=2))
+                for step in (ours, functools.partial(np.allclose, original, port))
             )
             tracemalloc.start()
             ours()

@@ -26,7 +26,7 @@ def expected(x: Any, y: Any) -> Iterator[tuple[int, Any]]:
     numbers, steps = np.arange(1, 65537), np.zeros(65536)
     while (going := numbers != 1).any():
         numbers, steps = np.where(going, np.where(numbers % 2, 3 * numbers + 1, numbers // 2), 1), steps + going
-    distances = sum(np.subtract.outer(each[:4096], each[:4096]) ** 2 for each in (x, y))
+    distances = sum(np.subtract.outer(axis[:4096], axis[:4096]) ** 2 for axis in (x, y))
     product = x[: 512**2].reshape(512, 512) @ y[: 512**2].reshape(512, 512)
     small = product, x.reshape(-1, 256).sum(1), x.reshape(-1, 32).sum(1), ((distances + 0.01) ** -0.5).sum(1), steps
     yield from zip(range(6 * N, 7 * N, N // 8), small, strict=False)

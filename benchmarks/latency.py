@@ -37,7 +37,7 @@ def to_verdict(dialect: str) -> None:
 
 
 def main() -> None:
-    nvcc, dpcpp = (store.ensure(each, Monitor()) for each in (catalog.NVCC[13], catalog.DPCPP))
+    nvcc, dpcpp = (store.ensure(toolchain, Monitor()) for toolchain in (catalog.NVCC[13], catalog.DPCPP))
     with tempfile.TemporaryDirectory() as folder:
 
         def run(*command: str | Path) -> None:
@@ -74,7 +74,7 @@ def main() -> None:
             {name: timeit.timeit(step, "gc.enable()", number=1) for name, step in steps.items()}
             for _ in range(1 + ROUNDS)
         ]
-    seconds = {name: statistics.median(each[name] for each in rounds[1:]) for name in steps}
+    seconds = {name: statistics.median(timings[name] for timings in rounds[1:]) for name in steps}
     print("| Step | Seconds | By the peer's |\n|---|---|---|")
     for name, (peer, _) in ours.items():
         print(

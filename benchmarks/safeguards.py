@@ -26,11 +26,11 @@ def mutants(text: str) -> Iterator[tuple[str, int, str]]:
     for kind, patterns in REMOVALS.items():
         for pattern, instead in patterns:
             for function in DEVICE_FUNCTION.finditer(text):
-                for each in re.compile(pattern).finditer(text, *function.span()):
+                for match in re.compile(pattern).finditer(text, *function.span()):
                     yield (
                         kind,
-                        text.count("\n", 0, each.start()) + 1,
-                        text[: each.start()] + instead + text[each.end() :],
+                        text.count("\n", 0, match.start()) + 1,
+                        text[: match.start()] + instead + text[match.end() :],
                     )
 
 

@@ -50,7 +50,7 @@ def busy_ms(lab: Lab, work: Callable[[], Any]) -> tuple[float, Any]:
 
     def so_far() -> float:
         metrics = session.send("Performance.getMetrics")["metrics"]
-        return 1e3 * float(next(each["value"] for each in metrics if each["name"] == "TaskDuration"))
+        return 1e3 * float(next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration"))
 
     before, result = so_far(), work()
     return so_far() - before, result
@@ -127,7 +127,7 @@ def measure_large_buffer() -> None:
     )
     port = program.translate("hip").code.replace("= 1;", "= 1 + (i == 76543210);")
     report = program.verify(to="hip", hip=port, timed=False)
-    assert [each["index"] for each in report.to_dict()["maps"][0]["first"]] == [76543210]
+    assert [sample["index"] for sample in report.to_dict()["maps"][0]["first"]] == [76543210]
 
     def cost(work: Callable[[], object]) -> dict[str, float]:
         tracemalloc.start()

@@ -31,9 +31,9 @@ def status(name: str) -> str:
 
 def section(title: str, statuses: dict[str, str]) -> str:
     by_status = defaultdict(list)
-    for name in sorted(statuses, key=lambda each: each.lower().lstrip("_")):
+    for name in sorted(statuses, key=lambda name: name.lower().lstrip("_")):
         by_status[statuses[name]].append(f"`{name}`")
-    return f"## {title}\n\n" + "\n".join(f"**{each}:** {', '.join(names)}\n" for each, names in by_status.items())
+    return f"## {title}\n\n" + "\n".join(f"**{status}:** {', '.join(names)}\n" for status, names in by_status.items())
 
 
 def text() -> str:
@@ -53,7 +53,11 @@ def text() -> str:
     }
     neither = "\n".join(f"- {line}" for line in tables.not_covered())
     return "\n".join(
-        [HEAD, *(section(*each) for each in sections.items()), f"## Neither run nor translated\n\n{neither}\n"]
+        [
+            HEAD,
+            *(section(title, statuses) for title, statuses in sections.items()),
+            f"## Neither run nor translated\n\n{neither}\n",
+        ]
     )
 
 

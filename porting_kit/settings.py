@@ -54,7 +54,7 @@ def _cores_allowed() -> int:
         quotas = [path.read_text().split() for folder in (own, *own.parents) if (path := folder / "cpu.max").exists()]
     with contextlib.suppress(OSError):  # the first version of cgroups
         quotas.append(
-            [Path(f"/sys/fs/cgroup/cpu/cpu.cfs_{each}_us").read_text().strip() for each in ("quota", "period")]
+            [Path(f"/sys/fs/cgroup/cpu/cpu.cfs_{figure}_us").read_text().strip() for figure in ("quota", "period")]
         )
     limits = (math.ceil(int(quota) / int(period)) for quota, period in quotas if quota.isdecimal())
     return min([len(os.sched_getaffinity(0)), *limits])

@@ -24,7 +24,7 @@ def test_all_three_dialects_match_numpy(name):
 
 
 # rocThrust takes long to build.
-@pytest.mark.parametrize("name", [pytest.param(each, marks=[pytest.mark.slow] * ("thrust" in each)) for each in NAMES])
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.slow] * ("thrust" in name)) for name in NAMES])
 def test_cases_print_their_output_on_the_engine(name, run):
     program, expected = pk.load(CASES / f"{name}.cu"), (CASES / f"{name}.out").read_text()
     for dialect, lanes in (("cuda", 32), ("hip", 32), ("hip", 64)):

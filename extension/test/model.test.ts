@@ -50,7 +50,7 @@ function drawn({ rows, wraps, gaps }: Placed): { tops: Map<number, number>; heig
   const tops = new Map<number, number>();
   let height = 0;
   for (let at = 0; at <= rows.length; at++) {
-    const gap = gaps.find((each) => each.from === at);
+    const gap = gaps.find((candidate) => candidate.from === at);
     for (const part of gap?.parts ?? []) height += typeof part === "number" ? part : 1;
     at = gap?.to ?? at;
     if (at === rows.length) break;

@@ -67,7 +67,7 @@ export class World {
     move(this.disk, from, (this.name = to));
     this.renames = Promise.all([this.renames, saves]).then(async () => {
       await this.turn();
-      for (const each of [this.disk, this.bases]) move(each, portOf(from), portOf(to));
+      for (const files of [this.disk, this.bases]) move(files, portOf(from), portOf(to));
     });
     this.open(this.bench);
     this.restartKernel();

@@ -29,7 +29,7 @@ class Grade:
 
     def __repr__(self) -> str:
         head = f"{'Right' if self.ok else 'Not yet'}. {self.verdict}: {self.reason}"
-        return "\n".join([head, *self.findings, *(f"Hint: {each}" for each in self.hints)])
+        return "\n".join([head, *self.findings, *(f"Hint: {hint}" for hint in self.hints)])
 
 
 class Exercise:
@@ -49,7 +49,7 @@ class Exercise:
     ) -> None:
         if to not in TARGETS:
             raise InputError(f"an exercise is a port to hip or to sycl, and not to {to!r}")
-        if not inputs or not all(isinstance(each, list | tuple) for each in inputs):
+        if not inputs or not all(isinstance(arguments, list | tuple) for arguments in inputs):
             raise InputError("inputs must be a list of argument lists, such as [[100], [1000]]")
         self._reference, self._to, self._inputs, self._hint = reference, to, inputs, hint
         self._options = {"timed": False, "timeout": _SECONDS, "check": to == "hip"} | options
@@ -93,10 +93,10 @@ class Exercise:
             raise InputError(f"the exercise's reference cannot judge an answer: {report.reasons[to]}")
         if not found.judgements[to].run and to not in found.build_errors:
             raise ToolchainError(report.reasons[to])
-        check_results = [each for each in found.check_results if each.dialect == to]
-        faults = [str(fault) for each in check_results for fault in each.faults]
+        check_results = [result for result in found.check_results if result.dialect == to]
+        faults = [str(fault) for result in check_results for fault in result.faults]
         if report.ok:
-            faults += [f"The check is not whole: {each.unfinished}" for each in check_results if each.unfinished]
+            faults += [f"The check is not whole: {result.unfinished}" for result in check_results if result.unfinished]
         diagnosis = found.diagnoses.get(to)
         if faults and diagnosis and diagnosis.cause == "shape":
             diagnosis = None  # an answer may launch as it likes, and the findings say more

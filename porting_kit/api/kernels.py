@@ -30,13 +30,13 @@ class Kernels(Mapping[str, "Kernel"]):
 
     def __getitem__(self, name: str) -> "Kernel":
         base, angle, rest = name.partition("<")
-        functions = [each for each in self._defined if base.strip() in {each.name, each.qualified}]
+        functions = [function for function in self._defined if base.strip() in {function.name, function.qualified}]
         if not functions:
             raise KeyError(f"there is no kernel called {base}. The kernels are: {', '.join(self) or 'none'}")
         return Kernel(self._program, tuple(functions), rest.strip().removesuffix(">") if angle else None)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys(each.qualified for each in self._defined))
+        return iter(dict.fromkeys(function.qualified for function in self._defined))
 
     def __len__(self) -> int:
         return len(list(self.__iter__()))
@@ -87,8 +87,8 @@ class Kernel:
             raise InputError(f'give the launch first: kernels["{self._functions[0].name}"][grid, block].verify(...)')
         subject = self._program._subject(chosen, lambda code: call.invocation(code, chosen.timeout))
         # A parameter's type may depend on a constant that was set.
-        names = {each.qualified for each in self._functions}
-        functions = [each for each in _kernels(subject.parsed) if each.qualified in names]
+        names = {function.qualified for function in self._functions}
+        functions = [kernel for kernel in _kernels(subject.parsed) if kernel.qualified in names]
         if not functions:
             raise InputError(f"with these constants there is no kernel called {self._functions[0].name}")
         call = calls.KernelCall.choose(functions, self._template_arguments, self._launch, arguments)
@@ -118,10 +118,10 @@ class Kernel:
             return program.kernels[name][sweeping.called(launch, point)].verify(*values, **chosen)
 
         named = {
-            each
+            parameter
             for function in (launch, arguments)
             if callable(function)
-            for each in inspect.signature(function).parameters
+            for parameter in inspect.signature(function).parameters
         }
         return self._program._sweep(grid, named, on, given, verify)
 
@@ -130,7 +130,7 @@ class Kernel:
 
 
 def _kernels(parsed: Parsed) -> list[Function]:
-    return [each for each in parsed.functions if each.is_kernel and each.body and each.compiled]
+    return [function for function in parsed.functions if function.is_kernel and function.body and function.compiled]
 
 
 def _unit_of(parsed: Parsed, kernel: Function) -> str:

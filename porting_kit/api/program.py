@@ -47,7 +47,7 @@ class Program:
     @property
     def constants(self) -> dict[str, str]:
         """The size constants that `verify(constants=...)` can set, with their values as written."""
-        return {each.name: each.value for each in self._constants}
+        return {constant.name: constant.value for constant in self._constants}
 
     @cached_property
     def _constants(self) -> list[Constant]:
@@ -136,7 +136,7 @@ class Program:
     ) -> Sweep:
         """`others` are settings that need not be in the source."""
         points, sources = sweeping.points_of(grid), self._parsed.sources
-        defined = {each.partition("=")[0] for each in sources.defines}
+        defined = {define.partition("=")[0] for define in sources.defines}
         constants = (grid.keys() & self.constants.keys()) - defined
         macros = grid.keys() - constants - others | (grid.keys() & defined)
         if unknown := sorted(macros - {token.text for token in self._parsed.tokens}):
@@ -151,7 +151,7 @@ class Program:
         checked = options.Options.checked(**steady)
 
         def at(point: sweeping.Point, device: choice.Devices | None) -> Results:
-            kept = (each for each in sources.defines if each.partition("=")[0] not in macros)
+            kept = (define for define in sources.defines if define.partition("=")[0] not in macros)
             defines = project.checked_defines([*kept, *(f"{name}={point[name]}" for name in sorted(macros))])
             chosen = given | {
                 name: sweeping.called(given[name], point)
@@ -209,7 +209,7 @@ class Program:
             dialect: options.given_port(self.translate(dialect), chosen.ports.get(dialect))
             for dialect in chosen.targets
         }
-        found = tuple(replace(each, override=chosen.constants.get(each.name)) for each in self._constants)
+        found = tuple(replace(constant, override=chosen.constants.get(constant.name)) for constant in self._constants)
         if not chosen.constants:
             return Subject(self._parsed, ports, invocation, constants=found)
         overrides, written = Overrides(self._parsed.sources, chosen.constants), {"cuda": self._parsed.sources}

@@ -57,7 +57,7 @@ def check(subject: Subject, dialect: str) -> Check:
 
 def verify(subject: Subject, chosen: options.Options) -> Report:
     watcher = watching.current()
-    if chosen.against and any(each.dialect == "cuda" for each in chosen.devices):
+    if chosen.against and any(device.dialect == "cuda" for device in chosen.devices):
         raise InputError(
             f"the original does not run, since {chosen.against.name} takes its place. Name no device for it"
         )

@@ -65,8 +65,8 @@ def requests(devices: Devices | None) -> tuple[Request, ...]:
         devices = [f"{dialect}={device}" for dialect, device in devices.items()]
     words = [
         word.strip()
-        for each in ([devices] if isinstance(devices, str) else devices or ())
-        for word in str(each).split(",")
+        for given in ([devices] if isinstance(devices, str) else devices or ())
+        for word in str(given).split(",")
     ]
     found = []
     for word in filter(None, words):
@@ -81,47 +81,51 @@ def requests(devices: Devices | None) -> tuple[Request, ...]:
 
 def needs_only_cpu(asked: Sequence[Request], dialects: Sequence[str]) -> bool:
     """Then no driver need be started."""
-    plain = all(each.kind == "cpu" and not each.via for each in asked)
-    return plain and all(any(each.dialect in {None, dialect} for each in asked) for dialect in dialects)
+    plain = all(request.kind == "cpu" and not request.via for request in asked)
+    return plain and all(any(request.dialect in {None, dialect} for request in asked) for dialect in dialects)
 
 
 def place(asked: Sequence[Request], dialects: Sequence[str], inventory: Inventory) -> Placement:
     """Raises InputError for a device that was asked for and is not there."""
-    for request in (each for each in asked if each.dialect in {None, *dialects}):
+    for request in (request for request in asked if request.dialect in {None, *dialects}):
         _check(request, dialects, inventory)
     backends, spares, remarks = {}, {}, []
     for dialect in dialects:
         offered = _ranked(dialect, inventory)
         # A word that names the dialect comes first; among the others, the first that can run it.
-        ordered = sorted(asked, key=lambda each: each.dialect is None)
-        named = next((found for each in ordered if (found := list(filter(each.names, offered)))), [])
+        ordered = sorted(asked, key=lambda request: request.dialect is None)
+        named = next((found for request in ordered if (found := list(filter(request.names, offered)))), [])
         chosen = backends[dialect] = (named or offered)[0]
-        on_cpu = next(each for each in offered if each.device.kind == "cpu")
+        on_cpu = next(backend for backend in offered if backend.device.kind == "cpu")
         if not named and chosen is not on_cpu and not on_cpu.unavailable():
             spares[dialect] = on_cpu
-        if not named and (others := [each.text for each in asked if each.dialect is None]):
+        if not named and (others := [request.text for request in asked if request.dialect is None]):
             remarks.append(f"{', '.join(others)} cannot run {dialect.upper()}, so that runs on {chosen.device.id}.")
         elif not named and chosen.device.kind == "cpu":
-            idle = (each for each in offered if each.device.kind != "cpu")
-            remarks += [f"{dialect.upper()} is not run on {each.device.id}: {each.unavailable()}." for each in idle]
-    broken = (each for each in inventory.absences if not asked and each.driver_failed)
-    remarks += [f"No {each.device} GPU is used: {each.reason}." for each in broken]
+            idle = (backend for backend in offered if backend.device.kind != "cpu")
+            remarks += [
+                f"{dialect.upper()} is not run on {backend.device.id}: {backend.unavailable()}." for backend in idle
+            ]
+    broken = (absence for absence in inventory.absences if not asked and absence.driver_failed)
+    remarks += [f"No {absence.device} GPU is used: {absence.reason}." for absence in broken]
     return Placement(backends, spares, tuple(remarks), inventory.moves)
 
 
 def _ranked(dialect: str, inventory: Inventory) -> list[Backend]:
-    offered = (each for each in inventory.backends if each.dialect == dialect)
-    return sorted(offered, key=lambda each: (bool(each.unavailable()), _BEST_FIRST[dialect].index(each.device.kind)))
+    offered = (backend for backend in inventory.backends if backend.dialect == dialect)
+    return sorted(
+        offered, key=lambda backend: (bool(backend.unavailable()), _BEST_FIRST[dialect].index(backend.device.kind))
+    )
 
 
 def _check(request: Request, dialects: Sequence[str], inventory: Inventory) -> None:
-    named = [each for each in inventory.backends if each.dialect in dialects and request.names(each)]
-    if request.via and not any(each.dialect == "sycl" for each in named):
+    named = [backend for backend in inventory.backends if backend.dialect in dialects and request.names(backend)]
+    if request.via and not any(backend.dialect == "sycl" for backend in named):
         named = []
     # On the CPU, a compiler that is switched off makes one verdict inconclusive, as it does by default.
-    if any(not each.unavailable() or each.device.kind == "cpu" for each in named):
+    if any(not backend.unavailable() or backend.device.kind == "cpu" for backend in named):
         return
-    reasons = [each.unavailable() for each in named]
+    reasons = [backend.unavailable() for backend in named]
     wanted = [request.dialect] if request.dialect else dialects
     for absence in inventory.absences:
         kind, _, index = absence.device.partition("@")[0].partition(":")
@@ -132,7 +136,7 @@ def _check(request: Request, dialects: Sequence[str], inventory: Inventory) -> N
             reasons.append(absence.reason)
     usable = {
         dialect: ", ".join(
-            dict.fromkeys(each.device.id for each in _ranked(dialect, inventory) if not each.unavailable())
+            dict.fromkeys(backend.device.id for backend in _ranked(dialect, inventory) if not backend.unavailable())
         )
         for dialect in DIALECTS
         if dialect in dialects

@@ -45,7 +45,10 @@ class EngineBackend:
 
     def trials(self, build: Build) -> list[Conditions]:
         """Both fills, both orders and each architecture or width; crossed, where the width can matter."""
-        targets = [(each, Target(each).lanes) for each in build.code.architectures] or [("", 32), ("", 64)]
+        targets = [(architecture, Target(architecture).lanes) for architecture in build.code.architectures] or [
+            ("", 32),
+            ("", 64),
+        ]
         ways = [[_ONE_WAY, _THE_OTHER] for _ in targets]
         if targets[1:] and not build.code.uses_lanes:
             ways = [[_ONE_WAY], *([_THE_OTHER] for _ in targets[1:])]

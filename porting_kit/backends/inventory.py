@@ -63,18 +63,18 @@ def here(monitor: Monitor, afresh: bool = False) -> Inventory:
 
 def _discover(monitor: Monitor) -> Inventory:
     parts = side_by_side(functools.partial(_of_vendor, vendor, monitor) for vendor in _VENDORS)
-    backends = [*cpu_only().backends, *(each for part in parts for each in part.backends)]
-    absences = [each for part in parts for each in part.absences]
-    hardware = {each.device.id: each.device for each in backends}
+    backends = [*cpu_only().backends, *(backend for part in parts for backend in part.backends)]
+    absences = [absence for part in parts for absence in part.absences]
+    hardware = {backend.device.id: backend.device for backend in backends}
     for route in discovery.installed_sycl(monitor):
         # The vendor's driver knows the architecture and the width of a warp.
         known = hardware.get(replace(route.device, via="").id)
         backends.append(AnySyclBackend(replace(route, device=replace(known or route.device, via=route.device.via))))
-    with_sycl = {replace(each.device, via="") for each in backends if each.dialect == "sycl"}
-    for device in (each for each in hardware.values() if each not in with_sycl):
+    with_sycl = {replace(backend.device, via="") for backend in backends if backend.dialect == "sycl"}
+    for device in (device for device in hardware.values() if device not in with_sycl):
         absences.append(Absence(device.id, _NEEDS_PLUGIN.format(device.kind.upper()), device.name, "sycl"))
-    present = {each.device.kind for each in backends}
-    return Inventory(tuple(backends), tuple(each for each in absences if each.device not in present))
+    present = {backend.device.kind for backend in backends}
+    return Inventory(tuple(backends), tuple(absence for absence in absences if absence.device not in present))
 
 
 def _or_why(find: Callable[[], T]) -> T | str:

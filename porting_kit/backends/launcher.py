@@ -42,7 +42,10 @@ class CuPy:
 
     def launch(self, shape: list[int], arguments: list[Any]) -> float:
         """Returns its milliseconds. An array of one element is passed by value, whatever its type."""
-        given = [np.frombuffer(each, f"V{len(each)}") if isinstance(each, bytes) else each for each in arguments]
+        given = [
+            np.frombuffer(argument, f"V{len(argument)}") if isinstance(argument, bytes) else argument
+            for argument in arguments
+        ]
         start, end = self._cupy.cuda.Event(), self._cupy.cuda.Event()
         start.record()
         self._kernel(tuple(shape[:3]), tuple(shape[3:6]), tuple(given), shared_mem=shape[6])
@@ -67,7 +70,7 @@ class HipPython:
 
         program = _checked(hiprtc.hiprtcCreateProgram(job["source"].encode(errors="replace"), b"kernel.hip", 0, [], []))
         _checked(hiprtc.hiprtcAddNameExpression(program, job["kernel"].encode()))
-        options = [each.encode() for each in (f"--offload-arch={job['architecture']}", *job["options"])]
+        options = [option.encode() for option in (f"--offload-arch={job['architecture']}", *job["options"])]
         _checked(hiprtc.hiprtcCompileProgram(program, len(options), options))
         code = bytearray(_checked(hiprtc.hiprtcGetCodeSize(program)))
         _checked(hiprtc.hiprtcGetCode(program, code))
@@ -89,8 +92,8 @@ class HipPython:
         """Returns its milliseconds. Given the address of each argument, the runtime lays them out itself."""
         hip = self._hip
         values = [
-            ctypes.create_string_buffer(each) if isinstance(each, bytes) else ctypes.c_void_p(int(each))
-            for each in arguments
+            ctypes.create_string_buffer(argument) if isinstance(argument, bytes) else ctypes.c_void_p(int(argument))
+            for argument in arguments
         ]
         addresses = (ctypes.c_void_p * (len(values) + 1))(*map(ctypes.addressof, values))
         start, end = _checked(hip.hipEventCreate()), _checked(hip.hipEventCreate())
@@ -149,7 +152,7 @@ class _Call:
             for index, memory in self._memory.items():
                 self._gpu.upload(self._inputs[index], memory)
             times.append(self._gpu.launch(self._shape, self._arguments))
-        for role, milliseconds in [("warm-up", warm_up), *(("repeat", each) for each in times)]:
+        for role, milliseconds in [("warm-up", warm_up), *(("repeat", sample) for sample in times)]:
             self._note("time", kernel=self._name, role=role, nanoseconds=round(milliseconds * 1e6))
 
     def _note(self, kind: str, **entry: object) -> None:

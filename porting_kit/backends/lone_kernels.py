@@ -42,7 +42,7 @@ def build(device: Device, program: Sources, kernel: LoneKernel, monitor: Monitor
     job = {
         "library": package,
         "source": device_only(kernel.sources, dialect)[0].text,
-        "options": [f"-std={max(program.std, 'c++17')}", *(f"-D{each}" for each in program.defines)],
+        "options": [f"-std={max(program.std, 'c++17')}", *(f"-D{define}" for define in program.defines)],
         "kernel": kernel.expression,
         "signature": next(name for name in code.kernels if SIGNATURE_KERNEL in name),
         "parameters": kernel.parameters,

@@ -50,9 +50,11 @@ class Nvcc:
             chosen += ["-include", f"{removed}/legacy.h", "-Xcompiler", f"-idirafter{removed}"]
             if dialect == "hip":
                 (space.folder / "hip_names.h").write_text(_hip_names())
-                chosen += [f"-I{space.name(each)}" for each in (vendor.HEADERS / "hip_on_nvidia", space.folder)]
+                chosen += [f"-I{space.name(path)}" for path in (vendor.HEADERS / "hip_on_nvidia", space.folder)]
                 chosen += ["-D__HIPCC__", "-D__HIP_PLATFORM_NVIDIA__"]
-            chosen += [f"-I{space.name(each / 'include')}" for each in self.fetched_libraries(space.sources, monitor)]
+            chosen += [
+                f"-I{space.name(library / 'include')}" for library in self.fetched_libraries(space.sources, monitor)
+            ]
             if language != "gpu":
                 return chosen
             used = libraries.used(space.sources)
@@ -60,8 +62,10 @@ class Nvcc:
             chosen += ["-include", f"{removed}/legacy_cub.h"] * (libraries.CUB in used)
             if any(libraries.uses_legacy_thrust(space.sources, unit) for unit in space.sources.units):
                 chosen += ["-include", f"{space.name(clang.INCLUDE / 'thrust')}/{libraries.LEGACY_THRUST}"]
-            implied = {each for unit in space.sources.units for each in libraries.implied_headers(space.sources, unit)}
-            chosen += [word for each in sorted(implied) for word in ("-include", each)]
+            implied = {
+                header for unit in space.sources.units for header in libraries.implied_headers(space.sources, unit)
+            }
+            chosen += [word for header in sorted(implied) for word in ("-include", header)]
             if dialect == "hip" and libraries.THRUST in used:
                 chosen += ["-include", "thrust/system/hip/execution_policy.h"]
             return [*chosen, "--extended-lambda", "--expt-relaxed-constexpr"]
@@ -76,8 +80,12 @@ class Nvcc:
         """The user's own toolkit has them already."""
         if not self.toolchain:
             return []
-        wanted = (catalog.nvidia_library(each.cuda, self.toolchain) for each in libraries.used(sources) if each.linked)
-        return [store.ensure(each, monitor) / "targets/x86_64-linux" for each in wanted]
+        wanted = (
+            catalog.nvidia_library(library.cuda, self.toolchain)
+            for library in libraries.used(sources)
+            if library.linked
+        )
+        return [store.ensure(toolchain, monitor) / "targets/x86_64-linux" for toolchain in wanted]
 
 
 def find_nvcc(architecture: str, driver: int | None, monitor: Monitor) -> Nvcc:
@@ -146,7 +154,7 @@ class NvidiaBackend:
         if self.dialect == "cuda" and kernel and (alone := lone_kernels.build(self.device, sources, kernel, monitor)):
             return alone
         driver = self.nvcc.driver(self.dialect, self.device.architecture, sources.unit_count > 1, monitor)
-        fetched = [each / "lib" for each in self.nvcc.fetched_libraries(sources, monitor)]
+        fetched = [library / "lib" for library in self.nvcc.fetched_libraries(sources, monitor)]
         driver = replace(driver, library_folders=tuple(fetched), last=self.options)
         if self.dialect == "hip":
             driver = replace(driver, identity=f"{driver.identity}\n{_hip_names()}")
@@ -164,4 +172,4 @@ def _libraries(nvcc: Path, monitor: Monitor) -> list[Path]:
     """Where nvcc links from, by its own account. What is on the PATH may be a script that calls it."""
     plan = discovery.ask(["sh", "-c", '"$0" --dryrun "$1" 2>&1 || true', nvcc, "x.o"], monitor)
     folders = re.findall(r'"-L([^"]+)"', "".join(re.findall(r"LIBRARIES=.*", plan)))
-    return [Path(each) for each in folders if not each.endswith("stubs")]
+    return [Path(folder) for folder in folders if not folder.endswith("stubs")]

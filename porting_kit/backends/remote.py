@@ -70,15 +70,17 @@ class Cluster:
         """Of like devices, those of worker number `first` come ahead."""
         parts = list(self._survey(monitor, lambda found: bool(found)).values())
         parts = parts[first % len(parts) :] + parts[: first % len(parts)]
-        backends = tuple(each for part in parts for each in part.backends)
-        return Inventory(backends, tuple(each for part in parts for each in part.absences), self.moves)
+        backends = tuple(backend for part in parts for backend in part.backends)
+        return Inventory(backends, tuple(absence for part in parts for absence in part.absences), self.moves)
 
     def call(self, backend: "RemoteBackend", task: Callable[..., Any], *arguments: object, monitor: Monitor) -> Any:
         """`task(backend, *arguments, monitor)`, on its worker or on one with the same device and compiler."""
 
         def alike(found: dict[str, Inventory]) -> list[RemoteBackend]:
-            every = (each for part in found.values() for each in part.backends if isinstance(each, RemoteBackend))
-            return sorted(filter(backend.is_like, every), key=lambda each: each.device != backend.device)
+            every = (
+                backend for part in found.values() for backend in part.backends if isinstance(backend, RemoteBackend)
+            )
+            return sorted(filter(backend.is_like, every), key=lambda other: other.device != backend.device)
 
         for _ in range(_MOST_TRIES):
             chosen = alike(self._survey(monitor, lambda found: bool(alike(found))))[0]
@@ -90,7 +92,7 @@ class Cluster:
 
     def _workers(self) -> dict[str, str]:
         """Their names, by address."""
-        return {address: str(each["name"]) for address, each in self._client.scheduler_info(-1)["workers"].items()}
+        return {address: str(worker["name"]) for address, worker in self._client.scheduler_info(-1)["workers"].items()}
 
     def _survey(self, monitor: Monitor, suffices: Callable[[dict[str, Inventory]], bool]) -> dict[str, Inventory]:
         deadline = time.monotonic() + WAIT_FOR_WORKER_SECONDS
@@ -99,7 +101,7 @@ class Cluster:
             for address in workers.keys() - self._known.keys():
                 with contextlib.suppress(_Lost):
                     offers, absences = self._on(address, _offers, kit_digest(), workers[address], monitor=monitor)
-                    backends = tuple(RemoteBackend(self, address, *each) for each in offers)
+                    backends = tuple(RemoteBackend(self, address, *offer) for offer in offers)
                     self._known[address] = Inventory(backends, absences)
             found = {
                 address: self._known[address]
@@ -237,8 +239,11 @@ def _offers(release: str, name: str, monitor: Monitor) -> tuple[list[tuple[Any, 
     if release != kit_digest():
         raise ToolchainError(f"the worker {name} has another release of porting-kit. Install the same one on both")
     found = inventory.here(monitor)
-    offers = [(each, replace(each.device, worker=name), each.runs_on, each.unavailable()) for each in found.backends]
-    return offers, tuple(replace(each, device=f"{each.device}@{name}") for each in found.absences)
+    offers = [
+        (backend, replace(backend.device, worker=name), backend.runs_on, backend.unavailable())
+        for backend in found.backends
+    ]
+    return offers, tuple(replace(absence, device=f"{absence.device}@{name}") for absence in found.absences)
 
 
 def _build(backend: Backend, recipe: _Recipe, monitor: Monitor) -> tuple[DeviceCode, str, str]:

@@ -66,7 +66,7 @@ class Stepper:
         os.write(self._outward, b"!" if with_contents else b"\n")
 
     def live(self) -> list[int]:
-        return [int(each.name) for each in self._folder.iterdir() if each.name.isdecimal()]
+        return [int(path.name) for path in self._folder.iterdir() if path.name.isdecimal()]
 
     def contents(self, allocation: int) -> Bytes | None:
         """None unless it is live."""

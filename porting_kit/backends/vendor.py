@@ -94,8 +94,10 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
             for unit, made in zip(sources.units, objects, strict=True)
         )
         flags = [*driver.for_linking, *openmp, *linking.FLAGS, *link_flags, *_wraps(hooks, monitor)]
-        if linked := [f"-l{driver.library_prefix}{each.linked}" for each in libraries.used(sources) if each.linked]:
-            flags += [f"-L{space.name(each)}" for each in driver.library_folders]
+        if linked := [
+            f"-l{driver.library_prefix}{library.linked}" for library in libraries.used(sources) if library.linked
+        ]:
+            flags += [f"-L{space.name(folder)}" for folder in driver.library_folders]
             flags += [*linked, *library_calls.wrappers(objects, space.cwd, monitor)]
             run(*driver.for_hooks, "-g1", "-fPIE", "-c", library_calls.SOURCE, "-o", "calls.o")
             objects.append("calls.o")

@@ -45,9 +45,9 @@ def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) 
         problem = "launched none of its kernels. Does it need arguments?"
     if build.code.uses_lanes and not faults and not problem:
         faults = _by_width(build, dialect, invocation, monitor)
-    explained = any(each.kind in {"device-pointer", "launch-config"} for each in faults)
+    explained = any(fault.kind in {"device-pointer", "launch-config"} for fault in faults)
     unfinished = f"the program {problem}" if problem and not explained else ""
-    faults.sort(key=lambda each: (each.file, each.line))
+    faults.sort(key=lambda fault: (fault.file, fault.line))
     traffic = tuple(traffic_of(run, build.code))
     return CheckResult(
         dialect, tuple(faults), traffic, unfinished, tuple(run.launched), Observation.LIBRARY_CALL in run.observations
@@ -57,18 +57,19 @@ def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) 
 def _confirmed_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor) -> list[Fault]:
     """Some memory is taken to be unset while it holds the fill, as right data may by chance."""
     faults = faults_of(run, build, monitor)
-    if not any(each.kind == "uninitialized" for each in faults):
+    if not any(fault.kind == "uninitialized" for fault in faults):
         return faults
     refilled = build.run(replace(run.conditions, fill=1), invocation, monitor)
-    again = {(each.key, each.index) for each in faults_of(refilled, build, monitor)}
-    return [each for each in faults if each.kind != "uninitialized" or (each.key, each.index) in again]
+    again = {(fault.key, fault.index) for fault in faults_of(refilled, build, monitor)}
+    return [fault for fault in faults if fault.kind != "uninitialized" or (fault.key, fault.index) in again]
 
 
 def _by_width(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> list[Fault]:
     if not widths.asks_the_width(build.sources, dialect) or not (suspects := widths.suspects(build.sources, dialect)):
         return []
     narrow, refilled, wide = (
-        build.run(each, invocation, monitor) for each in (Conditions(), Conditions(fill=1), Conditions(lanes=64))
+        build.run(conditions, invocation, monitor)
+        for conditions in (Conditions(), Conditions(fill=1), Conditions(lanes=64))
     )
     perturbed = (
         [build.run(Conditions(other_device=True), invocation, monitor)]

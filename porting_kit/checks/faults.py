@@ -94,11 +94,13 @@ def who(block: Index, thread: Index) -> str:
 class _Reader:
     def __init__(self, run: Run, build: Build) -> None:
         self._run, self._code = run, build.code
-        self._sizes = [each.size for each in find_elements(build.code, run.allocations)]
+        self._sizes = [element.size for element in find_elements(build.code, run.allocations)]
 
     def in_kernels(self) -> Iterator[Fault]:
-        counts = {each["finding"]: each["count"] for each in self._run.for_checker if each["kind"] == "finding-count"}
-        for number, entry in enumerate(each for each in self._run.for_checker if each["kind"] == "finding"):
+        counts = {
+            entry["finding"]: entry["count"] for entry in self._run.for_checker if entry["kind"] == "finding-count"
+        }
+        for number, entry in enumerate(record for record in self._run.for_checker if record["kind"] == "finding"):
             entry = self._at_the_later_line(entry)
             site, block, thread = self._code.sites[entry["site"]], index_of(entry["block"]), index_of(entry["thread"])
             fix = _FIXES.get(entry["what"], "")
@@ -141,7 +143,7 @@ class _Reader:
             }
             return replace(fault, message=f"{act} {places.get(entry['detail'], _OF_HOST)}")
         index = _index(array, int(entry["offset"]))
-        act += f" {array.name}{''.join(f'[{each}]' for each in index)}"
+        act += f" {array.name}{''.join(f'[{subscript}]' for subscript in index)}"
         fault = replace(fault, variable=array.name, index=index)
         if fault.kind == "race":
             message = f"{act}, which {rival} {_VERBS[other.kind]} at {where}, with nothing to order the two"
@@ -182,19 +184,19 @@ def _race_fix(entry: Entry, site: Site, other: Site) -> str:
 
 
 def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
-    entries = [each for each in run.for_checker if "stack" in each]
-    addresses = list(dict.fromkeys(int(address) for each in entries for address in each["stack"].split()))
-    if any(each["kind"] == "host-fault" for each in entries):
-        addresses += [each + 1 for each in addresses]
+    entries = [entry for entry in run.for_checker if "stack" in entry]
+    addresses = list(dict.fromkeys(int(address) for entry in entries for address in entry["stack"].split()))
+    if any(entry["kind"] == "host-fault" for entry in entries):
+        addresses += [address + 1 for address in addresses]
     places = dict(zip(addresses, places_of(build.executable, addresses, monitor), strict=True))
     lines = {file.name: file.text.split("\n") for file in build.sources.files}
     for entry in entries:
         # A fault's address is of the instruction itself, where a call's is of the one after it.
-        stack = [int(each) + (entry["kind"] == "host-fault") for each in entry["stack"].split()]
+        stack = [int(word) + (entry["kind"] == "host-fault") for word in entry["stack"].split()]
         own = [(file, line) for address in stack for file, line, _ in places[address] if file in lines and line]
         if entry["kind"] == "launch-failed":
             # The innermost frame is the kernel's stub, which has the line of its definition.
-            own = [each for each in own if re.search("<<<|Launch", lines[each[0]][each[1] - 1])] or own[1:] or own
+            own = [frame for frame in own if re.search("<<<|Launch", lines[frame[0]][frame[1] - 1])] or own[1:] or own
             kind, message = "launch-config", f"{entry['kernel']} cannot be launched: {entry['why']}"
         elif entry["kind"] == "fault":
             kind, message = entry["finding"], entry["what"]

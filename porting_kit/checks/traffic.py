@@ -26,7 +26,7 @@ class Traffic:
 
 def traffic_of(run: Run, code: DeviceCode) -> list[Traffic]:
     totals: dict[tuple[str, int, str, int], np.ndarray] = defaultdict(lambda: np.zeros(3, np.int64))
-    for entry in (each for each in run.for_checker if each["kind"] == "traffic"):
+    for entry in (entry for entry in run.for_checker if entry["kind"] == "traffic"):
         site = code.sites[entry["site"]]
         access = "branch" if site.kind == "branch" else f"{entry['what']} {site.kind}"
         totals[site.file, site.line, access, entry["lanes"]] += entry["requests"], entry["spent"], entry["least"]

@@ -7,28 +7,31 @@ from porting_kit.source.files import Sources
 from porting_kit.source.tokens import Span, Token, arguments
 
 _OF_32 = {"%": "32", "/": "32", "&": "31", ">>": "5", "<": "32", ">=": "32"}
+_COUNTS_IN_32 = "this counts threads in warps of 32"
 _MASKS = frozenset({"0xffffffff", "0xffffffffu"})
 _VOTES = ("__ballot", "__activemask")
 
 
 def asks_the_width(sources: Sources, dialect: str) -> bool:
     """CUDA that never does is written for 32 lanes throughout, and its port keeps to them."""
-    return dialect == "hip" or any(each.text == "warpSize" for file in sources.files for each in file.tokens)
+    return dialect == "hip" or any(token.text == "warpSize" for file in sources.files for token in file.tokens)
 
 
 def suspects(sources: Sources, dialect: str) -> list[tuple[Token, str]]:
     """Each with what it assumes. They count only if the result does change with the width."""
-    tokens = [each for file in sources.files for each in file.tokens]
+    tokens = [token for file in sources.files for token in file.tokens]
     # Not `warp_lanes` and its like, with which a port keeps to groups of 32 on purpose.
-    values = {each.text: each.next.text for each in tokens if each.previous.text == "define" and not each.next.next}
+    values = {
+        token.text: token.next.text for token in tokens if token.previous.text == "define" and not token.next.next
+    }
     values |= {
-        each.text: each.next.next.text
-        for each in tokens
-        if each.next.text == "=" and each.previous.previous.text in {"const", "constexpr"}
+        token.text: token.next.next.text
+        for token in tokens
+        if token.next.text == "=" and token.previous.previous.text in {"const", "constexpr"}
     }
     found = list(_assumptions(tokens, values, dialect))
-    lanes = [each for each in found if each[1].startswith("this counts")]
-    return lanes + [each for each in found if each not in lanes] or list(_numbers(tokens, values))[:1]
+    lanes = [suspect for suspect in found if suspect[1] is _COUNTS_IN_32]
+    return lanes + [suspect for suspect in found if suspect not in lanes] or list(_numbers(tokens, values))[:1]
 
 
 def faults_at(found: list[tuple[Token, str]], difference: str) -> list[Fault]:
@@ -52,7 +55,7 @@ def _assumptions(tokens: list[Token], values: dict[str, str], dialect: str) -> I
         left = token.previous.previous.previous if token.previous.previous.text == "." else token.previous
         operands = Span(left.partner, left).words if left.text == ")" and left.partner else [left.text]
         if _OF_32.get(token.text) == number and of_threads.intersection(operands):
-            yield token, "this counts threads in warps of 32"
+            yield token, _COUNTS_IN_32
         elif token.text == "=" and number == "16" and token.parent and token.parent.previous.text == "for":
             body = token.parent.partner.next if token.parent.partner else token
             words = Span(body, body.partner).words if body.partner else _statement(body)
@@ -66,7 +69,7 @@ def _assumptions(tokens: list[Token], values: dict[str, str], dialect: str) -> I
 
 def _numbers(tokens: list[Token], values: dict[str, str]) -> Iterator[tuple[Token, str]]:
     """Any of a warp's usual numbers in a function that has warp functions, unless it is an extent or a width."""
-    functions = {_outermost(each) for each in tokens if each.text.startswith(("__shfl", *_VOTES))}
+    functions = {_outermost(token) for token in tokens if token.text.startswith(("__shfl", *_VOTES))}
     for token in tokens:
         number = values.get(token.text, token.text).lower().rstrip("u")
         if (
@@ -85,7 +88,7 @@ def _lacks_the_others_width(shuffle: Token) -> bool:
 
 def _is_size(token: Token) -> bool:
     widths = _widths_of(token.parent.previous) if token.parent else []
-    return token.previous.text == "[" or any(token in each for each in widths)
+    return token.previous.text == "[" or any(token in width for width in widths)
 
 
 def _widths_of(callee: Token) -> list[Span]:

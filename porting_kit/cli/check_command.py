@@ -69,10 +69,10 @@ def check(
         if as_json:
             print(json.dumps(checks.Check(check_result, sources).to_dict(), indent=1))
         else:
-            lines = [str(each) for each in check_result.faults]
+            lines = [str(fault) for fault in check_result.faults]
             lines += [
-                f"{each.file}:{each.line}: {each.access}, {each.lanes} lanes: {wording.traffic(vars(each))}"
-                for each in check_result.traffic
+                f"{row.file}:{row.line}: {row.access}, {row.lanes} lanes: {wording.traffic(vars(row))}"
+                for row in check_result.traffic
                 if traffic
             ]
             print("".join(f"{terminal.printable(line)}\n" for line in lines), end="")

@@ -28,15 +28,13 @@ def doctor(
     """Say what runs here, and how to get the rest."""
     failed = False
     with reporting_errors(), watching.current().monitoring() as monitor:
-        for each in health.examine(monitor, self_test):
-            mark = {True: "ok", False: "FAILED", None: "--"}[each.works]
+        for row in health.examine(monitor, self_test):
+            mark = {True: "ok", False: "FAILED", None: "--"}[row.works]
             print(
-                terminal.printable(
-                    f"{wording.label(each.dialect) or 'GPU':<5} {mark:<6} {each.device:<9} {each.status}"
-                ),
+                terminal.printable(f"{wording.label(row.dialect) or 'GPU':<5} {mark:<6} {row.device:<9} {row.status}"),
                 flush=True,
             )
-            failed |= each.works is False
+            failed |= row.works is False
         print(f"Toolchains are in {settings.toolchain_folder()}, and builds in {settings.cache_folder()}.")
     raise typer.Exit(failed and self_test)
 
@@ -49,13 +47,17 @@ def setup(
 ) -> None:
     """Fetch the toolchains ahead of use. After this, they need no network."""
     with reporting_errors(), watching.current().monitoring() as monitor:
-        wanted = {each.toolchain: each.unavailable() for each in reversed(inventory.here(monitor).backends)}
-        for name in (each for each in resources.architectures(arch) if resources.dialect_for(each) == "cuda"):
+        wanted = {backend.toolchain: backend.unavailable() for backend in reversed(inventory.here(monitor).backends)}
+        for name in (
+            architecture
+            for architecture in resources.architectures(arch)
+            if resources.dialect_for(architecture) == "cuda"
+        ):
             wanted[find_nvcc(name, None, monitor).toolchain] = None
         if libraries:
             wanted |= dict.fromkeys((catalog.THRUST, catalog.OPENBLAS, catalog.EIGEN))
             wanted |= dict.fromkeys((catalog.ONEDPL, catalog.ONEMKL), wanted.get(catalog.DPCPP))
-        for toolchain in sorted(filter(None, wanted), key=lambda each: each.name):
+        for toolchain in sorted(filter(None, wanted), key=lambda toolchain: toolchain.name):
             state = wanted[toolchain] or f"ready in {store.ensure(toolchain, monitor)}"
             print(f"{toolchain.title}, which {toolchain.purpose}: {state}")
         try:
@@ -76,7 +78,7 @@ def lab(
     with reporting_errors():
         shipped = next(path for path in (PACKAGE / "notebooks", PACKAGE.parent / "notebooks") if path.is_dir())
         folder.mkdir(parents=True, exist_ok=True)
-        for file in (each.relative_to(shipped) for each in shipped.rglob("*") if each.is_file()):
+        for file in (path.relative_to(shipped) for path in shipped.rglob("*") if path.is_file()):
             if not (folder / file).exists() and (solutions or file.parts[0] != "solutions"):
                 (folder / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(shipped / file, folder / file)

@@ -136,7 +136,7 @@ def _build(asked: Sequence[choice.Request], sources: Sources, dialect: str, moni
     with hardware.placed(asked, [dialect], None, monitor) as placement:
         for remark in placement.remarks:
             say(remark)
-        backend, build = placement.build(dialect, lambda each: each.build(sources, (), monitor), say)
+        backend, build = placement.build(dialect, lambda backend: backend.build(sources, (), monitor), say)
     if backend.device.kind != "cpu":
         say(f"Running on {backend.runs_on}")
     return build

@@ -181,8 +181,8 @@ def sweep(
     with reporting_errors():
         files, args = divided(words)
         grid = {
-            name: [each for each in values.split(",") if each]
-            for name, _, values in (each.partition("=") for each in vary)
+            name: [part for part in values.split(",") if part]
+            for name, _, values in (setting.partition("=") for setting in vary)
         }
         program = api.load(*files, include=include or (), defines=defines or (), std=std)
         if plot is not None:

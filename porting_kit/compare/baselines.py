@@ -31,7 +31,7 @@ class Expectation:
 
     @property
     def varies(self) -> bool:
-        return bool(self.doubt) or self.multiset is not None or any(each.spread for each in self.baselines)
+        return bool(self.doubt) or self.multiset is not None or any(baseline.spread for baseline in self.baselines)
 
     def arrange(self, data: Bytes) -> Bytes:
         return self.multiset.arrange(data) if self.multiset else data
@@ -43,10 +43,12 @@ def expect(base: Contents, others: list[Contents], element: Element, code: Devic
     found = _baselines(base, [other for other in others if not numbers.same_bits(base.data, other.data)], element, code)
     if isinstance(found, str) and code.atomics_place:
         # Atomics that hand out places fill a list in any order.
-        fresh = [np.all(each.data.reshape(-1, element.size) == each.fills[0], axis=1) for each in [base, *others]]
+        fresh = [
+            np.all(contents.data.reshape(-1, element.size) == contents.fills[0], axis=1) for contents in [base, *others]
+        ]
         unwritten = np.logical_and.reduce(fresh)
-        multiset = Multiset.of(element, [each.data for each in [base, *others]], unwritten)
-        arranged = [replace(each, data=multiset.arrange(each.data)) for each in [base, *others]]
+        multiset = Multiset.of(element, [contents.data for contents in [base, *others]], unwritten)
+        arranged = [replace(contents, data=multiset.arrange(contents.data)) for contents in [base, *others]]
         if not isinstance(as_multiset := _baselines(arranged[0], arranged[1:], element, code), str):
             return Expectation(base, element, as_multiset, multiset)
     return Expectation(base, element, doubt=found) if isinstance(found, str) else Expectation(base, element, found)
@@ -85,10 +87,10 @@ def _baselines(
         baselines.append(Baseline(values, unwritten, varying, spread, leaf.bfloat))
     if element.is_complex or (element.peak and len(baselines) == 1 and baselines[0].values.dtype.kind == "f"):
         # A kernel may have scaled the transform down. What is far above its peak is no part of it.
-        peak = element.peak and max(numbers.peak_of(each.values, each.unwritten) for each in baselines)
+        peak = element.peak and max(numbers.peak_of(baseline.values, baseline.unwritten) for baseline in baselines)
         peak = min(peak, element.peak) if peak <= 2 * element.peak else 0.0
-        scale = max(peak * _SHARE_OF_PEAK, *(each.typical for each in baselines))
-        return tuple(replace(each, scale=scale) for each in baselines)
+        scale = max(peak * _SHARE_OF_PEAK, *(baseline.typical for baseline in baselines))
+        return tuple(replace(baseline, scale=scale) for baseline in baselines)
     return tuple(baselines)
 
 

@@ -53,17 +53,21 @@ def pointer_text(relocated: int, names: Sequence[str]) -> str:
 
 def pair_allocations(reference: list[Allocation], other: list[Allocation]) -> dict[int, int]:
     """Indices in `reference` to those in `other`: by name, then by size and order."""
-    by_name = {each.name: index for index, each in enumerate(other) if not each.name.startswith("buffer")}
-    pairs = {index: by_name[each.name] for index, each in enumerate(reference) if each.name in by_name}
+    by_name = {
+        allocation.name: index for index, allocation in enumerate(other) if not allocation.name.startswith("buffer")
+    }
+    pairs = {
+        index: by_name[allocation.name] for index, allocation in enumerate(reference) if allocation.name in by_name
+    }
     taken, by_size = set(pairs.values()), defaultdict(list)
     for index in reversed(range(len(other))):
         if index not in taken:
             by_size[other[index].size, other[index].space == "pinned", other[index].name.startswith(WORKSPACE)].append(
                 index
             )
-    for index, each in enumerate(reference):
+    for index, allocation in enumerate(reference):
         if index not in pairs and (
-            candidates := by_size[each.size, each.space == "pinned", each.name.startswith(WORKSPACE)]
+            candidates := by_size[allocation.size, allocation.space == "pinned", allocation.name.startswith(WORKSPACE)]
         ):
             pairs[index] = candidates.pop()
     return pairs
@@ -119,7 +123,7 @@ def _join(host_copies: list[tuple[int, Bytes]], size: int) -> tuple[Bytes, tuple
         covered[:] = ordered[-1][0] + 1
     pieces: list[tuple[int, int, list[Bytes]]] = []
     end = (-1, -1)
-    for round_number, offset, data in sorted(ordered, key=lambda each: each[:2]):
+    for round_number, offset, data in sorted(ordered, key=lambda copy: copy[:2]):
         if (round_number, offset) == end:
             pieces[-1][2].append(data)
         else:

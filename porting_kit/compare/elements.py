@@ -142,9 +142,9 @@ def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
 
 def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Element]:
     """By a buffer's declared type; else by a kernel parameter or stored pointer that leads to it, or by a copy."""
-    elements = [_choose(_declared(code, each), _as_passed(code, each)) for each in allocations]
-    elements = [each and replace(each, peak=of.peak) for each, of in zip(elements, allocations, strict=True)]
-    by_address = {each.address: index for index, each in enumerate(allocations)}
+    elements = [_choose(_declared(code, allocation), _as_passed(code, allocation)) for allocation in allocations]
+    elements = [element and replace(element, peak=of.peak) for element, of in zip(elements, allocations, strict=True)]
+    by_address = {allocation.address: index for index, allocation in enumerate(allocations)}
     for index in (pending := [index for index, element in enumerate(elements) if element]):
         element, contents = elements[index] or BYTE, allocations[index].contents
         for leaf in element.leaves:
@@ -153,8 +153,8 @@ def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Eleme
                     if elements[by_address[address]] is None:
                         elements[by_address[address]] = element_of(code, leaf.pointee)
                         pending.append(by_address[address])
-    typed = [(each, element) for each, element in zip(allocations, elements, strict=True) if element]
-    return [element or _as_copied(each, typed) for each, element in zip(allocations, elements, strict=True)]
+    typed = [(allocation, element) for allocation, element in zip(allocations, elements, strict=True) if element]
+    return [element or _as_copied(allocation, typed) for allocation, element in zip(allocations, elements, strict=True)]
 
 
 def _as_copied(allocation: Allocation, typed: list[tuple[Allocation, Element]]) -> Element:
@@ -197,7 +197,9 @@ def _choose(declared: Element | None, passed: list[Element]) -> Element | None:
     if declared is None:
         return passed[0] if len(passed) == 1 else BYTE if passed else None
     own = {(leaf.dtype, leaf.bfloat) for leaf in declared.leaves}
-    others = {(leaf.dtype, leaf.bfloat) for each in passed for leaf in each.leaves if leaf.dtype.itemsize > 1} - own
+    others = {
+        (leaf.dtype, leaf.bfloat) for element in passed for leaf in element.leaves if leaf.dtype.itemsize > 1
+    } - own
     return BYTE if others and any(dtype.kind == "f" or bfloat for dtype, bfloat in own) else declared
 
 

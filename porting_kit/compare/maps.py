@@ -94,8 +94,8 @@ def summarise(comparison: Comparison, grid: Grid, names: Sequence[str], poll: Po
             for kind in map(np.flatnonzero, (inside & found.wrong, inside & ~found.wrong)):
                 first += _values(found, kind[:MOST_SAMPLES], leaf, per_element)
                 worst += _values(found, kind[_largest(found.distance[kind])], leaf, per_element)
-            first = sorted(first, key=lambda each: (not each.wrong, each))[:MOST_SAMPLES]
-            worst = sorted(worst, key=lambda each: (not each.wrong, -each.distance, each))[:MOST_SAMPLES]
+            first = sorted(first, key=lambda value: (not value.wrong, value))[:MOST_SAMPLES]
+            worst = sorted(worst, key=lambda value: (not value.wrong, -value.distance, value))[:MOST_SAMPLES]
     levels, extremes = _levels(largest)
     return {
         "window": list(grid.window),
@@ -105,8 +105,8 @@ def summarise(comparison: Comparison, grid: Grid, names: Sequence[str], poll: Po
         "range": extremes,
         "ulps": np.trim_zeros(ulps, "b").tolist(),
         "non_finite": non_finite,
-        "first": [_sample(comparison, each, names) for each in first if each.wrong == first[0].wrong],
-        "worst": [_sample(comparison, each, names) for each in worst],
+        "first": [_sample(comparison, value, names) for value in first if value.wrong == first[0].wrong],
+        "worst": [_sample(comparison, value, names) for value in worst],
         "remark": _remark(comparison),
     }
 

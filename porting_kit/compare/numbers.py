@@ -186,7 +186,7 @@ def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Toleranc
         plain = changed & (relative < 0.5 * min(tolerance.relative(want.itemsize), SURE))
         steps = np.abs((bits(got) - bits(want)).view(f"i{want.itemsize}"))
     if not plain.all():
-        distance, relative, steps = (np.where(plain, each, 0) for each in (distance, relative, steps))
+        distance, relative, steps = (np.where(plain, errors, 0) for errors in (distance, relative, steps))
     tally.changed += int(np.count_nonzero(plain))
     tally.max_abs, tally.max_rel = max(tally.max_abs, float(distance.max())), max(tally.max_rel, float(relative.max()))
     tally.max_ulp = max(tally.max_ulp, int(steps.max()))

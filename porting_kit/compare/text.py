@@ -105,7 +105,7 @@ class ExpectedText:
                 device.append((0, line))
             else:
                 host.append(line)
-        return [*host, *(line for _, line in sorted(device, key=lambda each: (each[0], _sort_key(each[1]))))]
+        return [*host, *(line for _, line in sorted(device, key=lambda pair: (pair[0], _sort_key(pair[1]))))]
 
     def learn_incidental(self, run: Run, slack: Slack) -> None:
         """Sets aside what is another under `run`'s clock or device description."""

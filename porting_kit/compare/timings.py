@@ -66,11 +66,11 @@ class Overhead:
 def summarise(times: list[KernelTime], dialect: str, device: str) -> list[Timing]:
     by_kernel: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     launches: Counter[str] = Counter()
-    for each in times:
-        launches[each.kernel] += each.role != "repeat"
-        if each.role == "warm-up":  # a second one is of a far larger launch, which replaces those before
-            by_kernel[each.kernel].clear()
-        by_kernel[each.kernel][each.role].append(each.seconds * 1e3)
+    for time in times:
+        launches[time.kernel] += time.role != "repeat"
+        if time.role == "warm-up":  # a second one is of a far larger launch, which replaces those before
+            by_kernel[time.kernel].clear()
+        by_kernel[time.kernel][time.role].append(time.seconds * 1e3)
     timings = []
     for kernel, roles in by_kernel.items():
         if calls := roles["call"]:  # a library's, which are not repeated
@@ -90,22 +90,24 @@ def pooled(runs: Sequence[Sequence[Timing]]) -> list[Timing]:
     """Of several runs of one program: each kernel's middle one, with an interval that takes in all of theirs."""
 
     def one(kernel: str) -> Timing:
-        own = sorted((each for run in runs for each in run if each.kernel == kernel), key=lambda each: each.median_ms)
-        ends = [end for each in own for end in (each.least_ms, each.most_ms) if end is not None]
+        own = sorted(
+            (timing for run in runs for timing in run if timing.kernel == kernel), key=lambda timing: timing.median_ms
+        )
+        ends = [end for timing in own for end in (timing.least_ms, timing.most_ms) if end is not None]
         return replace(own[len(own) // 2], least_ms=min(ends, default=None), most_ms=max(ends, default=None))
 
-    return [one(each.kernel) for each in runs[0]]
+    return [one(timing.kernel) for timing in runs[0]]
 
 
 def with_paths(timings: Sequence[Timing], run: Run) -> list[Timing]:
     """Says how the CPU engine ran each kernel, since fibers are many times slower."""
     paths = {kernel: f"fibers: {why}" if why else "split loops" for kernel, why in run.paths.items()}
-    return [replace(each, path=paths.get(each.kernel, "")) for each in timings]
+    return [replace(timing, path=paths.get(timing.kernel, "")) for timing in timings]
 
 
 def related(timings: Sequence[Timing], earlier: Sequence[Timing], work: Work) -> list[Timing]:
     """With their rates, and set against the original's."""
-    originals = {(each.kernel, each.device): each for each in earlier if each.dialect == "cuda"}
+    originals = {(timing.kernel, timing.device): timing for timing in earlier if timing.dialect == "cuda"}
 
     def rate(counts: Mapping[str, float], timing: Timing) -> float | None:
         count = next((counts[name] for name in _names(timing) if name in counts), None)
@@ -113,12 +115,14 @@ def related(timings: Sequence[Timing], earlier: Sequence[Timing], work: Work) ->
 
     return [
         replace(
-            each,
-            against_cuda=compared(each, original) if (original := originals.get((each.kernel, each.device))) else "",
-            gb_per_s=rate(work.bytes, each),
-            gflop_per_s=rate(work.flops, each),
+            timing,
+            against_cuda=compared(timing, original)
+            if (original := originals.get((timing.kernel, timing.device)))
+            else "",
+            gb_per_s=rate(work.bytes, timing),
+            gflop_per_s=rate(work.flops, timing),
         )
-        for each in timings
+        for timing in timings
     ]
 
 
@@ -133,7 +137,7 @@ def compared(one: Timing, other: Timing) -> str:
 
 
 def unmatched(work: Work, timings: Sequence[Timing]) -> Iterator[str]:
-    for name in sorted({*work.bytes, *work.flops} - {name for each in timings for name in _names(each)}):
+    for name in sorted({*work.bytes, *work.flops} - {name for timing in timings for name in _names(timing)}):
         yield f"No kernel called {name} was timed, so it has no rate."
 
 

@@ -60,7 +60,7 @@ def ask(command: Sequence[str | Path], monitor: Monitor, environment: Mapping[st
 def gpus(kind: Kind, monitor: Monitor) -> list[Device]:
     """NVIDIA's or AMD's. Raises ToolchainError with why there are none."""
     answer = ask([sys.executable, "-IS", Path(__file__).with_name("probe.py"), kind], monitor)
-    if found := [Device(kind, **each) for each in json.loads(answer.strip().rpartition("\n")[2])]:
+    if found := [Device(kind, **fields) for fields in json.loads(answer.strip().rpartition("\n")[2])]:
         return found
     raise ToolchainError("its driver finds no GPU")
 
@@ -74,7 +74,7 @@ def intel_gpus(monitor: Monitor) -> list[SyclRoute]:
         raise ToolchainError(f"it needs {catalog.DPCPP.title}, which `porting-kit setup` fetches")
     prefix = store.prefix_of(catalog.DPCPP)
     listed = ask([prefix / "bin/sycl-ls"], monitor, _unselected() | with_libraries(prefix / "lib"))
-    if found := [each for each in dpcpp_routes(None, listed) if each.device.kind == "intel"]:
+    if found := [route for route in dpcpp_routes(None, listed) if route.device.kind == "intel"]:
         return found
     raise ToolchainError("DPC++ finds no Intel GPU. Install Intel's compute runtime, with Level Zero")
 
@@ -90,7 +90,7 @@ def installed_sycl(monitor: Monitor) -> list[SyclRoute]:
                 )
             except ToolchainError:
                 continue
-            found += [replace(each, device=replace(each.device, via=name)) for each in routes]
+            found += [replace(route, device=replace(route.device, via=name)) for route in routes]
     return found
 
 
@@ -106,7 +106,7 @@ def with_libraries(*folders: Path) -> dict[str, str]:
 
 def dpcpp_routes(compiler: Path | None, listed: str) -> list[SyclRoute]:
     lines = list(_DPCPP_LINE.finditer(listed))
-    has_level_zero = any(each["backend"] == "level_zero" for each in lines)
+    has_level_zero = any(line["backend"] == "level_zero" for line in lines)
     found, counts = [], Counter[str]()
     for line in lines:
         kind = "cpu" if line["type"] == "cpu" else _DPCPP_KINDS.get(line["backend"])

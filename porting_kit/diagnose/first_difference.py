@@ -55,8 +55,10 @@ class Search:
             if not ours or not theirs:
                 found = found or _at_the_end(number, ours, theirs, port)
                 break
-            changed = ours.changed | {self._partners[each] for each in theirs.changed if each in self._partners}
-            wrong = [self._compare(each, original, port) for each in sorted(changed & self._pairs.keys())]
+            changed = ours.changed | {
+                self._partners[allocation] for allocation in theirs.changed if allocation in self._partners
+            }
+            wrong = [self._compare(allocation, original, port) for allocation in sorted(changed & self._pairs.keys())]
             if ours.after:
                 self._history.append(max(self._errors.values(), default=0.0))
             if not found and (first := next(filter(None, wrong), None)):
@@ -79,7 +81,7 @@ class Search:
             return None
         return min(
             filter(None, (self._compare_leaf(index, leaf, want, got) for leaf in range(len(buffer.element.leaves)))),
-            key=lambda each: each.offset,
+            key=lambda wrong: wrong.offset,
             default=None,
         )
 
@@ -90,7 +92,7 @@ class Search:
         if leaf.pointee or not expected.size:
             return None
         baseline = numbers.Baseline(expected, _unset(buffer, self._reference.run, expected))
-        if spread := max((each.spread for each in buffer.last.baselines), default=0.0):
+        if spread := max((baseline.spread for baseline in buffer.last.baselines), default=0.0):
             baseline = replace(baseline, varying=np.ones(expected.shape, bool), spread=spread)
         errors = numbers.measure(baseline, actual, self._tolerance)
         if errors.changed:
@@ -127,7 +129,7 @@ class Search:
         if argument := self._other_argument(ours, theirs):
             return told("argument", f"The port makes {launch}, with {argument}. After it, {wrong.text}")
         *earlier, now = self._history
-        rounded = [each for each in earlier if each]
+        rounded = [error for error in earlier if error]
         if len(rounded) >= _FEWEST_TO_GROW and now <= _JUMP * max(rounded[-_AFTERWARDS:]):
             start = earlier.index(rounded[0]) + 1
             return told(
@@ -139,13 +141,15 @@ class Search:
 
     def _other_argument(self, ours: Stop, theirs: Stop) -> str | None:
         namesakes = self._parsed.functions_named.get(ours.kernel.partition("<")[0], [])
-        names = next((each.parameters for each in namesakes if len(each.parameters) == len(ours.arguments)), ())
+        names = next(
+            (namesake.parameters for namesake in namesakes if len(namesake.parameters) == len(ours.arguments)), ()
+        )
         bare = ours.kernel.partition("<")[0]
         signatures = [
             types for name, types in self._code.kernels.items() if name == bare or f"{len(bare)}{bare}" in name
         ]
         for index, (want, got) in enumerate(zip(ours.arguments, theirs.arguments, strict=False)):
-            types = {each[index] for each in signatures if len(each) == len(ours.arguments)}
+            types = {signature[index] for signature in signatures if len(signature) == len(ours.arguments)}
             key = types.pop() if len(types) == 1 else None
             one, other = (
                 self._value(want, key, self._reference.run, {}),

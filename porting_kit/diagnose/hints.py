@@ -36,11 +36,11 @@ def _of_buffer(name: str, comparison: Comparison, poll: Poll) -> Iterator[str]:
     for leaf, baseline in enumerate(expected.baselines):
         actual, per_element = comparison.values(leaf), baseline.values.size // count
         fill = int.from_bytes(bytes([comparison.actual.fills[0]]) * actual.itemsize, "little")
-        for each in numbers.differences(baseline, actual, comparison.tolerance, poll):
-            if len(places := each.places[each.wrong]):
+        for difference in numbers.differences(baseline, actual, comparison.tolerance, poll):
+            if len(places := difference.places[difference.wrong]):
                 first, wrong = min(first, int(places[0]) // per_element), wrong + len(places)
                 never_written &= bool(np.all(numbers.bits(actual[np.unravel_index(places, actual.shape)]) == fill))
-    compared = sum(each.compared for each in expected.baselines)
+    compared = sum(baseline.compared for baseline in expected.baselines)
     in_tail = (count - first) * compared / count
     # Half of the tail may be right by chance, but a few scattered errors near the end are no tail.
     if 0 < count - first <= count / 2 and wrong >= in_tail / 2 and _ends_wrong(comparison):
@@ -61,19 +61,20 @@ def _of_buffer(name: str, comparison: Comparison, poll: Poll) -> Iterator[str]:
 
 def _ends_wrong(comparison: Comparison) -> bool:
     tails = (
-        (each.values[-1:], comparison.values(leaf)[-1:]) for leaf, each in enumerate(comparison.expected.baselines)
+        (baseline.values[-1:], comparison.values(leaf)[-1:])
+        for leaf, baseline in enumerate(comparison.expected.baselines)
     )
     return not all(numbers.same_bits(want, got) for want, got in tails)
 
 
 def _transposed(baseline: Baseline, comparison: Comparison, poll: Poll) -> tuple[int, int] | None:
     want, got, count = baseline.values, comparison.values(0), baseline.values.size
-    small = [each for each in range(math.isqrt(count), 1, -1) if count % each == 0][:_MOST_SHAPES]
+    small = [index for index in range(math.isqrt(count), 1, -1) if count % index == 0][:_MOST_SHAPES]
 
     def agrees(one: Array, other: Array) -> bool:
         return not numbers.measure(Baseline(one), other, comparison.tolerance, poll).wrong
 
-    for rows in (each for side in small for each in dict.fromkeys([side, count // side]) if want.ndim == 1):
+    for rows in (name for side in small for name in dict.fromkeys([side, count // side]) if want.ndim == 1):
         turned = want.reshape(rows, -1).T
         # The first row rules out nearly every shape cheaply.
         if agrees(turned[0], got[:rows]) and agrees(turned.ravel(), got):

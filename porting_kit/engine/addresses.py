@@ -18,7 +18,7 @@ def base(pointer: str, defined: Defined) -> str:
         else:
             roots.add(value)
             continue
-        pending += {_without_steps(each, defined) for each in ways} - set(pending)
+        pending += {_without_steps(way, defined) for way in ways} - set(pending)
     root = roots.pop() if len(roots) == 1 else nearest
     return root if root.startswith("@") or (root in defined and defined[root].operation == "alloca") else nearest
 

@@ -36,7 +36,7 @@ def build(
     def make(folder: Path) -> None:
         if not rocm:
             return _make_program(Compiler(sources, dialect, folder, monitor), link_flags, checked)
-        if replaced := any((_AHEAD_OF_ROCM / each).is_file() for each in sources.all_system_headers):
+        if replaced := any((_AHEAD_OF_ROCM / header).is_file() for header in sources.all_system_headers):
             _check_as_written(RocmCompiler(sources, rocm, folder, monitor))
         compiler = RocmCompiler(sources, rocm, folder, monitor, _AHEAD_OF_ROCM if replaced else None)
         return _make_program(compiler, link_flags, checked)
@@ -61,7 +61,10 @@ def describe(sources: Sources, dialect: clang.GpuDialect, monitor: Monitor) -> D
 def _check_as_written(compiler: RocmCompiler) -> None:
     side_by_side(functools.partial(compiler.check_host, index) for index in range(compiler.sources.unit_count))
     pairs = itertools.product(compiler.gpu_units, architectures_for(compiler.sources))
-    side_by_side(functools.partial(compiler.compile, index, "device", each, "-fsyntax-only") for index, each in pairs)
+    side_by_side(
+        functools.partial(compiler.compile, index, "device", architecture, "-fsyntax-only")
+        for index, architecture in pairs
+    )
 
 
 def _make_program(compiler: Compiler, link_flags: tuple[str, ...], checked: bool) -> None:
@@ -79,7 +82,7 @@ def _make_program(compiler: Compiler, link_flags: tuple[str, ...], checked: bool
     else:
         steps += [functools.partial(_device_object, compiler, compiler.device_code, (), checked)]
     results = side_by_side([*steps, *hosts])
-    objects, exported = [str(each) for each in results[len(steps) :]], results[0]
+    objects, exported = [str(result) for result in results[len(steps) :]], results[0]
     assert isinstance(exported, set)
     changes = [f"--globalize-symbol={name}" for name in sorted(exported)]
     if objects[1:] and isinstance(compiler, RocmCompiler):

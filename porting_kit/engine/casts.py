@@ -7,9 +7,9 @@ _INTEGERS = frozenset({"i8", "i16", "i32", "i64"})
 
 def saturated(function: ir.Function, on_amd: bool) -> ir.Function:
     body: list[ir.Instruction] = []
-    for each in function.body:
-        is_cast = each.operation in {"fptosi", "fptoui"} and each.cast[1] in _INTEGERS
-        body += _saturated(each, on_amd) if is_cast else [each]
+    for instruction in function.body:
+        is_cast = instruction.operation in {"fptosi", "fptoui"} and instruction.cast[1] in _INTEGERS
+        body += _saturated(instruction, on_amd) if is_cast else [instruction]
     return function.with_body(body)
 
 

@@ -65,7 +65,7 @@ class Compiler:
         if len(texts) == 1:
             return ir.read_module(texts[0], one_space=True), set()
         modules = dict(zip(self.gpu_units, map(ir.read_module, texts), strict=True))
-        linked = self.linked([each.text() for each in units.apart(modules)])
+        linked = self.linked([module.text() for module in units.apart(modules)])
         return ir.read_module(linked, one_space=True), units.shared_variables(modules.values())
 
     def linked(self, texts: list[str], name: str = "unit") -> str:

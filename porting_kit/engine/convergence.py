@@ -15,36 +15,39 @@ DECLARATIONS = "declare void @pk_enter(i32)\ndeclare void @pk_leave()\ndeclare v
 
 
 def instrumented(module: ir.Module, in_step: bool) -> ir.Module:
-    direct = _IN_STEP | {each.symbol for each in module.functions if any(map(_is_volatile, each.body))}
-    converging = {each.symbol for each in module.functions if module.reachable(each) & direct}
+    direct = _IN_STEP | {function.symbol for function in module.functions if any(map(_is_volatile, function.body))}
+    converging = {function.symbol for function in module.functions if module.reachable(function) & direct}
     return module.with_functions(
-        _instrumented(each, converging, in_step) if each.symbol in converging else each for each in module.functions
+        _instrumented(function, converging, in_step) if function.symbol in converging else function
+        for function in module.functions
     )
 
 
-def _is_volatile(each: ir.Instruction) -> bool:
-    return each.operation in {"load", "store"} and "volatile" in each.flags
+def _is_volatile(instruction: ir.Instruction) -> bool:
+    return instruction.operation in {"load", "store"} and "volatile" in instruction.flags
 
 
 def _instrumented(function: ir.Function, converging: set[str], in_step: bool) -> ir.Function:
     body: list[ir.Instruction] = []
     labels: dict[str, int] = {}
     last_site, leaving = -1, False
-    for site, each in enumerate(function.body):
-        if each.operation == "label":
-            labels[each.result] = site
-        elif leaving and each.operation != "phi":  # clang puts a loop's exit right after its end
+    for site, instruction in enumerate(function.body):
+        if instruction.operation == "label":
+            labels[instruction.result] = site
+        elif leaving and instruction.operation != "phi":  # clang puts a loop's exit right after its end
             body += ir.code(f"call void @pk_converge(i32 {2 * site - 1})")
             leaving = False
-        if each.callee == "@pk_spin_on":
+        if instruction.callee == "@pk_spin_on":
             last_site = site
-        elif each.callee in converging or each.is_indirect_call:
-            body += [*ir.code(f"call void @pk_enter(i32 {2 * site})"), each, *ir.code("call void @pk_leave()")]
+        elif instruction.callee in converging or instruction.is_indirect_call:
+            body += [*ir.code(f"call void @pk_enter(i32 {2 * site})"), instruction, *ir.code("call void @pk_leave()")]
             last_site = site
             continue
-        closes_loop = each.operation == "br" and each.note("llvm.loop")
-        if _is_volatile(each) or (closes_loop and min(labels.get(to, site) for to in each.targets) < last_site):
+        closes_loop = instruction.operation == "br" and instruction.note("llvm.loop")
+        if _is_volatile(instruction) or (
+            closes_loop and min(labels.get(to, site) for to in instruction.targets) < last_site
+        ):
             body += ir.code(f"call void @pk_converge(i32 {2 * site})")
-            last_site, leaving = site, in_step and each.operation == "br"
-        body.append(each)
+            last_site, leaving = site, in_step and instruction.operation == "br"
+        body.append(instruction)
     return function.with_body(body)

@@ -14,7 +14,7 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
     signatures = {
         split_copy(kernel.symbol)[0]: tuple(debug.parameter_types(debug.of(kernel.node))) for kernel in module.kernels
     }
-    for witness in (each for each in module.functions if "pk_element" in each.symbol):
+    for witness in (function for function in module.functions if "pk_element" in function.symbol):
         debug.parameter_types(debug.of(witness.node))
     symbols, recorded = {}, {}
     for name, variable in variables(module, debug):
@@ -22,8 +22,10 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
         symbols[name] = debug.describe(declared)
         changes = not variable.constant or (variable.externally_initialized and not debug.is_const(declared))
         recorded[name] = changes and not debug.layouts[symbols[name]].name.startswith("texture<")
-    formats = {each.call.arguments[0].value for each in module.instructions if each.callee == "@vprintf"}
-    whole_lines = {each.symbol for each in module.globals if (each.string or "").endswith("\n")}
+    formats = {
+        instruction.call.arguments[0].value for instruction in module.instructions if instruction.callee == "@vprintf"
+    }
+    whole_lines = {variable.symbol for variable in module.globals if (variable.string or "").endswith("\n")}
     return DeviceCode(
         debug.layouts,
         signatures,
@@ -31,8 +33,8 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
         *_kinds_of_atomics(module),
         uses_lanes=not module.references.isdisjoint(OF_LANES),
         recorded=tuple(name for name in recorded if recorded[name]),
-        fuses=any(each.startswith("@llvm.fmuladd") for each in module.references),
-        own_math=any(each.startswith(_AMDS_MATH) for each in module.references),
+        fuses=any(symbol.startswith("@llvm.fmuladd") for symbol in module.references),
+        own_math=any(symbol.startswith(_AMDS_MATH) for symbol in module.references),
         prints=bool(formats),
         prints_fragments=bool(formats - whole_lines),
     )
@@ -41,10 +43,14 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
 def variables(module: ir.Module, debug: ir.DebugInfo) -> list[tuple[str, ir.Global]]:
     """The program's own device variables, each with a name that no other in its copy of the code has."""
     found, seen = [], Counter[tuple[str, int]]()
-    in_memory = (each for each in module.globals if each.space in {ir.GLOBAL_SPACE, ir.CONSTANT_SPACE} and each.value)
-    described = [(each, debug.of(each.node)) for each in in_memory]
+    in_memory = (
+        variable
+        for variable in module.globals
+        if variable.space in {ir.GLOBAL_SPACE, ir.CONSTANT_SPACE} and variable.value
+    )
+    described = [(variable, debug.of(variable.node)) for variable in in_memory]
     # clang emits the instances of a variable template in no fixed order, and they share one name.
-    for variable, about in sorted(described, key=lambda each: (int(each[1].get("line", 0)), each[0].symbol)):
+    for variable, about in sorted(described, key=lambda pair: (int(pair[1].get("line", 0)), pair[0].symbol)):
         if "name" in about and not variable.symbol.startswith("@_ZZ"):  # not a static local
             seen[key := (about["name"], split_copy(variable.symbol)[1])] += 1
             found.append((f"{about['name']}#{seen[key]}".removesuffix("#1"), variable))
@@ -53,14 +59,16 @@ def variables(module: ir.Module, debug: ir.DebugInfo) -> list[tuple[str, ir.Glob
 
 def _kinds_of_atomics(module: ir.Module) -> tuple[bool, bool]:
     """Whether the order of atomics can change rounding, and whether it can change where results go."""
-    rounding = any(each.access and each.access.update == "fadd" for each in module.instructions)
+    rounding = any(instruction.access and instruction.access.update == "fadd" for instruction in module.instructions)
     for name in map(_atomic_name, module.references):
         # The last is for a pointer to one of the narrow floats, whose names begin with underscores.
         rounding |= name.startswith(("CAS", "Exch")) or name.removeprefix("AddP").lstrip("0123456789")[:2] == "__"
     placement = False
     for function in module.functions:
-        results = {each.result for each in function.body if _atomic_name(each.callee)[:1].isupper()}
-        placement |= bool(results) and any(not results.isdisjoint(each.values) for each in function.body)
+        results = {
+            instruction.result for instruction in function.body if _atomic_name(instruction.callee)[:1].isupper()
+        }
+        placement |= bool(results) and any(not results.isdisjoint(instruction.values) for instruction in function.body)
     return rounding, placement
 
 

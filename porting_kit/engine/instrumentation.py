@@ -59,7 +59,7 @@ class _Instrumenter:
     def __init__(self, module: ir.Module, names: list[str]) -> None:
         self._module, self._names = module, names
         self._debug, self._types = ir.DebugInfo(module.metadata), ir.Types(module)
-        self._globals = {each.symbol: each for each in module.globals}
+        self._globals = {variable.symbol: variable for variable in module.globals}
         self._sites: list[Site] = []
         self._rows: list[str] = []
         self._has_fences = False
@@ -71,98 +71,126 @@ class _Instrumenter:
         module = self._module.with_functions(map(self._instrumented, self._module.functions))
         if len(self._sites) > _MOST_SITES:
             raise BuildError(f"the device code has more than {_MOST_SITES} accesses and branches, too many to check")
-        shared = [each for each in module.globals if each.is_thread_local and each.value]
+        shared = [variable for variable in module.globals if variable.is_thread_local and variable.value]
         lines = [
             module.without_debug_info().text(),
             _DECLARATIONS,
             f"@pk_sites = constant [{len(self._rows)} x {{ i32, i32 }}] [{', '.join(self._rows)}]",
             f"@pk_site_count = constant i32 {len(self._rows)}",
             "define void @pk_list_shared() {",
-            *(f"  call void @pk_note_shared(ptr {each.symbol}, i64 {self._types[each.type].size})" for each in shared),
+            *(
+                f"  call void @pk_note_shared(ptr {variable.symbol}, i64 {self._types[variable.type].size})"
+                for variable in shared
+            ),
             "  ret void\n}\n",
         ]
-        arrays = (self._array(self._debug.of(each.node).get("name", ""), each.type) for each in shared)
+        arrays = (self._array(self._debug.of(variable.node).get("name", ""), variable.type) for variable in shared)
         return Checked("\n".join(lines), tuple(self._sites), tuple(arrays))
 
     def _instrumented(self, function: ir.Function) -> ir.Function:
         every = function.body
-        self._defined = {each.result: each for each in every}
-        self._has_fences = any(each.operation == "fence" for each in every)
-        self._arrays = {each.call.arguments[0].value: self._name(each) for each in every if each.callee == NAME_MARK}
-        self._confirmed = {each.access.pointer for each in every if each.operation == "cmpxchg" and each.access}
-        return function.with_body(new for each in every for new in self._rewritten(each))
+        self._defined = {instruction.result: instruction for instruction in every}
+        self._has_fences = any(instruction.operation == "fence" for instruction in every)
+        self._arrays = {
+            instruction.call.arguments[0].value: self._name(instruction)
+            for instruction in every
+            if instruction.callee == NAME_MARK
+        }
+        self._confirmed = {
+            instruction.access.pointer
+            for instruction in every
+            if instruction.operation == "cmpxchg" and instruction.access
+        }
+        return function.with_body(new for instruction in every for new in self._rewritten(instruction))
 
     def _name(self, mark: Instruction) -> str:
         return self._names[int(mark.call.arguments[1].value)]
 
-    def _rewritten(self, each: Instruction) -> list[Instruction]:
-        if access := each.access:
+    def _rewritten(self, instruction: Instruction) -> list[Instruction]:
+        if access := instruction.access:
             value = Operand(access.type, access.value) if access.value else None
             size = str(self._types[access.type].size)
-            return self._access(each, access.pointer, size, self._traits(each, access), value)
-        match each.operation, each.callee:
+            return self._access(instruction, access.pointer, size, self._traits(instruction, access), value)
+        match instruction.operation, instruction.callee:
             case "fence", _:
-                return [*ir.code(f"call void @pk_fence(i1 {str(not each.scope).lower()})"), each]
-            case "br", _ if each.targets[1:] and self._is_users(each):
-                return [*ir.code(f"call void @pk_branch(i32 {self._site(each, 'branch')}, {each.items[0]})"), each]
+                return [*ir.code(f"call void @pk_fence(i1 {str(not instruction.scope).lower()})"), instruction]
+            case "br", _ if instruction.targets[1:] and self._is_users(instruction):
+                return [
+                    *ir.code(f"call void @pk_branch(i32 {self._site(instruction, 'branch')}, {instruction.items[0]})"),
+                    instruction,
+                ]
             case _, "@pk_barrier":
-                return [*ir.code(f"call void @pk_at_barrier(i32 {self._site(each, 'barrier')})"), each]
-            case _, callee if callee == NAME_MARK or (callee == UNSET_MARK and each.call.arguments[0].value == "true"):
+                return [*ir.code(f"call void @pk_at_barrier(i32 {self._site(instruction, 'barrier')})"), instruction]
+            case _, callee if callee == NAME_MARK or (
+                callee == UNSET_MARK and instruction.call.arguments[0].value == "true"
+            ):
                 return []
             case _, callee if callee == UNSET_MARK:
-                site = self._site(each, "read", array=Array(self._name(each), (), 0))
-                was_set = each.call.arguments[0]
+                site = self._site(instruction, "read", array=Array(self._name(instruction), (), 0))
+                was_set = instruction.call.arguments[0]
                 return ir.code(f"call void @pk.unless({was_set}, ptr @pk_unset_local, i32 {site}, i64 0)")
-            case _, callee if callee.startswith(_COPIES) and each.note("dbg"):
-                return self._copy(each)
-        return [each]
+            case _, callee if callee.startswith(_COPIES) and instruction.note("dbg"):
+                return self._copy(instruction)
+        return [instruction]
 
-    def _traits(self, each: Instruction, access: ir.Access) -> int:
-        if each.operation in {"atomicrmw", "cmpxchg"}:
-            return Trait.READS | Trait.WRITES | Trait.ATOMIC | Trait.EXCHANGES * each.exchanges
-        traits = Trait.VOLATILE * ("volatile" in each.flags) | Trait.ATOMIC * ("atomic" in each.flags)
-        traits |= Trait.FENCED * (self._has_fences and "volatile" in each.flags)
-        if each.operation == "store":
+    def _traits(self, instruction: Instruction, access: ir.Access) -> int:
+        if instruction.operation in {"atomicrmw", "cmpxchg"}:
+            return Trait.READS | Trait.WRITES | Trait.ATOMIC | Trait.EXCHANGES * instruction.exchanges
+        traits = Trait.VOLATILE * ("volatile" in instruction.flags) | Trait.ATOMIC * ("atomic" in instruction.flags)
+        traits |= Trait.FENCED * (self._has_fences and "volatile" in instruction.flags)
+        if instruction.operation == "store":
             return traits | Trait.WRITES
         return traits | Trait.READS | Trait.LENIENT * (access.pointer in self._confirmed)
 
-    def _copy(self, each: Instruction) -> list[Instruction]:
-        to, source, size = each.call.arguments[:3]
+    def _copy(self, instruction: Instruction) -> list[Instruction]:
+        to, source, size = instruction.call.arguments[:3]
         if source.type != "ptr":
             is_fill = source.value in self._defined and "@pk_scratch_fill" in self._defined[source.value].symbols
-            return [each] if is_fill else self._access(each, to.value, size.value, Trait.WRITES | Trait.WHOLE)
-        *reading, each = self._access(each, source.value, size.value, Trait.READS | Trait.WHOLE, last=True)
+            return (
+                [instruction]
+                if is_fill
+                else self._access(instruction, to.value, size.value, Trait.WRITES | Trait.WHOLE)
+            )
+        *reading, instruction = self._access(
+            instruction, source.value, size.value, Trait.READS | Trait.WHOLE, last=True
+        )
         checked = Operand("ptr", reading[-1].result) if reading else source
-        return [*reading, *self._access(each, to.value, size.value, Trait.WRITES | Trait.WHOLE, checked)]
+        return [*reading, *self._access(instruction, to.value, size.value, Trait.WRITES | Trait.WHOLE, checked)]
 
     def _access(
-        self, each: Instruction, pointer: str, size: str, traits: int, value: Operand | None = None, last: bool = False
+        self,
+        instruction: Instruction,
+        pointer: str,
+        size: str,
+        traits: int,
+        value: Operand | None = None,
+        last: bool = False,
     ) -> list[Instruction]:
         """What checks it, and then the instruction with the address that the check gives."""
         base, array, object_bytes = addresses.base(pointer, self._defined), None, 0
         variable, origin = self._globals.get(base), self._defined.get(base)
         if origin and origin.operation == "alloca":
             if base not in self._arrays:
-                return [each]
+                return [instruction]
             array, traits = self._array(self._arrays[base], origin.items[0]), traits | Trait.LOCAL
             object_bytes = self._types[origin.items[0]].size
         elif variable and not variable.is_thread_local and (variable.constant or base.startswith("@_ZZ")):
             array = self._array(self._debug.of(variable.node).get("name", "a constant"), variable.type)
             object_bytes = self._types[variable.type].size
-        if not each.note("dbg") or (variable and base.startswith("@pk_") and base != "@pk_dynamic_shared"):
-            return [each]  # the engine's own
+        if not instruction.note("dbg") or (variable and base.startswith("@pk_") and base != "@pk_dynamic_shared"):
+            return [instruction]  # the engine's own
         kind = "atomic" if traits & Trait.ATOMIC else "write" if traits & Trait.WRITES else "read"
         traits |= Trait.NAMED * bool(variable)
-        site = self._site(each, kind, traits, object_bytes, array, int(size) if size.isdecimal() else 1)
+        site = self._site(instruction, kind, traits, object_bytes, array, int(size) if size.isdecimal() else 1)
         lines, bits = self._as_bits(value, f"%bits.{site}")
         for index, extent in addresses.inner_indices(pointer, self._defined, self._types) if size != "0" else ():
-            row = self._site(each, kind, array=Array("", (extent,), 1))
+            row = self._site(instruction, kind, array=Array("", (extent,), 1))
             lines.append(f"%within.{row} = icmp ult i64 {index}, {extent}")
             lines.append(f"call void @pk.unless(i1 %within.{row}, ptr @pk_past_the_row, i32 {row}, i64 {index})")
         lines.append(
             f"%checked.{site} = call ptr @pk_access(ptr {pointer}, ptr {base}, i64 {size}, i64 {bits}, i32 {site})"
         )
-        return [*ir.code(*lines), each.with_pointer(pointer, f"%checked.{site}", last)]
+        return [*ir.code(*lines), instruction.with_pointer(pointer, f"%checked.{site}", last)]
 
     def _as_bits(self, value: Operand | None, name: str) -> tuple[list[str], str]:
         if value is None or not ir.is_scalar(value.type) or (width := 8 * self._types[value.type].size) > 64:
@@ -180,13 +208,13 @@ class _Instrumenter:
             kind = self._types[kind].parts[0]
         return Array(name, tuple(extents), self._types[kind].size)
 
-    def _is_users(self, each: Instruction) -> bool:
-        places = self._debug.places(each.note("dbg"))
+    def _is_users(self, instruction: Instruction) -> bool:
+        places = self._debug.places(instruction.note("dbg"))
         return bool(places) and not os.path.isabs(places[0][0])  # noqa: PTH117
 
     def _site(
         self,
-        each: Instruction,
+        instruction: Instruction,
         kind: str,
         traits: int = 0,
         object_bytes: int = 0,
@@ -194,7 +222,7 @@ class _Instrumenter:
         size: int = 0,
     ) -> int:
         """What a library does is put at the user's line that called it."""
-        own = (place for place in self._debug.places(each.note("dbg")) if not os.path.isabs(place[0]))  # noqa: PTH117
+        own = (place for place in self._debug.places(instruction.note("dbg")) if not os.path.isabs(place[0]))  # noqa: PTH117
         file, line = next(own, ("", 0))
         self._sites.append(Site(os.path.normpath(file), line, kind, size, bool(traits & Trait.VOLATILE), array))
         self._rows.append(f"{{ i32, i32 }} {{ i32 {int(traits)}, i32 {object_bytes} }}")

@@ -13,10 +13,10 @@ def filled(function: ir.Function, debug: ir.DebugInfo, only_arrays: bool) -> ir.
     """Each is filled where it is declared, so that a result that rests on an unset one changes with the fill."""
     variables, body = _variables(function, debug), []
     wanted = {slot for slot, (_, kind) in variables.items() if kind.startswith("[") or not only_arrays}
-    for number, each in enumerate(function.body):
-        if not each.is_debug_record:
-            body.append(each)
-        elif each.declared and (slot := each.declared[0]) in wanted:
+    for number, instruction in enumerate(function.body):
+        if not instruction.is_debug_record:
+            body.append(instruction)
+        elif instruction.declared and (slot := instruction.declared[0]) in wanted:
             size = ir.size_of(variables[slot][1])
             body += ir.code(
                 f"%fill.{number} = load i8, ptr @pk_scratch_fill",
@@ -31,50 +31,63 @@ def marked(function: ir.Function, debug: ir.DebugInfo, names: list[str]) -> ir.F
         return function
     variables = _variables(function, debug)
     plain = Counter(filter(None, map(_plain_use, function.body)))
-    every = Counter(value for each in function.body for value in each.values)
+    every = Counter(value for instruction in function.body for value in instruction.values)
     flags = {slot: f"%set.{slot[1:]}" for slot in variables if plain[slot] == every[slot]}
     # Lanes with nothing to give pass an unset value to a shuffle, as CUDA's own guide does.
-    shuffled = {value for each in function.body if "shfl" in each.callee for value in each.values}
-    shuffled |= {each.values[0] for each in function.body if each.operation == "freeze" and each.result in shuffled}
+    shuffled = {value for instruction in function.body if "shfl" in instruction.callee for value in instruction.values}
+    shuffled |= {
+        instruction.values[0]
+        for instruction in function.body
+        if instruction.operation == "freeze" and instruction.result in shuffled
+    }
     body = ir.code(*(f"{flag} = alloca i1, align 1" for flag in flags.values()))
 
     def name(slot: str) -> str:
         names.append(variables[slot][0])
         return f"i32 {len(names) - 1}"
 
-    for number, each in enumerate(function.body):
-        body.append(each)
-        if each.declared and (slot := each.declared[0]) in variables:
+    for number, instruction in enumerate(function.body):
+        body.append(instruction)
+        if instruction.declared and (slot := instruction.declared[0]) in variables:
             if slot in flags:
                 body += ir.code(f"store i1 false, ptr {flags[slot]}")
             elif variables[slot][1].startswith("["):
                 body += ir.code(f"call void {NAME_MARK}(ptr {slot}, {name(slot)})")
-        elif each.access and (slot := each.access.pointer) in flags:
-            if each.operation == "store":
+        elif instruction.access and (slot := instruction.access.pointer) in flags:
+            if instruction.operation == "store":
                 body += ir.code(f"store i1 true, ptr {flags[slot]}")
-            elif each.note("dbg") and each.result not in shuffled:
+            elif instruction.note("dbg") and instruction.result not in shuffled:
                 body += ir.code(
                     f"%was.{number} = load i1, ptr {flags[slot]}",
-                    f"call void {UNSET_MARK}(i1 %was.{number}, {name(slot)}), !dbg {each.note('dbg')}",
+                    f"call void {UNSET_MARK}(i1 %was.{number}, {name(slot)}), !dbg {instruction.note('dbg')}",
                 )
     return function.with_body(body)
 
 
 def _variables(function: ir.Function, debug: ir.DebugInfo) -> dict[str, tuple[str, str]]:
     """The name and type of each, by its slot. Parameters are not among them."""
-    types = {each.result: each.allocated[0] for each in function.body if each.allocated}
-    described = {each.declared[0]: debug.attributes(each.declared[1]) for each in function.body if each.declared}
+    types = {instruction.result: instruction.allocated[0] for instruction in function.body if instruction.allocated}
+    described = {
+        instruction.declared[0]: debug.attributes(instruction.declared[1])
+        for instruction in function.body
+        if instruction.declared
+    }
     return {
-        slot: (each["name"], types[slot])
-        for slot, each in described.items()
-        if slot in types and "name" in each and "arg" not in each
+        slot: (about["name"], types[slot])
+        for slot, about in described.items()
+        if slot in types and "name" in about and "arg" not in about
     }
 
 
-def _plain_use(each: ir.Instruction) -> str | None:
+def _plain_use(instruction: ir.Instruction) -> str | None:
     """The slot that it uses without giving its address away."""
-    if each.operation in {"load", "store"} and each.access and not each.flags and ir.is_scalar(each.access.type):
-        return each.access.pointer
-    if each.callee.startswith("@llvm.lifetime"):
-        return each.call.arguments[-1].value
-    return each.declared[0] if each.declared else None
+    if (
+        instruction.operation in {"load", "store"}
+        and instruction.access
+        and not instruction.flags
+        and ir.is_scalar(instruction.access.type)
+    ):
+        return instruction.access.pointer
+    if instruction.callee.startswith("@llvm.lifetime"):
+        return instruction.call.arguments[-1].value
+    return instruction.declared[0] if instruction.declared else None

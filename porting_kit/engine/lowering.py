@@ -48,14 +48,16 @@ def lower(
     module = module.with_functions(map(_with_texture_handles, module.functions))
     _refuse_the_gpus_own(module, debug)
     managed, code = _managed_symbols(module), description.describe(module, debug)
-    module = module.with_functions(casts.saturated(each, bool(targets)) for each in module.functions)
+    module = module.with_functions(casts.saturated(function, bool(targets)) for function in module.functions)
     splits, groups = dict[str, split.Split](), ""
-    if form == "split" and (own := [each for each in module.kernels if not debug.is_library(debug.of(each.node))]):
-        part = module if own == module.kernels else module.pruned(each.symbol for each in own)
+    if form == "split" and (
+        own := [kernel for kernel in module.kernels if not debug.is_library(debug.of(kernel.node))]
+    ):
+        part = module if own == module.kernels else module.pruned(function.symbol for function in own)
         splits, groups = _split(own, retargeted(part, debug, managed, False), dialect, targets, optimise)
     names: list[str] = []
     if form == "checked":
-        module = module.with_functions(local_variables.marked(each, debug, names) for each in module.functions)
+        module = module.with_functions(local_variables.marked(function, debug, names) for function in module.functions)
     else:
         module = updates.instrumented(module)
     module = convergence.instrumented(module, in_step=bool(targets))
@@ -63,7 +65,7 @@ def lower(
     tables = _tables(module, debug, code, managed, splits).text(
         dialect, "@pk_grid_barrier" in module.references, targets
     )
-    differs = any(each.copy for each in targets)
+    differs = any(target.copy for target in targets)
     code = replace(code, uses_lanes=differs or not module.references.isdisjoint(description.OF_LANES))
     for_cpu = indirect_calls.guarded(retargeted(module, debug, managed, form == "checked"))
     added = vector_math.definitions() + groups + tables
@@ -74,7 +76,7 @@ def lower(
         text, code = result.text, replace(code, sites=result.sites, shared=result.shared)
     else:
         text = for_cpu.without_debug_info().text() + added + _keeping_shared(module)
-    code = replace(code, architectures=tuple(each.name for each in targets))
+    code = replace(code, architectures=tuple(target.name for target in targets))
     return Lowered(text, tuple(map(ir.plain_name, sorted(managed))), code)
 
 
@@ -89,7 +91,8 @@ def _tables(
         why = "it is a library's" if of_library else "the program's vector form did not compile"
         own = splits.get(kernel.symbol, split.Split(why=why))
         held = [
-            pointer_parameters.of(each, code.layouts, follow) for each in debug.parameter_types(debug.of(kernel.node))
+            pointer_parameters.of(type_name, code.layouts, follow)
+            for type_name in debug.parameter_types(debug.of(kernel.node))
         ]
         tables.add_kernel(kernel, debug.of(kernel.node)["name"], held, module, own, of_library)
     for name, variable in description.variables(module, debug):
@@ -108,7 +111,7 @@ def _split(
 ) -> tuple[dict[str, split.Split], str]:
     entries, text = {}, vector_math.DECLARATIONS
     for number, kernel in enumerate(kernels):
-        lanes = {each.lanes for each in targets if each.copy == split_copy(kernel.symbol)[1]}
+        lanes = {target.lanes for target in targets if target.copy == split_copy(kernel.symbol)[1]}
         lanes = lanes or ({32, 64} if dialect == "hip" else {32})
         entries[kernel.symbol] = split.Entry(f"@pk.thread.{number}", tuple(sorted(lanes)))
         text += entry(entries[kernel.symbol].symbol, kernel)
@@ -117,7 +120,9 @@ def _split(
 
 def _keeping_shared(module: ir.Module) -> str:
     """LLVM must not conclude that nothing changes these while a group is suspended."""
-    shared = [f"ptr {each.symbol}" for each in module.globals if each.space == ir.SHARED_SPACE and each.value]
+    shared = [
+        f"ptr {variable.symbol}" for variable in module.globals if variable.space == ir.SHARED_SPACE and variable.value
+    ]
     used = (
         f'@llvm.compiler.used = appending global [{len(shared)} x ptr] [{", ".join(shared)}], section "llvm.metadata"'
     )
@@ -126,38 +131,40 @@ def _keeping_shared(module: ir.Module) -> str:
 
 def _with_texture_handles(function: ir.Function) -> ir.Function:
     """A texture reference's variable holds its handle."""
-    if not any(each.startswith(_TEXTURE_HANDLE) for each in function.references):
+    if not any(symbol.startswith(_TEXTURE_HANDLE) for symbol in function.references):
         return function
     return function.with_body(
-        ir.code(f"{each.result} = load i64, {each.call.arguments[0]}{each.notes}")[0]
-        if each.callee.startswith(_TEXTURE_HANDLE)
-        else each
-        for each in function.body
+        ir.code(f"{instruction.result} = load i64, {instruction.call.arguments[0]}{instruction.notes}")[0]
+        if instruction.callee.startswith(_TEXTURE_HANDLE)
+        else instruction
+        for instruction in function.body
     )
 
 
 def _managed_symbols(module: ir.Module) -> set[str]:
-    marks = {each.symbol for each in module.globals if each.string == "pk.managed"}
-    annotations = (row for each in module.globals if each.symbol == "@llvm.global.annotations" for row in each.rows)
+    marks = {variable.symbol for variable in module.globals if variable.string == "pk.managed"}
+    annotations = (
+        row for variable in module.globals if variable.symbol == "@llvm.global.annotations" for row in variable.rows
+    )
     return {row[0] for row in annotations if row[1] in marks}
 
 
 def _refuse_the_gpus_own(module: ir.Module, debug: ir.DebugInfo) -> None:
     for function in module.functions:
-        for each in (each for each in function.body if each.operation == "call"):
-            if each.callee.startswith("@llvm.amdgcn."):
-                what = f"AMD's instruction {each.callee.removeprefix('@llvm.amdgcn.')}"
-            elif each.callee.startswith("@llvm.nvvm.") or (not each.callee and each.call.assembly):
+        for suspect in (instruction for instruction in function.body if instruction.operation == "call"):
+            if suspect.callee.startswith("@llvm.amdgcn."):
+                what = f"AMD's instruction {suspect.callee.removeprefix('@llvm.amdgcn.')}"
+            elif suspect.callee.startswith("@llvm.nvvm.") or (not suspect.callee and suspect.call.assembly):
                 what = "inline assembly" if any("amdgcn" in line for line in module.target) else "inline PTX"
             else:
                 continue
-            raise BuildError(f"{_users_place(each, function, module, debug)}error: the CPU engine cannot run {what}")
+            raise BuildError(f"{_users_place(suspect, function, module, debug)}error: the CPU engine cannot run {what}")
 
 
-def _users_place(each: ir.Instruction, function: ir.Function, module: ir.Module, debug: ir.DebugInfo) -> str:
+def _users_place(suspect: ir.Instruction, function: ir.Function, module: ir.Module, debug: ir.DebugInfo) -> str:
     """Of the instruction, or else of a call that leads to it."""
     seen = {function.symbol}
-    for instruction, owner in (pending := [(each, function)]):
+    for instruction, owner in (pending := [(suspect, function)]):
         if (places := debug.places(instruction.note("dbg"))) and not places[0][0].startswith("/"):
             return f"{places[0][0]}:{places[0][1]}: "
         for caller in (one for one in module.functions if owner.symbol in one.references and one.symbol not in seen):

@@ -17,7 +17,7 @@ def objects(compiler: Compiler, checked: bool) -> list[str]:
         return list(map(str, linking.native_objects(kind, command, [folder], compiler.monitor, folder == _RUNTIME)))
 
     found = []
-    for library in (each for each in libraries.used(compiler.sources) if each.linked and each.on_engine):
+    for library in (library for library in libraries.used(compiler.sources) if library.linked and library.on_engine):
         assert library.on_engine
         prefix, folder = store.ensure(library.on_engine, compiler.monitor), f"engine/libraries/{library.linked}"
         found += compiled(library.linked, [f"-I{prefix / 'include/eigen3'}"], folder)
@@ -31,7 +31,7 @@ def objects(compiler: Compiler, checked: bool) -> list[str]:
         version = f"-DPK_ROCM_MAJOR={rocm.version[0]}"
         flags = [*flags, "-w", "-D__HIP_PLATFORM_AMD__", "-isystem", str(rocm.root / "include"), version]
         found += compiled("hip-runtime", flags, "engine/amd/runtime")
-        for name in (f"hip{each.linked}" for each in libraries.used(compiler.sources) if each.linked):
+        for name in (f"hip{library.linked}" for library in libraries.used(compiler.sources) if library.linked):
             flags = [*clang.language_flags(compiler.prefix, "hip", "host"), version]
             found += compiled(name, flags, f"engine/libraries/{name}")
     return found

@@ -11,10 +11,10 @@ Optimiser = Callable[[str, str], str]
 
 def inlined(module: ir.Module, passes: str, optimise: Optimiser) -> ir.Module:
     """All that can be is inlined, and then `passes` run on each function."""
-    marked = module.with_functions(replace(each, traits=_marked(each.traits)) for each in module.functions)
+    marked = module.with_functions(replace(function, traits=_marked(function.traits)) for function in module.functions)
     return ir.read_module(optimise(marked.text(), f"always-inline,globaldce,function({passes})"))
 
 
 def _marked(traits: tuple[str, ...]) -> tuple[str, ...]:
-    at = sum(each.endswith("unnamed_addr") for each in traits)  # which must come first
+    at = sum(trait.endswith("unnamed_addr") for trait in traits)  # which must come first
     return (*traits[:at], "alwaysinline", *traits[at:])

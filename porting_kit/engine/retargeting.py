@@ -21,15 +21,23 @@ _GPU_ONLY = ('"target-cpu"', '"target-features"', '"frame-pointer"', "norecurse"
 
 def retargeted(module: ir.Module, debug: ir.DebugInfo, managed: set[str], only_arrays: bool) -> ir.Module:
     """`managed` are the variables whose storage is the host's."""
-    dynamic = {each.symbol for each in module.globals if each.space == ir.SHARED_SPACE and not each.value}
-    variables = (each for each in module.globals if each.symbol not in dynamic and not each.symbol.startswith("@llvm."))
-    declared = (each for each in module.declarations if each.symbol not in vector_math.RENAMED)
+    dynamic = {
+        variable.symbol for variable in module.globals if variable.space == ir.SHARED_SPACE and not variable.value
+    }
+    variables = (
+        variable
+        for variable in module.globals
+        if variable.symbol not in dynamic and not variable.symbol.startswith("@llvm.")
+    )
+    declared = (declaration for declaration in module.declarations if declaration.symbol not in vector_math.RENAMED)
     module = replace(
         module,
         target=_TARGET,
-        globals=tuple(new for each in variables for new in _variable(each, each.symbol in managed)),
-        functions=tuple(_function(local_variables.filled(each, debug, only_arrays)) for each in module.functions),
-        declarations=tuple(replace(each, prefix=()) for each in declared),
+        globals=tuple(new for variable in variables for new in _variable(variable, variable.symbol in managed)),
+        functions=tuple(
+            _function(local_variables.filled(function, debug, only_arrays)) for function in module.functions
+        ),
+        declarations=tuple(replace(function, prefix=()) for function in declared),
         metadata=tuple(line for line in module.metadata if not line.startswith("!nvvm") and '!"texture"' not in line),
     )
     module = module.renamed(_RENAMED | vector_math.RENAMED | dict.fromkeys(dynamic, "@pk_dynamic_shared"))
@@ -42,16 +50,17 @@ def initial_value(symbol: str) -> str:
 
 def for_cpu(parameter: ir.Parameter, of_kernel: bool = True) -> ir.Parameter:
     """`noalias` goes because a barrier lets other threads write through the same __restrict__ pointer."""
-    kept = [each for each in parameter.attributes if each != "noalias"]
+    kept = [attribute for attribute in parameter.attributes if attribute != "noalias"]
     return replace(
-        parameter, attributes=tuple(each.replace("byref(", "byval(") if of_kernel else each for each in kept)
+        parameter,
+        attributes=tuple(attribute.replace("byref(", "byval(") if of_kernel else attribute for attribute in kept),
     )
 
 
 def _function(function: ir.Function) -> ir.Function:
     """Internal, because the host's object file has functions of the same names with another calling convention."""
     prefix = ("internal", *["fastcc"] * ("fastcc" in function.prefix))
-    parameters = (for_cpu(each, function.is_kernel) for each in function.parameters)
+    parameters = (for_cpu(parameter, function.is_kernel) for parameter in function.parameters)
     return replace(function, prefix=prefix, parameters=tuple(parameters))
 
 

@@ -37,14 +37,17 @@ class Tables:
     ) -> None:
         used = module.reachable(kernel)
         shared = [
-            each for each in module.globals if each.symbol in used and each.space == ir.SHARED_SPACE and each.value
+            variable
+            for variable in module.globals
+            if variable.symbol in used and variable.space == ir.SHARED_SPACE and variable.value
         ]
         mangled, copy = split_copy(kernel.symbol)
         if len(pointers) != len(kernel.parameters):
-            pointers = [Pointers(int(_stored_type(each) == "ptr")) for each in kernel.parameters]
+            pointers = [Pointers(int(_stored_type(parameter) == "ptr")) for parameter in kernel.parameters]
         parameters = [
-            f"{{ i64 {ir.size_of(_stored_type(each))}, i64 {own.own}, i64 {own.in_element}, i64 {own.element_bytes} }}"
-            for each, own in zip(kernel.parameters, pointers, strict=True)
+            f"{{ i64 {ir.size_of(_stored_type(parameter))}, i64 {own.own}, "
+            f"i64 {own.in_element}, i64 {own.element_bytes} }}"
+            for parameter, own in zip(kernel.parameters, pointers, strict=True)
         ]
         fields = [
             f"ptr {self._string(mangled)}",
@@ -56,7 +59,7 @@ class Tables:
             f"i64 {int(bool(used & _SUSPENDING))}",
             f"i64 {len(parameters)}",
             f"ptr {self._array(_PARAMETER, parameters)}",
-            *(f"ptr {each}" for each in split.functions),
+            *(f"ptr {function}" for function in split.functions),
             f"i64 {split.width}",
             f"ptr {self._string(split.why)}",
             f"i64 {copy}",
@@ -104,8 +107,9 @@ class Tables:
 
     def _fill_shared(self, shared: list[ir.Global]) -> str:
         fills = [
-            f"  call void @llvm.memset.p0.i64(ptr {each.symbol}, i8 %byte, i64 {ir.size_of(each.type)}, i1 false)"
-            for each in shared
+            f"  call void @llvm.memset.p0.i64(ptr {variable.symbol}, i8 %byte, "
+            f"i64 {ir.size_of(variable.type)}, i1 false)"
+            for variable in shared
         ]
         return self._function("i32 %fill", ["  %byte = trunc i32 %fill to i8", *fills])
 

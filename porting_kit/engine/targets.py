@@ -32,7 +32,7 @@ class Target:
 
 def architectures_for(sources: Sources) -> tuple[str, ...]:
     """Those asked for, or else one of each width. gfx942 has no texture units."""
-    samples = any(each.text.startswith(_SAMPLING) and each.next.text in {"(", "<"} for each in sources.tokens)
+    samples = any(token.text.startswith(_SAMPLING) and token.next.text in {"(", "<"} for token in sources.tokens)
     return sources.architectures or ("gfx1100", "gfx90a" if samples else "gfx942")
 
 

@@ -22,12 +22,15 @@ def apart(modules: Mapping[int, ir.Module]) -> Iterator[ir.Module]:
 
 
 def defined(module: ir.Module) -> set[str]:
-    variables = (each for each in module.globals if each.value and "appending" not in each.prefix)
-    return {each.symbol for each in variables} | {each.symbol for each in module.functions}
+    variables = (variable for variable in module.globals if variable.value and "appending" not in variable.prefix)
+    return {variable.symbol for variable in variables} | {function.symbol for function in module.functions}
 
 
 def shared_variables(modules: Iterable[ir.Module]) -> set[str]:
     """The device variables that one file defines and another names, which the host's object files must share too."""
     return {
-        ir.plain_name(each.symbol) for module in modules for each in module.globals if not each.value and each.space
+        ir.plain_name(variable.symbol)
+        for module in modules
+        for variable in module.globals
+        if not variable.value and variable.space
     }

@@ -30,7 +30,7 @@ no:
 
 def instrumented(module: ir.Module) -> ir.Module:
     """A module with locks, fences or grid barriers is left alone: this check cannot follow the order they give."""
-    has_fence = any(each.operation == "fence" and not each.scope for each in module.instructions)
+    has_fence = any(instruction.operation == "fence" and not instruction.scope for instruction in module.instructions)
     if has_fence or module.references & {"@pk_spin", "@pk_spin_on", "@pk_grid_barrier"}:
         return module
     return module.with_functions(map(_instrumented, module.functions))
@@ -39,10 +39,10 @@ def instrumented(module: ir.Module) -> ir.Module:
 def _instrumented(function: ir.Function) -> ir.Function:
     defined: dict[str, ir.Instruction] = {}
     body = []
-    for number, each in enumerate(function.body):
-        body.append(each)
-        defined[each.result] = each
-        store = each.access if each.operation == "store" and not each.flags else None
+    for number, instruction in enumerate(function.body):
+        body.append(instruction)
+        defined[instruction.result] = instruction
+        store = instruction.access if instruction.operation == "store" and not instruction.flags else None
         if not store or store.type not in _NUMBERS or not store.value or _is_private(store.pointer, defined):
             continue
         compare = "fcmp one" if store.type in {"float", "double"} else "icmp ne"
@@ -71,7 +71,7 @@ def _loads_behind(value: str, kind: str, defined: dict[str, ir.Instruction]) -> 
         if not (origin := defined.get(name)):
             continue
         if origin.operation in _ARITHMETIC:
-            pending += [each for each in origin.values if each not in pending]
+            pending += [value for value in origin.values if value not in pending]
         elif origin.operation == "load" and not origin.flags and name != value and (load := origin.access):
             found += [(name, load.pointer)] if load.type == kind and not _is_private(load.pointer, defined) else []
     return found

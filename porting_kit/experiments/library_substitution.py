@@ -158,12 +158,14 @@ class LibrarySubstitution:
             return False
         if not (where := where & _defined(buffer, want)).any():
             return True
-        chosen = (each.reshape(len(where), -1)[where].ravel() for each in (want, got))
-        expected, actual = (Contents(each, (0, 0), ((0, 0, len(got)),)) for each in chosen)
+        chosen = (array.reshape(len(where), -1)[where].ravel() for array in (want, got))
+        expected, actual = (Contents(array, (0, 0), ((0, 0, len(got)),)) for array in chosen)
         expectation = expect(expected, [], buffer.element, self.pair.original.build.code)
-        floats = [each for each in expectation.baselines if by_peak and each.values.dtype.kind == "f"]
-        peak = max((numbers.peak_of(each.values, each.unwritten) for each in floats), default=0.0)
-        baselines = tuple(replace(each, whole=whole, scale=peak or each.scale) for each in expectation.baselines)
+        floats = [baseline for baseline in expectation.baselines if by_peak and baseline.values.dtype.kind == "f"]
+        peak = max((numbers.peak_of(baseline.values, baseline.unwritten) for baseline in floats), default=0.0)
+        baselines = tuple(
+            replace(baseline, whole=whole, scale=peak or baseline.scale) for baseline in expectation.baselines
+        )
         comparison = Comparison(replace(expectation, baselines=baselines), actual, Tolerance())
         return judge_values("", comparison, self.pair.monitor.check).verdict in PASSING
 
@@ -173,7 +175,7 @@ class LibrarySubstitution:
             waited = port.finish()
         if (waited.outcome.stdout, waited.files) != (real.outcome.stdout, real.files):
             return False
-        one, other = (list(_results(each)) for each in (waited, real))
+        one, other = (list(_results(run)) for run in (waited, real))
         return len(one) == len(other) and all(map(numbers.same_bits, one, other))
 
 
@@ -202,7 +204,9 @@ def _next_call(run: Stepper) -> _Call | None:
             digits, _, kind = after.result.partition(" ")
             dtype = _FLOATS.get(kind.removeprefix("complex "))
             result = np.frombuffer(bytes.fromhex(digits), dtype) if dtype else None
-            return _Call(after.kernel, {each: before[each] for each in after.changed & before.keys()}, result)
+            return _Call(
+                after.kernel, {allocation: before[allocation] for allocation in after.changed & before.keys()}, result
+            )
         run.go_on()
     return None
 

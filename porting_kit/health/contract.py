@@ -41,7 +41,7 @@ def runs_a_kernel(backend: Backend, monitor: Monitor) -> str | None:
     run = _built("probe.cu", backend, monitor).run(Conditions(), Invocation(), monitor)
     if problem := unusable(run):
         return f"a test program {problem}"
-    recorded = [[data.tobytes() for _, data in each.host_copies] for each in run.allocations]
+    recorded = [[data.tobytes() for _, data in allocation.host_copies] for allocation in run.allocations]
     return (
         None
         if recorded == [[bytes(range(64))[::-1]]]
@@ -53,7 +53,7 @@ def records_every_kind_of_memory(backend: Backend, monitor: Monitor) -> str | No
     run = _built("contract.cu", backend, monitor).run(Conditions(), Invocation(), monitor)
     if problem := unusable(run):
         return f"the program {problem}"
-    found = {each.name: each for each in run.allocations if each.contents is not None}
+    found = {allocation.name: allocation for allocation in run.allocations if allocation.contents is not None}
     for name, values in _CONTENTS.items():
         if (
             name not in found
@@ -73,7 +73,9 @@ def records_every_kind_of_memory(backend: Backend, monitor: Monitor) -> str | No
 
 def reports_faults_that_the_program_ignores(backend: Backend, monitor: Monitor) -> str | None:
     build = _built("contract.cu", backend, monitor)
-    overrun, launch = (failure(build.run(Conditions(), Invocation([each]), monitor)) for each in ("overrun", "launch"))
+    overrun, launch = (
+        failure(build.run(Conditions(), Invocation([fault]), monitor)) for fault in ("overrun", "launch")
+    )
     if overrun != Code.BUFFER_OVERRUN(buffer="x"):
         return f"a write past the end of a buffer gave: {overrun}"
     return None if launch else "a launch with too many threads went unnoticed"
@@ -81,7 +83,7 @@ def reports_faults_that_the_program_ignores(backend: Backend, monitor: Monitor) 
 
 def times_kernels_on_restored_inputs(backend: Backend, monitor: Monitor) -> str | None:
     run = trials.run_timed(_built("contract.cu", backend, monitor), 32, Invocation(), monitor)
-    timed = {each.kernel: each for each in summarise(run.times, backend.dialect, "") if each.median_ms > 0}
+    timed = {timing.kernel: timing for timing in summarise(run.times, backend.dialect, "") if timing.median_ms > 0}
     if timed.keys() != {"scale", "add_up"}:
         return f"of scale and add_up, these were timed: {', '.join(timed) or 'none'}"
     return None if run.stdout.split()[2:3] == [str(_X.sum())] else "the repeats of a launch changed the result"

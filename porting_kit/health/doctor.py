@@ -43,7 +43,7 @@ def examine(monitor: Monitor, thoroughly: bool) -> Iterator[Health]:
             yield Health(backend.dialect, backend.device.id, not problem, status)
     if store.is_installed(catalog.CLANG):
         yield _of_rocm(monitor)
-    yield from (Health(each.dialect, each.device, None, each.reason) for each in found.absences)
+    yield from (Health(absence.dialect, absence.device, None, absence.reason) for absence in found.absences)
 
 
 def _of_rocm(monitor: Monitor) -> Health:

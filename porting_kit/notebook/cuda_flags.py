@@ -45,7 +45,7 @@ def parse(magic: str, line: str, *, runs: bool = False, name: bool = False, grou
             "-t", "--timeit", action="store_true", help="print the whole process's time, not its output"
         )
         parser.add_argument("-p", "--profile", action="store_true", help="run under NVIDIA's profiler")
-        parser.add_argument("-l", "--profiler", type=str.lower, choices=[each.value for each in Profiler])
+        parser.add_argument("-l", "--profiler", type=str.lower, choices=[profiler.value for profiler in Profiler])
         parser.add_argument("-a", "--profiler-args", help="in double quotes")
         parser.add_argument("-c", "--compiler-args", help="in double quotes")
         parser.set_defaults(**_defaults)
@@ -60,7 +60,7 @@ def parse(magic: str, line: str, *, runs: bool = False, name: bool = False, grou
     except ValueError as error:
         parser.error(str(error))
     # argparse would take the value in `-c "-O3"` for a flag.
-    long = {each: each for each in _TAKE_FLAGS.values()} | _TAKE_FLAGS if runs else {}
+    long = {flag: flag for flag in _TAKE_FLAGS.values()} | _TAKE_FLAGS if runs else {}
     return parser.parse_args([f"{long[word]}={next(words, '')}" if word in long else word for word in words])
 
 

@@ -52,9 +52,11 @@ def _build(units: Sequence[Path], folders: Sequence[Path], words: list[str], mon
     dialect, rest = _dialect(sources), " ".join(database.other_options(words))
     libraries, rest = _LINKING.findall(rest), _LINKING.sub("", rest)
     # The libraries that the kit ports are linked by their headers, whatever stands in for them.
-    libraries = [each for each in libraries if not re.fullmatch("cu(dart|blas|fft|rand)|nvToolsExt|gomp", each)]
-    of_nvidia = [f"-l{each}" for each in libraries if each.startswith(("cu", "nv", "npp", "nccl"))]
-    linked = tuple(f"-l{each}" for each in libraries if f"-l{each}" not in of_nvidia)
+    libraries = [
+        library for library in libraries if not re.fullmatch("cu(dart|blas|fft|rand)|nvToolsExt|gomp", library)
+    ]
+    of_nvidia = [f"-l{library}" for library in libraries if library.startswith(("cu", "nv", "npp", "nccl"))]
+    linked = tuple(f"-l{library}" for library in libraries if f"-l{library}" not in of_nvidia)
 
     def make(backend: Backend) -> Build:
         if isinstance(backend, NvidiaBackend):

@@ -35,7 +35,10 @@ def wrappers(objects: Sequence[str | Path], cwd: Path, monitor: Monitor) -> list
     lister = store.ensure(catalog.CLANG, monitor) / "bin/llvm-nm"
     symbols = sorted(set(re.findall(r" U (\w+)$", run_tool([lister, "-u", *objects], cwd, monitor), re.MULTILINE)))
     names = {
-        each: name(found) for each in symbols for pattern, name in _NAMES if (found := re.fullmatch(pattern, each))
+        symbol: name(found)
+        for symbol in symbols
+        for pattern, name in _NAMES
+        if (found := re.fullmatch(pattern, symbol))
     }
     lines = [(NATIVE / "wrapped_call.h").read_text()]
     for symbol, name in names.items():

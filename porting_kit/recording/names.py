@@ -36,10 +36,13 @@ class Namer:
         self._of_libraries: set[int] = set()
 
     def name(self, allocations: list[Allocation], monitor: Monitor) -> None:
-        addresses = dict.fromkeys(address for each in allocations for address in each.stack)
+        addresses = dict.fromkeys(address for allocation in allocations for address in allocation.stack)
         self._look_up([address for address in addresses if address not in self._sites], monitor)
         # A port's SYCL_TRY is a lambda, so one assignment is on its stack twice.
-        chains = [list(dict.fromkeys(site for at in each.stack for site in self._sites[at])) for each in allocations]
+        chains = [
+            list(dict.fromkeys(site for at in allocation.stack for site in self._sites[at]))
+            for allocation in allocations
+        ]
         # A wrapper such as `upload` gives all its allocations one name; its callers may tell them apart.
         callers: dict[_Site, set[str]] = defaultdict(set)
         for chain in chains:
@@ -65,7 +68,7 @@ class Namer:
                 self._of_libraries |= {address} if _MAKES_WORKSPACE.search(file) else set()
         for address, frames in zip(addresses, places, strict=True):
             receivers = (
-                _receiver(next((each for each in self._lines[file, line] if each.column == column), END))
+                _receiver(next((token for token in self._lines[file, line] if token.column == column), END))
                 if self._columns
                 else _by_turn(self._lines[file, line], calls[file, line], address)
                 for file, line, column in frames
@@ -81,7 +84,7 @@ def places_of(executable: Path, addresses: list[int], monitor: Monitor) -> list[
     symbolizer = store.ensure(catalog.CLANG, monitor) / "bin/llvm-symbolizer"
     options = ["--output-style=JSON", "--relativenames", "--functions=none", f"--obj={executable.name}"]
     return [
-        [(os.path.normpath(each["FileName"]), each["Line"], each["Column"]) for each in entry.get("Symbol", [])]
+        [(os.path.normpath(frame["FileName"]), frame["Line"], frame["Column"]) for frame in entry.get("Symbol", [])]
         for entry in json.loads(run_tool([symbolizer, *options, *map(hex, addresses)], executable.parent, monitor))
     ]
 
@@ -105,7 +108,7 @@ def _last_name(variable: Span) -> tuple[str, int, int] | None:
     name = next((token for token in reversed(tokens) if token.kind == "name"), None)
     if name is None:
         return None
-    return name.file, name.start, sum(each.text == "[" and each.start > name.start for each in tokens)
+    return name.file, name.start, sum(token.text == "[" and token.start > name.start for token in tokens)
 
 
 def _receiver(call: Token) -> Span | None:
@@ -121,7 +124,7 @@ def _receiver(call: Token) -> Span | None:
         first = given[0].first
         if target := syntax.addressed(given[0]):
             return target
-        if assignment := next((each for each in given[0] if each.text == "=" and each.parent is inner), None):
+        if assignment := next((token for token in given[0] if token.text == "=" and token.parent is inner), None):
             return _assigned(assignment)
         inner = syntax.call_opening(first) if first.kind == "name" else END
     if not opening or callee.text.startswith(("cuda", "hip")):
@@ -129,12 +132,14 @@ def _receiver(call: Token) -> Span | None:
     while call.parent and call.parent.text == "(":
         call = call.parent
     assignments = [
-        each for each in Span(syntax.statement_start(call), call) if each.text == "=" and each.parent is call.parent
+        token for token in Span(syntax.statement_start(call), call) if token.text == "=" and token.parent is call.parent
     ]
     if assignments:
         return _assigned(assignments[-1])
     # A macro such as ALLOCATE(x, n).
-    named = (each for each in arguments(opening)[:1] if each.first.kind == "name" and syntax.is_primary(each))
+    named = (
+        argument for argument in arguments(opening)[:1] if argument.first.kind == "name" and syntax.is_primary(argument)
+    )
     return next(named, None) if callee.text.isupper() else None
 
 
@@ -146,14 +151,14 @@ def _vector_at(call: Token) -> Span | None:
         call = call.parent
     statement = Span(syntax.statement_start(call), call) if call else ()
     kind = next(
-        (each for each in statement if each.text.rstrip("_") == "device_vector" and each.next.text == "<"), None
+        (token for token in statement if token.text.rstrip("_") == "device_vector" and token.next.text == "<"), None
     )
     if not kind or not (end := closing_angle(kind.next)):
         return None
     names = [
-        each
-        for each in Span(end, call)
-        if each.parent is end.parent and (each.previous is end or each.previous.text == ",")
+        token
+        for token in Span(end, call)
+        if token.parent is end.parent and (token.previous is end or token.previous.text == ",")
     ]
     return Span(names[-1], names[-1]) if names and names[-1].kind == "name" and names[-1].start > end.start else None
 

@@ -78,7 +78,7 @@ def _instructions(listing: str, sources: Sources, monitor: Monitor) -> Iterator[
             inside = False
         elif text.startswith(".loc"):
             places = ((posixpath.normpath(file), int(number)) for file, number in _PLACE.findall(line))
-            place = next((each for each in places if each[0] in own and each[1]), place)
+            place = next((place for place in places if place[0] in own and place[1]), place)
         elif inside and text.startswith(".LBB"):
             yield AssemblyLine(text)
         elif inside and text[:1].isalpha():

@@ -63,7 +63,9 @@ class Compiled:
             share, exceeds = occupancy.of(self.architecture, threads, usage.registers, shared, usage.waves)
             return replace(usage, shared_bytes=shared, threads=threads, occupancy=share, exceeds=exceeds)
 
-        return replace(self, kernels=tuple(one(each) for each in self.kernels if SIGNATURE_KERNEL not in each.kernel))
+        return replace(
+            self, kernels=tuple(one(kernel) for kernel in self.kernels if SIGNATURE_KERNEL not in kernel.kernel)
+        )
 
 
 def readable(mangled: Sequence[str], monitor: Monitor) -> list[str]:
@@ -74,15 +76,17 @@ def readable(mangled: Sequence[str], monitor: Monitor) -> list[str]:
 
 def named(usages: Sequence[Usage], monitor: Monitor) -> tuple[Usage, ...]:
     """With the names that a report's times have, in place of mangled ones."""
-    signatures = readable([each.kernel for each in usages], monitor)
-    renamed = (replace(each, kernel=kernel_name(text)) for each, text in zip(usages, signatures, strict=True))
-    return tuple(sorted(renamed, key=lambda each: each.kernel))
+    signatures = readable([usage.kernel for usage in usages], monitor)
+    renamed = (replace(usage, kernel=kernel_name(text)) for usage, text in zip(usages, signatures, strict=True))
+    return tuple(sorted(renamed, key=lambda usage: usage.kernel))
 
 
 def flags(results: Sequence[Compiled]) -> list[str]:
     """What a user who tuned for one vendor would not expect."""
     found = [
-        f"For {each.architecture}: {each.status} by {each.compiler}. {each.message}" for each in results if each.message
+        f"For {result.architecture}: {result.status} by {result.compiler}. {result.message}"
+        for result in results
+        if result.message
     ]
     usages = [(result, usage) for result in results for usage in result.kernels]
     for result, usage in usages:

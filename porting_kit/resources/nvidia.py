@@ -28,7 +28,7 @@ def compile_for(sources: Sources, architecture: str, monitor: Monitor) -> Compil
 
         def make(folder: Path) -> None:
             space = vendor.Workspace(sources, folder)
-            for index, unit in enumerate(each for each in sources.units if sources.language(each) == "gpu"):
+            for index, unit in enumerate(unit for unit in sources.units if sources.language(unit) == "gpu"):
                 ptx = space.name(folder / f"{index}.ptx")
                 run_tool(
                     [driver.program, *space.arguments(unit, driver), "-lineinfo", "-ptx", "-o", ptx], space.cwd, monitor
@@ -58,15 +58,17 @@ def compile_for(sources: Sources, architecture: str, monitor: Monitor) -> Compil
     except ToolchainError as error:
         return Compiled(architecture, "cuda", title, "not compiled", str(error))
     usages = [
-        Usage(each["name"], int(each["registers"]), int(each["spill"]), int(each["stack"]), int(each["shared"] or 0))
+        Usage(
+            match["name"], int(match["registers"]), int(match["spill"]), int(match["stack"]), int(match["shared"] or 0)
+        )
         for log in sorted(folder.glob("*.log"))
-        for each in _ENTRY.finditer(log.read_text())
+        for match in _ENTRY.finditer(log.read_text())
     ]
     cwd = (folder / "cwd").read_text()
     assembly = (
-        each
+        instruction
         for ptx in sorted(folder.glob("*.ptx"))
-        for each in _instructions(ptx.read_text(errors="replace"), cwd, sources)
+        for instruction in _instructions(ptx.read_text(errors="replace"), cwd, sources)
     )
     return Compiled(architecture, "cuda", title, "compiled", "", named(usages, monitor), tuple(assembly))
 
@@ -84,7 +86,7 @@ def _instructions(ptx: str, cwd: str, sources: Sources) -> Iterator[AssemblyLine
                 (paths.get(number, ""), int(at))
                 for number, at in re.findall(r"(?:\.loc|inlined_at)\s+(\d+) (\d+)", text)
             ]
-            file, line = next((each for each in places if each[0] in own), (file, line))
+            file, line = next((place for place in places if place[0] in own), (file, line))
         elif text.strip() and not text.lstrip().startswith("//"):
             file, line = (file, line) if text[0] in "\t $" else ("", 0)
             yield AssemblyLine(text.expandtabs(4).rstrip(), file, line)

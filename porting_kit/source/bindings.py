@@ -12,22 +12,24 @@ _MACRO = re.compile(r"PYBIND11_MODULE|TORCH_LIBRARY\w*")
 def binding_code(tokens: list[Token]) -> list[Span]:
     """Its #includes, and the host declarations at file scope that use PyTorch or call one that does."""
     headers = [
-        Span(each.directive or each, each) for each in tokens if each.kind == "header" and _HEADER.match(each.text)
+        Span(token.directive or token, token)
+        for token in tokens
+        if token.kind == "header" and _HEADER.match(token.text)
     ]
-    if not headers and not any(each.text == "torch" and each.next.text == "::" for each in tokens):
+    if not headers and not any(token.text == "torch" and token.next.text == "::" for token in tokens):
         return []
     bound: set[str] = set()
     found = []
-    for span in _declarations(next((each for each in tokens if not each.directive), None)):
+    for span in _declarations(next((token for token in tokens if not token.directive), None)):
         uses = (
-            (each.text in _NAMESPACES and each.next.text == "::")
-            or (each.text in bound and each.previous.text not in {"::", "."})
-            or _MACRO.fullmatch(each.text)
-            for each in span
+            (token.text in _NAMESPACES and token.next.text == "::")
+            or (token.text in bound and token.previous.text not in {"::", "."})
+            or _MACRO.fullmatch(token.text)
+            for token in span
         )
         if any(uses) and not {"__global__", "__device__"}.intersection(span.words):
             found.append(span)
-            bound |= {each.previous.text for each in span if each.text == "(" and each.parent is span.first.parent}
+            bound |= {token.previous.text for token in span if token.text == "(" and token.parent is span.first.parent}
     return [*headers, *found]
 
 

@@ -54,9 +54,14 @@ def listed(files: Sequence[SourceFile]) -> list[Constant]:
     """Each name once, in source order, with the main file first."""
     order = {file.name: index for index, file in enumerate(files)}
     first: dict[str, Definition] = {}
-    for each in sorted(definitions(files), key=lambda each: (order[each.name.file], each.name.start)):
-        first.setdefault(each.name.text, each)
-    return [Constant(name, each.written, each.name.file, each.name.line) for name, each in first.items()]
+    for candidate in sorted(
+        definitions(files), key=lambda definition: (order[definition.name.file], definition.name.start)
+    ):
+        first.setdefault(candidate.name.text, candidate)
+    return [
+        Constant(name, definition.written, definition.name.file, definition.name.line)
+        for name, definition in first.items()
+    ]
 
 
 def definitions(files: Sequence[SourceFile]) -> list[Definition]:
@@ -129,21 +134,25 @@ class _Finder:
         missing: dict[_Key, set[_Key]] = {}
         users: dict[_Key, list[tuple[_Key, Definition]]] = defaultdict(list)
         for key, declared in self._declared.items():
-            fixed = [each for each in declared if each and not self._varies(each, key[0])]
-            named = {each: names for each in fixed if (names := operands(each.value, self._types)) is not None}
+            fixed = [definition for definition in declared if definition and not self._varies(definition, key[0])]
+            named = {
+                definition: names
+                for definition in fixed
+                if (names := operands(definition.value, self._types)) is not None
+            }
             if len(named) == len(declared):
                 sound[key], missing[key] = fixed, set()
-                for each, names in named.items():
+                for candidate, names in named.items():
                     for used in map(self._resolve, names):
                         missing[key].add(used)
-                        users[used].append((key, each))
+                        users[used].append((key, candidate))
         for key in (ready := [key for key in sound if not missing[key]]):
             for user, definition in users[key]:
                 definition.uses[key[1]] = sound[key][0]
                 if key in missing[user]:
                     missing[user].remove(key)
                     ready += [] if missing[user] else [user]
-        return [each for key in ready for each in sound[key]]
+        return [definition for key in ready for definition in sound[key]]
 
     def _survey(self, tokens: list[Token]) -> None:
         keyword = ""

@@ -31,7 +31,7 @@ def read(path: Path, suffixes: tuple[str, ...]) -> list[Command]:
     if not isinstance(entries, list):
         raise InputError(f"{path}: is not a list of compile commands")
     commands = [_command(path, number, entry) for number, entry in enumerate(entries, 1)]
-    if sources := [each for each in commands if each.file.suffix in suffixes]:
+    if sources := [command for command in commands if command.file.suffix in suffixes]:
         return sources
     raise InputError(f"{path}: lists no CUDA, C++ or C file")
 

@@ -21,19 +21,19 @@ def device_only(sources: Sources, dialect: str) -> list[SourceFile]:
     macros: dict[str, set[str]] = defaultdict(set)
     for token in (token for file in sources.files for token in file.tokens if token.directive):
         if macro := syntax.macro_at(token) if token.directive is token else None:
-            macros[macro.name.text] |= {each.text for each in macro.body}
+            macros[macro.name.text] |= {token.text for token in macro.body}
     marks = _ON_DEVICE | {name for name in macros if _ON_DEVICE & _with_macros([name], macros)}
-    firsts = (next((each for each in file.tokens if not each.directive), END) for file in sources.files)
-    dropped = {each: _declared_names(each) for first in firsts for each in _declarations(first)}
+    firsts = (next((token for token in file.tokens if not token.directive), END) for file in sources.files)
+    dropped = {declaration: _declared_names(declaration) for first in firsts for declaration in _declarations(first)}
     kept: list[Span] = []
-    fresh = [each for each in dropped if marks.intersection(each.words) or _always_kept(each)]
+    fresh = [span for span in dropped if marks.intersection(span.words) or _always_kept(span)]
     while fresh:
         kept += fresh
-        named = _with_macros((word for each in fresh for word in each.words), macros)
-        dropped = {each: names for each, names in dropped.items() if each not in set(fresh)}
-        fresh = [each for each, names in dropped.items() if names & named]
-    gone = {token for each in dropped for token in each}
-    gone |= {token for each in kept for token in _host_members(each, marks)}
+        named = _with_macros((word for span in fresh for word in span.words), macros)
+        dropped = {span: names for span, names in dropped.items() if span not in set(fresh)}
+        fresh = [span for span, names in dropped.items() if names & named]
+    gone = {token for span in dropped for token in span}
+    gone |= {token for span in kept for token in _host_members(span, marks)}
     for header in (header for file in sources.files for header in file.headers):
         if not sources.resolve(header) and not (dialect == "cuda" and _NVRTC_HEADERS.fullmatch(header.text)):
             gone.update(Span(header.directive or header, header))
@@ -42,7 +42,7 @@ def device_only(sources: Sources, dialect: str) -> list[SourceFile]:
 
 def _without(file: SourceFile, gone: set[Token]) -> SourceFile:
     pieces, position = [], 0
-    for token in (each for each in file.tokens if each in gone):
+    for token in (token for token in file.tokens if token in gone):
         pieces += [file.text[position : token.start], "\n" * token.text.count("\n")]
         position = token.end
     return SourceFile(file.name, "".join([*pieces, file.text[position:]]))
@@ -82,32 +82,34 @@ def _always_kept(declaration: Span) -> bool:
 
 def _declared_names(declaration: Span) -> set[str]:
     """Those that device code could use: types and constants, and functions only if they are constexpr."""
-    top = [each for each in declaration if each.parent is declaration.first.parent]
-    words = {each.text for each in top}
+    top = [token for token in declaration if token.parent is declaration.first.parent]
+    words = {token.text for token in top}
     if "constexpr" not in words and (
         declaration.last.text == "}" or not words & {*_TYPES, "typedef", "using", "const"}
     ):
         return set()
     if "enum" in words or "typedef" in words:
-        inside = (each for each in declaration if "enum" in words or each.parent is None or each.parent.text == "(")
+        inside = (token for token in declaration if "enum" in words or token.parent is None or token.parent.text == "(")
         return {
-            each.text for each in [*top, *inside] if each.kind == "name" and each.next.text in {*_AFTER_DECLARED, ")"}
+            token.text
+            for token in [*top, *inside]
+            if token.kind == "name" and token.next.text in {*_AFTER_DECLARED, ")"}
         }
     if "namespace" not in words and "(" in words and not words & {"=", "{", "constexpr"}:
         return set()  # a prototype
-    named = (each for each in top if each.kind == "name" and each.text != "template" and each.previous.text != "=")
+    named = (token for token in top if token.kind == "name" and token.text != "template" and token.previous.text != "=")
     is_function = declaration.last.text == "}"
-    return {each.text for each in named if each.next.text in ({"("} if is_function else _AFTER_DECLARED)}
+    return {token.text for token in named if token.next.text in ({"("} if is_function else _AFTER_DECLARED)}
 
 
 def _host_members(declaration: Span, marks: frozenset[str]) -> Iterator[Token]:
     """The tokens of a type's member functions that are not for the device."""
-    top = [each for each in declaration if each.parent is declaration.first.parent]
-    is_type = declaration.last.text == ";" and {"struct", "class", "union"}.intersection(each.text for each in top)
-    for opening in (each for each in top if each.text == "{" and is_type):
+    top = [token for token in declaration if token.parent is declaration.first.parent]
+    is_type = declaration.last.text == ";" and {"struct", "class", "union"}.intersection(token.text for token in top)
+    for opening in (token for token in top if token.text == "{" and is_type):
         for member in _declarations(opening.next):
             tokens = list(member)[2 if member.first.next.text == ":" else 0 :]  # past `public:`
-            words = [each.text for each in tokens if each.parent is opening]
+            words = [token.text for token in tokens if token.parent is opening]
             is_function = member.last.text == "}" or (
                 words[-2:] == [")", ";"] and "=" not in words and "__align__" not in words
             )

@@ -50,7 +50,7 @@ class SourceFile:
     def compiled_text(self) -> str:
         """With its bindings blanked, so that every other byte keeps its place."""
         pieces, position = [], 0
-        for token in sorted((token for span in self.bindings for token in span), key=lambda each: each.start):
+        for token in sorted((token for span in self.bindings for token in span), key=lambda token: token.start):
             blanks = (" " * len(line.encode(errors="surrogateescape")) for line in token.text.split("\n"))
             pieces += [self.text[position : token.start], "\n".join(blanks)]
             position = token.end
@@ -89,7 +89,7 @@ class Sources:
     home: Path = field(default=Path(), repr=False, compare=False)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Sources, tuple(getattr(self, each.name) for each in fields(self))
+        return Sources, tuple(getattr(self, field.name) for field in fields(self))
 
     @property
     def main(self) -> SourceFile:
@@ -116,11 +116,11 @@ class Sources:
 
     @property
     def uses_openmp(self) -> bool:
-        return any(each == "omp.h" or each.startswith("thrust/system/omp/") for each in self.all_system_headers)
+        return any(header == "omp.h" or header.startswith("thrust/system/omp/") for header in self.all_system_headers)
 
     @cached_property
     def _has_texture_references(self) -> bool:
-        return any(each.text == "texture" and each.next.text == "<" for file in self.files for each in file.tokens)
+        return any(token.text == "texture" and token.next.text == "<" for file in self.files for token in file.tokens)
 
     def language(self, unit: SourceFile) -> Language:
         """As nvcc and hipcc decide it. A .cpp file with kernels in it is taken as built with `-x cu`."""
@@ -149,7 +149,7 @@ class Sources:
         return pending
 
     def system_headers(self, unit: SourceFile) -> set[str]:
-        return {each.text[1:-1] for file in self.closure(unit) for each in file.headers if not self.resolve(each)}
+        return {header.text[1:-1] for file in self.closure(unit) for header in file.headers if not self.resolve(header)}
 
     @cached_property
     def _by_place(self) -> dict[str, SourceFile]:
@@ -197,7 +197,7 @@ class Sources:
             path = Path(os.path.normpath(cwd / file.name))
             path.parent.mkdir(parents=True, exist_ok=True)
             text = file.text
-            for mark in (each for each in marks if each.file == file.name):
+            for mark in (token for token in marks if token.file == file.name):
                 text = text[: mark.start] + marks[mark] + text[mark.end :]
             compiled = (file if text == file.text else SourceFile(file.name, text)).compiled_text
             path.write_text(compiled, encoding="utf-8", errors="surrogateescape")

@@ -19,7 +19,7 @@ _SIDES = frozenset({"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__"})
 def marks(tokens: list[Token]) -> dict[Token, str]:
     """The keywords that are to be replaced: those of the functors, and of the const variables that they read."""
     bodies = _bodies(tokens)
-    return dict.fromkeys(bodies, _FOR_BOTH) | {each: _TABLES[each.text] for each in _tables(tokens, bodies)}
+    return dict.fromkeys(bodies, _FOR_BOTH) | {token: _TABLES[token.text] for token in _tables(tokens, bodies)}
 
 
 def lambda_bodies(tokens: list[Token]) -> list[Span]:
@@ -49,7 +49,9 @@ def _bodies(tokens: list[Token], macros: Set[str] = frozenset()) -> dict[Token, 
     """By their `__device__`, or one of the `macros` for it. Also those of the functions that functors call, by name."""
     if not any(_CALLERS.match(token.text) for token in tokens):
         return {}
-    keywords = (each for each in tokens if each.text == "__device__" or (each.text in macros and not each.directive))
+    keywords = (
+        token for token in tokens if token.text == "__device__" or (token.text in macros and not token.directive)
+    )
     defined = {token: found for token in keywords if (found := _definition(token))}
     marked = [mark for mark, (name, _) in defined.items() if name in {"operator", "]"}]
     for mark in marked:
@@ -81,12 +83,12 @@ def _definition(mark: Token) -> tuple[str, Span] | None:
 def _tables(tokens: list[Token], bodies: dict[Token, Span]) -> dict[Token, str]:
     """The keywords of const variables that functors may read, and their names. clang leaves the host's copy unset."""
     words, found = {word for body in bodies.values() for word in body.words}, dict[Token, str]()
-    for keyword in (each for each in tokens if words and each.text in _TABLES and not each.directive):
+    for keyword in (token for token in tokens if words and token.text in _TABLES and not token.directive):
         end = keyword
         while end and end.text not in {"[", "=", "{", "(", ";"}:
             end = end.next
         head = Span(syntax.statement_start(keyword), end).words
-        is_const = any(each in {"const", "constexpr"} and "*" not in head[at:] for at, each in enumerate(head))
+        is_const = any(word in {"const", "constexpr"} and "*" not in head[at:] for at, word in enumerate(head))
         if is_const and end.text in {"[", "=", "{"} and "operator" not in head and keyword.previous.text != "]":
             found |= {keyword: end.previous.text} if end.previous.text in words else {}
     return found

@@ -34,7 +34,7 @@ def from_script(name: str, script: str) -> tuple[str, list[str]]:
     prose = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
     templates = {id(inner) for node in ast.walk(tree) for inner in _filled_in(node)}
     text = ""
-    for node, code in sorted(_strings(tree), key=lambda each: (each[0].lineno, each[0].col_offset)):
+    for node, code in sorted(_strings(tree), key=lambda pair: (pair[0].lineno, pair[0].col_offset)):
         if id(node) in prose or not ("__global__" in code or "__device__" in code):
             continue
         if id(node) in templates:

@@ -24,7 +24,7 @@ def declarations(tokens: list[Token], known: set[Token]) -> Iterator[tuple[str, 
         if name in seen or name.kind != "name" or "operator" in head.words or known.intersection(head):
             continue
         seen.add(name)
-        if end.text == "(" and end.partner and (spaces := {_SPACES[each] for each in head.words if each in _SPACES}):
+        if end.text == "(" and end.partner and (spaces := {_SPACES[word] for word in head.words if word in _SPACES}):
             yield "function", _function(start, name, end, frozenset(spaces))
         elif space := next((space for word, space in _MEMORY.items() if word in head.words), None):
             const = bool({"const", "constexpr"} & set(head.words)) and "*" not in head.words
@@ -50,16 +50,16 @@ def _function(start: Token, name: Token, opening: Token, spaces: frozenset[str])
         "spaces": spaces,
         "member": in_class or name.previous.text == "::",
         "special": name.text == owner or name.previous.text == "~",
-        "template": tuple(_name_in(each).text for each in (split_commas(start.next, angle) if angle else ())),
-        "parameters": [_parameter(each) for each in arguments(opening) if each.words != ["void"]],
+        "template": tuple(_name_in(parameter).text for parameter in (split_commas(start.next, angle) if angle else ())),
+        "parameters": [_parameter(argument) for argument in arguments(opening) if argument.words != ["void"]],
     }
 
 
 def _parameter(span: Span) -> tuple[Token, str]:
     name = _name_in(span)
-    return name, " ".join(each.text for each in span if each is not name).partition(" =")[0]
+    return name, " ".join(token.text for token in span if token is not name).partition(" =")[0]
 
 
 def _name_in(declaration: Span) -> Token:
-    last = next((each.previous for each in declaration if each.text in {"=", "["}), declaration.last)
+    last = next((token.previous for token in declaration if token.text in {"=", "["}), declaration.last)
     return last if last.kind == "name" and last is not declaration.first else END

@@ -77,7 +77,7 @@ UNPORTED = (
 
 _THRUST_ON_THE_CPU = (
     "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
-    *(f"-DCCCL_DISABLE_{each}_SUPPORT" for each in ("FP16", "BF16")),
+    *(f"-DCCCL_DISABLE_{kind}_SUPPORT" for kind in ("FP16", "BF16")),
 )
 LEGACY_THRUST = "legacy_thrust.h"
 _THRUST_HEADERS = {
@@ -144,29 +144,29 @@ _MKL_PARTS = {"oneapi/mkl/blas.hpp": "blas", "oneapi/mkl/lapack.hpp": "lapack", 
 
 
 def of_header(header: str) -> Library | None:
-    return next((each for each in PORTED if re.fullmatch(each.headers, header)), None)
+    return next((library for library in PORTED if re.fullmatch(library.headers, header)), None)
 
 
 def used(sources: Sources) -> list[Library]:
     found = set(map(of_header, sources.all_system_headers))
-    return [each for each in PORTED if each in found]
+    return [library for library in PORTED if library in found]
 
 
 def unported(sources: Sources) -> list[Unported]:
     headers = sources.all_system_headers
-    return [each for each in UNPORTED if any(re.fullmatch(each.headers, header) for header in headers)]
+    return [unported for unported in UNPORTED if any(re.fullmatch(unported.headers, header) for header in headers)]
 
 
 def explains(error: str, sources: Sources) -> bool:
     """Whether a compiler's error comes of a library that the kit lacks."""
-    return any(re.search(f"'({each.headers}|{each.names})'", error) for each in unported(sources))
+    return any(re.search(f"'({library.headers}|{library.names})'", error) for library in unported(sources))
 
 
 def empty_headers(sources: Sources, folder: Path) -> list[str]:
     """Flags with which the rest of such a program can be read."""
     folder.mkdir()
     for header in sources.all_system_headers:
-        if header in unknown.HEADERS or any(re.fullmatch(each.headers, header) for each in UNPORTED):
+        if header in unknown.HEADERS or any(re.fullmatch(unported.headers, header) for unported in UNPORTED):
             (folder / header).touch()
     return ["-idirafter", str(folder), "-ferror-limit=0"]
 
@@ -184,23 +184,23 @@ def implied_headers(sources: Sources, unit: SourceFile) -> list[str]:
 
 def standard_headers(tokens: Sequence[Token]) -> list[str]:
     """Those that Thrust and CUB bring along for CUDA, and that these tokens need."""
-    opened = any(each.text == "std" and each.previous.text == "namespace" for each in tokens)
+    opened = any(token.text == "std" and token.previous.text == "namespace" for token in tokens)
 
     def is_standard(token: Token) -> bool:
         if token.previous.text == "::":
             return token.previous.previous.text == "std"
         return token.text.isupper() or (opened and (token.text not in _COMMON_NAMES or token.next.text == "<"))
 
-    words = {each.text for each in tokens if is_standard(each)}
+    words = {token.text for token in tokens if is_standard(token)}
     return [header for header, names in _STANDARD_HEADERS.items() if not words.isdisjoint(names.split())]
 
 
 def _thrust_names(sources: Sources, unit: SourceFile) -> set[str]:
     tokens = [token for file in sources.closure(unit) for token in file.tokens]
-    spaces = [each for each in tokens if each.text == "thrust"]
-    if any(each.previous.text == "namespace" and each.next.text == ";" for each in spaces):
-        return {each.text for each in tokens}
-    return {each.next.next.text for each in spaces if each.next.text == "::"}
+    spaces = [token for token in tokens if token.text == "thrust"]
+    if any(token.previous.text == "namespace" and token.next.text == ";" for token in spaces):
+        return {token.text for token in tokens}
+    return {token.next.next.text for token in spaces if token.next.text == "::"}
 
 
 def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
@@ -211,10 +211,10 @@ def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
 
 def libcudacxx_spaces(tokens: Sequence[Token]) -> list[Token]:
     """Each `cuda` of a `cuda::name`, but for `thrust::cuda::par` and the like, and a namespace of the program's own."""
-    named = [each for each in tokens if each.text == "cuda"]
-    named = [each for each in named if each.previous.text != "::" or each.previous.previous.kind != "name"]
-    is_own = any(each.previous.text == "namespace" and each.previous.previous.text != "using" for each in named)
-    return [each for each in named if each.next.text == "::" and (not is_own or each.next.next.text == "std")]
+    named = [token for token in tokens if token.text == "cuda"]
+    named = [token for token in named if token.previous.text != "::" or token.previous.previous.kind != "name"]
+    is_own = any(token.previous.text == "namespace" and token.previous.previous.text != "using" for token in named)
+    return [token for token in named if token.next.text == "::" and (not is_own or token.next.next.text == "std")]
 
 
 def uses_libcudacxx(sources: Sources) -> bool:
@@ -225,16 +225,16 @@ def uses_libcudacxx(sources: Sources) -> bool:
 
 def versioned_names(sources: Sources) -> dict[Token, str]:
     """cuBLAS's names are macros for ones that end in `_v2`, and some programs write those. Each with its plain name."""
-    tokens = (each for file in sources.files for each in file.tokens) if BLAS in used(sources) else ()
-    found = [each for each in tokens if each.text.endswith("_v2") and re.match("cublas[A-Z]", each.text)]
-    after_a_type = (each for each in found if each.previous.kind == "name" or each.previous.text == "*")
-    own = {each.text for each in after_a_type if each.previous.text not in {"return", "else"}}
-    return {each: each.text[:-3] for each in found if each.text not in own}
+    tokens = (token for file in sources.files for token in file.tokens) if BLAS in used(sources) else ()
+    found = [token for token in tokens if token.text.endswith("_v2") and re.match("cublas[A-Z]", token.text)]
+    after_a_type = (token for token in found if token.previous.kind == "name" or token.previous.text == "*")
+    own = {token.text for token in after_a_type if token.previous.text not in {"return", "else"}}
+    return {token: token.text[:-3] for token in found if token.text not in own}
 
 
 def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[str]:
     """To read CUDA or HIP. Of the libraries that stand in, only Thrust has headers that the program sees."""
-    names = {each.text: plain for each, plain in versioned_names(sources).items()}
+    names = {token.text: plain for token, plain in versioned_names(sources).items()}
     flags = [f"-D{name}={plain}" for name, plain in sorted(names.items())]
     if sources.language(unit) == "gpu" and sources.functor_marks:
         flags += ["-include", "pk/for_functors.h"]
@@ -244,7 +244,7 @@ def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[s
     if THRUST in used(sources) or has_libcudacxx:
         theirs = store.ensure(catalog.THRUST, monitor) / "include/cccl"
         flags += [*_THRUST_ON_THE_CPU, "-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
-    return [*flags, *(word for each in forced for word in ("-include", each))]
+    return [*flags, *(word for header in forced for word in ("-include", header))]
 
 
 def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]]:
@@ -257,17 +257,17 @@ def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]
             "-DPSTL_USE_PARALLEL_POLICIES=0",
             "-D_GLIBCXX_USE_TBB_PAR_BACKEND=0",
         ]
-    if any(each.startswith("oneapi/mkl") for each in headers):
+    if any(header.startswith("oneapi/mkl") for header in headers):
         prefix = store.ensure(catalog.ONEMKL, monitor)
         compiling += ["-isystem", str(prefix / "include")]
         if parts := mkl_parts(sources):
-            names = [*(f"sycl_{each}.so.5" for each in parts), "intel_ilp64.so.2", "tbb_thread.so.2", "core.so.2"]
-            linking += [*(str(prefix / f"lib/libmkl_{each}") for each in names), f"-Wl,-rpath,{prefix / 'lib'}"]
+            names = [*(f"sycl_{part}.so.5" for part in parts), "intel_ilp64.so.2", "tbb_thread.so.2", "core.so.2"]
+            linking += [*(str(prefix / f"lib/libmkl_{name}") for name in names), f"-Wl,-rpath,{prefix / 'lib'}"]
     return compiling, linking
 
 
 def uses_onedpl(sources: Sources) -> bool:
-    return any(each.startswith("oneapi/dpl") for each in sources.all_system_headers)
+    return any(header.startswith("oneapi/dpl") for header in sources.all_system_headers)
 
 
 def mkl_parts(sources: Sources) -> list[str]:

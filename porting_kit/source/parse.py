@@ -62,7 +62,9 @@ class Function:
     @property
     def defaulted(self) -> set[str]:
         """The template parameters that have a default."""
-        return {each.text for each in Span(self.start, self.at) if each.text in self.template and each.next.text == "="}
+        return {
+            token.text for token in Span(self.start, self.at) if token.text in self.template and token.next.text == "="
+        }
 
     @property
     def is_kernel(self) -> bool:
@@ -119,7 +121,9 @@ class Parsed:
     @property
     def has_main(self) -> bool:
         plain = (unit for unit in self.sources.units if unit not in self.units)
-        return any(each.qualified == "main" and each.body for each in self.functions) or any(map(has_main, plain))
+        return any(function.qualified == "main" and function.body for function in self.functions) or any(
+            map(has_main, plain)
+        )
 
 
 def is_cuda_header(name: str) -> bool:
@@ -146,12 +150,14 @@ def parse(sources: Sources, monitor: Monitor) -> Parsed:
     try:
         return _parse(sources, monitor, lenient=False)
     except BuildError as error:
-        lacked = [each for each in unknown.quoted_in(str(error), sources) if not unknown.declared_by_the_kit(each)]
+        lacked = [name for name in unknown.quoted_in(str(error), sources) if not unknown.declared_by_the_kit(name)]
         parsed = _parse(sources, monitor, lenient=True) if lacked or libraries.explains(str(error), sources) else None
-        own = {token.text for token, each in parsed.meanings.items() if each.origin == "user"} if parsed else set()
+        own = (
+            {token.text for token, meaning in parsed.meanings.items() if meaning.origin == "user"} if parsed else set()
+        )
         if not parsed or (lacked and own.issuperset(lacked)):
             raise
-    names = {each.text for each in unknown.candidates(parsed.tokens) if each not in parsed.meanings} - own
+    names = {token.text for token in unknown.candidates(parsed.tokens) if token not in parsed.meanings} - own
     found = unknown.counterparts(names, monitor)
     # A compiler's built-ins look like device functions, and so count only if it has objected to them.
     return replace(
@@ -200,8 +206,8 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
 
     def function(fact: dict[str, Any]) -> Function:
         parameters = tuple(
-            Parameter(token(each["at"]) if each["name"] else END, each["type"], each["written"])
-            for each in fact["parameters"]
+            Parameter(token(parameter["at"]) if parameter["name"] else END, parameter["type"], parameter["written"])
+            for parameter in fact["parameters"]
         )
         where: dict[str, Any] = {key: token(fact[key]) for key in ("at", "start", "body")}
         if (body := where["body"]).directive and where["at"].directive is not body.directive and body.previous.partner:
@@ -239,8 +245,8 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
             functions[fields["at"], fields["name"]] = Function(**fields, parameters=parameters, compiled=False)
     return Parsed(
         sources,
-        tuple(sorted(functions.values(), key=lambda each: (each.at.file, each.at.start))),
-        tuple(sorted(variables.values(), key=lambda each: (each.at.file, each.at.start))),
+        tuple(sorted(functions.values(), key=lambda function: (function.at.file, function.at.start))),
+        tuple(sorted(variables.values(), key=lambda variable: (variable.at.file, variable.at.start))),
         meanings,
         {callee: calls.pop() for callee, calls in uses.items() if len(calls) == 1},
     )

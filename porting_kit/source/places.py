@@ -20,7 +20,7 @@ def printed_places(parsed: Parsed, printed: str) -> list[str]:
     """Such as `main.cu:12`. A number counts only if that line of that file can give `__LINE__`."""
     names = {file.name: PurePosixPath(file.name).name for file in parsed.sources.files}
     pattern = rf"\b({'|'.join(map(re.escape, names.values()))})(?:[:(]|\W{{1,3}}(?:at )?[Ll]ine\W{{1,2}})(\d+)\b"
-    if not (found := {each[0]: (each[1], int(each[2])) for each in re.finditer(pattern, printed)}):
+    if not (found := {match[0]: (match[1], int(match[2])) for match in re.finditer(pattern, printed)}):
         return []
     lines = {
         (names[token.file], line)
@@ -33,6 +33,6 @@ def printed_places(parsed: Parsed, printed: str) -> list[str]:
 def _giving_lines(tokens: list[Token]) -> list[Token]:
     macros = [macro for token in tokens if token.directive is token and (macro := syntax.macro_at(token))]
     giving = {"__LINE__"}
-    while more := {each.name.text for each in macros if any(word.text in giving for word in each.body)} - giving:
+    while more := {macro.name.text for macro in macros if any(word.text in giving for word in macro.body)} - giving:
         giving |= more
     return [token for token in tokens if token.text in giving and not token.directive]

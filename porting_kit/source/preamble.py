@@ -53,7 +53,7 @@ def flags(
 
 def switches(unit: SourceFile) -> list[str]:
     """The macros with which a HIP file begins, and which its headers must see even if they are read ahead of it."""
-    return [each.next.next.text for each in itertools.takewhile(_is_switch, _directives(unit))]
+    return [token.next.next.text for token in itertools.takewhile(_is_switch, _directives(unit))]
 
 
 def _is_switch(directive: Token) -> bool:

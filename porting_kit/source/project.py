@@ -26,13 +26,13 @@ def load(paths: Paths, include_dirs: Paths = (), defines: Defines = (), std: str
     if (script := Path(paths[0])).suffix == ".py":
         text, options = hosted.from_script(script.name, read_text(script))
         return from_text(source_file(script.name, text), paths[1:], include_dirs, defines, std, options, script.parent)
-    commands = _commands([Path(each) for each in paths])
+    commands = _commands([Path(path) for path in paths])
     folder = commands[0].file.parent
-    units = [_read(each.file, folder) for each in commands]
-    common = [define for define in commands[0].defines if all(define in each.defines for each in commands)]
-    own = tuple(tuple(define for define in each.defines if define not in common) for each in commands)
-    searched = [*include_dirs, *(path for each in commands for path in each.include_dirs)]
-    standard = max([_checked_standard(std), *(each.std for each in commands if each.std in STANDARDS)])
+    units = [_read(command.file, folder) for command in commands]
+    common = [define for define in commands[0].defines if all(define in command.defines for command in commands)]
+    own = tuple(tuple(define for define in command.defines if define not in common) for command in commands)
+    searched = [*include_dirs, *(path for command in commands for path in command.include_dirs)]
+    standard = max([_checked_standard(std), *(command.std for command in commands if command.std in STANDARDS)])
     return gather(units, folder, searched, [*common, *checked_defines(defines)], standard, own if any(own) else ())
 
 
@@ -48,7 +48,7 @@ def check_further_files(words: Sequence[str]) -> None:
 
 
 def main_path(paths: Paths) -> Path:
-    return _commands([Path(each) for each in paths])[0].file
+    return _commands([Path(path) for path in paths])[0].file
 
 
 def from_text(
@@ -61,8 +61,8 @@ def from_text(
     folder: Path = Path(),
 ) -> Sources:
     """A cell or a string, with any further files. `options` are a compiler's, as Python code would pass them."""
-    command = database.with_options(folder / main.name, [word for each in options for word in each.split()], folder)
-    units = [main, *(_read(Path(each), folder) for each in others)]
+    command = database.with_options(folder / main.name, [word for option in options for word in option.split()], folder)
+    units = [main, *(_read(Path(other), folder) for other in others)]
     standard = max(_checked_standard(std), command.std if command.std in STANDARDS else std)
     return gather(
         units, folder, [*include_dirs, *command.include_dirs], [*command.defines, *checked_defines(defines)], standard
@@ -114,19 +114,19 @@ def gather(
 def _commands(paths: list[Path]) -> list[database.Command]:
     named = [path for path in paths if path.suffix != ".json" and not path.is_dir()]
     wholes = [path for path in paths if path not in named]
-    known = {each.file: each for whole in wholes for each in _commands_in(whole)}
+    known = {command.file: command for whole in wholes for command in _commands_in(whole)}
     chosen = {absolute(path): known.get(absolute(path)) or database.Command(path) for path in named} or known
     if len(chosen) > _MOST_UNITS:
         raise InputError(f"{paths[0]}: {len(chosen)} source files, and the limit is {_MOST_UNITS}. Name those you need")
     commands = list(chosen.values())
     if not named:
-        mains = [each for each in commands if has_main(_read(each.file, each.file.parent))]
+        mains = [command for command in commands if has_main(_read(command.file, command.file.parent))]
         if len(mains) > 1:
-            listed = ", ".join(each.file.name for each in mains[:8])
+            listed = ", ".join(main.file.name for main in mains[:8])
             raise InputError(f"{paths[0]}: holds several programs ({listed}). Name the source files of one")
-        commands.sort(key=lambda each: each not in mains)
+        commands.sort(key=lambda command: command not in mains)
     # A port's main file is renamed for its dialect, which would not do for C.
-    return sorted(commands, key=lambda each: each.file.suffix == ".c")
+    return sorted(commands, key=lambda command: command.file.suffix == ".c")
 
 
 def databases_in(folder: Path) -> list[Path]:
@@ -142,29 +142,29 @@ def _commands_in(path: Path) -> list[database.Command]:
             return database.read(place, SOURCE_SUFFIXES)
     found = sources_in(path)
     # A file that another one includes is not compiled by itself.
-    headers = (token for each in found[: _MOST_UNITS + 1] for token in _read(each, each.parent).headers)
+    headers = (token for path in found[: _MOST_UNITS + 1] for token in _read(path, path.parent).headers)
     included = {absolute(path / token.text[1:-1]) for token in headers}
-    if commands := [database.Command(each) for each in found if each not in included]:
+    if commands := [database.Command(path) for path in found if path not in included]:
         return commands
     raise InputError(f"{path}: is a folder with no source file and no {database.NAME} in it")
 
 
 def sources_in(folder: Path) -> list[Path]:
     """The ports that lie beside CUDA are no part of it."""
-    found = [each for each in sorted(absolute(folder).iterdir()) if each.suffix in SOURCE_SUFFIXES and each.is_file()]
-    has_cuda = any(each.suffix == ".cu" for each in found)
-    return [each for each in found if not (has_cuda and each.name.endswith((".hip", ".sycl.cpp")))]
+    found = [path for path in sorted(absolute(folder).iterdir()) if path.suffix in SOURCE_SUFFIXES and path.is_file()]
+    has_cuda = any(path.suffix == ".cu" for path in found)
+    return [path for path in found if not (has_cuda and path.name.endswith((".hip", ".sycl.cpp")))]
 
 
 def absent_headers(sources: Sources) -> list[Path]:
     """Where a header was looked for in vain. A file there would change the program."""
-    searched = [absolute(sources.home / each) for each in sources.include_dirs]
+    searched = [absolute(sources.home / include_dir) for include_dir in sources.include_dirs]
     places = (
         _places(header, absolute(sources.home / file.name).parent, searched)
         for file in sources.files
         for header in file.headers
     )
-    return [path for each in places for path in itertools.takewhile(lambda path: not os.path.isfile(path), each)]  # noqa: PTH113
+    return [path for place in places for path in itertools.takewhile(lambda path: not os.path.isfile(path), place)]  # noqa: PTH113
 
 
 def _places(header: Token, beside: Path, searched: list[Path]) -> list[Path]:

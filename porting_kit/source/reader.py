@@ -128,7 +128,7 @@ def _call(cursor: Cursor, children: list[Cursor]) -> Json | None:
     if callee is None or callee.kind != CursorKind.DECL_REF_EXPR:
         return None
     types = [_type(_as_written(argument)) for argument in cursor.get_arguments()]
-    if any("dependent" in each or "type-parameter" in each for each in [*types, _type(cursor)]):
+    if any("dependent" in spelling or "type-parameter" in spelling for spelling in [*types, _type(cursor)]):
         return None
     return {"at": _place(callee.location), "arguments": types, "result": _type(cursor)}
 
@@ -164,7 +164,7 @@ def precompile(product: str, flags: list[str]) -> int:
 
 
 def main(file: str, flags: list[str]) -> int:
-    lenient, flags = "--lenient" in flags, [each for each in flags if each != "--lenient"]
+    lenient, flags = "--lenient" in flags, [flag for flag in flags if flag != "--lenient"]
     unit = cindex.TranslationUnit.from_source(file, flags, index=cindex.Index.create(excludeDecls=True))
     errors = [diagnostic for diagnostic in unit.diagnostics if diagnostic.severity >= cindex.Diagnostic.Error]
     # clang refuses a launch from a kernel, and the runtime's calls around it. The translator has a note for that.

@@ -20,7 +20,7 @@ class Statement:
     def clauses(self) -> list[Span | None]:
         """What is in its parentheses: three things for a `for`, and otherwise one."""
         inner = Span(self.opening.next, self.opening.partner or END)
-        ends = [each for each in inner if each.text == ";" and each.parent is self.opening]
+        ends = [token for token in inner if token.text == ";" and token.parent is self.opening]
         edges = zip([self.opening, *ends], [*ends, inner.last], strict=True)
         return [None if left.next is right else Span(left.next, right.previous) for left, right in edges]
 

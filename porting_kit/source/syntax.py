@@ -63,7 +63,7 @@ def starts_statement(token: Token) -> bool:
     if before.text == ")":
         return before.partner is not None and before.partner.previous.text in CONTROL
     if before.text == ":":
-        return not any(each.text == "?" for each in Span(statement_start(before), before))
+        return not any(token.text == "?" for token in Span(statement_start(before), before))
     return before.text in {";", "{", "}", "else", "do"} and (token.parent is None or token.parent.text == "{")
 
 

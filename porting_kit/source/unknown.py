@@ -18,7 +18,7 @@ HEADERS = {
     "cuda_gl_interop.h": "hip/hip_gl_interop.h",
     "nvrtc.h": "hip/hiprtc.h",
     **dict.fromkeys(("curand_mtgp32_host.h", "curand_mtgp32dc_p_11213.h"), "hiprand/hiprand_mtgp32_host.h"),
-    **{f"curand_{each}.h": "hiprand/hiprand_kernel.h" for each in ("normal", "uniform", "poisson", "philox4x32_x")},
+    **{f"curand_{kind}.h": "hiprand/hiprand_kernel.h" for kind in ("normal", "uniform", "poisson", "philox4x32_x")},
     **dict.fromkeys(
         (
             *("builtin_types.h", "channel_descriptor.h", "device_types.h", "cuda_surface_types.h", "surface_types.h"),
@@ -49,7 +49,7 @@ _ENDING = re.compile(r"(_t|_v\d|_st|_enum|V2)$")
 
 def quoted_in(error: str, sources: Sources) -> set[str]:
     """Of the names that look like CUDA's, and of those headers, the ones that a compiler's error is about."""
-    named = {each.text for each in candidates(sources.tokens)} | (sources.all_system_headers & HEADERS.keys())
+    named = {token.text for token in candidates(sources.tokens)} | (sources.all_system_headers & HEADERS.keys())
     return named.intersection(re.findall(r"'([\w.]+)'", error))
 
 
@@ -61,7 +61,7 @@ def declared_by_the_kit(name: str) -> bool:
 
 def candidates(tokens: Iterable[Token]) -> Iterator[Token]:
     """Those that look like CUDA's."""
-    return (each for each in tokens if _OF_CUDA.fullmatch(each.text) or _OF_KERNELS.fullmatch(each.text))
+    return (token for token in tokens if _OF_CUDA.fullmatch(token.text) or _OF_KERNELS.fullmatch(token.text))
 
 
 def is_of_kernels(name: str) -> bool:
@@ -73,8 +73,8 @@ def counterparts(names: Iterable[str], monitor: Monitor) -> dict[str, str]:
     """For those that have one in AMD's headers."""
     if not (wanted := set(names)) or isinstance(found := rocm.find_or_why(monitor), str):
         return {}
-    amds = _words(*(found.root / "include" / each for each in ("hip", "hipblas", "hipfft", "hiprand")))
-    pairs = ((name, next((each for each in _forms(name) if each in amds), None)) for name in wanted)
+    amds = _words(*(found.root / "include" / library for library in ("hip", "hipblas", "hipfft", "hiprand")))
+    pairs = ((name, next((form for form in _forms(name) if form in amds), None)) for name in wanted)
     return {name: counterpart for name, counterpart in pairs if counterpart}
 
 

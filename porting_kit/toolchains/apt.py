@@ -45,7 +45,7 @@ def unpack(packages: Sequence[str], prefix: Path, work: Path, source: str) -> No
 
 def _own_source() -> str:
     system = platform.freedesktop_os_release()
-    family = next((each for each in (system["ID"], *system.get("ID_LIKE", "").split()) if each in _SUITES), None)
+    family = next((name for name in (system["ID"], *system.get("ID_LIKE", "").split()) if name in _SUITES), None)
     release = system.get("UBUNTU_CODENAME") or system.get("VERSION_CODENAME")
     listed = _run(["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(COMPONENT) $(REPO_URI)"])
     # Another maker's repository for this release has no such suite, and the system's own comes first.

@@ -106,8 +106,8 @@ def _trim(builds: Path) -> None:
             if _age(left) > _ABANDONED:
                 shutil.rmtree(left, ignore_errors=True)
         room = settings.cache_limit()
-        for folder in sorted((each for each in builds.iterdir() if not each.suffix), key=_age):
-            room -= sum(each.lstat().st_size for each in folder.rglob("*"))
+        for folder in sorted((path for path in builds.iterdir() if not path.suffix), key=_age):
+            room -= sum(path.lstat().st_size for path in folder.rglob("*"))
             if room < 0:
                 _drop(folder)
 

@@ -87,7 +87,7 @@ def explain(log: str, cwd: Path) -> str:
             errors[-1].append(found)
     messages = [_locate(chain, cwd) for chain in errors if "error" in chain[0]["kind"]]
     # Errors deep in a library follow from one that was placed.
-    messages = [each for each in messages if not each.startswith("error: ")] or messages
+    messages = [message for message in messages if not message.startswith("error: ")] or messages
     messages += [
         f"error: the CPU engine does not have {name}"
         if _OF_HIP.match(name)
@@ -103,7 +103,7 @@ def _locate(chain: list[re.Match[str]], cwd: Path) -> str:
         text += " (this is CUDA's name, and has not been ported)"
     elif _CUDA_NAME.search(text):
         text += " (if this is part of CUDA or of its libraries, porting-kit does not support it yet)"
-    if any(_LAUNCH_IN_KERNEL.search(each["text"]) for each in chain):
+    if any(_LAUNCH_IN_KERNEL.search(match["text"]) for match in chain):
         return _placed("the CPU engine cannot run a launch from a kernel (dynamic parallelism)", chain, cwd)
     reasons = [note["text"] for note in chain[1:] if note["text"].startswith("candidate")]
     if len(reasons) == 1:

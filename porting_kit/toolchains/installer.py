@@ -37,7 +37,7 @@ class _Reporter(rattler.InstallerReporter):
 
 
 async def _install(prefix: Path, downloads: Path, packages: list[str]) -> None:
-    wanted = [each for each in packages if each != "--alone"]
+    wanted = [package for package in packages if package != "--alone"]
     records = await rattler.solve(
         ["conda-forge"],
         wanted,
@@ -45,7 +45,7 @@ async def _install(prefix: Path, downloads: Path, packages: list[str]) -> None:
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     if wanted != packages:
-        records = [each for each in records if any(rattler.MatchSpec(one).matches(each) for one in wanted)]
+        records = [record for record in records if any(rattler.MatchSpec(one).matches(record) for one in wanted)]
     reporter = _Reporter(sum(record.size or 0 for record in records))  # type: ignore[abstract]  # each callback is optional
     await rattler.install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
 

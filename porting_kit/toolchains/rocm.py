@@ -61,7 +61,7 @@ class Rocm:
             f"wavefrontsize64_{'on' if lanes == 64 else 'off'}",
             f"isa_version_{architecture[3:]}",
         ]
-        found = [self.bitcode / f"{name}.bc" for name in ("ocml", "ockl", *(f"oclc_{each}" for each in names))]
+        found = [self.bitcode / f"{name}.bc" for name in ("ocml", "ockl", *(f"oclc_{name}" for name in names))]
         if not found[-1].exists():
             raise ToolchainError(f"{catalog.ROCM_MATH.title} do not know {architecture}")
         return found
@@ -88,9 +88,9 @@ def find_or_why(monitor: Monitor) -> Rocm | str:
 
 
 def _installed(monitor: Monitor) -> Path | None:
-    homes = (Path(each).resolve() for each in (os.environ.get("ROCM_PATH") or "/opt/rocm", "/usr"))
-    whole = (home for home in homes if all((home / "include" / each).is_dir() for each in _FOLDERS))
-    if not (home := next((each for each in whole if _version(each) >= _OLDEST), None)):
+    homes = (Path(home).resolve() for home in (os.environ.get("ROCM_PATH") or "/opt/rocm", "/usr"))
+    whole = (home for home in homes if all((home / "include" / folder).is_dir() for folder in _FOLDERS))
+    if not (home := next((path for path in whole if _version(path) >= _OLDEST), None)):
         return None
 
     def make(folder: Path) -> None:

@@ -30,7 +30,7 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed]) -
         except BuildError:
             break  # the names that stay hidden get notes of their own
         notes.update(plainer[1])
-    parsed = _reread(parsed, expansion.with_calls(parsed, target), parse)
+    parsed = _reread(parsed, expansion.with_calls(parsed, _needing_arguments(target)), parse)
     if target == "sycl":
         parsed = _reread(parsed, expansion.with_named_types(parsed), parse)
     port = hip.translate(parsed) if target == "hip" else sycl.translate(parsed)

@@ -47,7 +47,7 @@ def project(port: Port, main_name: str) -> str:
         defines=sources.defines,
         own_defines={path(unit.name): defines for unit, defines in own_defines if defines},
         openmp=sources.uses_openmp,
-        rocm=[_ROCM_TARGETS[each.hip] for each in libraries.used(sources)],
+        rocm=[_ROCM_TARGETS[library.hip] for library in libraries.used(sources)],
         mkl=any("oneapi/mkl" in file.text for file in sources.files),
         dpl=any("oneapi/dpl" in file.text for file in sources.files),
     )

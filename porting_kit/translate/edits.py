@@ -77,8 +77,8 @@ class Editor:
         for token in tokens:
             if token.directive is span.first.directive or token.column > 1:
                 self._indents[token] = self._indents.get(token, "") + by
-        for token in (each for each in [span.first.previous, *tokens] if each in self._line_ends and added_too):
-            self._line_ends[token] = [each.replace("\n", "\n" + by) for each in self._line_ends[token]]
+        for token in (token for token in [span.first.previous, *tokens] if token in self._line_ends and added_too):
+            self._line_ends[token] = [text.replace("\n", "\n" + by) for text in self._line_ends[token]]
 
     def text(self, span: Span) -> str:
         """`span` with the edits made so far, on one line."""

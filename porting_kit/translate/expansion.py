@@ -20,8 +20,8 @@ _Edit = tuple[Span, str]
 def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> tuple[Sources, list[Note]] | None:
     """None if no macro is in the way. `needs_arguments` are the calls whose arguments must be in sight."""
     macros: dict[str, list[syntax.Macro]] = {}
-    for each in filter(None, (syntax.macro_at(token) for token in parsed.tokens if token.directive is token)):
-        macros.setdefault(each.name.text, []).append(each)
+    for defined in filter(None, (syntax.macro_at(token) for token in parsed.tokens if token.directive is token)):
+        macros.setdefault(defined.name.text, []).append(defined)
     uses: dict[str, list[Token]] = {}
     for token in parsed.tokens:
         if token.text in macros and token.previous.text not in {"define", "undef"}:
@@ -43,7 +43,7 @@ def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> tuple[S
     definitions = {name: Span(name.directive or name, syntax.last_of_directive(name)) for name in plans}
     edits = [edit for written in plans.values() for edit in written]
     # A use inside another, or in a macro that goes too, needs its definition for one more round.
-    inner = {each for span in [*definitions.values(), *dict(edits)] for each in span if each is not span.first}
+    inner = {token for span in [*definitions.values(), *dict(edits)] for token in span if token is not span.first}
     edits += [(span, "") for name, span in definitions.items() if inner.isdisjoint(uses[name.text])]
     text = tables.note_texts()["expanded"]
     notes = [
@@ -56,7 +56,7 @@ def with_named_types(parsed: Parsed) -> Sources | None:
     """`__shared__ union {...} room;` as a type and then a variable of it, since SYCL must name the type elsewhere."""
     edits: list[_Edit] = []
     words = {token.text for token in parsed.tokens}
-    for token in (each for each in parsed.tokens if each.text == "__shared__" and not each.directive):
+    for token in (token for token in parsed.tokens if token.text == "__shared__" and not token.directive):
         kind = token.next
         named = kind.next.kind == "name"
         closing = (kind.next.next if named else kind.next).partner
@@ -75,16 +75,15 @@ def with_plain_names(parsed: Parsed) -> Sources | None:
     return _all_edited(parsed.sources, edits) if edits else None
 
 
-def with_calls(parsed: Parsed, dialect: str) -> Sources | None:
+def with_calls(parsed: Parsed, names: set[str]) -> Sources | None:
     """A function that is passed or stored, as a lambda that calls it, where the port must see the arguments."""
     edits: list[_Edit] = []
-    names = _needing_arguments(dialect)
     for token in parsed.tokens:
         meaning = parsed.meanings.get(token) if token.text in names and token.text.startswith("cu") else None
         count = _parameter_count(meaning.type or "") if meaning and meaning.origin == "cuda" else None
         if count is not None and token.next.text in {",", ")", ";", "}"} and not token.directive:
             given = [f"arg{index + 1}" for index in range(count)]
-            call = f"[]({', '.join(f'auto &&{each}' for each in given)}) {{ return {token.text}({', '.join(given)}); }}"
+            call = f"[]({', '.join(f'auto &&{name}' for name in given)}) {{ return {token.text}({', '.join(given)}); }}"
             edits.append((Span(token.previous if token.previous.text == "&" else token, token), call))
     return _all_edited(parsed.sources, edits) if edits else None
 
@@ -111,8 +110,14 @@ def _chosen(definitions: list[syntax.Macro], names: set[str]) -> syntax.Macro | 
     """Among alternatives for several runtimes, CUDA's is the one that the original was built with."""
     if len(definitions) == 1:
         return definitions[0]
-    of_cuda = [each for each in definitions if any(token.text == "cuda" or token.text in names for token in each.body)]
-    others = [each for each in definitions if any(token.text.startswith("hip") for token in each.body)]
+    of_cuda = [
+        definition
+        for definition in definitions
+        if any(token.text == "cuda" or token.text in names for token in definition.body)
+    ]
+    others = [
+        definition for definition in definitions if any(token.text.startswith("hip") for token in definition.body)
+    ]
     return of_cuda[0] if len(of_cuda) == 1 and len(others) == len(definitions) - 1 else None
 
 
@@ -123,7 +128,7 @@ def _declares_shared(macro: syntax.Macro) -> bool:
 
 def _takes_a_name(parsed: Parsed, macro: syntax.Macro, names: set[str]) -> bool:
     """As a program's own `__shfl` for newer CUDA does, which would catch the port's calls of the real one."""
-    return macro.name.text in names and any(each.text in names and each in parsed.meanings for each in macro.body)
+    return macro.name.text in names and any(token.text in names and token in parsed.meanings for token in macro.body)
 
 
 def _hides_a_name(macro: syntax.Macro, uses: list[Token], names: set[str]) -> bool:
@@ -135,14 +140,14 @@ def _hides_a_name(macro: syntax.Macro, uses: list[Token], names: set[str]) -> bo
     lists = any(token.text == "," and token.parent is macro.body[0].parent for token in macro.body)
     if lists and any(use.parent and syntax.name_before(use.parent).text in names for use in uses):
         return True
-    given = (each for use in uses if macro.parameters for each in arguments(use.next))
+    given = (argument for use in uses if macro.parameters for argument in arguments(use.next))
     return any(
-        each.first is each.last and each.first.text in names and each.first.text.startswith("cu") for each in given
+        span.first is span.last and span.first.text in names and span.first.text.startswith("cu") for span in given
     )
 
 
 def _words_in(opening: Token) -> list[str]:
-    return [each.first.text for each in arguments(opening)]
+    return [argument.first.text for argument in arguments(opening)]
 
 
 def _written_out(macro: syntax.Macro, use: Token) -> _Edit | None:
@@ -153,7 +158,7 @@ def _written_out(macro: syntax.Macro, use: Token) -> _Edit | None:
         return Span(use, use), _joined(macro.body, {})
     if not use.next.partner or use.next.text != "(":
         return None
-    names = ["__VA_ARGS__" if each.first.text == "..." else each.first.text for each in arguments(head)]
+    names = ["__VA_ARGS__" if argument.first.text == "..." else argument.first.text for argument in arguments(head)]
     values, token = [list[Token]()], use.next.next
     while token is not use.next.partner:
         if token.text == "," and len(values) < len(names):
@@ -179,13 +184,13 @@ def _joined(tokens: list[Token], bound: dict[str, str]) -> str:
 
 
 def _all_edited(sources: Sources, edits: list[_Edit]) -> Sources:
-    files = (_edited(file, [each for each in edits if each[0].first.file == file.name]) for file in sources.files)
+    files = (_edited(file, [edit for edit in edits if edit[0].first.file == file.name]) for file in sources.files)
     return replace(sources, files=tuple(files))
 
 
 def _edited(file: SourceFile, edits: list[_Edit]) -> SourceFile:
     pieces, position = [], 0
-    for span, text in sorted(edits, key=lambda each: each[0].first.start):
+    for span, text in sorted(edits, key=lambda edit: edit[0].first.start):
         if span.first.start >= position:
             breaks = file.text.count("\n", span.first.start, span.last.end)
             pieces += [

@@ -32,7 +32,10 @@ def group_of(call: Token) -> Token:
 def namespaces(translation: Translation) -> set[str]:
     """What the program calls the namespace; "" if it uses it without a name."""
     named = [token for token in translation.spelled("cooperative_groups") if token.next.text == ";"]
-    return {"cooperative_groups", *(each.previous.previous.text if each.previous.text == "=" else "" for each in named)}
+    return {
+        "cooperative_groups",
+        *(token.previous.previous.text if token.previous.text == "=" else "" for token in named),
+    }
 
 
 def apply_helper(translation: Translation, token: Token) -> bool:

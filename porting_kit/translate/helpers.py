@@ -14,9 +14,9 @@ from porting_kit.source.tokens import Token, tokenize
 _FILES = {
     "hip": ("hip/core", "hip/host", "hip/libraries", "common"),
     "sycl": (
-        *(f"sycl/{each}" for each in ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures")),
-        *(f"sycl/{each}" for each in ("mkl", "blas", "lapack", "fft", "random")),
-        *(f"sycl/{each}" for each in ("dpl_vectors", "dpl_functors", "dpl_algorithms", "cub_block", "cub_device")),
+        *(f"sycl/{part}" for part in ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures")),
+        *(f"sycl/{part}" for part in ("mkl", "blas", "lapack", "fft", "random")),
+        *(f"sycl/{part}" for part in ("dpl_vectors", "dpl_functors", "dpl_algorithms", "cub_block", "cub_device")),
         "common",
     ),
 }
@@ -96,7 +96,9 @@ class Helpers:
 
 @functools.lru_cache(4096)
 def _free_names(text: str) -> list[Token]:
-    return [each for each in tokenize("", text) if each.kind == "name" and each.previous.text not in {".", "->", "::"}]
+    return [
+        token for token in tokenize("", text) if token.kind == "name" and token.previous.text not in {".", "->", "::"}
+    ]
 
 
 @functools.cache

@@ -24,7 +24,7 @@ HIP_HEADERS = {
     "cufftXt.h": "hipfft/hipfft.h",
     "curand.h": "hiprand/hiprand.h",
     "curand_kernel.h": "hiprand/hiprand_kernel.h",
-    **{f"thrust/system/cuda/{each}.h": f"thrust/system/hip/{each}.h" for each in ("execution_policy", "error")},
+    **{f"thrust/system/cuda/{name}.h": f"thrust/system/hip/{name}.h" for name in ("execution_policy", "error")},
     **{header: counterpart for header, counterpart in unknown.HEADERS.items() if counterpart},
     **{header: "hipcub/hipcub.hpp" for header in CUDA_HEADERS if header.startswith("cub/")},
 }
@@ -46,7 +46,7 @@ _IMPLIED = {
 def rewrite(editor: Editor, parsed: Parsed, dialect: str, runtime_header: str, switches: list[str]) -> None:
     """Marks where each unit's preamble goes: ahead of the user's macros, which could break it."""
     sources, removed = parsed.sources, set[Token]()
-    for header in (each for file in parsed.files for each in file.headers if not sources.resolve(each)):
+    for header in (header for file in parsed.files for header in file.headers if not sources.resolve(header)):
         if dialect == "hip" and (counterpart := HIP_HEADERS.get(header.text[1:-1])):
             editor.replace(header, f"<{counterpart}>")
             if header.text[1:-1] == "cuda_bf16.h":  # which brings half precision along, and HIP's does not

@@ -46,7 +46,7 @@ def port_name(cuda_name: str, dialect: str) -> str:
 
 def port_names(sources: Sources, dialect: str) -> dict[str, str]:
     """What each file is called in the port. One that another includes keeps its name, as do C and C++ files."""
-    included = {found.name for file in sources.files for each in file.headers if (found := sources.resolve(each))}
+    included = {found.name for file in sources.files for header in file.headers if (found := sources.resolve(header))}
     names = {file.name: file.name for file in sources.files}
     for unit in sources.units:
         if unit is sources.main or (sources.language(unit) == "gpu" and unit.name not in included):

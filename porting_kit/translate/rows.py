@@ -117,7 +117,7 @@ def is_safe_operand(translation: Translation, span: Span) -> bool:
     macro = translation.macros.get(span.first.directive) if span.first.directive else None
     if not syntax.is_primary(span) or (macro and span.first.text in macro.parameters):
         return False
-    bodies = [each.body for each in translation.macros_by_name.get(span.first.text, ())]
+    bodies = [macro.body for macro in translation.macros_by_name.get(span.first.text, ())]
     return all(body and syntax.is_primary(Span(body[0], body[-1])) for body in bodies)
 
 

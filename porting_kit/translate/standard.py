@@ -14,7 +14,7 @@ def rewrite(translation: Translation) -> None:
     if not libraries.uses_libcudacxx(sources):
         return
     of_thrust = _OF_THRUST - ({"get"} if "array" in translation.words and "tuple" not in translation.words else set())
-    for header in (each for file in translation.parsed.files for each in file.headers):
+    for header in (header for file in translation.parsed.files for header in file.headers):
         if libraries.LIBCUDACXX.fullmatch(header.text[1:-1]):
             translation.editor.replace(header, f"<{header.text[1:-1].rpartition('/')[2]}>")
     for space in libraries.libcudacxx_spaces(translation.parsed.tokens):
@@ -24,7 +24,7 @@ def rewrite(translation: Translation) -> None:
             is_thrusts = translation.dialect == "hip" and word in of_thrust
             translation.editor.replace(Span(first, name), "thrust" if is_thrusts else "std")
             needed = [f"thrust/{'pair' if 'pair' in word else 'tuple'}.h"] if is_thrusts else ["functional", "limits"]
-            translation.headers += [f"#include <{each}>" for each in needed]
+            translation.headers += [f"#include <{header}>" for header in needed]
         elif name.text in {"maximum", "minimum"}:
             translation.editor.replace(Span(first, space), _EXTREMES[translation.dialect])
             translation.headers += ["#include <thrust/functional.h>"] * (translation.dialect == "hip")

@@ -85,8 +85,8 @@ def survey(folder: Path) -> Surveyed:
             result.unread.append(f"{path}: holds a NUL byte, so it is binary or UTF-16")
         elif path.suffix in {".cu", ".cuh"} or _MAY_BE_CUDA.search(text):
             tokens = tokenize(name, text)
-            own |= {each.text for each in tokens if each.kind == "name" and _is_declared(each)}
-            headers |= {each.text[1:-1] for each in tokens if each.kind == "header"}
+            own |= {token.text for token in tokens if token.kind == "name" and _is_declared(token)}
+            headers |= {token.text[1:-1] for token in tokens if token.kind == "header"}
             found += _uses(name, tokens)
     # Only now is it known which names the code base declares for itself.
     absent = tables.names_without(headers)
@@ -96,8 +96,8 @@ def survey(folder: Path) -> Surveyed:
 
 def _source_files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(each for each in folders if not each.startswith("."))
-        yield from (Path(parent, each) for each in sorted(names) if each.endswith(_SUFFIXES))
+        folders[:] = sorted(folder for folder in folders if not folder.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names) if name.endswith(_SUFFIXES))
 
 
 def _is_declared(token: Token) -> bool:
@@ -157,7 +157,7 @@ def _of_name(name: str) -> _Kind | None:
     if name in tables.graph_names():
         return _Kind("Graphs", name, _LOOK, _NONE, "HIP has graphs, which the kit cannot run. SYCL 2020 has none.")
     if name in tables.cuda_names():
-        topic = next((each for each in tables.TOPICS if name in tables.topic_entries(each)), None)
+        topic = next((topic for topic in tables.TOPICS if name in tables.topic_entries(topic)), None)
         api = tables.TOPICS[topic or ("runtime" if name.startswith("cuda") else "device")]
         (hip, why_hip), (sycl, why_sycl) = (_by_row(name, dialect) for dialect in ("hip", "sycl"))
         return _Kind(api, name, hip, sycl, " ".join(dict.fromkeys(filter(None, (why_hip, why_sycl)))))

@@ -73,7 +73,7 @@ def hip_counterparts() -> dict[str, str]:
     found = {}
     for name, row in rows("hip").items():
         calls = (re.match(r"(\w+)\(", form) for least, form in row.forms.items() if least >= 0)
-        counterpart = row.name or next((each[1] for each in calls if each), "")
+        counterpart = row.name or next((call[1] for call in calls if call), "")
         if re.match(r"(make_|__)?hip[A-Z_]|hip(blas|fft|rand)|HIP(BLAS|FFT|RAND|_[RC])_(?!H)", counterpart):
             found[name] = counterpart
     return found
@@ -114,7 +114,7 @@ def unported_names(library: str) -> dict[str, str]:
     found: dict[str, str] = entry.get("headers", {}) | entry.get("others", {})
     for beginnings, endings in entry.get("renamed", {}).items():
         old, new = beginnings.split()
-        for ending in (each.replace("?", letter) for each in endings.split() for letter in "SDCZ"):
+        for ending in (word.replace("?", letter) for word in endings.split() for letter in "SDCZ"):
             found[old + ending] = new + ending
     return found
 
@@ -174,7 +174,7 @@ def topic_entries(topic: str) -> dict[str, dict[str, Any]]:
 
 def _filled(template: Any, values: Mapping[str, str]) -> Any:
     if isinstance(template, dict):
-        return {key: _filled(each, values) for key, each in template.items()}
+        return {key: _filled(value, values) for key, value in template.items()}
     if isinstance(template, str):
         filled = re.sub(r"<(\w+)>", lambda found: values.get(found[1], found[0]), template)
         return filled if filled == template else _filled(filled, values)

@@ -49,13 +49,13 @@ class Translation:
     def __init__(self, parsed: Parsed, dialect: str, local_names: tuple[str, ...] = ()) -> None:
         self.parsed, self.dialect = parsed, dialect
         self.editor = Editor(parsed.sources)
-        defines = [each for unit in parsed.sources.units for each in parsed.sources.defines_of(unit)]
+        defines = [define for unit in parsed.sources.units for define in parsed.sources.defines_of(unit)]
         self.names = [token for token in parsed.tokens if token.kind == "name"]
-        defined = {each.partition("=")[0] for each in defines}
+        defined = {define.partition("=")[0] for define in defines}
         self.words = {token.text for token in self.names} | defined
         # `thrust::device_vector` does not take the name `device_vector`.
         bare = {
-            each.text for each in self.names if (each.previous.previous.text, each.previous.text) != ("thrust", "::")
+            name.text for name in self.names if (name.previous.previous.text, name.previous.text) != ("thrust", "::")
         }
         self.helpers = Helpers(dialect, bare | defined, tables.cuda_names(), local_names)
         self.headers: list[str] = []
@@ -103,7 +103,7 @@ class Translation:
 
     @cached_property
     def _not_included(self) -> set[str]:
-        return tables.names_without({each.text[1:-1] for file in self.parsed.files for each in file.headers})
+        return tables.names_without({header.text[1:-1] for file in self.parsed.files for header in file.headers})
 
     def is_builtin(self, token: Token, origins: tuple[str, ...] = ("cuda",)) -> bool:
         """Whether a name that CUDA has means CUDA's here, and not something of the user's or the standard library's."""
@@ -184,7 +184,7 @@ class Translation:
 
     def _pasted(self, token: Token) -> None:
         macro = self.macros.get(token.directive or token)
-        uses = [each for each in self.spelled(macro.name.text) if each.previous.text != "define"] if macro else []
+        uses = [token for token in self.spelled(macro.name.text) if token.previous.text != "define"] if macro else []
         if self.dialect == "hip" and macro and expansion.is_prefix(macro, uses):
             self.editor.replace(token, f"hip{token.text[4:]}")
         else:

@@ -17,14 +17,16 @@ _ADVICE = {
 def rewrite(translation: Translation) -> None:
     for library in libraries.unported(translation.parsed.sources):
         names = tables.unported_names(library.cuda)
-        uses = [each for each in translation.names if _is_of(translation, library, each)]
-        for first in {each.file: each for each in reversed(uses)}.values():
+        uses = [name for name in translation.names if _is_of(translation, library, name)]
+        for first in {token.file: token for token in reversed(uses)}.values():
             counterpart = library.hip if translation.dialect == "hip" else library.sycl
             advice = _ADVICE[translation.dialect]
             translation.note(first, "unported", name=library.cuda, counterpart=counterpart, advice=advice)
         if translation.dialect != "hip" or not uses:
             continue
-        for header in (each for file in translation.parsed.files for each in file.headers if each.text[1:-1] in names):
+        for header in (
+            header for file in translation.parsed.files for header in file.headers if header.text[1:-1] in names
+        ):
             translation.editor.replace(header, f"<{names[header.text[1:-1]]}>")
         for token in uses:
             if token.text in names:

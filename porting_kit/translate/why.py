@@ -64,7 +64,7 @@ class _Rule:
 
     def matches(self, before: str, after: str) -> Iterator[tuple[int, str, str]]:
         """The place in the CUDA line, the text there that is accounted for, and the sentence."""
-        came = [each for each in self.now.finditer(after) if _grew(each[0], before, after)] if self.now else [None]
+        came = [match for match in self.now.finditer(after) if _grew(match[0], before, after)] if self.now else [None]
         for new in came:
             fields = new.groupdict("") if new else {}
             if not self.was:
@@ -144,7 +144,7 @@ def _changed_lines(
         if touched and before and before != (after := _code(*ported)):
             said = reasons(before, after)
             if not said and (after or not of_statement):
-                guesses = (each for rule in wording.last_rules for each in rule.matches(before, after))
+                guesses = (match for rule in wording.last_rules for match in rule.matches(before, after))
                 said = [wording.say(sentence) for _, _, sentence in guesses][:1]
             of_statement = said[:1] or of_statement
             yield number, said or of_statement or [wording.say(wording.general["unexplained"])]
@@ -166,7 +166,7 @@ def _reasons(wording: _Wording, before: str, after: str) -> list[str]:
         went = known and name not in accounted and old.count(name) > new.count(name)
         if went and (named := wording.of_name(name, before, after)):
             found.append((_RANKS["name"], before.find(name), named))
-    found.sort(key=lambda each: each[:2])
+    found.sort(key=lambda explanation: explanation[:2])
     return [*dict.fromkeys(sentence for _, _, sentence in found)][:_MOST_SENTENCES]
 
 

@@ -24,9 +24,9 @@ _MOST_CLOSE_VALUES = 1 << 24
 def with_maps(judgement: Judgement, reference: Reference, shapes: Shapes, poll: Poll) -> Judgement:
     rows = [row for row in judgement.buffers if row.verdict != "identical" and row.comparison]
     # The workbench draws any other when it is asked to.
-    rows = [each for each in rows if each.verdict != "close" or each.values <= _MOST_CLOSE_VALUES]
-    chosen = sorted(rows, key=lambda each: -rank(each.verdict))[:MOST_MAPS]
-    drawn = {each.buffer: map_buffer(judgement, reference, shapes, each.buffer, poll=poll) for each in chosen}
+    rows = [row for row in rows if row.verdict != "close" or row.values <= _MOST_CLOSE_VALUES]
+    chosen = sorted(rows, key=lambda result: -rank(result.verdict))[:MOST_MAPS]
+    drawn = {result.buffer: map_buffer(judgement, reference, shapes, result.buffer, poll=poll) for result in chosen}
     diff = None
     if judgement.run and (theirs := judgement.run.stdout) != (ours := reference.run.stdout):
         lines, left_out = differing_lines(ours, theirs)
@@ -44,7 +44,7 @@ def map_buffer(
     poll: Poll = never_stop,
 ) -> dict[str, Any]:
     """`name` must be among the judgement's comparisons. 0 columns means one dimension."""
-    names = [each.allocation.name for each in reference.buffers]
+    names = [buffer.allocation.name for buffer in reference.buffers]
     buffer = reference.buffers[names.index(name)]
     count = len(buffer.last.output.data) // buffer.element.size
     if columns is None:

@@ -27,8 +27,8 @@ _DECORATION = re.compile(r"\b(?:const|volatile|__restrict)\b|[*\s]+$|\*|\[\d*\]"
 def signature(function: Function) -> str:
     template = f"<{', '.join(function.template)}>" if function.template else ""
     listed = (
-        f"{each.written_type}{'' if each.written_type.endswith('*') else ' '}{each.name.text}".strip()
-        for each in function.parameters
+        f"{parameter.written_type}{'' if parameter.written_type.endswith('*') else ' '}{parameter.name.text}".strip()
+        for parameter in function.parameters
     )
     return f"{function.qualified}{template}({', '.join(listed)})"
 
@@ -67,17 +67,17 @@ class KernelCall:
         functions: Sequence[Function], template_arguments: str | None, launch: tuple[int, ...], given: Sequence[object]
     ) -> "KernelCall":
         values = tuple(map(arguments.as_host_value, given))
-        fitting = [each for each in functions if len(each.parameters) == len(values)]
+        fitting = [function for function in functions if len(function.parameters) == len(values)]
         if not fitting:
-            counts = " or ".join(str(count) for count in sorted({len(each.parameters) for each in functions}))
-            shown = "".join(f"\n    {signature(each)}" for each in functions)
+            counts = " or ".join(str(count) for count in sorted({len(function.parameters) for function in functions}))
+            shown = "".join(f"\n    {signature(function)}" for function in functions)
             raise InputError(f"{functions[0].name} takes {counts} arguments, and was given {len(values)}:{shown}")
 
         def matches(function: Function) -> int:
             pairs = zip(function.parameters, values, strict=True)
             return sum(
-                np.dtype(NUMBER_TYPES.get(bare_type(each.type), "O")) == np.asarray(value).dtype
-                for each, value in pairs
+                np.dtype(NUMBER_TYPES.get(bare_type(parameter.type), "O")) == np.asarray(value).dtype
+                for parameter, value in pairs
                 if arguments.is_array(value)
             )
 
@@ -85,7 +85,7 @@ class KernelCall:
 
     @property
     def names(self) -> list[str]:
-        return [each.name.text or f"argument{index}" for index, each in enumerate(self.function.parameters)]
+        return [parameter.name.text or f"argument{index}" for index, parameter in enumerate(self.function.parameters)]
 
     @property
     def arrays(self) -> dict[int, int]:
@@ -111,7 +111,8 @@ class KernelCall:
     def statements(self) -> list[str]:
         kernel = f"::{self.expression}"
         if self.overloaded and not self.function.template:
-            kernel = f"pk_harness::Overload<{', '.join(each.type for each in self.function.parameters)}>::of({kernel})"
+            types = ", ".join(parameter.type for parameter in self.function.parameters)
+            kernel = f"pk_harness::Overload<{types}>::of({kernel})"
         return harness.call(kernel, self.names, self.arrays)
 
     def invocation(self, code: DeviceCode, timeout: float) -> Invocation:
@@ -163,8 +164,8 @@ class KernelCall:
         for name in self.function.template:
             bound = [
                 value
-                for each, value in zip(self.function.parameters, self.values, strict=True)
-                if bare_type(each.written_type) == name
+                for parameter, value in zip(self.function.parameters, self.values, strict=True)
+                if bare_type(parameter.written_type) == name
             ]
             # An array decides ahead of a plain number.
             dtypes = [

@@ -44,8 +44,8 @@ def locate(sources: Sources, args: Sequence[str], data: Paths) -> dict[str, Path
 
 def absent(sources: Sources, args: Sequence[str]) -> list[Path]:
     """Where a data file was looked for in vain, by the names that could be a file's."""
-    names = (posixpath.normpath(each) for each in filter(_is_near, [*_words(args), *_strings(sources)]))
-    likely = (each for each in names if _LIKELY_NAME.fullmatch(each))
+    names = (posixpath.normpath(name) for name in filter(_is_near, [*_words(args), *_strings(sources)]))
+    likely = (name for name in names if _LIKELY_NAME.fullmatch(name))
     return [path for name in likely for _, path in _places(name, sources.home) if not os.path.lexists(path)]
 
 
@@ -104,7 +104,7 @@ def _words(args: Sequence[str]) -> list[str]:
 
 def _strings(sources: Sources) -> list[str]:
     tokens = (token for file in sources.files for token in file.tokens)
-    return list(dict.fromkeys(each.text[1:-1] for each in tokens if each.kind == "literal" and each.text[0] == '"'))
+    return list(dict.fromkeys(token.text[1:-1] for token in tokens if token.kind == "literal" and token.text[0] == '"'))
 
 
 def invocation_for(

@@ -15,20 +15,20 @@ _VECTOR_ELEMENTS = {"float": "float32", "double": "float64", "int": "int32", "ui
 
 
 def suggest_calls(parsed: Parsed, variable: str) -> str:
-    kernels = [each for each in parsed.functions if each.is_kernel and each.body.partner]
+    kernels = [function for function in parsed.functions if function.is_kernel and function.body.partner]
     head = "import numpy as np\nrng = np.random.default_rng(0)"
     return "\n\n".join([head, *(_call(kernel, variable) for kernel in kernels)]) if kernels else ""
 
 
 def _call(kernel: Function, variable: str) -> str:
     body = list(Span(kernel.body, kernel.body.partner or kernel.body))
-    square = any(each.text == "threadIdx" and each.next.next.text == "y" for each in body)
+    square = any(token.text == "threadIdx" and token.next.next.text == "y" for token in body)
     size, shape = (_SIDE, f"{_SIDE}, {_SIDE}") if square else (_LENGTH, f"{_LENGTH}")
     launch = f"({_SIDE // 16}, {_SIDE // 16}), (16, 16)" if square else f"{_LENGTH // 256}, 256"
-    if not any(each.text == "blockIdx" for each in body):
+    if not any(token.text == "blockIdx" for token in body):
         # Several blocks would probably race on the same elements.
         launch = "1, (16, 16)" if square else "1, 256"
-    if any(each.text == "__shared__" and "extern" in syntax.statement_around(each).words for each in body):
+    if any(token.text == "__shared__" and "extern" in syntax.statement_around(token).words for token in body):
         launch += ", 256 * 8"
 
     lines, passed = [], []
@@ -63,7 +63,7 @@ def _call(kernel: Function, variable: str) -> str:
             )
         passed.append(name)
 
-    types = {each.next.text for each in Span(kernel.start, kernel.at) if each.text in {"typename", "class"}}
+    types = {token.next.text for token in Span(kernel.start, kernel.at) if token.text in {"typename", "class"}}
     given = [
         "float" if name in types else "16" if square else "256"
         for name in kernel.template

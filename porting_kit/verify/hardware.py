@@ -37,10 +37,10 @@ def placed(
 def table(found: Inventory) -> list[dict[str, Any]]:
     """A row for each device and dialect. `reason` is why it cannot be used, and what to do."""
     rows = [
-        (each.device.id, each.device.name, each.dialect, each.compiler, each.unavailable() or "")
-        for each in found.backends
+        (backend.device.id, backend.device.name, backend.dialect, backend.compiler, backend.unavailable() or "")
+        for backend in found.backends
     ]
-    rows += [(each.device, each.name, each.dialect, "", each.reason) for each in found.absences]
+    rows += [(absence.device, absence.name, absence.dialect, "", absence.reason) for absence in found.absences]
     return [
         {
             "device": device,

@@ -17,7 +17,7 @@ def around(statements: Sequence[str], unit: str = "") -> Callable[[Sources], Sou
     """The statements follow the text of the source file `unit`, whatever its suffix is, or else of the main file."""
 
     def complete(sources: Sources) -> Sources:
-        namesakes = (each for each in sources.units if each.name in {unit, *(port_name(unit, to) for to in TARGETS)})
+        namesakes = (file for file in sources.units if file.name in {unit, *(port_name(unit, to) for to in TARGETS)})
         chosen = next(namesakes, sources.main) if unit else sources.main
         # A copy under a plain name, since #include cannot spell every file name. #line keeps the real one in messages.
         lines = [
@@ -29,7 +29,7 @@ def around(statements: Sequence[str], unit: str = "") -> Callable[[Sources], Sou
         ]
         driver = "\n".join(['extern "C" int __wrap_main() {', *statements, "}", ""])
         name = posixpath.join(posixpath.dirname(chosen.name), "porting-kit-program.cu")
-        files = (SourceFile(name, "\n".join([*lines, driver])) if each is chosen else each for each in sources.files)
+        files = (SourceFile(name, "\n".join([*lines, driver])) if file is chosen else file for file in sources.files)
         return replace(sources, files=(*files, SourceFile(FILE_NAME, driver), chosen))
 
     return complete

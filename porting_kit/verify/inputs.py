@@ -27,4 +27,4 @@ def of_own_port(path: Path) -> list[Path]:
 
 def databases(paths: project.Paths) -> list[Path]:
     """What may be a compilation database, if a program is given as `paths`."""
-    return [each for path in map(Path, paths) for each in (path, *project.databases_in(path))]
+    return [file for path in map(Path, paths) for file in (path, *project.databases_in(path))]

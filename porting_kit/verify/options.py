@@ -101,7 +101,7 @@ class Options:
 def count_settings(words: Sequence[str]) -> dict[str, float]:
     """From the words of `--bytes [KERNEL=]COUNT`, and of `--flops`."""
     try:
-        return {each.rpartition("=")[0]: float(each.rpartition("=")[2]) for each in words}
+        return {word.rpartition("=")[0]: float(word.rpartition("=")[2]) for word in words}
     except ValueError:
         raise InputError(f"a count is a number, or KERNEL=NUMBER, and these are {' '.join(words)}") from None
 
@@ -146,9 +146,9 @@ def checked_timeout(seconds: float) -> float:
 def program_arguments(args: Sequence[object]) -> list[str]:
     if isinstance(args, str):
         raise InputError(f"args must be a list, such as {args.split()!r}")
-    if any("\0" in str(each) for each in args):
+    if any("\0" in str(argument) for argument in args):
         raise InputError("a program's argument cannot hold a NUL character")
-    return [str(each) for each in args]
+    return [str(argument) for argument in args]
 
 
 def given_port(generated: Port, given: GivenPort | None) -> Port:

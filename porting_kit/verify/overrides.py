@@ -54,20 +54,20 @@ class Overrides:
     def _check_port(self, name: str, theirs: "_Table", port: str, generated: bool) -> None:
         """The value that is replaced must have been the same, and so must the constants that it was made from."""
         ours, seen = self._ours, {name}
-        for each in (pending := [name]):
-            if each not in theirs.named:
-                raise InputError(f"cannot set {name}: {port} has no constant called {each}")
-            if ours.meanings(each) != theirs.meanings(each):
+        for word in (pending := [name]):
+            if word not in theirs.named:
+                raise InputError(f"cannot set {name}: {port} has no constant called {word}")
+            if ours.meanings(word) != theirs.meanings(word):
                 raise InputError(
-                    f"cannot set {name}, which would hide a difference: {each} is {ours.describe(each)}, "
-                    f"but {theirs.describe(each)} in {port}. Define it in the same way in both"
+                    f"cannot set {name}, which would hide a difference: {word} is {ours.describe(word)}, "
+                    f"but {theirs.describe(word)} in {port}. Define it in the same way in both"
                 )
-            if len(ours.meanings(each)) > 1 and not generated:
+            if len(ours.meanings(word)) > 1 and not generated:
                 raise InputError(
-                    f"cannot set {name}, which would hide whether {port} takes the same value of {each}: "
-                    f"{ours.describe(each)}. Keep one definition"
+                    f"cannot set {name}, which would hide whether {port} takes the same value of {word}: "
+                    f"{ours.describe(word)}. Keep one definition"
                 )
-            unworked = (definition for definition in ours.named[each] if definition not in ours.numbers)
+            unworked = (definition for definition in ours.named[word] if definition not in ours.numbers)
             fresh = sorted({used for definition in unworked for used in definition.uses} - seen)
             seen.update(fresh)
             pending += fresh
@@ -80,30 +80,32 @@ class _Table:
         self._sources, self._files = sources, _included(sources)
         self.named: dict[str, list[Definition]] = {}
         self.numbers: dict[Definition, int] = {}
-        for each in definitions(self._files):
-            self.named.setdefault(each.name.text, []).append(each)
-            if (number := self._work_out(each)) >= 0:
-                self.numbers[each] = number
+        for definition in definitions(self._files):
+            self.named.setdefault(definition.name.text, []).append(definition)
+            if (number := self._work_out(definition)) >= 0:
+                self.numbers[definition] = number
 
     def meanings(self, name: str) -> set[object]:
-        return {self.numbers.get(each, (each.type, *each.value.words)) for each in self.named[name]}
+        return {
+            self.numbers.get(definition, (definition.type, *definition.value.words)) for definition in self.named[name]
+        }
 
     def are_alternatives(self, name: str) -> bool:
         """Definitions in one scope must be in branches that exclude each other, unless an #undef parts them."""
         tokens = (token for file in self._files for token in file.tokens)
         undefined = any(token.text == name and token.previous.text == "undef" for token in tokens)
-        return not undefined and len({each.name.parent for each in self.named[name]}) == 1
+        return not undefined and len({definition.name.parent for definition in self.named[name]}) == 1
 
     def describe(self, name: str) -> str:
-        def one(each: Definition) -> str:
-            return f"{each.written} ({', '.join(filter(None, [' '.join(each.type), each.place]))})"
+        def one(definition: Definition) -> str:
+            return f"{definition.written} ({', '.join(filter(None, [' '.join(definition.type), definition.place]))})"
 
         return " and ".join(map(one, self.named[name][:4]))
 
     def substituted(self, values: Mapping[str, str]) -> Sources:
         by_file: dict[str, list[Definition]] = defaultdict(list)
-        for each in (each for name in values for each in self.named[name]):
-            by_file[each.name.file].append(each)
+        for constant in (definition for name in values for definition in self.named[name]):
+            by_file[constant.name.file].append(constant)
         files = (
             _edited(file, by_file[file.name], values) if file.name in by_file else file for file in self._sources.files
         )
@@ -113,7 +115,9 @@ class _Table:
         """Negative where the type, a macro's missing parentheses or an overflow could matter."""
         value, words = definition.value, definition.value.words
         enclosed = not definition.is_macro or (value.first.text == "(" and not skip(value.first)) or len(words) == 1
-        known = {name: str(self.numbers[each]) for name, each in definition.uses.items() if each in self.numbers}
+        known = {
+            name: str(self.numbers[constant]) for name, constant in definition.uses.items() if constant in self.numbers
+        }
         words = [known.get(word, word) for word in words]
         plain = all(_WHOLE.fullmatch(word) or word in {"(", ")", "+", "-", "*", "/", "<<"} for word in words)
         if enclosed and plain and len(words) <= _MOST_TOKENS and all(map(_INT_OR_WIDER.fullmatch, definition.type)):
@@ -143,12 +147,16 @@ def _check_defines(sources: Sources, name: str) -> None:
 
 def _edited(file: SourceFile, found: list[Definition], values: Mapping[str, str]) -> SourceFile:
     pieces, position = [], 0
-    for each in sorted(found, key=lambda each: each.name.start):
-        start, end, value = each.value.first.start, each.value.last.end, values[each.name.text]
-        if each.is_macro and not re.fullmatch(r"[\w.']+|\([^()]*\)", value):
+    for constant in sorted(found, key=lambda definition: definition.name.start):
+        start, end, value = (
+            constant.value.first.start,
+            constant.value.last.end,
+            values[constant.name.text],
+        )
+        if constant.is_macro and not re.fullmatch(r"[\w.']+|\([^()]*\)", value):
             value = f"({value})"
-        gap = " " if start == each.name.end else ""
-        breaks = (" \\\n" if each.is_macro else "\n") * file.text.count("\n", start, end)
+        gap = " " if start == constant.name.end else ""
+        breaks = (" \\\n" if constant.is_macro else "\n") * file.text.count("\n", start, end)
         pieces += [file.text[position:start], gap, value, breaks]
         position = end
     return SourceFile(file.name, "".join([*pieces, file.text[position:]]))

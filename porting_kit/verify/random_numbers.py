@@ -20,7 +20,7 @@ _KEPT_IN_KERNELS = frozenset(
 )
 # A GPU makes these from the same words, but with its fast sine and logarithm.
 _NEARLY_KEPT = frozenset(
-    f"curand_{each}" for each in ("normal", "normal2", "normal4", "normal_double", "normal2_double")
+    f"curand_{kind}" for kind in ("normal", "normal2", "normal4", "normal_double", "normal2_double")
 )
 _IN_KERNELS = ("curand_", "curandState")
 
@@ -43,14 +43,14 @@ class RandomSources:
         """A SYCL port's generator is its own text, so the recorder must be put in there. No line moves."""
         if self.dialect != "sycl" or not self.needs_replay:
             return self.port
-        files = (replace(each, text=each.text.replace(_ALIAS, "#include <pk/replaying.h>")) for each in self.port.files)
+        files = (replace(file, text=file.text.replace(_ALIAS, "#include <pk/replaying.h>")) for file in self.port.files)
         return replace(self.port, files=tuple(files))
 
     def replaying(self, invocation: Invocation, original: Run) -> Invocation:
         if not self.needs_replay or not original.draws:
             return invocation
-        kept = itertools.takewhile(lambda each: each.numbers is not None, original.draws)
-        parts = (f"{each.what}\n".encode() + each.numbers.tobytes() for each in kept if each.numbers is not None)
+        kept = itertools.takewhile(lambda draw: draw.numbers is not None, original.draws)
+        parts = (f"{draw.what}\n".encode() + draw.numbers.tobytes() for draw in kept if draw.numbers is not None)
         return replace(invocation, files={**invocation.files, _FILE: b"".join(parts)})
 
     def caveat(self) -> RandomNumbers | None:

@@ -15,12 +15,14 @@ def on_original(subject: Subject, reference: Reference, invocation: Invocation) 
     if supplied := subject.parsed.sources.supplied:
         yield f"{', '.join(supplied)} not found, so the kit's own stand-ins were used. Give -I for the real ones."
     ran = {name.partition("<")[0] for name in run.launched}
-    idle = sorted({each.name for each in subject.parsed.functions if each.is_kernel and each.compiled} - ran)
+    idle = sorted(
+        {function.name for function in subject.parsed.functions if function.is_kernel and function.compiled} - ran
+    )
     if idle and (ran or Observation.LIBRARY_CALL in run.observations) and not subject.link_flags:
         yield f"The verdicts say nothing of kernels that were never launched: {', '.join(idle)}."
     if run.refused:
         yield f"In the original, {run.refusals()}. The verdicts say nothing of what that would have computed."
-    if early := [each.name for each in run.allocations if each.used_too_early]:
+    if early := [allocation.name for allocation in run.allocations if allocation.used_too_early]:
         yield f"The original's host code uses {early[0]} while work that changes it may still be running."
     if run.read_stdin and not invocation.stdin:
         yield "The program reads standard input, and was given none. Pass some with the stdin option."

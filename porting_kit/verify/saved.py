@@ -113,7 +113,7 @@ def read(path: Path, sources: Sources, invocation: Invocation) -> SavedRun:
 def _decode(archive: zipfile.ZipFile, path: Path) -> tuple[SavedRun, list[str]]:
     """With the names of the members that hold its buffers."""
     if archive.getinfo(_INDEX).file_size > _MOST_INDEX_BYTES or (
-        sum(each.file_size for each in archive.infolist()) > 4 * settings.record_limit()
+        sum(member.file_size for member in archive.infolist()) > 4 * settings.record_limit()
     ):
         raise InputError(f"{path} unpacks to more than four times PORTING_KIT_RECORD_MB")
     index = archive.read(_INDEX)
@@ -137,7 +137,9 @@ def _decode(archive: zipfile.ZipFile, path: Path) -> tuple[SavedRun, list[str]]:
     saved = _restored(msgspec.json.decode(index, type=schema.Index, dec_hook=fetch))
     for run in (saved.runs.base, *saved.runs.varied, *saved.runs.perturbed):
         whole = run.ended and not run.gaps and not run.faults
-        if whole and any(each.contents is None or len(each.contents) != each.size for each in run.allocations):
+        if whole and any(
+            allocation.contents is None or len(allocation.contents) != allocation.size for allocation in run.allocations
+        ):
             raise ValueError("a buffer has the wrong size")
     return saved, list(unpacked)
 
@@ -171,7 +173,10 @@ def _converted(record: object, kind: type[T]) -> T:
 def _source_digest(sources: Sources) -> str:
     """Comments, layout and the files' names do not count."""
     words = [
-        [(each.text, bool(each.directive) and (each.next.start == each.end, bool(each.next))) for each in file.tokens]
+        [
+            (token.text, bool(token.directive) and (token.next.start == token.end, bool(token.next)))
+            for token in file.tokens
+        ]
         for file in sources.files
     ]
     return _digest(words, sources.unit_count, sources.defines, sources.own_defines, sources.std)

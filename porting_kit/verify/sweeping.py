@@ -37,7 +37,7 @@ def points_of(grid: Mapping[str, Iterable[object]]) -> list[Point]:
         count *= len(values[name])
     if count > _MOST_POINTS:
         raise InputError(f"a sweep may have {_MOST_POINTS} points, and this has more")
-    return [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
+    return [dict(zip(values, point, strict=True)) for point in itertools.product(*values.values())]
 
 
 def called(function: Callable[..., Any], point: Point) -> Any:
@@ -70,7 +70,7 @@ def sweep(
             with hardware.placed(choice.requests(device), dialects, cluster, monitor):
                 pass
         with hardware.available(cluster, monitor) if cluster else contextlib.nullcontext() as found:
-            count = len({each.device.worker for each in found.backends}) if found else 1
+            count = len({backend.device.worker for backend in found.backends}) if found else 1
     for worker in range(count):
         workers.put(worker)
 
@@ -121,9 +121,9 @@ def _rows(found: Results) -> Iterator[Row]:
             "verdict": judgement.verdict if judgement else "reference",
         }
         right = row["verdict"] in {"reference", "identical", "close"}
-        times = [each for each in found.timings if each.dialect == dialect and right]
+        times = [timing for timing in found.timings if timing.dialect == dialect and right]
         yield from (
-            row | {name: getattr(each, name) for name in ("kernel", *FIGURES)} | {"reason": ""} for each in times
+            row | {name: getattr(time, name) for name in ("kernel", *FIGURES)} | {"reason": ""} for time in times
         )
         if not times:
             yield row | {"reason": str(judgement.reason) if judgement and not right else "no kernel was timed"}

@@ -28,7 +28,7 @@ def measured(
         runs[dialect].append(runner())
         yield _summary(runs, platforms, work)
     for _ in range(_CONFIRMATIONS):
-        if not (differing := {each.dialect for each in _summary(runs, platforms, work).kernels if each.differs}):
+        if not (differing := {kernel.dialect for kernel in _summary(runs, platforms, work).kernels if kernel.differs}):
             return
         for dialect in ("cuda", *differing):
             runs[dialect].append(runners[dialect]())
@@ -40,7 +40,7 @@ def _summary(runs: Mapping[str, Sequence[Run]], platforms: Mapping[str, Platform
     overheads, remarks = [], []
     for dialect, own in runs.items():
         device = platforms[dialect].device
-        pooled = timings.pooled([timings.summarise(each.times, dialect, device) for each in own])
+        pooled = timings.pooled([timings.summarise(run.times, dialect, device) for run in own])
         # A saved run's device may share only its name with this one.
         kernels += timings.related(
             timings.with_paths(pooled, own[0]), () if platforms["cuda"].saved_in else kernels, work

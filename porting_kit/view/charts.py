@@ -63,7 +63,7 @@ def heat_map(error_map: Data) -> HeatMap:
 
 
 def plot(error_map: Data) -> Plot:
-    levels, wrong = (each[0] for each in _cells(error_map))
+    levels, wrong = (cell[0] for cell in _cells(error_map))
     edges = np.linspace(0, _PLOT_WIDTH, len(levels) + 1).round(1)
     heights = np.where(levels, _LOWEST_BAR + (levels - 1) * (_PLOT_HEIGHT - _LOWEST_BAR) // (NON_FINITE - 2), 0)
 

@@ -41,7 +41,7 @@ class Check:
         return plain({"format": FORMAT_VERSION, "ok": self.ok, **stored([self._check_result])})  # type: ignore[no-any-return]
 
     def _repr_html_(self) -> str:
-        files = {self._check_result.dialect: [{"name": each.name, "code": each.text} for each in self._sources.files]}
+        files = {self._check_result.dialect: [{"name": file.name, "code": file.text} for file in self._sources.files]}
         return html.check(self.to_dict() | {"files": plain(files)})
 
     def __repr__(self) -> str:
@@ -59,15 +59,15 @@ def summary(check_result: CheckResult) -> str:
 
 def stored(check_results: Iterable[CheckResult]) -> dict[str, Any]:
     return {
-        "checked": {each.dialect: summary(each) for each in check_results},
-        "findings": [{"dialect": each.dialect} | asdict(row) for each in check_results for row in each.faults],
-        "traffic": [{"dialect": each.dialect} | asdict(row) for each in check_results for row in each.traffic],
+        "checked": {result.dialect: summary(result) for result in check_results},
+        "findings": [{"dialect": result.dialect} | asdict(row) for result in check_results for row in result.faults],
+        "traffic": [{"dialect": result.dialect} | asdict(row) for result in check_results for row in result.traffic],
     }
 
 
 def findings_frame(check_results: Iterable[CheckResult]) -> "pd.DataFrame":
-    return frame(stored(check_results)["findings"], ["dialect", *(each.name for each in fields(Fault))])
+    return frame(stored(check_results)["findings"], ["dialect", *(field.name for field in fields(Fault))])
 
 
 def traffic_frame(check_results: Iterable[CheckResult]) -> "pd.DataFrame":
-    return frame(stored(check_results)["traffic"], ["dialect", *(each.name for each in fields(Traffic))])
+    return frame(stored(check_results)["traffic"], ["dialect", *(field.name for field in fields(Traffic))])

@@ -13,22 +13,22 @@ _GPUS = {"nvidia": "an NVIDIA GPU", "amd": "an AMD GPU", "intel": "an Intel GPU"
 
 
 def rows(results: Sequence[Compiled]) -> list[dict[str, Any]]:
-    found = [{"architecture": each.architecture} | asdict(usage) for each in results for usage in each.kernels]
+    found = [{"architecture": result.architecture} | asdict(usage) for result in results for usage in result.kernels]
     return sorted(found, key=lambda row: row["kernel"])
 
 
 def stored(results: Sequence[Compiled]) -> list[dict[str, Any]]:
     """The assembly is in stretches that came from one source line."""
     found = []
-    for each in results:
+    for result in results:
         stretches: list[dict[str, Any]] = []
-        for instruction in each.assembly[:_MOST_INSTRUCTIONS]:
+        for instruction in result.assembly[:_MOST_INSTRUCTIONS]:
             if not stretches or (stretches[-1]["file"], stretches[-1]["line"]) != (instruction.file, instruction.line):
                 stretches.append({"file": instruction.file, "line": instruction.line, "text": instruction.text})
             else:
                 stretches[-1]["text"] += f"\n{instruction.text}"
-        facts = {name: getattr(each, name) for name in ("architecture", "dialect", "compiler", "status", "message")}
-        found.append(facts | {"assembly": stretches, "left_out": max(0, len(each.assembly) - _MOST_INSTRUCTIONS)})
+        facts = {name: getattr(result, name) for name in ("architecture", "dialect", "compiler", "status", "message")}
+        found.append(facts | {"assembly": stretches, "left_out": max(0, len(result.assembly) - _MOST_INSTRUCTIONS)})
     return found
 
 
@@ -36,13 +36,13 @@ def listing(result: Compiled, found: Results) -> str:
     """The assembly, with each source line as a comment above what it became."""
     sources = found.sources if result.dialect == "cuda" else found.ports[result.dialect].sources
     texts, lines, place = {file.name: file.text.split("\n") for file in sources.files}, [], ("", 0)
-    for each in result.assembly:
-        if each.line and (each.file, each.line) != place:
+    for line in result.assembly:
+        if line.line and (line.file, line.line) != place:
             lines.append(
-                f"// {each.file}:{each.line}: {''.join(texts.get(each.file, [])[each.line - 1 :][:1]).strip()}"
+                f"// {line.file}:{line.line}: {''.join(texts.get(line.file, [])[line.line - 1 :][:1]).strip()}"
             )
-        place = each.file, each.line
-        lines.append(each.text)
+        place = line.file, line.line
+        lines.append(line.text)
     return "\n".join(lines)
 
 
@@ -56,6 +56,6 @@ def evidence(found: Results, dialect: str) -> str:
     if not (found.reference if dialect == "cuda" else judgement and judgement.run):
         ran = "not run" if judgement or dialect not in found.activity else ""
     built = ", ".join(
-        each.architecture for each in found.compiled if each.dialect == dialect and each.status == "compiled"
+        result.architecture for result in found.compiled if result.dialect == dialect and result.status == "compiled"
     )
     return ", ".join(filter(None, [built and f"compiled by {_VENDORS[dialect]}'s compiler for {built}", ran]))

@@ -20,7 +20,7 @@ def error_map(
         raise InputError(f"there is no verdict on {dialect!r}. There is on: {judged}")
     if not judgement.buffers or results.reference is None:
         raise InputError(f"no buffer of {dialect} was compared: {judgement.reason}")
-    rows = {each.buffer: each for each in judgement.buffers}
+    rows = {buffer.buffer: buffer for buffer in judgement.buffers}
     if buffer not in rows:
         raise InputError(f"there is no buffer called {buffer!r}. Those compared are: {', '.join(list(rows)[:30])}")
     if buffer not in judgement.comparisons:

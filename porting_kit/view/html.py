@@ -103,7 +103,7 @@ def _rows(data: Data, index: int) -> list[AlignedRow]:
     # Even rows hold what is added ahead of a line, and odd rows the line itself.
     rows = [AlignedRow({dialect: [] for dialect in data["files"]}) for _ in range(2 * len(plain) + 1)]
     for dialect, files in data["files"].items():
-        namesakes = (each for each in files if index == 0 or each["name"] == original["name"])
+        namesakes = (file for file in files if index == 0 or file["name"] == original["name"])
         file: Data = next(namesakes, {"code": "", "line_map": []})
         lines = file["code"].removesuffix("\n").split("\n") if file["code"] else []
         notes = sorted(

@@ -29,7 +29,10 @@ def _pane(run: SourceFile, written: SourceFile) -> Pane:
 def _port_pane(port: Port, written: Sources, index: int, original: Sources, names: dict[str, str]) -> Pane:
     file = written.files[index]
     pane = _pane(port.sources.files[index], file)
-    cuda = next((each for each in original.files if index == 0 or file.name in {each.name, names[each.name]}), None)
+    cuda = next(
+        (source for source in original.files if index == 0 or file.name in {source.name, names[source.name]}),
+        None,
+    )
     if index and cuda and cuda.name != file.name:
         pane["of"] = cuda.name
     if not port.line_maps:

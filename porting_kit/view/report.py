@@ -47,7 +47,7 @@ class Report:
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
-        return {name: each.verdict for name, each in self._judgements.items()}
+        return {name: judgement.verdict for name, judgement in self._judgements.items()}
 
     @property
     def reasons(self) -> dict[str, str]:
@@ -64,11 +64,11 @@ class Report:
 
     @cached_property
     def timings(self) -> "pd.DataFrame":
-        return frame([asdict(each) for each in self._results.timings], [each.name for each in fields(Timing)])
+        return frame([asdict(timing) for timing in self._results.timings], [field.name for field in fields(Timing)])
 
     @cached_property
     def notes(self) -> "pd.DataFrame":
-        return frame(self._note_rows(), ["dialect", *(each.name for each in fields(Note))])
+        return frame(self._note_rows(), ["dialect", *(field.name for field in fields(Note))])
 
     @cached_property
     def findings(self) -> "pd.DataFrame":
@@ -82,27 +82,27 @@ class Report:
     @property
     def diagnoses(self) -> dict[str, dict[str, Any]]:
         """Where each port that is different first goes wrong."""
-        return {dialect: asdict(each) for dialect, each in sorted(self._results.diagnoses.items())}
+        return {dialect: asdict(diagnosis) for dialect, diagnosis in sorted(self._results.diagnoses.items())}
 
     @cached_property
     def resources(self) -> "pd.DataFrame":
         """What each kernel takes on each architecture of `arch`."""
-        kernel, *others = (each.name for each in fields(Usage))
+        kernel, *others = (field.name for field in fields(Usage))
         return frame(compiled.rows(self._results.compiled), [kernel, "architecture", *others])
 
     @cached_property
     def assembly(self) -> dict[str, str]:
         """PTX, or AMD's assembly, by architecture."""
         found = self._results
-        return {each.architecture: compiled.listing(each, found) for each in found.compiled if each.assembly}
+        return {result.architecture: compiled.listing(result, found) for result in found.compiled if result.assembly}
 
     @cached_property
     def arrays(self) -> dict[str, dict[str, NDArray[Any]]]:
         """The last contents of each buffer, read-only, by dialect and by its name in the original."""
         buffers = self._results.reference.buffers if self._results.reference else []
-        elements = {each.allocation.name: each.element for each in buffers}
-        outputs = {"cuda": {each.allocation.name: each.allocation for each in buffers}}
-        outputs |= {dialect: each.outputs for dialect, each in self._judgements.items()}
+        elements = {buffer.allocation.name: buffer.element for buffer in buffers}
+        outputs = {"cuda": {buffer.allocation.name: buffer.allocation for buffer in buffers}}
+        outputs |= {dialect: judgement.outputs for dialect, judgement in self._judgements.items()}
 
         def shaped(name: str, array: NDArray[Any]) -> NDArray[Any]:
             shape = self._results.shapes.get(name)
@@ -114,9 +114,9 @@ class Report:
 
         return {
             dialect: {
-                name: shaped(name, typed(dialect, name, each.contents))
-                for name, each in found.items()
-                if each.contents is not None
+                name: shaped(name, typed(dialect, name, allocation.contents))
+                for name, allocation in found.items()
+                if allocation.contents is not None
             }
             for dialect, found in outputs.items()
         }
@@ -144,8 +144,8 @@ class Report:
             "reason_codes": self.reason_codes,
             "activity": found.activity,
             "platforms": {
-                dialect: asdict(each) | {"evidence": compiled.evidence(found, dialect)}
-                for dialect, each in found.platforms.items()
+                dialect: asdict(platform) | {"evidence": compiled.evidence(found, dialect)}
+                for dialect, platform in found.platforms.items()
             },
             "diagnoses": self.diagnoses,
             **checks.stored(found.check_results),
@@ -155,24 +155,26 @@ class Report:
             | {"defaults": {f"float{8 * size}": value for size, value in DEFAULT_TOLERANCES.items()}},
             "files": panes.files(found),
             "args": list(found.args),
-            "constants": [asdict(each) for each in found.constants],
+            "constants": [asdict(constant) for constant in found.constants],
             "notes": self._note_rows(),
             "buffers": rows[:_MOST_ROWS],
             "buffers_left_out": max(0, len(rows) - _MOST_ROWS),
             "maps": differences.stored_maps(found),
             "diagnostics": [
-                each
+                diagnostic
                 for dialect, text in sorted(found.build_errors.items())
-                for each in diagnostics.located(dialect, text)
+                for diagnostic in diagnostics.located(dialect, text)
             ],
-            "timings": [asdict(each) for each in found.timings],
-            "overheads": [asdict(each) for each in found.overheads],
+            "timings": [asdict(timing) for timing in found.timings],
+            "overheads": [asdict(overhead) for overhead in found.overheads],
             "stdout": {dialect: _shortened(text) for dialect, text in self.stdout.items()},
             "stderr": {dialect: _shortened(text) for dialect, text in self.stderr.items()},
             "stdout_diff": {
-                dialect: each.stdout_diff for dialect, each in self._judgements.items() if each.stdout_diff
+                dialect: judgement.stdout_diff
+                for dialect, judgement in self._judgements.items()
+                if judgement.stdout_diff
             },
-            "set_aside": [asdict(each) for each in set_aside[:_MOST_ROWS]],
+            "set_aside": [asdict(words) for words in set_aside[:_MOST_ROWS]],
             "remarks": list(found.all_remarks),
             "suggested_calls": found.suggested_calls,
         }
@@ -188,10 +190,10 @@ class Report:
         return {MIME_TYPE: data | {"run": run}, "text/html": html.fragment(data), "text/plain": repr(self)}
 
     def __repr__(self) -> str:
-        lines = [f"{name}: {each.verdict}: {each.reason}" for name, each in self._judgements.items()]
-        for name, each in self._results.diagnoses.items():
-            lines += [f"{name}: {text}" for text in (each.text, *each.hints) if text]
-        lines += [str(fault) for each in self._results.check_results for fault in each.faults]
+        lines = [f"{name}: {judgement.verdict}: {judgement.reason}" for name, judgement in self._judgements.items()]
+        for name, diagnosis in self._results.diagnoses.items():
+            lines += [f"{name}: {text}" for text in (diagnosis.text, *diagnosis.hints) if text]
+        lines += [str(fault) for result in self._results.check_results for fault in result.faults]
         return "\n".join([*lines, *(f"{name}: {doing}" for name, doing in self._results.activity.items())])
 
     @property

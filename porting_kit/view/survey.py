@@ -20,12 +20,12 @@ class Survey:
 
     def __init__(self, title: str, surveyed: Surveyed) -> None:
         self._title, self._unread = plain(title), plain(surveyed.unread)
-        self._rows: list[dict[str, Any]] = plain([asdict(each) for each in surveyed.uses])
+        self._rows: list[dict[str, Any]] = plain([asdict(use) for use in surveyed.uses])
 
     @property
     def names(self) -> "pd.DataFrame":
         """A row for each name in each file."""
-        return frame(self._rows, [each.name for each in fields(Use)])
+        return frame(self._rows, [field.name for field in fields(Use)])
 
     @property
     def by_file(self) -> "pd.DataFrame":
@@ -49,13 +49,15 @@ class Survey:
                 group[f"{target} {row[target]}"] += row["uses"]
                 group[target] = max(group.get(target, row[target]), row[target], key=OUTLOOKS.index)
         rows = [{key: name} | group for name, group in groups.items()]
-        return sorted(rows, key=lambda row: [-sum(row[f"{to} {each}"] for to in TARGETS) for each in OUTLOOKS[::-1]])
+        return sorted(
+            rows, key=lambda row: [-sum(row[f"{to} {outlook}"] for to in TARGETS) for outlook in OUTLOOKS[::-1]]
+        )
 
     def _headlines(self) -> dict[str, str]:
         files = self._totals("file")
         return {
             to: f"of {len(files)} file{'s' * (len(files) != 1)} with CUDA: "
-            + ", ".join(f"{each} {sum(row[to] == each for row in files)}" for each in OUTLOOKS)
+            + ", ".join(f"{outlook} {sum(row[to] == outlook for row in files)}" for outlook in OUTLOOKS)
             for to in TARGETS
         }
 
@@ -76,4 +78,4 @@ class Survey:
         lines = [f"{to.upper()}, {text}" for to, text in self._headlines().items()]
         for key, table in (("api", self.by_api), ("file", self.by_file)) if self._rows else ():
             lines += ["", table[[key, "uses", *TARGETS]].to_string(index=False, max_rows=60)]
-        return "\n".join([*lines, *(f"Not read: {each}" for each in self._unread)])
+        return "\n".join([*lines, *(f"Not read: {name}" for name in self._unread)])

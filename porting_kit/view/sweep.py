@@ -36,7 +36,7 @@ class Sweep:
             raise InputError(f"x must be one of {', '.join(self._settings)}, and y one of {', '.join(_AXES)}")
         timed = self.table.dropna(subset=[y]).astype(dict.fromkeys(self._settings, str))
         places = {value: index for index, value in enumerate(dict.fromkeys(self.table[x].astype(str)))}
-        others = [each for each in self._settings if each != x and timed[each].nunique() > 1]
+        others = [setting for setting in self._settings if setting != x and timed[setting].nunique() > 1]
         kernels, devices = list(timed["kernel"].unique()), list(timed["device"].unique())
         figure = Figure(
             (5.2 * max(1, len(devices)), 3.3 * max(1, len(kernels))), layout="constrained", facecolor="white"
@@ -51,7 +51,7 @@ class Sweep:
                     [label(str(dialect)), *(f"{key}={value}" for key, value in zip(others, values, strict=True))]
                 )
                 bars = [line[y] - line["least_ms"], line["most_ms"] - line[y]] if y == "median_ms" else []
-                errors = [each.astype(float).fillna(0).clip(lower=0) for each in bars] or None
+                errors = [bar.astype(float).fillna(0).clip(lower=0) for bar in bars] or None
                 axes.errorbar(
                     line[x].map(places), line[y], errors, marker=_MARKERS[str(dialect)], capsize=3, label=_plain(name)
                 )

@@ -22,13 +22,19 @@ def print_report(console: Console, data: dict[str, Any]) -> None:
         diagnosis = data["diagnoses"].get(name, {})
         for text in filter(None, [diagnosis.get("text"), *diagnosis.get("hints", ())]):
             console.print(Text(printable(f"    {text}")), soft_wrap=True)
-    for each in data["findings"]:
+    for finding in data["findings"]:
         console.print(
-            Text(printable(f"{each['file']}:{each['line']}: {each['kind']}: {each['message']}")), soft_wrap=True
+            Text(printable(f"{finding['file']}:{finding['line']}: {finding['kind']}: {finding['message']}")),
+            soft_wrap=True,
         )
-    for dialect, each in data["platforms"].items():
+    for dialect, platform in data["platforms"].items():
         console.print(
-            Text(printable(f"{label(dialect)} was {each['evidence']} ({each['compiler']}; {each['device']})"), "dim"),
+            Text(
+                printable(
+                    f"{label(dialect)} was {platform['evidence']} ({platform['compiler']}; {platform['device']})"
+                ),
+                "dim",
+            ),
             soft_wrap=True,
         )
     errors = ("values", "wrong", "max_abs", "max_rel", "max_ulp")
@@ -69,9 +75,9 @@ def print_report(console: Console, data: dict[str, Any]) -> None:
             if row["detail"] and row["verdict"] in {"identical", "close"}
         )
     )
-    for each in data["set_aside"]:
-        place = f" on line {each['line']}" if each["line"] else ""
-        lines.append(f"Set aside from stdout{place}: {each['text']} ({each['why']})")
+    for aside in data["set_aside"]:
+        place = f" on line {aside['line']}" if aside["line"] else ""
+        lines.append(f"Set aside from stdout{place}: {aside['text']} ({aside['why']})")
     if data["buffers_left_out"]:
         lines.append(f"{data['buffers_left_out']} more buffers are not shown.")
     for text in [*lines, *data["remarks"]]:
@@ -80,7 +86,7 @@ def print_report(console: Console, data: dict[str, Any]) -> None:
 
 def printable(text: str) -> str:
     """A program's output must not be able to steer the terminal."""
-    return "".join(each if each.isprintable() or each in "\n\t" else "\ufffd" for each in text)
+    return "".join(character if character.isprintable() or character in "\n\t" else "\ufffd" for character in text)
 
 
 def _table(console: Console, headers: list[str], rows: Iterable[list[str]]) -> None:

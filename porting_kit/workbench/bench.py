@@ -123,7 +123,9 @@ class Bench:
         self._homes.of_inputs(_descriptions(self._paths))
         original = self._sources()
         self._homes.of_absent([*project.absent_headers(original), *data.absent(original, given.args)])
-        self._homes.of_inputs(each / disk.EVERYTHING for each in data.whole_folders(original, given.args, given.data))
+        self._homes.of_inputs(
+            folder / disk.EVERYTHING for folder in data.whole_folders(original, given.args, given.data)
+        )
         for file in original.files:
             if self._body is not None and file is original.main:
                 self._homes.in_cell("cuda", file.name)
@@ -224,7 +226,7 @@ def _descriptions(paths: list[Path]) -> list[Path]:
     """What says which files a program has, and has no pane of its own."""
     folders = [path for path in paths if path.is_dir()]
     named = [path for path in paths if path.suffix in {".json", ".py"}]
-    return [*named, *(each for folder in folders for each in (*project.databases_in(folder), folder / disk.SOURCES))]
+    return [*named, *(path for folder in folders for path in (*project.databases_in(folder), folder / disk.SOURCES))]
 
 
 def _within(own: Path, name: str) -> Path | None:

@@ -41,7 +41,7 @@ def stamp(path: Path) -> str | None:
 
 def _listing(folder: Path, only_sources: bool) -> str:
     found = project.sources_in(folder) if only_sources else filter(Path.is_file, folder.rglob("*"))
-    names = sorted(os.path.relpath(each, folder) for each in found)
+    names = sorted(os.path.relpath(path, folder) for path in found)
     return hashlib.sha256(os.fsencode("\0".join(names))).hexdigest()[:_STAMP_DIGITS]
 
 

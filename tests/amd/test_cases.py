@@ -46,7 +46,7 @@ def test_the_port_keeps_cudas_result(name):
     assert report.ok and report.stdout["hip"].replace("-nan", "nan") == PRINTED[name], report
 
 
-@pytest.mark.parametrize("name", marked(each.stem for each in (HERE / "renamed").iterdir()))
+@pytest.mark.parametrize("name", marked(path.stem for path in (HERE / "renamed").iterdir()))
 def test_a_plain_renaming_does_not_pass(name):
     report = case(name).verify(to="hip", hip=HERE / "renamed" / f"{name}.hip", timed=False)
     assert not report.ok and "the original" not in report.reasons["hip"].partition(":")[0][:12], report
@@ -57,4 +57,4 @@ def test_a_spin_lock_is_refused():
     report = program.verify(to="hip", timed=False)
     assert report.stdout["cuda"] == "64\n" and report.verdicts == {"hip": "different"}
     assert "on AMD's GPUs this hangs" in report.reasons["hip"]
-    assert [(each.line, each.id) for each in program.translate("hip").notes] == [(4, "wavefront-lock")]
+    assert [(note.line, note.id) for note in program.translate("hip").notes] == [(4, "wavefront-lock")]

@@ -26,7 +26,7 @@ FUNCTIONS = {
 
 @pytest.mark.parametrize(("dtype", "name", "widest"), [(np.float32, "float", 38), (np.float64, "double", 300)])
 def test_amds_math_is_within_its_bounds(dtype, name, widest):
-    calls = "".join(f"y[{at} * n + i] = {each.replace('arc', 'a')}(x[i]);" for at, each in enumerate(FUNCTIONS))
+    calls = "".join(f"y[{at} * n + i] = {function.replace('arc', 'a')}(x[i]);" for at, function in enumerate(FUNCTIONS))
     program = pk.loads(f"""__global__ void k(int n, const {name} *x, {name} *y) {{
         const int i = blockIdx.x * blockDim.x + threadIdx.x; {calls} }}""")
     x = np.concatenate([np.logspace(-widest - 5, widest, 512), np.linspace(0.01, 80, 512)]).astype(dtype)
@@ -48,7 +48,7 @@ def test_fast_powers_and_logarithms_are_within_a_unit():
         }
         int main() { k<<<1, 1>>>(); }""")
     x, power, logarithm = np.array(
-        [list(map(float.fromhex, each.split())) for each in result.stdout.splitlines()], np.float32
+        [list(map(float.fromhex, line.split())) for line in result.stdout.splitlines()], np.float32
     ).T
     with np.errstate(all="ignore"):
         exact = np.exp2(x.astype(float)).astype(np.float32)
@@ -130,10 +130,10 @@ def test_the_last_bits_of_amds_math_are_not_called_a_fault():
 
 
 def test_only_the_reader_of_ir_uses_regular_expressions():
-    modules = (each for each in (PACKAGE / "engine").rglob("*.py") if each.parent.name != "ir")
+    modules = (path for path in (PACKAGE / "engine").rglob("*.py") if path.parent.name != "ir")
     for module in modules:
         nodes = list(ast.walk(ast.parse(module.read_text())))
-        imported = {each.name for node in nodes if isinstance(node, ast.Import) for each in node.names}
+        imported = {name.name for node in nodes if isinstance(node, ast.Import) for name in node.names}
         assert "re" not in imported | {node.module for node in nodes if isinstance(node, ast.ImportFrom)}, module
 
 

@@ -16,7 +16,8 @@ def installed(home, version):
         (home / "include" / name).mkdir(parents=True)
     (home / "include/stdio.h").write_text("#error the system's own")
     lines = (
-        f"#define HIP_VERSION_{part} {each}\n" for part, each in zip(("MAJOR", "MINOR", "PATCH"), version, strict=True)
+        f"#define HIP_VERSION_{part} {number}\n"
+        for part, number in zip(("MAJOR", "MINOR", "PATCH"), version, strict=True)
     )
     (home / "include/hip/hip_version.h").write_text("".join(lines))
 

@@ -26,7 +26,7 @@ def test_names_that_amds_headers_have_are_renamed_and_the_port_compiles():
     assert "cuda" not in port.code and "int(__popc(" in port.code
     assert [note.line for note in port.notes if note.id == "unchecked"] == [3, 8, 8, 9, 11]
     result = amd.compile_for(port.sources, "gfx1100", Monitor())
-    assert (result.status, [each.kernel for each in result.kernels]) == ("compiled", ["read"]), result.message
+    assert (result.status, [kernel.kernel for kernel in result.kernels]) == ("compiled", ["read"]), result.message
 
 
 @pytest.mark.parametrize("dialect", ["hip", "sycl"])

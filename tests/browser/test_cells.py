@@ -34,7 +34,7 @@ def test_break_the_sycl_find_the_place_mend_it_and_reload(lab):
     bench.line("cuda", "threadIdx.x").hover()
     expect(bench.why).to_contain_text("x is dimension 2")
     expect(bench.pane("sycl").locator(".pkw-lit .pkw-token").last).to_contain_text("get_local_id(2)")
-    tops = {bench.pane(each).locator(".pkw-lit").first.bounding_box()["y"] for each in ("cuda", "hip", "sycl")}
+    tops = {bench.pane(dialect).locator(".pkw-lit").first.bounding_box()["y"] for dialect in ("cuda", "hip", "sycl")}
     assert len(tops) == 1
 
     bench.retype("sycl", RIGHT, WRONG)
@@ -255,7 +255,7 @@ def test_it_works_by_keyboard_and_in_a_narrow_window(lab):
 
 def test_a_stored_report_needs_no_kernel_and_none_of_the_optional_keys(lab):
     data = json.loads((Path(__file__).parents[1] / "view/format_1_required_keys.json").read_text())
-    outputs = [nbformat.v4.new_output("display_data", {MIME_TYPE: each}) for each in (data, {"format": 1})]
+    outputs = [nbformat.v4.new_output("display_data", {MIME_TYPE: stored}) for stored in (data, {"format": 1})]
     cell = nbformat.v4.new_code_cell("report", outputs=outputs)
     nbformat.write(nbformat.v4.new_notebook(cells=[cell]), lab.folder / "stored.ipynb")
     lab.open("stored.ipynb", factory="Notebook", kernelPreference={"shouldStart": False})
@@ -278,4 +278,6 @@ def test_a_stored_report_needs_no_kernel_and_none_of_the_optional_keys(lab):
     expect(lab.page.locator(".jp-Dialog")).to_have_count(0)
     assert (lab.folder / "twice.hip").read_text() == data["files"]["hip"][0]["code"]
     # ipywidgets' own plugin fails in any notebook that has no kernel.
-    lab.errors[:] = [each for each in lab.errors if "jupyterlab-manager" not in each.partition("\n")[2].split("\n")[0]]
+    lab.errors[:] = [
+        error for error in lab.errors if "jupyterlab-manager" not in error.partition("\n")[2].split("\n")[0]
+    ]

@@ -43,7 +43,7 @@ def test_each_fault_gets_its_kind_at_its_line(dialect):
 @pytest.mark.parametrize("path", sorted(TESTS.glob("cases/faulty/*.cu")), ids=lambda path: path.stem)
 def test_the_command_names_the_marked_fault(cli, path):
     result, (line, kind) = cli("check", path), marks(path)[""]
-    assert result.returncode == 1 and [each.split(": ")[:2] for each in result.stdout.splitlines()] == [
+    assert result.returncode == 1 and [line.split(": ")[:2] for line in result.stdout.splitlines()] == [
         [f"{path.name}:{line}", kind]
     ]
 

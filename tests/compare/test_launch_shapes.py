@@ -29,7 +29,9 @@ from porting_kit.recording.journal import Allocation, FlatLaunch
     ],
 )
 def test_a_shape_from_launches(launches, count, shape):
-    allocation = Allocation(0, 4 * count, "device", None, (), flat_launches=[FlatLaunch(*each) for each in launches])
+    allocation = Allocation(
+        0, 4 * count, "device", None, (), flat_launches=[FlatLaunch(*launch) for launch in launches]
+    )
     assert launch_shape(allocation, count) == shape
 
 
@@ -54,6 +56,6 @@ def test_the_engine_records_launches_and_pitches():
         }""")
     build = backend_for("cuda").build(program._parsed.sources, (), Monitor())
     allocations = record(build, Conditions(), Invocation(), Monitor()).allocations
-    shapes = [launch_shape(each, each.size // 4) for each in allocations]
+    shapes = [launch_shape(allocation, allocation.size // 4) for allocation in allocations]
     assert shapes == [(60, 100), None, None, (90, 100), (5, 512 // 4)]
-    assert [len(each.flat_launches) for each in allocations] == [1, 0, 0, 8, 0]
+    assert [len(allocation.flat_launches) for allocation in allocations] == [1, 0, 0, 8, 0]

@@ -28,8 +28,8 @@ def comparison(expected, actual, unwritten=None, pieces=None):
     ]
     element = Element("T", dtype.itemsize, tuple(leaves) or (Leaf("", 0, dtype),))
     ours, theirs = (
-        Contents(each.reshape(-1).view(np.uint8), (FILL,), pieces or ((0, 0, each.nbytes),))
-        for each in (expected, actual)
+        Contents(array.reshape(-1).view(np.uint8), (FILL,), pieces or ((0, 0, array.nbytes),))
+        for array in (expected, actual)
     )
     baselines = tuple(Baseline(element.view(ours.data, leaf), unwritten) for leaf in element.leaves)
     return Comparison(Expectation(ours, element, baselines), theirs, Tolerance(), copied=bool(pieces))
@@ -43,7 +43,7 @@ def mapped(expected, actual, columns=None, window=None, count=None, **given):
 
 
 def indices(samples):
-    return [each["index"] for each in samples]
+    return [sample["index"] for sample in samples]
 
 
 @pytest.mark.parametrize("window", [None, (10, 333, 7, 90), (5, 6, 8, 9)])
@@ -75,7 +75,7 @@ def test_cells_hold_the_largest_error_of_their_elements(window):
     assert indices(found["first"]) == places[:8].tolist()
     assert indices(found["worst"]) == places[np.argsort(-error.flat[places], stable=True)][:8].tolist()
     steps = np.abs(actual.view(np.int32) - expected.view(np.int32))
-    assert found["ulps"] == np.bincount([int(each).bit_length() for each in steps.flat]).tolist()
+    assert found["ulps"] == np.bincount([int(step).bit_length() for step in steps.flat]).tolist()
     assert judge_values("x", comparison(expected, actual), never_stop).wrong == wrong.sum()
 
 
@@ -86,7 +86,7 @@ def test_values_that_are_not_plain_numbers():
     found, cells = mapped(expected, actual, unwritten=np.arange(8) > 5)
     assert cells.tolist() == [[0, 1, 1, 255, 255, 254, 0, 0]]
     assert (found["non_finite"], found["ulps"][0], sum(found["ulps"])) == (2, 3, 4)
-    assert [(each["expected"], each["actual"], each["abs"] is None) for each in found["first"]] == [
+    assert [(sample["expected"], sample["actual"], sample["abs"] is None) for sample in found["first"]] == [
         ("inf", "1.0", True),
         ("2.0", "nan", True),
         ("3.0", "never written", False),
@@ -111,7 +111,7 @@ def test_a_cell_covers_whole_structs_and_samples_name_the_field():
     actual["id"][7], actual["at"][2, 1] = -4, 1.5
     found, cells = mapped(expected, actual, columns=4)
     assert cells.shape == (3, 4) and np.flatnonzero(cells).tolist() == [2, 7]
-    assert [(each["field"], each["abs"], each["ulp"]) for each in found["first"]] == [
+    assert [(sample["field"], sample["abs"], sample["ulp"]) for sample in found["first"]] == [
         (".at[1]", 0.5, int(np.float32(1.5).view(np.int32) - np.float32(1).view(np.int32))),
         (".id", 5, None),
     ]

@@ -19,7 +19,7 @@ def test_random_kernels_give_the_same_bits_on_both_paths(seed):
     build = EngineBackend("hip").build(port.sources, (), Monitor())
     for lanes in (32, 64):
         split, fibers = (
-            build.run(Conditions(lanes=lanes, only_fibers=each), Invocation(), Monitor()) for each in (False, True)
+            build.run(Conditions(lanes=lanes, only_fibers=fibers), Invocation(), Monitor()) for fibers in (False, True)
         )
         assert not split.abnormal_end() and list(split.paths.values()).count("") >= 3, split.paths
         for ours, theirs in zip(split.allocations, fibers.allocations, strict=True):

@@ -93,7 +93,7 @@ def test_word_intrinsics():
     for i, (a, b) in enumerate(zip(values, np.roll(v, -1).tolist(), strict=True)):
         warp, both = values[i // 32 * 32 :][:32], np.uint32([a, b])
         raw, signed = both.view(np.uint8).astype(int), both.view(np.int8).astype(int)
-        halved = [int(each / 2) for each in both.view(np.int32).tolist()]
+        halved = [int(word / 2) for word in both.view(np.int32).tolist()]
         rows.append([
             int.from_bytes(bytes(raw[[0, 4, 1, 7]].tolist()), "little"), int(raw[:4] @ raw[4:]) + 5,
             (int(signed[:4] @ signed[4:]) - 5) % 2**32, a * 0x100000001 * (b * 0x100000003 % 2**64) >> 64,
@@ -101,7 +101,7 @@ def test_word_intrinsics():
             ((b << 32 | a) << i % 32 >> 32) % 2**32, ((b << 32 | a) >> i % 32) % 2**32, min(a, b),
             word(np.maximum(signed[:4], signed[4:]), "i1"),
             word(np.subtract(*both.view(np.uint16).reshape(2, 2)), "u2") ^ word(255 * (raw[:4] > raw[4:]), "u1"),
-            sum(1 << lane for lane, each in enumerate(warp) if each % 3 == a % 3), sum(each % 100 for each in warp),
+            sum(1 << lane for lane, other in enumerate(warp) if other % 3 == a % 3), sum(other % 100 for other in warp),
             max(warp) - min(warp),
         ])  # fmt: skip
     expected = {"out": np.array(rows, np.uint64), "total": [63 * 32, 63]}
@@ -112,7 +112,7 @@ def test_word_intrinsics():
 @pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
 def test_simd_intrinsics_give_what_the_hardware_does(to):
     rows = [line.split() for line in (HERE / "simd_on_h100.txt").read_text().splitlines()[1:]]
-    table = {name: np.uint32([int(each, 16) for each in values]) for name, *values in rows}
+    table = {name: np.uint32([int(digits, 16) for digits in values]) for name, *values in rows}
     a, b = table.pop("a"), table.pop("b")
     unary = {f"__v{name}{count}" for name in ("abs", "absss", "neg", "negss") for count in (2, 4)}
     calls = "".join(f"*out++ = {name}(*a{', *b' * (name not in unary)});" for name in table)

@@ -33,11 +33,11 @@ def warp_rows(values, block):
                 warp[lane ^ 1],
                 warp[lane // 4 * 4 + 1],
                 2 * warp[lane | 1] + 1,
-                sum(1 << index for index, each in enumerate(warp) if each % 3 == 0),
-                2 * (7 in warp) + all(each > 0 for each in warp),
+                sum(1 << index for index, other in enumerate(warp) if other % 3 == 0),
+                2 * (7 in warp) + all(other > 0 for other in warp),
                 (1 << len(warp)) - 1,
                 warp[lane & ~4],
-                sum(each % 2 for each in values),
+                sum(other % 2 for other in values),
                 rank % x + 100 * (rank // x % y) + 10000 * (rank // x // y),
             ]
         )

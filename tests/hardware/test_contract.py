@@ -18,11 +18,11 @@ PLACES += [("amd", "hip"), ("amd", "sycl"), ("intel", "sycl")]
 
 def present(kind, dialect):
     found = inventory.here(Monitor())
-    backends = [each for each in found.backends if (each.device.kind, each.dialect) == (kind, dialect)]
-    reasons = [each.unavailable() for each in backends] + [
-        each.reason for each in found.absences if kind in each.device
+    backends = [backend for backend in found.backends if (backend.device.kind, backend.dialect) == (kind, dialect)]
+    reasons = [backend.unavailable() for backend in backends] + [
+        absence.reason for absence in found.absences if kind in absence.device
     ]
-    return [each for each in backends if not each.unavailable()] or pytest.skip(f"{kind}: {reasons[0]}")
+    return [backend for backend in backends if not backend.unavailable()] or pytest.skip(f"{kind}: {reasons[0]}")
 
 
 def broken(backend, checks=None):

@@ -18,13 +18,13 @@ DIALECTS = ["cuda", "hip", "sycl"]
 
 def placed(devices):
     placement = choice.place(choice.requests(devices), DIALECTS, inventory.here(Monitor()))
-    return [each.device.id for each in placement.backends.values()], placement
+    return [backend.device.id for backend in placement.backends.values()], placement
 
 
 def test_the_best_device_is_the_default_and_nvcc_suits_the_gpu(nvidia, amd):
     assert placed(None)[0] == ["nvidia:0", "amd:0", "cpu"]
     table = pk.devices().set_index(["device", "dialect"])
-    assert [table.compiler[each, "cuda"] for each in ("nvidia:0", "nvidia:1")] == ["nvcc 13.0", "nvcc 12.9"]
+    assert [table.compiler[device, "cuda"] for device in ("nvidia:0", "nvidia:1")] == ["nvcc 13.0", "nvcc 12.9"]
     assert not table.usable["amd:0", "sycl"] and "AdaptiveCpp" in table.reason["amd:0", "sycl"]
     assert placed("cpu")[0] == ["cpu", "cpu", "cpu"]
     assert placed({"hip": "nvidia:1"})[0] == ["nvidia:0", "nvidia:1", "cpu"]
@@ -54,7 +54,7 @@ def test_the_best_device_is_the_default_and_nvcc_suits_the_gpu(nvidia, amd):
 def test_a_broken_driver_costs_only_its_gpu(nvidia, monkeypatch, how, reason):
     monkeypatch.setenv("STAND_IN", how)
     monkeypatch.setattr(discovery, "PATIENCE_SECONDS", 3)
-    assert any(each.startswith(reason) for each in pk.devices().reason)
+    assert any(text.startswith(reason) for text in pk.devices().reason)
     assert placed(None)[0][0] == "cpu"
     with pytest.raises(pk.InputError, match=f"nvidia cannot be used: {reason}"):
         placed("nvidia")
@@ -77,19 +77,19 @@ def test_installed_sycl_compilers_offer_their_devices(nvidia, tmp_path, monkeypa
         (tmp_path / name).write_text(f"#!/bin/sh\necho '{listings.get(name)}'\n")
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    routes = {each.device.id: each for each in inventory.here(Monitor()).backends if each.device.via}
+    routes = {backend.device.id: backend for backend in inventory.here(Monitor()).backends if backend.device.via}
     assert list(routes) == ["intel:0/icpx", "nvidia:0/icpx", "cpu/acpp", "nvidia:0/acpp"]
     assert routes["intel:0/icpx"].device.name == "Intel(R) Arc(TM) A770 Graphics"
     assert routes["nvidia:0/icpx"].device.architecture == "sm_90"
     assert routes["nvidia:0/acpp"].route.selection == {"ACPP_VISIBILITY_MASK": "cuda", "CUDA_VISIBLE_DEVICES": "0"}
-    assert [placed(each)[0][2] for each in (None, "cpu", "cpu/acpp")] == ["nvidia:0/icpx", "cpu", "cpu/acpp"]
+    assert [placed(device)[0][2] for device in (None, "cpu", "cpu/acpp")] == ["nvidia:0/icpx", "cpu", "cpu/acpp"]
 
 
 def test_cuda_on_one_vendor_against_hip_on_the_other(nvidia, amd):
     program = pk.load(CONTRACT)
     report = program.verify(to="hip", bytes_moved={"scale": 256})
     assert report.verdicts == {"hip": "identical"}
-    evidence = {name: each["evidence"] for name, each in report.to_dict()["platforms"].items()}
+    evidence = {name: platform["evidence"] for name, platform in report.to_dict()["platforms"].items()}
     assert evidence == {"cuda": "run on an NVIDIA GPU", "hip": "run on an AMD GPU"}
     assert report.arrays["hip"]["managed"][0] == 96 and report.buffers.set_index("buffer").type["managed"] == "float"
     times = report.timings.set_index(["kernel", "dialect"])

@@ -70,8 +70,8 @@ def test_the_hosts_philox_is_nvidias(curand):
         f"""{type} *{name}; cudaMalloc(&{name}, {COUNT} * sizeof({type}));
         curandCreateGenerator(&g, CURAND_RNG_PSEUDO_PHILOX4_32_10);
         curandSetPseudoRandomGeneratorSeed(g, 99); curandSetGeneratorOffset(g, {offset_for(dtype)});
-        {function}(g, {name}, 1002{"".join(f", {each}" for each in rest)});
-        {function}(g, {name} + 1002, {COUNT - 1002}{"".join(f", {each}" for each in rest)});"""
+        {function}(g, {name}, 1002{"".join(f", {parameter}" for parameter in rest)});
+        {function}(g, {name} + 1002, {COUNT - 1002}{"".join(f", {parameter}" for parameter in rest)});"""
         for name, (function, type, dtype, *rest) in calls.items()
     )
     program = pk.loads("#include <curand.h>\nint main() { curandGenerator_t g;" + "\n".join(blocks) + "}")

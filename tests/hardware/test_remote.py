@@ -51,7 +51,7 @@ def test_a_port_is_verified_although_a_worker_is_killed(client, tmp_path):
         (tmp_path / "go").touch()
         report = pending.result()
     assert report.verdicts == {"hip": "identical"} and report.stdout["hip"] == "49"
-    assert report.arrays["hip"]["x"].tolist() == [each * each for each in range(32)]
+    assert report.arrays["hip"]["x"].tolist() == [index * index for index in range(32)]
     assert report.timings.dialect.tolist() == ["cuda", "hip"] and "was lost, and" in " ".join(
         report.to_dict()["remarks"]
     )

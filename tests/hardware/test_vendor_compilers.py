@@ -45,7 +45,7 @@ def recorded(build):
     return b"__wrap_" in build.executable.read_bytes()
 
 
-@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {each.stem for each in PROGRAMS}))
+@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {program.stem for program in PROGRAMS}))
 def test_nvcc_builds_the_original_with_the_recorder(path):
     assert recorded(on_nvidia("cuda").build(pk.load(path)._parsed.sources, (), Monitor()))
 
@@ -56,7 +56,7 @@ def test_the_engines_headers_choose_types_and_overloads_as_nvcc_does(run):
     assert run(program).outcome.status == 0
 
 
-@pytest.mark.parametrize("path", each_of(PROGRAMS, {each.stem for each in PROGRAMS}))
+@pytest.mark.parametrize("path", each_of(PROGRAMS, {program.stem for program in PROGRAMS}))
 def test_hipcc_builds_the_port_with_the_recorder(path):
     assert recorded(on_amd().build(pk.load(path).translate("hip").sources, (), Monitor()))
 
@@ -113,12 +113,12 @@ def test_a_files_name_never_reaches_the_compilers_shells(tmp_path):
 
 
 @pytest.mark.parametrize("architecture", ["gfx942", "gfx1100"])
-@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {each.stem for each in PROGRAMS}))
+@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {program.stem for program in PROGRAMS}))
 def test_amds_compiler_builds_the_port(path, architecture):
     program = pk.load(path)
     result = amd.compile_for(program.translate("hip").sources, architecture, Monitor())
     assert (result.status, result.message) == ("compiled", "")
-    assert {each.kernel.partition("<")[0] for each in result.kernels} == {
+    assert {kernel.kernel.partition("<")[0] for kernel in result.kernels} == {
         name.rpartition("::")[2] for name in program.kernels
     }
 
@@ -199,7 +199,7 @@ def test_a_spill_on_one_vendor_and_a_port_that_amd_refuses():
     )
     report = program.verify(hip=port, arch="gfx90a", **options)
     assert report.verdicts == {"hip": "inconclusive"} and "does not build" in report.reasons["hip"]
-    assert [each["status"] for each in report.to_dict()["compiled"]] == ["refused"]
+    assert [result["status"] for result in report.to_dict()["compiled"]] == ["refused"]
 
 
 def test_occupancy_follows_nvidias_guide():

@@ -276,8 +276,8 @@ class Family:
         return "\n".join([*lines, short, "cublasDestroy(handle); return failed; }"])
 
     def _precision(self, letter, kind, real):
-        each = 3 * SIZE * self.parts
-        count = 2 * len(self.cases) * each
+        stride = 3 * SIZE * self.parts
+        count = 2 * len(self.cases) * stride
         yield f"""{{ {kind} *factors, **table, kept[4], given[7] = {{{self.factors}}};
             {real} *{letter};
             int *found, kept_index;
@@ -286,7 +286,7 @@ class Family:
             cudaMallocManaged(&found, sizeof(int));
             cudaMalloc(&factors, sizeof given);
             cublasSetVector(7, sizeof({kind}), given, 1, factors, 1);
-            for (int i = 0, at = 0; i < {count}; at = ++i % {each})
+            for (int i = 0, at = 0; i < {count}; at = ++i % {stride})
                 {letter}[i] = (at * 37 % 17 + 16) / (at % 5 % 2 ? -16.0 : 16.0);
             {kind} *a = ({kind} *){letter}, *b, *c, *r;
             {real} *norm;

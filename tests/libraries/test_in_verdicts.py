@@ -158,7 +158,7 @@ def test_a_functor_with_const_overloads_and_a_users_own_v2_name():
         __host__ __device__ void clear() { terms[0] = 0; }
         __host__ __device__ float operator()(float x) const { Line t = *this; t.clear(); return at(1) * x; }
     };""").translate("sycl")
-    assert all(each in port.code for each in ("void cublasDemo_v2()", "&at(int i) {", "clear() {"))
+    assert all(text in port.code for text in ("void cublasDemo_v2()", "&at(int i) {", "clear() {"))
 
 
 @TEMPLATES
@@ -319,5 +319,5 @@ def test_a_programs_own_names_are_left_alone():
         thrust::device_vector<int> x(3, cuda::util::twice(3) + map[0] + set[0]);
         thrust::transform(x.begin(), x.end(), x.begin(), Bits());
     }""")
-    assert not [each for each in program.translate("hip").notes if each.severity == "error"]
+    assert not [note for note in program.translate("hip").notes if note.severity == "error"]
     assert program.verify(to="hip", timed=False).arrays["hip"]["x"].tolist() == [7, 7, 7]

@@ -122,7 +122,7 @@ def test_random_numbers(to):
         # Random123's known answer for a key and a counter of zero.
         assert arrays["words"][:4].tolist() == [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]
         assert len(set(arrays["words"])) == 256 and 0 < arrays["uniform"].min() < arrays["uniform"].max() <= 1
-        moments = [each(arrays[name]) for name in ("uniform", "normal") for each in (np.mean, np.std)]
+        moments = [overload(arrays[name]) for name in ("uniform", "normal") for overload in (np.mean, np.std)]
         np.testing.assert_allclose(moments, [0.5, 12**-0.5, 3, 2], rtol=0.03)
         counts = arrays["counts"].reshape(2, -1)
         np.testing.assert_allclose([counts.mean(1), counts.var(1)], [[2.5, 900]] * 2, rtol=0.05)
@@ -243,7 +243,7 @@ def test_thrusts_stencils_and_sets(to):
     }
     for _, stdout in results(pk.load(HERE / "stencils.cu"), to):
         printed = {name: list(map(int, rest)) for name, *rest in map(str.split, stdout.splitlines())}
-        assert printed == {name: list(each) for name, each in expected.items()}
+        assert printed == {name: list(values) for name, values in expected.items()}
 
 
 @TEMPLATES
@@ -258,7 +258,7 @@ def test_thrust_in_kernels_and_templates(to):
     erfinv = np.array([1e-30 * np.pi**0.5 / 2, *inverse((1 + p[1:]) / 2) / 2**0.5])
     for arrays, stdout in results(pk.load(HERE / "thrust_in_templates.cu"), to):
         assert stdout.split() == [
-            str(each) for each in (given.sum(), given.sum(), facts[1], rows[-1, -1], places[0, 0])
+            str(number) for number in (given.sum(), given.sum(), facts[1], rows[-1, -1], places[0, 0])
         ]
         assert [arrays[name].tolist() for name in ("places", "halves")] == [[*places.flat], [*(rows / 2).flat]]
         np.testing.assert_allclose(arrays["noise"], noise, atol=2e-6)

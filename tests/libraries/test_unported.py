@@ -71,15 +71,20 @@ def test_the_new_names_are_amds():
     from hip import hip, hipsolver, hipsparse, rccl
 
     known = {name for module in (hip, hipsolver, hipsparse, rccl) for name in names_in(module)}
-    bound = [each.cuda for each in libraries.UNPORTED if each.cuda not in {"cuDNN", "cuBLASLt", "wmma"}]
-    emitted = {new for each in bound for old, new in tables.unported_names(each).items() if not old.endswith(".h")}
+    bound = [unported.cuda for unported in libraries.UNPORTED if unported.cuda not in {"cuDNN", "cuBLASLt", "wmma"}]
+    emitted = {
+        new for library in bound for old, new in tables.unported_names(library).items() if not old.endswith(".h")
+    }
     # Aliases of int and of void * have no bindings.
     plain = {"hipDevice_t", "hipDeviceptr_t", "hipsolverHandle_t", "hipsparseHandle_t", "hipsparseMatDescr_t"}
     assert len(emitted) > 200 and emitted - known - plain == set()
 
 
 def names_in(module):
-    return {*dir(module), *(each for name in dir(module) for each in getattr(getattr(module, name), "__members__", ()))}
+    return {
+        *dir(module),
+        *(member for name in dir(module) for member in getattr(getattr(module, name), "__members__", ())),
+    }
 
 
 @pytest.fixture

@@ -91,14 +91,14 @@ def _converted(value, to, mode):
 def _conversions():
     x = np.array([1.5, 2.5, -2.5, -1.25, 7.9, 40000.7, -40000.3, 1e10 / 3])
     y = np.array([1, -3, 2049, 2**24 + 1, -(2**24) - 3, 2**30 + 77, 12345, -54321], float)
-    wide = [int(each) * (2**31 + 1) for each in y]
+    wide = [int(number) * (2**31 + 1) for number in y]
     sources = {
         "double": ("x", x), "float": ("float(x)", x.astype(np.float32)),
         "half": ("__float2half(fminf(x, 6e4f))", x.clip(max=6e4).astype(np.float32).astype(np.float16)),
         "short": ("short(int(y) % 30000)", np.fmod(y, 30000)),
         "ushort": ("(unsigned short)(abs(int(y)) % 60000)", abs(y) % 60000),
         "int": ("int(y)", y), "uint": ("unsigned(int(y))", y % 2**32),
-        "ll": ("wide", wide), "ull": ("(unsigned long long)wide", [each % 2**64 for each in wide]),
+        "ll": ("wide", wide), "ull": ("(unsigned long long)wide", [number % 2**64 for number in wide]),
     }  # fmt: skip
     calls = {}
     for name in sorted(tables.cuda_names()):
@@ -106,12 +106,12 @@ def _conversions():
             origin, to, mode = parts.groups()
             argument, values = sources[origin]
             if to == "half":  # whose range is small
-                argument, values = f"{argument} % 60000", [math.fmod(each, 60000) for each in values]
+                argument, values = f"{argument} % 60000", [math.fmod(number, 60000) for number in values]
             if (origin, to) == ("float", "half"):
                 continue
             call = f"{name}({argument})"
             call = f"__half2float({call})" if to == "half" else call
-            exact = (Fraction(each if isinstance(each, int) else float(each)) for each in values)
+            exact = (Fraction(number if isinstance(number, int) else float(number)) for number in values)
             calls[call if to in _INTEGERS else f"__double_as_longlong({call})"] = [
                 _converted(v, to, mode) for v in exact
             ]

@@ -40,7 +40,7 @@ def test_nvcc_gives_each_constant_the_engines_value(run):
 def test_codes_that_differ_in_cuda_differ_in_a_port(dialect, run):
     """Programs switch on them."""
     codes = [name for name in constants.FAMILY_OF if re.match("cudaError|CU[A-Z]+_STATUS", name)]
-    original, port = (values(constants.FAMILY_OF, each, run) for each in ("cuda", dialect))
+    original, port = (values(constants.FAMILY_OF, side, run) for side in ("cuda", dialect))
     by_value = {}
     for name in codes:
         by_value.setdefault((constants.FAMILY_OF[name], port[name]), {})[original[name]] = name

@@ -18,7 +18,7 @@ class Kernel:
 
     def value(self, expression):
         _, outputs = self.run(expression)
-        return next(each["data"]["text/plain"] for each in outputs if "data" in each)
+        return next(output["data"]["text/plain"] for output in outputs if "data" in output)
 
     def programs(self):
         return programs_under(self.manager.provisioner.pid)
@@ -26,7 +26,7 @@ class Kernel:
     def printed(self, code):
         reply, outputs = self.run(code)
         assert reply["status"] == "ok", reply
-        return "".join(each.get("text", "") for each in outputs)
+        return "".join(output.get("text", "") for output in outputs)
 
     def close(self):
         self.client.stop_channels()

@@ -36,18 +36,18 @@ def answered(lab, change=lambda text: text):
 def failing(notebook, folder):
     shutil.copytree(NOTEBOOKS / "labs", folder)
     nbclient.execute(notebook, cwd=folder, timeout=900, allow_errors=True)
-    errors = ((cell, each) for cell in notebook.cells for each in cell.get("outputs", []) if "ename" in each)
-    return [(cell.id, each.ename, each.evalue) for cell, each in errors]
+    errors = ((cell, output) for cell in notebook.cells for output in cell.get("outputs", []) if "ename" in output)
+    return [(cell.id, output.ename, output.evalue) for cell, output in errors]
 
 
 @pytest.mark.parametrize(
-    "lab", [pytest.param(each, id=each.stem, marks=[pytest.mark.slow] * (each.name[0] not in IN_CI)) for each in LABS]
+    "lab", [pytest.param(lab, id=lab.stem, marks=[pytest.mark.slow] * (lab.name[0] not in IN_CI)) for lab in LABS]
 )
 def test_each_exercise_fails_as_handed_out_and_passes_with_its_solution(lab, tmp_path):
     handed_out = nbformat.read(lab, 4)
     tests = [(cell.id, "AssertionError") for cell in marked(handed_out, "grade")]
     errors = failing(handed_out, tmp_path / "before")
-    assert len(tests) >= 2 and [each[:2] for each in errors] == tests, errors
+    assert len(tests) >= 2 and [error[:2] for error in errors] == tests, errors
     assert failing(answered(lab), tmp_path / "after") == []
 
 
@@ -77,7 +77,7 @@ def test_a_class_is_graded_by_nbgrader(tmp_path, monkeypatch):
     def nbgrader(command):
         subprocess.run(["nbgrader", command, "lanes"], cwd=tmp_path, check=True)
 
-    lab = next(each for each in LABS if "lanes" in each.name)
+    lab = next(lab for lab in LABS if "lanes" in lab.name)
     shutil.copy(NOTEBOOKS / "nbgrader_config.py", tmp_path)
     (tmp_path / "source/lanes").mkdir(parents=True)
     shutil.copy(lab, tmp_path / "source/lanes")

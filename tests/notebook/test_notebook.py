@@ -16,7 +16,7 @@ HANGS += "int main() { int *x; cudaMalloc(&x, 4); spin<<<1, 1>>>(x); cudaDeviceS
 
 
 def reports(outputs):
-    return [each["data"][MIME_TYPE] for each in outputs if MIME_TYPE in each.get("data", {})]
+    return [output["data"][MIME_TYPE] for output in outputs if MIME_TYPE in output.get("data", {})]
 
 
 def test_the_tour_runs_and_saves_its_verdicts(tmp_path):

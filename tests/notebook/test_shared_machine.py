@@ -42,11 +42,11 @@ def test_eight_kernels_share_a_cold_cache(cold_cache, tmp_path):
         with ThreadPoolExecutor(8) as pool:
             verdicts = list(pool.map(lambda number: kernels[number].printed(VERIFY % (number % 3)), range(8)))
     finally:
-        for each in kernels:
-            each.close()
+        for kernel in kernels:
+            kernel.close()
     assert verdicts == ["different\n" if number % 3 else "identical\n" for number in range(8)]
-    assert {each.stat().st_mode & 0o777 for each in cold_cache.iterdir()} == {0o700}
-    assert not [each for each in store.prefix_of(catalog.CLANG).rglob("*") if each.lstat().st_mtime > began]
+    assert {path.stat().st_mode & 0o777 for path in cold_cache.iterdir()} == {0o700}
+    assert not [path for path in store.prefix_of(catalog.CLANG).rglob("*") if path.lstat().st_mtime > began]
 
 
 def building(kernel):
@@ -55,7 +55,7 @@ def building(kernel):
     own, deadline = psutil.Process(kernel.manager.provisioner.pid), time.monotonic() + 300
     while time.monotonic() < deadline:
         try:
-            if found := [each for each in own.children(True) if "single_file.cu" in " ".join(each.cmdline())]:
+            if found := [child for child in own.children(True) if "single_file.cu" in " ".join(child.cmdline())]:
                 return own, found
         except psutil.NoSuchProcess:
             continue
@@ -71,7 +71,7 @@ def test_a_kernel_killed_in_a_build_leaves_nothing_behind(cold_cache, tmp_path):
     own.kill()
     _, left = psutil.wait_procs(children, 10)
     kernel.close()
-    assert not [each for each in left if each.status() != psutil.STATUS_ZOMBIE]
+    assert not [process for process in left if process.status() != psutil.STATUS_ZOMBIE]
     assert subprocess.check_output([sys.executable, "-c", VERIFY % 0], text=True) == "identical\n"
 
 
@@ -80,10 +80,10 @@ def test_a_killed_compiler_is_not_the_programs_fault(kernel):
     _, compilers = building(kernel)
     said = ""
     while not kernel.client.shell_channel.msg_ready():
-        subprocess.run(["kill", "-KILL", *(str(each.pid) for each in compilers)], capture_output=True)
+        subprocess.run(["kill", "-KILL", *(str(compiler.pid) for compiler in compilers)], capture_output=True)
         time.sleep(0.5)
         compilers = [
-            each for each in psutil.Process(kernel.manager.provisioner.pid).children() if "clang" in each.name()
+            child for child in psutil.Process(kernel.manager.provisioner.pid).children() if "clang" in child.name()
         ]
     while "killed" not in said:
         said = kernel.client.get_iopub_msg(timeout=10)["content"].get("text", "")
@@ -104,5 +104,5 @@ def test_a_full_disk_is_named_and_does_no_harm(cold_cache):
     """
     command = [*alone, "sh", "-c", script, Path(sys.executable).with_name("porting-kit"), SAXPY]
     said = subprocess.check_output(command, text=True).split("=====")[:-1]
-    assert ["status 0" in each for each in said] == [False, False, True, False, True], said
-    assert all("disk is full" in said[each] and "Traceback" not in said[each] for each in (0, 1, 3)), said
+    assert ["status 0" in text for text in said] == [False, False, True, False, True], said
+    assert all("disk is full" in said[index] and "Traceback" not in said[index] for index in (0, 1, 3)), said

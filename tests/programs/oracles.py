@@ -61,8 +61,19 @@ def streams():
 
 
 ORACLES = {
-    each.__name__: each
-    for each in (saxpy, matmul, transpose, tree_reduction, shuffle_reduction, scan, histogram, stencil, nbody, streams)
+    oracle.__name__: oracle
+    for oracle in (
+        saxpy,
+        matmul,
+        transpose,
+        tree_reduction,
+        shuffle_reduction,
+        scan,
+        histogram,
+        stencil,
+        nbody,
+        streams,
+    )
 }
 
 

@@ -73,10 +73,10 @@ def test_the_command_and_the_magic_take_several_files(copy, cli):
 
 @pytest.mark.parametrize("name", ["compile_commands.json", "."])
 def test_two_programs_are_not_taken_for_one(tmp_path, name):
-    for each in "ab":
-        (tmp_path / f"{each}.cu").write_text("int main() {}")
+    for letter in "ab":
+        (tmp_path / f"{letter}.cu").write_text("int main() {}")
     if name != ".":
-        entries = [{"directory": ".", "file": f"{each}.cu", "command": f"nvcc -DOF={each}"} for each in "ab"]
+        entries = [{"directory": ".", "file": f"{name}.cu", "command": f"nvcc -DOF={name}"} for name in "ab"]
         (tmp_path / name).write_text(json.dumps(entries), encoding="utf-8-sig")
         assert pk.load(tmp_path / name, tmp_path / "b.cu")._parsed.sources.defines == ("OF=b",)
     with pytest.raises(pk.InputError, match=r"several programs \(a.cu, b.cu\)"):

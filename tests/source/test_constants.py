@@ -33,7 +33,7 @@ def sources(text, name="a.cu", **options):
 
 
 def found(text):
-    return {each.name: each.value for each in constants.listed(sources(text).files)}
+    return {constant.name: constant.value for constant in constants.listed(sources(text).files)}
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_headers_count_only_where_they_are_included(tmp_path):
     (tmp_path / "sizes.h").write_text("#define N 4\n")
     (tmp_path / "a.cu").write_text('#include "sizes.h"\nint n = N;\n')
     original = project.load([tmp_path / "a.cu"])
-    assert [(each.name, each.file, each.line) for each in constants.listed(original.files)] == [
+    assert [(constant.name, constant.file, constant.line) for constant in constants.listed(original.files)] == [
         ("n", "a.cu", 2),
         ("N", "sizes.h", 1),
     ]
@@ -165,7 +165,7 @@ def test_a_lesson_is_verified_at_a_smaller_size():
     report = program.verify(constants={"N": 64, "TILE": "2 * 2"}, args=[7], timed=False)
     assert report.ok and report.stdout == dict.fromkeys(["cuda", "hip", "sycl"], "68\n")
     results = report._results
-    assert [(each.name, each.override) for each in results.constants] == [("N", "64"), ("TILE", "2 * 2")]
+    assert [(constant.name, constant.override) for constant in results.constants] == [("N", "64"), ("TILE", "2 * 2")]
     assert results.args == ("7",) and results.written["cuda"].main.text == LESSON
     assert results.written["sycl"] == program.translate("sycl").sources
     assert results.ports["sycl"].line_map == program.translate("sycl").line_map

@@ -30,7 +30,7 @@ def test_any_text_comes_through_the_editor_unchanged(text):
     file = SourceFile("any.cu", text)
     assert "\n".join(Editor(Sources((file,))).render(file)[0]) == text
     lines = text.split("\n")
-    assert all(lines[each.line - 1][each.column - 1] == each.text[0] for each in file.tokens)
+    assert all(lines[token.line - 1][token.column - 1] == token.text[0] for token in file.tokens)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_fetches_at_once_share_one_installation_and_then_need_no_network(folder,
     (prefix,) = prefixes
     assert prefix.parent == folder and (prefix / "bin/bzip2").is_file()
     assert "2 MB; licence: bzip2-1.0.6" in seen[0].title
-    assert sum(each.finished and each.total > 0 for each in seen) == 1
+    assert sum(progress.finished and progress.total > 0 for progress in seen) == 1
     monkeypatch.setattr(store, "run_process", None)
     assert store.ensure(SMALL, Monitor()) == prefix
 
@@ -60,7 +60,9 @@ def test_sycl_is_not_fetched_into_a_folder_that_it_cannot_run_from(folder, cli):
 def test_the_hip_verdict_does_not_wait_for_the_sycl_download(tmp_path, monkeypatch):
     real_prefix = store.prefix_of
     monkeypatch.setattr(
-        store, "prefix_of", lambda each: tmp_path / "dpcpp" if each is catalog.DPCPP else real_prefix(each)
+        store,
+        "prefix_of",
+        lambda toolchain: tmp_path / "dpcpp" if toolchain is catalog.DPCPP else real_prefix(toolchain),
     )
     shown = []
 
@@ -73,7 +75,7 @@ def test_the_hip_verdict_does_not_wait_for_the_sycl_download(tmp_path, monkeypat
     # While the lock is held, the fetch stands still as if another process were making it.
     with FileLock(tmp_path / "dpcpp.lock"), watching.watched_by(Impatient()), pytest.raises(KeyboardInterrupt):
         pk.loads('int main() { puts("hello"); }').verify()
-    assert {name: each.verdict for name, each in shown[-1].judgements.items()} == {"hip": "identical"}
+    assert {name: judgement.verdict for name, judgement in shown[-1].judgements.items()} == {"hip": "identical"}
 
 
 def test_the_cache_makes_each_product_once_and_keeps_no_failure(tmp_path, monkeypatch):

@@ -41,8 +41,8 @@ def test_every_name_in_the_tables_is_in_amds_headers():
 )
 def test_every_library_function_has_a_stand_in_behind_amds_declaration(topic, name, header):
     entries, counterparts = tables.topic_entries(topic), tables.hip_counterparts()
-    functions = {counterparts[each] for each, entry in entries.items() if each in counterparts and entry.get("status")}
+    functions = {counterparts[name] for name, entry in entries.items() if name in counterparts and entry.get("status")}
     text = f"#define {header or 'HIP_ANY'}\n#include <hip/hip_runtime.h>\n#include <{name}/{name}.h>\n"
-    text += f"void *all[] = {{{', '.join(f'(void *){each}' for each in sorted(functions))}}};\nint main() {{}}"
+    text += f"void *all[] = {{{', '.join(f'(void *){function}' for function in sorted(functions))}}};\nint main() {{}}"
     assert len(functions) > 10
     backend_for("hip").build(project.from_text(source_file("all.hip", text), (), (), (), "c++17"), (), Monitor())

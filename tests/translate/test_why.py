@@ -51,7 +51,7 @@ def lesson(dialect):
     port = pk.loads(LESSON).translate(dialect)
     told = why.explain(SourceFile("cell.cu", LESSON), port.sources.main, port.line_map, dialect)
     sentences, old, new = told["sentences"], LESSON.split("\n"), port.code.split("\n")
-    cuda = {old[int(line) - 1].strip(): [sentences[each] for each in said] for line, said in told["cuda"].items()}
+    cuda = {old[int(line) - 1].strip(): [sentences[index] for index in said] for line, said in told["cuda"].items()}
     added = {line.strip(): sentences[index] for first, last, index in told["added"] for line in new[first - 1 : last]}
     return cuda, added
 
@@ -72,7 +72,9 @@ def test_every_change_has_a_reason_and_nothing_else_has(path):
             told = why.explain(old, new, line_map, dialect)
             assert json.loads(json.dumps(told)) == told and len(set(told["sentences"])) == len(told["sentences"])
             assert not [
-                each for each in told["sentences"] if LAST_RESORT in each or re.search(r"(?<!\w)\{\w+\}|\$", each)
+                sentence
+                for sentence in told["sentences"]
+                if LAST_RESORT in sentence or re.search(r"(?<!\w)\{\w+\}|\$", sentence)
             ]
             before, after = words_by_line(old), words_by_line(new, line_map)
             assert set(told["cuda"]) == {str(line) for line in before if before[line] != after[line]}
@@ -131,7 +133,7 @@ def test_every_name_and_helper_has_words(dialect):
     ],
 )
 def test_changed_lines(dialect, line, beginnings):
-    assert line in [each.strip() for each in LESSON.split("\n")]
+    assert line in [line.strip() for line in LESSON.split("\n")]
     said = lesson(dialect)[0].get(line, [])
     assert len(said) == len(beginnings) and all(map(str.startswith, said, beginnings)), said
 

@@ -177,7 +177,7 @@ def test_times_and_the_device_are_set_aside_and_a_result_on_the_same_line_is_not
     original = program("x[i] = i;", TIMED, head="#include <chrono>\n#include <random>")
     report = original.verify(timed=False)
     assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
-    aside = {each["why"]: each["text"] for each in report.to_dict()["set_aside"]}
+    aside = {aside["why"]: aside["text"] for aside in report.to_dict()["set_aside"]}
     assert aside.keys() == {"a time", "a figure of the device", "an address", "the device's name"}
     assert len(aside["a time"].split()) == 2
     assert judged(original, "ms, clock() - ticks", "ms * 9, clock() - ticks + 5").verdict == "identical"

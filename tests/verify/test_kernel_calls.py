@@ -122,4 +122,4 @@ def test_a_snippet_is_compiled_and_its_suggested_call_runs():
     code = report.to_dict()["suggested_calls"].replace("program.kernels", "reports += [program.kernels")
     reports = []
     exec(code.replace("x, y)", "x, y, **QUICK)]").replace("factor)", "factor, **QUICK)]"), globals() | locals())
-    assert [each.ok for each in reports] == [True, True]
+    assert [report.ok for report in reports] == [True, True]

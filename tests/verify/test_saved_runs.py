@@ -33,7 +33,7 @@ def test_a_saved_run_takes_the_place_of_the_original(cli, tmp_path):
     result = cli("verify", "mine.cu", "--to=hip", "--against=ramp.run", "--json", "--", "0.5", cwd=tmp_path)
     report = json.loads(result.stdout)
     assert result.returncode == 0 and report["platforms"]["cuda"]["saved_in"] == "ramp.run"
-    assert [each["dialect"] for each in report["timings"]] == ["cuda", "hip"] and report["set_aside"][0][
+    assert [timing["dialect"] for timing in report["timings"]] == ["cuda", "hip"] and report["set_aside"][0][
         "why"
     ] == "a time"
 
@@ -44,7 +44,7 @@ def test_format_1_still_opens():
         program.save_run(STORED, args=[0.5])
     options = {"to": "hip", "against": STORED, "args": [0.5], "timed": False}
     report = program.verify(**options)
-    assert report.ok and report.arrays["cuda"]["x"].tolist() == [each / 2 for each in range(64)]
+    assert report.ok and report.arrays["cuda"]["x"].tolist() == [index / 2 for index in range(64)]
     port = program.translate("hip").code.replace("step * threadIdx.x", "step * 1.001f * threadIdx.x")
     assert program.verify(hip=port, **options).verdicts == {"hip": "different"}
 

@@ -33,7 +33,7 @@ def test_each_point_is_verified_and_an_invalid_one_is_a_row():
     valid = table.iloc[:4]
     assert valid.gb_per_s.tolist() == pytest.approx((8 * valid["args"] / valid.median_ms / 1e6).tolist())
     (axes,) = result.plot(x="args").axes
-    assert [each.get_text() for each in axes.get_legend().texts] == ["CUDA", "HIP"] and "CPU engine" in axes.get_title()
+    assert [text.get_text() for text in axes.get_legend().texts] == ["CUDA", "HIP"] and "CPU engine" in axes.get_title()
     assert "a block of 2048x1x1 threads" in result._repr_mimebundle_()["text/html"]
 
 

@@ -53,16 +53,16 @@ def test_overheads_are_counted_by_kind(dialect):
     run = run_timed(build, 32, Invocation(["sleep"]), Monitor())
     found = overheads(run, dialect, "")
     assert run.stdout == "42"
-    assert [(each.kind, each.count, each.bytes) for each in found] == [
+    assert [(overhead.kind, overhead.count, overhead.bytes) for overhead in found] == [
         ("start-up", 1, 0),
         *([("jit", 1, 0)] if dialect == "sycl" else []),
         ("copy-in", 1 + 1000, 1024 + 1000 * 8),
         ("copy-out", 2, 100 + 4),
         ("copy-within", 1, 512),
     ]
-    assert all(each.total_ms > 0 for each in found)
+    assert all(overhead.total_ms > 0 for overhead in found)
     # Nothing is counted twice, and the second that the host sleeps is not counted at all.
-    counted = sum(each.total_ms for each in found) / 1e3 + sum(each.seconds for each in run.times)
+    counted = sum(overhead.total_ms for overhead in found) / 1e3 + sum(time.seconds for time in run.times)
     assert counted < run.outcome.seconds - 1
 
 
@@ -85,7 +85,7 @@ def test_copies_count_without_their_padding_and_outlive_a_crash():
             abort();
         }"""
     run = run_timed(build_of(source, "cuda"), 32, Invocation(), Monitor())
-    found = [(each.kind, each.count, each.bytes) for each in overheads(run, "cuda", "")]
+    found = [(overhead.kind, overhead.count, overhead.bytes) for overhead in overheads(run, "cuda", "")]
     assert run.abnormal_end() and found == [("start-up", 1, 0), ("copy-in", 1, 500)]
 
 
@@ -113,7 +113,7 @@ def test_a_difference_inside_the_noise_is_called_that():
 def test_a_tiny_first_launch_is_not_the_one_timed():
     source = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); k<<<64, 64>>>(); k<<<64, 64>>>(); }"
     times = run_timed(build_of(source, "cuda"), 32, Invocation(), Monitor()).times
-    roles = [role for role, _ in itertools.groupby(each.role for each in times)]
+    roles = [role for role, _ in itertools.groupby(time.role for time in times)]
     (timing,) = summarise(times, "cuda", "")
     assert roles == ["warm-up", "repeat", "warm-up", "repeat", "launch"] and timing.launches == 3 and timing.least_ms
 
@@ -122,7 +122,7 @@ def test_a_tiny_first_launch_is_not_the_one_timed():
 def test_a_difference_must_hold_in_further_processes(later, said):
     def runner(*milliseconds):
         times = ([KernelTime("k", "warm-up", 1), *[KernelTime("k", "repeat", ms / 1e3)] * 6] for ms in milliseconds)
-        return (Run(Conditions(), Outcome(0, b"", b"", 0, None), None, times=each) for each in times).__next__
+        return (Run(Conditions(), Outcome(0, b"", b"", 0, None), None, times=time) for time in times).__next__
 
     platforms = dict.fromkeys(("cuda", "hip"), Platform("", "one"))
     *_, last = measured({"cuda": runner(10, 10, 10), "hip": runner(20, later, 20)}, platforms, Work())

@@ -70,7 +70,7 @@ def test_a_heat_map_tells_wrong_cells_by_more_than_colour():
     assert struct.unpack(">2I", png[16:24]) == (drawn.width, drawn.height)
     lines = np.frombuffer(zlib.decompressobj().decompress(png.partition(b"IDAT")[2]), np.uint8)
     tiles = np.split(lines.reshape(drawn.height, -1)[:, 1:], 4, axis=1)
-    assert [len(np.unique(each)) for each in tiles] == [1, 1, 2, 2] and not tiles[0].any()
+    assert [len(np.unique(tile)) for tile in tiles] == [1, 1, 2, 2] and not tiles[0].any()
 
 
 def test_a_plot_marks_a_lone_wrong_cell_at_its_place():

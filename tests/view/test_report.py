@@ -68,7 +68,9 @@ def test_the_map_is_of_the_output_that_decided_and_is_made_once(program, monkeyp
     [stored] = json.loads(json.dumps(report.to_dict(), allow_nan=False))["maps"]
     assert (stored["elements"], stored["columns"], stored["window"]) == (256, None, [0, 1, 0, 256])
     assert "as copied to the host" in stored["remark"] and stored["first"] == zoomed["first"]
-    assert [(each["index"], each["expected"], each["actual"]) for each in stored["first"]] == [(70, "71.0", "0.0")]
+    assert [(sample["index"], sample["expected"], sample["actual"]) for sample in stored["first"]] == [
+        (70, "71.0", "0.0")
+    ]
 
 
 def test_judging_again_equals_a_fresh_verification_and_looks_at_every_run(program):
@@ -113,7 +115,9 @@ def test_a_build_error_has_its_line_and_stays_when_judged_again(program):
 def test_an_original_that_does_not_build_has_the_error():
     program = pk.loads('__global__ void k() {\n asm volatile("exit;");\n}\nint main() { k<<<1, 1>>>(); }')
     data = program.verify(to="hip").to_dict()
-    assert [(each["dialect"], each["line"]) for each in data["diagnostics"]] == [("cuda", 2)] and not data["activity"]
+    assert [(diagnostic["dialect"], diagnostic["line"]) for diagnostic in data["diagnostics"]] == [
+        ("cuda", 2)
+    ] and not data["activity"]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +129,7 @@ def test_an_original_that_does_not_build_has_the_error():
     ],
 )
 def test_places_in_an_errors_text(message, places):
-    assert [(each["file"], each["line"], each["message"]) for each in located("cuda", message)] == places
+    assert [(place["file"], place["line"], place["message"]) for place in located("cuda", message)] == places
 
 
 @pytest.mark.parametrize(("ignore", "verdict"), [((), "different"), ("stdout", "ignored")])
@@ -150,7 +154,7 @@ def test_activity_says_what_each_dialect_is_doing(program):
     assert not any(step.get("hip") == "running" and "cuda" in step for step in steps)
     data = Report(found).to_dict()
     assert data["maps"] == data["diagnostics"] == [] and data["stdout_diff"] == {}
-    assert {each["dialect"] for each in data["overheads"] if each["bytes"] == 1024} == {"cuda", "hip"}
+    assert {overhead["dialect"] for overhead in data["overheads"] if overhead["bytes"] == 1024} == {"cuda", "hip"}
 
 
 @pytest.mark.parametrize(
@@ -187,7 +191,9 @@ def test_a_list_that_atomics_fill_is_mapped_sorted_and_a_pointer_by_its_target()
         }""")
     report = verified(program, "threadIdx.x * 2", "threadIdx.x * 2 + (threadIdx.x == 9)", "list + 3", "list + 4")
     items, pointer = report.to_dict()["maps"]
-    assert "sorted" in items["remark"] and [(each["index"], each["actual"]) for each in items["first"]] == [(9, "19")]
+    assert "sorted" in items["remark"] and [(sample["index"], sample["actual"]) for sample in items["first"]] == [
+        (9, "19")
+    ]
     assert [pointer["first"][0][side] for side in ("expected", "actual")] == ["list + 12 bytes", "list + 16 bytes"]
 
 

@@ -15,7 +15,7 @@ export class CellBenches {
   constructor(private readonly services: Services) {}
 
   of(output: IRenderMime.IMimeModel): OutputBench | undefined {
-    return [...this.cells.values()].flat().find((each) => each.output === output);
+    return [...this.cells.values()].flat().find((bench) => bench.output === output);
   }
 
   watchNotebook(context: DocumentRegistry.IContext<INotebookModel>): void {
@@ -31,9 +31,9 @@ export class CellBenches {
     context.disposed.connect(() => this.sweepSoon());
     context.saveState.connect((_, state) => {
       if (state !== "started") return;
-      for (const each of code().flatMap((cell) => this.cells.get(cell) ?? [])) {
-        each.bench.documents.flush();
-        each.mark();
+      for (const bench of code().flatMap((cell) => this.cells.get(cell) ?? [])) {
+        bench.bench.documents.flush();
+        bench.mark();
       }
     });
     watch();
@@ -49,7 +49,7 @@ export class CellBenches {
     setTimeout(() => {
       for (const [cell, benches] of this.cells) {
         if (!cell.isDisposed) continue;
-        benches.forEach((each) => each.dispose());
+        benches.forEach((bench) => bench.dispose());
         this.cells.delete(cell);
       }
     }, 100);
@@ -60,18 +60,18 @@ export class CellBenches {
       cell.outputs.get(at),
     );
     const benches = this.cells.get(cell) ?? [];
-    const isGone = (each: OutputBench) => !outputs.includes(each.output);
-    for (const output of outputs.filter((each) => !this.seen.has(each))) {
+    const isGone = (bench: OutputBench) => !outputs.includes(bench.output);
+    for (const output of outputs.filter((output) => !this.seen.has(output))) {
       this.seen.add(output);
       const report = reportIn(output);
-      const earlier = report && benches.find((each) => isGone(each) && each.stored?.run === report.run);
+      const earlier = report && benches.find((bench) => isGone(bench) && bench.stored?.run === report.run);
       if (earlier) earlier.adopt(output);
       else if (report) benches.push(new OutputBench(output, cell, session, this.services));
     }
     this.cells.set(
       cell,
-      benches.filter((each) => !isGone(each)),
+      benches.filter((bench) => !isGone(bench)),
     );
-    benches.filter(isGone).forEach((each) => each.dispose());
+    benches.filter(isGone).forEach((bench) => bench.dispose());
   }
 }

@@ -42,8 +42,8 @@ export class CellMagic {
       body === null
         ? before
             .split("\n")
-            .map((each, index) =>
-              index === this.lineIndex ? each.replace(LINE_MAGIC, (_, magic: string) => head(magic)) : each,
+            .map((text, index) =>
+              index === this.lineIndex ? text.replace(LINE_MAGIC, (_, magic: string) => head(magic)) : text,
             )
             .join("\n")
         : before.replace(CELL_MAGIC, (_, magic: string) => `${head(magic)}\n${body}`);

@@ -53,7 +53,7 @@ class Output extends Widget implements IRenderMime.IRenderer {
     const { model, benches, services } = this;
     if (!model || this.shown?.output === model) return;
     const ancestors = ancestorsOf(this);
-    const cell = ancestors.find((each) => each instanceof CodeCell);
+    const cell = ancestors.find((widget) => widget instanceof CodeCell);
     const session = ancestors.find(hasSession)?.sessionContext ?? null;
     if (cell) benches.watch(cell.model, session);
     this.own?.adopt(model);

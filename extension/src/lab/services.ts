@@ -42,7 +42,7 @@ export class Services {
 
   async namesIn(folder: string): Promise<Set<string>> {
     const listing = await this.manager.contents.get(folder, { content: true });
-    return new Set((listing.content as Contents.IModel[]).map((each) => each.name));
+    return new Set((listing.content as Contents.IModel[]).map((entry) => entry.name));
   }
 
   async write(path: string, content: string): Promise<void> {

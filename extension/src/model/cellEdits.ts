@@ -88,8 +88,8 @@ export function notesIn(lines: string[], base: string): string[] {
   if (applied !== null && toBlock(base, applied).join("\n") === rest.join("\n")) return lines.filter(isOdd);
   // The translation has changed too, so only a place where the view writes no kept line tells.
   return lines.filter((line, index) => {
-    const start = lines.findLastIndex((each, at) => at < index && !isKept(each));
-    const next = lines.findIndex((each, at) => at > index && !isKept(each));
+    const start = lines.findLastIndex((text, at) => at < index && !isKept(text));
+    const next = lines.findIndex((text, at) => at > index && !isKept(text));
     const length = (next < 0 ? lines.length : next) - start - 1;
     const isAtAnEnd = next < 0 || HUNK.test(lines[start] ?? "") || HUNK.test(lines[next] ?? "");
     const isTooLong = isAtAnEnd && length > Math.min(...CONTEXTS) && !CONTEXTS.includes(length);

@@ -48,20 +48,23 @@ export function compare(
   diagnostics: (Diagnostic & { severity?: Severity })[],
   fresh: Diagnostic[],
 ): Column[] {
-  const original = versions.find((each) => each.dialect === "cuda");
+  const original = versions.find((candidate) => candidate.dialect === "cuda");
   const cuda = original && column(original, null);
   return versions.map((version) => {
     const made = version === original && cuda ? cuda : column(version, cuda && { ...cuda, file: original.file });
-    const own = (each: Diagnostic) => each.dialect === version.dialect && each.file === version.file.name;
+    const own = (diagnostic: Diagnostic) =>
+      diagnostic.dialect === version.dialect && diagnostic.file === version.file.name;
     for (const { line, message, severity = "error" } of diagnostics.filter(own)) {
       made.lines[made.moved.get(line - 1) ?? -1]?.problems.push({ severity, text: message });
     }
     for (const { line, message } of fresh.filter(own)) {
       made.lines[line - 1]?.problems.push({ severity: "error", text: message });
     }
-    for (const note of notes.filter((each) => each.dialect === version.dialect && each.file === original?.file.name)) {
+    for (const note of notes.filter(
+      (candidate) => candidate.dialect === version.dialect && candidate.file === original?.file.name,
+    )) {
       const origin = cuda?.moved.get(note.line - 1) ?? -1;
-      const line = made.lines.find((each) => each.origin === origin) ?? cuda?.lines[origin];
+      const line = made.lines.find((candidate) => candidate.origin === origin) ?? cuda?.lines[origin];
       line?.problems.push({ severity: note.severity, text: `${label(note.dialect)}: ${note.message}` });
     }
     return made;

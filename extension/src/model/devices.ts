@@ -12,8 +12,8 @@ export function chosenFor(words: string, dialect: Dialect, rows: DeviceRow[]): s
 }
 
 export function withChoice(words: string, dialect: Dialect, device: string, rows: DeviceRow[]): string {
-  return DIALECTS.flatMap((each) => {
-    const chosen = each === dialect ? device : chosenFor(words, each, rows);
-    return chosen ? [`${each}=${chosen}`] : [];
+  return DIALECTS.flatMap((other) => {
+    const chosen = other === dialect ? device : chosenFor(words, other, rows);
+    return chosen ? [`${other}=${chosen}`] : [];
   }).join(",");
 }

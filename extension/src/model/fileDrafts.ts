@@ -73,7 +73,7 @@ export class FileDrafts {
   }
 
   drop(draft: FileDraft): void {
-    this.drafts = this.drafts.filter((each) => each !== draft);
+    this.drafts = this.drafts.filter((other) => other !== draft);
     this.remember();
   }
 
@@ -109,7 +109,7 @@ export class FileDrafts {
       const own = draft.pane && keyOf(draft.pane);
       const hasMovedTo = ({ home }: FilePane) =>
         !this.at(home.path) && (isSameProgram || (!!draft.stamp && [home.stamp, home.was].includes(draft.stamp)));
-      const pane = this.paneOf(draft) ?? panes.find((each) => keyOf(each) === own && hasMovedTo(each));
+      const pane = this.paneOf(draft) ?? panes.find((candidate) => keyOf(candidate) === own && hasMovedTo(candidate));
       if (pane) Object.assign(draft, { pane, path: pane.home.path });
       // The run only merged a new translation into the file, and the next one does that again.
       if (pane && pane.home.was === draft.stamp && this.disk.stamp(pane) === pane.home.stamp)

@@ -54,7 +54,7 @@ export function layOut(columns: Column[], cudaLines: number, choices: Choices): 
   const tallest = Int32Array.from({ length: count }, (_, row) => Math.max(0, ...heights.map((own) => own[row] ?? 0)));
   const folds = choices.folding ? foldsOf(columns, placed, count, choices.opened) : [];
   const byStart = new Map(folds.map((fold) => [fold.rows[0], fold]));
-  placed.forEach((each, index) => (each.gaps = gapsOf(each.rows, heights[index] ?? tallest, tallest, byStart)));
+  placed.forEach((column, index) => (column.gaps = gapsOf(column.rows, heights[index] ?? tallest, tallest, byStart)));
   const sum = (rows: Int32Array) => rows.reduce((total, height) => total + height, 0);
   return {
     placed,

@@ -72,8 +72,8 @@ export function changedTokens(before: string, after: string): { old: Span[]; now
     nowTokens.map((token) => token[0]),
   );
   return {
-    old: found.flatMap((each) => stretches(before, oldTokens.slice(...each.old))),
-    now: found.flatMap((each) => stretches(after, nowTokens.slice(...each.now))),
+    old: found.flatMap((change) => stretches(before, oldTokens.slice(...change.old))),
+    now: found.flatMap((change) => stretches(after, nowTokens.slice(...change.now))),
   };
 }
 

@@ -45,10 +45,10 @@ export function traffic({ access, per_request: spent, at_best: least }: TrafficR
 export function checkMarks({ findings = [], traffic: rows = [] }: Report): (Diagnostic & { severity: Severity })[] {
   const costly = rows.filter((row) => row.access !== "branch" && row.per_request >= 2 * row.at_best);
   return [
-    ...findings.map((each) => ({
-      ...each,
+    ...findings.map((finding) => ({
+      ...finding,
       severity: "error" as const,
-      message: `${each.kind}: ${each.message}. ${each.fix}.`,
+      message: `${finding.kind}: ${finding.message}. ${finding.fix}.`,
     })),
     ...costly.map((row) => ({
       ...row,

@@ -134,7 +134,7 @@ export function Aligned({ bench, panes, columns, cuda, folding, wrapping, target
   const style = {
     "--pkw-line": `${lineHeight}px`,
     "--pkw-size": `${fontSize}px`,
-    "--pkw-digits": String(Math.max(...columns.map((each) => each.lines.length))).length,
+    "--pkw-digits": String(Math.max(...columns.map((column) => column.lines.length))).length,
   };
   return (
     <div class="pkw-aligned" style={style}>

@@ -25,19 +25,19 @@ export function Findings({ report, want }: Props): JSX.Element {
       <div class="pkw-scroll">
         <table>
           <tbody>
-            {report.findings?.map((each) => (
+            {report.findings?.map((finding) => (
               <tr>
                 <td>
                   <Badge kind="error" />
                 </td>
                 <td>
-                  <Place place={each} want={want} />
+                  <Place place={finding} want={want} />
                 </td>
                 <td>
-                  <b>{each.kind}</b>: <Prose text={each.message} />
-                  {each.count > 1 && ` (${each.count.toLocaleString("en")} times)`}.{" "}
+                  <b>{finding.kind}</b>: <Prose text={finding.message} />
+                  {finding.count > 1 && ` (${finding.count.toLocaleString("en")} times)`}.{" "}
                   <span class="pkw-faint">
-                    <Prose text={each.fix} />.
+                    <Prose text={finding.fix} />.
                   </span>
                 </td>
               </tr>
@@ -55,7 +55,7 @@ export function Findings({ report, want }: Props): JSX.Element {
 }
 
 export function Traffic({ report, want }: Props): JSX.Element {
-  const rows = DIALECTS.flatMap((dialect) => report.traffic?.filter((each) => each.dialect === dialect) ?? []);
+  const rows = DIALECTS.flatMap((dialect) => report.traffic?.filter((row) => row.dialect === dialect) ?? []);
   const groups = [
     ...Map.groupBy(rows, (row) => JSON.stringify([row.dialect, row.file, row.line, row.access])).values(),
   ];

@@ -22,7 +22,7 @@ interface Remark {
 
 function remarksOf({ report, failure }: Bench): Remark[] {
   const errors = (failure?.diagnostics ?? report.diagnostics ?? []).map(
-    (each): Remark => ({ ...each, severity: "error", place: { ...each, current: !!failure } }),
+    (diagnostic): Remark => ({ ...diagnostic, severity: "error", place: { ...diagnostic, current: !!failure } }),
   );
   // A note is about a line of the CUDA.
   return [...errors, ...report.notes.map((note): Remark => ({ ...note, place: { ...note, dialect: "cuda" } }))];
@@ -49,7 +49,7 @@ export function Details({ bench, want }: { bench: Bench; want: (wanted: Wanted) 
     if (bench.failure?.diagnostics.length) return "notes";
     if (report.findings?.length) return "findings";
     if (wrongBuffers) return "buffers";
-    if (remarks.some((each) => each.severity === "error")) return "notes";
+    if (remarks.some((remark) => remark.severity === "error")) return "notes";
     if (checked) return "findings";
     if (report.compiled?.length) return "resources";
     if (report.suggested_calls) return "calls";

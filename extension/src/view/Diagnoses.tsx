@@ -8,15 +8,15 @@ import { Prose } from "./parts";
 const [WIDTH, HEIGHT, FOOT] = [260, 44, 5];
 
 export function Diagnoses({ report, want }: { report: Report; want: (wanted: Wanted) => void }): JSX.Element {
-  const told = Object.entries(report.diagnoses ?? {}).flatMap(([dialect, each]) =>
-    each && (each.text || each.hints.length > 0) ? [{ dialect, ...each }] : [],
+  const told = Object.entries(report.diagnoses ?? {}).flatMap(([dialect, diagnosis]) =>
+    diagnosis && (diagnosis.text || diagnosis.hints.length > 0) ? [{ dialect, ...diagnosis }] : [],
   );
   return (
     <>
-      {told.map(({ dialect, writer, ...each }) => (
+      {told.map(({ dialect, writer, ...diagnosis }) => (
         <div class="pkw-notice pkw-different pkw-diagnosis" data-diagnosis={dialect}>
           <div>
-            <b>Where {label(dialect)} goes wrong.</b> {each.text && <Prose text={`${each.text}. `} />}
+            <b>Where {label(dialect)} goes wrong.</b> {diagnosis.text && <Prose text={`${diagnosis.text}. `} />}
             {writer && (
               <button
                 class="pkw-link"
@@ -25,13 +25,13 @@ export function Diagnoses({ report, want }: { report: Report; want: (wanted: Wan
                 Show the line
               </button>
             )}
-            {each.hints.map((hint) => (
+            {diagnosis.hints.map((hint) => (
               <div>
                 Hint: <Prose text={hint} />
               </div>
             ))}
           </div>
-          <Growth errors={each.errors} launch={each.launch} />
+          <Growth errors={diagnosis.errors} launch={diagnosis.launch} />
         </div>
       ))}
     </>

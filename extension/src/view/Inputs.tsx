@@ -8,7 +8,7 @@ export function Inputs({ bench }: { bench: Bench }): JSX.Element | null {
   if (!controls) return null;
   const constants = bench.report.constants ?? [];
   // A constant that was set and is gone from the source needs a control, to be cleared.
-  const names = [...new Set([...constants.map((each) => each.name), ...Object.keys(controls.constants)])];
+  const names = [...new Set([...constants.map((constant) => constant.name), ...Object.keys(controls.constants)])];
   const setConstant = (name: string, value: string) => {
     const entries = Object.entries({ ...controls.constants, [name]: value });
     bench.setControls({ constants: Object.fromEntries(entries.filter(([, each]) => each !== "")) });
@@ -29,7 +29,7 @@ export function Inputs({ bench }: { bench: Bench }): JSX.Element | null {
           />
         </label>
         {names.map((name) => {
-          const constant = constants.find((each) => each.name === name);
+          const constant = constants.find((candidate) => candidate.name === name);
           return (
             <label key={name} title={constant && `${constant.file}:${constant.line}`}>
               <code>{name}</code>

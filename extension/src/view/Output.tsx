@@ -24,7 +24,7 @@ export function Output({ report }: { report: Report }): JSX.Element {
         ([name, text]) => text && <Printed names={[name]} text={text} verb="wrote to stderr" />,
       )}
       {aside.length > 0 && <Faint>Set aside: {aside.join("; ")}.</Faint>}
-      {report.set_aside.some((each) => each.why === "a time") && (
+      {report.set_aside.some((aside) => aside.why === "a time") && (
         <Faint>Clocks are scripted in these runs, so the times printed are not real.</Faint>
       )}
     </>

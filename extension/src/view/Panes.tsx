@@ -38,7 +38,7 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
   const room = Math.max(1, Math.floor((useWidth(root) || Infinity) / LEAST_PANE_PIXELS));
   // The panes that were asked for last come first, and a narrow window drops the others.
   const [asked, setAsked] = useState(() =>
-    (["cuda", "sycl", "hip"] as Dialect[]).filter((each) => !host.preferences.hiddenPanes.includes(each)),
+    (["cuda", "sycl", "hip"] as Dialect[]).filter((dialect) => !host.preferences.hiddenPanes.includes(dialect)),
   );
   const [chosenTab, setTab] = useState(MAIN);
   const [folding, setFolding] = useState(host.preferences.foldUnchanged);
@@ -70,9 +70,12 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
     [report, tab, bench.failure, settled],
   );
   const shownKey = shown.map((pane) => pane.dialect).join();
-  const shownColumns = useMemo(() => columns.filter((each) => shownKey.includes(each.dialect)), [columns, shownKey]);
+  const shownColumns = useMemo(
+    () => columns.filter((column) => shownKey.includes(column.dialect)),
+    [columns, shownKey],
+  );
 
-  const show = (dialect: Dialect) => setAsked((before) => [dialect, ...before.filter((each) => each !== dialect)]);
+  const show = (dialect: Dialect) => setAsked((before) => [dialect, ...before.filter((other) => other !== dialect)]);
   const wantedPane = all.find((pane) => pane.dialect === wanted?.dialect && pane.file.name === wanted.file);
   const arrived = shown.some((pane) => pane === wantedPane);
   useEffect(() => {
@@ -86,7 +89,7 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
     visited.current = wanted;
     const moved = wanted.current
       ? undefined
-      : columns.find((each) => each.dialect === wanted.dialect)?.moved.get(wanted.line - 1);
+      : columns.find((column) => column.dialect === wanted.dialect)?.moved.get(wanted.line - 1);
     return { dialect: wanted.dialect, line: moved ?? wanted.line - 1 };
   }, [wanted, arrived]);
 
@@ -103,7 +106,7 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
         <span class="pkw-toggles" role="group" aria-label="Panes">
           {own.map(({ dialect }) => {
             const on = shownKey.includes(dialect);
-            const hide = () => shown.length > 1 && setAsked(fitting.filter((each) => each !== dialect));
+            const hide = () => shown.length > 1 && setAsked(fitting.filter((other) => other !== dialect));
             return (
               <button
                 key={dialect}
@@ -147,7 +150,7 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
           {...{ bench, folding, wrapping, target, editors }}
           panes={shown}
           columns={shownColumns}
-          cuda={columns.find((each) => each.dialect === "cuda")}
+          cuda={columns.find((column) => column.dialect === "cuda")}
         />
       )}
     </div>

@@ -20,8 +20,8 @@ const MEASURES: [string, (usage: Usage) => string][] = [
 export function Resources({ report, want }: { report: Report; want: (wanted: Wanted) => void }): JSX.Element {
   const compiled = report.compiled ?? [];
   const [picked, pick] = useState("");
-  const listed = compiled.filter((each) => each.assembly.length > 0);
-  const shown = listed.find((each) => each.architecture === picked);
+  const listed = compiled.filter((result) => result.assembly.length > 0);
+  const shown = listed.find((result) => result.architecture === picked);
   const tabs = listed.map(({ architecture: id, dialect }) => ({
     id,
     label: `${dialect === "cuda" ? "PTX" : "Assembly"} for ${id}`,
@@ -50,10 +50,10 @@ function Kernels({ compiled, usages }: { compiled: Compiled[]; usages: Usage[] }
         <thead>
           <tr>
             <th colSpan={2}>Kernel</th>
-            {compiled.map((each) => (
+            {compiled.map((result) => (
               <th class="pkw-figure">
-                {each.architecture}{" "}
-                <span class="pkw-faint">{each.status === "compiled" ? each.compiler : each.status}</span>
+                {result.architecture}{" "}
+                <span class="pkw-faint">{result.status === "compiled" ? result.compiler : result.status}</span>
               </th>
             ))}
           </tr>
@@ -69,7 +69,7 @@ function Kernels({ compiled, usages }: { compiled: Compiled[]; usages: Usage[] }
                 )}
                 <td>{title}</td>
                 {compiled.map(({ architecture }) => {
-                  const usage = own.find((each) => each.architecture === architecture);
+                  const usage = own.find((row) => row.architecture === architecture);
                   const spills = title === "Spilled bytes" && !!usage?.spill_bytes;
                   const exceeds = title === "Occupancy" && usage?.exceeds;
                   return (

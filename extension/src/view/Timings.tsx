@@ -22,26 +22,26 @@ interface Bar {
 }
 
 export function Timings({ report }: { report: Report }): JSX.Element {
-  const kernels = report.timings.map(({ kernel, dialect, device, median_ms: value, ...each }): Bar => {
+  const kernels = report.timings.map(({ kernel, dialect, device, median_ms: value, ...timing }): Bar => {
     const spread: Bar["spread"] = [
-      each.low_ms ?? value - each.spread_ms / 2,
-      each.high_ms ?? value + each.spread_ms / 2,
+      timing.low_ms ?? value - timing.spread_ms / 2,
+      timing.high_ms ?? value + timing.spread_ms / 2,
     ];
     const detail = [
-      each.against_cuda && `against CUDA: ${each.against_cuda}`,
-      each.gb_per_s && `${figure(each.gb_per_s)} GB/s`,
-      each.gflop_per_s && `${figure(each.gflop_per_s)} GFLOP/s`,
+      timing.against_cuda && `against CUDA: ${timing.against_cuda}`,
+      timing.gb_per_s && `${figure(timing.gb_per_s)} GB/s`,
+      timing.gflop_per_s && `${figure(timing.gflop_per_s)} GFLOP/s`,
       `${spread.map(figure).join(" to ")} ms`,
-      `warm-up ${figure(each.warm_up_ms)} ms`,
-      `launched ${counted(each.launches, "time")}`,
-      each.path && `as ${each.path}`,
+      `warm-up ${figure(timing.warm_up_ms)} ms`,
+      `launched ${counted(timing.launches, "time")}`,
+      timing.path && `as ${timing.path}`,
     ]
       .filter(Boolean)
       .join(" · ");
     return { group: kernel, dialect, device, value, spread, detail };
   });
   const overheads = Object.keys(OVERHEADS)
-    .flatMap((kind) => report.overheads?.filter((each) => each.kind === kind) ?? [])
+    .flatMap((kind) => report.overheads?.filter((overhead) => overhead.kind === kind) ?? [])
     .map(({ kind, dialect, device, total_ms: value, count, bytes }): Bar => {
       const detail = bytes ? `${figure(bytes / 1e6)} MB in ${counted(count, "call")}` : "";
       return { group: OVERHEADS[kind] ?? kind, dialect, device, value, detail };

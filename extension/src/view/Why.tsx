@@ -13,7 +13,7 @@ export interface Spot {
 
 /** For each column, the lines that belong with `spot`. */
 export function counterparts(columns: Column[], spot: Spot | null): number[][] {
-  const origin = spot && columns.find((each) => each.dialect === spot.dialect)?.lines[spot.line]?.origin;
+  const origin = spot && columns.find((column) => column.dialect === spot.dialect)?.lines[spot.line]?.origin;
   return columns.map(({ dialect, lines }) => {
     if (origin == null) return dialect === spot?.dialect ? [spot.line] : [];
     return lines.flatMap((line, index) => (line.origin === origin ? [index] : []));

@@ -118,10 +118,10 @@ class Sign extends GutterMarker {
 }
 
 function signOf({ problems, state }: Line): Sign | null {
-  const severity = (["error", "warning", "info"] as const).find((each) =>
-    problems.some((one) => one.severity === each),
+  const severity = (["error", "warning", "info"] as const).find((level) =>
+    problems.some((one) => one.severity === level),
   );
-  if (severity) return new Sign(severity, SIGNS[severity], problems.map((each) => each.text).join("\n"));
+  if (severity) return new Sign(severity, SIGNS[severity], problems.map((problem) => problem.text).join("\n"));
   return state === "same" ? null : new Sign(state, STATE_SIGNS[state], state === "edited" ? "edited by hand" : state);
 }
 

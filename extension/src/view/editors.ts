@@ -25,7 +25,7 @@ const fromOutside = Annotation.define<true>();
 const KEYS = [
   ...defaultKeymap
     .filter(({ key }) => key !== "Escape")
-    .map((each) => (each.key === "Enter" ? { ...each, shift: undefined } : each)),
+    .map((binding) => (binding.key === "Enter" ? { ...binding, shift: undefined } : binding)),
   ...historyKeymap,
 ];
 
@@ -128,10 +128,12 @@ export class Editor {
   }
 
   private onUpdate(update: ViewUpdate, listeners: Listeners): void {
-    if (update.transactions.some((each) => each.annotation(fromOutside))) return;
+    if (update.transactions.some((transaction) => transaction.annotation(fromOutside))) return;
     if (update.docChanged) listeners.edited((this.text = update.state.doc.toString()));
     if (update.selectionSet || (update.focusChanged && this.view.hasFocus)) {
-      const byKey = update.transactions.some((each) => each.annotation(Transaction.userEvent) === "select");
+      const byKey = update.transactions.some(
+        (transaction) => transaction.annotation(Transaction.userEvent) === "select",
+      );
       listeners.cursorMoved(cursorLine(update.state), byKey ? cursorLine(update.startState) : null);
     }
   }

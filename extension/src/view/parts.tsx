@@ -85,7 +85,7 @@ export function useSeen(element: RefObject<HTMLElement | null>): boolean {
   const [seen, setSeen] = useState(false);
   useEffect(() => {
     const observer = new IntersectionObserver(
-      (entries) => entries.some((each) => each.isIntersecting) && setSeen(true),
+      (entries) => entries.some((entry) => entry.isIntersecting) && setSeen(true),
     );
     if (element.current && !seen) observer.observe(element.current);
     // Safari has no idle callbacks.

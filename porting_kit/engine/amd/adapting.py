@@ -21,26 +21,30 @@ _SPIN_ON = "declare void @pk_spin_on(ptr, i1 zeroext)\n"
 def own_code(module: ir.Module, same_rounding: bool) -> ir.Module:
     """One file's, without the functions that the engine has itself. The header defines those in every file."""
     theirs = {*_THE_ENGINES, *(_SAME if same_rounding else ())}
-    dropped = [each for each in module.functions if each.symbol in theirs]
+    dropped = [function for function in module.functions if function.symbol in theirs]
     module = replace(
         module,
-        functions=tuple(each for each in module.functions if each.symbol not in theirs),
-        declarations=(*module.declarations, *(each.declaration() for each in dropped)),
+        functions=tuple(function for function in module.functions if function.symbol not in theirs),
+        declarations=(*module.declarations, *(function.declaration() for function in dropped)),
     )
     return module.renamed(_SAME) if same_rounding else module
 
 
 def adapted(module: ir.Module) -> ir.Module:
     """`module` has one address space, and `device/` and AMD's libraries linked in."""
-    ours = {each.symbol for each in module.functions if each.symbol.startswith(_OURS)}
+    ours = {function.symbol for function in module.functions if function.symbol.startswith(_OURS)}
     debug = ir.DebugInfo(module.metadata)
-    module = module.with_functions(_function(each, ours, debug) for each in module.functions)
-    module = module.redirected({f"@llvm.{each.removeprefix(_OURS)}": each for each in ours})
-    module = replace(module, globals=tuple(_variable(each, module) for each in module.globals))
+    module = module.with_functions(_function(function, ours, debug) for function in module.functions)
+    module = module.redirected({f"@llvm.{symbol.removeprefix(_OURS)}": symbol for symbol in ours})
+    module = replace(module, globals=tuple(_variable(variable, module) for variable in module.globals))
     # What LLVM knows of an instruction across lanes is not true of the calls that stand for it.
     module = module.without_attributes(lambda word, group: word.startswith("memory(") and "convergent" in group)
-    roots = [each.symbol for each in module.kernels]
-    roots += [each.symbol for each in module.globals if each.externally_initialized or "pk_element" in each.symbol]
+    roots = [kernel.symbol for kernel in module.kernels]
+    roots += [
+        variable.symbol
+        for variable in module.globals
+        if variable.externally_initialized or "pk_element" in variable.symbol
+    ]
     return module.plus(ir.read_module(_SPIN_ON)).pruned(roots)
 
 
@@ -54,8 +58,8 @@ def _variable(variable: ir.Global, module: ir.Module) -> ir.Global:
 
 
 def _managed_storage(pointer: ir.Global, module: ir.Module) -> str | None:
-    managed = (each.symbol for each in module.globals if MANAGED_STORAGE in each.symbol)
-    return next((each for each in managed if each.replace(MANAGED_STORAGE, "") == pointer.symbol), None)
+    managed = (variable.symbol for variable in module.globals if MANAGED_STORAGE in variable.symbol)
+    return next((symbol for symbol in managed if symbol.replace(MANAGED_STORAGE, "") == pointer.symbol), None)
 
 
 def _function(function: ir.Function, ours: set[str], debug: ir.DebugInfo) -> ir.Function:
@@ -63,19 +67,19 @@ def _function(function: ir.Function, ours: set[str], debug: ir.DebugInfo) -> ir.
     is_barrier = is_library and not _BARRIERS.isdisjoint(function.references)
     checks_mask = is_library and "_sync" in function.symbol
     body: list[ir.Instruction] = []
-    for number, each in enumerate(one.without_flags(_FAST_MATH) for one in function.body):
-        if each.operation == "fence":
-            body += _fence(each, is_barrier)
-        elif each.callee == "@llvm.trap" and checks_mask:
-            body.append(each.renamed({each.callee: f"{_OURS}trap.of.mask"}))
-        elif each.callee.startswith("@llvm.frexp.") and f"{_OURS}{each.callee[6:]}.0" in ours:
-            body += _in_parts(each, f"%part.{number}")
-        elif access := assembly.as_access(each, f"%narrow.{number}"):
+    for number, instruction in enumerate(one.without_flags(_FAST_MATH) for one in function.body):
+        if instruction.operation == "fence":
+            body += _fence(instruction, is_barrier)
+        elif instruction.callee == "@llvm.trap" and checks_mask:
+            body.append(instruction.renamed({instruction.callee: f"{_OURS}trap.of.mask"}))
+        elif instruction.callee.startswith("@llvm.frexp.") and f"{_OURS}{instruction.callee[6:]}.0" in ours:
+            body += _in_parts(instruction, f"%part.{number}")
+        elif access := assembly.as_access(instruction, f"%narrow.{number}"):
             body += access
-        elif each.exchanges:
-            body += _watched(each.without_scope(), f"%exchange.{number}")
+        elif instruction.exchanges:
+            body += _watched(instruction.without_scope(), f"%exchange.{number}")
         else:
-            body.append(each.without_scope() if each.access and each.scope else each)
+            body.append(instruction.without_scope() if instruction.access and instruction.scope else instruction)
     return function.with_body(body)
 
 

@@ -13,11 +13,11 @@ def as_access(call: ir.Instruction, own: str) -> list[ir.Instruction] | None:
     """The bits are there so that other blocks see it, which an atomic does here. `own` is a name that is free."""
     if call.operation != "call" or call.callee:
         return None
-    lines = [each.split() for each in call.call.assembly.replace("\\09", " ").split("\\0A")]
+    lines = [part.split() for part in call.call.assembly.replace("\\09", " ").split("\\0A")]
     if len(lines) != 2 or lines[0][1:3] != ["$0,", "$1"] or not "".join(lines[1]).startswith("s_wait"):
         return None
     verb, _, size = lines[0][0].rpartition("_")
-    modifiers = {each.partition(":")[0] for each in lines[0][3:]}
+    modifiers = {word.partition(":")[0] for word in lines[0][3:]}
     if verb not in _LOADS | _STORES or size not in _BITS or not modifiers <= _CACHE_BITS:
         return None
     bits, loads = _BITS[size], verb in _LOADS

@@ -29,15 +29,15 @@ def listing(compiler: RocmCompiler, copy: Copy) -> tuple[str, str]:
 
 def _generate(compiler: RocmCompiler, copy: Copy, architecture: str, with_lines: bool, *options: str) -> str:
     target = Target(architecture)
-    modules = [_without_libraries_kernels(each) for each in units.apart(copy.modules)]
+    modules = [_without_libraries_kernels(module) for module in units.apart(copy.modules)]
     if architecture != copy.architectures[0]:  # the same code, but marked as that one's
         modules = [module.without_attributes(lambda word, _: word.startswith(_OF_TARGET)) for module in modules]
     text = compiler.linked(
-        [(each if with_lines else each.without_debug_info()).text() for each in modules], target.name
+        [(module if with_lines else module.without_debug_info()).text() for module in modules], target.name
     )
     libraries = compiler.rocm.device_libraries(target.name, target.lanes)
     command = [compiler.prefix / "bin/clang", "-cc1", "-triple", "amdgcn-amd-amdhsa", "-target-cpu", target.name, "-w"]
-    command += [word for each in libraries for word in ("-mlink-builtin-bitcode", each)]
+    command += [word for library in libraries for word in ("-mlink-builtin-bitcode", library)]
     command += ["-mllvm", "-amdgpu-internalize-symbols", *options, compiler.written(f"{target.name}.ll", text)]
     return tool_log(command, compiler.folder, compiler.monitor)  # type: ignore[arg-type]
 
@@ -45,9 +45,11 @@ def _generate(compiler: RocmCompiler, copy: Copy, architecture: str, with_lines:
 def _without_libraries_kernels(module: ir.Module) -> ir.Module:
     """rocPRIM's are most of the work, and are AMD's to get right."""
     debug = ir.DebugInfo(module.metadata)
-    theirs = {each.symbol for each in module.kernels if debug.is_library(debug.of(each.node))}
+    theirs = {kernel.symbol for kernel in module.kernels if debug.is_library(debug.of(kernel.node))}
     if not theirs:
         return module
-    callable_elsewhere = (each for each in module.functions if not debug.is_library(debug.of(each.node)))
-    variables = (each for each in module.globals if each.externally_initialized)
-    return module.pruned([*(each.symbol for each in callable_elsewhere), *(each.symbol for each in variables)])
+    callable_elsewhere = (function for function in module.functions if not debug.is_library(debug.of(function.node)))
+    variables = (variable for variable in module.globals if variable.externally_initialized)
+    return module.pruned(
+        [*(function.symbol for function in callable_elsewhere), *(variable.symbol for variable in variables)]
+    )

@@ -33,7 +33,9 @@ class Copy:
 
 def copies(compiler: RocmCompiler, architectures: Sequence[str]) -> list[Copy]:
     indices, found = compiler.gpu_units, dict[tuple[str, ...], Copy]()
-    jobs = (functools.partial(compiler.device, index, each) for each in architectures for index in indices)
+    jobs = (
+        functools.partial(compiler.device, index, architecture) for architecture in architectures for index in indices
+    )
     texts = iter(side_by_side(jobs))
     for architecture in architectures:
         own = {index: next(texts) for index in indices}
@@ -51,11 +53,13 @@ def joined(compiler: RocmCompiler, found: Sequence[Copy]) -> tuple[ir.Module, se
     """In one address space. Also the variables that several files share."""
     same_rounding, texts, shared = not compiler.sources.contracts, [], set[str]()
     for number, copy in enumerate(found):
-        modules = {index: adapting.own_code(each, same_rounding) for index, each in copy.modules.items()}
+        modules = {index: adapting.own_code(module, same_rounding) for index, module in copy.modules.items()}
         shared |= units.shared_variables(modules.values()) if len(modules) > 1 else set()
         apart = list(units.apart(modules))
-        own = {symbol for each in apart for symbol in units.defined(each)} if number else set()
-        texts += [each.renamed({one: ir.with_suffix(one, copy_suffix(number)) for one in own}).text() for each in apart]
+        own = {symbol for module in apart for symbol in units.defined(module)} if number else set()
+        texts += [
+            module.renamed({one: ir.with_suffix(one, copy_suffix(number)) for one in own}).text() for module in apart
+        ]
     first, ours = Target(found[0].architectures[0]), _device_layer(compiler.prefix, compiler.monitor)
     libraries = [ours / f"{name}.bc" for name in (*_ALWAYS, *[_SAME_ROUNDING] * same_rounding)]
     libraries += compiler.rocm.device_libraries(first.name, first.lanes)

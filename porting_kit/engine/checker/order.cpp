@@ -53,11 +53,11 @@ bool is_released_in(const Seen &seen, const Stamp &earlier, std::set<const void 
     for (const auto &[address, length] : seen) {
         const History &history = histories[address];
         if (const auto own = history.by_block.find(earlier.block); own != history.by_block.end())
-            for (auto each = own->second.rbegin(); each != own->second.rend(); ++each) {
-                const bool same_warp = each->thread / lanes() == earlier.thread / lanes();
-                const uint32_t until = std::max({each->barrier_time, same_warp ? each->warp_time : 0,
-                                                 each->thread == earlier.thread ? each->fence_time : 0});
-                if (each->index < length && earlier.time < until && (each->whole_device || earlier.block == now.block))
+            for (auto release = own->second.rbegin(); release != own->second.rend(); ++release) {
+                const bool same_warp = release->thread / lanes() == earlier.thread / lanes();
+                const uint32_t until = std::max({release->barrier_time, same_warp ? release->warp_time : 0,
+                                                 release->thread == earlier.thread ? release->fence_time : 0});
+                if (release->index < length && earlier.time < until && (release->whole_device || earlier.block == now.block))
                     return true;
             }
     }

@@ -45,8 +45,8 @@ void visit(uint16_t site, Kind kind, uint64_t value, size_t size) {
 void units_of(const uint64_t *first, const uint64_t *last, size_t size, size_t unit, std::vector<uint64_t> &found) {
     found.clear();
     for (; first != last; ++first)
-        for (uint64_t each = *first / unit; *first != absent && each <= (*first + size - 1) / unit; ++each)
-            if (found.empty() || found.back() != each) found.push_back(each);
+        for (uint64_t sector = *first / unit; *first != absent && sector <= (*first + size - 1) / unit; ++sector)
+            if (found.empty() || found.back() != sector) found.push_back(sector);
     std::sort(found.begin(), found.end());
     found.erase(std::unique(found.begin(), found.end()), found.end());
 }

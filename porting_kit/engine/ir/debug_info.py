@@ -87,14 +87,14 @@ class DebugInfo:
             fields = tuple(filter(None, map(self._field, map(self.attributes, self._items(attributes["elements"])))))
             if name.startswith("HIP_vector_type<") and (members := self._of_vector(attributes)):
                 return Layout(name, "record", size, fields=members)
-            if name.startswith("tuple<") and [each.name for each in fields] == ["__base_"]:
+            if name.startswith("tuple<") and [field.name for field in fields] == ["__base_"]:
                 return Layout(name, "record", size, fields=self._of_tuple(fields[0]), is_tuple=True)
             return Layout(name, "record", size, fields=fields)
         return Layout(name, "opaque", size)
 
     def _of_vector(self, vector: dict[str, str]) -> tuple[Field, ...]:
         """HIP's vectors keep their members in a union, which would be opaque."""
-        element, count = (self.attributes(each) for each in self._items(vector.get("templateParams", "")) or ["", ""])
+        element, count = (self.attributes(item) for item in self._items(vector.get("templateParams", "")) or ["", ""])
         if "type" not in element:
             return ()
         kind = self.describe(element["type"])
@@ -103,10 +103,10 @@ class DebugInfo:
 
     def _of_tuple(self, base: Field) -> tuple[Field, ...]:
         """Thrust's tuple holds one base for each member, and each base holds its value."""
-        holders = (each for each in self.layouts[base.type].fields if self.layouts[each.type].fields)
+        holders = (field for field in self.layouts[base.type].fields if self.layouts[field.type].fields)
         return tuple(
-            Field(str(index), each.bit_offset, self.layouts[each.type].fields[0].type)
-            for index, each in enumerate(holders)
+            Field(str(index), holder.bit_offset, self.layouts[holder.type].fields[0].type)
+            for index, holder in enumerate(holders)
         )
 
     def _field(self, member: dict[str, str]) -> Field | None:

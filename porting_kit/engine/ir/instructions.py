@@ -94,7 +94,7 @@ class Instruction:
     def items(self) -> list[str]:
         """What commas part, without any atomic's scope and order."""
         items = syntax.listed(self.rest)
-        return [_ORDER.sub("", each) for each in items] if self.operation in _ACCESSES else items
+        return [_ORDER.sub("", item) for item in items] if self.operation in _ACCESSES else items
 
     def operand(self, index: int) -> Operand:
         return Operand.read(self.items[index])
@@ -146,7 +146,7 @@ class Instruction:
     @cached_property
     def scope(self) -> str:
         """Of an atomic or a fence. The widest has no name."""
-        return next((found[1] or "" for each in syntax.listed(self.rest) if (found := _ORDER.search(each))), "")
+        return next((found[1] or "" for item in syntax.listed(self.rest) if (found := _ORDER.search(item))), "")
 
     @property
     def cast(self) -> tuple[Operand, str]:
@@ -217,7 +217,7 @@ class Instruction:
     def without_flags(self, unwanted: frozenset[str]) -> "Instruction":
         if unwanted.isdisjoint(self.flags):
             return self
-        kept = "".join(f" {each}" for each in self.flags if each not in unwanted)
+        kept = "".join(f" {flag}" for flag in self.flags if flag not in unwanted)
         return Instruction.read(self.text.replace(f" {' '.join(self.flags)}", kept, 1))
 
     def without_scope(self) -> "Instruction":

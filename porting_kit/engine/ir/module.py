@@ -20,7 +20,9 @@ class Parameter:
     @property
     def in_memory(self) -> str | None:
         """The type of one that is passed as the address of its bytes."""
-        return next((each[6:-1] for each in self.attributes if each.startswith(("byval(", "byref("))), None)
+        return next(
+            (attribute[6:-1] for attribute in self.attributes if attribute.startswith(("byval(", "byref("))), None
+        )
 
     def __str__(self) -> str:
         return " ".join([self.type, *self.attributes, self.name]).rstrip()
@@ -50,17 +52,17 @@ class Function:
 
     @cached_property
     def references(self) -> frozenset[str]:
-        return frozenset(symbol for each in self.body for symbol in each.symbols)
+        return frozenset(symbol for instruction in self.body for symbol in instruction.symbols)
 
     @cached_property
     def calls_through_pointers(self) -> bool:
-        return any(each.is_indirect_call for each in self.body)
+        return any(instruction.is_indirect_call for instruction in self.body)
 
     def with_body(self, body: Iterable[Instruction]) -> "Function":
         return replace(self, body=tuple(body))
 
     def declaration(self) -> "Function":
-        unnamed = tuple(replace(each, name="") for each in self.parameters)
+        unnamed = tuple(replace(parameter, name="") for parameter in self.parameters)
         return Function(self.symbol, (), self.returns, unnamed)
 
     def lines(self) -> list[str]:
@@ -68,7 +70,11 @@ class Function:
         header = " ".join([*self.prefix, self.returns, signature, *self.traits])
         if not self.body:
             return [f"declare {header}"]
-        return [f"define {header}{f' !dbg {self.node}' * bool(self.node)} {{", *(each.text for each in self.body), "}"]
+        return [
+            f"define {header}{f' !dbg {self.node}' * bool(self.node)} {{",
+            *(instruction.text for instruction in self.body),
+            "}",
+        ]
 
 
 @dataclass(frozen=True)
@@ -86,11 +92,11 @@ class Global:
 
     @property
     def is_thread_local(self) -> bool:
-        return any(each.startswith("thread_local") for each in self.prefix)
+        return any(word.startswith("thread_local") for word in self.prefix)
 
     @property
     def node(self) -> str:
-        return next((each.removeprefix("!dbg ") for each in self.traits if each.startswith("!dbg ")), "")
+        return next((trait.removeprefix("!dbg ") for trait in self.traits if trait.startswith("!dbg ")), "")
 
     @property
     def string(self) -> str | None:
@@ -100,7 +106,7 @@ class Global:
     @property
     def rows(self) -> list[list[str]]:
         """The symbols in each element of an array."""
-        return [syntax.symbols(each) for each in syntax.listed(self.value[1:-1])]
+        return [syntax.symbols(row) for row in syntax.listed(self.value[1:-1])]
 
     def line(self) -> str:
         words = [self.symbol, "=", *self.prefix, *[f"addrspace({self.space})"] * bool(self.space)]
@@ -123,20 +129,20 @@ class Module:
 
     @property
     def kernels(self) -> list[Function]:
-        return [each for each in self.functions if each.is_kernel]
+        return [function for function in self.functions if function.is_kernel]
 
     @cached_property
     def references(self) -> frozenset[str]:
         """What its functions name."""
-        return frozenset().union(*(each.references for each in self.functions))
+        return frozenset().union(*(function.references for function in self.functions))
 
     @property
     def instructions(self) -> Iterator[Instruction]:
-        return (each for function in self.functions for each in function.body)
+        return (instruction for function in self.functions for instruction in function.body)
 
     def attribute(self, function: Function, name: str) -> str | None:
-        found = (each for group in function.traits for each in self.attributes.get(group, ()))
-        return next((each.split('"')[3] for each in found if each.startswith(f'"{name}"=')), None)
+        found = (attribute for group in function.traits for attribute in self.attributes.get(group, ()))
+        return next((attribute.split('"')[3] for attribute in found if attribute.startswith(f'"{name}"=')), None)
 
     def reachable(self, start: Function) -> set[str]:
         """Every symbol that `start` may use. Through a pointer, it may call any function whose address is taken."""
@@ -150,26 +156,26 @@ class Module:
 
     def pruned(self, roots: Iterable[str]) -> "Module":
         """With only what the roots name, and what that names in turn."""
-        named = {each.symbol: frozenset(syntax.symbols(each.value)) for each in self.globals}
-        named |= {each.symbol: each.references for each in self.functions}
+        named = {variable.symbol: frozenset(syntax.symbols(variable.value)) for variable in self.globals}
+        named |= {function.symbol: function.references for function in self.functions}
         kept = {*roots, *(symbol for line in self.metadata for symbol in syntax.symbols(line))}
         for symbol in (pending := list(kept)):
             pending += (fresh := named.get(symbol, frozenset()) - kept)
             kept |= fresh
         return replace(
             self,
-            globals=tuple(each for each in self.globals if each.symbol in kept),
-            functions=tuple(each for each in self.functions if each.symbol in kept),
-            declarations=tuple(each for each in self.declarations if each.symbol in kept),
+            globals=tuple(variable for variable in self.globals if variable.symbol in kept),
+            functions=tuple(function for function in self.functions if function.symbol in kept),
+            declarations=tuple(declaration for declaration in self.declarations if declaration.symbol in kept),
         )
 
     def plus(self, other: "Module") -> "Module":
         """With the other's variables and functions. It may declare what this one has, and has no metadata."""
-        variables = {each.symbol: each for each in (*other.globals, *self.globals)}
+        variables = {variable.symbol: variable for variable in (*other.globals, *self.globals)}
         functions = (*self.functions, *other.functions)
-        declared = {each.symbol: each for each in (*other.declarations, *self.declarations)}
-        for each in functions:
-            declared.pop(each.symbol, None)
+        declared = {function.symbol: function for function in (*other.declarations, *self.declarations)}
+        for function in functions:
+            declared.pop(function.symbol, None)
         return replace(
             self, globals=tuple(variables.values()), functions=functions, declarations=tuple(declared.values())
         )
@@ -177,7 +183,7 @@ class Module:
     def without_attributes(self, is_unwanted: Callable[[str, tuple[str, ...]], bool]) -> "Module":
         """It is asked of each attribute, with the rest of its group."""
         groups = self.attributes.items()
-        kept = {name: tuple(each for each in words if not is_unwanted(each, words)) for name, words in groups}
+        kept = {name: tuple(word for word in words if not is_unwanted(word, words)) for name, words in groups}
         return replace(self, attributes=kept)
 
     def with_functions(self, functions: Iterable[Function]) -> "Module":
@@ -187,10 +193,12 @@ class Module:
         """Each use of a key becomes one of its value. What defines or declares them stays."""
         return replace(
             self,
-            globals=tuple(replace(each, value=syntax.renamed(each.value, names)) for each in self.globals),
+            globals=tuple(replace(variable, value=syntax.renamed(variable.value, names)) for variable in self.globals),
             functions=tuple(
-                each if each.references.isdisjoint(names) else each.with_body(one.renamed(names) for one in each.body)
-                for each in self.functions
+                function
+                if function.references.isdisjoint(names)
+                else function.with_body(one.renamed(names) for one in function.body)
+                for function in self.functions
             ),
             metadata=tuple(syntax.renamed(line, names) if "@" in line else line for line in self.metadata),
         )
@@ -199,9 +207,16 @@ class Module:
         used = self.redirected(names)
         return replace(
             used,
-            globals=tuple(replace(each, symbol=names.get(each.symbol, each.symbol)) for each in used.globals),
-            functions=tuple(replace(each, symbol=names.get(each.symbol, each.symbol)) for each in used.functions),
-            declarations=tuple(replace(each, symbol=names.get(each.symbol, each.symbol)) for each in used.declarations),
+            globals=tuple(
+                replace(variable, symbol=names.get(variable.symbol, variable.symbol)) for variable in used.globals
+            ),
+            functions=tuple(
+                replace(function, symbol=names.get(function.symbol, function.symbol)) for function in used.functions
+            ),
+            declarations=tuple(
+                replace(declaration, symbol=names.get(declaration.symbol, declaration.symbol))
+                for declaration in used.declarations
+            ),
         )
 
     def without_debug_info(self) -> "Module":
@@ -210,8 +225,8 @@ class Module:
     def code_text(self) -> str:
         """All but its attributes and metadata."""
         lines = [*self.target, *(f"{name} = type {body}" for name, body in self.types.items())]
-        lines += [each.line() for each in self.globals]
-        lines += [line for each in (*self.functions, *self.declarations) for line in each.lines()]
+        lines += [variable.line() for variable in self.globals]
+        lines += [line for function in (*self.functions, *self.declarations) for line in function.lines()]
         return "\n".join([*lines, ""])
 
     def text(self) -> str:
@@ -227,6 +242,10 @@ class Module:
     @cached_property
     def address_taken(self) -> set[str]:
         """The functions that a call through a pointer could reach."""
-        named = {symbol for each in self.globals for symbol in syntax.symbols(each.value)}
-        named |= {symbol for each in self.instructions for symbol in each.symbols[each.callee.startswith("@") :]}
+        named = {symbol for variable in self.globals for symbol in syntax.symbols(variable.value)}
+        named |= {
+            symbol
+            for instruction in self.instructions
+            for symbol in instruction.symbols[instruction.callee.startswith("@") :]
+        }
         return named - {variable.symbol for variable in self.globals}

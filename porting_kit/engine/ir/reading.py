@@ -83,14 +83,14 @@ def _function(line: str) -> Function:
     if not (found := _HEADER.fullmatch(line)):
         raise Unreadable(line)
     inside = syntax.split(found["rest"], ")")[0]
-    traits = (each for each in syntax.split(found["rest"][len(inside) + 1 :], " ") if each)
+    traits = (part for part in syntax.split(found["rest"][len(inside) + 1 :], " ") if part)
     node = _NODE.search(found["notes"])
     return Function(
         found["symbol"],
         tuple(found["prefix"].split()),
         found["returns"],
         tuple(map(_parameter, syntax.listed(inside))),
-        tuple(each for each in traits if not each.startswith("comdat")),
+        tuple(trait for trait in traits if not trait.startswith("comdat")),
         node[1] if node else "",
     )
 
@@ -111,7 +111,7 @@ def _global(found: re.Match[str], rest: str) -> Global:
         found["mutability"] == "constant",
         kind,
         first[len(kind) + 1 :],
-        tuple(each for each in traits if not each.startswith("comdat")),
+        tuple(trait for trait in traits if not trait.startswith("comdat")),
         int(found["space"] or 0),
         bool(found["external"]),
     )
@@ -119,19 +119,25 @@ def _global(found: re.Match[str], rest: str) -> Global:
 
 def _without_casts(module: Module) -> Module:
     """An intrinsic's name holds the spaces of its pointers, so several may now be one."""
-    intrinsics = [each.symbol for each in module.declarations if each.symbol.startswith("@llvm.")]
+    intrinsics = [declaration.symbol for declaration in module.declarations if declaration.symbol.startswith("@llvm.")]
     names = {old: new for old in intrinsics if (new := _OVERLOADED_BY_SPACE.sub(".p0", old)) != old}
     module = module.with_functions(map(_without_own_casts, module.functions)).renamed(names)
-    return replace(module, declarations=tuple({each.symbol: each for each in module.declarations}.values()))
+    return replace(
+        module, declarations=tuple({declaration.symbol: declaration for declaration in module.declarations}.values())
+    )
 
 
 def _without_own_casts(function: Function) -> Function:
-    same = {each.result: each.cast[0].value for each in function.body if each.operation == "addrspacecast"}
+    same = {
+        instruction.result: instruction.cast[0].value
+        for instruction in function.body
+        if instruction.operation == "addrspacecast"
+    }
     for result in same:
         while same[result] in same:
             same[result] = same[same[result]]
     return (
-        function.with_body(each.renamed(same) for each in function.body if each.result not in same)
+        function.with_body(instruction.renamed(same) for instruction in function.body if instruction.result not in same)
         if same
         else function
     )

@@ -37,16 +37,16 @@ def split(text: str, separators: str) -> list[str]:
 
 
 def listed(text: str) -> list[str]:
-    return [item for each in split(text, ",") if (item := each.strip())]
+    return [item for piece in split(text, ",") if (item := piece.strip())]
 
 
 def symbols(text: str) -> list[str]:
-    return [each for each in _NAME_OR_STRING.findall(text) if each[0] == "@"] if "@" in text else []
+    return [name for name in _NAME_OR_STRING.findall(text) if name[0] == "@"] if "@" in text else []
 
 
 def values(text: str) -> list[str]:
     """Labels and the names of structs look the same, and are among them."""
-    return [each for each in _NAME_OR_STRING.findall(text) if each[0] == "%"]
+    return [name for name in _NAME_OR_STRING.findall(text) if name[0] == "%"]
 
 
 def renamed(text: str, names: Mapping[str, str]) -> str:
@@ -58,7 +58,7 @@ def in_one_space(text: str) -> str:
     if "addrspace" not in text:
         return text
     text = _SPACE.sub(lambda found: found[0] if found[0][0] == '"' else "", text)
-    while cast := next((each for each in _CONSTANT_CAST.finditer(text) if each[0][0] != '"'), None):
+    while cast := next((match for match in _CONSTANT_CAST.finditer(text) if match[0][0] != '"'), None):
         inside = split(text[cast.end() :], ")")[0]
         pointer = inside.removeprefix("ptr ").removesuffix(" to ptr")
         text = text[: cast.start()] + pointer + text[cast.end() + len(inside) + 1 :]

@@ -71,8 +71,8 @@ const Target *target() {
     static const Target *const chosen = []() -> const Target * {
         const Target *const first = pk_module.targets, *const last = first + pk_module.target_count;
         const std::string_view asked = std::getenv("PK_ARCHITECTURE") ?: "";
-        const Target *const found = std::find_if(first, last, [&](const Target &each) {
-            return asked.empty() ? int(each.lanes) == record::conditions().lanes : asked == each.name;
+        const Target *const found = std::find_if(first, last, [&](const Target &candidate) {
+            return asked.empty() ? int(candidate.lanes) == record::conditions().lanes : asked == candidate.name;
         });
         return first == last ? nullptr : found == last ? first : found;
     }();

@@ -80,8 +80,8 @@ Unwatched::~Unwatched() {
     if (--watches().lifted > 0) return;
     for (const auto &[range, tasks] : watches().ranges) protect(range, PROT_NONE);
     auto &touched = watches().touched;
-    for (auto each = touched.begin(); each != touched.end();)
-        each = range_of(*each) ? std::next(each) : touched.erase(each);
+    for (auto at = touched.begin(); at != touched.end();)
+        at = range_of(*at) ? std::next(at) : touched.erase(at);
 }
 
 void Unwatched::run(const std::function<void()> &work) const {

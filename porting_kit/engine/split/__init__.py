@@ -41,15 +41,22 @@ class Split:
 
 def split(whole: ir.Module, entries: Mapping[str, Entry], optimise: passes.Optimiser) -> tuple[dict[str, Split], str]:
     """`entries` are by kernel. Also returns the IR to add to `whole`."""
-    symbols = {each.symbol for each in whole.globals} | {each.symbol for each in whole.declarations}
+    symbols = {variable.symbol for variable in whole.globals} | {
+        declaration.symbol for declaration in whole.declarations
+    }
     module = passes.inlined(_prepared(whole), f"{_TIDY},{_LOOPS},{_SCALARS},{_TIDY},{_STRUCTURE}", optimise)
-    functions, types = {each.symbol: each for each in module.functions}, ir.Types(module)
+    functions, types = {function.symbol: function for function in module.functions}, ir.Types(module)
     # LLVM may have turned one call of the C library into another.
-    fresh = (each for each in module.declarations if each.symbol not in symbols)
-    lines = [line for each in fresh if not each.symbol.startswith("@llvm.") for line in each.declaration().lines()]
+    fresh = (declaration for declaration in module.declarations if declaration.symbol not in symbols)
+    lines = [
+        line
+        for function in fresh
+        if not function.symbol.startswith("@llvm.")
+        for line in function.declaration().lines()
+    ]
     lines.append(control.DECLARATIONS)
-    reachable = symbols | {each.symbol for each in module.declarations}
-    in_shared = {each.symbol for each in module.globals if each.is_thread_local}
+    reachable = symbols | {declaration.symbol for declaration in module.declarations}
+    in_shared = {variable.symbol for variable in module.globals if variable.is_thread_local}
     results, total = {}, 0
     for number, (kernel, entry) in enumerate(entries.items()):
         try:
@@ -80,11 +87,13 @@ def _prepared(module: ir.Module) -> ir.Module:
 
     def returning(function: ir.Function) -> ir.Function:
         (end,) = ir.code(f"ret {function.return_type}{' undef' * (function.return_type != 'void')}")
-        return function.with_body(end if each.operation == "unreachable" else each for each in function.body)
+        return function.with_body(
+            end if instruction.operation == "unreachable" else instruction for instruction in function.body
+        )
 
     declarations = tuple(
-        replace(each, traits=("convergent", "nounwind")) if each.symbol in _MEETINGS else each
-        for each in module.declarations
+        replace(declaration, traits=("convergent", "nounwind")) if declaration.symbol in _MEETINGS else declaration
+        for declaration in module.declarations
     )
     module = replace(module.with_functions(map(returning, module.functions)), declarations=declarations)
     return module.without_attributes(lambda word, _: word == "noreturn")

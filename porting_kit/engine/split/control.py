@@ -28,7 +28,7 @@ class ControlFlowWriter:
             for block in flow.blocks.values()
             for phi in block.phis
         }
-        self._has_barrier = any(each.callee == "@pk_barrier" for each in flow.instructions)
+        self._has_barrier = any(instruction.callee == "@pk_barrier" for instruction in flow.instructions)
         self._striding = set() if self._has_barrier else _grid_stride_loops(flow, shapes)
 
     def function(self, name: str) -> list[str]:
@@ -83,7 +83,7 @@ class ControlFlowWriter:
             out.begin(done)
             return leaving
         again = out.label()
-        targets = ", ".join(f"label {again if each == header else done}" for each in latch.successors)
+        targets = ", ".join(f"label {again if successor == header else done}" for successor in latch.successors)
         out.do(f"br i1 {out.scalar(Operand('i1', latch.condition))}, {targets}")
         out.begin(again)
         self._pass(latch.name, header, mask)
@@ -134,7 +134,7 @@ class ControlFlowWriter:
     def _pass(self, origin: str, target: str, mask: str) -> None:
         """Gives the phis of `target` what these lanes bring from `origin`."""
         out = self._out
-        for phi in (each for each in (self._flow.blocks[target].phis if target else ()) if origin in each.incoming):
+        for phi in (phi for phi in (self._flow.blocks[target].phis if target else ()) if origin in phi.incoming):
             given, stride = Operand(phi.type, phi.incoming[origin]), self._shapes.of(phi.result)
             scalar, vector = self._slots[phi.result]
             if stride is not None:
@@ -160,18 +160,20 @@ class ControlFlowWriter:
             if stride and phi.type == "i32":  # cheaper to work out again than to keep
                 first = out.splat("i32", out.scalars[phi.result])
                 out.vectors[phi.result] = out.let(f"add {out.wide('i32')} {first}, {out.steps('i32', stride)}")
-        for each in block.body:
-            self._barrier(each, mask) if each.callee == "@pk_barrier" else self._lanes.write(each, mask)
+        for instruction in block.body:
+            self._barrier(instruction, mask) if instruction.callee == "@pk_barrier" else self._lanes.write(
+                instruction, mask
+            )
 
-    def _barrier(self, each: Instruction, mask: str) -> None:
-        out, vote = self._out, each.call.arguments[0]
+    def _barrier(self, instruction: Instruction, mask: str) -> None:
+        out, vote = self._out, instruction.call.arguments[0]
         if vote.value != "0":
             votes = out.both(mask, out.let(f"icmp ne {out.wide('i32')} {out.vector(vote)}, zeroinitializer"))
             count = out.let(f"trunc i64 {out.let(f'call i64 @llvm.ctpop.i64(i64 {out.bits(votes)})')} to i32")
             total = out.let(f"add i32 {out.let('load i32, ptr @pk_group_votes')}, {count}")
             out.do(f"store i32 {total}, ptr @pk_group_votes")
         self._suspend()
-        out.scalars[each.result] = out.let("load i32, ptr getelementptr (i32, ptr @pk_group_votes, i64 1)")
+        out.scalars[instruction.result] = out.let("load i32, ptr getelementptr (i32, ptr @pk_group_votes, i64 1)")
 
     def _suspend(self) -> None:
         out, resumed = self._out, self._out.label()
@@ -184,9 +186,11 @@ class ControlFlowWriter:
 def _grid_stride_loops(flow: Flow, shapes: Uniformity) -> set[str]:
     """By their headers: those that move the thread's index on by what is worked out from the grid's size."""
     far: set[str] = set()
-    for each in flow.instructions:
-        if "@pk_grid_size" in each.symbols or (each.operation != "load" and far.intersection(each.values)):
-            far.add(each.result)
+    for instruction in flow.instructions:
+        if "@pk_grid_size" in instruction.symbols or (
+            instruction.operation != "load" and far.intersection(instruction.values)
+        ):
+            far.add(instruction.result)
     return {
         header
         for header, latch in flow.latches.items()

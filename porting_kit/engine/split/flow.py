@@ -34,7 +34,7 @@ class Flow:
     """In the order of `blocks`, only the edges that close loops go back. `latches` are by their loops' headers."""
 
     def __init__(self, function: ir.Function) -> None:
-        by_name = {each.name: each for each in _read(function)}
+        by_name = {block.name: block for block in _read(function)}
         self.latches: dict[str, str] = {}
         self.blocks = {name: by_name[name] for name in self._ordered(by_name)}
         self._rank = {name: rank for rank, name in enumerate(self.blocks)}
@@ -42,15 +42,17 @@ class Flow:
         for name in reversed(self.blocks):
             if ahead := self.forward(name):
                 self.joins[name] = self._meet(ahead[0], ahead[-1])
-        self.instructions = [each for block in self.blocks.values() for each in block.body]
-        self.definitions = {each.result: each for each in self.instructions}
+        self.instructions = [instruction for block in self.blocks.values() for instruction in block.body]
+        self.definitions = {instruction.result: instruction for instruction in self.instructions}
 
     def forward(self, name: str) -> list[str]:
-        return [each for each in self.blocks[name].successors if self.latches.get(each) != name]
+        return [successor for successor in self.blocks[name].successors if self.latches.get(successor) != name]
 
     def header_of(self, name: str) -> str | None:
         """If `name` closes a loop."""
-        return next((each for each in self.blocks[name].successors if self.latches.get(each) == name), None)
+        return next(
+            (successor for successor in self.blocks[name].successors if self.latches.get(successor) == name), None
+        )
 
     def between(self, starts: list[str], stop: str) -> set[str]:
         found = set(starts) - {stop}
@@ -92,17 +94,17 @@ class Flow:
 
 def _read(function: ir.Function) -> Iterator[Block]:
     block = Block("%0")  # the one parameter has a name, so the entry is the first to be numbered
-    for index, each in enumerate(function.body):
-        if each.operation == "label":
+    for index, instruction in enumerate(function.body):
+        if instruction.operation == "label":
             yield from [block] if index else []
-            block = Block(each.result)
-        elif each.operation == "phi":
-            kind, incoming = each.incoming
+            block = Block(instruction.result)
+        elif instruction.operation == "phi":
+            kind, incoming = instruction.incoming
             known = {source: value for source, value in incoming.items() if value not in UNDEFINED}
-            block.phis.append(Phi(each.result, kind, known))
-        elif each.operation == "br":
-            block.successors = each.targets
-            block.condition = each.operand(0).value if block.successors[1:] else ""
-        elif each.operation != "ret" and not each.is_debug_record:
-            block.body.append(each)
+            block.phis.append(Phi(instruction.result, kind, known))
+        elif instruction.operation == "br":
+            block.successors = instruction.targets
+            block.condition = instruction.operand(0).value if block.successors[1:] else ""
+        elif instruction.operation != "ret" and not instruction.is_debug_record:
+            block.body.append(instruction)
     yield block

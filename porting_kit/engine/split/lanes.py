@@ -22,13 +22,13 @@ class Lanes:
         self.reach: Literal["grid", "stride"] | None = "grid"
         # What the last meeting of the warp left.
         self._brought, self._met, self._votes = out.slot(out.wide("i64")), out.slot(out.wide("i64")), out.slot("i64")
-        self._used = {name for each in flow.instructions for name in each.values}
+        self._used = {name for instruction in flow.instructions for name in instruction.values}
         self._used |= {block.condition for block in flow.blocks.values()}
         self._used |= {value for block in flow.blocks.values() for phi in block.phis for value in phi.incoming.values()}
 
-    def write(self, each: Instruction, mask: str) -> None:
-        out, (kind, operands) = self._out, self._shapes.signatures[id(each)]
-        if each.result in self._shapes.constants or operations.is_ignored(each):
+    def write(self, instruction: Instruction, mask: str) -> None:
+        out, (kind, operands) = self._out, self._shapes.signatures[id(instruction)]
+        if instruction.result in self._shapes.constants or operations.is_ignored(instruction):
             return
         special = {
             "load": self._load,
@@ -37,34 +37,34 @@ class Lanes:
             "atomicrmw": self._atomic,
             "alloca": self._local,
         }
-        if each.operation == "fence":
-            out.do(f"fence {each.rest}")
-        elif each.operation in special:
-            special[each.operation](each, kind, operands, mask)
+        if instruction.operation == "fence":
+            out.do(f"fence {instruction.rest}")
+        elif instruction.operation in special:
+            special[instruction.operation](instruction, kind, operands, mask)
         else:
-            stride = self._shapes.of(each.result)
+            stride = self._shapes.of(instruction.result)
             if stride is not None:
-                out.scalars[each.result] = self._scalar(each, kind, operands, first_lane=stride != 0)
+                out.scalars[instruction.result] = self._scalar(instruction, kind, operands, first_lane=stride != 0)
             if stride != 0:
-                out.vectors[each.result] = self._vector(each, kind, operands, mask)
+                out.vectors[instruction.result] = self._vector(instruction, kind, operands, mask)
 
-    def _scalar(self, each: Instruction, kind: str, operands: list[Operand], first_lane: bool) -> str:
+    def _scalar(self, instruction: Instruction, kind: str, operands: list[Operand], first_lane: bool) -> str:
         out, given = self._out, [Operand(one.type, self._out.scalar(one)) for one in operands]
-        if first_lane and each.operation == "zext":
+        if first_lane and instruction.operation == "zext":
             # The first lane may be idle, with an index just below 0. So count back from the last.
-            span = max(0, self._shapes.of(each.result) or 0) * (out.width - 1)
+            span = max(0, self._shapes.of(instruction.result) or 0) * (out.width - 1)
             last = out.let(f"zext {given[0].type} {out.let(f'add {given[0]}, {span}')} to {kind}")
             return out.let(f"sub {kind} {last}, {span}")
-        operation = "add" if first_lane and "disjoint" in each.flags else each.operation
-        if each.operation in {"shl", "lshr", "ashr"}:
+        operation = "add" if first_lane and "disjoint" in instruction.flags else instruction.operation
+        if instruction.operation in {"shl", "lshr", "ashr"}:
             given[1] = Operand(kind, self._out.let(f"and {given[1]}, {int(kind[1:]) - 1}"))
-        return self._out.let(_text(each, operation, kind, given))
+        return self._out.let(_text(instruction, operation, kind, given))
 
-    def _vector(self, each: Instruction, kind: str, operands: list[Operand], mask: str) -> str:
+    def _vector(self, instruction: Instruction, kind: str, operands: list[Operand], mask: str) -> str:
         out = self._out
         # These take a scalar where the lanes share a value.
-        mixed = {"getelementptr": range(len(operands)), "select": range(1)}.get(each.operation, range(0))
-        if each.operation == "getelementptr" and all(map(out.is_shared, operands)):
+        mixed = {"getelementptr": range(len(operands)), "select": range(1)}.get(instruction.operation, range(0))
+        if instruction.operation == "getelementptr" and all(map(out.is_shared, operands)):
             mixed = range(1, len(operands))
         given = [
             Operand(one.type, out.scalar(one))
@@ -72,53 +72,56 @@ class Lanes:
             else Operand(out.wide(one.type), out.vector(one))
             for index, one in enumerate(operands)
         ]
-        if each.operation in {"udiv", "sdiv", "urem", "srem"} and not operands[1].value.isdecimal():
+        if instruction.operation in {"udiv", "sdiv", "urem", "srem"} and not operands[1].value.isdecimal():
             given[1] = Operand(given[1].type, out.choose(mask, kind, given[1].value, f"splat ({kind} 1)"))
-        elif each.operation in {"shl", "lshr", "ashr"}:
+        elif instruction.operation in {"shl", "lshr", "ashr"}:
             # As the processor's scalar shifts do, which fibers use.
             given[1] = Operand(given[1].type, out.let(f"and {given[1]}, splat ({kind} {int(kind[1:]) - 1})"))
-        return out.let(_text(each, each.operation, out.wide(kind), given))
+        return out.let(_text(instruction, instruction.operation, out.wide(kind), given))
 
-    def _local(self, each: Instruction, _: str, __: list[Operand], ___: str) -> None:
-        out, size = self._out, self._shapes.local_bytes(each)
-        first = out.scalars[each.result] = out.slot(f"[{size * out.width} x i8]", 64)
-        out.vectors[each.result] = out.let(f"getelementptr i8, ptr {first}, {out.wide('i64')} {out.steps('i64', size)}")
+    def _local(self, instruction: Instruction, _: str, __: list[Operand], ___: str) -> None:
+        out, size = self._out, self._shapes.local_bytes(instruction)
+        first = out.scalars[instruction.result] = out.slot(f"[{size * out.width} x i8]", 64)
+        out.vectors[instruction.result] = out.let(
+            f"getelementptr i8, ptr {first}, {out.wide('i64')} {out.steps('i64', size)}"
+        )
 
     def _counted_from(self, result: str, first: str) -> None:
         out = self._out
         out.scalars[result] = first
         out.vectors[result] = out.let(f"add {out.wide('i32')} {out.splat('i32', first)}, {out.steps('i32')}")
 
-    def _load(self, each: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
+    def _load(self, instruction: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
         out, (address,) = self._out, operands
         if (axis := thread_axis(address.value)) is not None:
-            self._counted_from(each.result, ("%x", "%y", "%z")[axis])
+            self._counted_from(instruction.result, ("%x", "%y", "%z")[axis])
         elif out.is_shared(address):
-            value = out.scalars[each.result] = out.let(
-                f"load {'volatile ' * bool(each.flags)}{kind}, ptr {out.scalar(address)}, {each.items[-1]}"
+            value = out.scalars[instruction.result] = out.let(
+                f"load {'volatile ' * bool(instruction.flags)}{kind}, "
+                f"ptr {out.scalar(address)}, {instruction.items[-1]}"
             )
-            if self._shapes.of(each.result) != 0:
-                out.vectors[each.result] = out.splat(kind, value)
+            if self._shapes.of(instruction.result) != 0:
+                out.vectors[instruction.result] = out.splat(kind, value)
         else:
-            name, place = self._access(("load", "gather"), kind, address, each)
-            out.vectors[each.result] = out.let(
+            name, place = self._access(("load", "gather"), kind, address, instruction)
+            out.vectors[instruction.result] = out.let(
                 f"call {out.wide(kind)} {name}({place}, {out.mask_type} {mask}, {out.wide(kind)} undef)"
             )
 
-    def _store(self, each: Instruction, _: str, operands: list[Operand], mask: str) -> None:
+    def _store(self, instruction: Instruction, _: str, operands: list[Operand], mask: str) -> None:
         out, (address, value) = self._out, operands
         if out.is_shared(address) and out.is_shared(value):
             out.do(
-                f"store {'volatile ' * bool(each.flags)}{value.type} {out.scalar(value)}, "
-                f"ptr {out.scalar(address)}, {each.items[-1]}"
+                f"store {'volatile ' * bool(instruction.flags)}{value.type} {out.scalar(value)}, "
+                f"ptr {out.scalar(address)}, {instruction.items[-1]}"
             )
         elif out.is_shared(address):
             # The last lane's store would be the one that stays.
             last = out.let(f"xor i64 {out.let(f'call i64 @llvm.ctlz.i64(i64 {out.bits(mask)}, i1 true)')}, 63")
             kept = out.let(f"extractelement {out.wide(value.type)} {out.vector(value)}, i64 {last}")
-            out.do(f"store {value.type} {kept}, ptr {out.scalar(address)}, {each.items[-1]}")
+            out.do(f"store {value.type} {kept}, ptr {out.scalar(address)}, {instruction.items[-1]}")
         else:
-            name, place = self._access(("store", "scatter"), value.type, address, each)
+            name, place = self._access(("store", "scatter"), value.type, address, instruction)
             store = f"call void {name}({out.wide(value.type)} {out.vector(value)}, {place}, {out.mask_type} "
             if "scatter" in name or "avx512f" in vector_math.processor_flags():
                 out.do(f"{store}{mask})")
@@ -132,10 +135,10 @@ class Lanes:
                 out.do(f"br label {done}")
             out.begin(done)
 
-    def _access(self, names: tuple[str, str], kind: str, address: Operand, each: Instruction) -> tuple[str, str]:
+    def _access(self, names: tuple[str, str], kind: str, address: Operand, instruction: Instruction) -> tuple[str, str]:
         """The intrinsic, and its address and alignment."""
-        assert each.access
-        out, alignment = self._out, min(each.access.alignment, self._shapes.types[kind].size)
+        assert instruction.access
+        out, alignment = self._out, min(instruction.access.alignment, self._shapes.types[kind].size)
         if kind == "i1":
             raise Unsuited("it keeps single bits in memory")
         if self._shapes.of(address.value) == self._shapes.types[kind].size:
@@ -158,9 +161,9 @@ class Lanes:
             line = out.let(f"getelementptr i8, ptr {ahead}, i64 {offset}")
             out.do(f"call void @llvm.prefetch.p0(ptr {line}, i32 0, i32 2, i32 1)")
 
-    def _atomic(self, each: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
-        assert each.access
-        out, (address, value), update = self._out, operands, each.access.update
+    def _atomic(self, instruction: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
+        assert instruction.access
+        out, (address, value), update = self._out, operands, instruction.access.update
         # One core runs a block, so nothing can come between a load and a store of shared memory.
         plain = _PLAIN_UPDATES.get(update) if self._is_in_shared(address.value) else None
 
@@ -171,20 +174,20 @@ class Lanes:
             out.do(f"store {kind} {out.let(f'{plain} {kind} {old}, {given[1].value}')}, {given[0]}")
             return old
 
-        if update == "add" and out.is_shared(address) and each.result not in self._used:
+        if update == "add" and out.is_shared(address) and instruction.result not in self._used:
             counted = out.choose(mask, kind, out.vector(value), "zeroinitializer")
             total = out.let(f"call {kind} @llvm.vector.reduce.add.{out.suffix(kind)}({out.wide(kind)} {counted})")
             one([Operand("ptr", out.scalar(address)), Operand(kind, total)])
         else:
-            self._one_by_one(each, kind, operands, mask, one)
+            self._one_by_one(instruction, kind, operands, mask, one)
 
     def _is_in_shared(self, address: str) -> bool:
         while (step := self._flow.definitions.get(address)) and step.operation == "getelementptr":
             address = step.operand(1).value
         return address in self._in_shared
 
-    def _call(self, each: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
-        out, callee = self._out, each.callee
+    def _call(self, instruction: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
+        out, callee = self._out, instruction.callee
 
         def one(given: list[Operand]) -> str:
             text = f"call {kind} {callee}({', '.join(map(str, given))})"
@@ -194,36 +197,38 @@ class Lanes:
             return ""
 
         if callee in operations.OF_WARPS:
-            self._of_warp(each, operands, mask)
-        elif each.result and self._shapes.of(each.result) == 0:
-            out.scalars[each.result] = one([Operand(given.type, out.scalar(given)) for given in operands])
+            self._of_warp(instruction, operands, mask)
+        elif instruction.result and self._shapes.of(instruction.result) == 0:
+            out.scalars[instruction.result] = one([Operand(given.type, out.scalar(given)) for given in operands])
         elif name := operations.elementwise(callee):
             # A last flag says whether an edge case is poison, which it must not be for an idle lane.
             listed = (
                 "i1 false" if given.type == "i1" else f"{out.wide(kind)} {out.vector(given)}" for given in operands
             )
-            out.vectors[each.result] = out.let(
+            out.vectors[instruction.result] = out.let(
                 f"call {out.wide(kind)} @llvm.{name}.{out.suffix(kind)}({', '.join(listed)})"
             )
         elif callee.startswith(operations.CLASS_TEST):
             tested, classes = operands
             given = f"{out.wide(tested.type)} {out.vector(tested)}, {classes}"
             name = f"{operations.CLASS_TEST}{out.suffix(tested.type)}"
-            out.vectors[each.result] = out.let(f"call {out.mask_type} {name}({given})")
+            out.vectors[instruction.result] = out.let(f"call {out.mask_type} {name}({given})")
         elif callee in vector_math.ROUTINES:
             # An idle lane's value could send the routine down its slow path.
             tame = out.choose(mask, kind, out.vector(operands[0]), "splat (float 1.0)")
-            out.vectors[each.result] = out.let(f"call {out.wide(kind)} {callee}.{out.width}({out.wide(kind)} {tame})")
+            out.vectors[instruction.result] = out.let(
+                f"call {out.wide(kind)} {callee}.{out.width}({out.wide(kind)} {tame})"
+            )
         else:
-            self._one_by_one(each, kind, operands, mask, one)
+            self._one_by_one(instruction, kind, operands, mask, one)
 
-    def _of_warp(self, each: Instruction, operands: list[Operand], mask: str) -> None:
+    def _of_warp(self, instruction: Instruction, operands: list[Operand], mask: str) -> None:
         out, wide = self._out, self._out.wide("i64")
-        if each.callee == "@pk_lane":
-            self._counted_from(each.result, "0")
-        elif each.callee == "@pk_lane_votes":
-            out.scalars[each.result] = out.let(f"load i64, ptr {self._votes}")
-        elif each.callee == "@pk_lane_value":
+        if instruction.callee == "@pk_lane":
+            self._counted_from(instruction.result, "0")
+        elif instruction.callee == "@pk_lane_votes":
+            out.scalars[instruction.result] = out.let(f"load i64, ptr {self._votes}")
+        elif instruction.callee == "@pk_lane_value":
             lane, fill = out.vector(operands[0]), out.let(f"zext i8 {out.let('load i8, ptr @pk_scratch_fill')} to i64")
             exists = out.both(mask, out.let(f"icmp ult {out.wide('i32')} {lane}, splat (i32 {out.width})"))
             index = out.let(f"zext {out.wide('i32')} {out.choose(exists, 'i32', lane, 'zeroinitializer')} to {wide}")
@@ -232,7 +237,7 @@ class Lanes:
             places = f"{out.wide('ptr')} {out.let(f'getelementptr i64, ptr {self._brought}, {wide} {index}')}, i32 8"
             otherwise = out.splat("i64", out.let(f"mul i64 {fill}, {0x0101010101010101}"))
             name = f"@llvm.masked.gather.{out.suffix('i64')}.{out.suffix('ptr')}"
-            out.vectors[each.result] = out.let(
+            out.vectors[instruction.result] = out.let(
                 f"call {wide} {name}({places}, {out.mask_type} {came}, {wide} {otherwise})"
             )
         else:
@@ -244,7 +249,10 @@ class Lanes:
                 (f"i64 {votes}", self._votes),
             ):
                 out.do(f"store {stored}, ptr {slot}")
-            out.vectors[each.result], out.scalars[each.result] = met, out.let(f"extractelement {wide} {met}, i64 0")
+            out.vectors[instruction.result], out.scalars[instruction.result] = (
+                met,
+                out.let(f"extractelement {wide} {met}, i64 0"),
+            )
 
     def _begin_turns(self, mask: str) -> tuple[str, Callable[[str], None]]:
         """Opens a loop. Returns the first lane not yet served, and what closes it, given the bits of those served."""
@@ -279,14 +287,19 @@ class Lanes:
         return met
 
     def _one_by_one(
-        self, each: Instruction, kind: str, operands: list[Operand], mask: str, one: Callable[[list[Operand]], str]
+        self,
+        instruction: Instruction,
+        kind: str,
+        operands: list[Operand],
+        mask: str,
+        one: Callable[[list[Operand]], str],
     ) -> None:
         """A loop over the lanes that are at work, in their order."""
         out = self._out
         spilled = {given: out.slot(out.wide(given.type)) for given in operands if not out.is_shared(given)}
         if "i1" in (kind, *(given.type for given in spilled)):
             raise Unsuited("it passes single bits to a library")
-        results = out.slot(out.wide(kind)) if each.result in self._used - {""} else None
+        results = out.slot(out.wide(kind)) if instruction.result in self._used - {""} else None
         for given, slot in spilled.items():
             out.do(f"store {out.wide(given.type)} {out.vector(given)}, ptr {slot}")
         lane, end_turn = self._begin_turns(mask)
@@ -298,20 +311,20 @@ class Lanes:
                 f"load {given.type}, ptr {out.let(f'getelementptr {given.type}, ptr {spilled[given]}, i64 {lane}')}"
             )
 
-        if each.operation == "call" and each.callee.startswith("@pk_"):
+        if instruction.operation == "call" and instruction.callee.startswith("@pk_"):
             out.do(f"call void @pk_group_thread(i32 %x, i32 %y, i32 %z, i64 {lane})")
         result = one([Operand(given.type, own(given)) for given in operands])
         if results:
             out.do(f"store {kind} {result}, ptr {out.let(f'getelementptr {kind}, ptr {results}, i64 {lane}')}")
         end_turn(out.let(f"shl i64 1, {lane}"))
         if results:
-            out.vectors[each.result] = out.let(f"load {out.wide(kind)}, ptr {results}")
+            out.vectors[instruction.result] = out.let(f"load {out.wide(kind)}, ptr {results}")
 
 
-def _text(each: Instruction, operation: str, kind: str, given: list[Operand]) -> str:
+def _text(instruction: Instruction, operation: str, kind: str, given: list[Operand]) -> str:
     """With none of its promises about overflow, which an idle lane may break."""
     if operation in CASTS:
         return f"{operation} {given[0]} to {kind}"
     if operation in BINARY or operation in {"icmp", "fcmp"}:
-        return f"{operation} {f'{each.predicate} '.lstrip()}{given[0]}, {given[1].value}"
-    return f"{operation} {f'{each.items[0]}, ' * (operation == 'getelementptr')}{', '.join(map(str, given))}"
+        return f"{operation} {f'{instruction.predicate} '.lstrip()}{given[0]}, {given[1].value}"
+    return f"{operation} {f'{instruction.items[0]}, ' * (operation == 'getelementptr')}{', '.join(map(str, given))}"

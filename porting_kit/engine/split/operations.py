@@ -17,41 +17,41 @@ _OF_LIBC = {f"@{name}{ending}": name for name in _IN_LIBC for ending in ("", "f"
 _IMPURE = ("@pk_", "@malloc", "@free", "@llvm.trap")
 
 
-def is_ignored(each: Instruction) -> bool:
+def is_ignored(instruction: Instruction) -> bool:
     """A hint, or an empty piece of assembly."""
-    return each.operation == "call" and (not each.callee or each.callee.startswith(_IGNORED))
+    return instruction.operation == "call" and (not instruction.callee or instruction.callee.startswith(_IGNORED))
 
 
-def signature(each: Instruction) -> tuple[str, list[Operand]]:
+def signature(instruction: Instruction) -> tuple[str, list[Operand]]:
     """The type of the result, and the operands. A store's and an atomic's are the address and then the value."""
-    kind, operands = _signature(each)
-    is_copy = each.operation == "bitcast"
+    kind, operands = _signature(instruction)
+    is_copy = instruction.operation == "bitcast"
     if not all(map(is_scalar, (kind, *(given.type for given in operands)))):
         raise Unsuited("it handles a struct or a vector as one value" if not is_copy else "it reinterprets a vector")
     return kind, operands
 
 
-def _signature(each: Instruction) -> tuple[str, list[Operand]]:
-    operation = each.operation
-    if operation in BINARY or each.predicate:
-        return "i1" if each.predicate else each.pair[0].type, each.pair
+def _signature(instruction: Instruction) -> tuple[str, list[Operand]]:
+    operation = instruction.operation
+    if operation in BINARY or instruction.predicate:
+        return "i1" if instruction.predicate else instruction.pair[0].type, instruction.pair
     if operation in CASTS:
-        return each.cast[1], [each.cast[0]]
+        return instruction.cast[1], [instruction.cast[0]]
     if operation == "cmpxchg":
         raise Unsuited("it has a compare-and-swap")
-    if access := each.access:
+    if access := instruction.access:
         written = [Operand(access.type, access.value)] if access.value else []
         return "void" if operation == "store" else access.type, [Operand("ptr", access.pointer), *written]
     match operation:
         case "select" | "fneg" | "freeze":
-            return each.operand(-1).type, list(map(Operand.read, each.items))
+            return instruction.operand(-1).type, list(map(Operand.read, instruction.items))
         case "getelementptr":
-            return "ptr", list(map(Operand.read, each.items[1:]))
-        case "call" if each.is_indirect_call:
+            return "ptr", list(map(Operand.read, instruction.items[1:]))
+        case "call" if instruction.is_indirect_call:
             raise Unsuited("it is recursive, or calls through a pointer")
         case "call":
-            return ("void", []) if is_ignored(each) else (each.call.type, each.call.arguments)
-        case "alloca" if each.allocated:
+            return ("void", []) if is_ignored(instruction) else (instruction.call.type, instruction.call.arguments)
+        case "alloca" if instruction.allocated:
             return "ptr", []
         case "fence":
             return "void", []
@@ -63,5 +63,7 @@ def elementwise(callee: str) -> str | None:
     return _OF_LIBC.get(callee) or _ELEMENTWISE.get(callee.rpartition(".")[0])
 
 
-def is_pure(each: Instruction) -> bool:
-    return not each.callee.startswith(_IMPURE) and all(given.type != "ptr" for given in each.call.arguments)
+def is_pure(instruction: Instruction) -> bool:
+    return not instruction.callee.startswith(_IMPURE) and all(
+        given.type != "ptr" for given in instruction.call.arguments
+    )

@@ -13,43 +13,46 @@ _APART = {
 
 def group_width(flow: Flow) -> int:
     """0 if the kernel can tell its warp's lanes. Blocks of several rows are often only 16 wide."""
-    callees = {each.callee for each in flow.instructions}
+    callees = {instruction.callee for instruction in flow.instructions}
     if callees & {"@pk_spin", "@pk_spin_on"}:
         raise Unsuited("a thread may wait for another, by an exchange or a compare-and-swap")
     if "@pk_grid_barrier" in callees:
         raise Unsuited("it waits for the whole grid")
-    if callees & operations.OF_WARPS or any("volatile" in each.flags for each in flow.instructions):
+    if callees & operations.OF_WARPS or any("volatile" in instruction.flags for instruction in flow.instructions):
         return 0
-    has_rows = any(each.access and uniformity.thread_axis(each.access.pointer) == 1 for each in flow.instructions)
+    has_rows = any(
+        instruction.access and uniformity.thread_axis(instruction.access.pointer) == 1
+        for instruction in flow.instructions
+    )
     return _NARROW if has_rows else _WIDE
 
 
 def check(flow: Flow, found: uniformity.Uniformity) -> None:
     _refuse_polling(flow)
-    calls = {name: {each.callee for each in block.body} for name, block in flow.blocks.items()}
+    calls = {name: {instruction.callee for instruction in block.body} for name, block in flow.blocks.items()}
     for name in found.divergent:
-        inside = {callee for each in flow.controlled_by(name) for callee in calls[each]}
+        inside = {callee for block in flow.controlled_by(name) for callee in calls[block]}
         for meeting, why in _APART.items():
-            if meeting in inside and any(meeting in calls[each] for each in _ahead_of_the_others(flow, name)):
+            if meeting in inside and any(meeting in calls[block] for block in _ahead_of_the_others(flow, name)):
                 raise Unsuited(why)
 
 
 def _refuse_polling(flow: Flow) -> None:
     """A loop that ends by what it reads of other threads' work would never let them do it."""
-    sources = {each.result: each.values for each in flow.instructions}
+    sources = {instruction.result: instruction.values for instruction in flow.instructions}
     sources |= {phi.result: list(phi.incoming.values()) for block in flow.blocks.values() for phi in block.phis}
     for latch in flow.latches.values():
         inside = [flow.blocks[name] for name in flow.controlled_by(latch)]
         polls = {
-            each.result
+            instruction.result
             for block in inside
-            for each in block.body
-            if each.operation == "atomicrmw" or {"volatile", "atomic"} & set(each.flags)
+            for instruction in block.body
+            if instruction.operation == "atomicrmw" or {"volatile", "atomic"} & set(instruction.flags)
         } - {""}
         # A choice among constants depends on the branches that made it.
         deciding = [flow.blocks[latch].condition]
         deciding += [
-            block.condition for block in inside if any(phi.type == "i1" for each in inside for phi in each.phis)
+            block.condition for block in inside if any(phi.type == "i1" for block in inside for phi in block.phis)
         ]
         seen = set(deciding)
         for value in deciding if polls else ():
@@ -82,5 +85,5 @@ def _ahead_of_the_others(flow: Flow, name: str) -> set[str]:
         seen.add(state)
         reached.add(block)
         successors, way = flow.blocks[block].successors, known.get(flow.blocks[block].condition)
-        pending += [(block, each, known) for each in ([successors[way == "false"]] if way else successors)]
+        pending += [(block, successor, known) for successor in ([successors[way == "false"]] if way else successors)]
     return reached

@@ -25,9 +25,13 @@ class Uniformity:
 
     def __init__(self, flow: Flow, width: int, types: Types, whole_warp: bool) -> None:
         self.width, self.types, self._flow = width, types, flow
-        self.signatures = {id(each): operations.signature(each) for each in flow.instructions}
-        is_width = (each for each in flow.instructions if each.operation == "load" and "@pk_warp_size" in each.symbols)
-        self.constants = {each.result: str(width) for each in is_width if whole_warp}
+        self.signatures = {id(instruction): operations.signature(instruction) for instruction in flow.instructions}
+        is_width = (
+            instruction
+            for instruction in flow.instructions
+            if instruction.operation == "load" and "@pk_warp_size" in instruction.symbols
+        )
+        self.constants = {instruction.result: str(width) for instruction in is_width if whole_warp}
         self.divergent: set[str] = set()  # blocks, by the branches that end them
         self.blending: set[str] = set()  # blocks at which lanes arrive at different times
         self._left_loops: dict[str, set[str]] = {}  # by a divergent loop's exit, the values that the loop defines
@@ -49,10 +53,10 @@ class Uniformity:
         values = set(phi.incoming.values())
         return block in self.blending and (len(values) > 1 or not values.isdisjoint(self._left_loops.get(block, ())))
 
-    def local_bytes(self, each: Instruction) -> int:
+    def local_bytes(self, instruction: Instruction) -> int:
         """What one lane has of a local variable."""
-        assert each.allocated
-        size, alignment = self.types[each.allocated[0]].size, each.allocated[1]
+        assert instruction.allocated
+        size, alignment = self.types[instruction.allocated[0]].size, instruction.allocated[1]
         if size > _MOST_LOCAL_BYTES:
             raise Unsuited(f"a thread has a local array of more than {_MOST_LOCAL_BYTES >> 10} KB")
         return size + -size % alignment
@@ -60,12 +64,12 @@ class Uniformity:
     def _visit(self, block: Block) -> None:
         for phi in block.phis:
             known = {
-                self.of(each) for each in phi.incoming.values() if each in self._strides or not each.startswith("%")
+                self.of(value) for value in phi.incoming.values() if value in self._strides or not value.startswith("%")
             }
             self._set(phi.result, None if self.blends(block.name, phi) or len(known) > 1 else next(iter(known), 0))
-        for each in block.body:
-            if each.result:
-                self._set(each.result, self._stride(each, self.signatures[id(each)][1]))
+        for instruction in block.body:
+            if instruction.result:
+                self._set(instruction.result, self._stride(instruction, self.signatures[id(instruction)][1]))
         if self.of(block.condition) != 0 and block.name not in self.divergent:
             self.divergent.add(block.name)
             self.blending.add(join := self._flow.joins[block.name])
@@ -73,7 +77,7 @@ class Uniformity:
                 inside = (self._flow.blocks[name] for name in self._flow.controlled_by(block.name))
                 left = self._left_loops.setdefault(join, set())
                 for one in inside:
-                    left.update((each.result for each in one.phis), (each.result for each in one.body))
+                    left.update((phi.result for phi in one.phis), (instruction.result for instruction in one.body))
 
     def _set(self, value: str, stride: Stride) -> None:
         self._strides[value] = stride if self._strides.get(value, stride) == stride else None
@@ -82,38 +86,42 @@ class Uniformity:
         text = self.constants.get(given.value, given.value)
         return int(text) if text.lstrip("-").isdecimal() else None
 
-    def _stride(self, each: Instruction, operands: list[Operand]) -> Stride:
-        operation, strides = each.operation, [self.of(given.value) for given in operands]
-        if operation == "load" and (axis := thread_axis(operands[0].value)) is not None and each.items[0] == "i32":
-            self._aligned |= set() if axis else {each.result}
+    def _stride(self, instruction: Instruction, operands: list[Operand]) -> Stride:
+        operation, strides = instruction.operation, [self.of(given.value) for given in operands]
+        if (
+            operation == "load"
+            and (axis := thread_axis(operands[0].value)) is not None
+            and instruction.items[0] == "i32"
+        ):
+            self._aligned |= set() if axis else {instruction.result}
             return int(axis == 0)
-        if THREAD_INDEX in each.symbols:
+        if THREAD_INDEX in instruction.symbols:
             raise Unsuited("it takes the address of threadIdx")
         if operation == "alloca":
-            return self.local_bytes(each)
+            return self.local_bytes(instruction)
         if operation == "call":
-            return self._of_call(each, strides)
+            return self._of_call(instruction, strides)
         if operation == "atomicrmw" or None in strides:
             return None
         known = [stride or 0 for stride in strides]
         if not any(known):
             return 0
         if operation == "getelementptr":
-            return known[0] + sum(map(int.__mul__, known[1:], self._steps(each.items[0], operands[1:])))
-        if operands[0].value in self._aligned and (stride := self._of_aligned(each, operands)) is not None:
-            self._aligned |= {each.result} if stride else set()
+            return known[0] + sum(map(int.__mul__, known[1:], self._steps(instruction.items[0], operands[1:])))
+        if operands[0].value in self._aligned and (stride := self._of_aligned(instruction, operands)) is not None:
+            self._aligned |= {instruction.result} if stride else set()
             return stride
-        return self._of_arithmetic(each, operands, known)
+        return self._of_arithmetic(instruction, operands, known)
 
-    def _of_call(self, each: Instruction, strides: list[Stride]) -> Stride:
-        if each.callee == "@pk_lane":
-            self._aligned.add(each.result)
+    def _of_call(self, instruction: Instruction, strides: list[Stride]) -> Stride:
+        if instruction.callee == "@pk_lane":
+            self._aligned.add(instruction.result)
             return 1
-        if each.callee in {"@pk_barrier", "@pk_lane_votes"}:
+        if instruction.callee in {"@pk_barrier", "@pk_lane_votes"}:
             return 0
-        if each.callee in operations.MEETINGS:
+        if instruction.callee in operations.MEETINGS:
             return 0 if strides[0] == 0 else None
-        return 0 if operations.is_pure(each) and all(stride == 0 for stride in strides) else None
+        return 0 if operations.is_pure(instruction) and all(stride == 0 for stride in strides) else None
 
     def _steps(self, kind: str, indices: list[Operand]) -> list[int]:
         """The bytes that each index of an address moves it by."""
@@ -124,14 +132,14 @@ class Uniformity:
             steps.append(self.types[kind].size)
         return steps
 
-    def _of_aligned(self, each: Instruction, operands: list[Operand]) -> Stride:
+    def _of_aligned(self, instruction: Instruction, operands: list[Operand]) -> Stride:
         """As in `threadIdx.x / 32`, `% 32` or `< 32`."""
-        if each.operation in {"zext", "sext"}:
+        if instruction.operation in {"zext", "sext"}:
             return 1
         number, low = self._number(operands[-1]), self.width - 1
-        if number is None or (number < 0 and each.operation != "and"):
+        if number is None or (number < 0 and instruction.operation != "and"):
             return None
-        match each.operation, each.predicate:
+        match instruction.operation, instruction.predicate:
             case (("lshr" | "ashr"), _) if 1 << number >= self.width:
                 return 0
             case (("udiv" | "sdiv"), _) if number and not number & low:
@@ -146,11 +154,11 @@ class Uniformity:
                 return 0
         return None
 
-    def _of_arithmetic(self, each: Instruction, operands: list[Operand], strides: list[int]) -> Stride:
-        kind, number = self.signatures[id(each)][0], self._number(operands[-1])
+    def _of_arithmetic(self, instruction: Instruction, operands: list[Operand], strides: list[int]) -> Stride:
+        kind, number = self.signatures[id(instruction)][0], self._number(operands[-1])
         if kind not in {"i32", "i64", "ptr"}:
             return None
-        match "add" if "disjoint" in each.flags else each.operation:
+        match "add" if "disjoint" in instruction.flags else instruction.operation:
             case "add":
                 return strides[0] + strides[1] or None
             case "sub":

@@ -69,8 +69,8 @@ void stop_at_step(const char *when, const std::string &kernel, const LaunchShape
         Entry entry(when, out);
         entry.text("kernel", kernel).text("changed", changed).text("arguments", arguments).text("result", std::exchange(step_result(), ""));
         std::string numbers;
-        for (const Extent &each : shape ? std::vector{shape->grid, shape->block} : std::vector<Extent>{})
-            numbers += std::to_string(each.x) + ' ' + std::to_string(each.y) + ' ' + std::to_string(each.z) + ' ';
+        for (const Extent &extent : shape ? std::vector{shape->grid, shape->block} : std::vector<Extent>{})
+            numbers += std::to_string(extent.x) + ' ' + std::to_string(extent.y) + ' ' + std::to_string(extent.z) + ' ';
         entry.text("shape", numbers);
     }
     char answer;

@@ -84,5 +84,5 @@ def _rename_own_atomic(translation: Translation, token: Token) -> None:
 def _report_lock(translation: Translation, token: Token) -> None:
     """A loop that retries with the value it read always ends. One that waits for a constant needs another lane."""
     given, waits = arguments(token.next), token.parent and token.parent.previous.text == "while"
-    if waits and given[1:] and all(each.first.kind == "number" for each in given[1:]):
+    if waits and given[1:] and all(span.first.kind == "number" for span in given[1:]):
         translation.note(token, "wavefront-lock")

@@ -14,7 +14,7 @@ _SIGNS = frozenset({"+", "-", "*", "/", "+=", "-=", "*=", "/="})
 
 
 def rewrite(translation: Translation, has_plain_vectors: bool) -> None:
-    has_bfloats = any("bfloat16" in each for each in translation.words & tables.cuda_names())
+    has_bfloats = any("bfloat16" in word for word in translation.words & tables.cuda_names())
     host_forms = {name for names in sections_of("hip") for name in names if name.startswith(_ON_HOST)}
     for token in translation.parsed.tokens:
         if (overload := chosen_overload(translation, token)) != token.text and translation.is_builtin(token):
@@ -47,7 +47,7 @@ def spell_out_min_max(translation: Translation, token: Token) -> None:
         if token.next.text == "(" and len(arguments(token.next)) == 2 and not is_overloaded:
             first = token.previous if token.previous.text == "::" else token
             translation.editor.replace(Span(first, token), translation.helpers.code(f"common_{token.text}"))
-    elif {each.removeprefix("const ") for each in call.arguments} == {"int"}:
+    elif {argument.removeprefix("const ") for argument in call.arguments} == {"int"}:
         return
     elif function and "global" not in function.spaces and function.spaces != {"device"}:
         floating = call.result in {"float", "double"}

@@ -47,19 +47,19 @@ def _thrust(translation: Translation) -> None:
             translation.editor.replace(Span(token.previous.previous, token), translation.helpers.code("negation_of"))
     sources = translation.parsed.sources
     for unit in translation.parsed.units:
-        translation.headers += [f"#include <{each}>" for each in libraries.implied_headers(sources, unit)]
+        translation.headers += [f"#include <{header}>" for header in libraries.implied_headers(sources, unit)]
 
 
 def _cub(translation: Translation) -> None:
     for token in translation.spelled("cub"):
         if token.next.text == "::" or token.previous.text == "namespace":
             translation.editor.replace(token, "hipcub")
-    translation.headers += [f"#include <{each}>" for each in libraries.standard_headers(translation.parsed.tokens)]
+    translation.headers += [f"#include <{header}>" for header in libraries.standard_headers(translation.parsed.tokens)]
     for token in translation.spelled("WarpReduce") + translation.spelled("WarpScan"):
         end = closing_angle(token.next) if token.next.text == "<" else None
-        if end and not any(each.text == "," and each.parent is token.parent for each in Span(token, end)):
+        if end and not any(inner.text == "," and inner.parent is token.parent for inner in Span(token, end)):
             translation.editor.insert_before(end, ", 32")  # hipCUB's default is a whole wavefront
-    for token in (each for each in translation.names if _BY_WARPS.fullmatch(each.text)):
+    for token in (name for name in translation.names if _BY_WARPS.fullmatch(name.text)):
         # A block of whole warps may end in half a wavefront. The items come out in the same places.
         translation.editor.replace(token, token.text.replace("WARP_", "").removesuffix("_TIMESLICED"))
     for token in translation.spelled("ExclusiveScan") + translation.spelled("Reduce"):
@@ -73,8 +73,8 @@ def _cub(translation: Translation) -> None:
 def _fft(translation: Translation) -> None:
     """A plan is a number in cuFFT, and a pointer in hipFFT."""
     meanings = translation.parsed.meanings
-    plans = {each.next for each in translation.spelled("cufftHandle")}
-    for token in (each for each in translation.names if each in meanings and meanings[each].declaration in plans):
+    plans = {token.next for token in translation.spelled("cufftHandle")}
+    for token in (name for name in translation.names if name in meanings and meanings[name].declaration in plans):
         first = token.next.next
         last = first.next if first.text == "-" else first
         if token.next.text in {"=", "==", "!="} and last.kind == "number" and last.text != "0":
@@ -86,10 +86,10 @@ def _blas(translation: Translation) -> None:
         if any(re.match(pattern, word) for word in translation.words & tables.cuda_names()):
             translation.switches.append(switch)
     # cuBLAS's header brings the 16-bit floats along.
-    narrow = [each for each in translation.words & tables.topic_entries("halves").keys() if _is_used(translation, each)]
+    narrow = [word for word in translation.words & tables.topic_entries("halves").keys() if _is_used(translation, word)]
     if narrow:
         translation.headers.append("#include <hip/hip_fp16.h>")
-    if any("bfloat" in each for each in narrow):
+    if any("bfloat" in type_name for type_name in narrow):
         translation.headers.append("#include <hip/hip_bf16.h>")
     for name in _OF_TYPES:
         for token in translation.spelled(name):

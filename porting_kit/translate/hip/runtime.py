@@ -25,8 +25,8 @@ def rewrite(translation: Translation) -> None:
 
 def _keep_last_error(translation: Translation) -> None:
     """ROCm 6 forgets an error at the next call. That shows where a program tries something, and goes on if it fails."""
-    readers = [each for name in _READERS for each in translation.spelled(name) if translation.is_builtin(each)]
-    tries = [each for each in translation.names if _may_fail_and_go_on(each)] if readers else []
+    readers = [token for name in _READERS for token in translation.spelled(name) if translation.is_builtin(token)]
+    tries = [name for name in translation.names if _may_fail_and_go_on(name)] if readers else []
     for token in tries:
         assert token.next.partner
         translation.editor.wrap(Span(token, token.next.partner), translation.helpers.code("kept_error("), ")")

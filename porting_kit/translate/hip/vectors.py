@@ -29,8 +29,8 @@ _BUILT_IN_VARIABLES = frozenset({"threadIdx", "blockIdx"})
 class Vectors:
     def __init__(self, translation: Translation) -> None:
         self._translation, self._editor, self._parsed = translation, translation.editor, translation.parsed
-        self._uses = [each for each in translation.names if each.text in _NAMED and translation.is_builtin(each)]
-        overloaded = (name for each in self._parsed.functions for name in _overloaded(each))
+        self._uses = [name for name in translation.names if name.text in _NAMED and translation.is_builtin(name)]
+        overloaded = (name for function in self._parsed.functions for name in _overloaded(function))
         self.plain = frozenset({*overloaded, *map(self._kind, filter(_is_aggregate, self._uses)), *self._taken_apart()})
 
     def rewrite(self) -> None:
@@ -56,7 +56,7 @@ class Vectors:
             return
         elif _TAKES_POINTERS.fullmatch(token.text):
             for given in arguments(opening):
-                if kind := next((each for each in map(self._pointee, given) if each in self.plain), None):
+                if kind := next((pointee for pointee in map(self._pointee, given) if pointee in self.plain), None):
                     self._editor.wrap(given, f"({kind} *)(", ")")
         elif (kind := self._result(token)) in self.plain and token.text != "__ldg" and token.previous.text != "::":
             self._editor.wrap(Span(token, opening.partner), f"{self._name(kind)}::of(", ")")
@@ -99,7 +99,7 @@ class Vectors:
 def _overloaded(function: Function) -> list[str]:
     """The vectors for which HIP's operator would clash with this one, or fit a call better."""
     sign = function.name.removeprefix("operator").strip()
-    kinds = [_NAMED.get(_bare(each.type), "") for each in function.parameters]
+    kinds = [_NAMED.get(_bare(parameter.type), "") for parameter in function.parameters]
     if function.member or sign == function.name or sign in _NEVER_HIPS or not function.compiled:
         return []
     if "stream" in function.parameters[0].type or (sign in _TEMPLATES and kinds[1:] == kinds[:1]):
@@ -117,7 +117,7 @@ def _initializer(use: Token) -> Token:
     while opening.text == "[" and opening.partner:
         opening = opening.partner.next
     opening = opening.next if opening.text == "=" else opening
-    is_body = opening.partner and any(each.text == ";" for each in Span(opening, opening.partner))
+    is_body = opening.partner and any(token.text == ";" for token in Span(opening, opening.partner))
     return opening if opening.text == "{" and not is_body else use  # a body follows a trailing return type
 
 

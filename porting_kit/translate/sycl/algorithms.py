@@ -52,26 +52,28 @@ def rewrite(translation: Translation) -> None:
         for token in translation.spelled(macro):
             translation.editor.replace(token, translation.helpers.code(value))
     if {libraries.THRUST, libraries.CUB} & set(used):
-        translation.headers += [f"#include <{each}>" for each in libraries.standard_headers(translation.parsed.tokens)]
+        translation.headers += [
+            f"#include <{header}>" for header in libraries.standard_headers(translation.parsed.tokens)
+        ]
     if _calls_functors(translation):
         _make_functors_const(translation)
 
 
 def _make_functors_const(translation: Translation) -> None:
     """oneDPL calls a functor as const, so its call operator must be, and the members that this calls."""
-    members = [each for each in translation.parsed.functions if each.on_device and each.body.partner]
-    pending = [each for each in members if each.name == "operator()" and not _keeps_state(translation, each)]
-    have_const = {each.name for each in members if each.body.previous.text == "const"}
+    members = [function for function in translation.parsed.functions if function.on_device and function.body.partner]
+    pending = [member for member in members if member.name == "operator()" and not _keeps_state(translation, member)]
+    have_const = {member.name for member in members if member.body.previous.text == "const"}
     for function in pending:
         if function.body.previous.text != ")" or "static" in Span(function.start, function.at).words:
             continue
         translation.editor.insert_after(function.body.previous, " const")
         called = set(Span(function.body, function.body.partner or function.body).words) - have_const
         pending += [
-            each
-            for each in members
-            if each.member and not each.special and each.name in called and each.at.parent is function.at.parent
-            if each not in pending and not _keeps_state(translation, each)
+            member
+            for member in members
+            if member.member and not member.special and member.name in called and member.at.parent is function.at.parent
+            if member not in pending and not _keeps_state(translation, member)
         ]
 
 
@@ -79,18 +81,18 @@ def _keeps_state(translation: Translation, function: Function) -> bool:
     """Whether it changes a member, as the running total that CUB's scans call back does."""
     steps, meanings = {"++", "--"}, translation.parsed.meanings
     return any(
-        (each.next.text in syntax.ASSIGNMENTS | steps or each.previous.text in steps)
-        and each.previous.text != "*"
-        and each in meanings
-        and meanings[each].declaration.parent is function.at.parent is not None
-        for each in Span(function.body, function.body.partner or function.body)
+        (token.next.text in syntax.ASSIGNMENTS | steps or token.previous.text in steps)
+        and token.previous.text != "*"
+        and token in meanings
+        and meanings[token].declaration.parent is function.at.parent is not None
+        for token in Span(function.body, function.body.partner or function.body)
     )
 
 
 def _calls_functors(translation: Translation) -> bool:
     used = libraries.used(translation.parsed.sources)
     return libraries.THRUST in used or any(
-        each.startswith("Device") for each in translation.words & tables.algorithms("cub").keys()
+        word.startswith("Device") for word in translation.words & tables.algorithms("cub").keys()
     )
 
 
@@ -123,13 +125,15 @@ def _open_namespace(translation: Translation, token: Token) -> None:
 
 def _rename_bare_names(translation: Translation, space: str) -> None:
     """A name may be the library's by `using`, or by its arguments' namespace. The compiler says which."""
-    opened = any(each.previous.text == "namespace" for each in translation.spelled(space) if each.next.text == ";")
+    opened = any(token.previous.text == "namespace" for token in translation.spelled(space) if token.next.text == ";")
     known = {*tables.algorithms(space), *(tables.algorithms("algorithms") if space == "thrust" else ())}
     for name in translation.names:
         if name.text not in known or name.text in tables.cuda_names() or name.previous.text in {"::", ".", "->"}:
             continue
         meaning, call = translation.parsed.meanings.get(name), translation.parsed.calls.get(name)
-        by_arguments = space == "thrust" and call is not None and any("thrust::" in each for each in call.arguments)
+        by_arguments = (
+            space == "thrust" and call is not None and any("thrust::" in argument for argument in call.arguments)
+        )
         is_type = name.next.text == "<" or name.next.kind == "name"
         if (opened or by_arguments) and (meaning.origin != "user" if meaning else is_type):
             _rename(translation, Span(name, name), space)
@@ -147,7 +151,7 @@ def _rename(translation: Translation, name: Span, space: str) -> None:
 
 def _replace(translation: Translation, name: Span, new: str) -> None:
     headers = next((headers for start, headers in _HEADERS.items() if new.startswith(start)), ())
-    translation.headers += [f"#include <{each}>" for each in headers]
+    translation.headers += [f"#include <{header}>" for header in headers]
     if name.first.previous.text == "typename" and "::" not in new:
         translation.editor.insert_before(name.first, "::")  # `typename` needs a qualified name
     # Token by token, since a shared variable's type is copied so.
@@ -184,7 +188,7 @@ def _call(translation: Translation, name: Span, opening: Token) -> None:
     if word == "shuffle":
         translation.note(name.last, "shuffle")
     _replace(translation, name, new)
-    translation.headers += [f"#include <{each}>" for each in _HEADERS["oneapi::dpl::"]]
+    translation.headers += [f"#include <{header}>" for header in _HEADERS["oneapi::dpl::"]]
     translation.headers += ["#include <oneapi/dpl/memory>"] * word.startswith("uninitialized_")
     kept: list[Part] = [Span(given[0].first, given[-1].last)]
     if len(order) == len(given):

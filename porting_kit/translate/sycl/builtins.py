@@ -80,7 +80,9 @@ def _is_function_as_argument(translation: Translation, token: Token) -> bool:
     meaning = translation.parsed.meanings.get(token)
     is_call = token.parent and token.parent.text == "(" and syntax.name_before(token.parent)
     return bool(
-        is_call and meaning and any(meaning.declaration is each.at and not each.is_kernel for each in namesakes)
+        is_call
+        and meaning
+        and any(meaning.declaration is namesake.at and not namesake.is_kernel for namesake in namesakes)
     )
 
 
@@ -108,7 +110,9 @@ def _math(translation: Translation, name: Span, base: str) -> None:
     elif call:
         # C++ computes in double unless every argument is a float.
         precision = (
-            "float" if {each.removeprefix("const ") for each in call.arguments[:count]} == {"float"} else "double"
+            "float"
+            if {argument.removeprefix("const ") for argument in call.arguments[:count]} == {"float"}
+            else "double"
         )
     else:
         # In a template or a macro the types are not known, and SYCL's functions take neither integers nor a mixture.

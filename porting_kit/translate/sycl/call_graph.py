@@ -97,8 +97,8 @@ class CallGraph:
     @cached_property
     def _by_owner(self) -> dict[Function | None, list[Declared]]:
         found = defaultdict(list)
-        for each in self.declared:
-            found[each.owner].append(each)
+        for declaration in self.declared:
+            found[declaration.owner].append(declaration)
         return found
 
     def node_at(self, token: Token) -> Node | None:
@@ -126,7 +126,7 @@ class CallGraph:
         return (
             node in self._device_nodes
             and not node.is_macro
-            and all("host" not in each.spaces for each in node.functions)
+            and all("host" not in function.spaces for function in node.functions)
         )
 
     def uses_warps(self, kernel: Function) -> bool:
@@ -187,7 +187,9 @@ class CallGraph:
     def _add_functions(self) -> None:
         for name, functions in self._translation.parsed.functions_named.items():
             plain = [
-                each for each in functions if each.spaces == {"device"} and not each.special and each.at.text == name
+                function
+                for function in functions
+                if function.spaces == {"device"} and not function.special and function.at.text == name
             ]
             # Where the compiler cannot tell which function a call means, all of that name must change alike.
             if plain and len(plain) == len(functions) and name not in tables.cuda_names():
@@ -198,9 +200,16 @@ class CallGraph:
 
     def _add_uses(self) -> None:
         translation, declarations = self._translation, {function.at for function in self.of_function}
-        by_text = {each.name.text: each for each in self.declared if each.owner is None and not each.elsewhere}
-        at_file_scope = (each for each in self.declared if each.owner is None)
-        by_name = {each.name: by_text[each.name.text] if each.elsewhere else each for each in at_file_scope}
+        by_text = {
+            declaration.name.text: declaration
+            for declaration in self.declared
+            if declaration.owner is None and not declaration.elsewhere
+        }
+        at_file_scope = (declaration for declaration in self.declared if declaration.owner is None)
+        by_name = {
+            declaration.name: by_text[declaration.name.text] if declaration.elsewhere else declaration
+            for declaration in at_file_scope
+        }
         others: dict[str, list[Node]] = defaultdict(list)
         for function, node in self.of_function.items():
             if function.on_device and not function.is_kernel and not node.passable:
@@ -217,7 +226,7 @@ class CallGraph:
                 callee = self.macros.get(token.text)
             if user is None:
                 continue
-            user.uses += [(token, each) for each in ([callee] if callee else others.get(token.text, []))]
+            user.uses += [(token, node) for node in ([callee] if callee else others.get(token.text, []))]
             if (token.text in _NEED_ITEM or (token.text in GROUP_INDEX_QUERIES and meaning)) and translation.is_builtin(
                 token
             ):
@@ -276,12 +285,12 @@ class CallGraph:
             return True
         node, meanings = self.of_function[owner], self._translation.parsed.meanings
         declarations = [meanings[token].declaration for token in shared.type_tokens if token in meanings]
-        local = any(self._translation.function_at(each) is owner for each in declarations if each)
+        local = any(self._translation.function_at(token) is owner for token in declarations if token)
         templated = any(token.text in owner.template for token in shared.type_tokens)
         return (
             node.passable
             and not (owner.member or local or templated)
-            and sum(bool(each.body) for each in node.functions) == 1
+            and sum(bool(function.body) for function in node.functions) == 1
         )
 
     def _propagate(self) -> None:

@@ -36,7 +36,10 @@ class Divergence:
 
     def split_at(self, token: Token, by_warp: bool) -> Token:
         """A condition by which only some threads reach `token`, or END."""
-        return next((each.first for each in _conditions(token, self._function) if self.differs(each, by_warp)), END)
+        return next(
+            (condition.first for condition in _conditions(token, self._function) if self.differs(condition, by_warp)),
+            END,
+        )
 
     def missed(self) -> dict[Token, Token]:
         """The sites that only some threads may reach, each with its cause."""
@@ -92,11 +95,11 @@ def _conditions(token: Token, function: Function) -> Iterator[Span]:
 def _conditions_before_else(word: Token) -> Iterator[Span]:
     end = word.previous
     start = syntax.statement_start(end.partner if end.partner else end)
-    for each in Span(start, skip_back(end)):
-        if each.text == "else":
-            yield from _conditions_before_else(each)
-        elif each.text == "if" and each.next.partner:
-            yield _condition(each)
+    for token in Span(start, skip_back(end)):
+        if token.text == "else":
+            yield from _conditions_before_else(token)
+        elif token.text == "if" and token.next.partner:
+            yield _condition(token)
 
 
 def _condition(keyword: Token) -> Span:

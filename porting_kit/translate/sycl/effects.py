@@ -24,23 +24,23 @@ class Effects:
 
     def has_branches(self, function: Function) -> bool:
         """Of the preprocessor, whose statements do not nest as they seem to."""
-        words = (each for text in ("if", "ifdef", "ifndef") for each in self._translation.spelled_for(None, text))
+        words = (token for text in ("if", "ifdef", "ifndef") for token in self._translation.spelled_for(None, text))
         return any(
-            each.previous is each.directive and self._translation.function_at(each) is function for each in words
+            word.previous is word.directive and self._translation.function_at(word) is function for word in words
         )
 
     def declares(self, span: Span) -> bool:
-        return any((meaning := self._meanings.get(each)) and meaning.declaration is each for each in _top(span))
+        return any((meaning := self._meanings.get(token)) and meaning.declaration is token for token in _top(span))
 
     def is_declaration(self, statement: Statement) -> bool:
         return statement.kind == "simple" and (self.is_constant(statement.span) or self.declares(statement.span))
 
     def is_constant(self, declaration: Span) -> bool:
-        return any(each.text in _NO_VARIABLE for each in _top(declaration))
+        return any(token.text in _NO_VARIABLE for token in _top(declaration))
 
     def is_plain_declarator(self, item: Span) -> bool:
         """With no arguments for a constructor."""
-        return not any(each.text in {"(", "{"} for each in _top(item))
+        return not any(token.text in {"(", "{"} for token in _top(item))
 
     def zero_for(self, name: Token, item: Span) -> str | None:
         """A value for an idle thread's copy of the variable `name`."""
@@ -65,7 +65,7 @@ class Effects:
             if after.text in _CHANGES or token.previous.text in {"++", "--", "&"} or by_reference or by_macro:
                 found |= {token.text} if token.kind == "name" and token.previous.text != "." else set()
             for macro in self._translation.macros_by_name.get(token.text, ()):
-                found |= {each.previous.text for each in macro.body if each.text in _CHANGES}
+                found |= {token.previous.text for token in macro.body if token.text in _CHANGES}
         return found
 
     def jumps_out(self, *statements: Statement, in_loop: bool = False) -> bool:
@@ -73,10 +73,10 @@ class Effects:
             if statement.kind == "simple":
                 jumps = {"return", "goto"} if in_loop else {"return", "goto", "break", "continue"}
                 macros = (
-                    each for word in statement.span.words for each in self._translation.macros_by_name.get(word, ())
+                    macro for word in statement.span.words for macro in self._translation.macros_by_name.get(word, ())
                 )
                 if jumps.intersection(statement.span.words) or any(
-                    each.text in jumps for macro in macros for each in macro.body
+                    token.text in jumps for macro in macros for token in macro.body
                 ):
                     return True
             elif self.jumps_out(*statement.parts, in_loop=in_loop or statement.kind not in {"if", "block"}):
@@ -95,8 +95,8 @@ class Effects:
             if token.text in {"/", "%"} and may_be_zero(Span(token.next, token.next.partner or token.next)):
                 return False
             if macros := self._translation.macros_by_name.get(token.text):
-                bodies = (Span(each.body[0], each.body[-1]) for each in macros if each.body)
-                if depth > _DEEPEST_MACRO or not all(self.is_harmless(each, may_be_zero, depth + 1) for each in bodies):
+                bodies = (Span(macro.body[0], macro.body[-1]) for macro in macros if macro.body)
+                if depth > _DEEPEST_MACRO or not all(self.is_harmless(body, may_be_zero, depth + 1) for body in bodies):
                     return False
             elif token.kind == "name" and syntax.call_opening(token) and not self._is_pure_call(token):
                 return False
@@ -105,10 +105,10 @@ class Effects:
     def is_harmless_header(self, statement: Statement, harmless: Callable[[Span], bool]) -> bool:
         """A `for` may also set and step a counter of its own."""
         clauses = statement.clauses
-        own = {each.text for each in clauses[0] or () if len(clauses) == 3 and self.declares(Span(each, each))}
+        own = {token.text for token in clauses[0] or () if len(clauses) == 3 and self.declares(Span(token, token))}
         for clause in filter(None, clauses):
-            changes = [each for each in clause if each.text in _CHANGES]
-            if any(not own & {each.previous.text, each.next.text} for each in changes):
+            changes = [token for token in clause if token.text in _CHANGES]
+            if any(not own & {token.previous.text, token.next.text} for token in changes):
                 return False
             edges = zip([clause.first.previous, *changes], [*changes, clause.last.next], strict=True)
             if not all(harmless(Span(left.next, right.previous)) for left, right in edges):
@@ -120,7 +120,9 @@ class Effects:
         node = self._graph.named.get(call.text)
         if node is None or node.needs != {"item"} or not all(name.startswith("__shfl") for name in node.collectives):
             return False
-        return not any(set("*&[") & set(each.type) for function in node.functions for each in function.parameters)
+        return not any(
+            set("*&[") & set(parameter.type) for function in node.functions for parameter in function.parameters
+        )
 
     def _is_cast(self, closing: Token) -> bool:
         return (

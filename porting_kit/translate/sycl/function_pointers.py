@@ -10,10 +10,12 @@ from porting_kit.translate.translation import Translation
 def retype_kernel_pointers(translation: Translation, declarations: set[Token]) -> None:
     """A pointer that is launched, or is given a kernel, gets the `launch` parameter in its type."""
     meanings = translation.parsed.meanings
-    launched = {_variable_before(each.opening) for each in map(syntax.launch_at, translation.parsed.tokens) if each}
+    launched = {
+        _variable_before(launch.opening) for launch in map(syntax.launch_at, translation.parsed.tokens) if launch
+    }
     taken = [
         token
-        for name in {each.text for each in declarations}
+        for name in {token.text for token in declarations}
         for token in translation.spelled(name)
         if (meaning := meanings.get(token)) and meaning.declaration in declarations
         if token not in declarations and token not in launched and not _goes_to_api_or_macro(translation, token)
@@ -43,7 +45,7 @@ def _variable_before(opening: Token) -> Token:
 
 def _receiver(kernel: Token) -> Token:
     statement = Span(syntax.statement_start(kernel), kernel)
-    equals = next((each for each in statement if each.text == "=" and each.parent is statement.first.parent), END)
+    equals = next((token for token in statement if token.text == "=" and token.parent is statement.first.parent), END)
     last = equals.previous
     if last.text == ")" and last.partner and last.partner.previous.text == ")":
         return _variable_before(last.partner)
@@ -60,7 +62,7 @@ def _parameter_list(translation: Translation, name: Token) -> Token:
     if declared.parent and declared.parent.next.text == "*" and skip(declared.parent).text == "(":
         return skip(declared.parent)
     if declared.previous.text == "using":
-        star = next((each for each in syntax.statement_around(declared) if each.text == "*"), END)
+        star = next((token for token in syntax.statement_around(declared) if token.text == "*"), END)
         return skip(star.parent) if star.parent and star.previous is star.parent else END
     for token in Span(syntax.statement_start(declared), declared.previous):
         alias = translation.parsed.meanings.get(token)
@@ -79,16 +81,20 @@ def export_device_functions(translation: Translation, graph: CallGraph) -> None:
         return
     closures = [{file.name for file in sources.closure(unit)} for unit in units]
     by_name: dict[str, list[set[str]]] = {}
-    functions = [each for each in graph.of_function if "device" in each.spaces and not each.template]
-    static = {each.name for each in functions if not each.member and "static" in Span(each.start, each.at).words}
-    functions = [each for each in functions if each.name not in static]  # which no other file can call
-    for function in (each for each in functions if each.body):
-        by_name.setdefault(function.name, []).extend(each for each in closures if function.at.file in each)
+    functions = [function for function in graph.of_function if "device" in function.spaces and not function.template]
+    static = {
+        function.name
+        for function in functions
+        if not function.member and "static" in Span(function.start, function.at).words
+    }
+    functions = [function for function in functions if function.name not in static]  # which no other file can call
+    for function in (function for function in functions if function.body):
+        by_name.setdefault(function.name, []).extend(closure for closure in closures if function.at.file in closure)
     exported = {
         function.name
         for function in functions
         if function.name in by_name
-        and any(function.at.file in each and each not in by_name[function.name] for each in closures)
+        and any(function.at.file in closure and closure not in by_name[function.name] for closure in closures)
     }
     for function in functions:
         if function.name in exported and function.start:

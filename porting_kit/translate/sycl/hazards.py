@@ -12,7 +12,7 @@ _FULL_MASKS = frozenset({"0xffffffff", "-1", "~0", "UINT_MAX", "4294967295"})
 
 def report(translation: Translation, graph: CallGraph, repaired: set[Function], in_step: set[Token]) -> None:
     sources = sources_of_divergence(translation, graph)
-    has_shared = any(each.space == "shared" for each in graph.declared)
+    has_shared = any(declaration.space == "shared" for declaration in graph.declared)
     for function, node in graph.of_function.items():
         if not function.on_device or not function.body.partner:
             continue
@@ -23,9 +23,9 @@ def report(translation: Translation, graph: CallGraph, repaired: set[Function], 
         _report_locks(translation, tokens)
         if function in repaired:
             continue
-        waits = any(each.text.startswith(("__sync", "sync")) for each in tokens)
+        waits = any(token.text.startswith(("__sync", "sync")) for token in tokens)
         if (has_shared and not waits) or not in_step.isdisjoint(tokens):
-            for token in [each for each in tokens if each.text == "volatile"][:1]:
+            for token in [token for token in tokens if token.text == "volatile"][:1]:
                 translation.note(token, "lockstep")
         for site, cause in Divergence(graph, function, sources).missed().items() if node.collectives else ():
             translation.note(site, "divergent-collective", line=cause.line)
@@ -39,9 +39,9 @@ def report(translation: Translation, graph: CallGraph, repaired: set[Function], 
 def _report_locks(translation: Translation, tokens: list[Token]) -> None:
     """A loop that retries with the value it read always ends. One that waits for a constant needs another thread."""
     if any(token.text in {"while", "for"} for token in tokens):
-        for token in (each for each in tokens if each.text in {"atomicCAS", "atomicExch"}):
+        for token in (token for token in tokens if token.text in {"atomicCAS", "atomicExch"}):
             given, decides = arguments(token.next), token.parent and token.parent.previous.text in {"while", "if"}
-            if decides and given[1:] and all(each.first.kind == "number" for each in given[1:]):
+            if decides and given[1:] and all(span.first.kind == "number" for span in given[1:]):
                 translation.note(token, "spin-lock")
 
 
@@ -66,7 +66,7 @@ def _calls_itself(translation: Translation, node: Node) -> bool:
     plain = plain and "constexpr" not in Span(syntax.statement_start(definitions[0].at), definitions[0].at).words
     own = {function.at for function in node.functions}
     meanings = (translation.parsed.meanings.get(token) for token, used in node.uses if used is node)
-    return plain and any(each and each.declaration in own for each in meanings)
+    return plain and any(meaning and meaning.declaration in own for meaning in meanings)
 
 
 def _is_full_mask(translation: Translation, mask: Span) -> bool:
@@ -79,10 +79,10 @@ def _is_full_mask(translation: Translation, mask: Span) -> bool:
     name = next(token for token in mask if token.text == spelled)
     if macros := translation.macros_by_name.get(spelled):
         return all(
-            each.body
-            and spelled not in Span(each.body[0], each.body[-1]).words
-            and _is_full_mask(translation, Span(each.body[0], each.body[-1]))
-            for each in macros
+            macro.body
+            and spelled not in Span(macro.body[0], macro.body[-1]).words
+            and _is_full_mask(translation, Span(macro.body[0], macro.body[-1]))
+            for macro in macros
         )
     meaning = translation.parsed.meanings.get(name)
     if meaning is None or meaning.declaration.next.text != "=" or not (meaning.type or "").startswith("const "):

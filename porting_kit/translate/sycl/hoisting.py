@@ -18,7 +18,7 @@ def hoisted(translation: Translation, kernel: Function, shared: Declared, alloca
         translation.editor.remove(statement)
     lines: list[str] = []
     opened: list[list[Span]] = []
-    for first, text in filter(lambda each: each[1], [*texts, (shared.name, allocation)]):
+    for first, text in filter(lambda pair: pair[1], [*texts, (shared.name, allocation)]):
         branches = _branches(translation, kernel, first)
         lines += [*_directives_between(translation, opened, branches), text]
         opened = branches
@@ -39,7 +39,7 @@ def _definitions(translation: Translation, kernel: Function, shared: Declared) -
             # A macro that the body defines does not exist yet above it, so its definition moves up too.
             if macro.name.directive and macro.body and translation.function_at(macro.name) is kernel:
                 found.setdefault(macro.name.directive, Span(macro.name.directive, macro.body[-1]))
-                pending += [each for each in macro.body if each not in pending]
+                pending += [token for token in macro.body if token not in pending]
         for name in _declarations(translation, kernel, token):
             if name.file == kernel.body.file and kernel.body.start < name.start < shared.name.start:
                 while name.parent and not _opens_a_block(name.parent):
@@ -47,7 +47,7 @@ def _definitions(translation: Translation, kernel: Function, shared: Declared) -
                 statement = syntax.statement_around(name)
                 if found.setdefault(statement.first, statement) is statement:
                     pending += statement
-    return sorted(found.values(), key=lambda each: each.first.start)
+    return sorted(found.values(), key=lambda span: span.first.start)
 
 
 def _declarations(translation: Translation, kernel: Function, use: Token) -> list[Token]:
@@ -57,13 +57,13 @@ def _declarations(translation: Translation, kernel: Function, use: Token) -> lis
     if use.kind != "name":
         return known
     return known + [
-        each
-        for each in translation.spelled_for(kernel, use.text)
-        if not each.directive
-        and each.start < use.start
-        and (use not in meanings or each not in meanings)
-        and _names_a_constant(each)
-        and (_branches(translation, kernel, each) or _branches(translation, kernel, use))
+        token
+        for token in translation.spelled_for(kernel, use.text)
+        if not token.directive
+        and token.start < use.start
+        and (use not in meanings or token not in meanings)
+        and _names_a_constant(token)
+        and (_branches(translation, kernel, token) or _branches(translation, kernel, use))
     ]
 
 
@@ -79,14 +79,20 @@ def _opens_a_block(bracket: Token) -> bool:
 
 def _branches(translation: Translation, kernel: Function, token: Token) -> list[list[Span]]:
     """For each #if of the body that `token` is under, the directives that lead into its branch."""
-    keywords = (each for word in _BRANCHING for each in translation.spelled_for(kernel, word))
-    passed = (each for each in keywords if each.file == token.file and kernel.body.start < each.start < token.start)
+    keywords = (token for word in _BRANCHING for token in translation.spelled_for(kernel, word))
+    passed = (
+        keyword
+        for keyword in keywords
+        if keyword.file == token.file and kernel.body.start < keyword.start < token.start
+    )
     branches: list[list[Span]] = []
-    for each in sorted((each for each in passed if each.previous is each.directive), key=lambda each: each.start):
-        head = Span(each.previous, syntax.last_of_directive(each))
-        if each.text.startswith("if"):
+    for keyword in sorted(
+        (token for token in passed if token.previous is token.directive), key=lambda token: token.start
+    ):
+        head = Span(keyword.previous, syntax.last_of_directive(keyword))
+        if keyword.text.startswith("if"):
             branches.append([head])
-        elif branches and each.text == "endif":
+        elif branches and keyword.text == "endif":
             branches.pop()
         elif branches:
             branches[-1].append(head)
@@ -97,5 +103,5 @@ def _holds_above(translation: Translation, kernel: Function, head: Span) -> bool
     """Ahead of the body is host code, which has no architecture, nor the macros that the body defines."""
     macros = (macro for word in head.words for macro in translation.macros_by_name.get(word, ()))
     return "__CUDA_ARCH__" not in head.words and all(
-        translation.function_at(each.name) is not kernel for each in macros
+        translation.function_at(macro.name) is not kernel for macro in macros
     )

@@ -14,7 +14,9 @@ _STORAGE = frozenset({"static", "extern", "inline", "thread_local"})
 
 def has_streams(translation: Translation) -> bool:
     launches = filter(None, map(syntax.launch_at, translation.parsed.tokens))
-    on_a_stream = any(len(each.configuration) > 3 and each.configuration[3].words not in _NULLS for each in launches)
+    on_a_stream = any(
+        len(launch.configuration) > 3 and launch.configuration[3].words not in _NULLS for launch in launches
+    )
     return on_a_stream or any(
         word.startswith(("cudaStream_t", "cudaStreamCreate", "cudaStreamAdd", "cudaStreamPerThread"))
         for word in translation.words

@@ -21,15 +21,19 @@ class Resources:
             "item": translation.helpers.code("item"),
             "dynamic": translation.helpers.code("dynamic_shared"),
         }
-        for each in graph.declared:
-            private = each.owner is not None and not each.owner.is_kernel and self._spelled_elsewhere(each)
-            self._names[each] = (
-                translation.helpers.fresh(f"{each.owner.name}_{each.name.text}")
-                if private and each.owner
-                else each.name.text
+        for declaration in graph.declared:
+            private = (
+                declaration.owner is not None
+                and not declaration.owner.is_kernel
+                and self._spelled_elsewhere(declaration)
+            )
+            self._names[declaration] = (
+                translation.helpers.fresh(f"{declaration.owner.name}_{declaration.name.text}")
+                if private and declaration.owner
+                else declaration.name.text
             )
         # Taken now, since the declarations are about to be replaced.
-        self.types = {each: each.type_text(translation) for each in graph.declared}
+        self.types = {declaration: declaration.type_text(translation) for declaration in graph.declared}
         self._parameters = {need: self._parameter(need) for need in self._names}
         self._order = {need: index for index, need in enumerate(self._names)}
         self.published: dict[Declared, str] = {}
@@ -54,11 +58,11 @@ class Resources:
         if "dynamic" not in graph.of_function[function].needs:
             return []
         uses = (
-            each
-            for token, each in graph.symbol_uses.items()
+            declaration
+            for token, declaration in graph.symbol_uses.items()
             if token.directive or translation.function_at(token) is function
         )
-        return [self.dynamic_view(each) for each in dict.fromkeys(uses) if each.dynamic]
+        return [self.dynamic_view(name) for name in dict.fromkeys(uses) if name.dynamic]
 
     def _parameter(self, need: Need) -> str:
         if need == "item":
@@ -71,7 +75,9 @@ class Resources:
 
     def _spelled_elsewhere(self, shared: Declared) -> bool:
         translation = self._translation
-        return any(translation.function_at(each) is not shared.owner for each in translation.spelled(shared.name.text))
+        return any(
+            translation.function_at(token) is not shared.owner for token in translation.spelled(shared.name.text)
+        )
 
 
 def pass_resources(translation: Translation, graph: CallGraph, resources: Resources) -> None:
@@ -86,7 +92,7 @@ def pass_resources(translation: Translation, graph: CallGraph, resources: Resour
         if token.previous.text == "::" and graph.on_device(token):
             translation.editor.replace(Span(syntax.qualified_start(token), token), token.text)
     replaced: dict[Declared, list[str]] = {
-        each: [] for each in graph.declared if each.space == "shared" and not each.owner
+        declaration: [] for declaration in graph.declared if declaration.space == "shared" and not declaration.owner
     }
     for function, node in graph.of_function.items():
         if function.is_kernel or not node.needs:
@@ -101,7 +107,7 @@ def pass_resources(translation: Translation, graph: CallGraph, resources: Resour
             opening = [] if node.passable else _fetch_by_extension(translation, graph, resources, function, node)
             open_with(translation, function.body, [*opening, *resources.file_scope_views(function)])
             own = graph.declared_in(function)
-            replaced |= {each: _own_shared(translation, graph, resources, each) for each in own}
+            replaced |= {declaration: _own_shared(translation, graph, resources, declaration) for declaration in own}
     replace_statements(translation, replaced)
     _capture_in_lambdas(translation, graph)
     _fetch_in_lambdas(translation, graph, resources)
@@ -154,7 +160,9 @@ def _fetch_by_extension(
             translation.note(function.at, "unsupported", name=f"Reaching `{need.name.text}` from `{function.name}`")
         else:
             statements.append(_fetch_symbol(translation, resources, need, function.at, f"`{function.name}`"))
-    has_device_branch = any(translation.function_at(each) is function for each in translation.spelled("__CUDA_ARCH__"))
+    has_device_branch = any(
+        translation.function_at(token) is function for token in translation.spelled("__CUDA_ARCH__")
+    )
     if statements and "host" in function.spaces and has_device_branch:
         # These throw when the host calls them.
         return ["#ifdef __SYCL_DEVICE_ONLY__", *statements, "#endif"]
@@ -179,8 +187,8 @@ def _fetch_in_lambdas(translation: Translation, graph: CallGraph, resources: Res
         needs: set[Need] = {symbol for token, symbol in graph.symbol_uses.items() if token in inside}
         for token, used in node.uses if node else ():
             needs |= used.needs if token in inside and used.passable else set()
-        symbols = (each for each in resources.ordered(needs) if isinstance(each, Declared) and each.space != "shared")
-        fetches = [_fetch_symbol(translation, resources, each, body.first, "this lambda") for each in symbols]
+        symbols = (need for need in resources.ordered(needs) if isinstance(need, Declared) and need.space != "shared")
+        fetches = [_fetch_symbol(translation, resources, symbol, body.first, "this lambda") for symbol in symbols]
         open_with(translation, body.first, fetches)
 
 
@@ -194,6 +202,8 @@ def _capture_in_lambdas(translation: Translation, graph: CallGraph) -> None:
         has_default = token.next.text in {"=", "&"} and token.next.next.text in {",", "]"}
         if node and node.needs and graph.on_device(token) and not has_default:
             # A default of `&` takes in what was captured by reference one by one.
-            by_value = [each for each in arguments(token) if each.first.text != "&" or "=" in each.words]
-            parts: list[Part] = [part for each in by_value for part in (", ", each)]
+            by_value = [
+                argument for argument in arguments(token) if argument.first.text != "&" or "=" in argument.words
+            ]
+            parts: list[Part] = [part for span in by_value for part in (", ", span)]
             translation.editor.replace(Span(token, token.partner), "[&", *parts, "]")

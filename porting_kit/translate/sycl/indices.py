@@ -49,17 +49,17 @@ def _width_is_harmless(translation: Translation, span: Span) -> bool:
         first, last = left, right
 
     tokens = list(Span(first, last))
-    if any(each.kind == "number" and not _is_small(each) for each in tokens):
+    if any(token.kind == "number" and not _is_small(token) for token in tokens):
         return False
-    if any(each.text in _DIVIDING for each in tokens):
+    if any(token.text in _DIVIDING for token in tokens):
         # Sums and products agree modulo 2^32; a quotient agrees only if nothing is negative or wraps.
-        others = {each.text for each in tokens if each.kind == "name"} - {*INDEX_QUERIES, *_DIMENSIONS, "warpSize"}
-        if others or any(each.text == "-" for each in tokens):
+        others = {token.text for token in tokens if token.kind == "name"} - {*INDEX_QUERIES, *_DIMENSIONS, "warpSize"}
+        if others or any(token.text == "-" for token in tokens):
             return False
     if left.text in {"=", "+=", "-="} and right.text in {";", ",", ")"}:
         target = translation.parsed.meanings.get(left.previous)
         return target is not None and target.type in _NARROW
-    if any(_may_wrap(translation, each) for each in tokens):
+    if any(_may_wrap(translation, token) for token in tokens):
         return False
     edges = {left.text, right.text}
     return edges == {"[", "]"} or (bool(edges & _COMPARISONS) and edges <= _COMPARISONS | _CONDITION_EDGES)
@@ -74,7 +74,7 @@ def _may_wrap(translation: Translation, token: Token) -> bool:
     ):
         return False
     if macros := translation.macros_by_name.get(token.text):
-        return any(each.kind == "number" and not _is_small(each) for macro in macros for each in macro.body)
+        return any(token.kind == "number" and not _is_small(token) for macro in macros for token in macro.body)
     meaning = translation.parsed.meanings.get(token)
     return meaning is None or "unsigned int" in (meaning.type or "unsigned int")
 

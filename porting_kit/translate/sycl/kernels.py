@@ -68,13 +68,15 @@ def _provide_needs(
 ) -> None:
     code, fresh = translation.helpers.code, translation.helpers.fresh
     own = graph.declared_in(kernel)
-    dynamic = [each for each in own if each.dynamic]
+    dynamic = [declaration for declaration in own if declaration.dynamic]
     callees_need_dynamic = any("dynamic" in used.needs for _, used in graph.of_function[kernel].uses)
     views = resources.file_scope_views(kernel)
     needs = resources.ordered(graph.of_function[kernel].needs)
     # Namesakes of the kernel's own are each declared in their scope or branch, and so do not clash.
-    passed = [resources.name(each) for each in needs if each not in own]
-    for name, count in Counter([*passed, *{each.name.text for each in own if not each.dynamic}]).items():
+    passed = [resources.name(need) for need in needs if need not in own]
+    for name, count in Counter(
+        [*passed, *{declaration.name.text for declaration in own if not declaration.dynamic}]
+    ).items():
         if count > 1:
             translation.note(kernel.at, "unsupported", name=f"A kernel that reaches two variables called `{name}`")
     for need in needs:
@@ -95,9 +97,9 @@ def _provide_needs(
                     code("sycl::local_accessor<local_chunk> dynamic_local(local_chunks(config.local_bytes), cgh);")
                 )
                 wrapper.top += [code("void *dynamic_shared = local_address(dynamic_local);"), *views]
-                wrapper.in_place |= {each: [resources.dynamic_view(each)] for each in dynamic}
+                wrapper.in_place |= {declaration: [resources.dynamic_view(declaration)] for declaration in dynamic}
         elif isinstance(need, Declared) and need.space == "shared":
-            alone = sum(each.name.text == need.name.text for each in own) == 1
+            alone = sum(declaration.name.text == need.name.text for declaration in own) == 1
             subscripted = need in own and alone and _only_subscripted(translation, need)
             allocation, names = _local_memory(translation, resources, need, subscripted)
             if need in own:
@@ -210,17 +212,19 @@ def _may_change_argument(translation: Translation, opening: Token) -> bool:
         return any(token.text in syntax.ASSIGNMENTS | _STEPS | {"&"} for macro in macros for token in macro.body)
     namesakes = translation.parsed.functions_named.get(callee.text, [])
     by_reference = any(
-        each.type.endswith("&") and not each.type.startswith("const ")
+        parameter.type.endswith("&") and not parameter.type.startswith("const ")
         for function in namesakes
-        for each in function.parameters
+        for parameter in function.parameters
     )
     return by_reference or callee.text == "swap"
 
 
 def _kernel_name(translation: Translation, kernel: Function) -> str:
     """DPC++ names a lambda after its function, and would take static kernels of one name in two files for the same."""
-    namesakes = (each for each in translation.parsed.functions_named[kernel.name] if each.is_kernel and each.body)
-    files = sorted({each.at.file for each in namesakes})
+    namesakes = (
+        function for function in translation.parsed.functions_named[kernel.name] if function.is_kernel and function.body
+    )
+    files = sorted({namesake.at.file for namesake in namesakes})
     return f"<class {kernel.name}_{files.index(kernel.at.file) + 1}>" if files[1:] else ""
 
 

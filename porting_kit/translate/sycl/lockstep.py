@@ -21,20 +21,20 @@ class Store:
 
 def find_stores(translation: Translation) -> dict[Token, Store]:
     """By the token that begins each."""
-    functions = (each for each in translation.parsed.functions if each.on_device and each.body.partner)
-    return {store.target.first: store for each in functions for store in _in_function(translation, each)}
+    functions = (function for function in translation.parsed.functions if function.on_device and function.body.partner)
+    return {store.target.first: store for function in functions for store in _in_function(translation, function)}
 
 
 def _in_function(translation: Translation, function: Function) -> list[Store]:
     tokens = list(Span(function.at, function.body.partner or function.body))
     # With fences or atomics, `volatile` is part of a protocol between blocks.
-    if not any(each.text == "volatile" for each in tokens) or any(
-        each.text.startswith(("__threadfence", "atomic")) for each in tokens
+    if not any(token.text == "volatile" for token in tokens) or any(
+        token.text.startswith(("__threadfence", "atomic")) for token in tokens
     ):
         return []
     everything = list(statements.read(function.body).walk())
-    simple = (each.span for each in everything if each.kind == "simple")
-    loops = [list(each.span) for each in everything if each.kind in {"for", "while", "do"}]
+    simple = (statement.span for statement in everything if statement.kind == "simple")
+    loops = [list(statement.span) for statement in everything if statement.kind in {"for", "while", "do"}]
     stores = [store for span in simple if (store := _as_store(translation, span))]
     talking = {store.target.first.text for store in stores if _reads_another_lane(store)}
     return [
@@ -56,15 +56,15 @@ def _as_store(translation: Translation, statement: Span) -> Store | None:
 
 def _reads_another_lane(store: Store) -> bool:
     own = store.target.words
-    reads = (each for each in store.value if each.text == own[0] and each.next.text == "[")
-    return any(Span(each, store.value.last).words[: len(own)] != own for each in reads)
+    reads = (token for token in store.value if token.text == own[0] and token.next.text == "[")
+    return any(Span(token, store.value.last).words[: len(own)] != own for token in reads)
 
 
 def _is_waited_for(store: Store, tokens: list[Token], loops: list[list[Token]]) -> bool:
     """Whether a barrier comes before the array is next named."""
-    if any(store.operator in loop and not any(each.text.startswith(_WAITS) for each in loop) for loop in loops):
+    if any(store.operator in loop and not any(token.text.startswith(_WAITS) for token in loop) for loop in loops):
         return False
-    later = (each.text for each in tokens if each.start > store.value.last.start)
+    later = (token.text for token in tokens if token.start > store.value.last.start)
     return next((text for text in later if text == store.target.first.text or text.startswith(_WAITS)), "").startswith(
         _WAITS
     )

@@ -93,12 +93,12 @@ def find_declarations(translation: Translation) -> list[Declared]:
             translation.note(statement.first, "unsupported", name="This form of declaration in device memory")
         else:
             found += [_declared(name, names[0], space, statement, owner) for name in names]
-    defined = {each.name.text for each in found if not each.elsewhere}
-    for each in found:
-        if each.elsewhere and each.name.text not in defined:
-            translation.note(each.name, "unsupported", name="A device variable that none of these files defines")
-    usable = (each for each in found if each.name.text in defined)
-    return sorted(usable, key=lambda each: (each.name.file, each.name.start))
+    defined = {declaration.name.text for declaration in found if not declaration.elsewhere}
+    for declaration in found:
+        if declaration.elsewhere and declaration.name.text not in defined:
+            translation.note(declaration.name, "unsupported", name="A device variable that none of these files defines")
+    usable = (declaration for declaration in found if declaration.name.text in defined)
+    return sorted(usable, key=lambda declaration: (declaration.name.file, declaration.name.start))
 
 
 def _is_variable_template(token: Token) -> bool:
@@ -179,10 +179,14 @@ def _full_type(translation: Translation, symbol: Declared) -> str | None:
 def rewrite_symbols(translation: Translation, declared: list[Declared], published: dict[Declared, str]) -> None:
     """A symbol becomes a reference to USM memory, so that `sizeof`, `&` and, if managed, host access still work."""
     code, editor = translation.helpers.code, translation.editor
-    named_elsewhere = {each.name.text for each in declared if each.elsewhere}
-    types = {each.name.text: _full_type(translation, each) for each in declared if not each.elsewhere}
-    symbols = (each for each in declared if each.space != "shared")
-    for statement, together in itertools.groupby(symbols, lambda each: each.statement):
+    named_elsewhere = {declaration.name.text for declaration in declared if declaration.elsewhere}
+    types = {
+        declaration.name.text: _full_type(translation, declaration)
+        for declaration in declared
+        if not declaration.elsewhere
+    }
+    symbols = (declaration for declaration in declared if declaration.space != "shared")
+    for statement, together in itertools.groupby(symbols, lambda declaration: declaration.statement):
         parts: list[str | Span] = []
         for symbol in together:
             name = symbol.name.text

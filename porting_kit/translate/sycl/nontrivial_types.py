@@ -10,22 +10,22 @@ from porting_kit.translate.translation import Translation
 def types_with_copiers(translation: Translation) -> set[str]:
     """With those that hold one, or derive from one."""
     found = set()
-    for function in (each for each in translation.parsed.functions if each.special and each.body):
+    for function in (function for function in translation.parsed.functions if function.special and function.body):
         name = function.name.removeprefix("~").partition("<")[0]
-        copies = [_bare(each.type) for each in function.parameters] == [name] and "&&" not in function.parameters[
-            0
-        ].type
+        copies = [_bare(parameter.type) for parameter in function.parameters] == [
+            name
+        ] and "&&" not in function.parameters[0].type
         found |= {name} if copies or function.name.startswith("~") else set()
     held: dict[str, set[str]] = {}
-    for keyword in (each for word in ("struct", "class") for each in translation.spelled(word) if found):
+    for keyword in (token for word in ("struct", "class") for token in translation.spelled(word) if found):
         opening = keyword
         while opening and opening.text not in {"{", ";", ">", ")", ","}:
             opening = opening.next
         inside = Span(keyword.next.next, opening.partner or keyword) if opening.text == "{" else ()
         members = (
-            each for each in inside if each.parent in {opening, keyword.parent} and each.next.text not in {"*", "&"}
+            token for token in inside if token.parent in {opening, keyword.parent} and token.next.text not in {"*", "&"}
         )
-        held.setdefault(keyword.next.text, set()).update(each.text for each in members)
+        held.setdefault(keyword.next.text, set()).update(token.text for token in members)
     while fresh := {name for name, words in held.items() if words & found} - found:
         found |= fresh
     return found

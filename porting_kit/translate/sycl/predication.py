@@ -71,9 +71,11 @@ class _Plan:
         if self._missed and self._effects.has_branches(self._function):
             raise _Unsafe
         items = statements.read(self._function.body).parts
-        last = max((index for index, each in enumerate(items) if self._sites(each.span)), default=-1)
+        last = max((index for index, statement in enumerate(items) if self._sites(statement.span)), default=-1)
         leaving = {cause for cause in self._missed.values() if cause.text == "return"}
-        first = next((index for index, each in enumerate(items[:last]) if leaving.intersection(each.span)), last + 1)
+        first = next(
+            (index for index, statement in enumerate(items[:last]) if leaving.intersection(statement.span)), last + 1
+        )
         self._sequence(items[:first], "")
         if first <= last:
             self._after_return(items[first : last + 1], more_follows=last + 1 < len(items))
@@ -102,8 +104,12 @@ class _Plan:
             self._translation.note, head.span.first, "early-return", what="a barrier or warp function", how="return"
         )
         body = head.parts[0].items if head.kind == "if" and len(head.parts) == 1 else ()
-        if [each.span.words for each in body] == [["return", ";"]] and len(head.clauses) == 1 and head.opening.partner:
-            returns_again = any("return" in each.span.words for each in items[1:])
+        if (
+            [statement.span.words for statement in body] == [["return", ";"]]
+            and len(head.clauses) == 1
+            and head.opening.partner
+        ):
+            returns_again = any("return" in statement.span.words for statement in items[1:])
             self._do(self._editor.replace, head.span, f"{'' if returns_again else 'const '}bool {flag} = !",
                      Span(head.opening, head.opening.partner), ";")  # fmt: skip
         else:
@@ -119,26 +125,26 @@ class _Plan:
             self._do(self._editor.replace, statement.span.first, f"{flag} = false")
             return
         tails = {"if": statement.parts, "block": statement.parts[-1:]}.get(statement.kind, ())
-        if sum(each.span.words.count("return") for each in tails) != statement.span.words.count("return"):
+        if sum(tail.span.words.count("return") for tail in tails) != statement.span.words.count("return"):
             raise _Unsafe
         for tail in tails:
             self._clear_on_return(tail, flag)
 
     def _sequence(self, items: Sequence[Statement], flag: str, top: bool = False) -> None:
         run: list[Statement] = []
-        for each in items:
-            if sites := self._sites(each.span):
+        for statement in items:
+            if sites := self._sites(statement.span):
                 self._guard(run, flag)
-                self._with_sites(each, sites, flag)
-            elif flag and self._effects.is_declaration(each):
+                self._with_sites(statement, sites, flag)
+            elif flag and self._effects.is_declaration(statement):
                 self._guard(run, flag)
-                self._declaration(each.span, flag)
-            elif flag and each.span.words != [";"]:
-                run.append(each)
-                if top and "return" in each.span.words:
-                    self._clear_on_return(each, flag)
+                self._declaration(statement.span, flag)
+            elif flag and statement.span.words != [";"]:
+                run.append(statement)
+                if top and "return" in statement.span.words:
+                    self._clear_on_return(statement, flag)
                     self._guard(run, flag)
-                elif self._effects.jumps_out(each):
+                elif self._effects.jumps_out(statement):
                     raise _Unsafe
         self._guard(run, flag)
 
@@ -171,7 +177,7 @@ class _Plan:
         if self._effects.is_constant(span):
             return
         for item in split_commas(span.first.previous, span.last if span.last.text == ";" else span.last.next):
-            equals = next((each for each in item if each.text == "=" and each.parent is item.first.parent), None)
+            equals = next((token for token in item if token.text == "=" and token.parent is item.first.parent), None)
             if equals is None:
                 if not self._effects.is_plain_declarator(item):
                     raise _Unsafe
@@ -207,13 +213,13 @@ class _Plan:
             self._sequence(statement.parts, flag)
 
     def _control(self, statement: Statement, flag: str, by_warp: bool) -> None:
-        clauses = [each for each in statement.clauses if each]
+        clauses = [clause for clause in statement.clauses if clause]
         if flag and statement.kind != "if":
             self._stale |= self._effects.changed(statement.parts[0].span)
         condition = statement.clauses[len(statement.clauses) // 2]
         uniform = not condition or not self._flow.differs(condition, by_warp)
         if flag:
-            uniform &= not self._stale.intersection(word for each in clauses for word in each.words)
+            uniform &= not self._stale.intersection(word for clause in clauses for word in clause.words)
             uniform &= self._effects.is_harmless_header(statement, self._is_harmless)
         if (flag or not uniform) and (any(map(self._sites, clauses)) or self._effects.jumps_out(*statement.parts)):
             raise _Unsafe
@@ -233,7 +239,7 @@ class _Plan:
 
     def _branch(self, statement: Statement, condition: Span, outer: str, _: bool) -> None:
         taken, *otherwise = statement.parts
-        if len(statement.clauses) > 1 or any(self._sites(each.span) for each in otherwise):
+        if len(statement.clauses) > 1 or any(self._sites(statement.span) for statement in otherwise):
             raise _Unsafe
         flag, head = self._new_flag("inside"), Span(statement.span.first, condition.last.next)
         self._stale |= self._effects.changed(condition) if outer else set()
@@ -250,9 +256,9 @@ class _Plan:
         else:
             self._do(self._editor.replace, head, f"const bool {flag} = ", *value, ";")
         self._sequence(taken.items, flag)
-        for each in otherwise:
-            self._stale |= self._effects.changed(each.span)
-            word, test = each.span.first.previous, f"if ({outer}{' && ' * bool(outer)}!{flag})"
+        for alternative in otherwise:
+            self._stale |= self._effects.changed(alternative.span)
+            word, test = alternative.span.first.previous, f"if ({outer}{' && ' * bool(outer)}!{flag})"
             if taken.kind == "block" and word.line == taken.span.last.line:
                 self._do(self._editor.replace, Span(taken.span.last, word), f"}}{new_line}{test}")
             else:
@@ -292,9 +298,9 @@ class _Plan:
                 self._assignment(span, flag)
 
     def _only_waits(self, site: Token) -> bool:
-        bodies = [[token.text for token in each.body] for each in self._translation.macros_by_name.get(site.text, ())]
+        bodies = [[token.text for token in macro.body] for macro in self._translation.macros_by_name.get(site.text, ())]
         return site.text in _WAITS or (
-            bool(bodies) and all(each[:1] == ["__syncthreads"] and len(each) <= 4 for each in bodies)
+            bool(bodies) and all(body[:1] == ["__syncthreads"] and len(body) <= 4 for body in bodies)
         )
 
     def _mute(self, site: Token, flag: str) -> None:
@@ -313,7 +319,7 @@ class _Plan:
     def _assignment(self, span: Span, flag: str) -> None:
         """All threads compute the value, and only those that are not idle keep it."""
         operator = next(
-            (each for each in span if each.text in syntax.ASSIGNMENTS and each.parent is span.first.parent), None
+            (token for token in span if token.text in syntax.ASSIGNMENTS and token.parent is span.first.parent), None
         )
         if operator is None:
             raise _Unsafe
