@@ -71,26 +71,30 @@ struct Command {
 };
 
 template <class Other> void note_size(Command &, const Other &) {}
-template <int rank> void note_size(Command &command, const sycl::nd_range<rank> &range) { command.threads = range.get_global_range().size(); }
+template <int rank> void note_size(Command &command, const sycl::nd_range<rank> &range) {
+    command.threads = range.get_global_range().size();
+}
 
 }  // namespace pk::record::any_sycl
 
 // Passes a member on, unless the command group is only being looked at.
-#define PK_PASS_ON(name) \
-    template <class... Given> void name(Given &&...given) { if (!dry_) real_.name(std::forward<Given>(given)...); }
-#define PK_KERNEL(name)                                                        \
-    template <class... Name, class... Given> void name(Given &&...given) {     \
-        command_.is_kernel = true, (note_size(command_, given), ...);          \
-        if (!dry_) real_.name<Name...>(std::forward<Given>(given)...);         \
+#define PK_PASS_ON(name)                                      \
+    template <class... Given> void name(Given &&...given) {   \
+        if (!dry_) real_.name(std::forward<Given>(given)...); \
     }
-#define PK_SUBMIT_KERNEL(name)                                                           \
-    template <class... Name, class Range, class Body> event name(Range range, const Body &body) { \
+#define PK_KERNEL(name)                                                    \
+    template <class... Name, class... Given> void name(Given &&...given) { \
+        command_.is_kernel = true, (note_size(command_, given), ...);      \
+        if (!dry_) real_.name<Name...>(std::forward<Given>(given)...);     \
+    }
+#define PK_SUBMIT_KERNEL(name)                                                                        \
+    template <class... Name, class Range, class Body> event name(Range range, const Body &body) {     \
         return run(typeid(Body), [&](recorded_handler &group) { group.name<Name...>(range, body); }); \
     }
-#define PK_ALLOCATOR(kind, space)                                                                       \
-    template <class Type = void> Type *recorded_malloc_##kind(size_t count, const queue &owner) {      \
-        const size_t bytes = count * sizeof(std::conditional_t<std::is_void_v<Type>, char, Type>);     \
-        return (Type *)pk::record::any_sycl::allocate(bytes, owner, usm::alloc::kind, space);          \
+#define PK_ALLOCATOR(kind, space)                                                                  \
+    template <class Type = void> Type *recorded_malloc_##kind(size_t count, const queue &owner) {  \
+        const size_t bytes = count * sizeof(std::conditional_t<std::is_void_v<Type>, char, Type>); \
+        return (Type *)pk::record::any_sycl::allocate(bytes, owner, usm::alloc::kind, space);      \
     }
 
 namespace PK_SYCL {
@@ -102,10 +106,13 @@ public:
     operator handler &() { return real_; }
 
     void depends_on(const std::vector<event> &events) { real_.depends_on(events); }
+    // clang-format off
     PK_PASS_ON(depends_on) PK_PASS_ON(memset) PK_PASS_ON(fill) PK_PASS_ON(prefetch) PK_PASS_ON(require)
     PK_KERNEL(parallel_for) PK_KERNEL(single_task)
+        // clang-format on
 
-    template <class Task> void host_task(Task task) {
+        template <class Task>
+        void host_task(Task task) {
 #ifdef __SYCL_COMPILER_VERSION
         if (!dry_) real_.host_task(task);
 #else
@@ -114,10 +121,13 @@ public:
     }
     void memcpy(void *to, const void *from, size_t bytes) {
         command_.to = to, command_.from = from, command_.bytes = bytes;
-        if (bytes && (command_.source = pk::record::host_copy_source(to, from))) command_.staging.reset(new char[bytes]);
+        if (bytes && (command_.source = pk::record::host_copy_source(to, from)))
+            command_.staging.reset(new char[bytes]);
         if (!dry_) real_.memcpy(command_.source ? command_.staging.get() : to, from, bytes);
     }
-    template <class Type> void copy(const Type *from, Type *to, size_t count) { memcpy(to, from, count * sizeof(Type)); }
+    template <class Type> void copy(const Type *from, Type *to, size_t count) {
+        memcpy(to, from, count * sizeof(Type));
+    }
 
 private:
     handler &real_;
@@ -129,8 +139,7 @@ class recorded_queue : public queue {
 public:
     recorded_queue() : recorded_queue(queue()) {}
     recorded_queue(const recorded_queue &) = default;
-    template <class First, class... Rest,
-              class = std::enable_if_t<sizeof...(Rest) || !std::is_base_of_v<queue, First>>>
+    template <class First, class... Rest, class = std::enable_if_t<sizeof...(Rest) || !std::is_base_of_v<queue, First>>>
     explicit recorded_queue(const First &first, const Rest &...rest) : recorded_queue(queue(first, rest...)) {}
     recorded_queue(const queue &plain) : queue(pk::record::timing() ? with_profiling(plain) : plain) {
         pk::record::any_sycl::enrol(*this);
@@ -142,11 +151,15 @@ public:
     event memcpy(void *to, const void *from, size_t bytes, const std::vector<event> &after = {}) {
         return submit([&](recorded_handler &group) { group.depends_on(after), group.memcpy(to, from, bytes); });
     }
-    event memcpy(void *to, const void *from, size_t bytes, event after) { return memcpy(to, from, bytes, std::vector{after}); }
+    event memcpy(void *to, const void *from, size_t bytes, event after) {
+        return memcpy(to, from, bytes, std::vector{after});
+    }
     template <class Type, class... After> event copy(const Type *from, Type *to, size_t count, After... after) {
         return memcpy(to, from, count * sizeof(Type), after...);
     }
-    template <class From, class Global> event copy(const From *from, Global &global) { return queue::copy(from, global); }
+    template <class From, class Global> event copy(const From *from, Global &global) {
+        return queue::copy(from, global);
+    }
 
 private:
     using Command = pk::record::any_sycl::Command;
@@ -157,8 +170,9 @@ private:
 
     static queue with_profiling(const queue &plain) {
         const property::queue::enable_profiling profiling;
-        return queue(plain.get_context(), plain.get_device(),
-                     plain.is_in_order() ? property_list{profiling, property::queue::in_order()} : property_list{profiling});
+        return queue(
+            plain.get_context(), plain.get_device(),
+            plain.is_in_order() ? property_list{profiling, property::queue::in_order()} : property_list{profiling});
     }
 
     template <class Group> event enqueue(const Group &group, Command &command, bool dry) try {
@@ -168,7 +182,8 @@ private:
         });
     } catch (const exception &error) {
         if (error.code() == errc::kernel_not_supported)
-            pk::record::Entry("unrecorded").text("what", std::string("the device cannot run a kernel: ") + error.what());
+            pk::record::Entry("unrecorded")
+                .text("what", std::string("the device cannot run a kernel: ") + error.what());
         throw;
     }
 
@@ -178,12 +193,14 @@ private:
         event done = enqueue(group, command, timing() || stepping());
         if (timing()) return timed(type, group, command);
         if (stepping() && command.is_kernel)
-            any_sycl::drain(), step_through(name_of(type), nullptr, "", [&] { (done = enqueue(group, command, false)).wait(); });
+            any_sycl::drain(),
+                step_through(name_of(type), nullptr, "", [&] { (done = enqueue(group, command, false)).wait(); });
         else if (stepping())
             done = enqueue(group, command, false);
         if (!command.source) return done;
         done = queue::memcpy(command.to, command.staging.get(), command.bytes, done);
-        await_host_copy({*command.source, command.bytes, std::move(command.staging), [done] { return any_sycl::is_done(done); }});
+        await_host_copy(
+            {*command.source, command.bytes, std::move(command.staging), [done] { return any_sycl::is_done(done); }});
         return done;
     }
 

@@ -229,7 +229,10 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
     } else if (is_of_headers(name)) {
         const auto alone = drain();
         const auto has = [&](const char *word) { return name.find(word) != std::string::npos; };
-        const LibraryCall call(has("random_generator") ? "rng::generate" : has("library_launch") ? "part of a library's call" : "oneDPL", true);
+        const LibraryCall call(has("random_generator") ? "rng::generate"
+                               : has("library_launch") ? "part of a library's call"
+                                                       : "oneDPL",
+                               true);
         launch(), urQueueFinish(queue);
     } else if (timing()) {
         const auto alone = drain();
@@ -238,9 +241,12 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
     } else if (stepping()) {
         const auto alone = drain();
         // The runtime's order is x first. It leaves the block to the device where the program does.
-        const auto size = [&](const size_t *sizes, uint32_t axis) { return unsigned(sizes && axis < dimensions ? sizes[axis] : 1); };
+        const auto size = [&](const size_t *sizes, uint32_t axis) {
+            return unsigned(sizes && axis < dimensions ? sizes[axis] : 1);
+        };
         const Extent block{size(local, 0), size(local, 1), size(local, 2)};
-        const LaunchShape shape{{size(global, 0) / block.x, size(global, 1) / block.y, size(global, 2) / block.z}, block};
+        const LaunchShape shape{{size(global, 0) / block.x, size(global, 1) / block.y, size(global, 2) / block.z},
+                                block};
         step_through(name, local ? &shape : nullptr, "", [&] { launch(), urQueueFinish(queue); });
     } else {
         launch();

@@ -161,11 +161,13 @@ void begin() {
             return false;
         });
         if (status != success)
-            return void(Entry("unrecorded").text("what", std::string("the GPU did not start: ") + GPU(GetErrorString)(status)));
+            return void(
+                Entry("unrecorded").text("what", std::string("the GPU did not start: ") + GPU(GetErrorString)(status)));
         Entry("device").text("name", properties.name);
         reach_memory_by({
             [](void *to, const void *from, size_t bytes) {
-                on_own_stream([&](Stream own) { return REAL(GPU(MemcpyAsync))(to, from, bytes, GPU(MemcpyDefault), own); });
+                on_own_stream(
+                    [&](Stream own) { return REAL(GPU(MemcpyAsync))(to, from, bytes, GPU(MemcpyDefault), own); });
             },
             [](void *to, int value, size_t bytes) {
                 on_own_stream([&](Stream own) { return REAL(GPU(MemsetAsync))(to, value, bytes, own); });

@@ -5,7 +5,7 @@
 #include "../../include/common/pk/draws.h"
 #include "vendor.h"
 
-#define RANDOM_HOOK(name, ...)                                                         \
+#define RANDOM_HOOK(name, ...)                                                               \
     extern "C" __attribute__((weak)) int REAL(RANDOM(name))(void *generator, ##__VA_ARGS__); \
     extern "C" int JOIN(__wrap_, RANDOM(name))(void *generator, ##__VA_ARGS__)
 #define RANDOM(name) JOIN(BY_VENDOR(curand, hiprand), name)
@@ -23,7 +23,9 @@ Position &position_of(void *generator) {
     return positions[generator];
 }
 
-template <class Type> int after(int status, void *generator, const char *kind, Type *out, size_t count, double mean = 0, double deviation = 0) {
+template <class Type>
+int after(int status, void *generator, const char *kind, Type *out, size_t count, double mean = 0,
+          double deviation = 0) {
     if (status || !pk::record::recording()) return status;
     Position &position = position_of(generator);
     pk::vendor::wait_for_device();
@@ -41,15 +43,18 @@ RANDOM_HOOK(SetGeneratorOffset, unsigned long long offset) {
 }
 RANDOM_HOOK(DestroyGenerator) { return position_of(generator) = {}, REAL(RANDOM(DestroyGenerator))(generator); }
 
-#define PLAIN(name, kind, Type) \
-    RANDOM_HOOK(name, Type *out, size_t count) { return after(REAL(RANDOM(name))(generator, out, count), generator, kind, out, count); }
+#define PLAIN(name, kind, Type)                                                               \
+    RANDOM_HOOK(name, Type *out, size_t count) {                                              \
+        return after(REAL(RANDOM(name))(generator, out, count), generator, kind, out, count); \
+    }
 PLAIN(Generate, "whole", unsigned)
 PLAIN(GenerateUniform, "uniform", float)
 PLAIN(GenerateUniformDouble, "uniform", double)
 
-#define SPREAD(name, kind, Type)                                                                                                \
-    RANDOM_HOOK(name, Type *out, size_t count, Type mean, Type deviation) {                                                     \
-        return after(REAL(RANDOM(name))(generator, out, count, mean, deviation), generator, kind, out, count, mean, deviation); \
+#define SPREAD(name, kind, Type)                                                                                    \
+    RANDOM_HOOK(name, Type *out, size_t count, Type mean, Type deviation) {                                         \
+        return after(REAL(RANDOM(name))(generator, out, count, mean, deviation), generator, kind, out, count, mean, \
+                     deviation);                                                                                    \
     }
 SPREAD(GenerateNormal, "normal", float)
 SPREAD(GenerateNormalDouble, "normal", double)

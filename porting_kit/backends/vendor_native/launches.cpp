@@ -143,10 +143,10 @@ void adopt_variables() {
 
 }  // namespace pk::vendor
 
-#define LAUNCH_HOOK(function, Handle, Bytes)                                                                   \
-    HOOK(function, (Handle kernel, dim3 grid, dim3 block, void **arguments, Bytes shared, Stream stream)) {    \
-        return launch(kernel, grid, block, arguments, shared, stream,                                          \
-                      [&] { return REAL(function)(kernel, grid, block, arguments, shared, stream); });         \
+#define LAUNCH_HOOK(function, Handle, Bytes)                                                                \
+    HOOK(function, (Handle kernel, dim3 grid, dim3 block, void **arguments, Bytes shared, Stream stream)) { \
+        return launch(kernel, grid, block, arguments, shared, stream,                                       \
+                      [&] { return REAL(function)(kernel, grid, block, arguments, shared, stream); });      \
     }
 LAUNCH_HOOK(GPU(LaunchKernel), const void *, size_t)
 LAUNCH_HOOK(GPU(LaunchCooperativeKernel), const void *, BY_VENDOR(size_t, unsigned))
@@ -155,11 +155,13 @@ HOOK_GIVING(void, JOIN(__, GPU(RegisterFunction)),
             (void **module, const void *stub, char *function, const char *mangled, int limit, void *thread, void *block,
              void *block_size, void *grid_size, int *warp_size)) {
     add_kernel(stub, mangled);
-    REAL(JOIN(__, GPU(RegisterFunction)))(module, stub, function, mangled, limit, thread, block, block_size, grid_size, warp_size);
+    REAL(JOIN(__, GPU(RegisterFunction)))(module, stub, function, mangled, limit, thread, block, block_size, grid_size,
+                                          warp_size);
 }
 
 HOOK_GIVING(void, JOIN(__, GPU(RegisterVar)),
-            (void **module, void *symbol, char *variable, const char *mangled, int external, size_t bytes, int constant, int global)) {
+            (void **module, void *symbol, char *variable, const char *mangled, int external, size_t bytes, int constant,
+             int global)) {
     if (!external) add_symbol(symbol, mangled, bytes);
     REAL(JOIN(__, GPU(RegisterVar)))(module, symbol, variable, mangled, external, bytes, constant, global);
 }
@@ -174,7 +176,8 @@ HOOK_GIVING(void, __hipRegisterManagedVar,
 extern "C" char __cudaInitModule(void **module);
 
 HOOK_GIVING(void, __cudaRegisterManagedVar,
-            (void **module, void **pointer, char *variable, const char *mangled, int external, size_t bytes, int constant, int global)) {
+            (void **module, void **pointer, char *variable, const char *mangled, int external, size_t bytes,
+             int constant, int global)) {
     if (!external)
         registry().waiting.push_back({mangled, bytes, [=] { return __cudaInitModule(module), *pointer; }, "managed"});
     REAL(__cudaRegisterManagedVar)(module, pointer, variable, mangled, external, bytes, constant, global);

@@ -33,12 +33,14 @@ Rows row(void *to, const void *from, size_t bytes) {
     return {static_cast<char *>(to), static_cast<const char *>(from), bytes, 1, bytes, bytes};
 }
 
-// Read from where they have landed, at the copy's place in its stream. That holds up neither the host nor other streams.
+// Read from where they have landed, at the copy's place in its stream. That holds up neither the host nor other
+// streams.
 void host_copy(const Rows &rows, Place source, Stream stream, bool async) {
     using Work = std::function<void()>;
     const Work work = [rows, source] {
         for (size_t index = 0; index < rows.height; ++index)
-            copied_to_host({source.allocation, source.offset + index * rows.from_pitch}, rows.to + index * rows.to_pitch, rows.width);
+            copied_to_host({source.allocation, source.offset + index * rows.from_pitch},
+                           rows.to + index * rows.to_pitch, rows.width);
     };
     // A copy to pageable memory is done when its call returns.
     if (!async || !place_of(rows.to)) return async ? GPU(StreamSynchronize)(stream), work() : work();
@@ -83,7 +85,8 @@ HOOK(GPU(Malloc), (void **memory, size_t bytes)) {
 }
 
 HOOK(GPU(MallocManaged), (void **memory, size_t bytes, unsigned flags)) {
-    return allocate(memory, bytes, "managed", [&](size_t size) { return REAL(GPU(MallocManaged))(memory, size, flags); });
+    return allocate(memory, bytes, "managed",
+                    [&](size_t size) { return REAL(GPU(MallocManaged))(memory, size, flags); });
 }
 
 #define ALLOCATE_PINNED BY_VENDOR(cudaHostAlloc, hipHostMalloc)
@@ -98,7 +101,7 @@ HOOK(GPU(MallocPitch), (void **memory, size_t *pitch, size_t width, size_t heigh
     return GPU(Malloc)(memory, (*pitch = (width + 511) / 512 * 512) * height);
 }
 
-HOOK(GPU(Malloc3D), (GPU(PitchedPtr) * memory, GPU(Extent) extent)) {
+HOOK(GPU(Malloc3D), (GPU(PitchedPtr) *memory, GPU(Extent) extent)) {
     *memory = {nullptr, 0, extent.width, extent.height};
     return GPU(MallocPitch)(&memory->ptr, &memory->pitch, extent.width, extent.height * extent.depth);
 }
@@ -130,13 +133,15 @@ HOOK(GPU(Memcpy), (void *to, const void *from, size_t bytes, Kind kind)) {
 }
 
 HOOK(GPU(MemcpyAsync), (void *to, const void *from, size_t bytes, Kind kind, Stream stream)) {
-    return copy(row(to, from, bytes), stream, true, [&] { return REAL(GPU(MemcpyAsync))(to, from, bytes, kind, stream); });
+    return copy(row(to, from, bytes), stream, true,
+                [&] { return REAL(GPU(MemcpyAsync))(to, from, bytes, kind, stream); });
 }
 
 #define RECTANGLE void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, Kind kind
 #define AS_ROWS {static_cast<char *>(to), static_cast<const char *>(from), width, height, to_pitch, from_pitch}
 HOOK(GPU(Memcpy2D), (RECTANGLE)) {
-    return copy(AS_ROWS, nullptr, false, [&] { return REAL(GPU(Memcpy2D))(to, to_pitch, from, from_pitch, width, height, kind); });
+    return copy(AS_ROWS, nullptr, false,
+                [&] { return REAL(GPU(Memcpy2D))(to, to_pitch, from, from_pitch, width, height, kind); });
 }
 
 HOOK(GPU(Memcpy2DAsync), (RECTANGLE, Stream stream)) {
@@ -144,11 +149,11 @@ HOOK(GPU(Memcpy2DAsync), (RECTANGLE, Stream stream)) {
                 [&] { return REAL(GPU(Memcpy2DAsync))(to, to_pitch, from, from_pitch, width, height, kind, stream); });
 }
 
-HOOK(GPU(Memcpy3D), (const GPU(Memcpy3DParms) * box)) {
+HOOK(GPU(Memcpy3D), (const GPU(Memcpy3DParms) *box)) {
     if (box->srcArray || box->dstArray) return cannot_record("it copies a 3D array", REAL(GPU(Memcpy3D))(box));
     Status status = success;
     for (size_t z = 0; z < box->extent.depth && status == success; ++z) {
-        const auto slice = [z](const GPU(PitchedPtr) & memory, const GPU(Pos) & at) {
+        const auto slice = [z](const GPU(PitchedPtr) &memory, const GPU(Pos) &at) {
             return static_cast<char *>(memory.ptr) + ((at.z + z) * memory.ysize + at.y) * memory.pitch + at.x;
         };
         status = GPU(Memcpy2D)(slice(box->dstPtr, box->dstPos), box->dstPtr.pitch, slice(box->srcPtr, box->srcPos),
@@ -167,7 +172,8 @@ HOOK(GPU(MemcpyFromSymbol), (void *to, const void *symbol, size_t bytes, size_t 
                 [&] { return REAL(GPU(MemcpyFromSymbol))(to, symbol, bytes, offset, kind); });
 }
 
-HOOK(GPU(MemcpyFromSymbolAsync), (void *to, const void *symbol, size_t bytes, size_t offset, Kind kind, Stream stream)) {
+HOOK(GPU(MemcpyFromSymbolAsync),
+     (void *to, const void *symbol, size_t bytes, size_t offset, Kind kind, Stream stream)) {
     return copy(row(to, address_of(symbol, offset), bytes), stream, true,
                 [&] { return REAL(GPU(MemcpyFromSymbolAsync))(to, symbol, bytes, offset, kind, stream); });
 }
@@ -177,7 +183,9 @@ HOOK(GPU(GetSymbolAddress), (void **address, const void *symbol)) {
     return REAL(GPU(GetSymbolAddress))(address, symbol);
 }
 
-HOOK(GPU(Memset), (void *to, int value, size_t bytes)) { return checked("a memset", REAL(GPU(Memset))(to, value, bytes)); }
+HOOK(GPU(Memset), (void *to, int value, size_t bytes)) {
+    return checked("a memset", REAL(GPU(Memset))(to, value, bytes));
+}
 
 HOOK(GPU(MemsetAsync), (void *to, int value, size_t bytes, Stream stream)) {
     return checked("a memset", REAL(GPU(MemsetAsync))(to, value, bytes, stream));

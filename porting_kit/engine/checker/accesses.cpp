@@ -60,7 +60,8 @@ bool is_private(const char *address) {
     if (address >= &__executable_start && address < &end) return true;
     const Launch &launch = *now.launch;
     for (size_t index = 0; index < launch.kernel->parameter_count; ++index)
-        if (size_t(address - static_cast<const char *>(launch.arguments[index])) < launch.kernel->parameters[index].bytes)
+        if (size_t(address - static_cast<const char *>(launch.arguments[index])) <
+            launch.kernel->parameters[index].bytes)
             return true;
     return false;
 }
@@ -80,12 +81,15 @@ void *in_no_region(const char *address, const char *base, size_t size, uint16_t 
         if (const auto &[start, chunk] = *std::prev(after); size_t(base - start) <= chunk.bytes) {
             const bool within = size_t(address - start) <= chunk.bytes && size <= chunk.bytes - (address - start);
             if (within && !chunk.released) return const_cast<char *>(address);
-            return refuse({chunk.released ? "use-after-free" : "out-of-bounds", site, nullptr, 0, nullptr, "heap"}, size);
+            return refuse({chunk.released ? "use-after-free" : "out-of-bounds", site, nullptr, 0, nullptr, "heap"},
+                          size);
         }
     if (!region_near(base, 0) && is_private(address)) return const_cast<char *>(address);
     Region *region = region_near(base, record::slack);
     if (!region) region = region_near(address, size_t(1) << 30);
-    if (region) return refuse({region->released ? "use-after-free" : "out-of-bounds", site, region, address - region->start}, size);
+    if (region)
+        return refuse({region->released ? "use-after-free" : "out-of-bounds", site, region, address - region->start},
+                      size);
     const auto is_unset = [&](uintptr_t pointer) { return pointer == (pointer & 0xff) * 0x0101010101010101; };
     if (is_unset(uintptr_t(base)) || is_device_address(address) || is_shared_address(address))
         return refuse({"out-of-bounds", site, nullptr, 0, nullptr, base ? "wild" : "null"}, size);
@@ -106,10 +110,12 @@ void *in_own_object(char *address, const char *base, size_t size, uint16_t site)
 void watch_write(const Region &region, size_t offset, size_t size, uint16_t site) {
     static const auto wanted = [] {
         std::array<size_t, 3> numbers{};
-        if (const char *text = std::getenv("PK_WATCH")) std::sscanf(text, "%zu %zu %zu", &numbers[0], &numbers[1], &numbers[2]);
+        if (const char *text = std::getenv("PK_WATCH"))
+            std::sscanf(text, "%zu %zu %zu", &numbers[0], &numbers[1], &numbers[2]);
         return numbers;
     }();
-    if (wanted[0] == now.launch->number && region.kind != Region::shared && wanted[1] == region.number && wanted[2] - offset < size)
+    if (wanted[0] == now.launch->number && region.kind != Region::shared && wanted[1] == region.number &&
+        wanted[2] - offset < size)
         report({"writer", site, &region, int64_t(offset)});
 }
 
@@ -129,10 +135,13 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     const size_t offset = address - region->start;
     if (region->released) return refuse({"use-after-free", uint16_t(site), region, int64_t(offset)}, size);
 
-    const void *fresh = traits & Site::whole ? reinterpret_cast<void *>(value) : size <= sizeof value ? &value : nullptr;
+    const void *fresh = traits & Site::whole   ? reinterpret_cast<void *>(value)
+                        : size <= sizeof value ? &value
+                                               : nullptr;
     const bool synchronises = traits & (Site::atomic | Site::is_volatile);
     if (synchronises) synchronise(address, traits & ~Site::writes, value);
-    if (!diverged) region->access(offset, size, site, traits & Site::writes && fresh && !std::memcmp(address, fresh, size));
+    if (!diverged)
+        region->access(offset, size, site, traits & Site::writes && fresh && !std::memcmp(address, fresh, size));
     if (synchronises) synchronise(address, traits & ~Site::reads, value);
     if (traits & Site::writes) watch_write(*region, offset, size, site);
     if (now.counted_threads) count_access(site, address, size, region);
@@ -149,7 +158,9 @@ class Checker : public Observer {
             found->second.released = true, found->second.forget();
     }
     void written(const void *start, size_t bytes, const void *from) override {
-        const auto offset = [](const void *address, const Region *in) { return in ? static_cast<const char *>(address) - in->start : 0; };
+        const auto offset = [](const void *address, const Region *in) {
+            return in ? static_cast<const char *>(address) - in->start : 0;
+        };
         const Region *source = global_region(from);
         if (Region *region = global_region(start); region && bytes && region->holds(start, bytes))
             region->write_from_host(offset(start, region), bytes, source, offset(from, source));
@@ -157,7 +168,9 @@ class Checker : public Observer {
     void all_written() override {
         for (auto &[start, region] : arrays->regions) region.taken_as_set = true;
     }
-    bool is_released(const void *address) override { return global_region(address) && global_region(address)->released; }
+    bool is_released(const void *address) override {
+        return global_region(address) && global_region(address)->released;
+    }
 
     void begin_launch(const Launch &launch) override { order_launch(launch); }
     void end_launch() override { report_counts(), report_traffic(); }
@@ -165,7 +178,8 @@ class Checker : public Observer {
     void begin_block(const Launch &launch, uint64_t block) override {
         order_block(launch, block);
         const auto lock = turn();
-        if (shared_regions.empty()) pk_list_shared(), shared_regions.emplace_back(pk_dynamic_shared, 0, Region::shared, shared_regions.size());
+        if (shared_regions.empty())
+            pk_list_shared(), shared_regions.emplace_back(pk_dynamic_shared, 0, Region::shared, shared_regions.size());
         shared_regions.back().bytes = launch.dynamic_shared;
         std::fill_n(barrier_sites, launch.block.x * launch.block.y * launch.block.z, no_barrier);
         diverged = false;
@@ -182,7 +196,8 @@ class Checker : public Observer {
         uint16_t *const last = barrier_sites + block.x * block.y * block.z;
         // The earlier barrier in the text is the one that some threads have gone past.
         const uint16_t *one = std::min_element(barrier_sites, last);
-        const uint16_t *other = std::find_if(barrier_sites, last, [&](uint16_t site) { return site != *one && site != no_barrier; });
+        const uint16_t *other =
+            std::find_if(barrier_sites, last, [&](uint16_t site) { return site != *one && site != no_barrier; });
         if (other != last && !std::exchange(diverged, true)) {
             const Stamp elsewhere{now.block, now.time, uint16_t(other - barrier_sites), *other};
             pk_thread_index = index_in(block, one - barrier_sites);
@@ -199,12 +214,15 @@ class Checker : public Observer {
 
     static Region *global_region(const void *address) {
         const auto after = arrays->regions.upper_bound(static_cast<const char *>(address));
-        return after != arrays->regions.begin() && std::prev(after)->second.holds(address, 1) ? &std::prev(after)->second : nullptr;
+        return after != arrays->regions.begin() && std::prev(after)->second.holds(address, 1)
+                   ? &std::prev(after)->second
+                   : nullptr;
     }
     static void add(const void *start, size_t bytes, Region::Kind kind) {
         std::fill(arrays->last_region.begin(), arrays->last_region.end(), nullptr);
         arrays->regions.erase(static_cast<const char *>(start));
-        arrays->regions.try_emplace(static_cast<const char *>(start), start, bytes, kind, record::place_of(start)->allocation);
+        arrays->regions.try_emplace(static_cast<const char *>(start), start, bytes, kind,
+                                    record::place_of(start)->allocation);
     }
 };
 
@@ -235,7 +253,8 @@ extern "C" {
 // Returns the address to use. `value` is what a store writes, or for a copy where that comes from.
 void *pk_access(char *address, const char *base, size_t size, uint64_t value, uint32_t site) {
     const uint32_t traits = pk_sites[site].traits & ~Site::named;
-    const bool is_plain = (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative && !arrays->is_watching;
+    const bool is_plain =
+        (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative && !arrays->is_watching;
     Region *const region = is_plain ? arrays->last_region[site] : nullptr;
     if (!region || !region->holds(address, size) || !region->holds(base, 1) ||
         !region->access_in_order(address - region->start, size, site, traits == Site::writes))
@@ -257,7 +276,9 @@ void pk_past_the_row(uint32_t site, int64_t index) {
 void pk_branch(uint32_t site, bool taken) { count_branch(site, taken); }
 void pk_at_barrier(uint32_t site) { barrier_sites[thread_rank()] = site; }
 void pk_fence(bool whole_device) { order_fence(whole_device); }
-void pk_note_shared(void *start, size_t bytes) { shared_regions.emplace_back(start, bytes, Region::shared, shared_regions.size()); }
+void pk_note_shared(void *start, size_t bytes) {
+    shared_regions.emplace_back(start, bytes, Region::shared, shared_regions.size());
+}
 
 void *pk_device_malloc(size_t bytes) {
     const auto lock = turn();

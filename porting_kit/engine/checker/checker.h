@@ -19,8 +19,16 @@ struct Site {
     // `lenient` is a load that a compare-and-swap goes on to confirm; `whole` is a copy of a struct, with its padding.
     // `fenced` is volatile, in a kernel that has a fence. `named` counts from a variable itself, not from a pointer.
     enum Trait {
-        reads = 1, writes = 2, atomic = 4, exchanges = 8, is_volatile = 16, lenient = 32, whole = 64, local = 128,
-        fenced = 256, named = 512
+        reads = 1,
+        writes = 2,
+        atomic = 4,
+        exchanges = 8,
+        is_volatile = 16,
+        lenient = 32,
+        whole = 64,
+        local = 128,
+        fenced = 256,
+        named = 512
     };
     uint32_t traits;
     uint32_t object_bytes;  // of the local array or unlisted variable that it is known to be in, or 0
@@ -42,7 +50,7 @@ struct Now {
     uint32_t first_of_block;  // a grid barrier gives the block a new number
     uint32_t block, time;
     uint32_t launch_base, barrier_time;  // lower blocks precede this one, as do its own earlier times
-    unsigned counted_threads;  // 0 if the block's traffic is not counted
+    unsigned counted_threads;            // 0 if the block's traffic is not counted
 };
 extern __thread Now now;
 inline unsigned thread_rank() {
@@ -94,7 +102,8 @@ public:
         const unsigned thread = thread_rank();
         Stamp &written = cells_[0][cell], &read = cells_[1][cell];
         if (!plainly_precedes(written, thread) || !plainly_precedes(read, thread)) return false;
-        if (writes ? read.block && !plainly_precedes(cells_[2][cell], thread) : written.block < (kind == shared ? now.first_of_block : by_host))
+        if (writes ? read.block && !plainly_precedes(cells_[2][cell], thread)
+                   : written.block < (kind == shared ? now.first_of_block : by_host))
             return false;
         if (writes && is_recent(written) && !is_newer(read, written)) return false;
         (writes ? written : read) = {now.block, now.time, uint16_t(thread), site};
@@ -108,7 +117,8 @@ private:
     void refine(unsigned shift);
     // Whether a thread of this launch may yet race with it.
     bool is_recent(const Stamp &stamp) const {
-        return kind == shared ? stamp.block == now.block && stamp.time >= now.barrier_time : stamp.block >= now.launch_base;
+        return kind == shared ? stamp.block == now.block && stamp.time >= now.barrier_time
+                              : stamp.block >= now.launch_base;
     }
     static bool is_newer(const Stamp &a, const Stamp &b) { return a.block == b.block && a.time >= b.time; }
     bool is_set(const Stamp &written, size_t offset, size_t size) const;

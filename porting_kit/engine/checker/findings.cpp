@@ -20,18 +20,22 @@ bool count_again(uint16_t site, uint16_t other) {
 }
 
 void report(const Finding &finding) {
-    const auto [found, fresh] = counts.try_emplace({finding.kind, finding.site, finding.other ? finding.other->site : 0}, Count{counts.size(), 0, 1});
+    const auto [found, fresh] = counts.try_emplace(
+        {finding.kind, finding.site, finding.other ? finding.other->site : 0}, Count{counts.size(), 0, 1});
     ++found->second.seen;
     if (!fresh) return;
     const Launch &launch = *now.launch;
-    const auto text = [](Extent e) { return std::to_string(e.x) + ' ' + std::to_string(e.y) + ' ' + std::to_string(e.z); };
+    const auto text = [](Extent e) {
+        return std::to_string(e.x) + ' ' + std::to_string(e.y) + ' ' + std::to_string(e.z);
+    };
     record::Entry entry("finding");
     entry.text("what", finding.kind).number("site", finding.site).text("detail", finding.detail);
     entry.text("kernel", launch.kernel->name).number("launch", launch.number);
     entry.text("block", text(pk_block_index)).text("thread", text(pk_thread_index));
     entry.text("offset", std::to_string(finding.offset));
     if (const Region *region = finding.region)
-        entry.number(region->kind == Region::shared ? "shared" : "allocation", region->number).number("bytes", region->bytes);
+        entry.number(region->kind == Region::shared ? "shared" : "allocation", region->number)
+            .number("bytes", region->bytes);
     if (const Stamp *other = finding.other)
         entry.number("other_site", other->site)
             .text("other_block", text(index_in(launch.grid, block_of(*other))))

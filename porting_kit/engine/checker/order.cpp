@@ -29,7 +29,7 @@ struct History {
 };
 
 struct WarpClock {
-    uint32_t all = 0;  // of the last meeting of all its lanes
+    uint32_t all = 0;             // of the last meeting of all its lanes
     std::vector<uint32_t> pairs;  // [lane][other]: up to when `lane` knows of `other`. Empty if all met last
     Seen acquired;
     std::set<const void *> exchanged;
@@ -57,7 +57,8 @@ bool is_released_in(const Seen &seen, const Stamp &earlier, std::set<const void 
                 const bool same_warp = release->thread / lanes() == earlier.thread / lanes();
                 const uint32_t until = std::max({release->barrier_time, same_warp ? release->warp_time : 0,
                                                  release->thread == earlier.thread ? release->fence_time : 0});
-                if (release->index < length && earlier.time < until && (release->whole_device || earlier.block == now.block))
+                if (release->index < length && earlier.time < until &&
+                    (release->whole_device || earlier.block == now.block))
                     return true;
             }
     }
@@ -145,8 +146,11 @@ void order_meeting(int index, uint64_t met) {
     uint32_t joined[64] = {};
     for (uint64_t rest = met; rest; rest &= rest - 1)
         for (unsigned other = 0; other < width; ++other)
-            joined[other] = met >> other & 1 ? now.time : std::max(joined[other], warp.pairs[__builtin_ctzll(rest) * width + other]);
-    for (uint64_t rest = met; rest; rest &= rest - 1) std::copy_n(joined, width, &warp.pairs[__builtin_ctzll(rest) * width]);
+            joined[other] = met >> other & 1
+                                ? now.time
+                                : std::max(joined[other], warp.pairs[__builtin_ctzll(rest) * width + other]);
+    for (uint64_t rest = met; rest; rest &= rest - 1)
+        std::copy_n(joined, width, &warp.pairs[__builtin_ctzll(rest) * width]);
 }
 
 void order_fence(bool whole_device) {

@@ -12,7 +12,8 @@ namespace {
 
 // Untouched pages cost nothing, so an array that is only read, or only written, pays for that alone.
 Stamp *fresh_cells(size_t count) {
-    void *cells = mmap(nullptr, count * sizeof(Stamp), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *cells = mmap(nullptr, count * sizeof(Stamp), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (cells == MAP_FAILED) pk_trap("no memory is left for the checker");
     madvise(cells, count * sizeof(Stamp), MADV_HUGEPAGE);
     return static_cast<Stamp *>(cells);
@@ -30,7 +31,8 @@ bool may_conflict(const Stamp &earlier, const Stamp &later) {
     constexpr uint32_t flag = safe | Site::is_volatile;
     if (!(a & flag && b & flag)) return true;
     // With fences, `volatile` is how one warp passes a flag to others. Within one it is trust in lockstep.
-    return a & b & Site::is_volatile && (!(a & Site::fenced) || a & b & Site::writes || in_one_warp(earlier, later.thread));
+    return a & b & Site::is_volatile &&
+           (!(a & Site::fenced) || a & b & Site::writes || in_one_warp(earlier, later.thread));
 }
 
 }  // namespace
@@ -58,7 +60,8 @@ void Region::write_from_host(size_t offset, size_t size, const Region *source, s
     if (!cells_[0] || shift < shift_) refine(shift);
     const bool may_be_unset = source && source != this && source->kind == device && !source->taken_as_set;
     for (size_t at = 0; at < size; at += size_t(1) << shift_) {
-        const bool set = !may_be_unset || (source->cells_[0] && source->cells_[0][(source_offset + at) >> source->shift_].block);
+        const bool set =
+            !may_be_unset || (source->cells_[0] && source->cells_[0][(source_offset + at) >> source->shift_].block);
         cells_[0][(offset + at) >> shift_] = {set ? by_host : 0};
     }
 }
@@ -70,7 +73,8 @@ bool Region::is_set(const Stamp &written, size_t offset, size_t size) const {
     // The host writes this memory unseen, so it is unset only while it holds the fill. One byte could be a chance.
     const size_t from = offset / 4 * 4;
     const char fill = start[bytes + record::slack - 1];
-    return std::any_of(start + from, start + std::max(from + 4, offset + size), [&](char byte) { return byte != fill; });
+    return std::any_of(start + from, start + std::max(from + 4, offset + size),
+                       [&](char byte) { return byte != fill; });
 }
 
 void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value) {
@@ -96,15 +100,18 @@ void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value)
         if (traits & Site::writes) {
             check(read, cell);
             if (read.block) check(cells_[2][cell], cell);
-            // Of writes that need no order, the first stays: it is the one that a later thread is least likely to follow.
+            // Of writes that need no order, the first stays: it is the one that a later thread is least likely to
+            // follow.
             if (is_concurrent(written) && (repeats || traits & Site::atomic)) continue;
             // A later atomic, or a write of this same value, does not race with this write. It may with the one before.
-            if (is_recent(written) && !repeats && !(pk_sites[written.site].traits & Site::atomic) && !is_newer(read, written))
+            if (is_recent(written) && !repeats && !(pk_sites[written.site].traits & Site::atomic) &&
+                !is_newer(read, written))
                 read = written;
             written = mine;
         } else if (!is_concurrent(read)) {
             read = mine;
-        } else if (Stamp &second = cells_[2][cell]; !is_concurrent(second) || distance(read, mine) > distance(read, second)) {
+        } else if (Stamp &second = cells_[2][cell];
+                   !is_concurrent(second) || distance(read, mine) > distance(read, second)) {
             second = mine;
         }
     }

@@ -8,7 +8,7 @@ namespace pk::check {
 namespace {
 
 constexpr size_t most_counted = 1 << 16;  // of each kernel
-constexpr size_t most_turns = 1024;  // of one site between two barriers
+constexpr size_t most_turns = 1024;       // of one site between two barriers
 constexpr uint64_t absent = ~uint64_t(0);
 
 enum Kind { in_global, in_shared, branch };
@@ -16,7 +16,7 @@ enum Kind { in_global, in_shared, branch };
 // The n-th time that each lane comes to a site makes one request.
 struct Visits {
     size_t size = 0;
-    std::vector<uint16_t> turns;  // by thread
+    std::vector<uint16_t> turns;   // by thread
     std::vector<uint64_t> values;  // by turn and thread: an offset, or a branch's way
 };
 
@@ -60,7 +60,8 @@ void count(Total &total, Kind kind, unsigned width, const uint64_t *first, const
     } else if (kind == in_global) {
         const size_t transaction = width, element = std::min(size & -size, transaction);
         units_of(first, last, size, transaction, units), total.spent += units.size();
-        units_of(first, last, size, element, units), total.least += (units.size() * element + transaction - 1) / transaction;
+        units_of(first, last, size, element, units),
+            total.least += (units.size() * element + transaction - 1) / transaction;
     } else {
         // The banks give 128 bytes in a pass, so wide accesses are served a few lanes at a time.
         const size_t group = 128 / std::clamp<size_t>(size, 4, 16);
@@ -99,7 +100,8 @@ void count_requests() {
     for (const auto &[key, own] : visits)
         for (const unsigned width : {32u, 64u}) {
             Total &total = totals[{key.first, key.second, width}];
-            for (const uint64_t *turn = own.values.data(); turn != own.values.data() + own.values.size(); turn += threads)
+            for (const uint64_t *turn = own.values.data(); turn != own.values.data() + own.values.size();
+                 turn += threads)
                 for (unsigned first = 0; first < threads; first += width)
                     count(total, key.second, width, turn + first, turn + std::min(first + width, threads), own.size);
         }

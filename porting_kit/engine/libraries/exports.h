@@ -8,7 +8,7 @@ template <auto &function, class Result, class... Parameters> struct Exported<fun
     static Result call(Parameters... given) { return function(given...); }
 };
 
-#define PK_EXPORT_AS(symbol, name)                                                     \
-    extern "C" void *pk_find_##symbol() { return (void *)Exported<name>::call; }       \
+#define PK_EXPORT_AS(symbol, name)                                               \
+    extern "C" void *pk_find_##symbol() { return (void *)Exported<name>::call; } \
     extern "C" void pk_export_##symbol() __asm__(#symbol) __attribute__((ifunc("pk_find_" #symbol)));
 #define PK_EXPORT(name) PK_EXPORT_AS(name, name)

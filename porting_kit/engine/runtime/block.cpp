@@ -41,8 +41,8 @@ struct Thread {
     struct Warp *warp;
     Lanes key, met;
     uint64_t value;
-    const void *took, *wants;  // by its last exchange, if that changed the word or did not
-    unsigned failures;         // of exchanges, since it last gave way
+    const void *took, *wants;     // by its last exchange, if that changed the word or did not
+    unsigned failures;            // of exchanges, since it last gave way
     unsigned path[deepest_path];  // the calls that led here, in program order; see engine/convergence.py
 };
 
@@ -147,7 +147,8 @@ bool release_active(Warp &warp) {
         return thread.state == State::at_active && thread.key == chosen->key && compare_paths(thread, *chosen) == 0;
     });
     if (impatient && target() && is_deadlocked(warp, group, waiting))
-        pk_trap("a lane holds a lock that others of its wavefront spin on. They move in step, so on AMD's GPUs this hangs");
+        pk_trap(
+            "a lane holds a lock that others of its wavefront spin on. They move in step, so on AMD's GPUs this hangs");
     warp.stalled_rounds = group == waiting || impatient ? 0 : warp.stalled_rounds + 1;
     release(warp, group);
     return true;
@@ -261,7 +262,8 @@ void run_block(const Launch &launch, Extent index, uint64_t seed) {
         std::memset(pk_dynamic_shared, pk_scratch_fill, launch.dynamic_shared + margin);
     }
     if (observer) observer->begin_block(launch, seed);
-    const uint64_t blocks = uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z, on_fibers = launch.blocks_on_fibers;
+    const uint64_t blocks = uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z,
+                   on_fibers = launch.blocks_on_fibers;
     if (seed < on_fibers / 2 || blocks - seed <= on_fibers - on_fibers / 2)
         (launch.kernel->needs_fibers || observer ? run_fibers : run_in_turn)(launch, count, seed);
     else
@@ -273,7 +275,8 @@ void run_block(const Launch &launch, Extent index, uint64_t seed) {
 }
 
 bool is_on_threads_stack(const void *address) {
-    return size_t(static_cast<const char *>(address) - worker->stacks) / stack_bytes == size_t(current - worker->threads);
+    return size_t(static_cast<const char *>(address) - worker->stacks) / stack_bytes ==
+           size_t(current - worker->threads);
 }
 
 void release_fibers() {

@@ -34,7 +34,8 @@ void copy_rows(char *to, const char *from, Rectangle shape) {
             std::memmove(to, from, shape.width);
             if (observer) observer->written(to, shape.width, from);
             if (!record::recording()) continue;
-            if (const auto source = record::host_copy_source(to, from)) record::copied_to_host(*source, to, shape.width);
+            if (const auto source = record::host_copy_source(to, from))
+                record::copied_to_host(*source, to, shape.width);
         }
         return true;
     };
@@ -73,10 +74,13 @@ int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, 
     if (shape.width > shape.to_pitch || shape.width > shape.from_pitch)
         return refuse(invalid_pitch, "out-of-bounds", "a copy is wider than its pitch");
     for (const auto [side, pitch] : {std::pair<const void *, size_t>(to, shape.to_pitch), {from, shape.from_pitch}})
-        if (!fits(side, span(shape, pitch))) return refuse(invalid_value, misuse(side), "a copy reaches outside its allocation");
+        if (!fits(side, span(shape, pitch)))
+            return refuse(invalid_value, misuse(side), "a copy reaches outside its allocation");
     if (!matches(kind, to, from)) {
-        const bool wants_device = (kind & host_to_device && is_plain_host_memory(to)) || (kind & device_to_host && is_plain_host_memory(from));
-        return refuse(invalid_value, wants_device ? "host-pointer" : "device-pointer", "a copy's direction does not match its pointers");
+        const bool wants_device = (kind & host_to_device && is_plain_host_memory(to)) ||
+                                  (kind & device_to_host && is_plain_host_memory(from));
+        return refuse(invalid_value, wants_device ? "host-pointer" : "device-pointer",
+                      "a copy's direction does not match its pointers");
     }
     note_pitch(to, shape.to_pitch, shape.height);
     note_pitch(from, shape.from_pitch, shape.height);

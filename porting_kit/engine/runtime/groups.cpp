@@ -50,7 +50,8 @@ uint64_t blocks_on_fibers(const Launch &launch, uint64_t blocks) {
     if (record::conditions().order != 1) return 0;
     const uint64_t threads = launch.block.x * launch.block.y * launch.block.z;
     uint64_t &so_far = spent[launch.kernel];
-    const uint64_t count = std::min(blocks, std::max<uint64_t>(2, (threads_on_fibers - std::min(so_far, threads_on_fibers)) / threads));
+    const uint64_t count =
+        std::min(blocks, std::max<uint64_t>(2, (threads_on_fibers - std::min(so_far, threads_on_fibers)) / threads));
     return so_far += count * threads, count;
 }
 
@@ -91,7 +92,9 @@ void run_groups(const Launch &launch, uint64_t seed) {
 }
 
 // Ahead of a lane's call into the runtime, so that a trap names its thread.
-extern "C" void pk_group_thread(unsigned x, unsigned y, unsigned z, uint64_t lane) { pk_thread_index = {x + unsigned(lane), y, z}; }
+extern "C" void pk_group_thread(unsigned x, unsigned y, unsigned z, uint64_t lane) {
+    pk_thread_index = {x + unsigned(lane), y, z};
+}
 
 extern "C" void *pk_group_frame(size_t bytes) {
     constexpr size_t alignment = 512;  // of the widest vector

@@ -38,11 +38,12 @@ MarkedTables::MarkedTables(const Kernel &kernel, void *const *arguments) {
         const auto place = record::place_of(table);
         const size_t count = place ? std::min(most_elements, place->bytes_left / parameter.element_bytes) : 0;
         for (size_t element = 0; element < count; ++element)
-            for_each_word(table + element * parameter.element_bytes, parameter.pointers_in_element, [&](uintptr_t &word) {
-                if (!leads_to_host(word) || is_static(word)) return;
-                record::observe("host-pointer");
-                marked_.emplace_back(&word, word), word |= host_mark;
-            });
+            for_each_word(table + element * parameter.element_bytes, parameter.pointers_in_element,
+                          [&](uintptr_t &word) {
+                              if (!leads_to_host(word) || is_static(word)) return;
+                              record::observe("host-pointer");
+                              marked_.emplace_back(&word, word), word |= host_mark;
+                          });
     }
 }
 

@@ -56,9 +56,11 @@ std::pair<Error, std::string> objection(const Kernel *kernel, const Configuratio
     };
     if (too_long(c.grid.x, c.block.x, INT32_MAX) || too_long(c.grid.y, c.block.y, 65535) ||
         too_long(c.grid.z, c.block.z, 65535))
-        return {target() && !(c.grid.x && c.grid.y && c.grid.z) ? invalid_value : invalid_configuration, "a grid of " + shape(c.grid) + " blocks is outside the limits"};
+        return {target() && !(c.grid.x && c.grid.y && c.grid.z) ? invalid_value : invalid_configuration,
+                "a grid of " + shape(c.grid) + " blocks is outside the limits"};
     if (threads > kernel->max_threads)
-        return {target() ? launch_failure : invalid_value, "a block of " + shape(c.block) + " threads exceeds its __launch_bounds__"};
+        return {target() ? launch_failure : invalid_value,
+                "a block of " + shape(c.block) + " threads exceeds its __launch_bounds__"};
     if (c.shared_bytes > most_shared || kernel->static_shared + c.shared_bytes > shared_limit(kernel))
         return {invalid_value, "it needs " + std::to_string(kernel->static_shared + c.shared_bytes) +
                                    " bytes of shared memory, and may have " + std::to_string(shared_limit(kernel))};
@@ -99,7 +101,8 @@ void execute(const Launch &launch) {
     const MarkedTables marked(*launch.kernel, launch.arguments);
     record::set_running(launch.kernel->name);
     if (record::timing())
-        record::time_launch(launch.kernel->name, launch.threads(), [&] { return record::wall_time([&] { run_grid(launch); }); });
+        record::time_launch(launch.kernel->name, launch.threads(),
+                            [&] { return record::wall_time([&] { run_grid(launch); }); });
     else
         run_grid(launch);
     record::set_running("");
@@ -132,7 +135,10 @@ int launch(const void *stub, Extent grid, Extent block, void **values, size_t sh
         error = too_many_blocks,
         why = "the engine runs at most " + std::to_string(most_cooperating) + " blocks at once";
     if (error) {
-        record::Entry("launch-failed").text("kernel", kernel ? kernel->name : "a kernel").text("why", why).text("stack", record::call_stack());
+        record::Entry("launch-failed")
+            .text("kernel", kernel ? kernel->name : "a kernel")
+            .text("why", why)
+            .text("stack", record::call_stack());
         return fail(error);
     }
     const record::LaunchShape shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
@@ -145,7 +151,8 @@ int launch(const void *stub, Extent grid, Extent block, void **values, size_t sh
     };
     if (!record::stepping()) return submit(), success;
     std::string arguments;
-    for (size_t i = 0; i < kernel->parameter_count; ++i) arguments += record::argument_text(values[i], kernel->parameters[i].bytes);
+    for (size_t i = 0; i < kernel->parameter_count; ++i)
+        arguments += record::argument_text(values[i], kernel->parameters[i].bytes);
     wait_for_device();
     const DeviceAccess access;
     record::step_through(record::demangled(kernel->mangled), &shape, arguments, submit);
@@ -190,7 +197,8 @@ int allow_dynamic_shared(const void *stub, int bytes) {
     const auto lock = lock_runtime();
     const Kernel *kernel = find_kernel(stub);
     if (!kernel) return fail(invalid_function);
-    if (bytes < 0 || kernel->static_shared + bytes > (target() ? shared_limit(kernel) : most_shared)) return fail(invalid_value);
+    if (bytes < 0 || kernel->static_shared + bytes > (target() ? shared_limit(kernel) : most_shared))
+        return fail(invalid_value);
     registry().dynamic_shared_allowed[kernel] = bytes;
     return success;
 }

@@ -18,7 +18,10 @@ namespace pk {
 class LentVariable {
 public:
     LentVariable(const void *copy, const DeviceVariable &variable)
-        : host_((char *)copy), device_((char *)variable.address), own_(host_, variable.bytes), lent_(device_, variable.bytes) {
+        : host_((char *)copy),
+          device_((char *)variable.address),
+          own_(host_, variable.bytes),
+          lent_(device_, variable.bytes) {
         lent_.copy(host_, lent_.size());
     }
     ~LentVariable() {
@@ -106,11 +109,13 @@ static void end_at(const char *kind, const std::string &what) {
 void require_on_device(const char *call, const void *address, size_t bytes) {
     const auto place = record::place_of(address);
     if (place && bytes > place->bytes_left) end_at("out-of-bounds", call + std::string(" reaches outside its buffer"));
-    if (bytes && (!address || is_plain_host_memory(address))) end_at("host-pointer", call + std::string(" is given memory of the host's"));
+    if (bytes && (!address || is_plain_host_memory(address)))
+        end_at("host-pointer", call + std::string(" is given memory of the host's"));
 }
 
 void require_on_host(const char *call, const void *address) {
-    if (is_device_address(address)) end_at("device-pointer", call + std::string(" is given device memory in the host's pointer mode"));
+    if (is_device_address(address))
+        end_at("device-pointer", call + std::string(" is given device memory in the host's pointer mode"));
 }
 
 }  // namespace pk

@@ -165,7 +165,8 @@ int release(void *pointer, bool pinned) {
     if (!pointer) return success;
     const auto lock = lock_runtime();
     const auto found = memory().blocks.find(static_cast<char *>(pointer));
-    if (observer && observer->is_released(pointer)) return refuse(invalid_value, "use-after-free", "memory is freed twice");
+    if (observer && observer->is_released(pointer))
+        return refuse(invalid_value, "use-after-free", "memory is freed twice");
     if (found == memory().blocks.end() || (found->second.space == Space::pinned) != pinned) return fail(invalid_value);
     const auto [start, block] = *found;
     wait_for_device();

@@ -163,7 +163,9 @@ struct Launch {
     void *const *arguments;
     bool cooperative;
     uint64_t number = 0, blocks_on_fibers = 0;  // half of those are its first, and half its last
-    uint64_t threads() const { return record::LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}}.threads(); }
+    uint64_t threads() const {
+        return record::LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}}.threads();
+    }
 };
 inline Extent index_in(Extent shape, uint64_t rank) {
     if (rank < shape.x) return {unsigned(rank), 0, 0};  // which spares two divisions
@@ -175,7 +177,7 @@ void run_block(const Launch &launch, Extent index, uint64_t seed);
 uint64_t blocks_on_fibers(const Launch &launch, uint64_t blocks);
 void run_groups(const Launch &launch, uint64_t seed);
 bool is_on_threads_stack(const void *address);  // of the one that is running
-void release_fibers();  // of this thread
+void release_fibers();                          // of this thread
 void pass_grid_barrier();
 
 // Where the running thread is in time: its launch and block, and the barriers and warp functions passed so far.

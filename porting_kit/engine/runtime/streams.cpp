@@ -125,7 +125,8 @@ void enqueue(Stream *stream, std::function<void()> work) { push(resolve(stream),
 
 // CUDA forbids it too, but often lets it pass. On AMD's GPUs the call may wait for the callback itself.
 void refuse_in_callback(const char *call) {
-    if (std::exchange(in_callback, false)) refuse(invalid_value, "launch-config", (std::string(call) + " is called from a stream's callback").c_str());
+    if (std::exchange(in_callback, false))
+        refuse(invalid_value, "launch-config", (std::string(call) + " is called from a stream's callback").c_str());
 }
 
 int create_stream(Stream **stream, unsigned flags) {

@@ -110,7 +110,8 @@ extern "C" void pk_texel_words(uint64_t handle, int dimensions, uint32_t x, uint
     else
         pk_fetch(handle, x, channels);
     const bool is_real = find(handle).kind == float_kind || find(handle).as_fraction;
-    for (const double channel : channels) *words++ = is_real ? __builtin_bit_cast(uint32_t, float(channel)) : int64_t(channel);
+    for (const double channel : channels)
+        *words++ = is_real ? __builtin_bit_cast(uint32_t, float(channel)) : int64_t(channel);
 }
 
 }  // namespace pk

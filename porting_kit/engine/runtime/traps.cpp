@@ -81,7 +81,9 @@ extern "C" {
 
 void pk_trap(const char *reason) { trap(launch_failure, reason); }
 
-void pk_trap_host_function() { trap(illegal_address, "it calls a function of the host's, through a pointer or a virtual call"); }
+void pk_trap_host_function() {
+    trap(illegal_address, "it calls a function of the host's, through a pointer or a virtual call");
+}
 
 void pk_assert_fail(const char *condition, const char *file, unsigned line, const char *) {
     trap(failed_assertion, std::string(file) + ":" + std::to_string(line) + ": assertion `" + condition + "` failed");

@@ -80,8 +80,7 @@ Unwatched::~Unwatched() {
     if (--watches().lifted > 0) return;
     for (const auto &[range, tasks] : watches().ranges) protect(range, PROT_NONE);
     auto &touched = watches().touched;
-    for (auto at = touched.begin(); at != touched.end();)
-        at = range_of(*at) ? std::next(at) : touched.erase(at);
+    for (auto at = touched.begin(); at != touched.end();) at = range_of(*at) ? std::next(at) : touched.erase(at);
 }
 
 void Unwatched::run(const std::function<void()> &work) const {

@@ -89,7 +89,8 @@ PK_CALL(StreamAttachMemAsync, (cudaStream_t, void *, size_t = 0, unsigned = cuda
 PK_CALL(MemPrefetchAsync, (const void *, size_t, cudaMemLocation, unsigned, PK_STREAM), 0)
 PK_CALL(MemAdvise, (const void *, size_t, cudaMemoryAdvise, cudaMemLocation), 0)
 template <class... P>
-cudaError_t cudaLaunchKernel(void (*kernel)(P...), dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0, PK_STREAM) {
+cudaError_t cudaLaunchKernel(void (*kernel)(P...), dim3 grid, dim3 block, void **arguments, size_t shared_bytes = 0,
+                             PK_STREAM) {
     return cudaLaunchKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
 }
 PK_CALL(ProfilerStart, (), 0)

@@ -23,9 +23,15 @@ template <> struct identity<void> {
 };
 template <class Predicate> struct negated_predicate {
     Predicate predicate;
-    template <class... Given> constexpr bool operator()(const Given &...given) const { return !Predicate(predicate)(given...); }
+    template <class... Given> constexpr bool operator()(const Given &...given) const {
+        return !Predicate(predicate)(given...);
+    }
 };
-template <class Predicate> constexpr negated_predicate<Predicate> not1(const Predicate &predicate) { return {predicate}; }
-template <class Predicate> constexpr negated_predicate<Predicate> not2(const Predicate &predicate) { return {predicate}; }
+template <class Predicate> constexpr negated_predicate<Predicate> not1(const Predicate &predicate) {
+    return {predicate};
+}
+template <class Predicate> constexpr negated_predicate<Predicate> not2(const Predicate &predicate) {
+    return {predicate};
+}
 }  // namespace thrust
 #endif

@@ -186,7 +186,9 @@ static void *filled(void *memory, size_t bytes) {
     return memory && conditions().mode != Mode::plain ? std::memset(memory, fill_number(16), bytes) : memory;
 }
 void *__wrap_malloc(size_t bytes) { return filled(__real_malloc(bytes), bytes); }
-void *__wrap_aligned_alloc(size_t alignment, size_t bytes) { return filled(__real_aligned_alloc(alignment, bytes), bytes); }
+void *__wrap_aligned_alloc(size_t alignment, size_t bytes) {
+    return filled(__real_aligned_alloc(alignment, bytes), bytes);
+}
 void *__wrap_memalign(size_t alignment, size_t bytes) { return filled(__real_memalign(alignment, bytes), bytes); }
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t bytes) {
     const int error = __real_posix_memalign(memory, alignment, bytes);

@@ -17,7 +17,8 @@ constexpr size_t most_draws = 100000;
 // numbers from there on, so that the replay cannot hide a wrong distribution, count or seed.
 void replay(const std::string &what, void *out, size_t bytes) {
     static const char *const folder = std::getenv("PK_RECORD");
-    static auto &given = *new std::ifstream(std::string(folder ? folder : "") + "/files/porting-kit-draws", std::ios::binary);
+    static auto &given =
+        *new std::ifstream(std::string(folder ? folder : "") + "/files/porting-kit-draws", std::ios::binary);
     std::string line;
     if (!std::getline(given, line) || line != what) return given.setstate(std::ios::failbit);
     std::string numbers(bytes, '\0');
@@ -41,8 +42,8 @@ void drawn(const Draw &draw, void *out) {
     const std::lock_guard guard(lock);
     if (!recording() || !draw.count || ++draws > most_draws + 1) return;
     char what[256];
-    std::snprintf(what, sizeof what, "%zu %s numbers of %zu bytes (%.17g, %.17g) from seed %llu at offset %llu", draw.count, draw.kind, draw.width,
-                  draw.mean, draw.deviation, draw.seed, draw.offset);
+    std::snprintf(what, sizeof what, "%zu %s numbers of %zu bytes (%.17g, %.17g) from seed %llu at offset %llu",
+                  draw.count, draw.kind, draw.width, draw.mean, draw.deviation, draw.seed, draw.offset);
     const size_t bytes = draw.count * draw.width;
     replay(what, out, bytes);
     const auto at = draws > most_draws ? std::nullopt : keep(out, bytes);

@@ -80,12 +80,17 @@ __attribute__((constructor(101))) void start() {
 
 const Conditions &conditions() {
     static const Conditions read{
-        Mode(setting("PK_MODE", 0)),       int(setting("PK_FILL", 0)),
-        int(setting("PK_ORDER", 0)),       int(setting("PK_LANES", 32)),
-        setting("PK_OTHER_CLOCK", 0) != 0, setting("PK_OTHER_DEVICE", 0) != 0,
-        setting("PK_WAITS", 0) != 0,       setting("PK_ONLY_FIBERS", 0) != 0,
+        Mode(setting("PK_MODE", 0)),
+        int(setting("PK_FILL", 0)),
+        int(setting("PK_ORDER", 0)),
+        int(setting("PK_LANES", 32)),
+        setting("PK_OTHER_CLOCK", 0) != 0,
+        setting("PK_OTHER_DEVICE", 0) != 0,
+        setting("PK_WAITS", 0) != 0,
+        setting("PK_ONLY_FIBERS", 0) != 0,
         int(setting("PK_CORES", 1)),
-        setting("PK_RECORD_LIMIT", 0),     setting("PK_DEVICE_MEMORY", size_t(1) << 31),
+        setting("PK_RECORD_LIMIT", 0),
+        setting("PK_DEVICE_MEMORY", size_t(1) << 31),
     };
     return read;
 }

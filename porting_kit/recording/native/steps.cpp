@@ -47,7 +47,8 @@ std::string mirror_memory() {
         std::memcpy(mirror.data, contents, bytes);
         changed += std::to_string(number) + ' ';
     });
-    for (const auto &[number, mirror] : gone) munmap(mirror.data, mirror.bytes), unlink(path_of(std::to_string(number)).c_str());
+    for (const auto &[number, mirror] : gone)
+        munmap(mirror.data, mirror.bytes), unlink(path_of(std::to_string(number)).c_str());
     return changed;
 }
 
@@ -67,7 +68,10 @@ void stop_at_step(const char *when, const std::string &kernel, const LaunchShape
     {
         const std::string changed = mirror_memory();
         Entry entry(when, out);
-        entry.text("kernel", kernel).text("changed", changed).text("arguments", arguments).text("result", std::exchange(step_result(), ""));
+        entry.text("kernel", kernel)
+            .text("changed", changed)
+            .text("arguments", arguments)
+            .text("result", std::exchange(step_result(), ""));
         std::string numbers;
         for (const Extent &extent : shape ? std::vector{shape->grid, shape->block} : std::vector<Extent>{})
             numbers += std::to_string(extent.x) + ' ' + std::to_string(extent.y) + ' ' + std::to_string(extent.z) + ' ';
@@ -98,7 +102,8 @@ std::string hex_of(const void *value, size_t bytes) {
 std::string argument_text(const void *value, size_t bytes) {
     void *pointer = nullptr;
     if (bytes == sizeof pointer) std::memcpy(&pointer, value, bytes);
-    if (const auto place = place_of(pointer)) return '@' + std::to_string(place->allocation) + '+' + std::to_string(place->offset) + ' ';
+    if (const auto place = place_of(pointer))
+        return '@' + std::to_string(place->allocation) + '+' + std::to_string(place->offset) + ' ';
     return hex_of(value, bytes) + ' ';
 }
 

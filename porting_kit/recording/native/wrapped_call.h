@@ -3,7 +3,7 @@
 namespace pk::record {
 // `event` is where the call leaves a sycl::event, or null.
 void around_library(const char *name, void (*call)(void *), void *data, void *event);
-}
+}  // namespace pk::record
 
 struct Stack {
     long words[32];

@@ -5,13 +5,13 @@
 #include <stdio.h>  // earlier releases declared printf by themselves
 
 #ifdef __CUDACC__
-// Volta's assembler rejects the warp functions that have no mask. They are renamed, and not macros with arguments, because
-// NVIDIA's own headers declare functions of these names.
+// Volta's assembler rejects the warp functions that have no mask. They are renamed, and not macros with arguments,
+// because NVIDIA's own headers declare functions of these names.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
-#define PK_MASKLESS(name)                                                                            \
-    template <class Value> __device__ auto pk##name(Value value, int lane, int width = warpSize)     \
-        -> decltype(name##_sync(0, value, lane)) {                                                   \
-        return name##_sync(__activemask(), value, lane, width);                                      \
+#define PK_MASKLESS(name)                                                                                            \
+    template <class Value>                                                                                           \
+    __device__ auto pk##name(Value value, int lane, int width = warpSize) -> decltype(name##_sync(0, value, lane)) { \
+        return name##_sync(__activemask(), value, lane, width);                                                      \
     }
 PK_MASKLESS(__shfl)
 PK_MASKLESS(__shfl_up)

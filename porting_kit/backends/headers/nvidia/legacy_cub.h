@@ -15,6 +15,7 @@ using Equality = ::cuda::std::equal_to<>;
 using Inequality = ::cuda::std::not_equal_to<>;
 template <class T, class = ptrdiff_t> using CountingInputIterator = thrust::counting_iterator<T>;
 template <class T, class = ptrdiff_t> using ConstantInputIterator = thrust::constant_iterator<T>;
-template <class T, class Op, class In, class = ptrdiff_t> using TransformInputIterator = thrust::transform_iterator<Op, In, T, T>;
-}
+template <class T, class Op, class In, class = ptrdiff_t>
+using TransformInputIterator = thrust::transform_iterator<Op, In, T, T>;
+}  // namespace cub
 #endif

@@ -11,7 +11,7 @@ using u64 = unsigned long long;
 // A call of LLVM's intrinsic `name` comes here instead; see adapting.py.
 #define INTRINSIC(Result, name, parameters) INTRINSIC_AT(__COUNTER__, Result, name, parameters)
 #define INTRINSIC_AT(number, ...) INTRINSIC_NUMBERED(number, __VA_ARGS__)
-#define INTRINSIC_NUMBERED(number, Result, name, parameters)                                               \
+#define INTRINSIC_NUMBERED(number, Result, name, parameters)                                              \
     DEVICE __attribute__((always_inline, used)) Result intrinsic##number parameters asm("pk.llvm." name); \
     DEVICE Result intrinsic##number parameters
 

@@ -10,12 +10,16 @@ LIBRARY u64 __ockl_get_num_groups(u32 axis) { return axis < 3 ? pk_grid_size[axi
 LIBRARY u64 __ockl_get_global_id(u32 axis) {
     return __ockl_get_group_id(axis) * __ockl_get_local_size(axis) + __ockl_get_local_id(axis);
 }
-#define AXIS(letter, axis)                                                          \
+#define AXIS(letter, axis)                                                             \
     INTRINSIC(u32, "amdgcn.workitem.id." letter, ()) { return pk_thread_index[axis]; } \
     INTRINSIC(u32, "amdgcn.workgroup.id." letter, ()) { return pk_block_index[axis]; }
+// clang-format off
 AXIS("x", 0) AXIS("y", 1) AXIS("z", 2)
+    // clang-format on
 
-INTRINSIC(void, "amdgcn.s.barrier", ()) { pk_barrier(0); }
+    INTRINSIC(void, "amdgcn.s.barrier", ()) {
+    pk_barrier(0);
+}
 INTRINSIC(void, "amdgcn.wave.barrier", ()) { pk_meet_active(0, as_barrier); }
 // HIP passes these only 0 and 1.
 LIBRARY int __ockl_wgred_add_i32(int vote) { return pk_barrier(vote) & 0xffff; }
@@ -31,9 +35,13 @@ LIBRARY void __ockl_grid_sync() {
 // A group of any kind may be one of several devices, so these are linked whether they are reached or not.
 #define OF_SEVERAL_DEVICES(Result, name) \
     LIBRARY Result __ockl_multi_grid_##name() { pk_trap("the engine has one device, and no group of several"); }
+// clang-format off
 OF_SEVERAL_DEVICES(void, sync) OF_SEVERAL_DEVICES(u32, size) OF_SEVERAL_DEVICES(u32, thread_rank)
 OF_SEVERAL_DEVICES(u32, num_grids) OF_SEVERAL_DEVICES(u32, grid_rank)
-LIBRARY int __ockl_multi_grid_is_valid() { return 0; }
+    // clang-format on
+    LIBRARY int __ockl_multi_grid_is_valid() {
+    return 0;
+}
 
 OURS u64 ballot(bool vote) {
     const u64 active = pk_meet_active(0, vote);
@@ -54,7 +62,8 @@ INTRINSIC(u32, "amdgcn.mbcnt.lo", (u32 mask, u32 more)) {
     return more + (mask == ~0u ? __builtin_elementwise_min(pk_lane(), 32) : __builtin_popcount(mask & lanes_below()));
 }
 INTRINSIC(u32, "amdgcn.mbcnt.hi", (u32 mask, u32 more)) {
-    return more + (mask == ~0u ? __builtin_elementwise_max(pk_lane() - 32, 0) : __builtin_popcount(mask & lanes_below() >> 32));
+    return more + (mask == ~0u ? __builtin_elementwise_max(pk_lane() - 32, 0)
+                               : __builtin_popcount(mask & lanes_below() >> 32));
 }
 
 // An inactive lane gives `otherwise`.
@@ -64,7 +73,9 @@ OURS u32 from_lane(u32 value, int lane, u32 otherwise = 0) {
     return lane >= 0 && active >> (lane & 63) & 1 ? theirs : otherwise;
 }
 
-INTRINSIC(u32, "amdgcn.ds.bpermute", (u32 address, u32 value)) { return from_lane(value, address / 4 & (pk_warp_size - 1)); }
+INTRINSIC(u32, "amdgcn.ds.bpermute", (u32 address, u32 value)) {
+    return from_lane(value, address / 4 & (pk_warp_size - 1));
+}
 INTRINSIC(u32, "amdgcn.ds.permute", (u32 address, u32 value)) {
     u32 received = 0;
     for (u64 rest = pk_meet_active(0, u64(address / 4 & (pk_warp_size - 1)) << 32 | value); rest; rest &= rest - 1)
@@ -75,7 +86,9 @@ INTRINSIC(u32, "amdgcn.readlane.i32", (u32 value, u32 lane)) {
     pk_meet_active(0, value);
     return pk_lane_value(lane & (pk_warp_size - 1));
 }
-INTRINSIC(u32, "amdgcn.readfirstlane.i32", (u32 value)) { return pk_lane_value(__builtin_ctzll(pk_meet_active(0, value))); }
+INTRINSIC(u32, "amdgcn.readfirstlane.i32", (u32 value)) {
+    return pk_lane_value(__builtin_ctzll(pk_meet_active(0, value)));
+}
 
 OURS int within_quad(int lane, u32 choices) { return (lane & ~3) | (choices >> 2 * (lane & 3) & 3); }
 

@@ -11,7 +11,9 @@ namespace pk::hip {
 inline hipError_t finish(int error) { return hipError_t(error || HIP_VERSION_MAJOR < 7 ? fail(error) : error); }
 
 inline Stream *stream_of(hipStream_t stream) {
-    return stream == hipStreamPerThread ? thread_stream() : stream == hipStreamLegacy ? nullptr : reinterpret_cast<Stream *>(stream);
+    return stream == hipStreamPerThread ? thread_stream()
+           : stream == hipStreamLegacy  ? nullptr
+                                        : reinterpret_cast<Stream *>(stream);
 }
 inline Rectangle row(size_t bytes) { return {bytes, 1, bytes, bytes}; }
 inline int check_device(int device) { return device ? hipErrorInvalidDevice : hipSuccess; }
@@ -20,10 +22,10 @@ template <class T, class U> int give(T *to, const U &value) { return to ? *to = 
 
 }  // namespace pk::hip
 
-#define CALL(name, parameters, ...)                  \
-    extern "C" hipError_t name parameters {          \
-        using namespace pk;                          \
-        using namespace pk::hip;                     \
-        refuse_in_callback(#name);                   \
+#define CALL(name, parameters, ...)                    \
+    extern "C" hipError_t name parameters {            \
+        using namespace pk;                            \
+        using namespace pk::hip;                       \
+        refuse_in_callback(#name);                     \
         return finish([&]() -> int { __VA_ARGS__ }()); \
     }

@@ -18,7 +18,8 @@ hipDeviceProp_t properties() {
     SAME(warpSize), SAME(regsPerBlock), SAME(regsPerMultiprocessor), SAME(maxThreadsPerBlock);
     SAME(maxThreadsPerMultiProcessor), SAME(maxBlocksPerMultiProcessor), SAME(clockRate), SAME(memoryClockRate);
     SAME(memoryBusWidth), SAME(l2CacheSize), SAME(pciBusID), SAME(pciDeviceID), SAME(pciDomainID), SAME(ECCEnabled);
-    SAME(asyncEngineCount), SAME(deviceOverlap), SAME(concurrentKernels), SAME(canMapHostMemory), SAME(unifiedAddressing);
+    SAME(asyncEngineCount), SAME(deviceOverlap), SAME(concurrentKernels), SAME(canMapHostMemory),
+        SAME(unifiedAddressing);
     SAME(managedMemory), SAME(concurrentManagedAccess), SAME(cooperativeLaunch), SAME(memoryPoolsSupported);
     theirs.texturePitchAlignment = ours.textureAlignment;
     theirs.maxSharedMemoryPerMultiProcessor = ours.sharedMemPerMultiprocessor;

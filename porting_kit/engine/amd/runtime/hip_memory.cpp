@@ -28,7 +28,8 @@ int copy_box(const hipMemcpy3DParms *box, Stream *stream, bool async) {
         const auto slice = [=](const hipPitchedPtr &memory, const hipPos &at) {
             return static_cast<char *>(memory.ptr) + ((at.z + z) * memory.ysize + at.y) * memory.pitch + at.x;
         };
-        if (const int error = copy(slice(box->dstPtr, box->dstPos), slice(box->srcPtr, box->srcPos), shape, box->kind, stream, async))
+        if (const int error =
+                copy(slice(box->dstPtr, box->dstPos), slice(box->srcPtr, box->srcPos), shape, box->kind, stream, async))
             return error;
     }
     return success;
@@ -37,7 +38,8 @@ int copy_box(const hipMemcpy3DParms *box, Stream *stream, bool async) {
 int fill_box(hipPitchedPtr memory, int value, hipExtent extent, Stream *stream) {
     for (size_t z = 0; z < extent.depth; ++z) {
         char *const slice = static_cast<char *>(memory.ptr) + z * memory.ysize * memory.pitch;
-        if (const int error = fill(slice, value, {extent.width, extent.height, memory.pitch, memory.pitch}, stream)) return error;
+        if (const int error = fill(slice, value, {extent.width, extent.height, memory.pitch, memory.pitch}, stream))
+            return error;
     }
     return success;
 }
@@ -85,12 +87,13 @@ CALL(hipStreamAttachMemAsync, (hipStream_t, void *, size_t, unsigned), return su
 
 // Each is defined twice: as it is, and as `Async` with a stream.
 #define UNWRAPPED(...) __VA_ARGS__
-#define BOTH(name, parameters, ...)                                                                         \
-    CALL(name, parameters, Stream *const stream = nullptr; [[maybe_unused]] const bool async = false; __VA_ARGS__) \
+#define BOTH(name, parameters, ...) \
+    CALL(name, parameters, Stream *const stream = nullptr; [[maybe_unused]] const bool async = false; __VA_ARGS__)                            \
     CALL(name##Async, (UNWRAPPED parameters, hipStream_t given), Stream *const stream = stream_of(given);   \
          [[maybe_unused]] const bool async = true; __VA_ARGS__)
 
-BOTH(hipMemcpy, (void *to, const void *from, size_t bytes, hipMemcpyKind kind), return copy(to, from, row(bytes), kind, stream, async);)
+BOTH(hipMemcpy, (void *to, const void *from, size_t bytes, hipMemcpyKind kind),
+     return copy(to, from, row(bytes), kind, stream, async);)
 CALL(hipMemcpyWithStream, (void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream),
      if (const auto source = record::host_copy_source(to, from); source && bytes <= largest_fetch)
          record::may_be_fetch(*source, bytes);
@@ -101,22 +104,31 @@ using HostSource = void *;
 #else
 using HostSource = const void *;
 #endif
-BOTH(hipMemcpyHtoD, (hipDeviceptr_t to, HostSource from, size_t bytes), return copy(to, from, row(bytes), hipMemcpyHostToDevice, stream, async);)
-BOTH(hipMemcpyDtoH, (void *to, hipDeviceptr_t from, size_t bytes), return copy(to, from, row(bytes), hipMemcpyDeviceToHost, stream, async);)
-BOTH(hipMemcpyDtoD, (hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes), return copy(to, from, row(bytes), hipMemcpyDeviceToDevice, stream, async);)
-BOTH(hipMemcpyPeer, (void *to, int, const void *from, int, size_t bytes), return copy(to, from, row(bytes), hipMemcpyDefault, stream, async);)
-BOTH(hipMemcpy2D, (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, hipMemcpyKind kind),
+BOTH(hipMemcpyHtoD, (hipDeviceptr_t to, HostSource from, size_t bytes),
+     return copy(to, from, row(bytes), hipMemcpyHostToDevice, stream, async);)
+BOTH(hipMemcpyDtoH, (void *to, hipDeviceptr_t from, size_t bytes),
+     return copy(to, from, row(bytes), hipMemcpyDeviceToHost, stream, async);)
+BOTH(hipMemcpyDtoD, (hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes),
+     return copy(to, from, row(bytes), hipMemcpyDeviceToDevice, stream, async);)
+BOTH(hipMemcpyPeer, (void *to, int, const void *from, int, size_t bytes),
+     return copy(to, from, row(bytes), hipMemcpyDefault, stream, async);)
+BOTH(hipMemcpy2D,
+     (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, hipMemcpyKind kind),
      return copy(to, from, {width, height, to_pitch, from_pitch}, kind, stream, async);)
 BOTH(hipMemcpy3D, (const hipMemcpy3DParms *box), return copy_box(box, stream, async);)
 BOTH(hipMemset, (void *to, int value, size_t bytes), return fill(to, value, row(bytes), stream);)
 BOTH(hipMemsetD8, (hipDeviceptr_t to, unsigned char value, size_t count), return fill(to, value, row(count), stream);)
-BOTH(hipMemsetD16, (hipDeviceptr_t to, unsigned short value, size_t count), return fill_words(to, value, count, stream, async);)
+BOTH(hipMemsetD16, (hipDeviceptr_t to, unsigned short value, size_t count),
+     return fill_words(to, value, count, stream, async);)
 BOTH(hipMemsetD32, (hipDeviceptr_t to, int value, size_t count), return fill_words(to, value, count, stream, async);)
-BOTH(hipMemset2D, (void *to, size_t pitch, int value, size_t width, size_t height), return fill(to, value, {width, height, pitch, pitch}, stream);)
+BOTH(hipMemset2D, (void *to, size_t pitch, int value, size_t width, size_t height),
+     return fill(to, value, {width, height, pitch, pitch}, stream);)
 BOTH(hipMemset3D, (hipPitchedPtr memory, int value, hipExtent extent), return fill_box(memory, value, extent, stream);)
 BOTH(hipMemcpyToSymbol, (const void *symbol, const void *from, size_t bytes, size_t offset, hipMemcpyKind kind),
-     return with_symbol(symbol, offset, bytes, [&](void *to) { return copy(to, from, row(bytes), kind, stream, async); });)
+     return with_symbol(symbol, offset, bytes,
+                        [&](void *to) { return copy(to, from, row(bytes), kind, stream, async); });)
 BOTH(hipMemcpyFromSymbol, (void *to, const void *symbol, size_t bytes, size_t offset, hipMemcpyKind kind),
-     return with_symbol(symbol, offset, bytes, [&](void *from) { return copy(to, from, row(bytes), kind, stream, async); });)
+     return with_symbol(symbol, offset, bytes,
+                        [&](void *from) { return copy(to, from, row(bytes), kind, stream, async); });)
 CALL(hipGetSymbolAddress, (void **address, const void *symbol), return symbol_range(symbol, 0, 0, address, nullptr);)
 CALL(hipGetSymbolSize, (size_t *size, const void *symbol), return symbol_range(symbol, 0, 0, nullptr, size);)

@@ -22,26 +22,38 @@ int create(hipTextureObject_t *object, const hipArray &view, const hipTextureDes
     const int bits = view.format.x, channels = bits ? 8 * texel_bytes(view.format) / bits : 0;
     if (channels == 0 || channels == 3) return invalid_value;
     const float *border = sampling.borderColor;
-    const Texture texture{view.texels, {long(view.width), long(view.height)}, view.pitch, channels, bits, view.format.f,
-                          {sampling.addressMode[0], sampling.addressMode[1]}, sampling.filterMode != 0, sampling.readMode != 0,
-                          sampling.normalizedCoords != 0, {border[0], border[1], border[2], border[3]}};
+    const Texture texture{view.texels,
+                          {long(view.width), long(view.height)},
+                          view.pitch,
+                          channels,
+                          bits,
+                          view.format.f,
+                          {sampling.addressMode[0], sampling.addressMode[1]},
+                          sampling.filterMode != 0,
+                          sampling.readMode != 0,
+                          sampling.normalizedCoords != 0,
+                          {border[0], border[1], border[2], border[3]}};
     return create_texture(reinterpret_cast<unsigned long long *>(object), texture);
 }
 
-int create_linear(hipTextureObject_t *object, const void *memory, hipChannelFormatDesc format, size_t bytes, const hipTextureDesc &sampling) {
-    return texel_bytes(format) ? create(object, {(char *)memory, format, bytes / texel_bytes(format), 1, 0}, sampling) : invalid_value;
+int create_linear(hipTextureObject_t *object, const void *memory, hipChannelFormatDesc format, size_t bytes,
+                  const hipTextureDesc &sampling) {
+    return texel_bytes(format) ? create(object, {(char *)memory, format, bytes / texel_bytes(format), 1, 0}, sampling)
+                               : invalid_value;
 }
 
 int create_pitched(hipTextureObject_t *object, const hipArray &view, const hipTextureDesc &sampling) {
     if (uintptr_t(view.texels) % alignment || view.pitch % alignment)
-        return refuse(invalid_value, "out-of-bounds", "on AMD's GPUs a texture's rows must begin at multiples of 256 bytes");
+        return refuse(invalid_value, "out-of-bounds",
+                      "on AMD's GPUs a texture's rows must begin at multiples of 256 bytes");
     return create(object, view, sampling);
 }
 
 // `make` is given the reference's way of sampling.
 template <class Make> int bind(size_t *offset, const textureReference *reference, Make make) {
     if (!reference) return invalid_value;
-    hipTextureDesc sampling{{reference->addressMode[0], reference->addressMode[1]}, reference->filterMode, reference->readMode};
+    hipTextureDesc sampling{
+        {reference->addressMode[0], reference->addressMode[1]}, reference->filterMode, reference->readMode};
     sampling.normalizedCoords = reference->normalized;
     hipTextureObject_t object = nullptr;
     give(offset, 0);
@@ -53,7 +65,9 @@ char *texel_at(hipArray_const_t array, size_t x, size_t y) { return array->texel
 
 }  // namespace
 
-extern "C" hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind kind) { return {x, y, z, w, kind}; }
+extern "C" hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind kind) {
+    return {x, y, z, w, kind};
+}
 
 CALL(hipMallocArray, (hipArray_t *array, const hipChannelFormatDesc *format, size_t width, size_t height, unsigned),
      if (!array || !format) return invalid_value;

@@ -15,6 +15,7 @@ extern "C" double pk_part_of_two_over_pi(double x, int segment) {
     std::memcpy(&bits, &x, sizeof x);
     const int exponent = bits >> 52 & 0x7ff, first = (segment & 31) * 53 + (exponent > 1077 ? exponent - 1077 : 0);
     uint64_t part = 0;
-    for (int bit = first; bit < first + 53; ++bit) part = part << 1 | (bit < known && fraction[bit / 64] >> (63 - bit % 64) & 1);
+    for (int bit = first; bit < first + 53; ++bit)
+        part = part << 1 | (bit < known && fraction[bit / 64] >> (63 - bit % 64) & 1);
     return std::ldexp(double(part), -53 - first + (exponent >= 1968 ? 128 : 0));
 }

@@ -10,6 +10,7 @@ namespace pk::blas {
 template <class T> struct Routines;
 
 #define PK_NAMED(ours, theirs) static void ours() __asm__(#theirs "_");
+// clang-format off
 #define PK_ROUTINES_OF(T, p, nrm2_, dotu_, dotc_, ger_)                                                   \
     template <> struct Routines<T> {                                                                      \
         PK_NAMED(gemm, p##gemm) PK_NAMED(axpy, p##axpy) PK_NAMED(scal, p##scal) PK_NAMED(nrm2, nrm2_)     \
@@ -20,6 +21,7 @@ PK_ROUTINES_OF(float, s, snrm2, sdot, sdot, sger)
 PK_ROUTINES_OF(double, d, dnrm2, ddot, ddot, dger)
 PK_ROUTINES_OF(std::complex<float>, c, scnrm2, cdotu, cdotc, cgeru)
 PK_ROUTINES_OF(std::complex<double>, z, dznrm2, zdotu, zdotc, zgeru)
+// clang-format on
 
 template <class Result = void, class... Given> Result call(void (*routine)(), Given... given) {
     return reinterpret_cast<Result (*)(Given...)>(routine)(given...);

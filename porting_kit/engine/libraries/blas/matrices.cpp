@@ -10,12 +10,16 @@ namespace {
 
 constexpr size_t one_letter = 1;  // Fortran passes the length of each text last
 
-template <class T> T &at(Typed matrix, long row, long column) { return ((T *)matrix.address)[column * matrix.step + row]; }
+template <class T> T &at(Typed matrix, long row, long column) {
+    return ((T *)matrix.address)[column * matrix.step + row];
+}
 
 template <class T> T under(const char *op, Typed matrix, long row, long column) {
     const T value = *op == 'N' ? at<T>(matrix, row, column) : at<T>(matrix, column, row);
-    if constexpr (std::is_class_v<T>) return *op == 'C' ? std::conj(value) : value;
-    else return value;
+    if constexpr (std::is_class_v<T>)
+        return *op == 'C' ? std::conj(value) : value;
+    else
+        return value;
 }
 
 template <class Value> void set_each(int m, int n, Typed matrix, Value value) {
@@ -37,10 +41,13 @@ int first_zero_pivot(int n, Typed a) {
 
 // An operand whose factor is 0 is not read.
 void geam(const char *op_a, const char *op_b, int m, int n, Typed alpha, Typed a, Typed beta, Typed b, Typed c) {
-    if (m < 0 || n < 0 || a.step < (*op_a == 'N' ? m : n) || b.step < (*op_b == 'N' ? m : n) || c.step < m) return object();
+    if (m < 0 || n < 0 || a.step < (*op_a == 'N' ? m : n) || b.step < (*op_b == 'N' ? m : n) || c.step < m)
+        return object();
     set_each(m, n, c, [&](auto zero, long row, long column) {
         using T = decltype(zero);
-        const auto term = [&](T factor, const char *op, Typed matrix) { return factor == zero ? zero : factor * under<T>(op, matrix, row, column); };
+        const auto term = [&](T factor, const char *op, Typed matrix) {
+            return factor == zero ? zero : factor * under<T>(op, matrix, row, column);
+        };
         return term(at<T>(alpha, 0, 0), op_a, a) + term(at<T>(beta, 0, 0), op_b, b);
     });
 }
@@ -62,7 +69,8 @@ int getrf(int n, Typed a, int *pivots) {
         for (int i = 0, rest = n - 1; rest > 0 && at<T>(a, i, i) != zero; ++i, --rest) {
             const T inverse = T(1) / at<T>(a, i, i), minus = -1;
             call(Routines<T>::scal, &rest, &inverse, &at<T>(a, i + 1, i), &one);
-            call(Routines<T>::ger, &rest, &rest, &minus, &at<T>(a, i + 1, i), &one, &at<T>(a, i, i + 1), &a.step, &at<T>(a, i + 1, i + 1), &a.step);
+            call(Routines<T>::ger, &rest, &rest, &minus, &at<T>(a, i + 1, i), &one, &at<T>(a, i, i + 1), &a.step,
+                 &at<T>(a, i + 1, i + 1), &a.step);
         }
     });
     return first_zero_pivot(n, a);
@@ -73,7 +81,8 @@ void getrs(const char *op, int n, int columns, Typed a, const int *pivots, Typed
     std::iota(in_order.begin(), in_order.end(), 1);
     computed_as(a.type, [&](auto zero) {
         int info;
-        call(Routines<decltype(zero)>::getrs, op, &n, &columns, a.address, &a.step, pivots ? pivots : in_order.data(), b.address, &b.step, &info, one_letter);
+        call(Routines<decltype(zero)>::getrs, op, &n, &columns, a.address, &a.step, pivots ? pivots : in_order.data(),
+             b.address, &b.step, &info, one_letter);
     });
 }
 
@@ -87,7 +96,8 @@ int gels(int m, int n, int columns, Typed a, Typed b) {
     return computed_as(a.type, [&](auto zero) {
         int info, room = 64 * std::max({1, n, columns}) + n;
         std::vector<decltype(zero)> work(room);
-        call(Routines<decltype(zero)>::gels, "N", &m, &n, &columns, a.address, &a.step, b.address, &b.step, work.data(), &room, &info, one_letter);
+        call(Routines<decltype(zero)>::gels, "N", &m, &n, &columns, a.address, &a.step, b.address, &b.step, work.data(),
+             &room, &info, one_letter);
         return info;
     });
 }

@@ -22,7 +22,8 @@ struct Layout {
     Shape shape{1, 1, 1}, extents{1, 1, 1};
     long stride, distance;
 
-    Layout(const Plan &plan, const Side &side, bool halved, bool padded) : stride(side.stride), distance(side.distance) {
+    Layout(const Plan &plan, const Side &side, bool halved, bool padded)
+        : stride(side.stride), distance(side.distance) {
         std::copy_n(plan.lengths, plan.rank, shape.end() - plan.rank);
         const long half = shape[2] / 2 + 1;
         if (halved) shape[2] = half;
@@ -33,7 +34,9 @@ struct Layout {
             distance = extents[0] * extents[1] * extents[2];
         }
     }
-    long at(long batch, long x, long y, long z) const { return batch * distance + ((x * extents[1] + y) * extents[2] + z) * stride; }
+    long at(long batch, long x, long y, long z) const {
+        return batch * distance + ((x * extents[1] + y) * extents[2] + z) * stride;
+    }
     template <class Visit> void for_each(long batch, Visit visit) const {
         for (long x = 0; x < shape[0]; ++x)
             for (long y = 0; y < shape[1]; ++y)
@@ -66,7 +69,8 @@ void destroy(int handle) { plans.erase(handle); }
 template <class Real> void execute(const Plan &plan, Real *in, bool real_in, Real *out, bool real_out, int sign) {
     const char *name = sign < 0 ? "dft::compute_forward" : "dft::compute_backward";
     const LibraryCall call(name, plan.stream);
-    const Layout from(plan, plan.in, real_out, real_in && in == out), to(plan, plan.out, real_in, real_out && in == out);
+    const Layout from(plan, plan.in, real_out, real_in && in == out),
+        to(plan, plan.out, real_in, real_out && in == out);
     for (const auto &[data, layout, real] : {std::tuple(in, from, real_in), {out, to, real_out}}) {
         const long last = layout.at(plan.batch - 1, layout.shape[0] - 1, layout.shape[1] - 1, layout.shape[2] - 1);
         require_on_device(name, data, (last + 1) * (2 - real) * sizeof(Real));
@@ -74,10 +78,14 @@ template <class Real> void execute(const Plan &plan, Real *in, bool real_in, Rea
     }
     const auto [width, height, depth] = real_in ? from.shape : to.shape;
     std::vector<Value> values(width * height * depth);
-    const auto value = [&, height = height, depth = depth](long x, long y, long z) -> Value & { return values[(x * height + y) * depth + z]; };
+    const auto value = [&, height = height, depth = depth](long x, long y, long z) -> Value & {
+        return values[(x * height + y) * depth + z];
+    };
     double peak = 0;
     for (long batch = 0; batch < plan.batch; ++batch) {
-        from.for_each(batch, [&](long x, long y, long z, long at) { value(x, y, z) = real_in ? in[at] : Value(in[2 * at], in[2 * at + 1]); });
+        from.for_each(batch, [&](long x, long y, long z, long at) {
+            value(x, y, z) = real_in ? in[at] : Value(in[2 * at], in[2 * at + 1]);
+        });
         transform(values, width, height * depth, sign), transform(values, height, depth, sign);
         for (size_t row = 0; real_out && row < values.size(); row += depth)
             for (long z = depth / 2 + 1; z < depth; ++z) values[row + z] = std::conj(values[row + depth - z]);

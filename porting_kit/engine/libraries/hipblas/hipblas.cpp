@@ -6,16 +6,22 @@
 template <auto &routine, class... Parameters> struct Exported<routine, pk::blas::Routine<Parameters...>> {
     static hipblasStatus_t call(hipblasHandle_t handle, Parameters... given) { return routine(handle, given...); }
 };
-template <auto &routine, class Result, class... Parameters> struct Exported<routine, pk::blas::Reduction<Result, Parameters...>> {
-    static hipblasStatus_t call(hipblasHandle_t handle, Parameters... given, Result *result) { return routine(handle, given..., result); }
+template <auto &routine, class Result, class... Parameters>
+struct Exported<routine, pk::blas::Reduction<Result, Parameters...>> {
+    static hipblasStatus_t call(hipblasHandle_t handle, Parameters... given, Result *result) {
+        return routine(handle, given..., result);
+    }
 };
 
 constexpr auto set_math_mode = +[](hipblasHandle_t handle, hipblasMath_t mode) {
-    return !handle ? HIPBLAS_STATUS_NOT_INITIALIZED : mode <= HIPBLAS_XF32_XDL_MATH ? HIPBLAS_STATUS_SUCCESS : HIPBLAS_STATUS_NOT_SUPPORTED;
+    return !handle                         ? HIPBLAS_STATUS_NOT_INITIALIZED
+           : mode <= HIPBLAS_XF32_XDL_MATH ? HIPBLAS_STATUS_SUCCESS
+                                           : HIPBLAS_STATUS_NOT_SUPPORTED;
 };
 PK_EXPORT_AS(hipblasSetMathMode, set_math_mode)
 
-// Under HIPBLAS_V2, ROCm 6 adds `_v2` to the names that take complex numbers or a type. Without, it numbers types otherwise.
+// Under HIPBLAS_V2, ROCm 6 adds `_v2` to the names that take complex numbers or a type. Without, it numbers types
+// otherwise.
 #define PK_EXPORT_BOTH(name) PK_EXPORT(name) PK_EXPORT_AS(name##_v2, name)
 #undef PK_FORTRAN
 #undef PK_RENAMED
@@ -33,8 +39,10 @@ PK_EXPORT_AS(hipblasSetMathMode, set_math_mode)
 #endif
 PK_ALL_ROUTINES
 
+// clang-format off
 PK_EXPORT(hipblasCreate) PK_EXPORT(hipblasDestroy) PK_EXPORT(hipblasStatusToString)
 PK_EXPORT(hipblasSetStream) PK_EXPORT(hipblasGetStream) PK_EXPORT(hipblasSetAtomicsMode)
 PK_EXPORT(hipblasSetPointerMode) PK_EXPORT(hipblasGetPointerMode)
 PK_EXPORT(hipblasSetVector) PK_EXPORT(hipblasGetVector) PK_EXPORT(hipblasSetVectorAsync) PK_EXPORT(hipblasGetVectorAsync)
 PK_EXPORT(hipblasSetMatrix) PK_EXPORT(hipblasGetMatrix) PK_EXPORT(hipblasSetMatrixAsync) PK_EXPORT(hipblasGetMatrixAsync)
+    // clang-format on

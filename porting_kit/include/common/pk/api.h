@@ -16,15 +16,13 @@ inline int or_sticky(int error) { return sticky_error() ? sticky_error() : error
 inline Rectangle row(size_t bytes) { return {bytes, 1, bytes, bytes}; }
 inline int check_device(int device) { return device == 0 ? 0 : fail(invalid_device); }
 
-template <class T, class U>
-int give(T *to, const U &value) {
+template <class T, class U> int give(T *to, const U &value) {
     if (!to) return fail(invalid_value);
     *to = T{value};
     return 0;
 }
 
-template <class Use>
-int with_symbol(const void *symbol, size_t offset, size_t bytes, Use use) {
+template <class Use> int with_symbol(const void *symbol, size_t offset, size_t bytes, Use use) {
     void *address;
     const int error = symbol_range(symbol, offset, bytes, &address, nullptr);
     return error ? error : use(address);
@@ -147,7 +145,8 @@ inline int copy_box(const GPU(Memcpy3DParms) *box, Stream *stream, bool async) {
         const auto slice = [=](const GPU(PitchedPtr) &memory, const GPU(Pos) &at) {
             return static_cast<char *>(memory.ptr) + ((at.z + z) * memory.ysize + at.y) * memory.pitch + at.x;
         };
-        if (const int error = copy(slice(box->dstPtr, box->dstPos), slice(box->srcPtr, box->srcPos), shape, box->kind, stream, async))
+        if (const int error =
+                copy(slice(box->dstPtr, box->dstPos), slice(box->srcPtr, box->srcPos), shape, box->kind, stream, async))
             return error;
     }
     return 0;
@@ -157,16 +156,19 @@ PK_CALL(Memcpy3D, (const GPU(Memcpy3DParms) *box), pk::copy_box(box, nullptr, fa
 PK_CALL(Memcpy3DAsync, (const GPU(Memcpy3DParms) *box, PK_STREAM), pk::copy_box(box, stream, true))
 inline GPU(Error_t) GPU(Memset3D)(GPU(PitchedPtr) memory, int value, GPU(Extent) extent) {
     for (size_t z = 0; z < extent.depth; ++z)
-        if (const auto error = GPU(Memset2D)(static_cast<char *>(memory.ptr) + z * memory.ysize * memory.pitch, memory.pitch, value,
-                                             extent.width, extent.height))
+        if (const auto error = GPU(Memset2D)(static_cast<char *>(memory.ptr) + z * memory.ysize * memory.pitch,
+                                             memory.pitch, value, extent.width, extent.height))
             return error;
     return GPU(Success);
 }
 
-#define PK_SYMBOL_COPY(to, from, stream, async) \
-    pk::with_symbol(symbol.address, offset, bytes, [&](void *at) { return pk::copy(to, from, pk::row(bytes), kind, stream, async); })
-#define PK_TO_SYMBOL pk::Symbol symbol, const void *from, size_t bytes, size_t offset = 0, GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice)
-#define PK_FROM_SYMBOL void *to, pk::Symbol symbol, size_t bytes, size_t offset = 0, GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost)
+#define PK_SYMBOL_COPY(to, from, stream, async)    \
+    pk::with_symbol(symbol.address, offset, bytes, \
+                    [&](void *at) { return pk::copy(to, from, pk::row(bytes), kind, stream, async); })
+#define PK_TO_SYMBOL \
+    pk::Symbol symbol, const void *from, size_t bytes, size_t offset = 0, GPU(MemcpyKind) kind = GPU(MemcpyHostToDevice)
+#define PK_FROM_SYMBOL \
+    void *to, pk::Symbol symbol, size_t bytes, size_t offset = 0, GPU(MemcpyKind) kind = GPU(MemcpyDeviceToHost)
 PK_CALL(MemcpyToSymbol, (PK_TO_SYMBOL), PK_SYMBOL_COPY(at, from, nullptr, false))
 PK_CALL(MemcpyToSymbolAsync, (PK_TO_SYMBOL, PK_STREAM), PK_SYMBOL_COPY(at, from, stream, true))
 PK_CALL(MemcpyFromSymbol, (PK_FROM_SYMBOL), PK_SYMBOL_COPY(to, at, nullptr, false))

@@ -41,7 +41,12 @@ inline GPU(Extent) PK_MAKE(Extent)(size_t width, size_t height, size_t depth) { 
 inline GPU(Pos) PK_MAKE(Pos)(size_t x, size_t y, size_t z) { return {x, y, z}; }
 inline GPU(PitchedPtr) PK_MAKE(PitchedPtr)(void *at, size_t pitch, size_t x, size_t y) { return {at, pitch, x, y}; }
 
-enum GPU(MemoryType) { GPU(MemoryTypeUnregistered), GPU(MemoryTypeHost), GPU(MemoryTypeDevice), GPU(MemoryTypeManaged) };
+enum GPU(MemoryType) {
+    GPU(MemoryTypeUnregistered),
+    GPU(MemoryTypeHost),
+    GPU(MemoryTypeDevice),
+    GPU(MemoryTypeManaged)
+};
 struct PK_POINTER_ATTRIBUTES {
     GPU(MemoryType) type;
     int device;

@@ -11,12 +11,14 @@
 #define PK_BOTH __host__ __device__ inline
 #define PK_DEVICE __device__ inline
 
-#define PK_INTEGER_MIN_MAX(R, A, B)                           \
-    PK_BOTH R min(A a, B b) { return (R)a < (R)b ? a : b; }   \
+#define PK_INTEGER_MIN_MAX(R, A, B)                         \
+    PK_BOTH R min(A a, B b) { return (R)a < (R)b ? a : b; } \
     PK_BOTH R max(A a, B b) { return (R)a > (R)b ? a : b; }
+// clang-format off
 #define PK_MIN_MAX_OF_WIDTH(T)                                                                      \
     PK_INTEGER_MIN_MAX(T, T, T) PK_INTEGER_MIN_MAX(unsigned T, unsigned T, unsigned T)              \
     PK_INTEGER_MIN_MAX(unsigned T, T, unsigned T) PK_INTEGER_MIN_MAX(unsigned T, unsigned T, T)
+// clang-format on
 #define PK_FLOAT_MIN_MAX(R, A, B)                             \
     PK_BOTH R min(A a, B b) { return std::fmin(R(a), R(b)); } \
     PK_BOTH R max(A a, B b) { return std::fmax(R(a), R(b)); }
@@ -59,10 +61,14 @@ PK_BOTH float normcdff(float x) { return float(normcdf(double(x))); }
 
 // CUDA overloads these for float too, and HIP does not; see translate/rows.py.
 #ifndef __HIP__
-#define PK_FOR_FLOAT(name) \
-    template <class T, std::enable_if_t<std::is_same_v<T, float>, int> = 0> PK_BOTH float name(T x) { return name##f(x); }
+#define PK_FOR_FLOAT(name)                                                                            \
+    template <class T, std::enable_if_t<std::is_same_v<T, float>, int> = 0> PK_BOTH float name(T x) { \
+        return name##f(x);                                                                            \
+    }
+// clang-format off
 PK_FOR_FLOAT(exp10) PK_FOR_FLOAT(rcbrt) PK_FOR_FLOAT(sinpi) PK_FOR_FLOAT(cospi)
 PK_FOR_FLOAT(erfinv) PK_FOR_FLOAT(erfcinv) PK_FOR_FLOAT(normcdf) PK_FOR_FLOAT(normcdfinv)
+// clang-format on
 #undef PK_FOR_FLOAT
 #endif
 

@@ -31,7 +31,13 @@ using Diag = LIB(DiagType_t);
 using Side = LIB(SideMode_t);
 constexpr Status done = CONSTANT(STATUS_SUCCESS), invalid = CONSTANT(STATUS_INVALID_VALUE);
 
-template <class T> constexpr int type_of = std::is_same_v<T, int> ? int_32 : std::is_same_v<T, float2> ? complex_32 : sizeof(T) == 2 ? real_16 : sizeof(T) == 4 ? real_32 : sizeof(T) == 8 ? real_64 : complex_64;
+template <class T>
+constexpr int type_of = std::is_same_v<T, int>      ? int_32
+                        : std::is_same_v<T, float2> ? complex_32
+                        : sizeof(T) == 2            ? real_16
+                        : sizeof(T) == 4            ? real_32
+                        : sizeof(T) == 8            ? real_64
+                                                    : complex_64;
 
 // One that the pointer mode places on the host or on the device.
 template <class T> struct Scalar {
@@ -44,19 +50,24 @@ struct Passing {
     const char *name;
     Handle handle;
     const int *operator()(const int &number) const { return &number; }
-    const char *operator()(Op op) const { return op == CONSTANT(OP_N) ? "N" : op == CONSTANT(OP_T) ? "T" : op == CONSTANT(OP_C) ? "C" : "?"; }
+    const char *operator()(Op op) const {
+        return op == CONSTANT(OP_N) ? "N" : op == CONSTANT(OP_T) ? "T" : op == CONSTANT(OP_C) ? "C" : "?";
+    }
     const char *operator()(Fill fill) const { return fill == CONSTANT(FILL_MODE_LOWER) ? "L" : "U"; }
     const char *operator()(Diag diag) const { return diag == CONSTANT(DIAG_UNIT) ? "U" : "N"; }
     const char *operator()(Side side) const { return side == CONSTANT(SIDE_LEFT) ? "L" : "R"; }
     template <class T> T *operator()(T *values) const { return array(values, type_of<std::remove_const_t<T>>), values; }
-    template <class T> T *operator()(Scalar<T> one) const { return scalar(one.address, type_of<std::remove_const_t<T>>), one.address; }
+    template <class T> T *operator()(Scalar<T> one) const {
+        return scalar(one.address, type_of<std::remove_const_t<T>>), one.address;
+    }
 
     Typed array(const void *address, int type, int step = 1) const {
         if (address) require_on_device(name, address, size_of(type));
         return note_type(address, name_of(type)), Typed{address, type, step};
     }
     Typed scalar(const void *address, int type) const {
-        return handle->mode == CONSTANT(POINTER_MODE_DEVICE) ? array(address, type) : (require_on_host(name, address), Typed{address, type});
+        return handle->mode == CONSTANT(POINTER_MODE_DEVICE) ? array(address, type)
+                                                             : (require_on_host(name, address), Typed{address, type});
     }
     // A batch's table of pointers.
     template <class T> T *table(T *addresses, int count) const {
@@ -92,17 +103,20 @@ template <class Result, class... Parameters> struct Reduction {
     Status operator()(Handle handle, Parameters... given, Scalar<Result> result) const {
         return run(name, handle, [&](Passing pass) {
             *pass(result) = fortran<Result>(routine, pass(given)...);
-            if (handle->mode == CONSTANT(POINTER_MODE_HOST)) note_result(result.address, sizeof(Result), name_of(type_of<Result>));
+            if (handle->mode == CONSTANT(POINTER_MODE_HOST))
+                note_result(result.address, sizeof(Result), name_of(type_of<Result>));
         });
     }
 };
 
-inline Status move(int rows, int columns, int size, const void *from, int from_ld, void *to, int to_ld, Stream *stream, bool async) {
+inline Status move(int rows, int columns, int size, const void *from, int from_ld, void *to, int to_ld, Stream *stream,
+                   bool async) {
     if (rows < 0 || columns < 0 || size <= 0 || from_ld <= 0 || to_ld <= 0) return invalid;
     // A dense one is one copy, as the port's may be.
     const bool dense = from_ld == rows && to_ld == rows;
     const size_t width = size_t(rows) * size, all = width * columns;
-    const Rectangle shape = dense ? Rectangle{all, 1, all, all} : Rectangle{width, size_t(columns), size_t(to_ld) * size, size_t(from_ld) * size};
+    const Rectangle shape = dense ? Rectangle{all, 1, all, all}
+                                  : Rectangle{width, size_t(columns), size_t(to_ld) * size, size_t(from_ld) * size};
     constexpr int any_direction = 4;
     return copy(to, from, shape, any_direction, stream, async) ? CONSTANT(STATUS_MAPPING_ERROR) : done;
 }
@@ -112,8 +126,10 @@ inline Status move(int rows, int columns, int size, const void *from, int from_l
 #include "pk/blas_extensions.h"
 #include "pk/blas_routines.h"
 
-#define PK_SETTING(name, parameter, action) \
-    inline pk::blas::Status LIB(name)(pk::blas::Handle handle, parameter) { return handle ? (action, pk::blas::done) : CONSTANT(STATUS_NOT_INITIALIZED); }
+#define PK_SETTING(name, parameter, action)                                          \
+    inline pk::blas::Status LIB(name)(pk::blas::Handle handle, parameter) {          \
+        return handle ? (action, pk::blas::done) : CONSTANT(STATUS_NOT_INITIALIZED); \
+    }
 PK_SETTING(SetStream, pk::Stream *stream, handle->stream = stream)
 PK_SETTING(GetStream, pk::Stream **stream, *stream = handle->stream)
 PK_SETTING(SetPointerMode, LIB(PointerMode_t) mode, handle->mode = mode)
@@ -121,16 +137,18 @@ PK_SETTING(GetPointerMode, LIB(PointerMode_t) *mode, *mode = handle->mode)
 PK_SETTING(SetMathMode, LIB(Math_t), 0)
 PK_SETTING(SetAtomicsMode, LIB(AtomicsMode_t), 0)
 inline pk::blas::Status LIB(Create)(pk::blas::Handle *handle) { return *handle = new LIB(Context), pk::blas::done; }
-inline pk::blas::Status LIB(Destroy)(pk::blas::Handle handle) { return pk::wait_for_device(), delete handle, pk::blas::done; }
+inline pk::blas::Status LIB(Destroy)(pk::blas::Handle handle) {
+    return pk::wait_for_device(), delete handle, pk::blas::done;
+}
 
-#define PK_MOVES(Verb, Async, stream, async, ...)                                                                              \
-    inline pk::blas::Status LIB(Verb##Matrix##Async)(int rows, int columns, int size, const void *from, int from_ld, void *to, \
-                                                     int to_ld, ##__VA_ARGS__) {                                               \
-        return pk::blas::move(rows, columns, size, from, from_ld, to, to_ld, stream, async);                                   \
-    }                                                                                                                          \
-    inline pk::blas::Status LIB(Verb##Vector##Async)(int n, int size, const void *from, int from_step, void *to, int to_step,  \
-                                                     ##__VA_ARGS__) {                                                          \
-        return pk::blas::move(1, n, size, from, from_step, to, to_step, stream, async);                                        \
+#define PK_MOVES(Verb, Async, stream, async, ...)                                                                    \
+    inline pk::blas::Status LIB(Verb##Matrix##Async)(int rows, int columns, int size, const void *from, int from_ld, \
+                                                     void *to, int to_ld, ##__VA_ARGS__) {                           \
+        return pk::blas::move(rows, columns, size, from, from_ld, to, to_ld, stream, async);                         \
+    }                                                                                                                \
+    inline pk::blas::Status LIB(Verb##Vector##Async)(int n, int size, const void *from, int from_step, void *to,     \
+                                                     int to_step, ##__VA_ARGS__) {                                   \
+        return pk::blas::move(1, n, size, from, from_step, to, to_step, stream, async);                              \
     }
 PK_MOVES(Set, , nullptr, false)
 PK_MOVES(Get, , nullptr, false)

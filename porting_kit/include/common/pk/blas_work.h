@@ -4,7 +4,16 @@
 namespace pk::blas {
 
 // As CUDA and HIP both number them.
-enum Type { real_32 = 0, real_64 = 1, real_16 = 2, int_8 = 3, complex_32 = 4, complex_64 = 5, int_32 = 10, brain_16 = 14 };
+enum Type {
+    real_32 = 0,
+    real_64 = 1,
+    real_16 = 2,
+    int_8 = 3,
+    complex_32 = 4,
+    complex_64 = 5,
+    int_32 = 10,
+    brain_16 = 14
+};
 
 // `step` is a vector's stride, or a matrix's leading dimension.
 struct Typed {

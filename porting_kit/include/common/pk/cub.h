@@ -49,8 +49,10 @@ struct NullType {};
 
 // Twiddled bits are in the order of their values.
 template <class T> struct Traits {
-    using UnsignedBits = std::conditional_t<sizeof(T) == 1, unsigned char, std::conditional_t<sizeof(T) == 2, unsigned short,
-                         std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>>;
+    using UnsignedBits =
+        std::conditional_t<sizeof(T) == 1, unsigned char,
+                           std::conditional_t<sizeof(T) == 2, unsigned short,
+                                              std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>>;
     static constexpr UnsignedBits HIGH_BIT = UnsignedBits(1) << (8 * sizeof(T) - 1);
     __host__ __device__ static UnsignedBits TwiddleIn(UnsignedBits bits) { return flipped(bits, bits & HIGH_BIT); }
     __host__ __device__ static UnsignedBits TwiddleOut(UnsignedBits bits) { return flipped(bits, !(bits & HIGH_BIT)); }
@@ -72,10 +74,13 @@ template <class Key> struct ByBits {
     __host__ __device__ unsigned long long digits(Key key) const {
         using Bits = typename Traits<Key>::UnsignedBits;
         const Bits bits = __builtin_bit_cast(Bits, key);
-        const unsigned long long ordered = Traits<Key>::TwiddleIn(!std::is_integral_v<Key> && bits == Traits<Key>::HIGH_BIT ? 0 : bits);
+        const unsigned long long ordered =
+            Traits<Key>::TwiddleIn(!std::is_integral_v<Key> && bits == Traits<Key>::HIGH_BIT ? 0 : bits);
         return end > begin ? ordered << (64 - end) >> (64 - end + begin) : 0;
     }
-    __host__ __device__ bool operator()(Key a, Key b) const { return descending ? digits(b) < digits(a) : digits(a) < digits(b); }
+    __host__ __device__ bool operator()(Key a, Key b) const {
+        return descending ? digits(b) < digits(a) : digits(a) < digits(b);
+    }
 };
 
 // Its values are computed from their places.
@@ -88,7 +93,8 @@ template <class Value, class Source> struct Computed {
     Source source;
     ptrdiff_t at = 0;
 
-    template <class... Given, class = decltype(Source(std::declval<Given>()...))> __host__ __device__ Computed(Given... given) : source(given...) {}
+    template <class... Given, class = decltype(Source(std::declval<Given>()...))>
+    __host__ __device__ Computed(Given... given) : source(given...) {}
     __host__ __device__ Value operator[](ptrdiff_t index) const { return source(at + index); }
     __host__ __device__ Value operator*() const { return source(at); }
     __host__ __device__ Computed &operator+=(ptrdiff_t step) { return at += step, *this; }
@@ -102,8 +108,10 @@ template <class T, int step> struct Count {
     T first;
     __host__ __device__ Count(T first) : first(first) {}
     __host__ __device__ T operator()(ptrdiff_t at) const {
-        if constexpr (step) return first + at;
-        else return first;
+        if constexpr (step)
+            return first + at;
+        else
+            return first;
     }
 };
 template <class Op, class In> struct Transform {
@@ -117,7 +125,8 @@ template <class Op, class In> struct Transform {
 
 template <class T, class = ptrdiff_t> using CountingInputIterator = detail::Computed<T, detail::Count<T, 1>>;
 template <class T, class = ptrdiff_t> using ConstantInputIterator = detail::Computed<T, detail::Count<T, 0>>;
-template <class T, class Op, class In, class = ptrdiff_t> using TransformInputIterator = detail::Computed<T, detail::Transform<Op, In>>;
+template <class T, class Op, class In, class = ptrdiff_t>
+using TransformInputIterator = detail::Computed<T, detail::Transform<Op, In>>;
 
 }  // namespace PK_CUB
 

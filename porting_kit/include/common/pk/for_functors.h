@@ -1,4 +1,5 @@
-// What a functor may call on a GPU, for the host: on the engine, Thrust and CUB call it from there, one element at a time.
+// What a functor may call on a GPU, for the host: on the engine, Thrust and CUB call it from there, one element at a
+// time.
 #pragma once
 
 #include "pk/libc.h"
@@ -9,14 +10,14 @@
 #undef PK_INTRINSIC
 #undef PK_DEVICE
 
-#define PK_IN_TURN(name, next)                                                \
+#define PK_IN_TURN(name, next)                                                 \
     template <class T, class Given> __host__ T name(T *address, Given given) { \
-        const T old = *address, value = given;                                \
-        return *address = next, old;                                          \
+        const T old = *address, value = given;                                 \
+        return *address = next, old;                                           \
     }
 PK_IN_TURN(atomicAdd, old + value)
 PK_IN_TURN(atomicSub, old - value)
-PK_IN_TURN(atomicAnd, old & value)
+PK_IN_TURN(atomicAnd, old &value)
 PK_IN_TURN(atomicOr, old | value)
 PK_IN_TURN(atomicXor, old ^ value)
 PK_IN_TURN(atomicExch, value)

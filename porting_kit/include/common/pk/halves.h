@@ -27,13 +27,18 @@ PK_BOTH bool __hisinf(__half x) { return __builtin_isinf(float(x)); }
 #define PK_WHOLE(round) __builtin_##round##f
 PK_BOTH int __hisinf(__half x) { return __builtin_isinf_sign(float(x)); }
 #endif
-#define PK_FROM_INTEGER(name, Integer) PK_BOTH __half __##name##2half_rn(Integer x) { return x; }
-#define PK_HALF_TO(name, Integer, mode, round)                                              \
-    PK_BOTH Integer __half2##name##_##mode(__half x) {                                      \
-        const float whole = PK_WHOLE(round)(x);                                             \
-        using Limits = std::numeric_limits<Integer>;                                        \
-        return whole != whole ? 0 : whole <= float(Limits::min()) ? Limits::min() : whole >= float(Limits::max()) ? Limits::max() : (Integer)whole; \
+#define PK_FROM_INTEGER(name, Integer) \
+    PK_BOTH __half __##name##2half_rn(Integer x) { return x; }
+#define PK_HALF_TO(name, Integer, mode, round)                   \
+    PK_BOTH Integer __half2##name##_##mode(__half x) {           \
+        const float whole = PK_WHOLE(round)(x);                  \
+        using Limits = std::numeric_limits<Integer>;             \
+        return whole != whole                  ? 0               \
+               : whole <= float(Limits::min()) ? Limits::min()   \
+               : whole >= float(Limits::max()) ? Limits::max()   \
+                                               : (Integer)whole; \
     }
+// clang-format off
 #define PK_WITH_INTEGER(name, Integer)                                                                          \
     PK_FROM_INTEGER(name, Integer) PK_HALF_TO(name, Integer, rn, rint) PK_HALF_TO(name, Integer, rz, trunc)     \
     PK_HALF_TO(name, Integer, rd, floor) PK_HALF_TO(name, Integer, ru, ceil)
@@ -41,6 +46,7 @@ PK_WITH_INTEGER(int, int)
 PK_WITH_INTEGER(uint, unsigned)
 PK_WITH_INTEGER(short, short)
 PK_WITH_INTEGER(ushort, unsigned short)
+// clang-format on
 PK_BOTH short __half_as_short(__half x) { return __builtin_bit_cast(short, x); }
 PK_BOTH __half __short_as_half(short x) { return __builtin_bit_cast(__half, x); }
 PK_BOTH __half2 __low2half2(__half2 v) { return {v.x, v.x}; }

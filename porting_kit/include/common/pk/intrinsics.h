@@ -34,6 +34,7 @@ template <class Real, class From> __device__ Real directed(From exact, int towar
     __device__ inline Real __##name##2##Real##_rz(From x) { return pk::directed<Real>(x, 0); }  \
     __device__ inline Real __##name##2##Real##_rd(From x) { return pk::directed<Real>(x, -1); } \
     __device__ inline Real __##name##2##Real##_ru(From x) { return pk::directed<Real>(x, 1); }
+// clang-format off
 #define PK_WITH_INTEGERS(RULE, Real) \
     RULE(Real, int, int) RULE(Real, uint, unsigned) RULE(Real, ll, long long) RULE(Real, ull, unsigned long long)
 PK_WITH_INTEGERS(PK_TO_INTEGER, float)
@@ -42,6 +43,7 @@ PK_WITH_INTEGERS(PK_TO_REAL, float)
 PK_TO_REAL(double, ll, long long)
 PK_TO_REAL(double, ull, unsigned long long)
 PK_TO_REAL(float, double, double)
+// clang-format on
 #undef PK_TO_INTEGER
 #undef PK_TO_REAL
 #undef PK_WITH_INTEGERS

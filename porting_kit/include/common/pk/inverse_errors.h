@@ -10,7 +10,10 @@ namespace pk {
 template <class Real> __host__ __device__ Real inverse_error(Real x, Real tail) {
     if (!(tail > 0)) return tail == 0 ? x * Real(INFINITY) : Real(NAN);
     const Real size = fabs(x), t = sqrt(-2 * log(tail / 2));
-    Real root = size < 0.5f ? Real(0.886) * size : Real(0.70711) * (t - (Real(2.30753) + Real(0.27061) * t) / (1 + t * (Real(0.99229) + Real(0.04481) * t)));
+    Real root =
+        size < 0.5f
+            ? Real(0.886) * size
+            : Real(0.70711) * (t - (Real(2.30753) + Real(0.27061) * t) / (1 + t * (Real(0.99229) + Real(0.04481) * t)));
     for (int turn = 0; turn < 3; ++turn) {
         const Real miss = size < 0.5f ? erf(root) - size : tail - erfc(root);
         root -= miss / (Real(1.1283791670955126) * exp(-root * root) + root * miss);

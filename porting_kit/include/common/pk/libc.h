@@ -5,11 +5,18 @@
 #include "pk/language.h"
 
 #define PK_PURE __device__ __attribute__((const))
-#define PK_UNARY(name) PK_PURE double name(double) noexcept; PK_PURE float name##f(float) noexcept;
-#define PK_BINARY(name) PK_PURE double name(double, double) noexcept; PK_PURE float name##f(float, float) noexcept;
-#define PK_TO(T, name) PK_PURE T name(double) noexcept; PK_PURE T name##f(float) noexcept;
+#define PK_UNARY(name)                    \
+    PK_PURE double name(double) noexcept; \
+    PK_PURE float name##f(float) noexcept;
+#define PK_BINARY(name)                           \
+    PK_PURE double name(double, double) noexcept; \
+    PK_PURE float name##f(float, float) noexcept;
+#define PK_TO(T, name)               \
+    PK_PURE T name(double) noexcept; \
+    PK_PURE T name##f(float) noexcept;
 
 extern "C" {
+// clang-format off
 PK_UNARY(acos) PK_UNARY(acosh) PK_UNARY(asin) PK_UNARY(asinh) PK_UNARY(atan) PK_UNARY(atanh) PK_UNARY(cbrt)
 PK_UNARY(ceil) PK_UNARY(cos) PK_UNARY(cosh) PK_UNARY(erf) PK_UNARY(erfc) PK_UNARY(exp) PK_UNARY(exp10)
 PK_UNARY(exp2) PK_UNARY(expm1) PK_UNARY(fabs) PK_UNARY(floor) PK_UNARY(lgamma) PK_UNARY(log) PK_UNARY(log10)
@@ -18,8 +25,9 @@ PK_UNARY(sinh) PK_UNARY(sqrt) PK_UNARY(tan) PK_UNARY(tanh) PK_UNARY(tgamma) PK_U
 PK_BINARY(atan2) PK_BINARY(copysign) PK_BINARY(fdim) PK_BINARY(fmax) PK_BINARY(fmin) PK_BINARY(fmod)
 PK_BINARY(hypot) PK_BINARY(nextafter) PK_BINARY(pow) PK_BINARY(remainder)
 PK_TO(int, ilogb) PK_TO(long, lrint) PK_TO(long, lround) PK_TO(long long, llrint) PK_TO(long long, llround)
+    // clang-format on
 
-PK_PURE double fma(double, double, double) noexcept;
+    PK_PURE double fma(double, double, double) noexcept;
 PK_PURE float fmaf(float, float, float) noexcept;
 PK_PURE double ldexp(double, int) noexcept;
 PK_PURE float ldexpf(float, int) noexcept;

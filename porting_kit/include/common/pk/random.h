@@ -8,19 +8,34 @@
 #include "pk/random_states.h"
 
 enum LIB(Status) {
-    CONSTANT(STATUS_SUCCESS), CONSTANT(STATUS_VERSION_MISMATCH) = 100, CONSTANT(STATUS_NOT_INITIALIZED),
-    CONSTANT(STATUS_ALLOCATION_FAILED), CONSTANT(STATUS_TYPE_ERROR), CONSTANT(STATUS_OUT_OF_RANGE),
-    CONSTANT(STATUS_LENGTH_NOT_MULTIPLE), CONSTANT(STATUS_DOUBLE_PRECISION_REQUIRED), CONSTANT(STATUS_LAUNCH_FAILURE) = 201,
-    CONSTANT(STATUS_PREEXISTING_FAILURE), CONSTANT(STATUS_INITIALIZATION_FAILED), CONSTANT(STATUS_ARCH_MISMATCH),
+    CONSTANT(STATUS_SUCCESS),
+    CONSTANT(STATUS_VERSION_MISMATCH) = 100,
+    CONSTANT(STATUS_NOT_INITIALIZED),
+    CONSTANT(STATUS_ALLOCATION_FAILED),
+    CONSTANT(STATUS_TYPE_ERROR),
+    CONSTANT(STATUS_OUT_OF_RANGE),
+    CONSTANT(STATUS_LENGTH_NOT_MULTIPLE),
+    CONSTANT(STATUS_DOUBLE_PRECISION_REQUIRED),
+    CONSTANT(STATUS_LAUNCH_FAILURE) = 201,
+    CONSTANT(STATUS_PREEXISTING_FAILURE),
+    CONSTANT(STATUS_INITIALIZATION_FAILED),
+    CONSTANT(STATUS_ARCH_MISMATCH),
     CONSTANT(STATUS_INTERNAL_ERROR) = 999
 };
 enum LIB(RngType) {
-    CONSTANT(RNG_PSEUDO_DEFAULT) = 100, CONSTANT(RNG_PSEUDO_XORWOW), CONSTANT(RNG_PSEUDO_MRG32K3A) = 121,
-    CONSTANT(RNG_PSEUDO_MTGP32) = 141, CONSTANT(RNG_PSEUDO_MT19937), CONSTANT(RNG_PSEUDO_PHILOX4_32_10) = 161
+    CONSTANT(RNG_PSEUDO_DEFAULT) = 100,
+    CONSTANT(RNG_PSEUDO_XORWOW),
+    CONSTANT(RNG_PSEUDO_MRG32K3A) = 121,
+    CONSTANT(RNG_PSEUDO_MTGP32) = 141,
+    CONSTANT(RNG_PSEUDO_MT19937),
+    CONSTANT(RNG_PSEUDO_PHILOX4_32_10) = 161
 };
 enum LIB(Ordering) {
-    CONSTANT(ORDERING_PSEUDO_BEST) = 100, CONSTANT(ORDERING_PSEUDO_DEFAULT), CONSTANT(ORDERING_PSEUDO_SEEDED),
-    CONSTANT(ORDERING_PSEUDO_LEGACY), CONSTANT(ORDERING_PSEUDO_DYNAMIC)
+    CONSTANT(ORDERING_PSEUDO_BEST) = 100,
+    CONSTANT(ORDERING_PSEUDO_DEFAULT),
+    CONSTANT(ORDERING_PSEUDO_SEEDED),
+    CONSTANT(ORDERING_PSEUDO_LEGACY),
+    CONSTANT(ORDERING_PSEUDO_DYNAMIC)
 };
 using LIB(Status_t) = LIB(Status);
 using LIB(RngType_t) = LIB(RngType);
@@ -42,11 +57,14 @@ constexpr Status done = CONSTANT(STATUS_SUCCESS);
 template <class T> State state_for(const Generator &generator, unsigned long long value) {
     const unsigned long long start = sizeof(T) == 4 && generator.gave_doubles ? 1ull << 48 : 0;
     State state;
-    return LIB(_init)(generator.seed, value / 4 % 65536, start + (value / 262144 * 4 + value % 4) * (sizeof(T) / 4), &state), state;
+    return LIB(_init)(generator.seed, value / 4 % 65536, start + (value / 262144 * 4 + value % 4) * (sizeof(T) / 4),
+                      &state),
+           state;
 }
 
 // `two` gives the next two values.
-template <class T, class Two> Status generate(Generator *generator, const char *kind, T *out, size_t count, double mean, double deviation, Two two) {
+template <class T, class Two>
+Status generate(Generator *generator, const char *kind, T *out, size_t count, double mean, double deviation, Two two) {
     if (!generator) return CONSTANT(STATUS_NOT_INITIALIZED);
     const LibraryCall call("rng::generate", generator->stream, true);
     const char *type = std::is_integral_v<T> ? "unsigned int" : type_name<T>;
@@ -64,10 +82,12 @@ template <class T, class Two> Status generate(Generator *generator, const char *
 }
 
 template <class Real> Status uniforms(Generator *generator, Real *out, size_t count) {
-    return generate(generator, "uniform", out, count, 0, 0, [](State *state, Real &a, Real &b) { a = uniform<Real>(state), b = uniform<Real>(state); });
+    return generate(generator, "uniform", out, count, 0, 0,
+                    [](State *state, Real &a, Real &b) { a = uniform<Real>(state), b = uniform<Real>(state); });
 }
 
-template <class Real, bool logarithmic> Status normals(Generator *generator, Real *out, size_t count, Real mean, Real deviation) {
+template <class Real, bool logarithmic>
+Status normals(Generator *generator, Real *out, size_t count, Real mean, Real deviation) {
     if (count % 2) return CONSTANT(STATUS_LENGTH_NOT_MULTIPLE);
     const auto scaled = [=](Real x) { return logarithmic ? exp(mean + deviation * x) : mean + deviation * x; };
     const auto two = [=](State *state, Real &a, Real &b) { normal_pair(state, a, b), a = scaled(a), b = scaled(b); };
@@ -78,24 +98,38 @@ template <class Real, bool logarithmic> Status normals(Generator *generator, Rea
 
 using LIB(Generator_t) = pk::random::Generator *;
 
-#define PK_CALL_ON(name, parameter, ...) \
-    inline pk::random::Status LIB(name)(pk::random::Generator *generator, parameter) { return generator ? (__VA_ARGS__, pk::random::done) : CONSTANT(STATUS_NOT_INITIALIZED); }
-PK_CALL_ON(SetPseudoRandomGeneratorSeed, unsigned long long seed, generator->seed = seed, generator->gave_doubles = false)
+#define PK_CALL_ON(name, parameter, ...)                                                       \
+    inline pk::random::Status LIB(name)(pk::random::Generator * generator, parameter) {        \
+        return generator ? (__VA_ARGS__, pk::random::done) : CONSTANT(STATUS_NOT_INITIALIZED); \
+    }
+PK_CALL_ON(SetPseudoRandomGeneratorSeed, unsigned long long seed, generator->seed = seed,
+           generator->gave_doubles = false)
 PK_CALL_ON(SetGeneratorOffset, unsigned long long offset, generator->offset = offset, generator->gave_doubles = false)
 PK_CALL_ON(SetGeneratorOrdering, LIB(Ordering_t), 0)
 PK_CALL_ON(SetStream, pk::Stream *stream, generator->stream = stream)
-inline pk::random::Status LIB(CreateGenerator)(LIB(Generator_t) *made, LIB(RngType_t)) { return *made = new pk::random::Generator{false}, pk::random::done; }
-inline pk::random::Status LIB(CreateGeneratorHost)(LIB(Generator_t) *made, LIB(RngType_t)) { return *made = new pk::random::Generator{true}, pk::random::done; }
-inline pk::random::Status LIB(GenerateSeeds)(LIB(Generator_t) generator) { return generator ? pk::random::done : CONSTANT(STATUS_NOT_INITIALIZED); }
-inline pk::random::Status LIB(DestroyGenerator)(LIB(Generator_t) generator) { return delete generator, pk::random::done; }
+inline pk::random::Status LIB(CreateGenerator)(LIB(Generator_t) *made, LIB(RngType_t)) {
+    return *made = new pk::random::Generator{false}, pk::random::done;
+}
+inline pk::random::Status LIB(CreateGeneratorHost)(LIB(Generator_t) *made, LIB(RngType_t)) {
+    return *made = new pk::random::Generator{true}, pk::random::done;
+}
+inline pk::random::Status LIB(GenerateSeeds)(LIB(Generator_t) generator) {
+    return generator ? pk::random::done : CONSTANT(STATUS_NOT_INITIALIZED);
+}
+inline pk::random::Status LIB(DestroyGenerator)(LIB(Generator_t) generator) {
+    return delete generator, pk::random::done;
+}
 inline pk::random::Status LIB(Generate)(LIB(Generator_t) generator, unsigned *out, size_t count) {
-    return pk::random::generate(generator, "whole", out, count, 0, 0, [](LIB(State) *state, unsigned &a, unsigned &b) { a = LIB()(state), b = LIB()(state); });
+    return pk::random::generate(generator, "whole", out, count, 0, 0, [](LIB(State) *state, unsigned &a, unsigned &b) {
+        a = LIB()(state), b = LIB()(state);
+    });
 }
 inline pk::random::Status LIB(GeneratePoisson)(LIB(Generator_t) generator, unsigned *out, size_t count, double mean) {
     if (!(mean > 0)) return CONSTANT(STATUS_OUT_OF_RANGE);
-    return pk::random::generate(generator, "Poisson", out, count, mean, 0, [=](LIB(State) *state, unsigned &a, unsigned &b) {
-        a = LIB(_poisson)(state, mean), b = LIB(_poisson)(state, mean);
-    });
+    return pk::random::generate(generator, "Poisson", out, count, mean, 0,
+                                [=](LIB(State) *state, unsigned &a, unsigned &b) {
+                                    a = LIB(_poisson)(state, mean), b = LIB(_poisson)(state, mean);
+                                });
 }
 constexpr auto LIB(GenerateUniform) = pk::random::uniforms<float>;
 constexpr auto LIB(GenerateUniformDouble) = pk::random::uniforms<double>;

@@ -1,4 +1,5 @@
-// The device API of cuRAND and hipRAND, under the prefix that LIB(name) adds. Every kind of state is Philox4x32-10 here.
+// The device API of cuRAND and hipRAND, under the prefix that LIB(name) adds. Every kind of state is Philox4x32-10
+// here.
 #pragma once
 
 #include <math.h>
@@ -61,20 +62,35 @@ template <class Real> PK_EVERYWHERE Real normal(State *state, bool &has_spare, R
 
 }  // namespace pk::random
 
-PK_EVERYWHERE void LIB(_init)(unsigned long long seed, unsigned long long subsequence, unsigned long long offset, LIB(State) *state) {
+PK_EVERYWHERE void LIB(_init)(unsigned long long seed, unsigned long long subsequence, unsigned long long offset,
+                              LIB(State) *state) {
     *state = {seed, offset, subsequence};
     pk::random::refill(state);
 }
-PK_EVERYWHERE void skipahead(unsigned long long count, LIB(State) *state) { state->position += count, pk::random::refill(state); }
-PK_EVERYWHERE void skipahead_sequence(unsigned long long count, LIB(State) *state) { state->subsequence += count, pk::random::refill(state); }
+PK_EVERYWHERE void skipahead(unsigned long long count, LIB(State) *state) {
+    state->position += count, pk::random::refill(state);
+}
+PK_EVERYWHERE void skipahead_sequence(unsigned long long count, LIB(State) *state) {
+    state->subsequence += count, pk::random::refill(state);
+}
 PK_EVERYWHERE unsigned LIB()(LIB(State) *state) { return pk::random::word(state); }
 PK_EVERYWHERE float LIB(_uniform)(LIB(State) *state) { return pk::random::uniform<float>(state); }
 PK_EVERYWHERE double LIB(_uniform_double)(LIB(State) *state) { return pk::random::uniform<double>(state); }
-PK_EVERYWHERE double LIB(_uniform_double)(LIB(StatePhilox4_32_10_t) *state) { return (pk::random::word(state) + 1.0) * 0x1p-32; }
-PK_EVERYWHERE float LIB(_normal)(LIB(State) *state) { return pk::random::normal(state, state->has_spare, state->spare); }
-PK_EVERYWHERE double LIB(_normal_double)(LIB(State) *state) { return pk::random::normal(state, state->has_wide_spare, state->wide_spare); }
-PK_EVERYWHERE float LIB(_log_normal)(LIB(State) *state, float mean, float deviation) { return expf(mean + deviation * LIB(_normal)(state)); }
-PK_EVERYWHERE float4 LIB(_uniform4)(LIB(State) *state) { return {LIB(_uniform)(state), LIB(_uniform)(state), LIB(_uniform)(state), LIB(_uniform)(state)}; }
+PK_EVERYWHERE double LIB(_uniform_double)(LIB(StatePhilox4_32_10_t) *state) {
+    return (pk::random::word(state) + 1.0) * 0x1p-32;
+}
+PK_EVERYWHERE float LIB(_normal)(LIB(State) *state) {
+    return pk::random::normal(state, state->has_spare, state->spare);
+}
+PK_EVERYWHERE double LIB(_normal_double)(LIB(State) *state) {
+    return pk::random::normal(state, state->has_wide_spare, state->wide_spare);
+}
+PK_EVERYWHERE float LIB(_log_normal)(LIB(State) *state, float mean, float deviation) {
+    return expf(mean + deviation * LIB(_normal)(state));
+}
+PK_EVERYWHERE float4 LIB(_uniform4)(LIB(State) *state) {
+    return {LIB(_uniform)(state), LIB(_uniform)(state), LIB(_uniform)(state), LIB(_uniform)(state)};
+}
 PK_EVERYWHERE float2 LIB(_normal2)(LIB(State) *state) {
     float2 pair;
     return pk::random::normal_pair(state, pair.x, pair.y), pair;
@@ -84,12 +100,16 @@ PK_EVERYWHERE float4 LIB(_normal4)(LIB(State) *state) {
     return {first.x, first.y, second.x, second.y};
 }
 PK_EVERYWHERE uint4 LIB(4)(LIB(State) *state) { return {LIB()(state), LIB()(state), LIB()(state), LIB()(state)}; }
-PK_EVERYWHERE double2 LIB(_uniform2_double)(LIB(State) *state) { return {LIB(_uniform_double)(state), LIB(_uniform_double)(state)}; }
+PK_EVERYWHERE double2 LIB(_uniform2_double)(LIB(State) *state) {
+    return {LIB(_uniform_double)(state), LIB(_uniform_double)(state)};
+}
 PK_EVERYWHERE double2 LIB(_normal2_double)(LIB(State) *state) {
     double2 pair;
     return pk::random::normal_pair(state, pair.x, pair.y), pair;
 }
-PK_EVERYWHERE double LIB(_log_normal_double)(LIB(State) *state, double mean, double deviation) { return exp(mean + deviation * LIB(_normal_double)(state)); }
+PK_EVERYWHERE double LIB(_log_normal_double)(LIB(State) *state, double mean, double deviation) {
+    return exp(mean + deviation * LIB(_normal_double)(state));
+}
 
 // By inversion, so that it takes one word. It counts up from where less than a word's worth of the chance lies below.
 PK_EVERYWHERE unsigned LIB(_poisson)(LIB(State) *state, double mean) {

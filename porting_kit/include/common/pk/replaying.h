@@ -5,7 +5,8 @@
 #include "pk/draws.h"
 
 struct pk_replaying : random_generator {
-    template <class Type, class Fill> void tell(const char *kind, Type *out, size_t count, double mean, double deviation, Fill fill) {
+    template <class Type, class Fill>
+    void tell(const char *kind, Type *out, size_t count, double mean, double deviation, Fill fill) {
         const pk::record::Draw draw{kind, count, sizeof(Type), seed, offset, mean, deviation};
         fill();
         if (!on_host) queue_of(stream).wait();
@@ -20,8 +21,11 @@ struct pk_replaying : random_generator {
     template <class Real> void uniform(Real *out, size_t count) {
         tell("uniform", out, count, 0, 0, [&] { random_generator::uniform(out, count); });
     }
-    template <class Real> void normal(Real *out, size_t count, std::common_type_t<Real> mean, std::common_type_t<Real> deviation, bool logarithmic = false) {
-        tell(logarithmic ? "log-normal" : "normal", out, count, mean, deviation, [&] { random_generator::normal(out, count, mean, deviation, logarithmic); });
+    template <class Real>
+    void normal(Real *out, size_t count, std::common_type_t<Real> mean, std::common_type_t<Real> deviation,
+                bool logarithmic = false) {
+        tell(logarithmic ? "log-normal" : "normal", out, count, mean, deviation,
+             [&] { random_generator::normal(out, count, mean, deviation, logarithmic); });
     }
 };
 using generator_handle = pk_replaying *;

@@ -15,7 +15,8 @@ template <class T, class In, class Op> T tree(In in, size_t count, Op &op) {
 }
 
 // Each block's running total is added to the total of those before it. `out` may be `in`.
-template <class T, class In, class Out, class Op> Out scan(In in, size_t count, Out out, Op op, std::optional<T> before, bool inclusive) {
+template <class T, class In, class Out, class Op>
+Out scan(In in, size_t count, Out out, Op op, std::optional<T> before, bool inclusive) {
     const size_t block = sqrt(double(count)) + 1;
     std::optional<T> total = before, within;
     for (size_t i = 0; i < count; ++i, ++in, ++out) {

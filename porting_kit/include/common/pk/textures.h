@@ -65,7 +65,7 @@ template <class T, class = void> struct Channel {
 template <class T> struct Channel<T, std::void_t<decltype(T::x)>> {
     using type = decltype(T::x);
 };
-inline size_t texel_bytes(const GPU(ChannelFormatDesc) & format) {
+inline size_t texel_bytes(const GPU(ChannelFormatDesc) &format) {
     return (format.x + format.y + format.z + format.w) / 8;
 }
 }  // namespace pk
@@ -80,7 +80,7 @@ template <class T> GPU(ChannelFormatDesc) GPU(CreateChannelDesc)() {
     return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 3 ? bits : 0, GPU(ChannelFormatKind)(kind)};
 }
 
-inline GPU(Error_t) GPU(MallocArray)(GPU(Array_t) * array, const GPU(ChannelFormatDesc) * format, size_t width,
+inline GPU(Error_t) GPU(MallocArray)(GPU(Array_t) *array, const GPU(ChannelFormatDesc) *format, size_t width,
                                      size_t height = 0, unsigned = 0) {
     *array = new GPU(Array){nullptr, *format, width, height ? height : 1, width * pk::texel_bytes(*format)};
     return GPU(Malloc)(&(*array)->texels, (*array)->pitch * (*array)->height);
@@ -101,8 +101,8 @@ PK_CALL(Memcpy2DFromArray,
         (void *to, size_t pitch, GPU(Array_t) from, size_t x, size_t y, size_t width, size_t height, GPU(MemcpyKind) kind),
         GPU(Memcpy2D)(to, pitch, from->texels + y * from->pitch + x, from->pitch, width, height, kind))
 
-inline GPU(Error_t) GPU(CreateTextureObject)(GPU(TextureObject_t) * object, const GPU(ResourceDesc) * resource,
-                                             const GPU(TextureDesc) * sampling, const void *) {
+inline GPU(Error_t) GPU(CreateTextureObject)(GPU(TextureObject_t) *object, const GPU(ResourceDesc) *resource,
+                                             const GPU(TextureDesc) *sampling, const void *) {
     const auto &pitched = resource->res.pitch2D;  // `linear` begins in the same way
     GPU(Array)
     view = {static_cast<char *>(pitched.devPtr), pitched.desc, pitched.width, pitched.height, pitched.pitchInBytes};
@@ -161,14 +161,14 @@ PK_REFERENCE GPU(Error_t) bind(size_t *offset, PK_TEXTURE, GPU(ResourceType) kin
 }  // namespace pk
 
 PK_REFERENCE GPU(Error_t) GPU(BindTexture)(size_t *offset, PK_TEXTURE, const void *memory,
-                                           const GPU(ChannelFormatDesc) & format, size_t bytes = UINT_MAX) {
+                                           const GPU(ChannelFormatDesc) &format, size_t bytes = UINT_MAX) {
     return pk::bind(offset, reference, GPU(ResourceTypeLinear), {(char *)memory, format, bytes});
 }
 PK_REFERENCE GPU(Error_t) GPU(BindTexture)(size_t *offset, PK_TEXTURE, const void *memory, size_t bytes = UINT_MAX) {
     return GPU(BindTexture)(offset, reference, memory, reference.channelDesc, bytes);
 }
 PK_REFERENCE GPU(Error_t)
-    GPU(BindTexture2D)(size_t *offset, PK_TEXTURE, const void *memory, const GPU(ChannelFormatDesc) & format,
+    GPU(BindTexture2D)(size_t *offset, PK_TEXTURE, const void *memory, const GPU(ChannelFormatDesc) &format,
                        size_t width, size_t height, size_t pitch) {
     return pk::bind(offset, reference, GPU(ResourceTypePitch2D), {(char *)memory, format, width, height, pitch});
 }

@@ -46,6 +46,7 @@ __device__ inline void __threadfence_system() { __atomic_thread_fence(__ATOMIC_S
         return compare;                                                                                        \
     }
 #define PK_MIN_MAX(T) PK_FETCH(atomicMin, min, T) PK_FETCH(atomicMax, max, T)
+// clang-format off
 #define PK_INTEGER_ATOMICS(T)                                                                                      \
     PK_FETCH(atomicAdd, add, T)                                                                                    \
     PK_FETCH(atomicAnd, and, T) PK_FETCH(atomicOr, or, T) PK_FETCH(atomicXor, xor, T) PK_MIN_MAX(T) PK_EXCHANGE(T) \
@@ -59,6 +60,7 @@ PK_FETCH(atomicSub, sub, unsigned)
 PK_FETCH(atomicAdd, add, float)
 PK_FETCH(atomicAdd, add, double)
 PK_EXCHANGE(float)
+// clang-format on
 #undef PK_FETCH
 #undef PK_EXCHANGE
 #undef PK_COMPARE
@@ -113,15 +115,20 @@ __device__ inline unsigned atomicDec(unsigned *address, unsigned limit) {
 }
 
 // The engine has one memory, so a wider or narrower scope changes nothing.
-#define PK_SCOPED(name, scope) \
-    template <class T, class... Values> __device__ T name##scope(T *address, Values... values) { return name(address, T(values)...); }
+#define PK_SCOPED(name, scope)                                                                   \
+    template <class T, class... Values> __device__ T name##scope(T *address, Values... values) { \
+        return name(address, T(values)...);                                                      \
+    }
+// clang-format off
 #define PK_SCOPED_ATOMICS(scope)                                                                             \
     PK_SCOPED(atomicAdd, scope) PK_SCOPED(atomicSub, scope) PK_SCOPED(atomicMin, scope) PK_SCOPED(atomicMax, scope) \
     PK_SCOPED(atomicAnd, scope) PK_SCOPED(atomicOr, scope) PK_SCOPED(atomicXor, scope) PK_SCOPED(atomicExch, scope) \
     PK_SCOPED(atomicCAS, scope)
 PK_SCOPED_ATOMICS(_system)
+// clang-format on
 
 // Each dialect defines PK_SHUFFLE(name, T, Argument, source) and then expands this.
+// clang-format off
 #define PK_SHUFFLES_OF(T)                                                                       \
     PK_SHUFFLE(__shfl, T, int, lane_at)                                                         \
     PK_SHUFFLE(__shfl_up, T, unsigned, lane_up) PK_SHUFFLE(__shfl_down, T, unsigned, lane_down) \
@@ -130,3 +137,4 @@ PK_SCOPED_ATOMICS(_system)
     PK_SHUFFLES_OF(int)                                                                                   \
     PK_SHUFFLES_OF(unsigned) PK_SHUFFLES_OF(long) PK_SHUFFLES_OF(unsigned long) PK_SHUFFLES_OF(long long) \
         PK_SHUFFLES_OF(unsigned long long) PK_SHUFFLES_OF(float) PK_SHUFFLES_OF(double)
+// clang-format on

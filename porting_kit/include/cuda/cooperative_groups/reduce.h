@@ -5,12 +5,14 @@
 #ifdef __CUDA__
 namespace cooperative_groups {
 
-#define PK_OPERATION(name, result) \
-    template <class T> struct name { __device__ T operator()(T a, T b) const { return result; } };
+#define PK_OPERATION(name, result)                                 \
+    template <class T> struct name {                               \
+        __device__ T operator()(T a, T b) const { return result; } \
+    };
 PK_OPERATION(plus, a + b)
 PK_OPERATION(less, b < a ? b : a)
 PK_OPERATION(greater, a < b ? b : a)
-PK_OPERATION(bit_and, a & b)
+PK_OPERATION(bit_and, a &b)
 PK_OPERATION(bit_or, a | b)
 PK_OPERATION(bit_xor, a ^ b)
 #undef PK_OPERATION

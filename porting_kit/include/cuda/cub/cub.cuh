@@ -7,5 +7,7 @@
 #include "pk/cub.h"
 
 #define CubDebug(...) static_cast<cudaError_t>(__VA_ARGS__)
-#define CubDebugExit(...) \
-    if (CubDebug(__VA_ARGS__)) { exit(1); }
+#define CubDebugExit(...)        \
+    if (CubDebug(__VA_ARGS__)) { \
+        exit(1);                 \
+    }

@@ -62,8 +62,7 @@ PK_CALL(LaunchKernel, (const void *kernel, dim3 grid, dim3 block, void **argumen
     kernel<<<(grid), (block), (shared_bytes), (stream)>>>(__VA_ARGS__)
 
 namespace pk {
-template <class Mask>
-__device__ unsigned long long meet_exactly(Mask mask, unsigned long long value) {
+template <class Mask> __device__ unsigned long long meet_exactly(Mask mask, unsigned long long value) {
     static_assert(sizeof(Mask) == 8, "the mask of a _sync function must be a 64-bit integer in HIP");
     const unsigned long long named = warpSize == 32 ? mask & 0xffffffffull : mask;
     if (pk_meet_active(named, value) != named) pk_trap("the mask of a _sync function is not the set of active lanes");
@@ -71,15 +70,14 @@ __device__ unsigned long long meet_exactly(Mask mask, unsigned long long value) 
 }
 }  // namespace pk
 
-#define PK_SHUFFLE(name, T, Argument, source)                                            \
-    template <class Mask>                                                                \
-    __device__ T name##_sync(Mask mask, T value, Argument lane, int width = warpSize) {  \
-        pk::meet_exactly(mask, pk::to_bits(value));                                      \
-        return pk::from_lane<T>(pk::source(lane, width));                                \
-    }                                                                                    \
-    __device__ inline T name(T value, Argument lane, int width = warpSize) {             \
-        pk_meet_active(0, pk::to_bits(value));                                           \
-        return pk::from_lane<T>(pk::source(lane, width));                                \
+#define PK_SHUFFLE(name, T, Argument, source)                                                                 \
+    template <class Mask> __device__ T name##_sync(Mask mask, T value, Argument lane, int width = warpSize) { \
+        pk::meet_exactly(mask, pk::to_bits(value));                                                           \
+        return pk::from_lane<T>(pk::source(lane, width));                                                     \
+    }                                                                                                         \
+    __device__ inline T name(T value, Argument lane, int width = warpSize) {                                  \
+        pk_meet_active(0, pk::to_bits(value));                                                                \
+        return pk::from_lane<T>(pk::source(lane, width));                                                     \
     }
 PK_SHUFFLES
 
@@ -99,5 +97,9 @@ template <class Mask> __device__ unsigned long long __ballot_sync(Mask mask, int
     const unsigned long long lanes = pk::meet_exactly(mask, predicate != 0);
     return lanes & pk_lane_votes();
 }
-template <class Mask> __device__ int __any_sync(Mask mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
-template <class Mask> __device__ int __all_sync(Mask mask, int predicate) { return __ballot_sync(mask, !predicate) == 0; }
+template <class Mask> __device__ int __any_sync(Mask mask, int predicate) {
+    return __ballot_sync(mask, predicate) != 0;
+}
+template <class Mask> __device__ int __all_sync(Mask mask, int predicate) {
+    return __ballot_sync(mask, !predicate) == 0;
+}

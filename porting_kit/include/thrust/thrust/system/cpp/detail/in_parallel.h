@@ -15,7 +15,8 @@ namespace system::cpp::detail {
 // What an iterator leads to: 2 is the device's memory, 1 the host's, 0 neither.
 template <class Other> constexpr int memory_in = 0;
 template <class T> constexpr int memory_in<T *> = 1;
-template <template <class...> class Adaptor, class... Parts> constexpr int memory_in<Adaptor<Parts...>> = (0 | ... | memory_in<Parts>);
+template <template <class...> class Adaptor, class... Parts>
+constexpr int memory_in<Adaptor<Parts...>> = (0 | ... | memory_in<Parts>);
 template <class T> constexpr int memory_in<device_ptr<T>> = 2;
 
 // Whole numbers sum alike in any order, and a kernel's thread works alone.

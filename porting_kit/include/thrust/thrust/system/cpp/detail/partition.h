@@ -7,7 +7,8 @@
 THRUST_NAMESPACE_BEGIN
 namespace system::cpp::detail {
 
-template <class Policy, class Items, class... Rest> Items partition(execution_policy<Policy> &policy, Items first, Items last, Rest... rest) {
+template <class Policy, class Items, class... Rest>
+Items partition(execution_policy<Policy> &policy, Items first, Items last, Rest... rest) {
     return system::detail::sequential::stable_partition(policy, first, last, rest...);
 }
 

@@ -6,7 +6,8 @@
 THRUST_NAMESPACE_BEGIN
 namespace system::cpp::detail {
 
-template <class Policy, class In, class Out, class Op, class Total = thrust::detail::it_value_t<In>, class = if_parallel<Policy, In, Total>>
+template <class Policy, class In, class Out, class Op, class Total = thrust::detail::it_value_t<In>,
+          class = if_parallel<Policy, In, Total>>
 Out inclusive_scan(execution_policy<Policy> &, In first, In last, Out out, Op op) {
     return pk::scan<Total>(first, last - first, out, op, {}, true);
 }

@@ -8,7 +8,8 @@
 THRUST_NAMESPACE_BEGIN
 namespace system::detail::sequential {
 
-template <class Policy, class Items, class Less> _CCCL_HOST_DEVICE void stable_sort(execution_policy<Policy> &, Items first, Items last, Less less) {
+template <class Policy, class Items, class Less>
+_CCCL_HOST_DEVICE void stable_sort(execution_policy<Policy> &, Items first, Items last, Less less) {
     sequential::insertion_sort(first, last, less);
 }
 template <class Policy, class Keys, class Values, class Less>
