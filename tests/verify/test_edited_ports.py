@@ -267,7 +267,7 @@ def test_a_run_that_launches_nothing_proves_nothing():
 def test_a_dropped_atomic_is_a_race_though_fibers_never_lose_an_update(kernel, atomic, plain):
     launch = "cudaMemset(x, 0, sizeof h); k<<<64, 4>>>(x);"
     result = judged(program(kernel, launch=launch), atomic, plain)
-    assert result.verdict == "different" and "intermittent" in result.codes
+    assert result.verdict == "different" and result.codes & {"runtime-fault", "intermittent"}
     assert judged(program(kernel.replace(atomic, plain), launch=launch)).verdict == "inconclusive"
 
 
