@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from porting_kit.errors import BuildError, InputError
 from porting_kit.source.files import Sources
-from porting_kit.source.notes import Note
 from porting_kit.source.parse import Parsed
 from porting_kit.translate import expansion, hip, sycl, tables
 from porting_kit.translate.hip.libraries import NEED_ARGUMENTS
@@ -20,28 +19,36 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed]) -
     """`parse` reads the program again, if some of its macros have to be written out first."""
     if target not in TARGETS:
         raise InputError(f"the target must be hip or sycl, not {target!r}")
-    notes: set[Note] = set()
-    parsed = _reread(parsed, expansion.with_plain_names(parsed), parse)
+    needs_arguments, rewrites = _needing_arguments(target), list[expansion.Rewrite]()
+
+    def adopt(rewrite: expansion.Rewrite | None) -> bool:
+        """If the plainer program does not compile, what it was to help with gets a note of its own."""
+        nonlocal parsed
+        if rewrite:
+            with suppress(BuildError):
+                parsed = parse(rewrite.sources)
+                rewrites.append(rewrite)
+                return True
+        return False
+
+    adopt(expansion.with_plain_names(parsed))
     for _ in range(_MOST_ROUNDS):
-        if not (plainer := expansion.expanded(parsed, target, _needing_arguments(target))):
+        if not adopt(expansion.expanded(parsed, target, needs_arguments)):
             break
-        try:
-            parsed = parse(plainer[0])
-        except BuildError:
-            break  # the names that stay hidden get notes of their own
-        notes.update(plainer[1])
-    parsed = _reread(parsed, expansion.with_calls(parsed, _needing_arguments(target)), parse)
+    adopt(expansion.with_calls(parsed, needs_arguments))
     if target == "sycl":
-        parsed = _reread(parsed, expansion.with_named_types(parsed), parse)
-    port = hip.translate(parsed) if target == "hip" else sycl.translate(parsed)
-    return replace(port, notes=tuple(sorted({*port.notes, *notes})))
+        adopt(expansion.with_named_types(parsed))
+    return _after(rewrites, hip.translate(parsed) if target == "hip" else sycl.translate(parsed), parsed.sources)
 
 
-def _reread(parsed: Parsed, plainer: Sources | None, parse: Callable[[Sources], Parsed]) -> Parsed:
-    """If the plainer program does not compile, what it was to help with gets a note."""
-    with suppress(BuildError):
-        return parse(plainer) if plainer else parsed
-    return parsed
+def _after(rewrites: list[expansion.Rewrite], port: Port, original: Sources) -> Port:
+    """With the notes and rules of what was done to the CUDA first."""
+    rules = list(port.rules)
+    for index, file in enumerate(original.files):
+        earlier = (change for rewrite in rewrites for name, change in rewrite.changes if name == file.name)
+        rules[index] = rules[index].after(earlier)
+    notes = {*port.notes, *(note for rewrite in rewrites for note in rewrite.notes)}
+    return replace(port, notes=tuple(sorted(notes)), rules=tuple(rules))
 
 
 def _needing_arguments(target: str) -> set[str]:

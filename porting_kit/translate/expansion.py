@@ -5,7 +5,7 @@ several of those, or declare shared memory.
 """
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from porting_kit.source import libraries, syntax
 from porting_kit.source.files import SourceFile, Sources
@@ -13,11 +13,21 @@ from porting_kit.source.notes import Note
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments, skip
 from porting_kit.translate import tables
+from porting_kit.translate.rules import Change, Rule, rule
 
 _Edit = tuple[Span, str]
 
 
-def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> tuple[Sources, list[Note]] | None:
+@dataclass(frozen=True)
+class Rewrite:
+    """`changes` are by file."""
+
+    sources: Sources
+    changes: list[tuple[str, Change]]
+    notes: tuple[Note, ...] = ()
+
+
+def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> Rewrite | None:
     """None if no macro is in the way. `needs_arguments` are the calls whose arguments must be in sight."""
     macros: dict[str, list[syntax.Macro]] = {}
     for defined in filter(None, (syntax.macro_at(token) for token in parsed.tokens if token.directive is token)):
@@ -44,15 +54,16 @@ def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> tuple[S
     edits = [edit for written in plans.values() for edit in written]
     # A use inside another, or in a macro that goes too, needs its definition for one more round.
     inner = {token for span in [*definitions.values(), *dict(edits)] for token in span if token is not span.first}
-    edits += [(span, "") for name, span in definitions.items() if inner.isdisjoint(uses[name.text])]
+    removals = [(span, "") for name, span in definitions.items() if inner.isdisjoint(uses[name.text])]
     text = tables.note_texts()["expanded"]
     notes = [
         Note(name.file, name.line, text.severity, "expanded", text.message.format(name=name.text)) for name in plans
     ]
-    return _all_edited(parsed.sources, edits), notes
+    rewrite = _rewritten(parsed.sources, {rule("macro-written-out"): edits, rule("macro-in-the-way"): removals})
+    return replace(rewrite, notes=tuple(notes))
 
 
-def with_named_types(parsed: Parsed) -> Sources | None:
+def with_named_types(parsed: Parsed) -> Rewrite | None:
     """`__shared__ union {...} room;` as a type and then a variable of it, since SYCL must name the type elsewhere."""
     edits: list[_Edit] = []
     words = {token.text for token in parsed.tokens}
@@ -66,16 +77,18 @@ def with_named_types(parsed: Parsed) -> Sources | None:
         if syntax.statement_start(token) is token and (named or name not in words):
             edits += [(Span(token, kind), f"{kind.text} {name}" if not named else kind.text)]
             edits += [(Span(closing, closing), f"}}; __shared__ {name}")]
-    return _all_edited(parsed.sources, edits) if edits else None
+    return _rewritten(parsed.sources, {rule("shared-type"): edits}) if edits else None
 
 
-def with_plain_names(parsed: Parsed) -> Sources | None:
+def with_plain_names(parsed: Parsed) -> Rewrite | None:
     """`cublasSgemm_v2` as `cublasSgemm`, which the tables have."""
-    edits = [(Span(token, token), plain) for token, plain in libraries.versioned_names(parsed.sources).items()]
-    return _all_edited(parsed.sources, edits) if edits else None
+    edits: dict[Rule, list[_Edit]] = {}
+    for token, plain in libraries.versioned_names(parsed.sources).items():
+        edits.setdefault(rule("versioned-name", name=plain), []).append((Span(token, token), plain))
+    return _rewritten(parsed.sources, edits) if edits else None
 
 
-def with_calls(parsed: Parsed, names: set[str]) -> Sources | None:
+def with_calls(parsed: Parsed, names: set[str]) -> Rewrite | None:
     """A function that is passed or stored, as a lambda that calls it, where the port must see the arguments."""
     edits: list[_Edit] = []
     for token in parsed.tokens:
@@ -85,7 +98,7 @@ def with_calls(parsed: Parsed, names: set[str]) -> Sources | None:
             given = [f"arg{index + 1}" for index in range(count)]
             call = f"[]({', '.join(f'auto &&{name}' for name in given)}) {{ return {token.text}({', '.join(given)}); }}"
             edits.append((Span(token.previous if token.previous.text == "&" else token, token), call))
-    return _all_edited(parsed.sources, edits) if edits else None
+    return _rewritten(parsed.sources, {rule("function-as-value"): edits}) if edits else None
 
 
 def _parameter_count(function_type: str) -> int | None:
@@ -183,9 +196,16 @@ def _joined(tokens: list[Token], bound: dict[str, str]) -> str:
     return text
 
 
-def _all_edited(sources: Sources, edits: list[_Edit]) -> Sources:
+def _rewritten(sources: Sources, by_rule: dict[Rule, list[_Edit]]) -> Rewrite:
+    edits = [edit for own in by_rule.values() for edit in own]
+    changes = [
+        (span.first.file, Change(line, why))
+        for why, own in by_rule.items()
+        for span, _ in own
+        for line in range(span.first.line, span.last.line + 1)
+    ]
     files = (_edited(file, [edit for edit in edits if edit[0].first.file == file.name]) for file in sources.files)
-    return replace(sources, files=tuple(files))
+    return Rewrite(replace(sources, files=tuple(files)), changes)
 
 
 def _edited(file: SourceFile, edits: list[_Edit]) -> SourceFile:

@@ -2,6 +2,7 @@
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token
+from porting_kit.translate.rules import of_name
 from porting_kit.translate.translation import Translation
 
 _OPERATIONS = ("plus", "less", "greater", "bit_and", "bit_or", "bit_xor")
@@ -43,7 +44,7 @@ def apply_helper(translation: Translation, token: Token) -> bool:
         return False
     if "cooperative_groups" not in translation.words or not is_of_groups(translation, token):
         return False
-    translation.editor.replace(
+    translation.by(of_name(token.text)).replace(
         Span(syntax.qualified_start(token), token), translation.helpers.code(HELPERS[token.text])
     )
     return True

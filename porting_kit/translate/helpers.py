@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from porting_kit.source.tokens import Token, tokenize
+from porting_kit.translate.rules import Text, rule
 
 _FILES = {
     "hip": ("hip/core", "hip/host", "hip/libraries", "common"),
@@ -71,19 +72,21 @@ class Helpers:
             position = token.end
         return "".join([*pieces, text[position:]])
 
-    def definitions(self, port_text: str) -> tuple[list[str], list[str]]:
+    def definitions(self, port_text: str) -> tuple[list[str], list[Text]]:
         """The headers and the helpers that `port_text` needs."""
         spelled = {token.text for token in tokenize("", port_text)}
         wanted = {name for name, renamed in self._renamed.items() if renamed in spelled} | self._kept_in_use
-        chosen: list[list[str]] = []
+        chosen: list[tuple[str, list[str]]] = []
         # A helper uses only those above it.
         for names, lines in reversed(self._sections.items()):
             if wanted.intersection(names):
-                chosen.insert(0, self._select(lines))
-                wanted |= {token.text for token in _free_names("\n".join(chosen[0]))}
-        headers = [line for lines in chosen for line in lines if line.startswith("#include")]
-        bodies = ["\n".join(line for line in lines if line not in headers).strip() for lines in chosen]
-        return list(dict.fromkeys(headers)), [self.code(body) for body in bodies if body]
+                chosen.insert(0, (names[0], self._select(lines)))
+                wanted |= {token.text for token in _free_names("\n".join(chosen[0][1]))}
+        headers = [line for _, lines in chosen for line in lines if line.startswith("#include")]
+        bodies = {name: "\n".join(line for line in lines if line not in headers).strip() for name, lines in chosen}
+        return list(dict.fromkeys(headers)), [
+            rule("helper", name=name)(self.code(body)) for name, body in bodies.items() if body
+        ]
 
     def _select(self, lines: list[str]) -> list[str]:
         parted = (line.partition("//? ") for line in lines)

@@ -7,10 +7,12 @@ from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.parse import Parsed, is_cuda_header
 from porting_kit.source.tokens import Span, Token
 from porting_kit.toolchains.clang import CUDA_HEADERS
-from porting_kit.translate.edits import Editor
+from porting_kit.translate.edits import Editor, Edits
+from porting_kit.translate.rendering import PortLine
+from porting_kit.translate.rules import Text, rule
 from porting_kit.translate.tables import math_functions
 
-MARK = "\1helpers"
+_MARK = "\1helpers"
 # What HIP keeps outside its runtime's header.
 HIP_HEADERS = {
     "cooperative_groups.h": "hip/hip_cooperative_groups.h",
@@ -43,42 +45,66 @@ _IMPLIED = {
 }
 
 
-def rewrite(editor: Editor, parsed: Parsed, dialect: str, runtime_header: str, switches: list[str]) -> None:
+def rewrite(edits: Edits, parsed: Parsed, dialect: str, runtime_header: str, switches: list[Text]) -> None:
     """Marks where each unit's preamble goes: ahead of the user's macros, which could break it."""
     sources, removed = parsed.sources, set[Token]()
+    runtime = rule("runtime-header", new=runtime_header[1:-1])
     for header in (header for file in parsed.files for header in file.headers if not sources.resolve(header)):
         if dialect == "hip" and (counterpart := HIP_HEADERS.get(header.text[1:-1])):
-            editor.replace(header, f"<{counterpart}>")
+            Editor(edits, rule("hip-header", old=header.text[1:-1], new=counterpart)).replace(
+                header, f"<{counterpart}>"
+            )
             if header.text[1:-1] == "cuda_bf16.h":  # which brings half precision along, and HIP's does not
-                editor.insert_below(header, f"#include <{HIP_HEADERS['cuda_fp16.h']}>")
+                Editor(edits, rule("library-header", name=HIP_HEADERS["cuda_fp16.h"])).insert_below(
+                    header, f"#include <{HIP_HEADERS['cuda_fp16.h']}>"
+                )
         elif is_cuda_header(name := header.text[1:-1]) and (dialect == "sycl" or not name.startswith("thrust/")):
             removed.add(header)
     for unit in (unit for unit in parsed.units if unit.tokens):
         leading = _leading_headers(sources, unit)
-        for line in dict.fromkeys(switches):
-            editor.insert_above(unit.tokens[0], line)
+        for switch in dict.fromkeys(switches):
+            Editor(edits, switch.rule).insert_above(unit.tokens[0], switch.text)
         first = next((header for header in leading if is_cuda_header(header.text[1:-1])), None)
         if first and first in removed:
-            editor.replace(first, runtime_header)
+            Editor(edits, rule("runtime-header-replaces", old=first.text[1:-1], new=runtime_header[1:-1])).replace(
+                first, runtime_header
+            )
             removed.remove(first)
         else:
-            editor.insert_above(unit.tokens[0], f"#include {runtime_header}")
+            Editor(edits, runtime).insert_above(unit.tokens[0], f"#include {runtime_header}")
         if leading:
-            editor.insert_below(leading[-1], MARK)
+            Editor(edits, runtime).insert_below(leading[-1], _MARK)
         else:
-            editor.insert_above(unit.tokens[0], MARK)
+            Editor(edits, runtime).insert_above(unit.tokens[0], _MARK)
     for header in removed:
-        editor.remove(Span(header.directive or header, header))
+        Editor(edits, rule("cuda-header", old=header.text[1:-1])).remove(Span(header.directive or header, header))
 
 
-def preamble(headers: list[str], helpers: list[str]) -> list[str]:
-    lines = list(dict.fromkeys(headers))
-    for helper, previous in zip(helpers, ["\n", *helpers], strict=False):
-        lines += ["", *helper.split("\n")] if "\n" in helper + previous else [helper]
+def with_preamble(lines: list[PortLine], headers: list[Text], helpers: list[Text]) -> list[PortLine]:
+    at = next(index for index, line in enumerate(lines) if line.text == _MARK)
+    added = _preamble(headers, helpers)
+    if added and at + 1 < len(lines) and lines[at + 1].text.strip():
+        added.append(PortLine())
+    first = next(index for index, line in enumerate(lines) if line.text.strip())
+    return [*lines[first:at], *added, *lines[at + 1 :]]
+
+
+def shared_header(runtime_header: str, headers: list[str], helpers: list[Text]) -> list[PortLine]:
+    runtime = rule("runtime-header", new=runtime_header[1:-1])(f"#include {runtime_header}")
+    preamble = _preamble([runtime, *map(_wanted, headers)], helpers)
+    return [PortLine("#pragma once", None, [rule("helpers-header")]), PortLine(), *preamble, PortLine()]
+
+
+def _preamble(headers: list[Text], helpers: list[Text]) -> list[PortLine]:
+    first_rules = {header.text: header.rule for header in reversed(headers)}
+    lines = [PortLine(text, None, [first_rules[text]]) for text in dict.fromkeys(header.text for header in headers)]
+    for helper, previous in zip(helpers, ["\n", *(helper.text for helper in helpers)], strict=False):
+        lines += [PortLine()] * ("\n" in helper.text + previous)
+        lines += [PortLine(text, None, [helper.rule]) for text in helper.text.split("\n")]
     return lines
 
 
-def missing(sources: Sources, unit: SourceFile, declared: set[str], wanted: list[str]) -> list[str]:
+def missing(sources: Sources, unit: SourceFile, declared: set[str], wanted: list[str]) -> list[Text]:
     """The #include lines that `unit` lacks: for what nvcc gave it without being asked, and those that are `wanted`."""
     included = sources.system_headers(unit)
     words = {token.text for file in sources.closure(unit) for token in file.tokens} - declared
@@ -87,7 +113,19 @@ def missing(sources: Sources, unit: SourceFile, declared: set[str], wanted: list
     implied = [name for name, uses in _IMPLIED.items() if name not in present and words & set(uses.split())]
     leading = {f"#include {token.text}" for token in _leading_headers(sources, unit)}
     leading |= {f"#include <{new}>" for old, new in HIP_HEADERS.items() if f"#include <{old}>" in leading}
-    return [*(f"#include <{name}.h>" for name in implied), *(line for line in wanted if line not in leading)]
+    lines = [rule("implied-header", header=f"{name}.h")(f"#include <{name}.h>") for name in implied]
+    return lines + [_wanted(line) for line in wanted if line not in leading]
+
+
+def _wanted(line: str) -> Text:
+    header = line.partition("<")[2].partition(">")[0]
+    if header.startswith("oneapi/"):
+        return rule("oneapi-header", header=header)(line)
+    return (
+        rule("library-header", name=header)
+        if header.startswith(("hip", "thrust/"))
+        else rule("standard-header", header=header)
+    )(line)
 
 
 def _leading_headers(sources: Sources, file: SourceFile) -> list[Token]:

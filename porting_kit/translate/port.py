@@ -1,10 +1,11 @@
 """The result of a translation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from porting_kit.source.files import Sources
 from porting_kit.source.notes import Note
+from porting_kit.translate.rules import FileRules
 
 LineMap = tuple[int | None, ...]
 
@@ -23,6 +24,7 @@ class Port:
     line_maps: tuple[LineMap, ...] = ()
     notes: tuple[Note, ...] = ()
     generated: "Port | None" = None
+    rules: tuple[FileRules, ...] = field(default=(), compare=False, repr=False)  # by file, as it was generated
 
     @property
     def code(self) -> str:

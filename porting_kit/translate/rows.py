@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate.edits import Part
+from porting_kit.translate.rules import of_name, rule
 from porting_kit.translate.tables import Row
 from porting_kit.translate.translation import Translation
 
@@ -24,8 +25,10 @@ def chosen_overload(translation: Translation, name: Token) -> str:
 
 
 def apply_row(translation: Translation, token: Token, row: Row, fillers: Mapping[str, Filler]) -> None:
-    editor, code = translation.editor, translation.helpers.code
-    opening = syntax.call_opening(token)
+    code, opening = translation.helpers.code, syntax.call_opening(token)
+    new = row.name or _callee(row, len(arguments(opening)))
+    why = of_name(row.cuda, code(new), called=token.next.text == "(")
+    editor = translation.by(why)
     first = token.previous if token.previous.text == "::" and row.forms else token
     call = Span(first, opening.partner) if opening.partner else None
     if row.note:
@@ -44,12 +47,19 @@ def apply_row(translation: Translation, token: Token, row: Row, fillers: Mapping
     elif parts:
         editor.replace(call, *parts)
     elif token.text != "__launch_bounds__":
-        translation.drop_call(call, _SUCCESS[translation.dialect] if row.returns_status else "0")
+        translation.drop_call(call, _SUCCESS[translation.dialect] if row.returns_status else "0", why)
         return
     else:
         editor.remove(call)
     if call and row.returns_status and translation.dialect == "sycl" and not syntax.is_statement(call):
-        editor.wrap(call, code(f"{row.guard}("), ")")
+        guard = rule("status") if row.guard == "SYCL_TRY" else rule("library-status", name=row.guard)
+        translation.by(guard).wrap(call, code(f"{row.guard}("), ")")
+
+
+def _callee(row: Row, count: int) -> str:
+    """What the form for that many arguments begins with."""
+    fitting = [least for least in row.forms if least <= count]
+    return row.forms[max(fitting)].partition("(")[0] if fitting else ""
 
 
 def _fill(

@@ -2,6 +2,7 @@
 
 from porting_kit.source import libraries
 from porting_kit.source.tokens import Span, Token
+from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
 
 _EXTREMES = {"hip": "thrust", "sycl": "sycl"}
@@ -16,17 +17,17 @@ def rewrite(translation: Translation) -> None:
     of_thrust = _OF_THRUST - ({"get"} if "array" in translation.words and "tuple" not in translation.words else set())
     for header in (header for file in translation.parsed.files for header in file.headers):
         if libraries.LIBCUDACXX.fullmatch(header.text[1:-1]):
-            translation.editor.replace(header, f"<{header.text[1:-1].rpartition('/')[2]}>")
+            translation.by(rule("libcudacxx")).replace(header, f"<{header.text[1:-1].rpartition('/')[2]}>")
     for space in libraries.libcudacxx_spaces(translation.parsed.tokens):
         first, name = _start(space), space.next.next
         if name.text == "std":
             word = name.next.next.text if name.next.text == "::" else ""
             is_thrusts = translation.dialect == "hip" and word in of_thrust
-            translation.editor.replace(Span(first, name), "thrust" if is_thrusts else "std")
+            translation.by(rule("libcudacxx")).replace(Span(first, name), "thrust" if is_thrusts else "std")
             needed = [f"thrust/{'pair' if 'pair' in word else 'tuple'}.h"] if is_thrusts else ["functional", "limits"]
             translation.headers += [f"#include <{header}>" for header in needed]
         elif name.text in {"maximum", "minimum"}:
-            translation.editor.replace(Span(first, space), _EXTREMES[translation.dialect])
+            translation.by(rule("libcudacxx")).replace(Span(first, space), _EXTREMES[translation.dialect])
             translation.headers += ["#include <thrust/functional.h>"] * (translation.dialect == "hip")
         else:
             translation.note(name, "unsupported", name=f"cuda::{name.text}")

@@ -36,6 +36,7 @@ TOPICS = {
 class Row:
     """`forms` maps the least number of arguments to a template. A name without forms is only renamed."""
 
+    cuda: str
     name: str | None
     forms: dict[int, str]
     note: str | None
@@ -60,11 +61,11 @@ def rows(dialect: str, streams: bool = False) -> dict[str, Row]:
             target = entry.get("sycl_streams", target)
         rest = entry.get(f"{dialect}_note"), entry.get("status", False), entry.get("guard", "SYCL_TRY")
         if isinstance(target, dict):
-            table[name] = Row(None, {int(count): form for count, form in target.items()}, *rest)
+            table[name] = Row(name, None, {int(count): form for count, form in target.items()}, *rest)
         elif isinstance(target, str) and (target == "" or "$" in target or target.endswith(")")):
-            table[name] = Row(None, {0: target}, *rest)
+            table[name] = Row(name, None, {0: target}, *rest)
         elif isinstance(target, str):
-            table[name] = Row(target, {}, *rest)
+            table[name] = Row(name, target, {}, *rest)
     return table
 
 

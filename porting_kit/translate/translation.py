@@ -12,10 +12,12 @@ from porting_kit.source.files import SourceFile
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Function, Parsed
 from porting_kit.source.tokens import Span, Token
-from porting_kit.translate import expansion, includes, tables
-from porting_kit.translate.edits import Editor
+from porting_kit.translate import expansion, includes, rendering, tables
+from porting_kit.translate.edits import Editor, Edits
 from porting_kit.translate.helpers import VECTOR_TYPES, Helpers
 from porting_kit.translate.port import LineMap, Port, helpers_name, port_names
+from porting_kit.translate.rendering import PortLine
+from porting_kit.translate.rules import Change, FileRules, Rule, Text, rule
 
 _LOOKS_LIKE_CUDA = re.compile(r"cuda[A-Z]\w*")
 # A program may add overloads of these, and a call in a template may still mean CUDA's.
@@ -48,7 +50,7 @@ _DEVICE_PASS = {"hip": "__HIP_DEVICE_COMPILE__", "sycl": "__SYCL_DEVICE_ONLY__"}
 class Translation:
     def __init__(self, parsed: Parsed, dialect: str, local_names: tuple[str, ...] = ()) -> None:
         self.parsed, self.dialect = parsed, dialect
-        self.editor = Editor(parsed.sources)
+        self.edits = Edits(parsed.sources, self._note_clash)
         defines = [define for unit in parsed.sources.units for define in parsed.sources.defines_of(unit)]
         self.names = [token for token in parsed.tokens if token.kind == "name"]
         defined = {define.partition("=")[0] for define in defines}
@@ -59,7 +61,7 @@ class Translation:
         }
         self.helpers = Helpers(dialect, bare | defined, tables.cuda_names(), local_names)
         self.headers: list[str] = []
-        self.switches: list[str] = []  # lines that must come ahead of every header
+        self.switches: list[Text] = []  # lines that must come ahead of every header
         self._by_owner: dict[str, dict[object, list[Token]]] = {}
         self._notes: dict[object, Note] = {}
 
@@ -150,11 +152,20 @@ class Translation:
         key = (token.file, id) if id in _ONCE_PER_FILE else (token.file, token.line, message)
         self._notes.setdefault(key, Note(token.file, token.line, text.severity, id, message))
 
+    def by(self, rule: Rule) -> Editor:
+        return Editor(self.edits, rule)
+
+    def text_of(self, span: Span) -> str:
+        return rendering.text_of(self.edits, span)
+
+    def _note_clash(self, token: Token, one: Rule, other: Rule) -> None:
+        self.note(token, "clash", one=one.id, other=other.id)
+
     def apply_common_rule(self, token: Token) -> bool:
         """Rules that hold for both targets. True if one has dealt with `token`."""
         function = self.function_at(token)
         if token.text == "__CUDA_ARCH__" and _tests_definition(token):
-            self.editor.replace(token, _DEVICE_PASS[self.dialect])
+            self.by(rule("device-pass", new=_DEVICE_PASS[self.dialect])).replace(token, _DEVICE_PASS[self.dialect])
         elif token.text in {"asm", "__asm__", "__asm"} and function and function.on_device:
             self.note(token, "inline-ptx")
         elif function and function.on_device and _casts_a_pointer(token):
@@ -177,7 +188,7 @@ class Translation:
 
     def _rename_unknown(self, token: Token) -> None:
         if self.dialect == "hip" and (counterpart := self.parsed.unknown[token.text]):
-            self.editor.replace(token, counterpart)
+            self.by(rule("unchecked-name", old=token.text, new=counterpart)).replace(token, counterpart)
             self.note(token, "unchecked", counterpart=counterpart)
         else:
             self.note(token, "unsupported")
@@ -186,7 +197,7 @@ class Translation:
         macro = self.macros.get(token.directive or token)
         uses = [token for token in self.spelled(macro.name.text) if token.previous.text != "define"] if macro else []
         if self.dialect == "hip" and macro and expansion.is_prefix(macro, uses):
-            self.editor.replace(token, f"hip{token.text[4:]}")
+            self.by(rule("hiding-macro")).replace(token, f"hip{token.text[4:]}")
         else:
             self.note(token, "pasted-name")
 
@@ -198,33 +209,40 @@ class Translation:
                 self.note(launch.opening, "dynamic-parallelism")
         for span in (span for file in self.parsed.files for span in file.bindings if not span.first.directive):
             self.note(span.first, "bindings")
-        includes.rewrite(self.editor, self.parsed, self.dialect, runtime_header, self.switches)
-        rendered = {file.name: self.editor.render(file) for file in sources.files}
-        text = "\n".join(line for file in self.parsed.files for line in rendered[file.name][0])
+        includes.rewrite(self.edits, self.parsed, self.dialect, runtime_header, self.switches)
+        rendered, changes = {}, {}
+        for file in sources.files:
+            rendered[file.name], changes[file.name] = rendering.render(self.edits, file)
+        text = "\n".join(line.text for file in self.parsed.files for line in rendered[file.name])
         headers, helpers = self.helpers.definitions(text)
         names, shared = port_names(sources, self.dialect), None
         if helpers and len(self.parsed.units) > 1:
             shared = helpers_name(sources, self.dialect)
-            lines = ["#pragma once", "", *includes.preamble([f"#include {runtime_header}", *headers], helpers), ""]
-            rendered[shared], names[shared] = (lines, (None,) * len(lines)), shared
+            rendered[shared], names[shared] = includes.shared_header(runtime_header, headers, helpers), shared
             headers, helpers = [], []
         for unit in (unit for unit in self.parsed.units if unit.tokens):
             wanted = includes.missing(sources, unit, self._user_declared, [*self.headers, *headers])
             if shared:
                 here = posixpath.dirname(posixpath.join("/", sources.folder, unit.name))
-                wanted.append(f'#include "{posixpath.relpath(posixpath.join("/", sources.folder, shared), here)}"')
-            rendered[unit.name] = _splice(*rendered[unit.name], includes.preamble(wanted, helpers))
-        files = tuple(SourceFile(names[name], "\n".join(lines)) for name, (lines, _) in rendered.items())
-        line_maps = tuple(origins if lines[-1] else origins[:-1] for lines, origins in rendered.values())
-        return Port(self.dialect, replace(sources, files=files), line_maps, tuple(sorted(self._notes.values())))
+                path = posixpath.relpath(posixpath.join("/", sources.folder, shared), here)
+                wanted.append(rule("helpers-header")(f'#include "{path}"'))
+            rendered[unit.name] = includes.with_preamble(rendered[unit.name], wanted, helpers)
+        files = tuple(SourceFile(names[name], "\n".join(line.text for line in rendered[name])) for name in rendered)
+        return Port(
+            self.dialect,
+            replace(sources, files=files),
+            tuple(map(_line_map, rendered.values())),
+            tuple(sorted(self._notes.values())),
+            rules=tuple(_file_rules(lines, changes.get(name, [])) for name, lines in rendered.items()),
+        )
 
-    def drop_call(self, span: Span, as_value: str) -> None:
+    def drop_call(self, span: Span, as_value: str, why: Rule) -> None:
         if not syntax.is_statement(span):
-            self.editor.replace(span, self.helpers.code(as_value))
+            self.by(why).replace(span, self.helpers.code(as_value))
         elif span.first.previous.text in {";", "{", "}"}:
-            self.editor.remove(Span(span.first, span.last.next))
+            self.by(why).remove(Span(span.first, span.last.next))
         else:
-            self.editor.replace(Span(span.first, span.last.next), "{}")
+            self.by(why).replace(Span(span.first, span.last.next), "{}")
 
 
 def _casts_a_pointer(token: Token) -> bool:
@@ -238,9 +256,9 @@ def _tests_definition(token: Token) -> bool:
     return before.text in {"ifdef", "ifndef", "defined"}
 
 
-def _splice(lines: list[str], origins: LineMap, added: list[str]) -> tuple[list[str], LineMap]:
-    at = lines.index(includes.MARK)
-    if added and at + 1 < len(lines) and lines[at + 1].strip():
-        added = [*added, ""]
-    first = next(index for index, line in enumerate(lines) if line.strip())
-    return [*lines[first:at], *added, *lines[at + 1 :]], (*origins[first:at], *[None] * len(added), *origins[at + 1 :])
+def _line_map(lines: list[PortLine]) -> LineMap:
+    return tuple(line.origin for line in (lines if lines[-1].text else lines[:-1]))
+
+
+def _file_rules(lines: list[PortLine], changes: list[Change]) -> FileRules:
+    return FileRules(tuple(changes), tuple(line.rules[0] if line.rules and not line.origin else None for line in lines))

@@ -6,6 +6,7 @@ from porting_kit.source import libraries, syntax
 from porting_kit.source.libraries import Unported
 from porting_kit.source.tokens import Span, Token
 from porting_kit.translate import tables
+from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
 
 _ADVICE = {
@@ -27,14 +28,16 @@ def rewrite(translation: Translation) -> None:
         for header in (
             header for file in translation.parsed.files for header in file.headers if header.text[1:-1] in names
         ):
-            translation.editor.replace(header, f"<{names[header.text[1:-1]]}>")
+            translation.by(rule("unported-name", name=header.text[1:-1])).replace(
+                header, f"<{names[header.text[1:-1]]}>"
+            )
         for token in uses:
             if token.text in names:
-                translation.editor.replace(token, names[token.text])
+                translation.by(rule("unported-name", name=token.text)).replace(token, names[token.text])
             elif token.text == "nvcuda" and token.next.text == "::":
-                translation.editor.remove(Span(token, token.next))
+                translation.by(rule("unported-name", name=token.text)).remove(Span(token, token.next))
             elif token.text == "nvcuda" and token.previous.previous.text == "using":
-                translation.editor.remove(syntax.statement_around(token))
+                translation.by(rule("unported-name", name=token.text)).remove(syntax.statement_around(token))
             else:
                 translation.note(token, "unsupported")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.translate import merging, why
-from porting_kit.translate.port import LineMap, Port, port_names
+from porting_kit.translate.port import Port, port_names
 from porting_kit.verify.results import Results
 
 Pane = dict[str, Any]
@@ -38,14 +38,11 @@ def _port_pane(port: Port, written: Sources, index: int, original: Sources, name
     if not port.line_maps:
         return pane | {"line_map": _matched(cuda.text, file.text) if cuda else []}
     base = port.generated.sources.files[index] if port.generated else file
-    reasons = _reasons(cuda or SourceFile("", ""), base, (port.generated or port).line_maps[index], port.dialect)
+    line_map = (port.generated or port).line_maps[index]
+    reasons = _reasons(cuda or SourceFile("", ""), base, line_map, port.rules[index], port.dialect)
     return pane | {"line_map": port.line_maps[index], "why": reasons} | ({} if base == file else {"base": base.text})
 
 
 # A report is made anew at each step of a verification.
 _matched = functools.lru_cache(maxsize=32)(merging.match_lines)
-
-
-@functools.lru_cache(maxsize=32)
-def _reasons(original: SourceFile, ported: SourceFile, line_map: LineMap, dialect: str) -> dict[str, Any]:
-    return why.explain(original, ported, line_map, dialect)
+_reasons = functools.lru_cache(maxsize=32)(why.explain)

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 import porting_kit as pk
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import arguments, tokenize
-from porting_kit.translate.edits import Editor
+from porting_kit.translate import rendering
+from porting_kit.translate.edits import Edits
 
 CLEAN = "// café\n#define FILL(x) \\\n\tx[threadIdx.x] = 1\n__global__ void k(int *x) { /* é */ FILL(x); }\n"
 FRAGMENTS = [
@@ -28,7 +29,7 @@ FRAGMENTS = [
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join))
 def test_any_text_comes_through_the_editor_unchanged(text):
     file = SourceFile("any.cu", text)
-    assert "\n".join(Editor(Sources((file,))).render(file)[0]) == text
+    assert "\n".join(line.text for line in rendering.render(Edits(Sources((file,)), None), file)[0]) == text
     lines = text.split("\n")
     assert all(lines[token.line - 1][token.column - 1] == token.text[0] for token in file.tokens)
 

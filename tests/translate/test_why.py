@@ -1,3 +1,4 @@
+import ast
 import functools
 import json
 import re
@@ -9,11 +10,12 @@ import pytest
 import porting_kit as pk
 from porting_kit.source.files import SourceFile
 from porting_kit.translate import TARGETS, helpers, tables, why
+from porting_kit.translate.rules import of_name, rule
 
 TESTS = Path(__file__).parent.parent
-FOLDERS = "programs", "cases", "features", "libraries"
+FOLDERS = "programs", "cases", "features", "libraries", "names", "amd/cases"
 PROGRAMS = [path for folder in FOLDERS for path in sorted((TESTS / folder).glob("*.cu"))]
-LAST_RESORT = "needs this written differently"
+LAST_RESORT = "has moved to a neighbouring line"
 
 LESSON = """#include "cuda_runtime.h"
 __constant__ int taps[2] = {
@@ -49,7 +51,7 @@ int main() {
 def lesson(dialect):
     """The sentences by the text of a line: of the CUDA, and of what the port added."""
     port = pk.loads(LESSON).translate(dialect)
-    told = why.explain(SourceFile("cell.cu", LESSON), port.sources.main, port.line_map, dialect)
+    told = why.explain(SourceFile("cell.cu", LESSON), port.sources.main, port.line_map, port.rules[0], dialect)
     sentences, old, new = told["sentences"], LESSON.split("\n"), port.code.split("\n")
     cuda = {old[int(line) - 1].strip(): [sentences[index] for index in said] for line, said in told["cuda"].items()}
     added = {line.strip(): sentences[index] for first, last, index in told["added"] for line in new[first - 1 : last]}
@@ -68,8 +70,10 @@ def test_every_change_has_a_reason_and_nothing_else_has(path):
     program = pk.load(path)
     for dialect in TARGETS:
         port = program.translate(dialect)
-        for old, new, line_map in zip(program._parsed.sources.files, port.sources.files, port.line_maps, strict=True):
-            told = why.explain(old, new, line_map, dialect)
+        assert "clash" not in {note.id for note in port.notes}
+        files = zip(program._parsed.sources.files, port.sources.files, port.line_maps, port.rules, strict=True)
+        for old, new, line_map, rules in files:
+            told = why.explain(old, new, line_map, rules, dialect)
             assert json.loads(json.dumps(told)) == told and len(set(told["sentences"])) == len(told["sentences"])
             assert not [
                 sentence
@@ -87,13 +91,23 @@ def test_every_change_has_a_reason_and_nothing_else_has(path):
 
 @pytest.mark.parametrize("dialect", TARGETS)
 def test_every_name_and_helper_has_words(dialect):
-    wording = why._wording(dialect)
-    assert not [names for names in helpers.sections_of(dialect) if LAST_RESORT in wording.of_helper(names[0])]
-    for name, row in tables.rows(dialect).items():
-        by_pattern = re.match(r"__(shfl|ballot|any|all|activemask)|cudaEventCreate$|cufft(Xt)?(Make)?Plan", name)
-        if row.name != name and not by_pattern:
-            ported = row.name or re.sub(r"\$\*?[fdm]?", "", next(iter(row.forms.values())))
-            assert "$" not in wording.of_name(name, name, ported), name
+    wording = why.wording_of(dialect)
+    assert all(wording.of_rule(rule("helper", name=names[0])) for names in helpers.sections_of(dialect))
+    for name in tables.rows(dialect):
+        assert "$" not in wording.of_rule(of_name(name, "new")), name
+
+
+def test_every_rule_has_a_sentence_with_its_fields_and_every_sentence_a_rule():
+    sentences = [pair for dialect in TARGETS for pair in why.wording_of(dialect).rules.items()]
+    wanted = {id: set(re.findall(r"\{(\w+)\}", sentence)) - {"target"} for id, sentence in sentences}
+    used = set()
+    for path in Path(why.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            match node:
+                case ast.Call(ast.Name("rule"), [ast.Constant(id)], keywords) if id not in {"name", "helper"}:
+                    assert wanted[id] <= {keyword.arg for keyword in keywords}, id
+                    used.add(id)
+    assert wanted.keys() - used == {"thread-index", "block-index", "block-size", "grid-size"}  # which a table chooses
 
 
 @pytest.mark.parametrize(
@@ -128,7 +142,7 @@ def test_every_name_and_helper_has_words(dialect):
         (
             "hip",
             "x = __shfl_down_sync(__activemask(), x, 1);",
-            ["`__shfl_down_sync` becomes HIP's `__shfl_down`, which takes no mask", "The width `warp_lanes` keeps"],
+            ["`__shfl_down_sync` becomes HIP's `__shfl_down`, which takes no mask"],
         ),
     ],
 )

@@ -8,6 +8,7 @@ from porting_kit.translate.hip import arithmetic, libraries, runtime
 from porting_kit.translate.hip.vectors import Vectors
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import adds_narrow_floats, apply_row
+from porting_kit.translate.rules import of_name, rule
 from porting_kit.translate.translation import Translation
 
 # ROCm 6's grid_group lacks these.
@@ -37,7 +38,7 @@ def translate(parsed: Parsed) -> Port:
         if token.text in {"min", "max"}:
             arithmetic.spell_out_min_max(translation, token)
         elif adds_narrow_floats(translation, token):
-            translation.editor.replace(token, translation.helpers.code("atomic_add_narrow"))
+            translation.by(of_name(token.text)).replace(token, translation.helpers.code("atomic_add_narrow"))
         elif token.previous.text in syntax.MEMBER_ACCESS:
             host_warp_sizes += [token] if token.text == "warpSize" else []
         elif token.text != "__launch_bounds__" or len(arguments(token.next)) > 1:
@@ -46,7 +47,9 @@ def translate(parsed: Parsed) -> Port:
     if pinned:
         # The host must size its launches for the same 32 lanes as the kernels now use.
         for token in host_warp_sizes:
-            translation.editor.replace(Span(syntax.postfix_start(token), token), translation.helpers.code("warp_lanes"))
+            translation.by(rule("host-warp-size")).replace(
+                Span(syntax.postfix_start(token), token), translation.helpers.code("warp_lanes")
+            )
     (vectors := Vectors(translation)).rewrite()
     arithmetic.rewrite(translation, bool(vectors.plain))
     runtime.rewrite(translation)
@@ -61,16 +64,18 @@ def _apply_to_group(translation: Translation, token: Token) -> bool:
         for parent in arguments(syntax.call_opening(token))[:1]:
             meaning = translation.parsed.meanings.get(parent.first)
             if "tiled_partition" in parent.words or (meaning and "thread_block_tile" in (meaning.type or "")):
-                translation.editor.replace(parent, "cooperative_groups::this_thread_block()")
+                translation.by(rule("tile-of-tile")).replace(parent, "cooperative_groups::this_thread_block()")
                 translation.note(token, "tile-of-tile")
     if token.previous.text not in syntax.MEMBER_ACCESS:
         return groups.apply_helper(translation, token)
     if token.text in _OLDER_MEMBERS and groups.is_of_groups(translation, token):
-        translation.editor.replace(token, _OLDER_MEMBERS[token.text])
+        translation.by(of_name(token.text)).replace(token, _OLDER_MEMBERS[token.text])
     elif token.text in _OF_GRIDS and token.next.partner and groups.is_of_groups(translation, token):
-        translation.editor.replace(Span(syntax.postfix_start(token), token.next.partner), _OF_GRIDS[token.text])
+        translation.by(rule("grid-member", name=token.text)).replace(
+            Span(syntax.postfix_start(token), token.next.partner), _OF_GRIDS[token.text]
+        )
     elif token.text in {"ballot", "any", "all"} and groups.is_of_groups(translation, token):
-        translation.switches.append(_VOTES_SWITCH)
+        translation.switches.append(rule("group-votes")(_VOTES_SWITCH))
     return False
 
 
@@ -78,7 +83,8 @@ def _rename_own_atomic(translation: Translation, token: Token) -> None:
     """HIP has the overloads, such as atomicMax for float, that CUDA programs must write for themselves."""
     meaning = translation.parsed.meanings.get(token)
     if token.text.startswith("atomic") and token.text in tables.cuda_names() and meaning and meaning.origin == "user":
-        translation.editor.replace(token, translation.helpers.fresh(f"{token.text}Custom", reuse=True))
+        own = translation.helpers.fresh(f"{token.text}Custom", reuse=True)
+        translation.by(rule("own-atomic", name=token.text, new=own)).replace(token, own)
 
 
 def _report_lock(translation: Translation, token: Token) -> None:

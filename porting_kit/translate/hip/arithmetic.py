@@ -6,6 +6,7 @@ from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import tables
 from porting_kit.translate.helpers import sections_of
 from porting_kit.translate.rows import chosen_overload, converted, pointee
+from porting_kit.translate.rules import of_name, rule
 from porting_kit.translate.translation import Translation
 
 _ON_HOST = "host_"
@@ -18,7 +19,7 @@ def rewrite(translation: Translation, has_plain_vectors: bool) -> None:
     host_forms = {name for names in sections_of("hip") for name in names if name.startswith(_ON_HOST)}
     for token in translation.parsed.tokens:
         if (overload := chosen_overload(translation, token)) != token.text and translation.is_builtin(token):
-            translation.editor.replace(token, overload)
+            translation.by(rule("float-overload", name=token.text)).replace(token, overload)
         if token.text in _SIGNS:
             meaning = translation.parsed.meanings.get(token)
             if (
@@ -36,7 +37,9 @@ def rewrite(translation: Translation, has_plain_vectors: bool) -> None:
             translation.helpers.require("bfloat16_shuffles")
         elif token.text == "__ldg" and (has_bfloats or has_plain_vectors) and token.next.partner:
             (address,) = arguments(token.next)  # AMD's is a plain load too, for the types that it knows
-            translation.editor.replace(Span(token, token.next.partner), "(", *pointee(translation, address), ")")
+            translation.by(of_name(token.text)).replace(
+                Span(token, token.next.partner), "(", *pointee(translation, address), ")"
+            )
 
 
 def spell_out_min_max(translation: Translation, token: Token) -> None:
@@ -46,12 +49,14 @@ def spell_out_min_max(translation: Translation, token: Token) -> None:
         is_overloaded = token.text in translation.parsed.functions_named
         if token.next.text == "(" and len(arguments(token.next)) == 2 and not is_overloaded:
             first = token.previous if token.previous.text == "::" else token
-            translation.editor.replace(Span(first, token), translation.helpers.code(f"common_{token.text}"))
+            new = translation.helpers.code(f"common_{token.text}")
+            translation.by(rule("generic-min-max", name=token.text, new=new)).replace(Span(first, token), new)
     elif {argument.removeprefix("const ") for argument in call.arguments} == {"int"}:
         return
     elif function and "global" not in function.spaces and function.spaces != {"device"}:
         floating = call.result in {"float", "double"}
-        translation.editor.replace(token, f"std::f{token.text}" if floating else f"std::{token.text}<{call.result}>")
+        new = f"std::f{token.text}" if floating else f"std::{token.text}<{call.result}>"
+        translation.by(rule("host-min-max", name=token.text, new=new)).replace(token, new)
         translation.headers.append("#include <cmath>" if floating else "#include <algorithm>")
     elif len(set(call.arguments)) > 1 and token.next.partner:
         first_argument, second = (
@@ -59,14 +64,14 @@ def spell_out_min_max(translation: Translation, token: Token) -> None:
             for index, span in enumerate(arguments(token.next))
         )
         call_span = Span(token, token.next.partner)
-        translation.editor.replace(call_span, f"{token.text}(", *first_argument, ", ", *second, ")")
+        translation.by(rule("mixed-min-max")).replace(call_span, f"{token.text}(", *first_argument, ", ", *second, ")")
 
 
 def keep_lane_bits(translation: Translation, shuffle: Token) -> None:
     """NVIDIA's hardware reads five bits of the mask. AMD's header would take a negative one out of the 32 lanes."""
     for mask in arguments(shuffle.next)[1 + shuffle.text.endswith("_sync") :][:1]:
         if {"-", "~"} & set(mask.words):
-            translation.editor.wrap(mask, "(", ") & 31")
+            translation.by(rule("lane-mask")).wrap(mask, "(", ") & 31")
 
 
 def _host_form(name: str) -> str:

@@ -5,6 +5,7 @@ import re
 from porting_kit.source import libraries, syntax
 from porting_kit.source.tokens import Span, Token, arguments, closing_angle
 from porting_kit.translate import tables
+from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
 
 _BLAS_SWITCHES = {
@@ -41,10 +42,12 @@ def rewrite(translation: Translation) -> None:
 def _thrust(translation: Translation) -> None:
     for token in translation.spelled("cuda") + translation.spelled("cuda_category"):
         if token.previous.previous.text in {"thrust", "system"}:
-            translation.editor.replace(token, token.text.replace("cuda", "hip"))
+            translation.by(rule("thrust-system")).replace(token, token.text.replace("cuda", "hip"))
     for token in translation.spelled("not_fn"):
         if token.previous.text == "::" and token.previous.previous.text == "thrust":
-            translation.editor.replace(Span(token.previous.previous, token), translation.helpers.code("negation_of"))
+            translation.by(rule("not-fn", new="negation_of")).replace(
+                Span(token.previous.previous, token), translation.helpers.code("negation_of")
+            )
     sources = translation.parsed.sources
     for unit in translation.parsed.units:
         translation.headers += [f"#include <{header}>" for header in libraries.implied_headers(sources, unit)]
@@ -53,21 +56,23 @@ def _thrust(translation: Translation) -> None:
 def _cub(translation: Translation) -> None:
     for token in translation.spelled("cub"):
         if token.next.text == "::" or token.previous.text == "namespace":
-            translation.editor.replace(token, "hipcub")
+            translation.by(rule("hipcub")).replace(token, "hipcub")
     translation.headers += [f"#include <{header}>" for header in libraries.standard_headers(translation.parsed.tokens)]
     for token in translation.spelled("WarpReduce") + translation.spelled("WarpScan"):
         end = closing_angle(token.next) if token.next.text == "<" else None
         if end and not any(inner.text == "," and inner.parent is token.parent for inner in Span(token, end)):
-            translation.editor.insert_before(end, ", 32")  # hipCUB's default is a whole wavefront
+            translation.by(rule("warp-template")).insert_before(end, ", 32")  # hipCUB's default is a whole wavefront
     for token in (name for name in translation.names if _BY_WARPS.fullmatch(name.text)):
         # A block of whole warps may end in half a wavefront. The items come out in the same places.
-        translation.editor.replace(token, token.text.replace("WARP_", "").removesuffix("_TIMESLICED"))
+        translation.by(rule("warp-transpose")).replace(
+            token, token.text.replace("WARP_", "").removesuffix("_TIMESLICED")
+        )
     for token in translation.spelled("ExclusiveScan") + translation.spelled("Reduce"):
         given = arguments(token.next) if token.previous.previous.text.startswith("Device") else []
         for first in given[5 if token.text == "ExclusiveScan" else 6 :][:1]:
             if first.last.kind == "number":
                 opening = translation.helpers.code("scan_start<decltype(")
-                translation.editor.wrap(first, f"{opening}{translation.editor.text(given[2])})>(", ")")
+                translation.by(rule("scan-start")).wrap(first, f"{opening}{translation.text_of(given[2])})>(", ")")
 
 
 def _fft(translation: Translation) -> None:
@@ -78,13 +83,13 @@ def _fft(translation: Translation) -> None:
         first = token.next.next
         last = first.next if first.text == "-" else first
         if token.next.text in {"=", "==", "!="} and last.kind == "number" and last.text != "0":
-            translation.editor.wrap(Span(first, last), "hipfftHandle(", ")")
+            translation.by(rule("fft-handle")).wrap(Span(first, last), "hipfftHandle(", ")")
 
 
 def _blas(translation: Translation) -> None:
     for pattern, switch in _BLAS_SWITCHES.items():
         if any(re.match(pattern, word) for word in translation.words & tables.cuda_names()):
-            translation.switches.append(switch)
+            translation.switches.append(rule("blas-types")(switch))
     # cuBLAS's header brings the 16-bit floats along.
     narrow = [word for word in translation.words & tables.topic_entries("halves").keys() if _is_used(translation, word)]
     if narrow:
@@ -99,7 +104,9 @@ def _blas(translation: Translation) -> None:
             for place, given in enumerate(arguments(syntax.call_opening(token))):
                 if place in casts:
                     bare = syntax.is_primary(given)
-                    translation.editor.wrap(given, f"({casts[place]})" + "(" * (not bare), ")" * (not bare))
+                    translation.by(rule("blas-cast")).wrap(
+                        given, f"({casts[place]})" + "(" * (not bare), ")" * (not bare)
+                    )
 
 
 def _blas_lt(translation: Translation) -> None:
@@ -109,7 +116,7 @@ def _blas_lt(translation: Translation) -> None:
     translation.headers.append("#include <hipblaslt/hipblaslt.h>")
     for name in ("LtHandle_t", "LtCreate", "LtDestroy"):
         for token in translation.spelled(f"cublas{name}"):
-            translation.editor.replace(token, f"hipblas{name}")
+            translation.by(rule("blas-lt")).replace(token, f"hipblas{name}")
 
 
 def _is_used(translation: Translation, name: str) -> bool:
@@ -120,4 +127,4 @@ def _convert_compute_type(translation: Translation, callee: Token) -> None:
     for given in arguments(syntax.call_opening(callee))[-2:-1]:
         meaning = translation.parsed.meanings.get(given.last)
         if not given.last.text.startswith("CUBLAS_COMPUTE") and not (meaning and meaning.type == "cublasComputeType_t"):
-            translation.editor.wrap(given, translation.helpers.code("compute_type_of("), ")")
+            translation.by(rule("compute-type")).wrap(given, translation.helpers.code("compute_type_of("), ")")

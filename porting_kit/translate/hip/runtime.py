@@ -3,6 +3,7 @@
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token, arguments, skip
 from porting_kit.translate.rows import pointee
+from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
 
 _READERS = {"cudaGetLastError": "take_last_error", "cudaPeekAtLastError": "peek_at_last_error"}
@@ -29,9 +30,11 @@ def _keep_last_error(translation: Translation) -> None:
     tries = [name for name in translation.names if _may_fail_and_go_on(name)] if readers else []
     for token in tries:
         assert token.next.partner
-        translation.editor.wrap(Span(token, token.next.partner), translation.helpers.code("kept_error("), ")")
+        translation.by(rule("last-error")).wrap(
+            Span(token, token.next.partner), translation.helpers.code("kept_error("), ")"
+        )
     for token in readers if tries else ():
-        translation.editor.replace(token, translation.helpers.code(_READERS[token.text]))
+        translation.by(rule("last-error")).replace(token, translation.helpers.code(_READERS[token.text]))
 
 
 def _may_fail_and_go_on(token: Token) -> bool:
@@ -63,7 +66,7 @@ def _pin_capability(translation: Translation, member: Token) -> None:
         return
     whole = Span(syntax.postfix_start(member), member)
     if {whole.first.previous.text, member.next.text} & _COMPARISONS or member.next.text == "*":
-        translation.editor.replace(whole, translation.helpers.code(_CAPABILITY[member.text]))
+        translation.by(rule("compute-capability")).replace(whole, translation.helpers.code(_CAPABILITY[member.text]))
         translation.note(member, "architecture", name="A compute capability")
 
 
@@ -71,9 +74,11 @@ def _drop_refused_setting(translation: Translation, token: Token, call: Span) ->
     given = arguments(token.next)
     if token.text == "cudaFuncSetAttribute" and "cudaFuncAttributeMaxDynamicSharedMemorySize" in call.words:
         translation.note(token, "shared-limit")
-        translation.drop_call(call, "hipSuccess")
+        translation.drop_call(call, "hipSuccess", rule("shared-limit"))
     elif token.text.endswith("SetLimit") and "cudaLimitPrintfFifoSize" in call.words:
         translation.note(token, "hint", name="The size of printf's buffer")
-        translation.drop_call(call, "hipSuccess")
+        translation.drop_call(call, "hipSuccess", rule("printf-limit"))
     elif token.text == "cudaDeviceGetLimit" and "cudaLimitPrintfFifoSize" in call.words:
-        translation.editor.replace(call, "(", *pointee(translation, given[0]), f" = {_PRINTF_BYTES}, hipSuccess)")
+        translation.by(rule("printf-limit")).replace(
+            call, "(", *pointee(translation, given[0]), f" = {_PRINTF_BYTES}, hipSuccess)"
+        )

@@ -10,6 +10,7 @@ from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments, skip_back
 from porting_kit.translate.helpers import VECTOR_TYPES
+from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
 
 _ALIASES = {
@@ -28,7 +29,7 @@ _BUILT_IN_VARIABLES = frozenset({"threadIdx", "blockIdx"})
 
 class Vectors:
     def __init__(self, translation: Translation) -> None:
-        self._translation, self._editor, self._parsed = translation, translation.editor, translation.parsed
+        self._translation, self._parsed = translation, translation.parsed
         self._uses = [name for name in translation.names if name.text in _NAMED and translation.is_builtin(name)]
         overloaded = (name for function in self._parsed.functions for name in _overloaded(function))
         self.plain = frozenset({*overloaded, *map(self._kind, filter(_is_aggregate, self._uses)), *self._taken_apart()})
@@ -37,9 +38,11 @@ class Vectors:
         """After the tables' rows, whose names it replaces."""
         for token in self._uses:
             if self._kind(token) in self.plain and not _is_for_texture(token):
-                self._editor.replace(token, self._name(self._kind(token)))
+                self._translation.by(rule("plain-vector", new=self._name(self._kind(token)))).replace(
+                    token, self._name(self._kind(token))
+                )
             elif token.previous.text == "struct":
-                self._editor.remove(token.previous)
+                self._translation.by(rule("vector-alias")).remove(token.previous)
             else:
                 self._fill_initializer(token)
         for token in filter(self._translation.is_builtin, self._translation.names) if self.plain else ():
@@ -49,17 +52,23 @@ class Vectors:
         opening = syntax.call_opening(token)
         if (made := _NAMED.get(token.text.removeprefix("make_"))) and token.text.startswith("make_"):
             if made in self.plain:
-                self._editor.replace(token, self._translation.helpers.code(f"make_{made.capitalize()}"))
+                self._translation.by(rule("plain-vector", new=self._name(made))).replace(
+                    token, self._translation.helpers.code(f"make_{made.capitalize()}")
+                )
         elif token.text in _BUILT_IN_VARIABLES and token.next.text != "." and "uint3" in self.plain:
-            self._editor.wrap(Span(token, token), f"{self._name('uint3')}::of(dim3(", "))")
+            self._translation.by(rule("to-plain-vector", new=self._name("uint3"))).wrap(
+                Span(token, token), f"{self._name('uint3')}::of(dim3(", "))"
+            )
         elif not opening.partner or token.text in _NAMED:
             return
         elif _TAKES_POINTERS.fullmatch(token.text):
             for given in arguments(opening):
                 if kind := next((pointee for pointee in map(self._pointee, given) if pointee in self.plain), None):
-                    self._editor.wrap(given, f"({kind} *)(", ")")
+                    self._translation.by(rule("vector-pointer", name=kind)).wrap(given, f"({kind} *)(", ")")
         elif (kind := self._result(token)) in self.plain and token.text != "__ldg" and token.previous.text != "::":
-            self._editor.wrap(Span(token, opening.partner), f"{self._name(kind)}::of(", ")")
+            self._translation.by(rule("to-plain-vector", new=self._name(kind))).wrap(
+                Span(token, opening.partner), f"{self._name(kind)}::of(", ")"
+            )
 
     def _result(self, callee: Token) -> str:
         if call := self._parsed.calls.get(callee):
@@ -93,7 +102,7 @@ class Vectors:
         given, meaning = arguments(opening), self._parsed.meanings.get(opening.next)
         copies = len(given) == 1 and self._kind(token) in ((meaning and meaning.type) or "")
         if 0 < len(given) < length and not copies and token.next.next.text != "[":
-            self._editor.insert_after(given[-1].last, ", 0" * (length - len(given)))
+            self._translation.by(rule("vector-zeros")).insert_after(given[-1].last, ", 0" * (length - len(given)))
 
 
 def _overloaded(function: Function) -> list[str]:

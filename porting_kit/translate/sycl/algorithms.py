@@ -7,6 +7,7 @@ from porting_kit.source.parse import Call, Function
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import tables
 from porting_kit.translate.edits import Part
+from porting_kit.translate.rules import Rule, of_name, rule
 from porting_kit.translate.translation import Translation
 
 _ON_HOST = "oneapi::dpl::execution::seq"
@@ -41,7 +42,7 @@ def rewrite(translation: Translation) -> None:
             if token.previous.text == "namespace" and token.next.next.text != "placeholders":
                 _open_namespace(translation, token)
             elif policy := _policy_at(translation, token):
-                translation.editor.replace(policy[0], *policy[1])
+                translation.by(rule("policy")).replace(policy[0], *policy[1])
             elif token.next.text == "::":
                 name = token.next.next
                 name = name.next.next if name.text in {"random", "system"} and name.next.text == "::" else name
@@ -50,7 +51,7 @@ def rewrite(translation: Translation) -> None:
             _rename_bare_names(translation, space)
     for macro, value in _VERSIONS.items() if libraries.THRUST in used else ():
         for token in translation.spelled(macro):
-            translation.editor.replace(token, translation.helpers.code(value))
+            translation.by(of_name(token.text)).replace(token, translation.helpers.code(value))
     if {libraries.THRUST, libraries.CUB} & set(used):
         translation.headers += [
             f"#include <{header}>" for header in libraries.standard_headers(translation.parsed.tokens)
@@ -67,7 +68,7 @@ def _make_functors_const(translation: Translation) -> None:
     for function in pending:
         if function.body.previous.text != ")" or "static" in Span(function.start, function.at).words:
             continue
-        translation.editor.insert_after(function.body.previous, " const")
+        translation.by(rule("const-functor")).insert_after(function.body.previous, " const")
         called = set(Span(function.body, function.body.partner or function.body).words) - have_const
         pending += [
             member
@@ -118,7 +119,7 @@ def _policy_at(translation: Translation, first: Token) -> tuple[Span, list[Part]
 def _open_namespace(translation: Translation, token: Token) -> None:
     last = token.next.next if token.next.next.text == "random" else token
     if token.previous.previous.text == "using" and last.next.text == ";":
-        translation.editor.remove(Span(token.previous.previous, last.next))
+        translation.by(rule("using-namespace", name=token.text)).remove(Span(token.previous.previous, last.next))
     else:
         translation.note(token, "unsupported", name=f"This use of the namespace {token.text}")
 
@@ -144,19 +145,19 @@ def _rename(translation: Translation, name: Span, space: str) -> None:
     if space == "thrust" and word in tables.algorithms("algorithms") and opening.partner:
         _call(translation, name, opening)
     elif word in tables.algorithms(space):
-        _replace(translation, name, tables.algorithms(space)[word][0])
+        _replace(translation, name, tables.algorithms(space)[word][0], rule("library-name", name=f"{space}::{word}"))
     else:
         translation.note(name.last, "unsupported", name=f"{space}::{word}")
 
 
-def _replace(translation: Translation, name: Span, new: str) -> None:
+def _replace(translation: Translation, name: Span, new: str, why: Rule) -> None:
     headers = next((headers for start, headers in _HEADERS.items() if new.startswith(start)), ())
     translation.headers += [f"#include <{header}>" for header in headers]
     if name.first.previous.text == "typename" and "::" not in new:
-        translation.editor.insert_before(name.first, "::")  # `typename` needs a qualified name
+        translation.by(why).insert_before(name.first, "::")  # `typename` needs a qualified name
     # Token by token, since a shared variable's type is copied so.
     for token in name:
-        translation.editor.replace(token, translation.helpers.code(new) if token is name.last else "")
+        translation.by(why).replace(token, translation.helpers.code(new) if token is name.last else "")
 
 
 def _call(translation: Translation, name: Span, opening: Token) -> None:
@@ -187,13 +188,14 @@ def _call(translation: Translation, name: Span, opening: Token) -> None:
         return
     if word == "shuffle":
         translation.note(name.last, "shuffle")
-    _replace(translation, name, new)
+    _replace(translation, name, new, why := rule("algorithm", name=word))
     translation.headers += [f"#include <{header}>" for header in _HEADERS["oneapi::dpl::"]]
     translation.headers += ["#include <oneapi/dpl/memory>"] * word.startswith("uninitialized_")
     kept: list[Part] = [Span(given[0].first, given[-1].last)]
     if len(order) == len(given):
-        kept = [part for index in order for part in (", ", given[index])][1:]
-    translation.editor.replace(Span(opening, opening.partner), "(", *policy, *[", "] * bool(policy), *kept, ")")
+        kept = [part for index in order for part in (", ", given[index])]
+        del kept[0]
+    translation.by(why).replace(Span(opening, opening.partner), "(", *policy, *[", "] * bool(policy), *kept, ")")
 
 
 def _has_policy(translation: Translation, call: Call | None, given: list[Span]) -> bool:

@@ -5,6 +5,7 @@ from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import tables
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import adds_narrow_floats, converted
+from porting_kit.translate.rules import of_name, rule
 from porting_kit.translate.sycl.call_graph import CallGraph
 from porting_kit.translate.translation import Translation
 
@@ -23,16 +24,16 @@ _ROUNDINGS = {
 
 def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     if token.text == "__align__" and token.previous.text in {"struct", "class", "union"}:
-        translation.editor.replace(token, "alignas")
+        translation.by(of_name(token.text)).replace(token, "alignas")
         return True
     if adds_narrow_floats(translation, token):
-        translation.editor.replace(token, translation.helpers.code("atomic_add_narrow"))
+        translation.by(of_name(token.text)).replace(token, translation.helpers.code("atomic_add_narrow"))
         return True
     if not graph.on_device(token) and token not in graph.in_device_lambdas:
         return False
     if _is_function_as_argument(translation, token):
         name = Span(syntax.qualified_start(token), token)
-        translation.editor.wrap(
+        translation.by(rule("function-as-argument", name=token.text)).wrap(
             name,
             translation.helpers.code("[](auto &&...arguments) -> decltype(auto) { return "),
             translation.helpers.code("(arguments...); }"),
@@ -49,16 +50,18 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     elif token.text in _UNAVAILABLE and graph.only_on_device(token):
         translation.note(token, "unsupported", name=f"{token.text} in device code")
     elif base == "sincos":
-        translation.editor.replace(name, translation.helpers.code("sine_and_cosine"))
+        translation.by(of_name(token.text)).replace(name, translation.helpers.code("sine_and_cosine"))
     elif base in tables.math_functions():
         _math(translation, name, base)
     elif base in _ROUNDINGS:
         function, result = _ROUNDINGS[base]
-        translation.editor.replace(name, f"sycl::{function}")
+        translation.by(of_name(token.text)).replace(name, f"sycl::{function}")
         if base != token.text:
-            translation.editor.wrap(arguments(token.next)[0], "float(", ")")
+            translation.by(of_name(token.text)).wrap(arguments(token.next)[0], "float(", ")")
         if result:
-            translation.editor.wrap(Span(name.first, token.next.partner), f"static_cast<{result}>(", ")")
+            translation.by(of_name(token.text)).wrap(
+                Span(name.first, token.next.partner), f"static_cast<{result}>(", ")"
+            )
     elif base in _C_LIBRARY_ONLY:
         translation.note(token, "library-math")
     elif token.text == "abs":
@@ -87,7 +90,7 @@ def _is_function_as_argument(translation: Translation, token: Token) -> bool:
 
 
 def _printf(translation: Translation, name: Span) -> None:
-    translation.editor.replace(name, "sycl::ext::oneapi::experimental::printf")
+    translation.by(rule("printf")).replace(name, "sycl::ext::oneapi::experimental::printf")
     fix = "The standard alternative is sycl::stream, which has no format strings."
     translation.note(name.last, "extension", name="call printf in a kernel", fix=fix)
 
@@ -95,9 +98,9 @@ def _printf(translation: Translation, name: Span) -> None:
 def _absolute(translation: Translation, name: Span) -> None:
     call = translation.parsed.calls.get(name.last)
     if call and call.result in {"float", "double"}:
-        translation.editor.replace(name, "sycl::fabs")
+        translation.by(rule("float-abs")).replace(name, "sycl::fabs")
     elif call and call.result == call.arguments[0].removeprefix("const "):
-        translation.editor.replace(name, "sycl::abs")
+        translation.by(rule("integer-abs")).replace(name, "sycl::abs")
     else:
         translation.note(name.last, "library-math")
 
@@ -123,6 +126,8 @@ def _math(translation: Translation, name: Span, base: str) -> None:
         parts += [", "] if index else []
         parts += converted(translation, token, span, index, precision, alone=True) if index < count else [span]
     if all(isinstance(part, Span) or part == ", " for part in parts):
-        translation.editor.replace(name, f"sycl::{base}")
+        translation.by(rule("math", name=token.text, base=base)).replace(name, f"sycl::{base}")
     elif token.next.partner:
-        translation.editor.replace(Span(name.first, token.next.partner), f"sycl::{base}(", *parts, ")")
+        translation.by(rule("math", name=token.text, base=base)).replace(
+            Span(name.first, token.next.partner), f"sycl::{base}(", *parts, ")"
+        )

@@ -2,6 +2,7 @@
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import END, Span, Token, skip
+from porting_kit.translate.rules import rule
 from porting_kit.translate.sycl.call_graph import CallGraph
 from porting_kit.translate.sycl.implicit_parameters import prepend
 from porting_kit.translate.translation import Translation
@@ -23,7 +24,7 @@ def retype_kernel_pointers(translation: Translation, declarations: set[Token]) -
     holders = [*launched, *map(_receiver, taken)]
     lists = {_parameter_list(translation, holder) for holder in holders if holder not in declarations} - {END}
     for opening in lists:
-        prepend(translation, opening, [translation.helpers.code("launch")])
+        prepend(translation, opening, [rule("kernel-pointer")(translation.helpers.code("launch"))])
     for token in taken if not lists else ():
         receiver = meanings.get(_receiver(token))
         if receiver is None or "auto" not in syntax.statement_around(receiver.declaration).words:
@@ -99,4 +100,6 @@ def export_device_functions(translation: Translation, graph: CallGraph) -> None:
     for function in functions:
         if function.name in exported and function.start:
             linkage = function.start.text == "extern" and function.start.next.kind == "literal"
-            translation.editor.insert_before(function.start.next.next if linkage else function.start, "SYCL_EXTERNAL ")
+            translation.by(rule("external-function")).insert_before(
+                function.start.next.next if linkage else function.start, "SYCL_EXTERNAL "
+            )

@@ -3,6 +3,7 @@
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token
 from porting_kit.translate.groups import apply_helper, group_of, is_of_groups
+from porting_kit.translate.rules import of_name, rule
 from porting_kit.translate.sycl import indices
 from porting_kit.translate.sycl.call_graph import GROUP_INDEX_QUERIES, CallGraph
 from porting_kit.translate.translation import Translation
@@ -30,40 +31,43 @@ _BEYOND_BLOCKS = {*STRUCTS, "dim_threads"} - {"thread_block", "this_thread_block
 def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     if "cooperative_groups" not in translation.words:
         return False
-    editor, call = translation.editor, syntax.call_opening(token)
+    call = syntax.call_opening(token)
     name = Span(syntax.qualified_start(token), token)
     if token.text == "cooperative_groups" and token.next.text == ";":
-        editor.remove(syntax.statement_around(token))
+        translation.by(of_name(token.text)).remove(syntax.statement_around(token))
     elif apply_helper(translation, token):
         pass
     elif not translation.words.isdisjoint(_BEYOND_BLOCKS):
         return _as_struct(translation, graph, token)
     elif token.text == "thread_block" and is_of_groups(translation, token):
-        editor.replace(name, "sycl::group<3>")
+        translation.by(of_name(token.text)).replace(name, "sycl::group<3>")
     elif not call.partner or not is_of_groups(translation, token):
         return False
     elif token.text == "this_thread_block":
-        editor.replace(Span(name.first, call.partner), f"{graph.item_at(token)}.get_group()")
+        translation.by(of_name(token.text)).replace(
+            Span(name.first, call.partner), f"{graph.item_at(token)}.get_group()"
+        )
     elif token.previous.text in syntax.MEMBER_ACCESS:
         return _member(translation, graph, token, call.partner)
     elif token.text == "sync":
-        editor.replace(name, "sycl::group_barrier")
+        translation.by(rule("group-sync")).replace(name, "sycl::group_barrier")
     else:
         return False
     return True
 
 
 def _member(translation: Translation, graph: CallGraph, token: Token, closing: Token) -> bool:
-    editor, first = translation.editor, syntax.postfix_start(token)
+    first = syntax.postfix_start(token)
     if token.text == "sync":
-        editor.insert_before(first, "sycl::group_barrier(")
-        editor.replace(Span(token.previous, closing), ")")
+        translation.by(rule("group-sync")).insert_before(first, "sycl::group_barrier(")
+        translation.by(rule("group-sync")).replace(Span(token.previous, closing), ")")
     elif token.text in _MEMBERS:
-        editor.replace(token, _MEMBERS[token.text])
-        editor.wrap(Span(first, closing), "unsigned(", ")")
+        why = of_name(token.text) if token.text == "thread_rank" else rule("group-size", name=token.text)
+        translation.by(why).replace(token, _MEMBERS[token.text])
+        translation.by(why).wrap(Span(first, closing), "unsigned(", ")")
     elif token.text in GROUP_INDEX_QUERIES:
         query = f"{graph.item_at(token)}.{GROUP_INDEX_QUERIES[token.text]}"
-        editor.replace(Span(first, closing), indices.whole(translation, query))
+        translation.by(of_name(token.text)).replace(Span(first, closing), indices.whole(translation, query))
     else:
         return False
     return True
@@ -82,7 +86,7 @@ def _is_grid_sync(translation: Translation, token: Token) -> bool:
 
 def _as_struct(translation: Translation, graph: CallGraph, token: Token) -> bool:
     """The helpers have CUDA's members, so a template over groups of any kind needs no change."""
-    editor, code, call = translation.editor, translation.helpers.code, syntax.call_opening(token)
+    code, call = translation.helpers.code, syntax.call_opening(token)
     if token.text == "sync" and _is_grid_sync(translation, token):
         translation.note(token, "grid-sync")
     if token.previous.text in syntax.MEMBER_ACCESS or not (token.text in STRUCTS and is_of_groups(translation, token)):
@@ -92,7 +96,10 @@ def _as_struct(translation: Translation, graph: CallGraph, token: Token) -> bool
         translation.note(token, "coalesced")
     if token.text.startswith("this_") and call.partner:
         braces = "{{%s}}" if token.text == "this_thread_block" else "{%s}"
-        editor.replace(Span(name.first, call.partner), code(STRUCTS[token.text]) + braces % graph.item_at(token))
+        translation.by(of_name(token.text)).replace(
+            Span(name.first, call.partner), code(STRUCTS[token.text]) + braces % graph.item_at(token)
+        )
     else:
-        editor.replace(name, code(STRUCTS[token.text]))
+        why = rule("group-sync") if token.text == "sync" else of_name(token.text)
+        translation.by(why).replace(name, code(STRUCTS[token.text]))
     return True

@@ -3,6 +3,7 @@
 from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token
+from porting_kit.translate.rules import Rule, Text, rule
 from porting_kit.translate.sycl.memory import Declared
 from porting_kit.translate.translation import Translation
 
@@ -10,26 +11,31 @@ _BRANCHING = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _OF_CONSTANTS = frozenset({"using", "const", "constexpr", "static", "enum"})
 
 
-def hoisted(translation: Translation, kernel: Function, shared: Declared, allocation: str) -> list[str]:
+def hoisted(translation: Translation, kernel: Function, shared: Declared, allocation: Text) -> list[Text]:
     """The constants and aliases that the type of `shared` is made from, which are moved, and then its allocation."""
     statements = _definitions(translation, kernel, shared)
-    texts = [(statement.first, translation.editor.text(statement)) for statement in statements]
+    texts = [(statement.first, _why_moved(statement)(translation.text_of(statement))) for statement in statements]
     for statement in statements:
-        translation.editor.remove(statement)
-    lines: list[str] = []
+        translation.by(_why_moved(statement)).remove(statement)
+    lines: list[Text] = []
     opened: list[list[Span]] = []
-    for first, text in filter(lambda pair: pair[1], [*texts, (shared.name, allocation)]):
+    for first, text in filter(lambda pair: pair[1].text, [*texts, (shared.name, allocation)]):
         branches = _branches(translation, kernel, first)
         lines += [*_directives_between(translation, opened, branches), text]
         opened = branches
     return lines + _directives_between(translation, opened, [])
 
 
-def _directives_between(translation: Translation, before: list[list[Span]], after: list[list[Span]]) -> list[str]:
+def _why_moved(statement: Span) -> Rule:
+    return rule("hoisted-macro") if statement.first.directive else rule("hoisted-definition")
+
+
+def _directives_between(translation: Translation, before: list[list[Span]], after: list[list[Span]]) -> list[Text]:
     passed = {head.first for branch in before for head in branch}
     kept = sum(branch[0].first in passed for branch in after)
     heads = (head for branch in after for head in branch if head.first not in passed)
-    return [*["#endif"] * (len(before) - kept), *map(translation.editor.text, heads)]
+    lines = [*["#endif"] * (len(before) - kept), *map(translation.text_of, heads)]
+    return list(map(rule("hoisted-branch"), lines))
 
 
 def _definitions(translation: Translation, kernel: Function, shared: Declared) -> list[Span]:

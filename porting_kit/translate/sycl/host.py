@@ -4,6 +4,7 @@ from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token, skip
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import Filler, is_safe_operand, pointee
+from porting_kit.translate.rules import of_name, rule
 from porting_kit.translate.tables import Row
 from porting_kit.translate.translation import Translation
 
@@ -27,7 +28,7 @@ def keep_branch(translation: Translation, token: Token) -> bool:
     """What a program has under SYCL's own macros was written for another port, with other types."""
     if token.text not in _SYCL_MACROS or not token.directive or token.directive.next.text == "define":
         return False
-    translation.editor.replace(token, translation.helpers.fresh("OTHER_SYCL_PORT", reuse=True))
+    translation.by(of_name(token.text)).replace(token, translation.helpers.fresh("OTHER_SYCL_PORT", reuse=True))
     translation.note(token, "own-branch")
     return True
 
@@ -51,7 +52,7 @@ def fillers(translation: Translation, streams: bool) -> dict[str, Filler]:
         if element.words == ["void"]:
             return [f"sycl::malloc_{kind}(", size, end]
         if count := _element_count(translation, size, element.words):
-            return [f"sycl::malloc_{kind}<", element, ">(", count, end]
+            return [f"sycl::malloc_{kind}<", element, rule("element-count")(">(") if count != "1" else ">(", count, end]
         return ["(", element, f" *)sycl::malloc_{kind}(", size, end]
 
     return {"q": queue, "new": allocation}
@@ -116,7 +117,7 @@ def _factors(span: Span) -> list[Span]:
 
 
 def rewrite_launches(translation: Translation, streams: bool) -> None:
-    editor, code = translation.editor, translation.helpers.code
+    code = translation.helpers.code
     texts = {file.name: file.text for file in translation.parsed.files}
     for launch in filter(None, map(syntax.launch_at, translation.parsed.tokens)):
         function = translation.function_at(launch.opening)
@@ -126,14 +127,19 @@ def rewrite_launches(translation: Translation, streams: bool) -> None:
         opening: list[Part] = [code("(launch("), Span(kept[0].first, kept[-1].last), ")"]
         if launch.call:
             # With ##, the comma goes when a macro is given no arguments for the kernel.
-            separator = {")": "", "__VA_ARGS__": ", ##"}.get(launch.call.next.text, ", ")
+            separators: dict[str, Part] = {")": "", "__VA_ARGS__": rule("variadic-launch")(", ##")}
+            separator = separators.get(launch.call.next.text, ", ")
             if "#" in texts[launch.opening.file][launch.opening.end : launch.closing.start]:
                 # An #if among the sizes must keep its lines.
-                editor.replace(launch.opening, opening[0])
-                editor.replace(Span(launch.closing, launch.call), ")", separator)
+                translation.by(rule("launch")).replace(launch.opening, opening[0])
+                translation.by(rule("launch")).replace(Span(launch.closing, launch.call), ")", separator)
             else:
-                editor.replace(Span(launch.opening, launch.call), *opening, separator)
+                translation.by(rule("launch")).replace(Span(launch.opening, launch.call), *opening, separator)
         else:
             # The arguments follow the macro that this is in.
-            editor.insert_before(syntax.postfix_start(launch.callee), code("[&](auto... arguments) { "))
-            editor.replace(Span(launch.opening, launch.closing), *opening, code(", arguments...); }"))
+            translation.by(rule("launch-in-macro")).insert_before(
+                syntax.postfix_start(launch.callee), code("[&](auto... arguments) { ")
+            )
+            translation.by(rule("launch")).replace(
+                Span(launch.opening, launch.closing), *opening, code(", arguments...); }")
+            )

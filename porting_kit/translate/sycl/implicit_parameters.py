@@ -4,6 +4,7 @@ from porting_kit.source import functors, syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate.edits import Part
+from porting_kit.translate.rules import Text, rule
 from porting_kit.translate.sycl.call_graph import CallGraph, Need, Node
 from porting_kit.translate.sycl.memory import Declared, replace_statements
 from porting_kit.translate.translation import Translation
@@ -44,15 +45,16 @@ class Resources:
     def name(self, need: Need) -> str:
         return self._names[need]
 
-    def parameter(self, need: Need) -> str:
+    def parameter(self, need: Need) -> Text:
         return self._parameters[need]
 
-    def dynamic_view(self, shared: Declared) -> str:
+    def dynamic_view(self, shared: Declared) -> Text:
         """The declaration that stands in for an `extern __shared__` array."""
         pointer = shared.type_text(self._translation, "*")
-        return f"auto *{shared.name.text} = static_cast<{pointer}>({self.name('dynamic')});"
+        name = shared.name.text
+        return rule("dynamic-view", name=name)(f"auto *{name} = static_cast<{pointer}>({self.name('dynamic')});")
 
-    def file_scope_views(self, function: Function) -> list[str]:
+    def file_scope_views(self, function: Function) -> list[Text]:
         """Views of the `extern __shared__` arrays at file scope that `function` may name."""
         graph, translation = self._graph, self._translation
         if "dynamic" not in graph.of_function[function].needs:
@@ -64,14 +66,15 @@ class Resources:
         )
         return [self.dynamic_view(name) for name in dict.fromkeys(uses) if name.dynamic]
 
-    def _parameter(self, need: Need) -> str:
+    def _parameter(self, need: Need) -> Text:
         if need == "item":
-            return self._translation.helpers.code("shaped_item item" if self._graph.flat else "sycl::nd_item<3> item")
+            item = "shaped_item item" if self._graph.flat else "sycl::nd_item<3> item"
+            return rule("item-parameter")(self._translation.helpers.code(item))
         if isinstance(need, str):
-            return f"void *{self.name(need)}"
+            return rule("shared-parameter")(f"void *{self.name(need)}")
         if need.space == "shared":
-            return need.type_text(self._translation, f"&{self.name(need)}")
-        return f"decltype({need.qualified}) {need.name.text}"
+            return rule("shared-parameter")(need.type_text(self._translation, f"&{self.name(need)}"))
+        return rule("symbol-parameter", name=need.name.text)(f"decltype({need.qualified}) {need.name.text}")
 
     def _spelled_elsewhere(self, shared: Declared) -> bool:
         translation = self._translation
@@ -84,14 +87,18 @@ def pass_resources(translation: Translation, graph: CallGraph, resources: Resour
     for token, callee in graph.calls:
         if callee.passable and callee.needs:
             names = [
-                graph.item_at(token) if need == "item" else resources.name(need)
+                rule("item-argument", name=token.text)(graph.item_at(token))
+                if need == "item"
+                else rule("resource-argument")(resources.name(need))
                 for need in resources.ordered(callee.needs)
             ]
             prepend(translation, syntax.call_opening(token), names)
     for token in graph.symbol_uses:
         if token.previous.text == "::" and graph.on_device(token):
-            translation.editor.replace(Span(syntax.qualified_start(token), token), token.text)
-    replaced: dict[Declared, list[str]] = {
+            translation.by(rule("unqualified-symbol", name=token.text)).replace(
+                Span(syntax.qualified_start(token), token), token.text
+            )
+    replaced: dict[Declared, list[Text]] = {
         declaration: [] for declaration in graph.declared if declaration.space == "shared" and not declaration.owner
     }
     for function, node in graph.of_function.items():
@@ -113,35 +120,39 @@ def pass_resources(translation: Translation, graph: CallGraph, resources: Resour
     _fetch_in_lambdas(translation, graph, resources)
 
 
-def prepend(translation: Translation, opening: Token, items: list[str]) -> None:
+def prepend(translation: Translation, opening: Token, items: list[Text]) -> None:
     """Adds `items` at the front of a list of parameters or arguments, where defaults and packs are not in the way."""
     if opening.next.text == "void" and opening.next.next is opening.partner:
-        translation.editor.remove(opening.next)
+        translation.by(items[0].rule).remove(opening.next)
     empty = opening.next is opening.partner or (opening.next.text == "void" and opening.next.next is opening.partner)
     separator = "" if empty else "," if opening.next.line > opening.line else ", "
-    translation.editor.insert_after(opening, ", ".join(items) + separator)
+    for item, follower in zip(items, [*[", "] * (len(items) - 1), separator], strict=True):
+        translation.by(item.rule).insert_after(opening, item.text + follower)
 
 
-def open_with(translation: Translation, body: Token, statements: list[str]) -> None:
-    gap = " " if body.next.line == body.line else f"\n{translation.editor.margin(body.next)}"
+def open_with(translation: Translation, body: Token, statements: list[Text]) -> None:
+    gap = " " if body.next.line == body.line else f"\n{translation.edits.margin(body.next)}"
     for statement in statements:
-        translation.editor.insert_after(body, ("\n" if statement.startswith("#") else gap) + statement)
+        translation.by(statement.rule).insert_after(
+            body, ("\n" if statement.text.startswith("#") else gap) + statement.text
+        )
 
 
-def _own_shared(translation: Translation, graph: CallGraph, resources: Resources, shared: Declared) -> list[str]:
+def _own_shared(translation: Translation, graph: CallGraph, resources: Resources, shared: Declared) -> list[Text]:
     name, passed = shared.name.text, resources.name(shared)
     if shared.dynamic:
         return [resources.dynamic_view(shared)]
     if graph.can_hoist(shared):
-        return [] if passed == name else [f"auto &{name} = {passed};"]
+        return [] if passed == name else [rule("shared-alias", name=name)(f"auto &{name} = {passed};")]
     fix = "For other compilers, declare it in the kernel and pass it."
     translation.note(shared.name, "extension", name=f"allocate `{name}` here for the work-group", fix=fix)
-    return [f"auto &{name} = *{_GROUP_MEMORY}<{resources.types[shared]}>({graph.item_at(shared.name)}.get_group());"]
+    memory = f"{_GROUP_MEMORY}<{resources.types[shared]}>({graph.item_at(shared.name)}.get_group())"
+    return [rule("group-memory")(f"auto &{name} = *{memory};")]
 
 
 def _fetch_by_extension(
     translation: Translation, graph: CallGraph, resources: Resources, function: Function, node: Node
-) -> list[str]:
+) -> list[Text]:
     """For an operator, a constructor, a function that the host calls too, or one whose address is taken."""
     code, statements = translation.helpers.code, []
     for need in resources.ordered(node.needs):
@@ -151,11 +162,11 @@ def _fetch_by_extension(
             if graph.has_rows:
                 translation.note(function.at, "block-rows")
             if any(used.is_macro and "item" in used.needs for _, used in node.uses):
-                statements.append(code("const auto item = this_item();"))
+                statements.append(rule("this-item")(code("const auto item = this_item();")))
         elif isinstance(need, str):
             translation.note(function.at, "dynamic-shared", name=f"`{function.name}`")
             memory = code(f"<local_chunk[{_DYNAMIC_BYTES} / sizeof(local_chunk)]>(this_item().get_group())")
-            statements.append(f"void *{resources.name(need)} = *{_GROUP_MEMORY}{memory};")
+            statements.append(rule("dynamic-by-extension")(f"void *{resources.name(need)} = *{_GROUP_MEMORY}{memory};"))
         elif need.space == "shared":
             translation.note(function.at, "unsupported", name=f"Reaching `{need.name.text}` from `{function.name}`")
         else:
@@ -165,17 +176,18 @@ def _fetch_by_extension(
     )
     if statements and "host" in function.spaces and has_device_branch:
         # These throw when the host calls them.
-        return ["#ifdef __SYCL_DEVICE_ONLY__", *statements, "#endif"]
+        guard = rule("device-only")
+        return [guard("#ifdef __SYCL_DEVICE_ONLY__"), *statements, guard("#endif")]
     return statements
 
 
-def _fetch_symbol(translation: Translation, resources: Resources, symbol: Declared, at: Token, user: str) -> str:
+def _fetch_symbol(translation: Translation, resources: Resources, symbol: Declared, at: Token, user: str) -> Text:
     name = symbol.name.text
     if symbol not in resources.published:
         resources.published[symbol] = translation.helpers.fresh(f"{name}_global")
     fix = "For other compilers, pass it as an argument or a member."
     translation.note(at, "extension", name=f"reach `{name}` from {user}", fix=fix)
-    return f"auto &{name} = *{resources.published[symbol]}.get();"
+    return rule("fetched-symbol", name=name)(f"auto &{name} = *{resources.published[symbol]}.get();")
 
 
 def _fetch_in_lambdas(translation: Translation, graph: CallGraph, resources: Resources) -> None:
@@ -206,4 +218,4 @@ def _capture_in_lambdas(translation: Translation, graph: CallGraph) -> None:
                 argument for argument in arguments(token) if argument.first.text != "&" or "=" in argument.words
             ]
             parts: list[Part] = [part for span in by_value for part in (", ", span)]
-            translation.editor.replace(Span(token, token.partner), "[&", *parts, "]")
+            translation.by(rule("lambda-capture")).replace(Span(token, token.partner), "[&", *parts, "]")

@@ -2,10 +2,13 @@
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token, skip, skip_back
+from porting_kit.translate.edits import Part
+from porting_kit.translate.rules import rule
 from porting_kit.translate.sycl.call_graph import INDEX_QUERIES, CallGraph
 from porting_kit.translate.translation import Translation
 
 _DIMENSIONS = {"x": 2, "y": 1, "z": 0}
+_RULES = {"threadIdx": "thread-index", "blockIdx": "block-index", "blockDim": "block-size", "gridDim": "grid-size"}
 _RING = frozenset({"+", "-", "*", "."})
 _DIVIDING = frozenset({"/", "%", ">>", "&"})
 _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
@@ -20,9 +23,13 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     macro = translation.macros.get(token.directive) if token.directive else None
     if token.next.text == "." and member.text in _DIMENSIONS and not (macro and member.text in macro.parameters):
         span, text = Span(token, member), f"{query}({_DIMENSIONS[member.text]})"
-        translation.editor.replace(span, text if _width_is_harmless(translation, span) else f"unsigned({text})")
+        why = rule(_RULES[token.text], axis=member.text, dimension=_DIMENSIONS[member.text])
+        parts: list[Part] = (
+            [text] if _width_is_harmless(translation, span) else [rule("index-cast")("unsigned("), text, ")"]
+        )
+        translation.by(why).replace(span, *parts)
     else:
-        translation.editor.replace(token, whole(translation, query))
+        translation.by(rule("whole-index", name=token.text)).replace(token, whole(translation, query))
     return True
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from porting_kit.source import syntax
 from porting_kit.source.parse import Function, Parameter
 from porting_kit.source.tokens import Span, Token, skip
+from porting_kit.translate.rules import Text, of_name, rule
 from porting_kit.translate.sycl import nontrivial_types
 from porting_kit.translate.sycl.call_graph import CallGraph
 from porting_kit.translate.sycl.function_pointers import retype_kernel_pointers
@@ -23,17 +24,19 @@ _REFERENCE = re.compile(r"&\s*(__restrict\w*)?$|\(&\s*(__restrict)?\)[][\d]+$")
 class _Wrapper:
     """What goes around a kernel's body: in the command group, in the lambda's captures, and at the lambda's top."""
 
-    group: list[str] = field(default_factory=list)
+    group: list[Text] = field(default_factory=list)
     captures: list[str] = field(default_factory=list)
-    top: list[str] = field(default_factory=list)
-    in_place: dict[Declared, list[str]] = field(default_factory=dict)
+    top: list[Text] = field(default_factory=list)
+    in_place: dict[Declared, list[Text]] = field(default_factory=dict)
 
 
 def rewrite_kernels(translation: Translation, graph: CallGraph, resources: Resources) -> None:
     kernels = [function for function in translation.parsed.functions if function.is_kernel]
     names = {kernel.at for kernel in kernels} | _other_declarations(translation, kernels)
     for name in names:
-        prepend(translation, syntax.call_opening(name), [translation.helpers.code("launch config")])
+        prepend(
+            translation, syntax.call_opening(name), [of_name("__global__")(translation.helpers.code("launch config"))]
+        )
     copied_by_code = nontrivial_types.types_with_copiers(translation)
     for kernel in kernels:
         # A macro that defines kernels is edited once, however often it is used.
@@ -66,7 +69,7 @@ def _other_declarations(translation: Translation, kernels: list[Function]) -> se
 def _provide_needs(
     translation: Translation, graph: CallGraph, resources: Resources, kernel: Function, wrapper: _Wrapper
 ) -> None:
-    code, fresh = translation.helpers.code, translation.helpers.fresh
+    code = translation.helpers.code
     own = graph.declared_in(kernel)
     dynamic = [declaration for declaration in own if declaration.dynamic]
     callees_need_dynamic = any("dynamic" in used.needs for _, used in graph.of_function[kernel].uses)
@@ -89,14 +92,14 @@ def _provide_needs(
             ):
                 element, name = resources.types[dynamic[0]], dynamic[0].name.text
                 size = f"{code('config')}.local_bytes / sizeof({element})"
-                allocation = f"sycl::local_accessor<{element}> {name}({size}, {code('cgh')});"
+                allocation = rule("dynamic-accessor")(f"sycl::local_accessor<{element}> {name}({size}, {code('cgh')});")
                 wrapper.group += hoisted(translation, kernel, dynamic[0], allocation)
                 wrapper.in_place[dynamic[0]] = []
             else:
-                wrapper.group.append(
-                    code("sycl::local_accessor<local_chunk> dynamic_local(local_chunks(config.local_bytes), cgh);")
-                )
-                wrapper.top += [code("void *dynamic_shared = local_address(dynamic_local);"), *views]
+                chunks = code("sycl::local_accessor<local_chunk> dynamic_local(local_chunks(config.local_bytes), cgh);")
+                wrapper.group.append(rule("dynamic-accessor")(chunks))
+                address = code("void *dynamic_shared = local_address(dynamic_local);")
+                wrapper.top += [rule("dynamic-address")(address), *views]
                 wrapper.in_place |= {declaration: [resources.dynamic_view(declaration)] for declaration in dynamic}
         elif isinstance(need, Declared) and need.space == "shared":
             alone = sum(declaration.name.text == need.name.text for declaration in own) == 1
@@ -109,31 +112,38 @@ def _provide_needs(
                 wrapper.group.append(allocation)
                 wrapper.top += names
         elif isinstance(need, Declared):
-            name = need.name.text
-            address = fresh(f"{name}_address", reuse=True)
-            wrapper.captures.append(f"{address} = &{need.qualified}")
-            wrapper.top.append(f"auto &{name} = *{address};")
+            _capture_address(translation, wrapper, need.name.text, need.qualified)
+
+
+def _capture_address(translation: Translation, wrapper: _Wrapper, name: str, qualified: str) -> None:
+    address = translation.helpers.fresh(f"{name}_address", reuse=True)
+    wrapper.captures.append(f"{address} = &{qualified}")
+    wrapper.top.append(rule("captured-address", name=name)(f"auto &{name} = *{address};"))
 
 
 def _local_memory(
     translation: Translation, resources: Resources, shared: Declared, subscripted: bool
-) -> tuple[str, list[str]]:
+) -> tuple[Text, list[Text]]:
     """The accessor for a static shared variable, and what declares the variable's name if that is another."""
     code, name, type_text = translation.helpers.code, resources.name(shared), resources.types[shared]
+    accessor, viewed = rule("accessor", name=name), rule("shared-view")
     if subscripted:
         bounds = shared.bound_texts(translation)
         rank, extent = (
             (f", {len(bounds)}", f"sycl::range<{len(bounds)}>({', '.join(bounds)})") if bounds[1:] else ("", bounds[0])
         )
-        return f"sycl::local_accessor<{shared.element_text(translation)}{rank}> {name}({extent}, {code('cgh')});", []
+        element = shared.element_text(translation)
+        return accessor(f"sycl::local_accessor<{element}{rank}> {name}({extent}, {code('cgh')});"), []
     # The body needs a real array or variable: it takes an address, a size, or a row.
     storage = translation.helpers.fresh(f"{name}_local")
     if shared.aligned or "volatile" in type_text.split():
         size = f"{code('local_chunks')}(sizeof({type_text}))"
         view = f"auto &{name} = *static_cast<{shared.type_text(translation, '*')}>({code('local_address')}({storage}));"
-        return f"{code('sycl::local_accessor<local_chunk>')} {storage}({size}, {code('cgh')});", [view]
+        return accessor(f"{code('sycl::local_accessor<local_chunk>')} {storage}({size}, {code('cgh')});"), [
+            viewed(view)
+        ]
     view = f"{shared.type_text(translation, f'&{name}')} = {storage};"
-    return f"sycl::local_accessor<{type_text}, 0> {storage}({code('cgh')});", [view]
+    return accessor(f"sycl::local_accessor<{type_text}, 0> {storage}({code('cgh')});"), [viewed(view)]
 
 
 def _only_subscripted(translation: Translation, shared: Declared) -> bool:
@@ -163,18 +173,17 @@ def _copy_parameters(translation: Translation, kernel: Function, wrapper: _Wrapp
         name = parameter.name.text
         uses = translation.spelled_for(kernel, name)
         if name and _REFERENCE.search(parameter.type):
-            # Capturing it would copy what it refers to.
-            address = translation.helpers.fresh(f"{name}_address", reuse=True)
-            wrapper.captures.append(f"{address} = &{name}")
-            wrapper.top.append(f"auto &{name} = *{address};")
+            _capture_address(translation, wrapper, name, name)  # capturing it would copy what it refers to
         elif name and nontrivial_types.needs_bytes(kernel, parameter, copied_by_code):
             given, own = (translation.helpers.fresh(f"{name}_{word}", reuse=True) for word in ("given", "bytes"))
             wrapper.captures.append(f"{given} = {translation.helpers.code('bytes_of')}({name})")
-            wrapper.top += [f"auto {own} = {given};", f"auto &{name} = {own}.value();"]
+            wrapper.top += map(
+                rule("parameter-as-bytes", name=name), [f"auto {own} = {given};", f"auto &{name} = {own}.value();"]
+            )
         elif name and any(_may_change(translation, parameter, use) for use in uses if use is not parameter.name):
             given = translation.helpers.fresh(f"{name}_given", reuse=True)
             wrapper.captures.append(f"{given} = {name}")
-            wrapper.top.append(f"auto {name} = {given};")
+            wrapper.top.append(rule("copied-parameter", name=name)(f"auto {name} = {given};"))
 
 
 def _may_change(translation: Translation, parameter: Parameter, use: Token) -> bool:
@@ -229,26 +238,30 @@ def _kernel_name(translation: Translation, kernel: Function) -> str:
 
 
 def _write(translation: Translation, graph: CallGraph, kernel: Function, closing: Token, wrapper: _Wrapper) -> None:
-    editor, code, opening = translation.editor, translation.helpers.code, kernel.body
-    margin = editor.margin(closing if closing.previous.line < closing.line else kernel.at)
-    inner = editor.margin(opening.next) if opening.next.line > opening.line else ""
+    edits, code, opening = translation.edits, translation.helpers.code, kernel.body
+    margin = edits.margin(closing if closing.previous.line < closing.line else kernel.at)
+    inner = edits.margin(opening.next) if opening.next.line > opening.line else ""
     step = inner.removeprefix(margin) if len(inner) > len(margin) else "    "
 
     item = code("item")
     if graph.flat:
         item = code("flat_item")
-        wrapper.top.insert(0, code("const shaped_item item{flat_item, config.block};"))
+        wrapper.top.insert(0, rule("shaped-item")(code("const shaped_item item{flat_item, config.block};")))
     attribute = code(" [[sycl::reqd_sub_group_size(SUB_GROUP_SIZE)]]") if graph.uses_warps(kernel) else ""
     if attribute:
         translation.note(kernel.at, "sub-group-size")
     captures = ", ".join(["=", *wrapper.captures])
     name = _kernel_name(translation, kernel)
     call = f".parallel_for{name}({code('config')}.range(), [{captures}](sycl::nd_item<3> {item}){attribute} {{"
-    lines = [(1, code("config.queue()") + call)]
+    if attribute:
+        why = rule("parallel-for-in-sub-groups")
+    else:
+        why = rule("parallel-for-with-captures") if wrapper.captures else rule("parallel-for")
+    lines = [(1, why(code("config.queue()") + call))]
     if wrapper.group:
         lines = [
-            (1, code("config.queue().submit([&](sycl::handler &cgh) {")),
-            *((2, line) for line in [*wrapper.group, code("cgh") + call]),
+            (1, rule("command-group")(code("config.queue().submit([&](sycl::handler &cgh) {"))),
+            *((2, line) for line in [*wrapper.group, why(code("cgh") + call)]),
         ]
     depth = lines[-1][0]
     lines += [(depth + 1, line) for line in wrapper.top]
@@ -256,9 +269,11 @@ def _write(translation: Translation, graph: CallGraph, kernel: Function, closing
     replace_statements(translation, wrapper.in_place)
     if opening.next is not closing:
         if opening.next.line == opening.line:
-            editor.break_before(opening.next, margin + step * (depth + 1))
-        editor.indent(Span(opening.next, closing.previous), step * depth, added_too=True)
-    editor.insert_after_line(opening, "".join(f"\n{margin}{step * level}{line}" for level, line in lines), first=True)
+            edits.break_before(opening.next, margin + step * (depth + 1))
+        edits.indent(Span(opening.next, closing.previous), step * depth, added_too=True)
+    for level, line in reversed(lines):
+        translation.by(line.rule).insert_after_line(opening, f"\n{margin}{step * level}{line.text}", first=True)
     if closing.previous.line == closing.line:
-        editor.break_before(closing, margin)
-    editor.insert_before(closing, "".join(f"{step * level}}});\n{margin}" for level in range(depth, 0, -1)))
+        edits.break_before(closing, margin)
+    ends = "".join(f"{step * level}}});\n{margin}" for level in range(depth, 0, -1))
+    translation.by(rule("end-of-kernel")).insert_before(closing, ends)

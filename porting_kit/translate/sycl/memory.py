@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import END, Span, Token, closing_angle, skip
+from porting_kit.translate.edits import Part
+from porting_kit.translate.rules import Text, of_name, rule
 from porting_kit.translate.translation import Translation
 
 _SPACES = frozenset({"__shared__", "__device__", "__constant__", "__managed__"})
@@ -57,11 +59,11 @@ class Declared:
         words = ""
         for token in self.element:
             spaced = words and token.start > token.previous.end
-            words += " " * bool(spaced) + translation.editor.text(Span(token, token))
+            words += " " * bool(spaced) + translation.text_of(Span(token, token))
         return f"{words} {self.stars}".strip()
 
     def bound_texts(self, translation: Translation) -> list[str]:
-        return [translation.editor.text(bound) if bound else "" for bound in self.bounds]
+        return [translation.text_of(bound) if bound else "" for bound in self.bounds]
 
     def type_text(self, translation: Translation, declarator: str = "") -> str:
         """The type; with `declarator` such as `&name`, a declaration."""
@@ -159,16 +161,18 @@ def _pointer_start(name: Token) -> Token:
     return name
 
 
-def replace_statements(translation: Translation, replacements: dict[Declared, list[str]]) -> None:
+def replace_statements(translation: Translation, replacements: dict[Declared, list[Text]]) -> None:
     """Puts each variable's new lines in the place of the statement that declared it."""
-    by_statement: dict[Span, list[str]] = {}
+    by_statement: dict[Span, list[Text]] = {}
     for declared, lines in replacements.items():
         by_statement.setdefault(declared.statement, []).extend(lines)
     for statement, lines in by_statement.items():
         if lines:
-            translation.editor.replace(statement, f"\n{translation.editor.margin(statement.first)}".join(lines))
+            new_line = f"\n{translation.edits.margin(statement.first)}"
+            others = (line.rule(new_line + line.text) for line in lines[1:])
+            translation.by(lines[0].rule).replace(statement, lines[0], *others)
         else:
-            translation.editor.remove(statement)
+            translation.by(of_name("__shared__")).remove(statement)
 
 
 def _full_type(translation: Translation, symbol: Declared) -> str | None:
@@ -178,7 +182,7 @@ def _full_type(translation: Translation, symbol: Declared) -> str | None:
 
 def rewrite_symbols(translation: Translation, declared: list[Declared], published: dict[Declared, str]) -> None:
     """A symbol becomes a reference to USM memory, so that `sizeof`, `&` and, if managed, host access still work."""
-    code, editor = translation.helpers.code, translation.editor
+    code = translation.helpers.code
     named_elsewhere = {declaration.name.text for declaration in declared if declaration.elsewhere}
     types = {
         declaration.name.text: _full_type(translation, declaration)
@@ -187,21 +191,26 @@ def rewrite_symbols(translation: Translation, declared: list[Declared], publishe
     }
     symbols = (declaration for declaration in declared if declaration.space != "shared")
     for statement, together in itertools.groupby(symbols, lambda declaration: declaration.statement):
-        parts: list[str | Span] = []
+        parts: list[Part] = []
         for symbol in together:
             name = symbol.name.text
             type_text = types[name] if name in named_elsewhere else _full_type(translation, symbol)
             head = f"std::add_lvalue_reference_t<{type_text}> " if name in named_elsewhere else "static auto &"
             kind = "shared" if symbol.space == "managed" else "device"
-            parts += [f"\n{editor.margin(statement.first)}"] if parts else []
+            parts += [f"\n{translation.edits.margin(statement.first)}"] if parts else []
+            why = rule("device-variable", name=f"__{symbol.space}__", allocator=f"malloc_{kind}")
             if symbol.elsewhere:
+                why = rule("extern-variable")
                 parts.append(f"extern {head}{name};")
                 continue
             parts.append(f"{head}{name} = {code('device_variable')}(sycl::malloc_{kind}<{type_text}>{code('(1, q)')}")
             constructed = ", {});" if symbol.element[0].text == "texture" else ");"
             parts += [", ", symbol.initializer, ");"] if symbol.initializer else [constructed]
             if address := published.get(symbol):
-                parts.append(f"\nsycl::ext::oneapi::experimental::device_global<decltype(&{name})> {address};")
+                published_by = rule("device-global")
+                parts.append(
+                    published_by(f"\nsycl::ext::oneapi::experimental::device_global<decltype(&{name})> {address};")
+                )
                 flag = translation.helpers.fresh(f"{name}_published")
-                parts.append(f"\nstatic const bool {flag} = {code('publish')}({address}, &{name});")
-        editor.replace(statement, *parts)
+                parts.append(published_by(f"\nstatic const bool {flag} = {code('publish')}({address}, &{name});"))
+        translation.by(why).replace(statement, *parts)

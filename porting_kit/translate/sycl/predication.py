@@ -11,7 +11,9 @@ from porting_kit.source import statements, syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.statements import Statement
 from porting_kit.source.tokens import Span, Token, arguments, split_commas
+from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import grouped
+from porting_kit.translate.rules import rule
 from porting_kit.translate.sycl.call_graph import BARRIERS, CallGraph
 from porting_kit.translate.sycl.divergence import Divergence, sources_of_divergence
 from porting_kit.translate.sycl.effects import Effects
@@ -57,7 +59,7 @@ class _Plan:
         stores: dict[Token, Store],
     ) -> None:
         self._translation, self._graph, self._function = translation, graph, function
-        self._flow, self._stores, self._editor = flow, stores, translation.editor
+        self._flow, self._stores, self._editor = flow, stores, translation.by(rule("predicate"))
         self._effects = Effects(translation, graph)
         self._missed = flow.missed()
         self._stale: set[str] = set()  # variables that idle threads do not keep up to date
@@ -94,7 +96,7 @@ class _Plan:
         return name
 
     def _add_line(self, after: Token, like: Token, text: str) -> None:
-        self._do(self._editor.insert_after_line, after, f"\n{self._editor.margin(like)}{text}")
+        self._do(self._editor.insert_after_line, after, f"\n{self._translation.edits.margin(like)}{text}")
 
     def _after_return(self, items: Sequence[Statement], more_follows: bool) -> None:
         flag, head = self._new_flag("active"), items[0]
@@ -162,7 +164,7 @@ class _Plan:
             self._do(self._editor.insert_before, first, f"if ({flag}) ")
         else:
             self._add_line(first.previous, first, f"if ({flag}) {{")
-            self._do(self._editor.indent, Span(first, last), "    ")
+            self._do(self._translation.edits.indent, Span(first, last), "    ")
             self._add_line(last, first, "}")
         run.clear()
 
@@ -244,7 +246,7 @@ class _Plan:
         flag, head = self._new_flag("inside"), Span(statement.span.first, condition.last.next)
         self._stale |= self._effects.changed(condition) if outer else set()
         value = [f"{outer} && ", *grouped(self._translation, condition)] if outer else [condition]
-        new_line = f"\n{self._editor.margin(head.first)}"
+        new_line = f"\n{self._translation.edits.margin(head.first)}"
         if taken.kind == "block" and taken.span.first.line == head.last.line:
             self._do(
                 self._editor.replace,
@@ -259,10 +261,11 @@ class _Plan:
         for alternative in otherwise:
             self._stale |= self._effects.changed(alternative.span)
             word, test = alternative.span.first.previous, f"if ({outer}{' && ' * bool(outer)}!{flag})"
+            editor = self._translation.by(rule("predicated-else"))
             if taken.kind == "block" and word.line == taken.span.last.line:
-                self._do(self._editor.replace, Span(taken.span.last, word), f"}}{new_line}{test}")
+                self._do(editor.replace, Span(taken.span.last, word), f"}}{new_line}{test}")
             else:
-                self._do(self._editor.replace, word, test)
+                self._do(editor.replace, word, test)
 
     def _loop(self, statement: Statement, condition: Span, outer: str, by_warp: bool) -> None:
         """It goes round for as long as any thread of the group wants to."""
@@ -343,7 +346,7 @@ class _Plan:
 
     def _store(self, span: Span, store: Store, flag: str) -> None:
         code, item = self._translation.helpers.code, self._graph.item_at(span.first)
-        value: list[str | Span] = [store.value]
+        value: list[Part] = [store.value]
         if store.operator.text != "=":
             if self._effects.changed(store.target):
                 raise _Unsafe
@@ -351,7 +354,7 @@ class _Plan:
         if flag:
             self._stale |= self._effects.changed(store.value)
             name = self._translation.helpers.fresh("value", reuse=True)
-            parts = [
+            parts: list[Part] = [
                 f"{code('store_in_step_if')}({item}, {flag}, [&] {{ return ",
                 *value,
                 f"; }}, [&](auto {name}) {{ ",
@@ -359,5 +362,5 @@ class _Plan:
             parts += [store.target, f" = {name}; }});"]
         else:
             parts = [f"{code('store_in_step')}({item}, ", store.target, ", ", *value, ");"]
-        self._do(self._editor.replace, span, *parts)
+        self._do(self._translation.by(rule("store-in-step")).replace, span, *parts)
         self._do(self._translation.note, span.first, "in-step")
