@@ -9,6 +9,7 @@ import numpy as np
 import porting_kit as pk
 from porting_kit import settings
 from porting_kit.monitor import Monitor
+from porting_kit.source.libraries import BLAS
 from porting_kit.toolchains import catalog, store
 
 N = 1024
@@ -31,7 +32,7 @@ def main() -> None:
     report = pk.loads(PROGRAM).verify(to="hip", device="cpu")
     a = (np.arange(N * N) % 7).astype(np.float32)
     c = np.empty_like(a)
-    blas = ctypes.CDLL(str(store.ensure(catalog.OPENBLAS, Monitor()) / "lib/libopenblas.so.0"))
+    blas = ctypes.CDLL(str(store.ensure(catalog.stand_in(BLAS), Monitor()) / "lib/libopenblas.so.0"))
     blas.openblas_set_num_threads(settings.cores())
     one, zero = ctypes.c_float(1), ctypes.c_float(0)
     given = COLUMN_MAJOR, PLAIN, PLAIN, N, N, N, one, a.ctypes, N, a.ctypes, N, zero, c.ctypes, N

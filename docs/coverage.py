@@ -10,7 +10,7 @@ from porting_kit.translate.sycl.groups import STRUCTS
 PAGE = Path(__file__).with_suffix(".md")
 HEAD = """# Coverage
 
-`python -m docs.coverage` writes this page from the tables in `porting_kit/translate/data/`.
+`python -m docs.coverage` writes this page from the translator's tables.
 [Translation](translation.md) covers the language itself. A CUDA name that is not listed here is refused at its line.
 """
 EVERYWHERE = "Run on the engine, and translated to HIP and SYCL"

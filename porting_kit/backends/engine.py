@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from porting_kit.backends.base import Build, LoneKernel
 from porting_kit.devices.device import Device, cpu
+from porting_kit.engine import native
 from porting_kit.engine.build import build
 from porting_kit.engine.targets import Target, architectures_for
 from porting_kit.monitor import Monitor
@@ -36,7 +37,7 @@ class EngineBackend:
         found = rocm.find_or_why(monitor) if self.dialect == "hip" else ""
         amds = None if isinstance(found, str) else found
         executable, code = build(sources, self.dialect, link_flags, monitor, self.checked, amds)
-        made = Build(sources, executable, self.device, {"OPENBLAS_NUM_THREADS": "1"}, code)  # see engine/libraries/blas
+        made = Build(sources, executable, self.device, native.environment(sources), code)
         if isinstance(found, str):
             return replace(made, why_imitated=found)
         return replace(

@@ -6,6 +6,7 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from porting_kit import features
 from porting_kit.backends import lone_kernels, vendor
 from porting_kit.backends.base import Build, LoneKernel, both_fills
 from porting_kit.devices import discovery
@@ -50,7 +51,8 @@ class Nvcc:
             chosen += ["-include", f"{removed}/legacy.h", "-Xcompiler", f"-idirafter{removed}"]
             if dialect == "hip":
                 (space.folder / "hip_names.h").write_text(_hip_names())
-                chosen += [f"-I{space.name(path)}" for path in (vendor.HEADERS / "hip_on_nvidia", space.folder)]
+                folders = vendor.HEADERS / "hip_on_nvidia", *features.paths("include/hip_on_nvidia"), space.folder
+                chosen += [f"-I{space.name(folder)}" for folder in folders]
                 chosen += ["-D__HIPCC__", "-D__HIP_PLATFORM_NVIDIA__"]
             chosen += [
                 f"-I{space.name(library / 'include')}" for library in self.fetched_libraries(space.sources, monitor)
@@ -61,7 +63,7 @@ class Nvcc:
             chosen += ["-DCCCL_DISABLE_NVTX", "-DCUB_DISABLE_NVTX"]  # they would find the kit's stand-in for NVTX
             chosen += ["-include", f"{removed}/legacy_cub.h"] * (libraries.CUB in used)
             if any(libraries.uses_legacy_thrust(space.sources, unit) for unit in space.sources.units):
-                chosen += ["-include", f"{space.name(clang.INCLUDE / 'thrust')}/{libraries.LEGACY_THRUST}"]
+                chosen += ["-include", f"{space.name(libraries.OVER_CCCL)}/{libraries.LEGACY_THRUST}"]
             implied = {
                 header for unit in space.sources.units for header in libraries.implied_headers(space.sources, unit)
             }
@@ -81,9 +83,7 @@ class Nvcc:
         if not self.toolchain:
             return []
         wanted = (
-            catalog.nvidia_library(library.cuda, self.toolchain)
-            for library in libraries.used(sources)
-            if library.linked
+            catalog.nvidia_library(library, self.toolchain) for library in libraries.used(sources) if library.linked
         )
         return [store.ensure(toolchain, monitor) / "targets/x86_64-linux" for toolchain in wanted]
 

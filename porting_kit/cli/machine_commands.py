@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from porting_kit import resources, settings
+from porting_kit import features, resources, settings
 from porting_kit.backends import inventory
 from porting_kit.backends.nvidia import find_nvcc
 from porting_kit.cli.common import Arch, reporting_errors
@@ -42,7 +42,7 @@ def doctor(
 def setup(
     arch: Arch = "",
     libraries: Annotated[
-        bool, typer.Option("--libraries", help="Also what runs Thrust, cuBLAS, cuFFT and their ports on the CPU.")
+        bool, typer.Option("--libraries", help="Also what runs CUDA's libraries and their ports on the CPU.")
     ] = False,
 ) -> None:
     """Fetch the toolchains ahead of use. After this, they need no network."""
@@ -55,7 +55,7 @@ def setup(
         ):
             wanted[find_nvcc(name, None, monitor).toolchain] = None
         if libraries:
-            wanted |= dict.fromkeys((catalog.THRUST, catalog.OPENBLAS, catalog.EIGEN))
+            wanted |= dict.fromkeys(catalog.stand_in(library) for library in features.LIBRARIES if library.on_engine)
             wanted |= dict.fromkeys((catalog.ONEDPL, catalog.ONEMKL), wanted.get(catalog.DPCPP))
         for toolchain in sorted(filter(None, wanted), key=lambda toolchain: toolchain.name):
             state = wanted[toolchain] or f"ready in {store.ensure(toolchain, monitor)}"

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from porting_kit import features
 from porting_kit.engine import description, ir, lowering, native, vector_math
 from porting_kit.engine.amd import generating, joining
 from porting_kit.engine.compiling import Compiler, RocmCompiler
@@ -19,7 +20,7 @@ from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.toolchains.rocm import Rocm
 
-_AHEAD_OF_ROCM = clang.INCLUDE / "ahead_of_rocm"
+_AHEAD_OF_ROCM = features.paths("include/ahead_of_rocm")
 _UNIT_MARK = "__hip_cuid_"  # the same in every file, since they share a precompiled header
 
 
@@ -36,9 +37,10 @@ def build(
     def make(folder: Path) -> None:
         if not rocm:
             return _make_program(Compiler(sources, dialect, folder, monitor), link_flags, checked)
-        if replaced := any((_AHEAD_OF_ROCM / header).is_file() for header in sources.all_system_headers):
+        headers = sources.all_system_headers
+        if ahead := [own for own in _AHEAD_OF_ROCM if any((own / header).is_file() for header in headers)]:
             _check_as_written(RocmCompiler(sources, rocm, folder, monitor))
-        compiler = RocmCompiler(sources, rocm, folder, monitor, _AHEAD_OF_ROCM if replaced else None)
+        compiler = RocmCompiler(sources, rocm, folder, monitor, ahead)
         return _make_program(compiler, link_flags, checked)
 
     prefix = store.ensure(catalog.CLANG, monitor)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -116,8 +117,10 @@ class Compiler:
 class RocmCompiler(Compiler):
     """With AMD's headers. A port gets nothing that it does not include. `ahead` is searched before them."""
 
-    def __init__(self, sources: Sources, rocm: Rocm, folder: Path, monitor: Monitor, ahead: Path | None = None) -> None:
-        self.rocm, self._ahead = rocm, ["-isystem", str(ahead)] if ahead else []
+    def __init__(
+        self, sources: Sources, rocm: Rocm, folder: Path, monitor: Monitor, ahead: Sequence[Path] = ()
+    ) -> None:
+        self.rocm, self._ahead = rocm, clang.search_flags("-isystem", ahead)
         super().__init__(sources, "hip", folder, monitor)
 
     def _write(self) -> Path:

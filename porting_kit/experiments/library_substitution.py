@@ -1,6 +1,6 @@
 """Tells a library's rounding from a fault in the port.
 
-The port runs beside the original. Each BLAS or FFT call must agree within tolerance, and the port then goes on with the
+The port runs beside the original. Each library call must agree within tolerance, and the port then goes on with the
 original's results. Whatever still differs in the end is the port's own doing.
 """
 
@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from porting_kit import features
 from porting_kit.backends.stepping import Stepper, stepping
 from porting_kit.compare import numbers
 from porting_kit.compare.baselines import expect
@@ -27,7 +28,8 @@ from porting_kit.verdict.reasons import Code
 from porting_kit.verdict.reference import ExpectedBuffer, Reference
 from porting_kit.verdict.runs import judge_runs
 
-_CALLS = ("blas::", "dft::")
+_CALLS = tuple(library.calls.prefix for library in features.LIBRARIES if library.calls)
+_WHOLES = tuple(library.calls.prefix for library in features.LIBRARIES if library.calls and library.calls.is_one_whole)
 _FLOATS = {"float": np.float32, "double": np.float64}
 
 
@@ -61,9 +63,9 @@ class LibrarySubstitution:
 
     @property
     def is_possible(self) -> bool:
-        """On the CPU, a HIP port has the original's BLAS and FFT already."""
+        """On the CPU, a HIP port has the original's libraries already."""
         pair = self.pair
-        calls_library = not {libraries.BLAS, libraries.FFT}.isdisjoint(libraries.used(pair.parsed.sources))
+        calls_library = any(library.calls for library in libraries.used(pair.parsed.sources))
         can_step = pair.original.build.can_step and pair.port.build.can_step
         return pair.dialect == "sycl" and pair.is_on_cpu and calls_library and can_step
 
@@ -137,7 +139,7 @@ class LibrarySubstitution:
             if before is not None:
                 written |= (now != before).reshape(-1, size).any(axis=1)
         # A transform's results are one whole, however few. That must not hide a fault in what it overwrites.
-        whole = call.startswith("dft::") and self._agree_at(written, buffer, befores[0], befores[1])
+        whole = call.startswith(_WHOLES) and self._agree_at(written, buffer, befores[0], befores[1])
         is_rough = not self._agree_at(written, buffer, want, got, whole=whole)
         if is_rough and not self._agree_at(written, buffer, want, got, whole=True, by_peak=True):
             return None

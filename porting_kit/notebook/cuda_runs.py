@@ -13,6 +13,7 @@ from pathlib import Path
 
 from IPython.core.magics.execution import TimeitResult
 
+from porting_kit import features
 from porting_kit.backends.base import Backend, Build, Invocation, run_plainly
 from porting_kit.backends.nvidia import NvidiaBackend
 from porting_kit.errors import PortingError
@@ -53,7 +54,7 @@ def _build(units: Sequence[Path], folders: Sequence[Path], words: list[str], mon
     libraries, rest = _LINKING.findall(rest), _LINKING.sub("", rest)
     # The libraries that the kit ports are linked by their headers, whatever stands in for them.
     libraries = [
-        library for library in libraries if not re.fullmatch("cu(dart|blas|fft|rand)|nvToolsExt|gomp", library)
+        library for library in libraries if not re.fullmatch(f"cu(dart|{features.PREFIXES})|nvToolsExt|gomp", library)
     ]
     of_nvidia = [f"-l{library}" for library in libraries if library.startswith(("cu", "nv", "npp", "nccl"))]
     linked = tuple(f"-l{library}" for library in libraries if f"-l{library}" not in of_nvidia)

@@ -1,9 +1,10 @@
 """Records a program's calls into a shared library: oneMKL, or a vendor's. The linker puts a wrapper around each."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from porting_kit import features
 from porting_kit.monitor import Monitor
 from porting_kit.recording.linking import NATIVE
 from porting_kit.toolchains import catalog, store
@@ -11,23 +12,7 @@ from porting_kit.toolchains.compiler import run_tool
 
 SOURCE = "library-calls.cpp"
 
-# By the names that the engine gives them. What has none is no step, but what it allocates is workspace too.
-_NAMES: tuple[tuple[str, Callable[[re.Match[str]], str]], ...] = (
-    (r"_ZN6oneapi3mkl4blas12column_major(\d+)(.*)", lambda found: f"blas::{found[2][: int(found[1])]}"),
-    (r"_ZN6oneapi3mkl3dft\d+(compute_(?:for|back)ward).*", lambda found: f"dft::{found[1]}"),
-    (r"_ZN6oneapi3mkl(3dft.*6commit|6lapack).*", lambda _: ""),
-    (
-        r"(?:cu|hip)blas(?!Create|Destroy|Set)(?:Sc(?=asum|nrm2)|Dz|Cs(?=scal)|Zd(?=scal)|(I)[sdcz]|(?=\w+Ex)|[HSDCZ])"
-        r"(\w[a-z2]+?)(?:(?:Strided)?(Batched))?(?:Ex)?(?:_v2)?",
-        lambda found: _of_blas(*found.groups()),
-    ),
-)
-
-
-def _of_blas(index: str | None, routine: str, batched: str | None) -> str:
-    if routine in {"getrf", "getrs", "getri", "gels"}:
-        return ""
-    return f"blas::{'i' * bool(index)}{routine.lower().replace('geam', 'omatadd')}{'_batch' * bool(batched)}"
+_NAMES = [pair for library in features.LIBRARIES if library.calls for pair in library.calls.symbols]
 
 
 def wrappers(objects: Sequence[str | Path], cwd: Path, monitor: Monitor) -> list[str]:

@@ -5,39 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from porting_kit import features
+from porting_kit.features import blas, cub, random, thrust
+from porting_kit.features.library import Library
 from porting_kit.monitor import Monitor
 from porting_kit.source import unknown
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import Token
-from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.catalog import Toolchain
+from porting_kit.toolchains import catalog, store
 
-
-@dataclass(frozen=True)
-class Library:
-    """`headers` matches those of CUDA and of HIP. `on_engine` does its work there, or else the kit's own headers do.
-
-    `linked` is its name to the linker after `cu` or `hip`.
-    """
-
-    cuda: str
-    hip: str
-    sycl: str
-    headers: str
-    on_engine: Toolchain | None = None
-    linked: str = ""
-
-    @property
-    def stand_in(self) -> str:
-        return f"{self.on_engine.title} on the CPU" if self.on_engine else "the kit's own code"
-
-
-THRUST = Library("Thrust", "rocThrust", "oneDPL", r"thrust/.*", catalog.THRUST)
-CUB = Library("CUB", "hipCUB", "SYCL's group algorithms and oneDPL", r"(hip)?cub/.*")
-BLAS = Library("cuBLAS", "hipBLAS", "oneMKL", r"cublas(_v2|_api|Lt)\.h|hipblas/.*", catalog.OPENBLAS, "blas")
-FFT = Library("cuFFT", "hipFFT", "oneMKL", r"cufft(Xt)?\.h|hipfft/.*", catalog.EIGEN, "fft")
-RANDOM = Library("cuRAND", "hipRAND", "oneMKL", r"curand(_kernel)?\.h|hiprand/.*", None, "rand")
-PORTED = (THRUST, CUB, BLAS, FFT, RANDOM)
+THRUST, CUB, BLAS, RANDOM = thrust.LIBRARY, cub.LIBRARY, blas.LIBRARY, random.LIBRARY
+OVER_CCCL = THRUST.folder / "include/over_cccl"
 
 
 @dataclass(frozen=True)
@@ -140,16 +118,15 @@ _COMMON_NAMES = frozenset({"array", "atomic", "map", "optional", "set"})  # whic
 LIBCUDACXX = re.compile(
     r"cuda/(functional|std/(functional|limits|utility|type_traits|array|tuple|cstd(int|def)|cfloat))"
 )
-_MKL_PARTS = {"oneapi/mkl/blas.hpp": "blas", "oneapi/mkl/lapack.hpp": "lapack", "oneapi/mkl/dft.hpp": "dft"}
 
 
 def of_header(header: str) -> Library | None:
-    return next((library for library in PORTED if re.fullmatch(library.headers, header)), None)
+    return next((library for library in features.LIBRARIES if re.fullmatch(library.headers, header)), None)
 
 
 def used(sources: Sources) -> list[Library]:
     found = set(map(of_header, sources.all_system_headers))
-    return [library for library in PORTED if library in found]
+    return [library for library in features.LIBRARIES if library in found]
 
 
 def unported(sources: Sources) -> list[Unported]:
@@ -242,8 +219,8 @@ def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[s
     if has_libcudacxx := uses_libcudacxx(sources):
         forced += ["cuda/functional", "cuda/std/functional", "cuda/std/limits"]
     if THRUST in used(sources) or has_libcudacxx:
-        theirs = store.ensure(catalog.THRUST, monitor) / "include/cccl"
-        flags += [*_THRUST_ON_THE_CPU, "-isystem", str(clang.INCLUDE / "thrust"), "-isystem", str(theirs)]
+        theirs = store.ensure(catalog.stand_in(THRUST), monitor) / "include/cccl"
+        flags += [*_THRUST_ON_THE_CPU, "-isystem", str(OVER_CCCL), "-isystem", str(theirs)]
     return [*flags, *(word for header in forced for word in ("-include", header))]
 
 
@@ -273,4 +250,4 @@ def uses_onedpl(sources: Sources) -> bool:
 def mkl_parts(sources: Sources) -> list[str]:
     """Those that are more than headers."""
     headers = sources.all_system_headers
-    return [part for header, part in _MKL_PARTS.items() if headers & {header, "oneapi/mkl.hpp"}]
+    return [part for part in catalog.MKL_PARTS if headers & {f"oneapi/mkl/{part}.hpp", "oneapi/mkl.hpp"}]

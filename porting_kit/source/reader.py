@@ -43,7 +43,7 @@ _SPACES = {
     CursorKind.CUDACONSTANT_ATTR: "constant",
 }
 _LAUNCH_IN_KERNEL = re.compile(r"to __global__ function .*(in|from) (__global__|__device__)")
-_OUR_HEADERS = os.path.realpath(f"{__file__}/../../include")
+_OUR_HEADERS = tuple(os.path.realpath(f"{__file__}/../../{folder}") for folder in ("include", "features"))
 
 
 def _place(location: SourceLocation, function: str = "clang_getSpellingLocation") -> list[Any]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from porting_kit import features
 from porting_kit.monitor import Monitor
 from porting_kit.source.files import Sources
 from porting_kit.source.tokens import Token
@@ -27,8 +28,8 @@ HEADERS = {
     ),
 }
 _OF_CUDA = re.compile(
-    r"(make_)?cuda[A-Z]\w+|CUDART_\w+|CUDA_[RC]_\w+|__nv_\w+|__NV_\w+|nvrtc[A-Z]\w+|NVRTC_\w+"
-    r"|cu(blas|fft|rand)[A-Z_]\w+|CU(BLAS|FFT|RAND)_\w+"
+    r"(make_)?cuda[A-Z]\w+|CUDART_\w+|CUDA_[RC]_\w+|__nv_\w+|__NV_\w+|nvrtc[A-Z]\w+|NVRTC_\w+|"
+    + "|".join(library.names for library in features.LINKED)
 )
 _OF_KERNELS = re.compile(r"__[a-z]\w+|(tex|surf)(\dD|Cubemap)\w*")
 # The first that gives a name in AMD's headers counts.
@@ -55,7 +56,7 @@ def quoted_in(error: str, sources: Sources) -> set[str]:
 
 def declared_by_the_kit(name: str) -> bool:
     """Its headers paste most prefixes on."""
-    ours = _words(clang.INCLUDE / "cuda", clang.INCLUDE / "common")
+    ours = _words(*clang.header_folders("cuda"), *clang.header_folders("common"))
     return name in ours or re.sub(r"^(cuda|cu[a-z]+|CU[A-Z]+_)", "", name) in ours
 
 
@@ -73,7 +74,8 @@ def counterparts(names: Iterable[str], monitor: Monitor) -> dict[str, str]:
     """For those that have one in AMD's headers."""
     if not (wanted := set(names)) or isinstance(found := rocm.find_or_why(monitor), str):
         return {}
-    amds = _words(*(found.root / "include" / library for library in ("hip", "hipblas", "hipfft", "hiprand")))
+    linked = ("", *(library.linked for library in features.LINKED))
+    amds = _words(*(found.root / f"include/hip{name}" for name in linked))
     pairs = ((name, next((form for form in _forms(name) if form in amds), None)) for name in wanted)
     return {name: counterpart for name, counterpart in pairs if counterpart}
 

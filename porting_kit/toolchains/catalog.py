@@ -3,6 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 
+from porting_kit import features
+from porting_kit.features.library import Library
+
 
 @dataclass(frozen=True)
 class Toolchain:
@@ -70,14 +73,18 @@ def _nvcc(release: str, version: str) -> Toolchain:
 NVCC = {13: _nvcc("13.0", "13.0.88"), 12: _nvcc("12.9", "12.9.86")}
 
 
-def nvidia_library(name: str, nvcc: Toolchain) -> Toolchain:
-    """cuBLAS, cuFFT or cuRAND, for an nvcc that was fetched."""
-    release = nvcc.title.split()[-1]
-    packages = (f"lib{name.lower()}-dev", f"cuda-version={release}")
-    megabytes = {"cuBLAS": 480, "cuFFT": 190, "cuRAND": 45}[name]
-    return Toolchain(
-        name.lower(), f"{name} of CUDA {release}", "runs on NVIDIA's GPUs", nvcc.licence, megabytes, packages
-    )
+def nvidia_library(library: Library, nvcc: Toolchain) -> Toolchain:
+    """For an nvcc that was fetched."""
+    name, release = library.cuda.lower(), nvcc.title.split()[-1]
+    title, packages = f"{library.cuda} of CUDA {release}", (f"lib{name}-dev", f"cuda-version={release}")
+    return Toolchain(name, title, "runs on NVIDIA's GPUs", nvcc.licence, library.nvidia_download_mb, packages)
+
+
+def stand_in(library: Library) -> Toolchain:
+    """What does a GPU library's work on the engine."""
+    own = library.on_engine
+    assert own
+    return Toolchain(own.name, own.title, f"stands in for {library.cuda}", own.licence, own.download_mb, own.packages)
 
 
 ROCM_HEADERS = Toolchain(
@@ -86,9 +93,9 @@ ROCM_HEADERS = Toolchain(
     purpose="are what HIP is built with",
     licence="MIT, BSD and Apache-2.0",
     download_mb=13,
-    packages=tuple(
-        f"lib{name}-dev"
-        for name in "amdhip64 rocthrust hipcub rocprim hipblas hipblas-common rocblas hipfft hiprand rocrand".split()  # noqa: SIM905
+    packages=(
+        "libamdhip64-dev",
+        *(f"lib{name}-dev" for library in features.LIBRARIES for name in library.rocm_packages),
     ),
     from_apt=True,
 )
@@ -96,13 +103,7 @@ ROCM_MATH = Toolchain(
     "rocm-math", "ROCm 6.4's device libraries", "are HIP's math", "NCSA", 1, ("rocm-device-libs=6.4.3",), alone=True
 )
 
-# What does a GPU library's work on the engine.
-THRUST = Toolchain("thrust", "Thrust 3.2", "runs Thrust on the CPU", "Apache-2.0", 2, ("cccl=3.2.0",))
-OPENBLAS = Toolchain(
-    "openblas", "OpenBLAS", "stands in for cuBLAS", "BSD-3-Clause", 12, ("libopenblas ==0.3.34 pthreads*",)
-)
-EIGEN = Toolchain("eigen", "Eigen's FFT", "stands in for cuFFT", "MPL-2.0", 2, ("eigen=5.0.1",))
-
+MKL_PARTS = tuple(dict.fromkeys(part for library in features.LIBRARIES for part in library.mkl_parts))
 # conda-forge has no whole build of these two. The wheels are Intel's own.
 ONEDPL = Toolchain(
     "onedpl",
@@ -116,12 +117,12 @@ ONEDPL = Toolchain(
 ONEMKL = Toolchain(
     name="onemkl",
     title="oneMKL 2025.3",
-    purpose="runs the SYCL ports of cuBLAS, cuFFT and cuRAND",
+    purpose="runs the SYCL ports of NVIDIA's math libraries",
     licence="Intel Simplified Software License",
     download_mb=240,
     packages=(),
     wheels=tuple(
         f"{name}==2025.3.1"
-        for name in ("mkl", "mkl-include", *(f"onemkl-sycl-{part}" for part in ("blas", "lapack", "dft", "include")))
+        for name in ("mkl", "mkl-include", *(f"onemkl-sycl-{part}" for part in (*MKL_PARTS, "include")))
     ),
 )

@@ -1,16 +1,33 @@
 """How the fetched clang is told to read CUDA and HIP with the kit's own headers."""
 
+import functools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from porting_kit import features
 from porting_kit.toolchains.cache import PACKAGE
 
 GpuDialect = Literal["cuda", "hip"]
 
 INCLUDE = PACKAGE / "include"
 RUNTIME_HEADERS = {"cuda": "cuda_runtime.h", "hip": "hip/hip_runtime.h"}
-CUDA_HEADERS = frozenset(str(path.relative_to(INCLUDE / "cuda")) for path in (INCLUDE / "cuda").rglob("*.*h"))
 _TRIPLE = "x86_64-conda-linux-gnu"
+
+
+@functools.cache
+def header_folders(kind: Literal["cuda", "hip", "common"]) -> tuple[Path, ...]:
+    """The runtime's, and each library's."""
+    return INCLUDE / kind, *features.paths(f"include/{kind}")
+
+
+CUDA_HEADERS = frozenset(
+    str(path.relative_to(folder)) for folder in header_folders("cuda") for path in folder.rglob("*.*h")
+)
+
+
+def search_flags(option: str, folders: Iterable[Path]) -> list[str]:
+    return [word for folder in folders for word in (option, str(folder))]
 
 
 def target_flags(prefix: Path) -> list[str]:
@@ -24,7 +41,7 @@ def plain_flags(prefix: Path, dialect: GpuDialect, language: str) -> list[str]:
 
 
 def _common_flags(prefix: Path, dialect: GpuDialect) -> list[str]:
-    headers = ["-isystem", str(INCLUDE / dialect), "-isystem", str(INCLUDE / "common")]
+    headers = search_flags("-isystem", [*header_folders(dialect), *header_folders("common")])
     return [*target_flags(prefix), f"-resource-dir={prefix / 'lib/clang/21'}", *headers, *LENIENCE]
 
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from porting_kit import settings
+from porting_kit import features, settings
 from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains.cache import disk_full
@@ -26,7 +26,7 @@ _CUDA_NAME = re.compile(
     r"(undeclared identifier|unknown type name|no template named) '(cuda[A-Z]|__[a-z]|tex(ture|\dD|Cube)|surf\dD|nvtx)"
     r"|'(cu[a-z_]|thrust/|cub/|nv|mma\.h|helper_)[^']*' file not found"
 )
-_OF_HIP = re.compile(r"hip(blas|fft|rand)?[A-Z]\w+$")
+_OF_HIP = re.compile(rf"hip({features.PREFIXES})?[A-Z]\w+$")
 _LAUNCH_IN_KERNEL = re.compile(r"to __global__ function .*(in|from) (__global__|__device__)")
 _RUNTIME_IN_KERNEL = re.compile(
     r"call to 'cuda(DeviceSynchronize|Stream\w+)'.*__host__ function from __(global|device)__"

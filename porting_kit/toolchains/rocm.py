@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from porting_kit import settings
+from porting_kit import features, settings
 from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains import catalog, clang, store
@@ -17,8 +17,7 @@ from porting_kit.toolchains.cache import cached, private_folder
 
 _OLDEST = (6, 3)
 # An installed ROCm may share its folder with the system's C library, which must stay out of a build.
-_FOLDERS = ("hip", "hipblas", "hipcub", "hipfft", "hiprand", "rocblas", "rocprim", "rocrand", "thrust")
-_ALSO = ("hipblas-common",)
+_FOLDERS = ("hip", *(folder for library in features.LIBRARIES for folder in library.rocm_folders))
 _RETRY_SECONDS = 3600  # a mirror that cannot be reached may take a minute to say so
 _lock = threading.Lock()
 
@@ -50,7 +49,8 @@ class Rocm:
         return ["-x", language, "-D__HIP_PLATFORM_AMD__", *self._common_flags(prefix), *lenience]
 
     def _common_flags(self, prefix: Path) -> list[str]:
-        headers = ["-isystem", str(self.root / "include"), "-idirafter", str(clang.INCLUDE / "common")]
+        ours = clang.search_flags("-idirafter", clang.header_folders("common"))
+        headers = ["-isystem", str(self.root / "include"), *ours]
         return [*clang.target_flags(prefix), *headers, *clang.LENIENCE]
 
     def device_libraries(self, architecture: str, lanes: int) -> list[Path]:
@@ -95,7 +95,7 @@ def _installed(monitor: Monitor) -> Path | None:
 
     def make(folder: Path) -> None:
         (folder / "include").mkdir()
-        for name in (*_FOLDERS, *_ALSO):
+        for name in _FOLDERS:
             (folder / "include" / name).symlink_to(home / "include" / name)
 
     return cached("rocm", (home, _version(home)), make, monitor)

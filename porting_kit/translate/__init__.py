@@ -8,7 +8,7 @@ from porting_kit.errors import BuildError, InputError
 from porting_kit.source.files import Sources
 from porting_kit.source.parse import Parsed
 from porting_kit.translate import expansion, hip, sycl, tables
-from porting_kit.translate.hip.libraries import NEED_ARGUMENTS
+from porting_kit.translate.hip.libraries import needing_arguments
 from porting_kit.translate.port import Port
 
 TARGETS = ("hip", "sycl")
@@ -53,4 +53,4 @@ def _after(rewrites: list[expansion.Rewrite], port: Port, original: Sources) -> 
 
 def _needing_arguments(target: str) -> set[str]:
     names = {name for name, row in tables.rows(target).items() if row.forms and -1 not in row.forms}
-    return names | (NEED_ARGUMENTS if target == "hip" else set())
+    return names | (needing_arguments() if target == "hip" else set())

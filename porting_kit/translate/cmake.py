@@ -12,13 +12,6 @@ from porting_kit.source.files import SYCL_HEADERS
 from porting_kit.translate.port import Port
 
 _TEMPLATE = Path(__file__).with_name("data") / "CMakeLists.txt.jinja"
-_ROCM_TARGETS = {
-    "rocThrust": "roc::rocthrust",
-    "hipCUB": "hip::hipcub",
-    "hipBLAS": "roc::hipblas",
-    "hipFFT": "hip::hipfft",
-    "hipRAND": "hip::hiprand",
-}
 _RESERVED = frozenset({"all", "clean", "help", "install", "test"})
 
 
@@ -47,7 +40,7 @@ def project(port: Port, main_name: str) -> str:
         defines=sources.defines,
         own_defines={path(unit.name): defines for unit, defines in own_defines if defines},
         openmp=sources.uses_openmp,
-        rocm=[_ROCM_TARGETS[library.hip] for library in libraries.used(sources)],
+        rocm=[library.cmake_target for library in libraries.used(sources)],
         mkl=any("oneapi/mkl" in file.text for file in sources.files),
         dpl=any("oneapi/dpl" in file.text for file in sources.files),
     )

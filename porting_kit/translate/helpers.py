@@ -1,26 +1,25 @@
 """The short definitions that a port may need, and names for them that clash with none of the user's.
 
-They are written in the headers under data/, and each uses only those above it. A line `//: name` starts one, and lists
-every name that it defines. A line that ends in `//? word` is kept only if the program has that word or feature, and one
-that ends in `//? !word` only if it has not.
+They are written in the headers under data/ and in the libraries' folders, and each uses only those above it.
+A line `//: name` starts one, and lists every name that it defines. A line that ends in `//? word` is kept only if the
+program has that word or feature, and one that ends in `//? !word` only if it has not.
 """
 
 import functools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from porting_kit import features
 from porting_kit.source.tokens import Token, tokenize
 from porting_kit.translate.rules import Text, rule
 
-_FILES = {
-    "hip": ("hip/core", "hip/host", "hip/libraries", "common"),
-    "sycl": (
-        *(f"sycl/{part}" for part in ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures")),
-        *(f"sycl/{part}" for part in ("mkl", "blas", "lapack", "fft", "random")),
-        *(f"sycl/{part}" for part in ("dpl_vectors", "dpl_functors", "dpl_algorithms", "cub_block", "cub_device")),
-        "common",
-    ),
+_DATA = Path(__file__).with_name("data")
+# The libraries' own helpers come between these.
+_FIRST = {
+    "hip": ("core", "host"),
+    "sycl": ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures", "mkl"),
 }
+_LAST = {"hip": (), "sycl": ("dpl_vectors", "dpl_functors", "dpl_algorithms", "cub_block", "cub_device")}
 _PORTABLE = {"hip": "__device__ ", "sycl": ""}
 _VECTOR_ELEMENTS = {
     "char": ("signed char", 1),
@@ -107,8 +106,9 @@ def _free_names(text: str) -> list[Token]:
 @functools.cache
 def sections_of(dialect: str) -> dict[tuple[str, ...], list[str]]:
     sections = _vector_sections() if dialect == "sycl" else _plain_vector_sections()
-    for file in _FILES[dialect]:
-        text = (Path(__file__).with_name("data") / f"{file}.h").read_text().replace("PORTABLE ", _PORTABLE[dialect])
+    first, last = ([_DATA / dialect / f"{name}.h" for name in names[dialect]] for names in (_FIRST, _LAST))
+    for file in (*first, *features.paths(f"helpers/{dialect}/*.h"), *last, _DATA / "common.h"):
+        text = file.read_text().replace("PORTABLE ", _PORTABLE[dialect])
         for section in text.split("\n//: ")[1:]:
             names, *lines = section.split("\n")
             sections[tuple(names.split())] = lines

@@ -2,11 +2,11 @@
 
 import itertools
 
+from porting_kit import features
 from porting_kit.source import unknown
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.parse import Parsed, is_cuda_header
 from porting_kit.source.tokens import Span, Token
-from porting_kit.toolchains.clang import CUDA_HEADERS
 from porting_kit.translate.edits import Editor, Edits
 from porting_kit.translate.rendering import PortLine
 from porting_kit.translate.rules import Text, rule
@@ -21,14 +21,8 @@ HIP_HEADERS = {
     "cuda_fp16.h": "hip/hip_fp16.h",
     "cuda_bf16.h": "hip/hip_bf16.h",
     "cuComplex.h": "hip/hip_complex.h",
-    **dict.fromkeys(("cublas_v2.h", "cublas_api.h", "cublasLt.h"), "hipblas/hipblas.h"),
-    "cufft.h": "hipfft/hipfft.h",
-    "cufftXt.h": "hipfft/hipfft.h",
-    "curand.h": "hiprand/hiprand.h",
-    "curand_kernel.h": "hiprand/hiprand_kernel.h",
-    **{f"thrust/system/cuda/{name}.h": f"thrust/system/hip/{name}.h" for name in ("execution_policy", "error")},
+    **{old: new for library in features.LIBRARIES for old, new in library.hip_headers.items()},
     **{header: counterpart for header, counterpart in unknown.HEADERS.items() if counterpart},
-    **{header: "hipcub/hipcub.hpp" for header in CUDA_HEADERS if header.startswith("cub/")},
 }
 
 _OTHER_MATH = ("lround", "lrint", "llround", "llrint", "frexp", "modf", "nearbyint", "remquo", "scalbn", "nan")

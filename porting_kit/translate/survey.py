@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from porting_kit import features
 from porting_kit.errors import InputError
 from porting_kit.source import files, libraries, syntax
 from porting_kit.source.project import SOURCE_SUFFIXES
@@ -21,13 +22,13 @@ _PORTS, _LOOK, _NONE = OUTLOOKS
 _BY_SEVERITY = {"info": _PORTS, "warning": _LOOK, "error": _NONE}
 
 _SUFFIXES = (*SOURCE_SUFFIXES, ".cuh", ".h", ".hpp", ".hh", ".hxx", ".inl", ".inc")
-_MAY_BE_CUDA = re.compile(r"cuda|<<<|__global__|__device__|thrust|cub::|cu(blas|fft|rand|dnn|sparse|solver)|nccl")
+_MAY_BE_CUDA = re.compile(
+    rf"cuda|<<<|__global__|__device__|thrust|cub::|cu({features.PREFIXES}|dnn|sparse|solver)|nccl"
+)
 # What a name that the tables lack belongs to.
 _FAMILIES = {
     "Runtime": r"cuda[A-Z]\w+",
-    "cuBLAS": r"cublas[A-Z]\w+|CUBLAS_\w+",
-    "cuFFT": r"cufft[A-Z]\w+|CUFFT_\w+",
-    "cuRAND": r"curand[A-Z_]\w+|CURAND_\w+",
+    **{library.cuda: library.names for library in features.LINKED},
     "Textures": r"tex(\dD|Cubemap)\w*|surf(\dD|Cubemap)\w+",
     "Device code": r"__([fd](add|sub|mul|div|sqrt|rcp)|fmaf?)_r[dnuz]|__nv_fp8\w+|__pipeline_\w+",
     "NVRTC": r"nvrtc[A-Z]\w+",

@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from porting_kit import features
 from porting_kit.source.notes import Severity
 from porting_kit.toolchains.clang import INCLUDE
 from porting_kit.translate.helpers import VECTOR_TYPES
 
 _DATA = Path(__file__).with_name("data")
-_PREFIX = re.compile(r"^(cuda|cu(?=blas|fft|rand)|CU(?=BLAS_|FFT_|RAND_))")
+_PREFIX = re.compile(rf"^(cuda|cu(?={features.PREFIXES})|CU(?=({features.PREFIXES.upper()})_))")
+_OF_HIP = re.compile(rf"(make_|__)?hip[A-Z_]|hip({features.PREFIXES})|HIP({features.PREFIXES.upper()}|_[RC])_(?!H)")
+_OF_LIBRARIES = {path.parent.name: path for path in features.paths("names.toml")}
 _MOST_HIP_ERROR = 1023  # a case label must fit the enum
 # The tables of names, and what each is called.
 TOPICS = {
@@ -26,9 +29,7 @@ TOPICS = {
     "textures": "Textures",
     "complex": "cuComplex",
     "tracing": "NVTX",
-    "blas": "cuBLAS",
-    "fft": "cuFFT",
-    "random": "cuRAND",
+    **{library.name: library.cuda for library in features.LIBRARIES if library.name in _OF_LIBRARIES},
 }
 
 
@@ -75,7 +76,7 @@ def hip_counterparts() -> dict[str, str]:
     for name, row in rows("hip").items():
         calls = (re.match(r"(\w+)\(", form) for least, form in row.forms.items() if least >= 0)
         counterpart = row.name or next((call[1] for call in calls if call), "")
-        if re.match(r"(make_|__)?hip[A-Z_]|hip(blas|fft|rand)|HIP(BLAS|FFT|RAND|_[RC])_(?!H)", counterpart):
+        if _OF_HIP.match(counterpart):
             found[name] = counterpart
     return found
 
@@ -92,6 +93,8 @@ def graph_names() -> frozenset[str]:
 
 def names_without(headers: set[str]) -> set[str]:
     """The names, such as `half`, that are not CUDA's in a program that includes only `headers`."""
+    included = (library for library in features.LIBRARIES if not headers.isdisjoint(library.hip_headers))
+    headers = headers.union(*(library.brings for library in included))
     return {name for name, entry in _entries().items() if entry.get("header") and headers.isdisjoint(entry["header"])}
 
 
@@ -121,7 +124,7 @@ def unported_names(library: str) -> dict[str, str]:
 
 
 def not_covered() -> list[str]:
-    return list(_load("missing")["families"])
+    return [*_load("missing")["families"], *filter(None, (library.not_covered for library in features.LIBRARIES))]
 
 
 @functools.cache
@@ -183,7 +186,7 @@ def _filled(template: Any, values: Mapping[str, str]) -> Any:
 
 
 def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads((_DATA / f"{name}.toml").read_text())
+    return tomllib.loads(_OF_LIBRARIES.get(name, _DATA / f"{name}.toml").read_text())
 
 
 def _macro_rows(name: str) -> list[list[str]]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from porting_kit import features
 from porting_kit.source.files import SourceFile
 from porting_kit.translate import helpers, tables
 from porting_kit.translate.port import LineMap
@@ -63,6 +64,9 @@ class Wording:
     def __init__(self, dialect: str) -> None:
         data = tomllib.loads((Path(__file__).with_name("data") / "why.toml").read_text())
         merged = {part: data["both"][part] | data[dialect].get(part, {}) for part in data["both"]}
+        for path in features.paths("why.toml"):
+            for part, sentences in tomllib.loads(path.read_text()).get(dialect, {}).items():
+                merged[part] |= sentences
         self._dialect, self._general, self.rules = dialect, merged["general"], merged["rules"]
         self._names, self._helpers = _by_name(merged["names"]), _by_name(merged["helpers"])
         self._ranks = {

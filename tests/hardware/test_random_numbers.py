@@ -8,6 +8,7 @@ import pytest
 
 import porting_kit as pk
 from porting_kit.monitor import Monitor
+from porting_kit.source.libraries import RANDOM
 from porting_kit.toolchains import catalog, store
 from porting_kit.verify.random_numbers import RandomSources
 
@@ -40,7 +41,7 @@ IN_KERNEL = """curandStatePhilox4_32_10_t state;
 
 @pytest.fixture(scope="module")
 def curand():
-    return store.ensure(catalog.nvidia_library("cuRAND", catalog.NVCC[13]), Monitor()) / "targets/x86_64-linux"
+    return store.ensure(catalog.nvidia_library(RANDOM, catalog.NVCC[13]), Monitor()) / "targets/x86_64-linux"
 
 
 def offset_for(dtype):

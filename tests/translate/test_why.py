@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import porting_kit as pk
+from porting_kit import features
 from porting_kit.source.files import SourceFile
 from porting_kit.translate import TARGETS, helpers, tables, why
 from porting_kit.translate.rules import of_name, rule
@@ -101,7 +102,7 @@ def test_every_rule_has_a_sentence_with_its_fields_and_every_sentence_a_rule():
     sentences = [pair for dialect in TARGETS for pair in why.wording_of(dialect).rules.items()]
     wanted = {id: set(re.findall(r"\{(\w+)\}", sentence)) - {"target"} for id, sentence in sentences}
     used = set()
-    for path in Path(why.__file__).parent.rglob("*.py"):
+    for path in [*Path(why.__file__).parent.rglob("*.py"), *features.paths("*.py")]:
         for node in ast.walk(ast.parse(path.read_text())):
             match node:
                 case ast.Call(ast.Name("rule"), [ast.Constant(id)], keywords) if id not in {"name", "helper"}:

@@ -6,6 +6,7 @@ Where a program counts on that, by its own operators or the way that it takes on
 import re
 from collections.abc import Iterator
 
+from porting_kit import features
 from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments, skip_back
@@ -14,8 +15,9 @@ from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
 
 _ALIASES = {
-    **dict.fromkeys(("cuComplex", "cuFloatComplex", "cufftComplex"), "float2"),
-    **dict.fromkeys(("cuDoubleComplex", "cufftDoubleComplex"), "double2"),
+    **dict.fromkeys(("cuComplex", "cuFloatComplex"), "float2"),
+    "cuDoubleComplex": "double2",
+    **{name: vector for library in features.LIBRARIES for name, vector in library.complex_types.items()},
 }
 _NAMED = {name: name for name in VECTOR_TYPES} | _ALIASES
 # HIP has none of these for a vector, or only a template that gives way to a program's own for two vectors.
@@ -23,7 +25,7 @@ _NEVER_HIPS = frozenset({"<", ">", "<=", ">=", "&&", "||", "!", ","})
 _TEMPLATES = frozenset({"+", "-", "==", "!="})
 _TAKE_HIPS = re.compile(r"tex\dD\w*|texture|cudaCreateChannelDesc")
 _COMPLEX_RESULT = re.compile(r"cu(Conj|Cadd|Csub|Cmul|Cdiv|Cfma)(?P<single>f?)")
-_TAKES_POINTERS = re.compile(r"cufftExec\w+|cublas([CZ](?!reate)|Sc|Dz|I[cz])\w+")
+_TAKES_POINTERS = re.compile("|".join(filter(None, (library.takes_complex for library in features.LIBRARIES))))
 _BUILT_IN_VARIABLES = frozenset({"threadIdx", "blockIdx"})
 
 

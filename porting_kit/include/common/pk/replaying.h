@@ -1,5 +1,5 @@
 // Takes the place of a SYCL port's alias for its generator, in a build that is given the original's random numbers.
-// See verify/random_numbers.py, and random_generator in translate/data/sycl/random.h.
+// See verify/random_numbers.py, and random_generator in features/random/helpers/sycl/random.h.
 #pragma once
 
 #include "pk/draws.h"

@@ -1,4 +1,4 @@
-// What the ports of cuBLAS, cuFFT and cuRAND share.
+// What the ports to oneMKL share.
 
 //: library_try
 #include <oneapi/mkl/exceptions.hpp>
@@ -20,18 +20,6 @@ inline sycl::queue &mkl_queue(stream_t stream) {
     if (queue.get_device().is_cpu()) queue.wait();
     return queue;
 }
-
-//: HAS_BLAS
-// Stands in for the guard of cuBLAS's header, which programs test.
-#define HAS_BLAS
-
-//: HAS_FFT
-// Stands in for the guard of cuFFT's header, which programs test.
-#define HAS_FFT
-
-//: HAS_RANDOM
-// Stands in for the guard of cuRAND's header, which programs test.
-#define HAS_RANDOM
 
 //: data_type real_32 real_64 real_16 int_8 complex_32 complex_64 complex_16 complex_int_8 uint_8 complex_uint_8 int_32 complex_int_32 uint_32 complex_uint_32 brain_16 complex_brain_16
 // The type of an array's values, for the routines that are told it as they run.

@@ -1,0 +1,19 @@
+"""CUB. Its port to SYCL shares its rules with Thrust's, in translate/sycl/algorithms.py."""
+
+from pathlib import Path
+
+from porting_kit.features.library import Library
+
+_HEADERS = Path(__file__).parent / "include/cuda"
+
+LIBRARY = Library(
+    name="cub",
+    cuda="CUB",
+    hip="hipCUB",
+    sycl="SYCL's group algorithms and oneDPL",
+    headers=r"(hip)?cub/.*",
+    cmake_target="hip::hipcub",
+    rocm_packages=("hipcub", "rocprim"),
+    rocm_folders=("hipcub", "rocprim"),
+    hip_headers={str(path.relative_to(_HEADERS)): "hipcub/hipcub.hpp" for path in _HEADERS.rglob("*.cuh")},
+)

@@ -1,0 +1,68 @@
+"""The descriptor of a GPU library. Its folder's other files are found by their names; see docs/architecture.md."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """A CPU library from conda-forge that does the work on the engine. Paths are within its installation."""
+
+    name: str
+    title: str
+    licence: str
+    download_mb: int
+    packages: tuple[str, ...]
+    include: str = "include"
+    shared_objects: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Calls:
+    """The calls whose results can be handed from the original to a port.
+
+    `symbols` pairs a pattern for a shared library's symbols with the name that the engine records for such a call,
+    which begins with `prefix`. A call named "" is not compared, but what it allocates counts as workspace.
+    """
+
+    prefix: str
+    symbols: tuple[tuple[str, Callable[[re.Match[str]], str]], ...]
+    is_one_whole: bool = False  # each result's error scales with the largest of them
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    name: str  # of its folder
+    cuda: str
+    hip: str
+    sycl: str
+    headers: str  # a pattern for those of CUDA and of HIP
+    cmake_target: str  # ROCm's
+    rocm_packages: tuple[str, ...]  # Debian's lib*-dev
+    rocm_folders: tuple[str, ...]  # in ROCm's `include`
+    hip_headers: Mapping[str, str] = field(default_factory=dict)
+    brings: tuple[str, ...] = ()  # the runtime's headers that come along with CUDA's
+    linked: str = ""  # after `cu` or `hip`, both to the linker and in its names. Nothing for templates
+    nvidia_download_mb: int = 0
+    on_engine: StandIn | None = None  # otherwise its headers do the work
+    mkl_parts: tuple[str, ...] = ()  # that a SYCL port links
+    calls: Calls | None = None
+    complex_types: Mapping[str, str] = field(default_factory=dict)  # its names for float2 and double2
+    takes_complex: str = ""  # a pattern for the functions that take pointers to those
+    not_covered: str = ""
+
+    @property
+    def folder(self) -> Path:
+        return Path(__file__).with_name(self.name)
+
+    @property
+    def names(self) -> str:
+        """A pattern for CUDA's, if it is linked."""
+        return rf"cu{self.linked}[A-Z_]\w+|CU{self.linked.upper()}_\w+"
+
+    @property
+    def stand_in(self) -> str:
+        return f"{self.on_engine.title} on the CPU" if self.on_engine else "the kit's own code"

@@ -1,0 +1,18 @@
+"""cuRAND."""
+
+from porting_kit.features.library import Library
+
+LIBRARY = Library(
+    name="random",
+    cuda="cuRAND",
+    hip="hipRAND",
+    sycl="oneMKL",
+    headers=r"curand(_kernel)?\.h|hiprand/.*",
+    cmake_target="hip::hiprand",
+    rocm_packages=("hiprand", "rocrand"),
+    rocm_folders=("hiprand", "rocrand"),
+    hip_headers={"curand.h": "hiprand/hiprand.h", "curand_kernel.h": "hiprand/hiprand_kernel.h"},
+    linked="rand",
+    nvidia_download_mb=45,
+    not_covered="cuRAND's quasi-random generators",
+)

@@ -1,0 +1,149 @@
+// cuRAND on oneMKL.
+
+//: HAS_RANDOM
+// Stands in for the guard of cuRAND's header, which programs test.
+#define HAS_RANDOM
+
+//: random_status random_success
+// With cuRAND's numbers.
+enum random_status : int { random_success };
+
+//: RANDOM_TRY
+// Gives a call the status that cuRAND would return.
+#define RANDOM_TRY(...) library_try<random_status>(105, 103, 201, [&] { __VA_ARGS__; })
+
+//: random_state
+#include <oneapi/mkl/rng/device.hpp>
+// oneMKL's Philox, with cuRAND's subsequences and ranges: a uniform number is above 0, and may be 1.
+class random_state {
+    oneapi::mkl::rng::device::philox4x32x10<1> engine;
+    std::uint64_t seed, subsequence, offset;
+    bool has_spare = false, has_wide_spare = false;
+    float spare = 0;
+    double wide_spare = 0;
+
+    template <class Real> Real next_normal(bool &has_kept, Real &kept) {
+        Real result = kept;
+        if ((has_kept = !has_kept)) normal_pair(result, kept);
+        return result;
+    }
+
+public:
+    random_state(std::uint64_t seed = 0, std::uint64_t subsequence = 0, std::uint64_t offset = 0)
+        : engine(seed, {offset, subsequence << 2, subsequence >> 62}), seed(seed), subsequence(subsequence), offset(offset) {}
+    void skip(std::uint64_t words, std::uint64_t subsequences) { *this = {seed, subsequence + subsequences, offset + words}; }
+    unsigned bits() {
+        ++offset;
+        oneapi::mkl::rng::device::bits<std::uint32_t> raw;
+        return oneapi::mkl::rng::device::generate(raw, engine);
+    }
+    float uniform_float() { return bits() * 0x1p-32f + 0x1p-33f; }
+    double uniform_double() {
+        const unsigned low = bits();
+        return (low ^ std::uint64_t(bits()) << 21) * 0x1p-53 + 0x1p-54;
+    }
+    template <class Real> Real uniform() {
+        if constexpr (sizeof(Real) == 4) return uniform_float();
+        else return uniform_double();
+    }
+    template <class Real> void normal_pair(Real &first, Real &second) {
+        const Real radius = sycl::sqrt(-2 * sycl::log(uniform<Real>())), angle = Real(6.283185307179586) * uniform<Real>();
+        first = radius * sycl::sin(angle), second = radius * sycl::cos(angle);
+    }
+    float normal_float() { return next_normal(has_spare, spare); }
+    double normal_double() { return next_normal(has_wide_spare, wide_spare); }
+    unsigned poisson(double mean) {
+        unsigned count = sycl::fmax(0.0, mean - 8 * sycl::sqrt(mean));
+        double chance = sycl::exp(count * sycl::log(mean) - mean - sycl::lgamma(count + 1.0)), rest = (bits() + 0.5) * 0x1p-32;
+        while ((rest -= chance) > 0 && chance > 0) chance *= mean / ++count;
+        return count;
+    }
+};
+
+//: philox_state
+// cuRAND's Philox makes a lone double from one word.
+struct philox_state : random_state {
+    philox_state(random_state state = {}) : random_state(state) {}
+    double uniform_double() { return (bits() + 1.0) * 0x1p-32; }
+};
+
+//: mrg_state
+// Philox as well, but a type of its own for the sake of overloads.
+struct mrg_state : random_state {
+    mrg_state(random_state state = {}) : random_state(state) {}
+};
+
+//: four_uniforms
+// As curand_uniform4.
+inline float4 four_uniforms(random_state *state) {
+    return {state->uniform_float(), state->uniform_float(), state->uniform_float(), state->uniform_float()};
+}
+
+//: four_words
+// As curand4.
+inline uint4 four_words(random_state *state) { return {state->bits(), state->bits(), state->bits(), state->bits()}; }
+
+//: two_uniforms
+// As curand_uniform2_double.
+inline double2 two_uniforms(random_state *state) { return {state->uniform_double(), state->uniform_double()}; }
+
+//: two_normals
+// As curand_normal2.
+template <class Pair> Pair two_normals(random_state *state) {
+    Pair pair;
+    return state->normal_pair(pair.x, pair.y), pair;
+}
+
+//: four_normals
+// As curand_normal4.
+inline float4 four_normals(random_state *state) {
+    const float2 first = two_normals<float2>(state), second = two_normals<float2>(state);
+    return {first.x, first.y, second.x, second.y};
+}
+
+//: random_generator generator_handle
+#include <oneapi/mkl/exceptions.hpp>
+// Fills an array as cuRAND's Philox does: each of 65,536 subsequences gives four values in turn.
+struct random_generator {
+    bool on_host;
+    std::uint64_t seed = 0, offset = 0;
+    stream_t stream = nullptr;
+    bool gave_doubles = false;  // which use words twice as fast, so that later floats must come from further on
+
+    void set_seed(std::uint64_t given) { seed = given, gave_doubles = false; }
+    void set_offset(std::uint64_t given) { offset = given, gave_doubles = false; }
+    template <class Type, class Draw> void fill(Type *out, size_t count, Draw draw) {
+        const std::uint64_t first = offset, end = offset + count, start = sizeof(Type) == 4 && gave_doubles ? 1ull << 48 : 0;
+        const auto four = [=, seed = seed](size_t index) {
+            const std::uint64_t group = first / 4 + index, at = 4 * group;
+            random_state state(seed, group % 65536, start + group / 65536 * sizeof(Type));
+            Type values[4];
+            draw(state, values[0], values[1]), draw(state, values[2], values[3]);
+            for (int i = 0; i < 4; ++i)
+                if (at + i >= first && at + i < end) out[at + i - first] = values[i];
+        };
+        const size_t groups = (end + 3) / 4 - first / 4;
+        for (size_t index = 0; on_host && index < groups; ++index) four(index);
+        if (!on_host) library_launch(queue_of(stream), groups, four);
+        offset = end, gave_doubles |= sizeof(Type) == 8;
+    }
+    void bits(unsigned *out, size_t count) {
+        fill(out, count, [](random_state &state, unsigned &a, unsigned &b) { a = state.bits(), b = state.bits(); });
+    }
+    template <class Count> void poisson(Count *out, size_t count, double mean) {
+        fill(out, count, [=](random_state &state, Count &a, Count &b) { a = state.poisson(mean), b = state.poisson(mean); });
+    }
+    template <class Real> void uniform(Real *out, size_t count) {
+        fill(out, count, [](random_state &state, Real &a, Real &b) { a = state.uniform<Real>(), b = state.uniform<Real>(); });
+    }
+    template <class Real>
+    void normal(Real *out, size_t count, std::common_type_t<Real> mean, std::common_type_t<Real> deviation, bool logarithmic = false) {
+        if (count % 2) throw oneapi::mkl::invalid_argument("rng", "normal", "the count is odd");
+        fill(out, count, [=](random_state &state, Real &a, Real &b) {
+            state.normal_pair(a, b);
+            a = mean + deviation * a, b = mean + deviation * b;
+            if (logarithmic) a = sycl::exp(a), b = sycl::exp(b);
+        });
+    }
+};
+using generator_handle = random_generator *;
