@@ -80,7 +80,7 @@ def refused(kit, monkeypatch):
     def call(line):
         before = tree()
         with monkeypatch.context() as patch:
-            for name in ("api.steps.verify", "verify.runs.run_original"):
+            for name in ("api.steps.verify", "experiments.trials.run_original"):
                 patch.setattr(f"porting_kit.{name}", lambda *_: pytest.fail("the run was started"))
             message = kit(line, status=2)
         assert tree() == before

@@ -22,7 +22,7 @@ function ran(body: string, base: string, code: string) {
     { path: null, stamp: null, folder: false },
     { name: "a.hip", code, base },
   ];
-  const controls = { args: "", constants: {}, rtol: "", atol: "" };
+  const controls = { args: "", constants: {}, rtol: "", atol: "", device: "", arch: "", check: false };
   const report: Report = {
     ...EMPTY_REPORT,
     files: { cuda: [{ name: "a.cu", code: "\ncuda;\n" }], hip: [file] },

@@ -7,7 +7,7 @@ import type { Remembered } from "../src/model/host";
 import { EMPTY_REPORT, MIME_TYPE } from "../src/model/report";
 import type { Home, Report } from "../src/model/report";
 
-const CONTROLS = { args: "", constants: {}, rtol: "", atol: "" };
+const CONTROLS = { args: "", constants: {}, rtol: "", atol: "", device: "", arch: "", check: false };
 export const HEADER = "h.cuh";
 export const DATA = "data.txt";
 

@@ -6,6 +6,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from porting_kit import machine
 from porting_kit.backends import lone_kernels, vendor
 from porting_kit.backends.base import Build, LoneKernel, both_fills
 from porting_kit.devices import discovery
@@ -15,7 +16,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.recording.conditions import Conditions
 from porting_kit.source.files import Language, Sources
-from porting_kit.toolchains import clang, store
+from porting_kit.toolchains import clang
 
 _PLATFORM = {"HIP_PLATFORM": "amd"}  # without it, hipcc turns to any nvcc that it finds
 
@@ -69,7 +70,7 @@ class AmdBackend:
         return self.device.name
 
     def unavailable(self) -> str | None:
-        return self.hipcc if isinstance(self.hipcc, str) else store.unsupported_platform()
+        return self.hipcc if isinstance(self.hipcc, str) else machine.unsupported()
 
     def build(
         self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, kernel: LoneKernel | None = None

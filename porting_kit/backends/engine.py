@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from porting_kit import machine
 from porting_kit.backends.base import Build, LoneKernel
 from porting_kit.devices.device import Device, cpu
 from porting_kit.engine import native
@@ -10,7 +11,7 @@ from porting_kit.engine.targets import Target, architectures_for
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.source.files import Sources
-from porting_kit.toolchains import catalog, rocm, store
+from porting_kit.toolchains import catalog, rocm
 from porting_kit.toolchains.clang import GpuDialect
 
 _ONE_WAY, _THE_OTHER = Conditions(), Conditions(fill=1, order=1)
@@ -29,7 +30,7 @@ class EngineBackend:
         return f"CPU engine on {self.device.name}"
 
     def unavailable(self) -> str | None:
-        return store.unsupported_platform()
+        return machine.unsupported()
 
     def build(
         self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, kernel: LoneKernel | None = None

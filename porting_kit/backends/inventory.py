@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from porting_kit.backends import DIALECTS, backend_for
 from porting_kit.backends.amd import AmdBackend, find_hipcc
-from porting_kit.backends.any_sycl import AnySyclBackend
 from porting_kit.backends.base import Backend
 from porting_kit.backends.nvidia import NvidiaBackend, find_nvcc
+from porting_kit.backends.sycl import SyclBackend
 from porting_kit.devices import discovery
 from porting_kit.devices.device import VISIBLE
 from porting_kit.errors import DriverFailure, ToolchainError
@@ -69,7 +69,7 @@ def _discover(monitor: Monitor) -> Inventory:
     for route in discovery.installed_sycl(monitor):
         # The vendor's driver knows the architecture and the width of a warp.
         known = hardware.get(replace(route.device, via="").id)
-        backends.append(AnySyclBackend(replace(route, device=replace(known or route.device, via=route.device.via))))
+        backends.append(SyclBackend(replace(route, device=replace(known or route.device, via=route.device.via))))
     with_sycl = {replace(backend.device, via="") for backend in backends if backend.dialect == "sycl"}
     for device in (device for device in hardware.values() if device not in with_sycl):
         absences.append(Absence(device.id, _NEEDS_PLUGIN.format(device.kind.upper()), device.name, "sycl"))
@@ -97,7 +97,7 @@ def _amd(monitor: Monitor) -> Iterator[Backend]:
 
 
 def _intel(monitor: Monitor) -> Iterator[Backend]:
-    return map(AnySyclBackend, discovery.intel_gpus(monitor))
+    return map(SyclBackend, discovery.intel_gpus(monitor))
 
 
 _VENDORS = {"nvidia": _nvidia, "amd": _amd, "intel": _intel}

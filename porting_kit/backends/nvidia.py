@@ -6,7 +6,7 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from porting_kit import features
+from porting_kit import features, machine
 from porting_kit.backends import lone_kernels, vendor
 from porting_kit.backends.base import Build, LoneKernel, both_fills
 from porting_kit.devices import discovery
@@ -40,7 +40,7 @@ class Nvcc:
         program, host = self.path, []
         if self.toolchain:
             prefix = store.ensure(self.toolchain, monitor)
-            program, host = prefix / "bin/nvcc", ["-ccbin", str(prefix / "bin/x86_64-conda-linux-gnu-g++")]
+            program, host = prefix / "bin/nvcc", ["-ccbin", str(prefix / f"bin/{machine.TRIPLE}-g++")]
         assert program
 
         def options(language: Language, space: vendor.Workspace) -> list[str]:
@@ -85,7 +85,7 @@ class Nvcc:
         wanted = (
             catalog.nvidia_library(library, self.toolchain) for library in libraries.used(sources) if library.linked
         )
-        return [store.ensure(toolchain, monitor) / "targets/x86_64-linux" for toolchain in wanted]
+        return [store.ensure(toolchain, monitor) / machine.CUDA_TARGET for toolchain in wanted]
 
 
 def find_nvcc(architecture: str, driver: int | None, monitor: Monitor) -> Nvcc:
@@ -144,7 +144,7 @@ class NvidiaBackend:
         return self.device.name
 
     def unavailable(self) -> str | None:
-        return self.nvcc if isinstance(self.nvcc, str) else store.unsupported_platform()
+        return self.nvcc if isinstance(self.nvcc, str) else machine.unsupported()
 
     def build(
         self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, kernel: LoneKernel | None = None

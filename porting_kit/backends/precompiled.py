@@ -16,7 +16,7 @@ from porting_kit.toolchains.cache import PACKAGE, cached
 from porting_kit.toolchains.compiler import clean_environment, run_tool, side_by_side
 from porting_kit.toolchains.process import Limits, run_process
 
-_HEADER, _AFTER = "backends/native/precompiled.h", "backends/native/after_precompiled.h"
+_HEADER, _AFTER = "backends/headers/precompiled.h", "backends/headers/after_precompiled.h"
 _DROPPED = ("-emit-llvm-bc", "-emit-obj", "-fsycl-int-")
 _DROPPED_WITH_VALUE = frozenset({"-o", "-include-internal-header", "-include-internal-footer", "-dependency-filter"})
 

@@ -19,7 +19,7 @@ from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 HEADERS = PACKAGE / "backends/headers"
 
-_HOOKS = "backends/vendor_native"
+_HOOKS = "recording/vendor_hooks"
 _PLAIN = re.compile(r"[\w./+-]+", re.ASCII)
 _SUFFIXES = {"gpu": ".cu", "c++": ".cpp", "c": ".c"}
 
@@ -111,7 +111,7 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
 
 
 def facts_environment(code: DeviceCode, monitor: Monitor) -> dict[str, str]:
-    """Tells the hooks what only the types show; see vendor_native/launches.cpp."""
+    """Tells the hooks what only the types show; see recording/vendor_hooks/launches.cpp."""
     lines = [f"variable {name}" for name in code.recorded]
     lines += [f"prints {'fragments' if code.prints_fragments else 'lines'}"] * code.prints
     for name, types in code.kernels.items():

@@ -6,10 +6,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from porting_kit.compare.numbers import SURE
 from porting_kit.compare.tolerance import MOST_SPREAD, SPREAD_MULTIPLE
 from porting_kit.recording.journal import Observation, Run
+
+# Why words are not compared. Reports store these as they are.
+Incidental = Literal[
+    "a time",
+    "an address",
+    "a figure of the device",
+    "the device's name",
+    "a line of the source",
+    "a library's version",
+    "its order",
+]
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?:nan|inf)\b)"
 _WORD = re.compile(rf"0x[0-9a-f]{{9,}}\b|{_NUMBER}|[^\W\d]+|\S")
@@ -49,7 +61,7 @@ class Slack:
 class SetAside:
     line: int | None
     text: str
-    why: str
+    why: Incidental
 
 
 @dataclass(frozen=True)
@@ -66,7 +78,7 @@ class ExpectedText:
 
     run: Run
     lines: list[Line] = field(default_factory=list)
-    incidental: dict[tuple[int, int], str] = field(default_factory=dict)
+    incidental: dict[tuple[int, int], Incidental] = field(default_factory=dict)
     spreads: dict[tuple[int, int], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -109,7 +121,7 @@ class ExpectedText:
 
     def learn_incidental(self, run: Run, slack: Slack) -> None:
         """Sets aside what is another under `run`'s clock or device description."""
-        why = "a time" if run.conditions.other_clock else "a figure of the device"
+        why: Incidental = "a time" if run.conditions.other_clock else "a figure of the device"
         for index, other in _aligned(self.lines, self.arrange(run)):
             for position, (want, got) in enumerate(zip(self.lines[index].words, other.words, strict=True)):
                 if not self._agree((index, position), want, got, slack):
@@ -138,7 +150,7 @@ class ExpectedText:
         return None
 
     def set_aside(self) -> list[SetAside]:
-        grouped: dict[tuple[int, str], list[str]] = defaultdict(list)
+        grouped: dict[tuple[int, Incidental], list[str]] = defaultdict(list)
         for (index, position), why in sorted(self.incidental.items()):
             grouped[self.lines[index].number, why].append(self.lines[index].words[position])
         found = [SetAside(number, " ".join(words), why) for (number, why), words in grouped.items()]

@@ -38,10 +38,6 @@ class Timing:
     gflop_per_s: float | None = None
     path: str = ""
 
-    @property
-    def differs(self) -> bool:
-        return " times as " in self.against_cuda
-
 
 @dataclass(frozen=True)
 class Work:
@@ -128,12 +124,32 @@ def related(timings: Sequence[Timing], earlier: Sequence[Timing], work: Work) ->
 
 def compared(one: Timing, other: Timing) -> str:
     """For two times from one device."""
-    if one.least_ms is None or one.most_ms is None or not other.least_ms or not other.most_ms or not one.median_ms:
+    if not _have_intervals(one, other):
         return "too few samples to say"
-    ratio = one.median_ms / other.median_ms
-    if (one.least_ms <= other.most_ms and other.least_ms <= one.most_ms) or abs(ratio - 1) < _LEAST_DIFFERENCE:
+    if not _are_apart(one, other):
         return "within the noise"
+    ratio = one.median_ms / other.median_ms
     return f"{ratio:.2f} times as long" if ratio > 1 else f"{1 / ratio:.2f} times as fast"
+
+
+def differing(timings: Sequence[Timing]) -> set[str]:
+    """The dialects in which some kernel was set against the original's, and is beyond the noise."""
+    originals = {(timing.kernel, timing.device): timing for timing in timings if timing.dialect == "cuda"}
+    return {
+        timing.dialect
+        for timing in timings
+        if timing.against_cuda and _are_apart(timing, originals[timing.kernel, timing.device])
+    }
+
+
+def _have_intervals(one: Timing, other: Timing) -> bool:
+    return None not in (one.least_ms, one.most_ms) and all((other.least_ms, other.most_ms, one.median_ms))
+
+
+def _are_apart(one: Timing, other: Timing) -> bool:
+    if not _have_intervals(one, other) or abs(one.median_ms / other.median_ms - 1) < _LEAST_DIFFERENCE:
+        return False
+    return (one.least_ms or 0) > (other.most_ms or 0) or (other.least_ms or 0) > (one.most_ms or 0)
 
 
 def unmatched(work: Work, timings: Sequence[Timing]) -> Iterator[str]:

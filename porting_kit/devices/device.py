@@ -3,10 +3,9 @@
 import os
 import platform
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
-from porting_kit import settings
+from porting_kit import machine, settings
 
 Kind = Literal["cpu", "nvidia", "amd", "intel"]
 
@@ -52,9 +51,5 @@ class Device:
 
 
 def cpu() -> Device:
-    with Path("/proc/cpuinfo").open() as lines:
-        model = next(
-            (line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine()
-        )
     cores = settings.cores()
-    return Device("cpu", f"{model}, {cores} core{'s' * (cores != 1)}")
+    return Device("cpu", f"{machine.processor_name()}, {cores} core{'s' * (cores != 1)}")

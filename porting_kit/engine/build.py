@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from porting_kit import features
-from porting_kit.engine import description, ir, lowering, native, vector_math
+from porting_kit import features, machine
+from porting_kit.engine import description, ir, lowering, native
 from porting_kit.engine.amd import generating, joining
 from porting_kit.engine.compiling import Compiler, RocmCompiler
 from porting_kit.engine.targets import Target, architectures_for
@@ -44,7 +44,7 @@ def build(
         return _make_program(compiler, link_flags, checked)
 
     prefix = store.ensure(catalog.CLANG, monitor)
-    inputs = sources, link_flags, prefix, rocm, vector_math.processor_flags(), checked
+    inputs = sources, link_flags, prefix, rocm, machine.processor_flags(), checked
     folder = cached(dialect, inputs, make, monitor)
     return folder / "program", DeviceCode.from_json((folder / "code.json").read_bytes())
 
@@ -110,7 +110,7 @@ def _device_object(
     def lower(form: lowering.Form) -> set[str]:
         lowered = lowering.lower(module, compiler.dialect, targets, optimise, form)
         (compiler.folder / "code.json").write_bytes(lowered.code.to_json())
-        compiler.run("clang++", "-w", "-O2", "-march=native", "-c", compiler.written("device.ll", lowered.text))
+        compiler.run("clang++", "-w", "-O2", machine.NATIVE_FLAG, "-c", compiler.written("device.ll", lowered.text))
         return {*lowered.managed, *shared}
 
     try:

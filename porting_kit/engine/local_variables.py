@@ -36,9 +36,10 @@ def marked(function: ir.Function, debug: ir.DebugInfo, names: list[str]) -> ir.F
     # Lanes with nothing to give pass an unset value to a shuffle, as CUDA's own guide does.
     shuffled = {value for instruction in function.body if "shfl" in instruction.callee for value in instruction.values}
     shuffled |= {
-        instruction.values[0]
+        value
         for instruction in function.body
         if instruction.operation == "freeze" and instruction.result in shuffled
+        for value in instruction.values
     }
     body = ir.code(*(f"{flag} = alloca i1, align 1" for flag in flags.values()))
 

@@ -1,5 +1,6 @@
 """The kit's own C++ that a program on the engine is linked with. Each part is compiled once."""
 
+from porting_kit import machine
 from porting_kit.engine.compiling import Compiler, RocmCompiler
 from porting_kit.recording import linking
 from porting_kit.source import libraries
@@ -28,7 +29,7 @@ def objects(compiler: Compiler, checked: bool) -> list[str]:
             found += compiled(library.name, [f"-I{prefix / stand_in.include}"], f"features/{library.name}/engine")
             for path in (prefix / name for name in stand_in.shared_objects):
                 found += [str(path), f"-Wl,-rpath,{path.parent}"]
-    flags = ["-mno-red-zone", "-ftls-model=local-exec", f"-I{PACKAGE / _RUNTIME}"]
+    flags = [*machine.FIBER_FLAGS, "-ftls-model=local-exec", f"-I{PACKAGE / _RUNTIME}"]
     found += compiled("runtime", flags, _RUNTIME)
     found += compiled("checker", flags, "engine/checker") if checked else []
     if isinstance(compiler, RocmCompiler):

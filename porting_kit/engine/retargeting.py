@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from porting_kit import machine
 from porting_kit.engine import convergence, ir, local_variables, updates, vector_math
 
-_TARGET = (
-    'target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"',
-    'target triple = "x86_64-conda-linux-gnu"',
-)
+_TARGET = f'target datalayout = "{machine.DATA_LAYOUT}"', f'target triple = "{machine.TRIPLE}"'
 _THREAD_LOCAL = "thread_local(localexec)"
 _RUNTIME = f"""
 @pk_dynamic_shared = external dso_local {_THREAD_LOCAL} global [0 x i8], align 128

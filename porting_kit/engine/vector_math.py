@@ -1,7 +1,6 @@
 """The commonest float functions, for vectors. Fibers use them too, so that both ways round alike."""
 
-import functools
-from pathlib import Path
+from porting_kit import machine
 
 _NAMES = ("expf", "logf", "sinf", "cosf", "rsqrtf")
 ROUTINES = frozenset(f"@pk.{name}" for name in _NAMES)
@@ -10,17 +9,9 @@ RENAMED["@pk_rsqrtf"] = RENAMED.pop("@rsqrtf")
 DECLARATIONS = "".join(f"declare float {name}(float) nounwind willreturn memory(none)\n" for name in sorted(ROUTINES))
 
 
-@functools.cache
-def processor_flags() -> str:
-    """What `-march=native` depends on: a home folder may be shared by unlike machines."""
-    with Path("/proc/cpuinfo").open() as lines:
-        return next((line for line in lines if line.startswith("flags")), "")
-
-
 def definitions() -> str:
     """Each routine for one float, and as `name.N` for N of them. All but one are glibc's."""
-    flags = processor_flags().split()
-    letter, native = ("e", 16) if "avx512f" in flags else ("d", 8) if "avx2" in flags else ("b", 4)
+    letter, native = machine.vector_abi()
     part, lines = f"<{native} x float>", []
     for name in _NAMES:
         routine = f"@_ZGV{letter}N{native}v_{name}"

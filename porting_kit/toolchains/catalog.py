@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from porting_kit import features
+from porting_kit import features, machine
 from porting_kit.features.library import Library
 
 
@@ -30,7 +30,7 @@ class Toolchain:
 
 
 # Programs built against this sysroot run on any Linux since 2018.
-_SYSROOT = "sysroot_linux-64=2.28"
+_SYSROOT = f"sysroot_{machine.CONDA_PLATFORM}=2.28"
 
 CLANG = Toolchain(
     name="clang",
@@ -42,8 +42,8 @@ CLANG = Toolchain(
         "clangxx=21.1.8",
         "libclang13=21.1.8",
         "llvm-tools=21.1.8",
-        "libgcc-devel_linux-64=14.4",
-        "libstdcxx-devel_linux-64=14.4",
+        f"libgcc-devel_{machine.CONDA_PLATFORM}=14.4",
+        f"libstdcxx-devel_{machine.CONDA_PLATFORM}=14.4",
         _SYSROOT,
     ),
 )
@@ -54,7 +54,12 @@ DPCPP = Toolchain(
     purpose="builds SYCL and runs it on the CPU",
     licence="Intel End User License Agreement for Developer Tools",
     download_mb=720,
-    packages=("dpcpp_linux-64=2025.3.2", "intel-opencl-rt=2025.3.2", "gxx_linux-64=14", _SYSROOT),
+    packages=(
+        f"dpcpp_{machine.CONDA_PLATFORM}=2025.3.2",
+        "intel-opencl-rt=2025.3.2",
+        f"gxx_{machine.CONDA_PLATFORM}=14",
+        _SYSROOT,
+    ),
 )
 
 
@@ -65,7 +70,7 @@ def _nvcc(release: str, version: str) -> Toolchain:
         purpose="compiles for NVIDIA's GPUs",
         licence="NVIDIA CUDA Toolkit EULA",
         download_mb=245,
-        packages=(f"cuda-nvcc-impl={version}", "cuda-cudart-static", "gxx_impl_linux-64=14", _SYSROOT),
+        packages=(f"cuda-nvcc-impl={version}", "cuda-cudart-static", f"gxx_impl_{machine.CONDA_PLATFORM}=14", _SYSROOT),
     )
 
 

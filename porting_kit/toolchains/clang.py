@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from porting_kit import features
+from porting_kit import features, machine
 from porting_kit.toolchains.cache import PACKAGE
 
 GpuDialect = Literal["cuda", "hip"]
 
 INCLUDE = PACKAGE / "include"
 RUNTIME_HEADERS = {"cuda": "cuda_runtime.h", "hip": "hip/hip_runtime.h"}
-_TRIPLE = "x86_64-conda-linux-gnu"
 
 
 @functools.cache
@@ -32,7 +31,11 @@ def search_flags(option: str, folders: Iterable[Path]) -> list[str]:
 
 def target_flags(prefix: Path) -> list[str]:
     """The C and C++ libraries of a conda prefix, and not the machine's."""
-    return [f"--target={_TRIPLE}", f"--sysroot={prefix / _TRIPLE / 'sysroot'}", f"--gcc-toolchain={prefix}"]
+    return [
+        f"--target={machine.TRIPLE}",
+        f"--sysroot={prefix / machine.TRIPLE / 'sysroot'}",
+        f"--gcc-toolchain={prefix}",
+    ]
 
 
 def plain_flags(prefix: Path, dialect: GpuDialect, language: str) -> list[str]:

@@ -2,12 +2,11 @@
 
 import json
 import os
-import platform
 import sys
 import threading
 from pathlib import Path
 
-from porting_kit import settings
+from porting_kit import machine, settings
 from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor, Progress
 from porting_kit.toolchains.catalog import Toolchain
@@ -27,15 +26,6 @@ def is_installed(toolchain: Toolchain) -> bool:
     return (prefix_of(toolchain) / COMPLETE).exists()
 
 
-def unsupported_platform() -> str | None:
-    if sys.platform == "linux" and platform.machine() == "x86_64":
-        return None
-    return (
-        f"porting-kit's compilers need Linux on x86-64 (WSL2 will do); "
-        f"this is {platform.system()} on {platform.machine()}"
-    )
-
-
 def ensure(toolchain: Toolchain, monitor: Monitor) -> Path:
     """The toolchain's prefix. Touches the network and writes only if it is not installed yet."""
     if not is_installed(toolchain):
@@ -46,7 +36,7 @@ def ensure(toolchain: Toolchain, monitor: Monitor) -> Path:
 
 
 def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
-    if reason := unsupported_platform():
+    if reason := machine.unsupported():
         raise ToolchainError(reason)
     if (folder := settings.toolchain_folder()).exists() and not os.access(folder, os.W_OK):
         raise ToolchainError(

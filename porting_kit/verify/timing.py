@@ -28,7 +28,7 @@ def measured(
         runs[dialect].append(runner())
         yield _summary(runs, platforms, work)
     for _ in range(_CONFIRMATIONS):
-        if not (differing := {kernel.dialect for kernel in _summary(runs, platforms, work).kernels if kernel.differs}):
+        if not (differing := timings.differing(_summary(runs, platforms, work).kernels)):
             return
         for dialect in ("cuda", *differing):
             runs[dialect].append(runners[dialect]())

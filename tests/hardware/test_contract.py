@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from porting_kit.backends import inventory
-from porting_kit.backends.any_sycl import AnySyclBackend
+from porting_kit.backends.sycl import SyclBackend
 from porting_kit.devices.device import cpu
 from porting_kit.devices.discovery import SyclRoute
 from porting_kit.health import contract
@@ -52,7 +52,7 @@ def test_hipccs_programs_on_a_stand_in_runtime(amd):
 def test_the_forced_sycl_header_on_the_cpu():
     vendors = str(store.ensure(catalog.DPCPP, Monitor()) / "etc/OpenCL/vendors")
     route = SyclRoute(None, cpu(), {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu", "OCL_ICD_VENDORS": vendors})
-    assert broken(AnySyclBackend(route)) == {}
+    assert broken(SyclBackend(route)) == {}
 
 
 def test_a_run_on_another_device_than_was_chosen_does_not_count(nvidia):

@@ -93,5 +93,6 @@ function panesByPath(report: Report): Map<string, FilePane> {
 
 function stampsOf(report: Report): Record<string, string | null> {
   const homes = filePanesOf(report).map(({ home }) => [home.path, home.stamp] as const);
-  return { ...report.bench?.inputs, ...Object.fromEntries(homes) };
+  const inputs = Object.entries(report.bench?.inputs ?? {}).map(([path, stamp]) => [path, stamp ?? null] as const);
+  return Object.fromEntries([...inputs, ...homes]);
 }

@@ -42,7 +42,7 @@ export function traffic({ access, per_request: spent, at_best: least }: TrafficR
 }
 
 /** What the checker has to say of a line, for the gutter. */
-export function checkMarks({ findings = [], traffic: rows = [] }: Report): (Diagnostic & { severity: Severity })[] {
+export function checkMarks({ findings, traffic: rows }: Report): (Diagnostic & { severity: Severity })[] {
   const costly = rows.filter((row) => row.access !== "branch" && row.per_request >= 2 * row.at_best);
   return [
     ...findings.map((finding) => ({

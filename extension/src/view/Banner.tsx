@@ -47,10 +47,10 @@ export function Banner({ bench }: { bench: Bench }): JSX.Element {
   const steps = portsOf(report).length + 2;
   const left = Object.keys(report.activity).filter((name) => !LAST_STEPS.includes(name)).length + 1;
   const lastSteps = LAST_STEPS.map((name) => report.activity[name]).find(Boolean);
-  const findings = bench.stale ? 0 : (report.findings?.length ?? 0);
+  const findings = bench.stale ? 0 : report.findings.length;
   const set = [
-    ...(report.constants ?? []).flatMap(({ name, override }) => (override === null ? [] : [`${name} = ${override}`])),
-    ...(report.args?.length ? [`arguments ${report.args.join(" ")}`] : []),
+    ...report.constants.flatMap(({ name, override }) => (override === null ? [] : [`${name} = ${override}`])),
+    ...(report.args.length ? [`arguments ${report.args.join(" ")}`] : []),
   ];
   return (
     <div class={`pkw-banner pkw-${tone}`}>

@@ -25,7 +25,7 @@ export function Findings({ report, want }: Props): JSX.Element {
       <div class="pkw-scroll">
         <table>
           <tbody>
-            {report.findings?.map((finding) => (
+            {report.findings.map((finding) => (
               <tr>
                 <td>
                   <Badge kind="error" />
@@ -45,7 +45,7 @@ export function Findings({ report, want }: Props): JSX.Element {
           </tbody>
         </table>
       </div>
-      {Object.entries(report.checked ?? {}).map(([dialect, summary]) => (
+      {Object.entries(report.checked).map(([dialect, summary]) => (
         <Faint>
           {label(dialect)}: {summary}.
         </Faint>
@@ -55,7 +55,7 @@ export function Findings({ report, want }: Props): JSX.Element {
 }
 
 export function Traffic({ report, want }: Props): JSX.Element {
-  const rows = DIALECTS.flatMap((dialect) => report.traffic?.filter((row) => row.dialect === dialect) ?? []);
+  const rows = DIALECTS.flatMap((dialect) => report.traffic.filter((row) => row.dialect === dialect));
   const groups = [
     ...Map.groupBy(rows, (row) => JSON.stringify([row.dialect, row.file, row.line, row.access])).values(),
   ];

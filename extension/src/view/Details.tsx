@@ -21,7 +21,7 @@ interface Remark {
 }
 
 function remarksOf({ report, failure }: Bench): Remark[] {
-  const errors = (failure?.diagnostics ?? report.diagnostics ?? []).map(
+  const errors = (failure?.diagnostics ?? report.diagnostics).map(
     (diagnostic): Remark => ({ ...diagnostic, severity: "error", place: { ...diagnostic, current: !!failure } }),
   );
   // A note is about a line of the CUDA.
@@ -33,25 +33,25 @@ export function Details({ bench, want }: { bench: Bench; want: (wanted: Wanted) 
   const [picked, pick] = useState<string | null>(null);
   const remarks = remarksOf(bench);
   const wrongBuffers = report.buffers.some((row) => row.verdict === "different");
-  const wrongOutput = Object.values(report.stdout_diff ?? {}).some((diff) => diff?.verdict === "different");
-  const checked = Object.keys(report.checked ?? {}).length > 0;
+  const wrongOutput = Object.values(report.stdout_diff).some((diff) => diff?.verdict === "different");
+  const checked = Object.keys(report.checked).length > 0;
   const tabs = [
     { id: "buffers", label: `Buffers${wrongBuffers ? " ≠" : ""}` },
     { id: "output", label: `Output${wrongOutput ? " ≠" : ""}` },
     { id: "timings", label: "Timings" },
-    ...(checked ? [{ id: "findings", label: `Findings (${report.findings?.length ?? 0})` }] : []),
-    ...(report.traffic?.length ? [{ id: "traffic", label: "Memory" }] : []),
-    ...(report.compiled?.length ? [{ id: "resources", label: "Resources" }] : []),
+    ...(checked ? [{ id: "findings", label: `Findings (${report.findings.length})` }] : []),
+    ...(report.traffic.length ? [{ id: "traffic", label: "Memory" }] : []),
+    ...(report.compiled.length ? [{ id: "resources", label: "Resources" }] : []),
     { id: "notes", label: `Notes${remarks.length > 0 ? ` (${remarks.length})` : ""}` },
     ...(report.suggested_calls ? [{ id: "calls", label: "Launch a kernel" }] : []),
   ];
   const mostTelling = () => {
     if (bench.failure?.diagnostics.length) return "notes";
-    if (report.findings?.length) return "findings";
+    if (report.findings.length) return "findings";
     if (wrongBuffers) return "buffers";
     if (remarks.some((remark) => remark.severity === "error")) return "notes";
     if (checked) return "findings";
-    if (report.compiled?.length) return "resources";
+    if (report.compiled.length) return "resources";
     if (report.suggested_calls) return "calls";
     return wrongOutput || (report.buffers.length === 0 && report.stdout.cuda) ? "output" : "buffers";
   };

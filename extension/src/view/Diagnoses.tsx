@@ -8,7 +8,7 @@ import { Prose } from "./parts";
 const [WIDTH, HEIGHT, FOOT] = [260, 44, 5];
 
 export function Diagnoses({ report, want }: { report: Report; want: (wanted: Wanted) => void }): JSX.Element {
-  const told = Object.entries(report.diagnoses ?? {}).flatMap(([dialect, diagnosis]) =>
+  const told = Object.entries(report.diagnoses).flatMap(([dialect, diagnosis]) =>
     diagnosis && (diagnosis.text || diagnosis.hints.length > 0) ? [{ dialect, ...diagnosis }] : [],
   );
   return (

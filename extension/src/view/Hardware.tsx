@@ -17,7 +17,7 @@ export function Hardware({ bench }: { bench: Bench }): JSX.Element | null {
   }, [bench]);
   const controls = bench.controls ?? bench.lineControls;
   if (!controls) return null;
-  const words = controls.device ?? "";
+  const words = controls.device;
   const onSubmit = (event: Event) => {
     event.preventDefault();
     void bench.runner.verify();
@@ -56,7 +56,7 @@ export function Hardware({ bench }: { bench: Bench }): JSX.Element | null {
           <input
             size={22}
             placeholder="sm_90,gfx942"
-            value={controls.arch ?? ""}
+            value={controls.arch}
             onInput={(event) => bench.setControls({ arch: event.currentTarget.value })}
           />
         </label>

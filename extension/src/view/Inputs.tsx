@@ -6,7 +6,7 @@ import { Faint } from "./parts";
 export function Inputs({ bench }: { bench: Bench }): JSX.Element | null {
   const controls = bench.controls ?? bench.lineControls;
   if (!controls) return null;
-  const constants = bench.report.constants ?? [];
+  const constants = bench.report.constants;
   // A constant that was set and is gone from the source needs a control, to be cleared.
   const names = [...new Set([...constants.map((constant) => constant.name), ...Object.keys(controls.constants)])];
   const setConstant = (name: string, value: string) => {

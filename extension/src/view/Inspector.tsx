@@ -13,7 +13,7 @@ const SHAPE_SOURCES = { given: "", array: "the array's shape", launch: "going by
 export function Inspector({ bench, row }: { bench: Bench; row: BufferRow }): JSX.Element {
   const { dialect, buffer } = row;
   const { maps, run } = bench.report;
-  const stored = maps?.find((candidate) => candidate.dialect === dialect && candidate.buffer === buffer);
+  const stored = maps.find((candidate) => candidate.dialect === dialect && candidate.buffer === buffer);
   const [asked, ask] = useState<{ columns: number | null; window: Region | null }>({ columns: null, window: null });
   const [fetched, setFetched] = useState<ErrorMap | null>(null);
   const [problem, setProblem] = useState("");

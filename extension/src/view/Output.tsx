@@ -8,7 +8,7 @@ import { Badge, Faint } from "./parts";
 
 export function Output({ report }: { report: Report }): JSX.Element {
   const { cuda = "", ...ports } = report.stdout;
-  const diffs = report.stdout_diff ?? {};
+  const diffs = report.stdout_diff;
   const same = Object.keys(ports).filter((name) => !diffs[name] && ports[name] === cuda);
   const aside = report.set_aside.map(({ text, why, line }) => `${text} (${why}${line ? `, line ${line}` : ""})`);
   return (

@@ -61,12 +61,7 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
   );
   const columns = useMemo(
     () =>
-      compare(
-        versions,
-        report.notes,
-        [...(report.diagnostics ?? []), ...checkMarks(report)],
-        bench.failure?.diagnostics ?? [],
-      ),
+      compare(versions, report.notes, [...report.diagnostics, ...checkMarks(report)], bench.failure?.diagnostics ?? []),
     [report, tab, bench.failure, settled],
   );
   const shownKey = shown.map((pane) => pane.dialect).join();

@@ -18,7 +18,7 @@ const MEASURES: [string, (usage: Usage) => string][] = [
 ];
 
 export function Resources({ report, want }: { report: Report; want: (wanted: Wanted) => void }): JSX.Element {
-  const compiled = report.compiled ?? [];
+  const compiled = report.compiled;
   const [picked, pick] = useState("");
   const listed = compiled.filter((result) => result.assembly.length > 0);
   const shown = listed.find((result) => result.architecture === picked);
@@ -37,7 +37,7 @@ export function Resources({ report, want }: { report: Report; want: (wanted: Wan
       {shown ? (
         <Assembly compiled={shown} report={report} want={want} />
       ) : (
-        <Kernels compiled={compiled} usages={report.resources ?? []} />
+        <Kernels compiled={compiled} usages={report.resources} />
       )}
     </>
   );

@@ -23,10 +23,7 @@ interface Bar {
 
 export function Timings({ report }: { report: Report }): JSX.Element {
   const kernels = report.timings.map(({ kernel, dialect, device, median_ms: value, ...timing }): Bar => {
-    const spread: Bar["spread"] = [
-      timing.low_ms ?? value - timing.spread_ms / 2,
-      timing.high_ms ?? value + timing.spread_ms / 2,
-    ];
+    const spread: Bar["spread"] = [timing.low_ms, timing.high_ms];
     const detail = [
       timing.against_cuda && `against CUDA: ${timing.against_cuda}`,
       timing.gb_per_s && `${figure(timing.gb_per_s)} GB/s`,
@@ -41,7 +38,7 @@ export function Timings({ report }: { report: Report }): JSX.Element {
     return { group: kernel, dialect, device, value, spread, detail };
   });
   const overheads = Object.keys(OVERHEADS)
-    .flatMap((kind) => report.overheads?.filter((overhead) => overhead.kind === kind) ?? [])
+    .flatMap((kind) => report.overheads.filter((overhead) => overhead.kind === kind))
     .map(({ kind, dialect, device, total_ms: value, count, bytes }): Bar => {
       const detail = bytes ? `${figure(bytes / 1e6)} MB in ${counted(count, "call")}` : "";
       return { group: OVERHEADS[kind] ?? kind, dialect, device, value, detail };

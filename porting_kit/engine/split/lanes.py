@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
+from porting_kit import machine
 from porting_kit.engine import vector_math
 from porting_kit.engine.ir import Instruction, Operand
 from porting_kit.engine.ir.instructions import BINARY, CASTS
@@ -123,7 +124,7 @@ class Lanes:
         else:
             name, place = self._access(("store", "scatter"), value.type, address, instruction)
             store = f"call void {name}({out.wide(value.type)} {out.vector(value)}, {place}, {out.mask_type} "
-            if "scatter" in name or "avx512f" in vector_math.processor_flags():
+            if "scatter" in name or machine.has_fast_masked_stores():
                 out.do(f"{store}{mask})")
                 return
             # AVX2's masked store takes tens of cycles on AMD's processors, and most groups need no mask.

@@ -20,7 +20,9 @@ THRUST_NAMESPACE_END
 #undef __THRUST_HOST_SYSTEM_NAMESPACE
 #undef __THRUST_HOST_SYSTEM_ROOT
 #define __THRUST_HOST_SYSTEM_NAMESPACE on_host
-#define __THRUST_HOST_SYSTEM_ROOT thrust / system / cpp
+// clang-format off
+#define __THRUST_HOST_SYSTEM_ROOT thrust/system/cpp
+// clang-format on
 #include_next <thrust/execution_policy.h>
 #pragma pop_macro("__THRUST_HOST_SYSTEM_NAMESPACE")
 #pragma pop_macro("__THRUST_HOST_SYSTEM_ROOT")
