@@ -79,7 +79,7 @@ def test_judging_again_equals_a_fresh_verification_and_looks_at_every_run(progra
     for rtol, verdict, reason in [(1e-3, "different", "with 64 lanes only"), (0.1, "close", "within tolerance")]:
         again = rejudged(first._results, Tolerance(rtol))
         assert Report(again).to_dict() == verified(program, *edit, rtol=rtol).to_dict()
-        assert again.judgements["hip"].verdict == verdict and reason in again.judgements["hip"].reason
+        assert again.judgements["hip"].verdict == verdict and reason in Report(again).reasons["hip"]
     assert Report(rejudged(again, Tolerance())).to_dict() == first.to_dict()
 
 

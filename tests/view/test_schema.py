@@ -22,11 +22,12 @@ __global__ void k(float *x) {
 }
 int main() {
     float *x, h[N];
+    const long began = clock();
     cudaMalloc(&x, sizeof h);
     k<<<1, N>>>(x);
     k<<<1, N>>>(x);
     cudaMemcpy(h, x, sizeof h, cudaMemcpyDeviceToHost);
-    printf("%g at %ld\\n", h[0], (long)time(0));
+    printf("%g at %ld\\n", h[0], clock() - began);
 }
 """
 
@@ -56,12 +57,13 @@ def test_a_report_with_every_part_conforms(tmp_path, monkeypatch):
     port = pk.load("k.cu").translate("hip").code.replace(", __syncthreads()", "")
     Path("wrong.hip").write_text(port)
     Path("broken.hip").write_text(port.replace("tile[N];", "tile[M];"))
-    wrong = pk.load("k.cu").verify(to="hip", hip=Path("wrong.hip"), check=True, arch="gfx942").to_dict()
+    wrong = pk.load("k.cu").verify(to="hip", hip=Path("wrong.hip"), arch="gfx942").to_dict()
+    checked = pk.load("k.cu").verify(to="hip", hip=Path("wrong.hip"), check=True, timed=False).to_dict()
     broken = pk.load("k.cu").verify(to="hip", hip=Path("broken.hip"), timed=False).to_dict()
     bench = Bench("--to hip", SOURCE)
     shown = bench.verify({}).to_dict() | {"bench": bench.describe(tmp_path)}
-    for data in (wrong, broken, shown):
+    for data in (wrong, checked, broken, shown):
         assert_conforms(data)
-    filled = {key for data in (wrong, broken, shown) for key, value in data.items() if value}
+    filled = {key for data in (wrong, checked, broken, shown) for key, value in data.items() if value}
     seldom = {"activity", "args", "buffers_left_out", "remarks", "run", "suggested_calls"}  # and of plain types
     assert schema.Report.__annotations__.keys() - filled <= seldom
