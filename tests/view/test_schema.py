@@ -53,6 +53,7 @@ def test_the_least_report_conforms():
 
 def test_a_report_with_every_part_conforms(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PORTING_KIT_DIAGNOSE", "on")
     Path("k.cu").write_text(SOURCE)
     port = pk.load("k.cu").translate("hip").code.replace(", __syncthreads()", "")
     Path("wrong.hip").write_text(port)
