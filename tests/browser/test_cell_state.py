@@ -27,6 +27,7 @@ def saved_page(lab):
     return data["text/html"] + data["text/plain"]
 
 
+@pytest.mark.slow
 def test_an_export_shows_no_verdict_under_an_edit_that_was_not_verified(lab):
     bench = started(lab)
     bench.settle(MATCH)
@@ -41,6 +42,7 @@ def test_an_export_shows_no_verdict_under_an_edit_that_was_not_verified(lab):
     assert saved_page(lab) == verified
 
 
+@pytest.mark.slow
 def test_leaving_a_pane_takes_the_focus_along_and_a_comment_below_the_edits_is_safe(lab):
     bench = started(lab)
     bench.settle(MATCH)
@@ -139,6 +141,7 @@ def test_stderr_code_and_a_refused_tolerance_are_shown_where_they_belong(lab):
     expect(bench.card("hip").locator("code")).to_have_text("absent()")
 
 
+@pytest.mark.slow
 def test_an_option_that_a_line_with_a_variable_cannot_keep_is_named(lab):
     (lab.folder / "grid.cu").write_text(GRID)
     bench = started(lab, cell := "n = 5\n%port grid.cu --to hip --no-timing -DUNUSED=$n")

@@ -212,6 +212,7 @@ def test_a_magic_with_variables_is_followed_and_verifying_waits_for_its_cell(lab
         expect(bench.headline).to_have_text("HIP differs from the CUDA")
 
 
+@pytest.mark.slow
 def test_it_works_by_keyboard_and_in_a_narrow_window(lab):
     bench = started(lab, HIP_ONLY.replace("#define", "// unchanged\n" * 20 + "#define"))
     bench.settle("HIP matches the CUDA")

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import PATIENCE_MS
@@ -57,6 +58,7 @@ def exported(lab, sanitised):
     return shown
 
 
+@pytest.mark.slow
 def test_an_export_is_readable_whether_or_not_it_is_sanitised(lab):
     (lab.folder / "fill.cu").write_text(PROGRAM)
     lab.notebook(*CELLS)

@@ -47,6 +47,7 @@ def test_a_verdict_holds_only_while_the_files_are_as_they_were(lab):
     lab.until(lambda: bench.text("cuda") == HOST + "// from a terminal\n")
 
 
+@pytest.mark.slow
 def test_saving_needs_no_kernel_and_verify_starts_one(lab):
     bench = opened(lab)
     lab.shut_down_kernels()
@@ -177,6 +178,7 @@ def test_the_settings_are_labelled_and_an_unknown_kernel_is_named(browser, tmp_p
         expect(lab.page.locator(".jp-SettingsForm:visible")).to_contain_text("Panes that start hidden")
 
 
+@pytest.mark.slow
 def test_a_small_window_shows_three_panes_and_the_tabs_below_them(browser, jupyter):
     lab = Lab(browser, jupyter, size=(1280, 720))
     (lab.folder / "grid.cu").write_text(GRID)

@@ -42,6 +42,7 @@ def test_nvccs_programs_on_a_stand_in_runtime(nvidia, dialect):
     assert broken(backend, contract.checks_for(backend)[:3]) == {}
 
 
+@pytest.mark.slow
 def test_hipccs_programs_on_a_stand_in_runtime(amd):
     (backend,) = present("amd", "hip")
     assert (backend.device.architecture, backend.device.lanes) == ("gfx90a", 64)

@@ -136,6 +136,7 @@ cuda = types.SimpleNamespace(
 """
 
 
+@pytest.mark.slow
 def test_a_kernel_goes_through_cupy_where_that_is_installed(nvidia, tmp_path, monkeypatch):
     (tmp_path / "cupy.py").write_text(CUPY)
     monkeypatch.syspath_prepend(tmp_path)

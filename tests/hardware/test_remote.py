@@ -37,6 +37,7 @@ def client():
         yield started
 
 
+@pytest.mark.slow
 def test_a_port_is_verified_although_a_worker_is_killed(client, tmp_path):
     assert set(pk.devices(client).query("usable").device) >= {"cpu@0", "cpu@1"}
     program, workers = pk.loads(SOURCE), client.run(os.getpid).values()

@@ -45,7 +45,7 @@ def recorded(build):
     return b"__wrap_" in build.executable.read_bytes()
 
 
-@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {program.stem for program in PROGRAMS}))
+@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {"histogram", "shuffle_reduction"}))
 def test_nvcc_builds_the_original_with_the_recorder(path):
     assert recorded(on_nvidia("cuda").build(pk.load(path)._parsed.sources, (), Monitor()))
 
@@ -56,7 +56,7 @@ def test_the_engines_headers_choose_types_and_overloads_as_nvcc_does(run):
     assert run(program).outcome.status == 0
 
 
-@pytest.mark.parametrize("path", each_of(PROGRAMS, {program.stem for program in PROGRAMS}))
+@pytest.mark.parametrize("path", each_of(PROGRAMS, {"histogram", "shuffle_reduction"}))
 def test_hipcc_builds_the_port_with_the_recorder(path):
     assert recorded(on_amd().build(pk.load(path).translate("hip").sources, (), Monitor()))
 

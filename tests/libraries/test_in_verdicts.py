@@ -54,12 +54,14 @@ def judged(text, old, new):
     return program.verify(to="hip", timed=False, hip=code.replace(old, new))
 
 
+@pytest.mark.slow
 def test_thrust_brings_iostream_along():
     program = pk.loads("#include <thrust/copy.h>\nint main() { std::cout << 7; }")
     assert program.verify(to="hip", timed=False).stdout["hip"] == "7"
 
 
 @pytest.mark.imitated
+@pytest.mark.slow
 def test_structs_that_only_thrust_sees_compare_by_field():
     text = """#include <thrust/device_vector.h>
     namespace plane { template <class T> struct Point { T x, y; }; }
@@ -186,6 +188,7 @@ def test_swapped_members_of_a_tuple_are_different_in_sycl():
     assert "pairs[0].0 is 2 where the original has 1" in program.verify(to="sycl", sycl=wrong).reasons["sycl"]
 
 
+@pytest.mark.slow
 def test_thrust_in_a_file_for_the_host(tmp_path):
     (tmp_path / "main.cpp").write_text("""#include <thrust/random.h>
         #include <thrust/system/omp/execution_policy.h>
@@ -245,6 +248,7 @@ def test_a_users_pair_in_a_tuple_is_not_aligned_as_a_vector():
 
 @pytest.mark.parametrize(("use", "verdict"), [("", "identical"), ("if (count > 1) spare<<<1, 1>>>();", "inconclusive")])
 @pytest.mark.imitated
+@pytest.mark.slow
 def test_a_kernel_that_nothing_launches_is_no_obstacle(use, verdict):
     report = pk.loads(f"""#include <thrust/device_vector.h>
     __global__ void spare() {{}}
@@ -292,6 +296,7 @@ int main() {
 }"""
 
 
+@pytest.mark.slow
 def test_rocthrust_runs_a_functor_as_device_code():
     report = judged(DOUBLING, "return 2", "\n#ifdef __HIP_DEVICE_COMPILE__\nreturn 7 * x;\n#endif\nreturn 2")
     assert (
@@ -306,6 +311,7 @@ def test_a_branch_for_the_device_in_the_ports_functor_alone_is_inconclusive():
 
 
 @pytest.mark.imitated
+@pytest.mark.slow
 def test_a_programs_own_names_are_left_alone():
     program = pk.loads("""#include <thrust/device_vector.h>
     using namespace std;

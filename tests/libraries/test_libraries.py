@@ -36,6 +36,7 @@ def test_every_blas_routine_in_both_pointer_modes(to, family):
 
 
 @BOTH
+@pytest.mark.slow
 def test_blas_in_mixed_types(to):
     """Every value is a small whole number, so each type holds the results exactly."""
     x = steps(128, shift=8) % 5 - 2
@@ -218,6 +219,7 @@ def test_thrust(to):
 
 
 @TEMPLATES
+@pytest.mark.slow
 def test_thrusts_stencils_and_sets(to):
     x, marks = steps(23).astype(int), np.arange(23) % 3
     odd, marked = x % 2 == 1, marks == 1
@@ -247,6 +249,7 @@ def test_thrusts_stencils_and_sets(to):
 
 
 @TEMPLATES
+@pytest.mark.slow
 def test_thrust_in_kernels_and_templates(to):
     given = steps(45).astype(int).reshape(5, 9)
     rows, places = np.sort(given), np.argsort(-given, kind="stable") + np.arange(0, 45, 9)[:, None]
@@ -267,6 +270,7 @@ def test_thrust_in_kernels_and_templates(to):
 
 
 @TEMPLATES
+@pytest.mark.slow
 def test_thrusts_tuples_and_long_sums(to):
     for arrays, stdout in results(pk.load(HERE / "tuples_and_complex.cu"), to):
         assert stdout.split() == ["4", "20000000", "48271"]
@@ -275,6 +279,7 @@ def test_thrusts_tuples_and_long_sums(to):
 
 
 @pytest.mark.imitated
+@pytest.mark.slow
 def test_long_scans_of_floats_do_not_stall():
     program = pk.loads("""#include <cub/cub.cuh>
         #include <thrust/device_vector.h>
@@ -291,6 +296,7 @@ def test_long_scans_of_floats_do_not_stall():
 
 
 @TEMPLATES
+@pytest.mark.slow
 def test_functors_work_as_device_code(to):
     i = np.arange(37)
     weighed = 3 * i + np.array([2, 30, 500])[i % 3] + np.array([0.5, 0.25])[i % 2] + np.bitwise_count(i)
@@ -340,6 +346,7 @@ def test_libcudacxx_becomes_the_standard_library(to):
 
 
 @pytest.mark.imitated
+@pytest.mark.slow
 def test_cub_alone_has_the_functors_of_libcudacxx():
     program = pk.loads("""#include <cub/cub.cuh>
     int main() {
@@ -379,6 +386,7 @@ def test_a_function_may_have_an_overload_for_each_kind_of_state(to):
 
 
 @BOTH
+@pytest.mark.slow
 def test_a_vector_is_made_from_a_list(to):
     program = pk.loads("""#include <list>
     #include <thrust/device_vector.h>

@@ -12,7 +12,7 @@ from nbgrader.api import Gradebook
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 LABS = sorted(NOTEBOOKS.glob("labs/*.ipynb"))
-IN_CI = "3", "4"
+IN_CI = ("3",)
 
 
 @pytest.fixture(autouse=True)

@@ -37,6 +37,7 @@ def copy(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 def test_a_database_of_cuda_cpp_and_c_verifies(copy):
     before = set(copy.rglob("*"))
     report = pk.load("compile_commands.json").verify(timed=False)

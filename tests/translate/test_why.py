@@ -16,6 +16,7 @@ from porting_kit.translate.rules import of_name, rule
 TESTS = Path(__file__).parent.parent
 FOLDERS = "programs", "cases", "features", "libraries", "names", "amd/cases"
 PROGRAMS = [path for folder in FOLDERS for path in sorted((TESTS / folder).glob("*.cu"))]
+IN_CI = "programs", "cases", "features"
 LAST_RESORT = "has moved to a neighbouring line"
 
 LESSON = """#include "cuda_runtime.h"
@@ -66,7 +67,10 @@ def words_by_line(file, line_map=None):
     return words
 
 
-@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(path, id=path.stem, marks=[pytest.mark.slow] * (path.parent.name not in IN_CI)) for path in PROGRAMS],
+)
 def test_every_change_has_a_reason_and_nothing_else_has(path):
     program = pk.load(path)
     for dialect in TARGETS:

@@ -337,6 +337,7 @@ ESCAPE = """float re = 0, im = 0;
     }"""
 
 
+@pytest.mark.slow
 def test_fusing_that_changes_a_count_proves_nothing_and_a_rare_fault_is_different():
     original = program(ESCAPE, launch="k<<<64, 64>>>(x);", count=4096)
     result = judged(original, dialect="sycl")
