@@ -77,7 +77,13 @@ def _by_width(build: Build, dialect: str, invocation: Invocation, monitor: Monit
         else []
     )
     reference = establish(build.code, OriginalRuns(narrow, (refilled,), tuple(perturbed)))
-    judgement = judge_runs(reference, [wide], Tolerance(), monitor.check)
+    # A work area, such as hipCUB's, is sized for the width. What is computed with it is still compared.
+    resized = tuple(
+        one.name
+        for one, other in zip(narrow.allocations, wide.allocations, strict=False)
+        if one.size != other.size and not one.host_copies
+    )
+    judgement = judge_runs(reference, [wide], Tolerance(ignore=resized), monitor.check)
     if judgement.verdict == "different":
         difference = judgement.reason.worded(original_has="32 lanes give", port="it")
     elif wide_faults := _confirmed_faults(wide, build, invocation, monitor):

@@ -41,6 +41,7 @@ class Trait(IntFlag):
     LOCAL = 128
     FENCED = 256
     NAMED = 512
+    IN_STEP = 1024
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,14 @@ class Checked:
     shared: tuple[Array, ...]
 
 
-def instrument(module: ir.Module, names: list[str], optimise: passes.Optimiser) -> Checked:
+def instrument(module: ir.Module, names: list[str], optimise: passes.Optimiser, of_amd: bool) -> Checked:
     module = module.renamed({"@malloc": "@pk_device_malloc", "@free": "@pk_device_free"})
-    return _Instrumenter(passes.inlined(module, "mem2reg,early-cse,adce", optimise), names).checked()
+    return _Instrumenter(passes.inlined(module, "mem2reg,early-cse,adce", optimise), names, of_amd).checked()
 
 
 class _Instrumenter:
-    def __init__(self, module: ir.Module, names: list[str]) -> None:
-        self._module, self._names = module, names
+    def __init__(self, module: ir.Module, names: list[str], of_amd: bool) -> None:
+        self._module, self._names, self._of_amd = module, names, of_amd
         self._debug, self._types = ir.DebugInfo(module.metadata), ir.Types(module)
         self._globals = {variable.symbol: variable for variable in module.globals}
         self._sites: list[Site] = []
@@ -180,7 +181,7 @@ class _Instrumenter:
         if not instruction.note("dbg") or (variable and base.startswith("@pk_") and base != "@pk_dynamic_shared"):
             return [instruction]  # the engine's own
         kind = "atomic" if traits & Trait.ATOMIC else "write" if traits & Trait.WRITES else "read"
-        traits |= Trait.NAMED * bool(variable)
+        traits |= Trait.NAMED * bool(variable) | Trait.IN_STEP * (self._of_amd and self._is_rocprims(instruction))
         site = self._site(instruction, kind, traits, object_bytes, array, int(size) if size.isdecimal() else 1)
         lines, bits = self._as_bits(value, f"%bits.{site}")
         for index, extent in addresses.inner_indices(pointer, self._defined, self._types) if size != "0" else ():
@@ -211,6 +212,11 @@ class _Instrumenter:
     def _is_users(self, instruction: Instruction) -> bool:
         places = self._debug.places(instruction.note("dbg"))
         return bool(places) and not os.path.isabs(places[0][0])  # noqa: PTH117
+
+    def _is_rocprims(self, instruction: Instruction) -> bool:
+        """Not a header's operator or copy that the user's code calls for itself, nor a functor of the user's."""
+        places = self._debug.places(instruction.note("dbg"))
+        return not self._is_users(instruction) and any("/rocprim/" in file for file, _ in places)
 
     def _site(
         self,

@@ -71,7 +71,7 @@ def lower(
     added = vector_math.definitions() + groups + tables
     if form == "checked":
         result = instrumentation.instrument(
-            for_cpu.plus(ir.read_module(added + local_variables.MARKS)), names, optimise
+            for_cpu.plus(ir.read_module(added + local_variables.MARKS)), names, optimise, bool(targets)
         )
         text, code = result.text, replace(code, sites=result.sites, shared=result.shared)
     else:

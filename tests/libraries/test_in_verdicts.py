@@ -129,6 +129,21 @@ def test_a_transform_may_differ_by_the_last_place_of_its_peak_and_no_more(then, 
     assert judged(text, "0.0f * 1", fault).verdicts["hip"] == "different"
 
 
+def test_a_device_vector_is_copied_to_a_host_vector():
+    program = pk.loads("""#include <cstdio>
+        #include <thrust/device_vector.h>
+        #include <thrust/host_vector.h>
+        __global__ void count(int *x) { x[threadIdx.x] = threadIdx.x; }
+        int main() {
+            thrust::device_vector<int> items(100);
+            count<<<1, 100>>>(thrust::raw_pointer_cast(items.data()));
+            const thrust::host_vector<int> copied = items;
+            printf("%d\\n", copied[7]);
+        }""")
+    report = program.verify(to="hip", timed=False)
+    assert (report.verdicts, report.stdout["hip"]) == ({"hip": "identical"}, "7\n"), report
+
+
 @pytest.mark.slow
 def test_policies_in_variables_and_a_stream_that_ends_first():
     report = pk.load(HERE / "policies.cu").verify(timed=False)

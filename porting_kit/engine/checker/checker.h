@@ -18,6 +18,7 @@ namespace pk::check {
 struct Site {
     // `lenient` is a load that a compare-and-swap goes on to confirm; `whole` is a copy of a struct, with its padding.
     // `fenced` is volatile, in a kernel that has a fence. `named` counts from a variable itself, not from a pointer.
+    // `in_step` is in one of AMD's libraries, which rely on a wavefront's lanes moving together.
     enum Trait {
         reads = 1,
         writes = 2,
@@ -28,7 +29,8 @@ struct Site {
         whole = 64,
         local = 128,
         fenced = 256,
-        named = 512
+        named = 512,
+        in_step = 1024
     };
     uint32_t traits;
     uint32_t object_bytes;  // of the local array or unlisted variable that it is known to be in, or 0

@@ -28,6 +28,7 @@ bool may_conflict(const Stamp &earlier, const Stamp &later) {
     const uint32_t a = pk_sites[earlier.site].traits, b = pk_sites[later.site].traits;
     constexpr uint32_t safe = Site::atomic | Site::lenient;
     if (a & safe && b & safe) return false;
+    if (a & b & Site::in_step && in_one_warp(earlier, later.thread)) return false;
     constexpr uint32_t flag = safe | Site::is_volatile;
     if (!(a & flag && b & flag)) return true;
     // With fences, `volatile` is how one warp passes a flag to others. Within one it is trust in lockstep.
@@ -115,6 +116,8 @@ void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value)
             second = mine;
         }
     }
+    // rocPRIM reads its storage for whole wavefronts, and drops what lies past the block's last thread.
+    if (kind == shared && traits & Site::in_step) return;
     if (unset && !raced && (unset == end - first || !(traits & Site::whole)))
         report({"uninitialized", site, this, int64_t(offset)});
 }

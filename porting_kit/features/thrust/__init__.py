@@ -14,5 +14,13 @@ LIBRARY = Library(
     hip_headers={
         f"thrust/system/cuda/{name}.h": f"thrust/system/hip/{name}.h" for name in ("execution_policy", "error")
     },
-    on_engine=StandIn("thrust", "Thrust 3.2", "Apache-2.0", 2, ("cccl=3.2.0",), include="include/cccl"),
+    on_engine=StandIn(
+        "thrust",
+        "Thrust 3.2",
+        "Apache-2.0",
+        2,
+        ("cccl=3.2.0",),
+        include="include/cccl",
+        environment={"PK_HAS_THRUST": "1"},
+    ),
 )

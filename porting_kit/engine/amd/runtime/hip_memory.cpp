@@ -1,5 +1,6 @@
 // Allocations, copies and fills.
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 #include "calls.h"
@@ -10,6 +11,12 @@ using namespace pk;
 using namespace pk::hip;
 
 constexpr size_t largest_fetch = 64;  // one value, in bytes
+
+// rocThrust copies to the host by hipMemcpyWithStream. The original's Thrust reads in place, which leaves no record.
+bool is_librarys(size_t bytes) {
+    static const bool has_thrust = getenv("PK_HAS_THRUST");
+    return has_thrust || bytes <= largest_fetch;
+}
 
 // Unlike CUDA's, either function frees either kind.
 int free_any(void *pointer) { return release(pointer, memory_type(pointer) == hipMemoryTypeHost); }
@@ -95,7 +102,7 @@ CALL(hipStreamAttachMemAsync, (hipStream_t, void *, size_t, unsigned), return su
 BOTH(hipMemcpy, (void *to, const void *from, size_t bytes, hipMemcpyKind kind),
      return copy(to, from, row(bytes), kind, stream, async);)
 CALL(hipMemcpyWithStream, (void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream),
-     if (const auto source = record::host_copy_source(to, from); source && bytes <= largest_fetch)
+     if (const auto source = record::host_copy_source(to, from); source && is_librarys(bytes))
          record::may_be_fetch(*source, bytes);
      const int error = copy(to, from, row(bytes), kind, stream_of(stream), true);
      return error ? error : wait_for_stream(stream_of(stream), false);)
