@@ -5,6 +5,7 @@
 #include <thrust/remove.h>
 #include <thrust/replace.h>
 #include <thrust/set_operations.h>
+#include <thrust/sort.h>
 #include <thrust/unique.h>
 
 using Ints = thrust::device_vector<int>;
@@ -31,7 +32,10 @@ int main() {
     show("remove_copy_if", to, thrust::remove_copy_if(x.begin(), x.end(), marks.begin(), to, Odd()));
     out = x, thrust::replace_if(to, to + N, marks.begin(), Odd(), 99), show("replace_if", to, to + N);
     show("replace_copy_if", to, thrust::replace_copy_if(x.begin(), x.end(), marks.begin(), to, Odd(), 99));
-    out = x, show("partition", thrust::partition(to, to + N, Odd()), to + N);
+    out = x;
+    const auto rejected = thrust::partition(to, to + N, Odd());
+    thrust::sort(to, rejected), thrust::sort(rejected, to + N);  // each part's order is the library's choice
+    show("partition", rejected, to + N);
     std::cout << "partition_point " << thrust::partition_point(to, to + N, Odd()) - to << '\n';
     out = x, show("partition_by", thrust::stable_partition(to, to + N, marks.begin(), Odd()), to + N);
     show("partition_copy", also, thrust::stable_partition_copy(x.begin(), x.end(), marks.begin(), to, also, Odd()).second);

@@ -231,7 +231,7 @@ def test_thrusts_stencils_and_sets(to):
     expected = {
         **dict.fromkeys(["remove_if", "remove_copy_if", "partition_by", "partition_copy"], x[~marked]),
         **dict.fromkeys(["replace_if", "replace_copy_if"], np.where(marked, 99, x)),
-        "partition": x[~odd],
+        "partition": np.sort(x[~odd]),
         "partition_point": [odd.sum()],
         "transform_if": np.where(odd, -x, x),
         "transform_by": np.where(marked, x * x, x),

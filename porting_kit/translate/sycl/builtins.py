@@ -43,6 +43,9 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
         translation.note(token, "unsupported", name=f"{token.text} in device code")
     if token.next.text != "(" or not token.next.partner or not translation.is_builtin(token, _LIBRARY):
         return False
+    call = translation.parsed.calls.get(token)
+    if call and any("complex<" in argument for argument in call.arguments):
+        return False  # SYCL's math takes real numbers only, and std's overloads work in kernels
     name = Span(syntax.qualified_start(token), token)
     base = token.text if token.text in tables.math_functions() or token.text == "modf" else token.text.removesuffix("f")
     if token.text == "printf":
