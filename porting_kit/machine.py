@@ -30,9 +30,10 @@ def processor_name() -> str:
     return _of_processor("model name") or platform.machine()
 
 
-def processor_flags() -> list[str]:
+@functools.cache
+def processor_flags() -> tuple[str, ...]:
     """What NATIVE_FLAG depends on: a home folder may be shared by unlike machines."""
-    return _of_processor("flags").split()
+    return tuple(_of_processor("flags").split())
 
 
 def vector_abi() -> tuple[str, int]:

@@ -48,12 +48,10 @@ def setup(
     """Fetch the toolchains ahead of use. After this, they need no network."""
     with reporting_errors(), watching.current().monitoring() as monitor:
         wanted = {backend.toolchain: backend.unavailable() for backend in reversed(inventory.here(monitor).backends)}
-        for name in (
-            architecture
-            for architecture in resources.architectures(arch)
-            if resources.dialect_for(architecture) == "cuda"
-        ):
-            wanted[find_nvcc(name, None, monitor).toolchain] = None
+        dialects = {name: resources.dialect_for(name) for name in resources.architectures(arch)}
+        for name, dialect in dialects.items():
+            if dialect == "cuda":
+                wanted[find_nvcc(name, None, monitor).toolchain] = None
         if libraries:
             wanted |= dict.fromkeys(catalog.stand_in(library) for library in features.LIBRARIES if library.on_engine)
             wanted |= dict.fromkeys((catalog.ONEDPL, catalog.ONEMKL), wanted.get(catalog.DPCPP))
@@ -64,7 +62,7 @@ def setup(
             found = rocm.find(monitor, afresh=True)
             print(f"{found.title}'s headers and math, which HIP is built with: ready in {found.root}")
         except ToolchainError as error:
-            if "hip" in map(resources.dialect_for, resources.architectures(arch)):
+            if "hip" in dialects.values():
                 raise
             print(f"ROCm's headers cannot be had, so HIP will be built with the kit's imitation of them: {error}")
 
