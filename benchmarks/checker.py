@@ -67,7 +67,7 @@ def main() -> None:
         (path := Path(folder, "cost.cu")).write_text(PROGRAM)
         sources = project.load([path])
         plain, checked = (
-            EngineBackend("cuda", checked=checked).build(sources, (), Monitor()) for checked in (False, True)
+            EngineBackend("cuda", form=form).build(sources, (), Monitor()) for form in ("plain", "checked")
         )
     print("| Kernel | Threads | Time, by a fiber run's | Peak memory, by the device memory |\n|---|---|---|---|")
     for kernel in ("stream", "reduce"):

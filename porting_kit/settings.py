@@ -36,6 +36,11 @@ def diagnoses() -> bool:
     return _switch("PORTING_KIT_DIAGNOSE")
 
 
+def default_probes() -> str:
+    """What `--probes` is, where it is not given."""
+    return os.environ.get("PORTING_KIT_PROBES") or "on"
+
+
 def default_device() -> str:
     """What `--device` is, where it is not given."""
     return os.environ.get("PORTING_KIT_DEVICE", "")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from porting_kit.api import steps
-from porting_kit.api.steps import VerifyOptions
 from porting_kit.backends import choice
 from porting_kit.backends.base import DEFAULT_TIMEOUT
 from porting_kit.errors import InputError
 from porting_kit.source.parse import Function, Parsed
 from porting_kit.verify import calls, harness, options, sweeping
+from porting_kit.verify.options import VerifyOptions
 from porting_kit.verify.subject import Subject
 from porting_kit.view.checks import Check
 from porting_kit.view.report import Report

@@ -10,7 +10,6 @@ from typing import Any, Unpack
 from porting_kit import output_files, translate
 from porting_kit.api import steps
 from porting_kit.api.kernels import Kernels
-from porting_kit.api.steps import VerifyOptions
 from porting_kit.backends import choice
 from porting_kit.backends.base import DEFAULT_TIMEOUT, Invocation
 from porting_kit.errors import InputError
@@ -18,12 +17,12 @@ from porting_kit.experiments import trials
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source import files, project
 from porting_kit.source.constants import Constant, listed
+from porting_kit.source.overrides import Overrides
 from porting_kit.translate import saving
 from porting_kit.translate.port import Port
 from porting_kit.verify import examples, hardware, harness, inputs, options, saved, sweeping, watching
 from porting_kit.verify.data import invocation_for
-from porting_kit.verify.options import GivenPort
-from porting_kit.verify.overrides import Overrides
+from porting_kit.verify.options import GivenPort, VerifyOptions
 from porting_kit.verify.platform import platform_of
 from porting_kit.verify.results import Results
 from porting_kit.verify.subject import Subject
@@ -210,13 +209,16 @@ class Program:
             for dialect in chosen.targets
         }
         found = tuple(replace(constant, override=chosen.constants.get(constant.name)) for constant in self._constants)
+        subject = Subject(
+            self._parsed, ports, invocation, translations={to: self.translate(to) for to in ports}, constants=found
+        )
         if not chosen.constants:
-            return Subject(self._parsed, ports, invocation, constants=found)
+            return subject
         overrides, written = Overrides(self._parsed.sources, chosen.constants), {"cuda": self._parsed.sources}
         for dialect, port in ports.items():
             written[dialect], generated = port.sources, port.sources == self.translate(dialect).sources
             ports[dialect] = replace(port, sources=overrides.in_port(dialect, port.sources, generated))
-        return Subject(steps.parsed(overrides.in_original()), ports, invocation, constants=found, written=written)
+        return replace(subject, parsed=steps.parsed(overrides.in_original()), ports=ports, written=written)
 
     def __repr__(self) -> str:
         return f"<Program {self._parsed.sources.main.name}, kernels: {', '.join(self.kernels) or 'none'}>"

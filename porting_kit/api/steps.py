@@ -1,45 +1,13 @@
 """What verifying a program and verifying one kernel have in common."""
 
-import os
-from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict
-
-from porting_kit.backends import choice
 from porting_kit.errors import InputError
 from porting_kit.source import files
 from porting_kit.source.parse import Parsed, parse
 from porting_kit.verify import hardware, options, standalone_check, watching
-from porting_kit.verify.options import Counts, GivenPort
 from porting_kit.verify.session import Session
 from porting_kit.verify.subject import Subject
 from porting_kit.view.checks import Check
 from porting_kit.view.report import Report
-
-
-class VerifyOptions(TypedDict, total=False):
-    """`hip` and `sycl` are ports to judge in place of generated ones: a Port, its text, or a pathlib.Path.
-
-    `constants` gives other values to some of `Program.constants`, in the original and every port. With a Dask Client
-    as `cluster`, its workers' devices are used. `bytes_moved` and `flops` are for one launch, of any kernel or by name.
-    """
-
-    to: str | Sequence[str]
-    hip: GivenPort | None
-    sycl: GivenPort | None
-    rtol: float | None
-    atol: float | None
-    ignore: str | Sequence[str]
-    timeout: float
-    timed: bool
-    constants: Mapping[str, object] | None
-    device: choice.Devices | None
-    cluster: Any
-    arch: str | Sequence[str]
-    against: str | os.PathLike[str] | None
-    bytes_moved: Counts | None
-    flops: Counts | None
-    check: bool
-    diagnose: bool
 
 
 def parsed(sources: files.Sources) -> Parsed:

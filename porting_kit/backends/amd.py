@@ -32,7 +32,7 @@ class Hipcc:
         def options(language: Language, space: vendor.Workspace) -> list[str]:
             chosen = ["-O2", "-fPIE", *clang.LENIENCE, *linking.LINE_TABLES]
             if language == "gpu":
-                return [*chosen, *["-Xarch_host"] * space.sources.contracts, "-ffp-contract=off", "-x", "hip"]
+                return [*chosen, "-Xarch_host", "-ffp-contract=off", "-x", "hip"]
             plain = clang.C_LENIENCE if language == "c" else ("-D__HIP_PLATFORM_AMD__",)
             return [*chosen, *plain, "-ffp-contract=off", "-x", language]
 

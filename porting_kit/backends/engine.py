@@ -7,6 +7,7 @@ from porting_kit.backends.base import Build, LoneKernel
 from porting_kit.devices.device import Device, cpu
 from porting_kit.engine import native
 from porting_kit.engine.build import build
+from porting_kit.engine.lowering import Form
 from porting_kit.engine.targets import Target, architectures_for
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
@@ -23,7 +24,7 @@ class EngineBackend:
     device: Device = field(default_factory=cpu)
     toolchain: catalog.Toolchain = catalog.CLANG
     compiler: str = catalog.CLANG.title
-    checked: bool = False  # with the checker in it
+    form: Form = "plain"
 
     @property
     def runs_on(self) -> str:
@@ -37,7 +38,7 @@ class EngineBackend:
     ) -> Build:
         found = rocm.find_or_why(monitor) if self.dialect == "hip" else ""
         amds = None if isinstance(found, str) else found
-        executable, code = build(sources, self.dialect, link_flags, monitor, self.checked, amds)
+        executable, code = build(sources, self.dialect, link_flags, monitor, self.form, amds)
         made = Build(sources, executable, self.device, native.environment(sources), code)
         if isinstance(found, str):
             return replace(made, why_imitated=found)

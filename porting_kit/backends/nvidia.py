@@ -44,7 +44,7 @@ class Nvcc:
         assert program
 
         def options(language: Language, space: vendor.Workspace) -> list[str]:
-            chosen = ["-O2", "-w", "-Xcompiler", _HOST, f"--fmad={str(space.sources.contracts).lower()}"]
+            chosen = ["-O2", "-w", "-Xcompiler", _HOST]
             if language == "c":
                 return chosen
             removed = space.name(vendor.HEADERS / "nvidia")

@@ -5,7 +5,7 @@ import json
 import os
 import select
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,8 +26,7 @@ _PATIENCE = 5  # times a run's limit, since it waits for the other run and for t
 class Stop:
     """`changed` are allocations, since the last stop. `shape` is the grid and the block, if they are known.
 
-    Each of `arguments` is bytes in hex, or @allocation+offset. `result` is what a library call on the engine gives the
-    host: bytes in hex, and then their type.
+    Each of `arguments` is bytes in hex, or @allocation+offset.
     """
 
     after: bool
@@ -35,7 +34,6 @@ class Stop:
     changed: frozenset[int]
     shape: tuple[int, ...]
     arguments: tuple[str, ...]
-    result: str = ""
 
 
 class Stepper:
@@ -57,16 +55,10 @@ class Stepper:
         if changed - self._mapped.keys():
             self._mapped.clear()  # which lets go of what has been freed
         arguments = tuple(entry["arguments"].split())
-        return Stop(entry["kind"] == "after", kernel_name(entry["kernel"]), changed, shape, arguments, entry["result"])
+        return Stop(entry["kind"] == "after", kernel_name(entry["kernel"]), changed, shape, arguments)
 
-    def go_on(self, with_contents: Mapping[int, Bytes] | None = None) -> None:
-        """Allocations can be given other contents only on the CPU."""
-        for allocation, contents in (with_contents or {}).items():
-            np.memmap(self._folder / str(allocation), np.uint8, "r+")[:] = contents
-        os.write(self._outward, b"!" if with_contents else b"\n")
-
-    def live(self) -> list[int]:
-        return [int(path.name) for path in self._folder.iterdir() if path.name.isdecimal()]
+    def go_on(self) -> None:
+        os.write(self._outward, b"\n")
 
     def contents(self, allocation: int) -> Bytes | None:
         """None unless it is live."""

@@ -134,11 +134,10 @@ class _Builder:
         command: list[str | Path] = [*self._common, *options, standard, *clang.LENIENCE, *sycl.offload * offloads]
         for flag in (*linking.LINE_TABLES, "-ffp-contract=off"):
             command += [*sycl.for_host * offloads, flag]
-        command += ["-ffp-contract=off"] * (not sources.contracts)
         if offloads and not sycl.is_hooked:
             command += ["-include", linking.NATIVE / "recorded_sycl.h", "-isystem", linking.NATIVE]
             command += ["-DSUB_GROUP_SIZE=64"] * (self._lanes == 64)
-        elif offloads and sources.contracts and precompiled.applies_to(unit):
+        elif offloads and precompiled.applies_to(unit):
             command += precompiled.flags(command, self._folder / f"unit-{sources.units.index(unit)}", self._monitor)
         language = ["c", *clang.C_LENIENCE] if sources.language(unit) == "c" else ["c++"]
         return [*command, *own, "-isystem", clang.INCLUDE / "common", "-c", "-x", *language, unit.argument]

@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 from porting_kit.backends.base import Build, Invocation
 from porting_kit.backends.engine import EngineBackend
 from porting_kit.checks import widths
-from porting_kit.checks.faults import Fault, faults_of
+from porting_kit.checks.faults import faults_of
 from porting_kit.checks.traffic import Traffic, traffic_of
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.findings import Fault
 from porting_kit.recording.journal import Observation, Run
 from porting_kit.source.files import Sources
 from porting_kit.verdict.failures import gap_in_record
-from porting_kit.verdict.reference import OriginalRuns, establish
+from porting_kit.verdict.original_runs import OriginalRuns, establish
 from porting_kit.verdict.runs import judge_runs
 
 # A checked run is slower by about this much.
-_PATIENCE = 5
+PATIENCE = 5
 
 
 @dataclass(frozen=True)
@@ -33,18 +34,18 @@ class CheckResult:
 
 
 def checked_build(sources: Sources, dialect: str, link_flags: tuple[str, ...], monitor: Monitor) -> Build:
-    return EngineBackend("hip" if dialect == "hip" else "cuda", checked=True).build(sources, link_flags, monitor)
+    return EngineBackend("hip" if dialect == "hip" else "cuda", form="checked").build(sources, link_flags, monitor)
 
 
 def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> CheckResult:
-    invocation = replace(invocation, timeout=_PATIENCE * invocation.timeout)
+    invocation = replace(invocation, timeout=PATIENCE * invocation.timeout)
     run = build.run(Conditions(), invocation, monitor)
-    faults = _confirmed_faults(run, build, invocation, monitor)
+    faults = confirmed_faults(run, build, invocation, monitor)
     problem = run.abnormal_end() or gap_in_record(run)
     if build.code.kernels and not run.launched and not problem:
         problem = "launched none of its kernels. Does it need arguments?"
     if build.code.uses_lanes and not faults and not problem:
-        faults = _by_width(build, dialect, invocation, monitor)
+        faults = _by_width(run, build, dialect, invocation, monitor)
     explained = any(fault.kind in {"device-pointer", "launch-config"} for fault in faults)
     unfinished = f"the program {problem}" if problem and not explained else ""
     faults.sort(key=lambda fault: (fault.file, fault.line))
@@ -54,7 +55,7 @@ def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) 
     )
 
 
-def _confirmed_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor) -> list[Fault]:
+def confirmed_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor) -> list[Fault]:
     """Some memory is taken to be unset while it holds the fill, as right data may by chance."""
     faults = faults_of(run, build, monitor)
     if not any(fault.kind == "uninitialized" for fault in faults):
@@ -64,13 +65,10 @@ def _confirmed_faults(run: Run, build: Build, invocation: Invocation, monitor: M
     return [fault for fault in faults if fault.kind != "uninitialized" or (fault.key, fault.index) in again]
 
 
-def _by_width(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> list[Fault]:
+def _by_width(narrow: Run, build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> list[Fault]:
     if not widths.asks_the_width(build.sources, dialect) or not (suspects := widths.suspects(build.sources, dialect)):
         return []
-    narrow, refilled, wide = (
-        build.run(conditions, invocation, monitor)
-        for conditions in (Conditions(), Conditions(fill=1), Conditions(lanes=64))
-    )
+    refilled, wide = (build.run(trial, invocation, monitor) for trial in (Conditions(fill=1), Conditions(lanes=64)))
     perturbed = (
         [build.run(Conditions(other_device=True), invocation, monitor)]
         if Observation.DEVICE_PROPERTIES in narrow.observations
@@ -86,7 +84,7 @@ def _by_width(build: Build, dialect: str, invocation: Invocation, monitor: Monit
     judgement = judge_runs(reference, [wide], Tolerance(ignore=resized), monitor.check)
     if judgement.verdict == "different":
         difference = judgement.reason.worded(original_has="32 lanes give", port="it")
-    elif wide_faults := _confirmed_faults(wide, build, invocation, monitor):
+    elif wide_faults := confirmed_faults(wide, build, invocation, monitor):
         difference = wide_faults[0].message
     else:
         return []

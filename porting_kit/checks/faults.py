@@ -2,30 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from porting_kit.backends.base import Build
 from porting_kit.compare.elements import find_elements
 from porting_kit.monitor import Monitor
+from porting_kit.recording.findings import Fault, Index
 from porting_kit.recording.journal import Run
 from porting_kit.recording.layout import Array, Site
 from porting_kit.recording.names import places_of
 
-Kind = Literal[
-    "race",
-    "out-of-bounds",
-    "uninitialized",
-    "use-after-free",
-    "barrier-divergence",
-    "host-pointer",
-    "device-pointer",
-    "launch-config",
-    "warp-size",
-]
-Index = tuple[int, ...]
 Entry = dict[str, Any]
 
 _VERBS = {"read": "reads", "write": "writes", "atomic": "updates"}
@@ -41,38 +30,15 @@ _FIXES: dict[str, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Fault:
-    """The particulars are of the first of `count` times. `other` is the access or barrier that it is at odds with."""
-
-    file: str
-    line: int
-    kind: Kind
-    message: str
-    fix: str
-    count: int = 1
-    kernel: str = ""
-    block: Index | None = None
-    thread: Index | None = None
-    variable: str = ""
-    index: Index | None = None
-    other: str = ""
-
-    @property
-    def key(self) -> tuple[str, int, str, str]:
-        return self.file, self.line, self.kind, self.variable
-
-    def __str__(self) -> str:
-        times = f" ({self.count:,} times)" * (self.count > 1)
-        return f"{self.file}:{self.line}: {self.kind}: {self.message}{times}. {self.fix}."
-
-
 def faults_of(run: Run, build: Build, monitor: Monitor) -> list[Fault]:
     """Those of one kind, line and variable are one."""
     found: dict[tuple[str, int, str, str], Fault] = {}
     for fault in (*_Reader(run, build).in_kernels(), *_on_host(run, build, monitor)):
         key = fault.key
-        found[key] = replace(found[key], count=found[key].count + fault.count) if key in found else fault
+        if first := found.get(key):
+            graver = fault if first.needs_lockstep and not fault.needs_lockstep else first
+            fault = replace(graver, count=first.count + fault.count)
+        found[key] = fault
     named = {key[:3] for key in found if key[3]}  # these say more than an index past a row at the same line
     return [fault for key, fault in found.items() if key[3] or key[:3] not in named]
 
@@ -147,7 +113,8 @@ class _Reader:
         fault = replace(fault, variable=array.name, index=index)
         if fault.kind == "race":
             message = f"{act}, which {rival} {_VERBS[other.kind]} at {where}, with nothing to order the two"
-            return replace(fault, message=message, fix=_race_fix(entry, site, other))
+            in_step = bool(entry["same_warp"]) and entry["site"] != entry["other_site"]
+            return replace(fault, message=message, fix=_race_fix(entry, site, other), needs_lockstep=in_step)
         size = " x ".join(map(str, array.extents or [1]))
         endings = {
             "out-of-bounds": f", and {array.name} has {size} elements",

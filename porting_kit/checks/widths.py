@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from porting_kit.checks.faults import Fault
+from porting_kit.recording.findings import Fault
 from porting_kit.source.files import Sources
 from porting_kit.source.tokens import Span, Token, arguments
 

@@ -3,30 +3,18 @@
 import json
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from porting_kit import api
-from porting_kit.backends.base import DEFAULT_TIMEOUT
-from porting_kit.cli.common import (
-    Data,
-    Defines,
-    FilesAndArgs,
-    Include,
-    Settings,
-    Standard,
-    Stdin,
-    Timeout,
-    divided,
-    reporting_errors,
-    say,
-)
+from porting_kit.cli.common import FilesAndArgs, divided, of_sources, reporting_errors, say, taking
 from porting_kit.errors import InputError
 from porting_kit.source import project
+from porting_kit.source.overrides import Overrides
 from porting_kit.verify import options, standalone_check
 from porting_kit.verify.data import invocation_for, read_input
-from porting_kit.verify.overrides import Overrides
+from porting_kit.verify.option_table import OF_SOURCES
 from porting_kit.view import checks, terminal, wording
 
 
@@ -35,6 +23,7 @@ class CheckedDialect(StrEnum):
     hip = "hip"
 
 
+@taking("stdin", "data", "constants", *OF_SOURCES, "timeout")
 def check(
     words: FilesAndArgs,
     dialect: Annotated[
@@ -42,25 +31,20 @@ def check(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings and counts as JSON.")] = False,
     traffic: Annotated[bool, typer.Option("--traffic", help="Also print how each line uses memory.")] = False,
-    stdin: Stdin = None,
-    data: Data = None,
-    constants: Settings = None,
-    include: Include = None,
-    defines: Defines = None,
-    std: Standard = "c++17",
-    timeout: Timeout = DEFAULT_TIMEOUT,
+    **given: Any,
 ) -> None:
     """Find races and memory faults, on the CPU engine. Exits 1 if there are any, and 2 if the run did not end."""
     with reporting_errors():
         files, args = divided(words)
-        sources = project.load(files, include or (), defines or (), std)
+        sources = project.load(files, **of_sources(given))
         target = dialect.value if dialect else sources.dialect
         if sources.dialect not in {"cuda", target} or target == "sycl":
             raise InputError(
                 f"{Path(files[0]).name} is {sources.dialect.upper()}. CUDA and HIP can be checked, and CUDA as HIP"
             )
-        invocation = invocation_for(sources, args, read_input(stdin), data or (), options.checked_timeout(timeout))
-        overrides = Overrides(sources, options.constant_settings(constants or ()))
+        timeout = options.checked_timeout(given["timeout"])
+        invocation = invocation_for(sources, args, read_input(given["stdin"]), given["data"], timeout)
+        overrides = Overrides(sources, given["constants"])
         if sources.dialect == target:
             sources = overrides.in_original()
         else:

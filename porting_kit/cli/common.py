@@ -1,9 +1,11 @@
 """The options that several commands take, and how a command speaks and fails."""
 
 import contextlib
+import functools
+import inspect
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,33 +13,51 @@ import typer
 
 from porting_kit.errors import PortingError
 from porting_kit.source import project
+from porting_kit.verify import options
+from porting_kit.verify.option_table import OF_SOURCES, TABLE, Option
 from porting_kit.view import terminal
 
 _FILES_HELP = "The .cu, .cpp and .c files of one program, their folder, or a compile_commands.json."
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_FILES_HELP, show_default=False)]
 FilesAndArgs = Annotated[list[str], typer.Argument(metavar="FILE... [-- ARGS]", help=_FILES_HELP, show_default=False)]
-Include = Annotated[list[Path] | None, typer.Option("-I", help="A folder to search for headers.")]
-Defines = Annotated[list[str] | None, typer.Option("-D", help="A macro, as NAME or NAME=VALUE.")]
-Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Another value for a size constant.")
-]
-Standard = Annotated[str, typer.Option(help="The C++ standard.")]
-Timeout = Annotated[float, typer.Option(help="Seconds that each run may take.")]
-Devices = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--device", help="cpu, nvidia, amd or intel; or as in nvidia:1 or hip=cpu. By default, the best there is."
-    ),
-]
-Cluster = Annotated[str | None, typer.Option(help="A Dask scheduler's address or file. Its workers' devices are used.")]
-Arch = Annotated[str, typer.Option(help="Also compile with the vendors' compilers, as in sm_90,gfx942.")]
-Stdin = Annotated[Path | None, typer.Option(help="A file to give as standard input.")]
-Data = Annotated[list[Path] | None, typer.Option(help="A file or folder that the program reads.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace files that were edited, or that this command did not write.")
 ]
 
 _BAD_INPUT = 2
+
+
+def taking(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command these options of the table, as its `**given`, in the form that Python takes."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def with_options(**given: Any) -> None:
+            with reporting_errors():
+                chosen = options.from_words({name: given.pop(name) for name in names})
+            command(**given, **chosen)
+
+        own = [one for one in inspect.signature(command).parameters.values() if one.kind != one.VAR_KEYWORD]
+        parameters = [*own, *(_parameter(TABLE[name]) for name in names)]
+        with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_options.__annotations__ = {one.name: one.annotation for one in parameters}
+        return with_options
+
+    return decorate
+
+
+def _parameter(option: Option) -> inspect.Parameter:
+    flag = f"{option.flag}/--no-{option.flag[2:]}" if option.default is True else option.flag
+    kind: Any = list[option.kind] if option.repeats else option.kind  # type: ignore[name-defined]
+    default = None if option.repeats else option.default
+    described = typer.Option(flag, help=option.help, metavar=option.metavar)
+    annotation = Annotated[kind | None if default is None else kind, described]  # type: ignore[valid-type]
+    return inspect.Parameter(option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def of_sources(given: dict[str, Any]) -> dict[str, Any]:
+    """Takes out the options that say how to read the program."""
+    return {name: given.pop(name) for name in OF_SOURCES}
 
 
 def output_option(help: str, *names: str) -> Any:

@@ -11,7 +11,7 @@ import typer
 from porting_kit import features, resources, settings
 from porting_kit.backends import inventory
 from porting_kit.backends.nvidia import find_nvcc
-from porting_kit.cli.common import Arch, reporting_errors
+from porting_kit.cli.common import reporting_errors
 from porting_kit.errors import ToolchainError
 from porting_kit.health import doctor as health
 from porting_kit.toolchains import catalog, rocm, store
@@ -40,7 +40,7 @@ def doctor(
 
 
 def setup(
-    arch: Arch = "",
+    arch: Annotated[str, typer.Option(help="Also fetch the compilers for these, as in sm_90,gfx942.")] = "",
     libraries: Annotated[
         bool, typer.Option("--libraries", help="Also what runs CUDA's libraries and their ports on the CPU.")
     ] = False,

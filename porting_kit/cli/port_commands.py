@@ -3,16 +3,17 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 from porting_kit import api, output_files
-from porting_kit.cli.common import Defines, Files, Force, Include, Standard, output_option, reporting_errors, say
+from porting_kit.cli.common import Files, Force, output_option, reporting_errors, say, taking
 from porting_kit.translate import saving
 from porting_kit.translate import survey as surveying
 from porting_kit.translate.port import Port
 from porting_kit.verify import inputs
+from porting_kit.verify.option_table import OF_SOURCES
 from porting_kit.view import terminal
 
 
@@ -43,6 +44,7 @@ def survey(
             output_files.write([page], output_files.Inputs(list(surveying._source_files(folder))), force)
 
 
+@taking(*OF_SOURCES)
 def translate(
     files: Files,
     to: Annotated[PortDialect, typer.Option(show_default=False)],
@@ -50,13 +52,11 @@ def translate(
         str | None, output_option("The port's main file, or a folder/. Its other files go beside it.", "--output", "-o")
     ] = None,
     force: Force = False,
-    include: Include = None,
-    defines: Defines = None,
-    std: Standard = "c++17",
+    **given: Any,
 ) -> None:
     """Print the port. Exits 1 if a note is an error."""
     with reporting_errors():
-        program = api.load(*files, include=include or (), defines=defines or (), std=std)
+        program = api.load(*files, **given)
         port = program.translate(to.value)
         original = program._parsed.sources
         main = None if output is None else output_files.file_path(output, port.sources.main.name)
@@ -69,17 +69,16 @@ def translate(
         _end_with_notes(port)
 
 
+@taking(*OF_SOURCES)
 def export(
     files: Files,
     to: Annotated[PortDialect, typer.Option(show_default=False)],
     output: Annotated[Path, typer.Option("--output", "-o", help="The project's folder.", show_default=False)],
     force: Force = False,
-    include: Include = None,
-    defines: Defines = None,
-    std: Standard = "c++17",
+    **given: Any,
 ) -> None:
     """Write the port as a CMake project. Exits 1 if a note is an error."""
     with reporting_errors():
-        program = api.load(*files, include=include or (), defines=defines or (), std=std)
+        program = api.load(*files, **given)
         program.export(output, to.value, force=force)
         _end_with_notes(program.translate(to.value))

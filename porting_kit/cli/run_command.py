@@ -5,39 +5,32 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO, Annotated, Any
 
 import typer
 
 from porting_kit import api, output_files, resources
 from porting_kit.backends import choice
-from porting_kit.backends.base import DEFAULT_TIMEOUT, Build, Invocation, run_plainly
+from porting_kit.backends.base import Build, Invocation, run_plainly
 from porting_kit.cli.common import (
-    Arch,
-    Cluster,
-    Data,
-    Defines,
-    Devices,
     FilesAndArgs,
     Force,
-    Include,
-    Settings,
-    Standard,
-    Stdin,
-    Timeout,
     divided,
+    of_sources,
     output_option,
     reporting_errors,
     say,
+    taking,
 )
 from porting_kit.errors import BuildError, InputError
 from porting_kit.monitor import Monitor
 from porting_kit.resources import amd, nvidia
 from porting_kit.source import project
 from porting_kit.source.files import Sources
+from porting_kit.source.overrides import Overrides
 from porting_kit.verify import hardware, inputs, options, saved, watching
 from porting_kit.verify.data import read_input
-from porting_kit.verify.overrides import Overrides
+from porting_kit.verify.option_table import OF_SOURCES
 
 _TIMED_OUT = 124
 
@@ -48,30 +41,22 @@ class Dialect(StrEnum):
     sycl = "sycl"
 
 
+@taking("constants", *OF_SOURCES, "timeout", "device", "arch", "stdin", "data", "cluster")
 def run(
     words: FilesAndArgs,
     dialect: Annotated[
         Dialect | None, typer.Option("--as", help="CUDA is translated first. A .hip or SYCL file runs as it is.")
     ] = None,
     warp_size: Annotated[int, typer.Option(help="32 or 64 lanes, for HIP.")] = 32,
-    constants: Settings = None,
-    include: Include = None,
-    defines: Defines = None,
-    std: Standard = "c++17",
-    timeout: Timeout = DEFAULT_TIMEOUT,
-    devices: Devices = None,
-    arch: Arch = "",
     save: Annotated[str | None, output_option("Record the CUDA's run in this file, for verify --against.")] = None,
     force: Force = False,
-    stdin: Stdin = None,
-    data: Data = None,
-    cluster: Cluster = None,
+    **given: Any,
 ) -> None:
     """Build and run one program. Its stdout and exit status are the command's."""
     with reporting_errors(), watching.current().monitoring() as monitor:
         files, args = divided(words)
-        invocation = Invocation(args, timeout=options.checked_timeout(timeout))
-        sources = project.load(files, include or (), defines or (), std)
+        invocation = Invocation(args, timeout=options.checked_timeout(given["timeout"]))
+        sources, asked = project.load(files, **of_sources(given)), resources.architectures(given.pop("arch"))
         target = dialect.value if dialect else sources.dialect
         if warp_size != 32 and (warp_size != 64 or target != "hip"):
             raise InputError("the warp size must be 32, or 64 with HIP")
@@ -80,23 +65,15 @@ def run(
         if save is not None:
             if target != "cuda":
                 raise InputError("only a run of the CUDA can be saved, since that is what ports are held against")
-            read = inputs.of_run(sources, args, data or (), [stdin, *inputs.databases(files)])
+            read = inputs.of_run(sources, args, given["data"], [given["stdin"], *inputs.databases(files)])
             output_files.check([saved.output(save, sources)], read, force)
-            _compile_for(resources.architectures(arch), sources, target, monitor)
-            given = {
-                "args": args,
-                "stdin": read_input(stdin),
-                "data": data or (),
-                "timeout": timeout,
-                "cluster": cluster,
-                "force": force,
-            }
-            chosen = {"constants": options.constant_settings(constants or ()), "device": ",".join(devices or ())}
-            print(api.Program(sources).save_run(save, **given, **chosen), end="")  # type: ignore[arg-type]
+            _compile_for(asked, sources, target, monitor)
+            given |= {"stdin": read_input(given["stdin"]), "device": ",".join(given["device"])}
+            print(api.Program(sources).save_run(save, args=args, force=force, **given), end="")
             return
-        if stdin or data or cluster:
+        if given["stdin"] or given["data"] or given["cluster"]:
             raise InputError("--stdin, --data and --cluster go with --save. A plain run has this folder and this input")
-        overrides = Overrides(sources, options.constant_settings(constants or ()))
+        overrides = Overrides(sources, given["constants"])
         if sources.dialect == target:
             sources = overrides.in_original()
         else:
@@ -105,10 +82,12 @@ def run(
             for note in port.notes:
                 if note.severity != "info":
                     say(note)
-        _compile_for(asked := resources.architectures(arch), sources, target, monitor)
+        _compile_for(asked, sources, target, monitor)
         sources = replace(sources, architectures=asked) if target == "hip" else sources
         # Only the engine has a choice of width.
-        build = _build(choice.requests(devices or ("cpu" if warp_size == 64 else None)), sources, target, monitor)
+        build = _build(
+            choice.requests(given["device"] or ("cpu" if warp_size == 64 else None)), sources, target, monitor
+        )
         if warp_size == 64 and build.device.kind != "cpu" and build.device.lanes != 64:
             raise InputError(f"{build.device.name} has warps of {build.device.lanes} lanes")
         result = run_plainly(

@@ -1,5 +1,6 @@
 """What the reference's runs, taken together, say that one output must be."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,13 +11,11 @@ from porting_kit.compare.contents import Contents
 from porting_kit.compare.elements import Element, Leaf
 from porting_kit.compare.multisets import Multiset
 from porting_kit.compare.numbers import Baseline, Mask
-from porting_kit.compare.tolerance import MOST_SPREAD
+from porting_kit.compare.tolerance import MOST_SPREAD, NOISE_MULTIPLE, SPREAD_MULTIPLE
 from porting_kit.recording.journal import Bytes
 from porting_kit.recording.layout import DeviceCode
 
 Doubt = Literal["fill", "order", "rounding"]
-# With a float's tolerance this is five units in the last place of the peak: room for a transform and its inverse.
-_SHARE_OF_PEAK = 1 / 16
 
 
 @dataclass(frozen=True)
@@ -31,16 +30,32 @@ class Expectation:
 
     @property
     def varies(self) -> bool:
-        return bool(self.doubt) or self.multiset is not None or any(baseline.spread for baseline in self.baselines)
+        moves = any(baseline.noise is not None or baseline.unordered for baseline in self.baselines)
+        return bool(self.doubt) or self.multiset is not None or moves
 
     def arrange(self, data: Bytes) -> Bytes:
         return self.multiset.arrange(data) if self.multiset else data
 
+    def with_noise(self, rounded: Contents) -> "Expectation":
+        """`rounded` is the same output from a run with random rounding."""
+        if self.doubt or rounded.pieces != self.output.pieces or numbers.same_bits(rounded.data, self.output.data):
+            return self
+        data, leaves = self.arrange(rounded.data), self.element.leaves
+        baselines = (
+            baseline if leaf.pointee else baseline.moved_by(self.element.view(data, leaf), NOISE_MULTIPLE)
+            for baseline, leaf in zip(self.baselines, leaves, strict=True)
+        )
+        return replace(self, baselines=tuple(baselines))
 
-def expect(base: Contents, others: list[Contents], element: Element, code: DeviceCode) -> Expectation:
+
+def expect(
+    base: Contents, others: list[Contents], element: Element, code: DeviceCode, may_be_unordered: bool = False
+) -> Expectation:
+    """With `may_be_unordered`, values that change with the order of threads are set aside."""
     if unlike := [other for other in others if other.pieces != base.pieces]:
         return Expectation(base, element, doubt=_blame(base, unlike))
-    found = _baselines(base, [other for other in others if not numbers.same_bits(base.data, other.data)], element, code)
+    differing = [other for other in others if not numbers.same_bits(base.data, other.data)]
+    found = _baselines(base, differing, element, code)
     if isinstance(found, str) and code.atomics_place:
         # Atomics that hand out places fill a list in any order.
         fresh = [
@@ -51,6 +66,8 @@ def expect(base: Contents, others: list[Contents], element: Element, code: Devic
         arranged = [replace(contents, data=multiset.arrange(contents.data)) for contents in [base, *others]]
         if not isinstance(as_multiset := _baselines(arranged[0], arranged[1:], element, code), str):
             return Expectation(base, element, as_multiset, multiset)
+    if isinstance(found, str) and found != "fill" and may_be_unordered:
+        found = tuple(_without_unordered(base, differing, element, leaf) for leaf in element.leaves)
     return Expectation(base, element, doubt=found) if isinstance(found, str) else Expectation(base, element, found)
 
 
@@ -64,34 +81,31 @@ def _baselines(
     baselines = []
     for leaf in element.leaves:
         values = element.view(base.data, leaf)
-        unwritten = _unwritten(base, others, element, leaf)
-        varying, spread, unexplained = None, 0.0, []
+        baseline = Baseline(values, _unwritten(base, others, element, leaf), bfloat=leaf.bfloat)
+        rounding = code.atomics_round and values.dtype.kind == "f"
+        largest, unexplained = 0.0, []
         for other in others:
             theirs = element.view(other.data, leaf)
-            moved = numbers.bits(values) != numbers.bits(theirs)
-            moved = moved if unwritten is None else moved & ~unwritten
-            if not moved.any():
+            if not (moved := baseline.changed_in(theirs)).any():
                 continue
-            rounding = code.atomics_round and values.dtype.kind == "f"
-            move = (
-                numbers.relative_spread(values, theirs, moved, numbers.scale_of(values, unwritten))
-                if rounding
-                else np.inf
-            )
+            move = numbers.relative_spread(baseline, theirs, moved) if rounding else np.inf
             if move > MOST_SPREAD:
                 unexplained.append(other)
-            varying, spread = moved if varying is None else varying | moved, max(spread, move)
+            else:
+                baseline = baseline.moved_by(theirs, SPREAD_MULTIPLE)
+            largest = max(largest, move)
         if unexplained:
             blame = _blame(base, unexplained)
-            return "rounding" if blame == "order" and spread < np.inf else blame
-        baselines.append(Baseline(values, unwritten, varying, spread, leaf.bfloat))
-    if element.is_complex or (element.peak and len(baselines) == 1 and baselines[0].values.dtype.kind == "f"):
-        # A kernel may have scaled the transform down. What is far above its peak is no part of it.
-        peak = element.peak and max(numbers.peak_of(baseline.values, baseline.unwritten) for baseline in baselines)
-        peak = min(peak, element.peak) if peak <= 2 * element.peak else 0.0
-        scale = max(peak * _SHARE_OF_PEAK, *(baseline.typical for baseline in baselines))
-        return tuple(replace(baseline, scale=scale) for baseline in baselines)
+            return "rounding" if blame == "order" and largest < np.inf else blame
+        baselines.append(baseline)
     return tuple(baselines)
+
+
+def _without_unordered(base: Contents, others: list[Contents], element: Element, leaf: Leaf) -> Baseline:
+    baseline = Baseline(element.view(base.data, leaf), _unwritten(base, others, element, leaf), bfloat=leaf.bfloat)
+    moved = _any(baseline.changed_in(element.view(other.data, leaf)) for other in others)
+    unwritten = moved if baseline.set_aside is None else moved | baseline.set_aside
+    return replace(baseline, set_aside=unwritten, unordered=int(np.count_nonzero(moved)))
 
 
 def _unwritten(base: Contents, others: list[Contents], element: Element, leaf: Leaf) -> Mask | None:
@@ -99,15 +113,19 @@ def _unwritten(base: Contents, others: list[Contents], element: Element, leaf: L
     refilled = next((other for other in others if other.fills[-1] != base.fills[-1]), None)
     if refilled is None:
         return None
-
-    def holds(output: Contents, fill: int) -> Mask:
-        pattern = int.from_bytes(bytes([fill & (leaf.bits or 0xFF)]) * leaf.dtype.itemsize, "little")
-        return np.equal(numbers.bits(element.view(output.data, leaf)), pattern)
-
-    masks = [
-        holds(base, one) & holds(refilled, two)
+    unwritten = _any(
+        holds_fill(element.view(base.data, leaf), leaf, one) & holds_fill(element.view(refilled.data, leaf), leaf, two)
         for one, two in zip(base.fills, refilled.fills, strict=True)
         if one != two
-    ]
-    unwritten: Mask = np.logical_or.reduce(masks)
+    )
     return unwritten if unwritten.any() else None
+
+
+def holds_fill(values: numbers.Array, leaf: Leaf, fill: int) -> Mask:
+    pattern = int.from_bytes(bytes([fill & (leaf.bits or 0xFF)]) * leaf.dtype.itemsize, "little")
+    return np.equal(numbers.bits(values), pattern)
+
+
+def _any(masks: Iterable[Mask]) -> Mask:
+    union: Mask = np.logical_or.reduce(list(masks))
+    return union

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from porting_kit.compare.baselines import Expectation
-from porting_kit.compare.contents import Contents
+from porting_kit.compare.contents import Contents, View
 from porting_kit.compare.numbers import Array
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.recording.journal import Bytes
@@ -13,12 +13,10 @@ from porting_kit.recording.journal import Bytes
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`copied`: the two are what went to the host, not the last contents."""
-
     expected: Expectation
     actual: Contents
     tolerance: Tolerance
-    copied: bool = False
+    view: View = "last"
 
     @cached_property
     def arranged(self) -> Bytes:

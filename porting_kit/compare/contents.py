@@ -1,15 +1,19 @@
 """Brings the same buffer from different runs into one form, so that their bytes can be laid side by side."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from porting_kit.compare.elements import Element
-from porting_kit.recording.journal import WORKSPACE, Allocation, Bytes, Run
+from porting_kit.recording.journal import Allocation, Bytes, Run
+
+# A buffer at its end, as copied to the host, or as managed memory after each wait.
+View = Literal["last", "copied", "states"]
 
 _FOREIGN_POINTER = 1
 _OFFSET_BITS = 40
@@ -51,42 +55,22 @@ def pointer_text(relocated: int, names: Sequence[str]) -> str:
     return "no known buffer" if relocated else "null"
 
 
-def pair_allocations(reference: list[Allocation], other: list[Allocation]) -> dict[int, int]:
-    """Indices in `reference` to those in `other`: by name, then by size and order."""
-    by_name = {
-        allocation.name: index for index, allocation in enumerate(other) if not allocation.name.startswith("buffer")
-    }
-    pairs = {
-        index: by_name[allocation.name] for index, allocation in enumerate(reference) if allocation.name in by_name
-    }
-    taken, by_size = set(pairs.values()), defaultdict(list)
-    for index in reversed(range(len(other))):
-        if index not in taken:
-            by_size[other[index].size, other[index].space == "pinned", other[index].name.startswith(WORKSPACE)].append(
-                index
-            )
-    for index, allocation in enumerate(reference):
-        if index not in pairs and (
-            candidates := by_size[allocation.size, allocation.space == "pinned", allocation.name.startswith(WORKSPACE)]
-        ):
-            pairs[index] = candidates.pop()
-    return pairs
-
-
 class RunContents:
     """The outputs of one run. `pairs` leads from the reference's allocations to this run's."""
 
-    def __init__(self, run: Run, pairs: dict[int, int]) -> None:
+    def __init__(self, run: Run, pairs: Mapping[int, int]) -> None:
         self.run, self.pairs = run, pairs
         self._reference_index = {own: index for index, own in pairs.items()}
 
     def allocation(self, index: int) -> Allocation | None:
         return self.run.allocations[self.pairs[index]] if index in self.pairs else None
 
-    def of(self, allocation: Allocation, element: Element, copied: bool) -> Contents:
+    def of(self, allocation: Allocation, element: Element, view: View) -> Contents:
         fills = (allocation.fill or 0, self.run.conditions.host_fill)
-        if copied:
+        if view == "copied":
             data, pieces = _join(allocation.host_copies, element.size)
+        elif view == "states":
+            data, pieces = _join([(0, state) for state in allocation.states.values()], element.size)
         else:
             assert allocation.contents is not None
             data, pieces = _join([(0, allocation.contents)], element.size)

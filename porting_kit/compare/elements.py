@@ -52,16 +52,11 @@ class Leaf:
 
 @dataclass(frozen=True)
 class Element:
-    """`is_complex`: a library took its two fields for the parts of one number, so they have one magnitude.
-
-    `peak` is that of a Fourier transform that the buffer has held. For `standard_order`, see tuples.py.
-    """
+    """For `standard_order`, see tuples.py."""
 
     name: str
     size: int
     leaves: tuple[Leaf, ...]
-    is_complex: bool = False
-    peak: float = 0.0
     standard_order: tuple[int, ...] = ()
 
     @property
@@ -143,7 +138,6 @@ def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
 def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Element]:
     """By a buffer's declared type; else by a kernel parameter or stored pointer that leads to it, or by a copy."""
     elements = [_choose(_declared(code, allocation), _as_passed(code, allocation)) for allocation in allocations]
-    elements = [element and replace(element, peak=of.peak) for element, of in zip(elements, allocations, strict=True)]
     by_address = {allocation.address: index for index, allocation in enumerate(allocations)}
     for index in (pending := [index for index, element in enumerate(elements) if element]):
         element, contents = elements[index] or BYTE, allocations[index].contents
@@ -170,12 +164,8 @@ def _declared(code: DeviceCode, allocation: Allocation) -> Element | None:
     if allocation.fill is None and allocation.name in code.symbols:
         return element_of(code, code.symbols[allocation.name])
     part = (allocation.library_type or "").removeprefix("complex ")
-    element = next(
-        filter(None, (_named(code, allocation, name) for name in (allocation.declared_type, part) if name)), None
-    )
-    if element and part != allocation.library_type and element.name == f"{part}2":
-        return replace(element, is_complex=True)
-    return element
+    named = (_named(code, allocation, name) for name in (allocation.declared_type, part) if name)
+    return next(filter(None, named), None)
 
 
 def _named(code: DeviceCode, allocation: Allocation, name: str) -> Element | None:

@@ -168,7 +168,9 @@ def _sample(comparison: Comparison, value: _Value, names: Sequence[str]) -> dict
 
 def _remark(comparison: Comparison) -> str:
     remarks = []
-    if comparison.copied:
+    if comparison.view == "states":
+        remarks.append("This is the managed buffer as the host could read it after each wait.")
+    if comparison.view == "copied":
         rounds = comparison.actual.pieces[-1][0] + 1
         remarks.append("This is the buffer as copied to the host" + (f", over {rounds} copies." if rounds > 1 else "."))
     if comparison.expected.multiset:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from porting_kit.compare.tolerance import SPREAD_MULTIPLE, Tolerance
+from porting_kit.compare.tolerance import SMALL, SMALL_OF_PEAK, Tolerance
 
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
@@ -16,36 +16,71 @@ Poll = Callable[[], None]  # called between chunks, and raises to end the work
 
 _CHUNK = 1 << 16
 _SCALE_SAMPLE = 1 << 16
-_FEW = 16
-SURE = 5e-4  # half of the 0.1% that must never pass
+_FAR = 0.05  # of the peak. Rounding does that only by way of a branch or a chaotic iteration
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """What is known of one field of the reference. `spread` is how far the `varying` values move, relatively.
+    """What is known of one field of the reference. `noise` is how far rounding may take each value.
 
-    With `bfloat`, the values are the bits of bfloat16s. A `scale` takes the place of their typical magnitude.
-    Values that are one `whole` share that magnitude, however few they are.
+    Values that are `set_aside` do not count: they were never written, or are among the `unordered` ones that the order
+    of atomics decides. With `bfloat`, the values are the bits of bfloat16s.
     """
 
     values: Array
-    unwritten: Mask | None = None
-    varying: Mask | None = None
-    spread: float = 0.0
+    set_aside: Mask | None = None
+    noise: Array | None = None
     bfloat: bool = False
-    scale: float | None = None
-    whole: bool = False
-
-    @cached_property
-    def typical(self) -> float:
-        return scale_of(self.number(self.values), self.unwritten) if self.scale is None else self.scale
+    unordered: int = 0
 
     def number(self, value: Any) -> Any:
         return widened(np.asarray(value))[()] if self.bfloat else value
 
     @property
+    def holds_floats(self) -> bool:
+        return self.bfloat or self.values.dtype.kind == "f"
+
+    @property
     def compared(self) -> int:
-        return self.values.size - (0 if self.unwritten is None else int(np.count_nonzero(self.unwritten)))
+        return self.values.size - (0 if self.set_aside is None else int(np.count_nonzero(self.set_aside)))
+
+    @cached_property
+    def peak(self) -> float:
+        """The largest value that rounding moves, which a sentinel is not."""
+        if self.noise is None or not self.holds_floats:
+            return 0.0
+        sizes = np.abs(self.number(self.values)[self.noise > 0])
+        return float(sizes.max(initial=0, where=np.isfinite(sizes)))
+
+    @cached_property
+    def unstable(self) -> int:
+        """How many values rounding or the order of atomics can take far."""
+        if self.noise is None:
+            return self.unordered
+        return self.unordered + int(np.count_nonzero(self.noise > _FAR * self.peak))
+
+    def changed_in(self, other: Array, part: slice = slice(None)) -> Mask:
+        changed: Mask = bits(self.values[part]) != bits(other[part])
+        return changed if self.set_aside is None else changed & ~self.set_aside[part]
+
+    def moved_by(self, other: Array, multiple: float) -> "Baseline":
+        """With noise of at least `multiple` times the distance to each of `other`."""
+        if not (changed := self.changed_in(other)).any():
+            return self
+        wide = np.float64 if self.values.itemsize == 8 else np.float32
+        noise = np.zeros(self.values.shape, wide) if self.noise is None else self.noise.copy()
+        with np.errstate(over="ignore"):
+            moves = multiple * _distance(self.number(self.values[changed]), self.number(other[changed]))
+            noise[changed] = np.maximum(noise[changed], moves)
+        return replace(self, noise=noise)
+
+    def digits_at(self, places: Array) -> float:
+        """The significant digits of the typical one of these values."""
+        assert self.noise is not None
+        at = np.unravel_index(places, self.values.shape)
+        with np.errstate(all="ignore"):
+            shares = np.abs(self.number(self.values[at]).astype(np.float64)) / self.noise[at]
+            return float(np.log10(max(1.0, np.median(np.nan_to_num(shares)))))
 
 
 @dataclass(frozen=True)
@@ -60,6 +95,7 @@ class Differences:
     relative: Array
     ulps: Array | None
     wrong: Mask
+    noisy: Mask
     unsure: Mask
     non_finite: Mask
 
@@ -68,13 +104,16 @@ class Differences:
 class Errors:
     """`changed` values differ in their bits, and `wrong` ones by more than is allowed, from `first` on.
 
-    `unsure` ones are within what is allowed, but so is an error of 0.1%. An integer's last place is 1.
+    `noisy` ones are allowed only by the noise, and of those the `unsure` ones are far off. `digits` are the fewest
+    significant digits that the noise leaves one of them. An integer's last place is 1.
     """
 
     compared: int = 0
     changed: int = 0
     wrong: int = 0
+    noisy: int = 0
     unsure: int = 0
+    digits: float = np.inf
     max_abs: float = 0.0
     max_rel: float = 0.0
     max_ulp: float = 0
@@ -104,21 +143,12 @@ def same_bits(left: Array, right: Array) -> bool:
     )
 
 
-def scale_of(values: Array, unwritten: Mask | None) -> float:
+def scale_of(values: Array, set_aside: Mask | None) -> float:
     """A typical magnitude: the median of the distinct ones, which neither an outlier nor a sentinel moves."""
     every = slice(None, None, max(1, values.size // _SCALE_SAMPLE) | 1)
-    sample = np.abs(values[every] if unwritten is None else values[every][~unwritten[every]])
+    sample = np.abs(values[every] if set_aside is None else values[every][~set_aside[every]])
     distinct = np.unique(sample[np.isfinite(sample) & (sample > 0)])
     return float(distinct[(len(distinct) - 1) // 2]) if len(distinct) else 0.0
-
-
-def peak_of(values: Array, unwritten: Mask | None) -> float:
-    """The largest finite magnitude."""
-    peak = 0.0
-    for part in chunks(values):
-        counted = np.isfinite(values[part]) & (True if unwritten is None else ~unwritten[part])
-        peak = max(peak, float(np.abs(values[part]).max(initial=0, where=counted)))
-    return peak
 
 
 def ulp_distance(left: Array, right: Array) -> Array:
@@ -135,6 +165,9 @@ def measure(baseline: Baseline, actual: Array, tolerance: Tolerance, poll: Poll 
         errors.changed += len(found.places)
         errors.wrong += int(np.count_nonzero(found.wrong))
         errors.unsure += int(np.count_nonzero(found.unsure))
+        if found.noisy.any():
+            errors.noisy += int(np.count_nonzero(found.noisy))
+            errors.digits = min(errors.digits, baseline.digits_at(found.places[found.noisy]))
         errors.max_abs = max(errors.max_abs, float(found.distance.max()))
         errors.max_rel = max(errors.max_rel, float(found.relative.max()))
         ulps = found.distance if found.ulps is None else found.ulps
@@ -151,31 +184,24 @@ def differences(
 
     With a `tally`, those that are plainly close are counted there, and left out too.
     """
-    expected, few = baseline.values, baseline.compared < _FEW and not baseline.whole
+    expected = baseline.values
     for part in chunks(expected):
         poll()
-        changed = bits(expected[part]) != bits(actual[part])
-        if baseline.unwritten is not None:
-            changed &= ~baseline.unwritten[part]
+        changed = baseline.changed_in(actual, part)
         if tally and expected.dtype.kind == "f" and np.count_nonzero(changed) > changed.size // 16:
             changed = _beyond_rounding(expected[part], actual[part], changed, tolerance, tally)
         if not changed.any():
             continue
         places = np.flatnonzero(changed) + part.start * (expected.size // len(expected))
         want, got = expected[part][changed], actual[part][changed]
+        noise = np.zeros(1) if baseline.noise is None else baseline.noise[part][changed]
         if baseline.bfloat:
-            scale = baseline.typical
-            found = _of_floats(
-                places, widened(want), widened(got), tolerance.for_bfloat(scale), scale, np.zeros(1), few
-            )
+            found = _of_floats(places, widened(want), widened(got), tolerance.for_bfloat(), noise, baseline.peak)
             yield replace(found, ulps=ulp_distance(want, got))
         elif want.dtype.kind == "f":
-            varying = False if baseline.varying is None else baseline.varying[part][changed]
-            yield _of_floats(
-                places, want, got, tolerance, baseline.typical, np.where(varying, baseline.spread, 0.0), few
-            )
+            yield _of_floats(places, want, got, tolerance, noise, baseline.peak)
         else:
-            yield _of_integers(places, want, got)
+            yield _of_integers(places, want, got, noise)
 
 
 def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Tolerance, tally: Errors) -> Mask:
@@ -183,7 +209,7 @@ def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Toleranc
     with np.errstate(all="ignore"):
         distance = np.abs(got - want)
         relative = distance / np.abs(want)
-        plain = changed & (relative < 0.5 * min(tolerance.relative(want.itemsize), SURE))
+        plain = changed & (relative < 0.5 * min(tolerance.relative(want.itemsize), SMALL))
         steps = np.abs((bits(got) - bits(want)).view(f"i{want.itemsize}"))
     if not plain.all():
         distance, relative, steps = (np.where(plain, errors, 0) for errors in (distance, relative, steps))
@@ -194,40 +220,44 @@ def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Toleranc
     return rest
 
 
-def _of_integers(places: Array, want: Array, got: Array) -> Differences:
-    distance = (np.maximum(want, got).astype(np.uint64) - np.minimum(want, got).astype(np.uint64)).astype(np.float64)
+def _distance(want: Array, got: Array) -> Array:
+    """Two NaNs agree, whatever their bits, and so do the two zeros. An infinity agrees only with itself."""
+    if want.dtype.kind != "f":
+        return (np.maximum(want, got).astype(np.uint64) - np.minimum(want, got).astype(np.uint64)).astype(np.float64)
+    with np.errstate(all="ignore"):
+        alike = (want == got) | (np.isnan(want) & np.isnan(got))
+        return np.where(alike, 0, np.nan_to_num(np.abs(got.astype(np.float64) - want), nan=np.inf, posinf=np.inf))
+
+
+def _of_integers(places: Array, want: Array, got: Array, noise: Array) -> Differences:
+    distance = _distance(want, got)
     with np.errstate(all="ignore"):
         relative = np.where(distance == 0, 0, distance / np.abs(want.astype(np.float64)))
-    none = np.zeros(len(want), bool)
-    return Differences(places, distance, relative, None, wrong=~none, unsure=none, non_finite=none)
+    noisy = (distance <= noise) & (noise > 0)
+    return Differences(places, distance, relative, None, ~noisy, noisy, noisy, np.zeros(len(want), bool))
 
 
-def _of_floats(
-    places: Array, want: Array, got: Array, tolerance: Tolerance, scale: float, spread: Array, few: bool
-) -> Differences:
-    """Two NaNs agree, whatever their bits, and so do the two zeros. An infinity agrees only with itself."""
-    finite = np.isfinite(want) & np.isfinite(got)
+def _of_floats(places: Array, want: Array, got: Array, tolerance: Tolerance, noise: Array, peak: float) -> Differences:
+    finite, distance, rtol = (
+        np.isfinite(want) & np.isfinite(got),
+        _distance(want, got),
+        tolerance.relative(want.itemsize),
+    )
     with np.errstate(all="ignore"):
-        size = np.abs(want.astype(np.float64))
-        distance = np.where(
-            finite, np.abs(got.astype(np.float64) - want), np.where(np.isnan(want) & np.isnan(got), 0, np.inf)
-        )
-        allowed = tolerance.absolute(want.itemsize, scale) + tolerance.relative(want.itemsize) * size
-        magnitude = np.maximum(size, scale)
-        noisy = distance > np.maximum(allowed, SURE * magnitude)
-        # So few values are often unrelated figures, and the others' magnitude says nothing of this one's.
-        masked = few & (tolerance.atol is None) & (distance > max(SURE, tolerance.relative(want.itemsize)) * size)
-        allowed += SPREAD_MULTIPLE * spread * magnitude
-        unsure = finite & (distance <= allowed) & (noisy | masked)
-        relative = np.where(distance == 0, 0, np.where(finite, distance / size, np.inf))
-    wrong = np.where(finite, distance > allowed, distance > 0)
-    return Differences(places, distance, relative, ulp_distance(want, got) * finite, wrong, unsure, wrong & ~finite)
+        size = np.where(finite, np.abs(want.astype(np.float64)), 0)
+        allowed = (tolerance.atol or 0.0) + rtol * size
+        wrong = distance > allowed + noise
+        noisy = (distance > allowed) & ~wrong
+        unsure = noisy & (distance > np.maximum(SMALL * size, max(SMALL_OF_PEAK, rtol) * peak))
+        relative = np.where(distance == 0, 0, distance / size)
+    non_finite = ~finite & (distance > 0)
+    return Differences(places, distance, relative, ulp_distance(want, got) * finite, wrong, noisy, unsure, non_finite)
 
 
-def relative_spread(expected: Array, other: Array, where: Mask, scale: float) -> float:
-    """The largest move of the values at `where`, relative to their size or to `scale`."""
-    want, got = expected[where].astype(np.float64), other[where].astype(np.float64)
+def relative_spread(baseline: Baseline, other: Array, where: Mask) -> float:
+    """The largest move of the values at `where`, relative to their size or to a typical one."""
+    want = baseline.values[where]
     with np.errstate(all="ignore"):
-        moved = np.abs(got - want) / np.maximum(np.abs(want), scale)
-    agree = (got == want) | (np.isnan(got) & np.isnan(want))
-    return float(np.nan_to_num(moved[~agree], nan=np.inf, posinf=np.inf).max(initial=0.0))
+        distance = _distance(want, other[where])
+        moved = distance / np.maximum(np.abs(want.astype(np.float64)), scale_of(baseline.values, baseline.set_aside))
+    return float(np.nan_to_num(moved[distance > 0], nan=np.inf, posinf=np.inf).max(initial=0.0))

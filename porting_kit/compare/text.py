@@ -1,15 +1,16 @@
 """Compares what two runs printed, setting aside only what the reference's own runs show to be incidental."""
 
+import copy
 import difflib
+import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from porting_kit.compare.numbers import SURE
-from porting_kit.compare.tolerance import MOST_SPREAD, SPREAD_MULTIPLE
+from porting_kit.compare.tolerance import MOST_SPREAD, NOISE_MULTIPLE, SMALL, SPREAD_MULTIPLE
 from porting_kit.recording.journal import Observation, Run
 
 # Why words are not compared. Reports store these as they are.
@@ -21,6 +22,8 @@ Incidental = Literal[
     "a line of the source",
     "a library's version",
     "its order",
+    "the order of atomics",
+    "a dialect's name",
 ]
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?:nan|inf)\b)"
@@ -29,11 +32,13 @@ _IS_NUMBER = re.compile(_NUMBER)
 _ADDRESS = re.compile(r"0x[0-9a-f]{9,}")
 _DEVICE_NAME = "DEVICE_NAME"
 # The names that each dialect gives to the same thing.
-_SYNONYMS = dict.fromkeys(["hipSuccess", "sycl_success"], "cudaSuccess")
+_SYNONYMS = {"cuda_success": "cudaSuccess"}
+_DIALECT = re.compile(r"\b(?:(?:cu|hip|roc)(?=blas|fft|rand|sparse|solver)|cuda|hip|sycl|rocm|dpc\+\+)", re.IGNORECASE)
+_DIALECT_NAME = re.compile(r"\b(?:cuda)\b", re.IGNORECASE)
 _PORT_SUFFIX = re.compile(r"\.(?:hip|sycl\.cpp)\b")  # in __FILE__
 _LIBRARY_VERSION = re.compile(r"\b(?:thrust|cub)\W+v(?:ersion)?\W*(\d+(?:\.\d+)*)", re.IGNORECASE)
 _MOST_LINES_TO_ALIGN = 2000
-_MANY_WORDS = 1000
+_MANY_MOVED = 16
 
 
 @dataclass(frozen=True)
@@ -49,11 +54,11 @@ class Line:
 
 @dataclass(frozen=True)
 class Slack:
-    """`rounded`: the data behind the numbers is known to differ a little. Numbers below `noise` are all alike."""
+    """An error up to `small` is small, whatever its number. `rounded`: the buffers are known to differ a little."""
 
     relative: float
     absolute: float = 0.0
-    noise: float = 0.0
+    small: float = 0.0
     rounded: bool = False
 
 
@@ -66,20 +71,24 @@ class SetAside:
 
 @dataclass(frozen=True)
 class TextComparison:
-    """`first_unlike` is the original's line and the other's. `rounded`: some numbers agree only within the slack."""
+    """`first_unlike` is the original's line and the other's. `rounded`: some numbers agree only within the slack.
+
+    With `unsure`, those two lines differ by no more than rounding can make them, but by much.
+    """
 
     first_unlike: tuple[Line | None, Line | None] | None = None
     rounded: bool = False
+    unsure: bool = False
 
 
 @dataclass
 class ExpectedText:
-    """`incidental` and `spreads` are keyed by (index in `lines`, index of the word)."""
+    """`incidental` and `noise` are keyed by (index in `lines`, index of the word)."""
 
     run: Run
     lines: list[Line] = field(default_factory=list)
     incidental: dict[tuple[int, int], Incidental] = field(default_factory=dict)
-    spreads: dict[tuple[int, int], float] = field(default_factory=dict)
+    noise: dict[tuple[int, int], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         fragments = Observation.PARTIAL_LINES in self.run.observations
@@ -88,7 +97,6 @@ class ExpectedText:
             set() if fragments else {line.shape for line in _lines("".join(self.run.device_output), "")}
         )
         self.lines = self.arrange(self.run)
-        self._word_count = sum(len(line.words) for line in self.lines)
 
     def set_aside_places(self, places: Sequence[str]) -> None:
         for place in places:
@@ -124,28 +132,39 @@ class ExpectedText:
         why: Incidental = "a time" if run.conditions.other_clock else "a figure of the device"
         for index, other in _aligned(self.lines, self.arrange(run)):
             for position, (want, got) in enumerate(zip(self.lines[index].words, other.words, strict=True)):
-                if not self._agree((index, position), want, got, slack):
+                if self._agreement((index, position), want, got, slack) != "agree":
                     self.incidental[index, position] = why
 
-    def learn_variation(self, run: Run, atomics_round: bool, slack: Slack) -> Line | None:
-        """Returns a line that differs in `run` for no reason that can be allowed for."""
+    def with_noise(self, rounded: Run) -> "ExpectedText":
+        """`rounded` is a run with random rounding."""
+        noisy = copy.copy(self)
+        noisy.noise = dict(self.noise)
+        for index, other in _aligned(self.lines, self.arrange(rounded)):
+            for key, want, got in _unlike_words(index, self.lines[index], other):
+                if _IS_NUMBER.fullmatch(want) and _IS_NUMBER.fullmatch(got):
+                    noisy.noise[key] = max(noisy.noise.get(key, 0.0), NOISE_MULTIPLE * _distance(want, got))
+        return noisy
+
+    def learn_variation(self, run: Run, slack: Slack, may_be_unordered: bool = False) -> Line | None:
+        """Returns a line that differs in `run` for no reason that can be allowed for.
+
+        `slack.rounded` says that the order of atomics can change rounding, and `may_be_unordered` any number.
+        """
         theirs = self.arrange(run)
         if unmatched := _first_unlike(self.lines, theirs):
             return unmatched[0] or unmatched[1]
         for index, (line, other) in enumerate(zip(self.lines, theirs, strict=True)):
-            for position, (want, got) in enumerate(
-                zip(line.words, other.words, strict=True) if line.words != other.words else ()
-            ):
-                key = index, position
-                if want != got and _ADDRESS.fullmatch(want):
+            for key, want, got in _unlike_words(index, line, other):
+                move = _distance(want, got) if slack.rounded and _are_floats(want, got) else math.inf
+                if _ADDRESS.fullmatch(want):
                     self.incidental[key] = "an address"
-                elif (
-                    atomics_round
-                    and _are_floats(want, got)
-                    and (move := abs(float(want) - float(got))) <= MOST_SPREAD * abs(float(want))
-                ):
-                    self.spreads[key] = max(self.spreads.get(key, 0.0), move)
-                elif not self._agree(key, want, got, slack if atomics_round else Slack(0.0)):
+                elif move < math.inf and move <= max(MOST_SPREAD * abs(float(want)), slack.small):
+                    self.noise[key] = max(self.noise.get(key, 0.0), SPREAD_MULTIPLE * move)
+                elif self._agreement(key, want, got, Slack(0.0)) == "agree":
+                    continue
+                elif may_be_unordered and _IS_NUMBER.fullmatch(want) and _IS_NUMBER.fullmatch(got):
+                    self.incidental[key] = "the order of atomics"
+                else:
                     return line
         return None
 
@@ -159,6 +178,8 @@ class ExpectedText:
             for line in self.lines
             if _DEVICE_NAME in line.words
         ]
+        named = ((line.number, _DIALECT_NAME.search(line.text)) for line in self.lines)
+        found += [SetAside(number, name[0], "a dialect's name") for number, name in named if name]
         if "".join(self.run.device_output).count("\n") > 1 or Observation.PARTIAL_LINES in self.run.observations:
             found.append(SetAside(None, "what kernels print", "its order"))
         return found
@@ -171,42 +192,55 @@ class ExpectedText:
         theirs = self.arrange(run)
         if unmatched := _first_unlike(self.lines, theirs):
             return TextComparison(unmatched)
-        rounded = False
+        found = TextComparison()
         for index, (line, other) in enumerate(zip(self.lines, theirs, strict=True)):
-            for position, (want, got) in enumerate(
-                zip(line.words, other.words, strict=True) if line.words != other.words else ()
-            ):
-                if not self._agree((index, position), want, got, slack):
+            for key, want, got in _unlike_words(index, line, other):
+                if (agreement := self._agreement(key, want, got, slack)) == "differ":
                     return TextComparison((line, other))
-                rounded |= want != got and (index, position) not in self.incidental
-        return TextComparison(rounded=rounded)
+                if agreement == "unsure" and not found.unsure:
+                    found = TextComparison((line, other), unsure=True)
+                elif not found.rounded and not found.unsure and key not in self.incidental:
+                    found = TextComparison(rounded=True)
+        return found
 
-    def _agree(self, key: tuple[int, int], want: str, got: str, slack: Slack) -> bool:
+    def _agreement(
+        self, key: tuple[int, int], want: str, got: str, slack: Slack
+    ) -> Literal["agree", "unsure", "differ"]:
         if want == got or key in self.incidental:
-            return True
+            return "agree"
+        if not (_IS_NUMBER.fullmatch(want) and _IS_NUMBER.fullmatch(got)):
+            return "differ"
+        distance, noise = _distance(want, got), self.noise.get(key, 0.0)
         if not _are_floats(want, got):
-            return False
-        a, b = float(want), float(got)
-        if a == b or (a != a and b != b) or max(abs(a), abs(b)) <= slack.noise:
-            return True
-        # A figure of error is a difference of close values, and moves as far as they do.
-        if abs(a - b) <= min(slack.noise, SURE * abs(a)):
-            return True
-        allowed = slack.absolute + slack.relative * abs(a) + SPREAD_MULTIPLE * self.spreads.get(key, 0.0)
-        # Close values can round to neighbouring last digits. With few digits that is rare, and more likely a fault,
-        # unless a great many numbers are printed.
-        unit = min(_last_digit(want), _last_digit(got))
-        fine = unit <= (MOST_SPREAD if slack.rounded else 10 * slack.relative) * abs(a)
-        if fine or (slack.rounded and unit <= 0.1 and self._word_count >= _MANY_WORDS):
-            allowed += unit * 1.0001
-        return abs(a - b) <= allowed < float("inf")
+            return "unsure" if noise and distance <= noise else "differ"
+        size = abs(float(want)) if distance < math.inf else 0.0
+        allowed, unit = slack.absolute + slack.relative * size, 1.0001 * min(_last_digit(want), _last_digit(got))
+        # Close values can round to neighbouring last digits. With few digits that takes evidence.
+        flips = noise or (slack.rounded and len(self.noise) >= _MANY_MOVED)
+        if distance <= allowed + unit * bool(flips or unit <= 10 * slack.relative * size):
+            return "agree"
+        if distance > allowed + noise:
+            return "differ"
+        return "agree" if distance <= max(SMALL * size, slack.small) else "unsure"
+
+
+def _unlike_words(index: int, line: Line, other: Line) -> Iterator[tuple[tuple[int, int], str, str]]:
+    pairs = zip(line.words, other.words, strict=True) if line.words != other.words else ()
+    return (((index, position), want, got) for position, (want, got) in enumerate(pairs) if want != got)
+
+
+def _distance(want: str, got: str) -> float:
+    one, other = float(want), float(got)
+    if one == other or (math.isnan(one) and math.isnan(other)):
+        return 0.0
+    return abs(one - other) if math.isfinite(one - other) else math.inf
 
 
 def _lines(text: str, device: str) -> list[Line]:
     lines = []
     for number, line in enumerate(text.split("\n"), 1):
         plain = line.replace(device, f" {_DEVICE_NAME} ") if device else line
-        words = _WORD.findall(_PORT_SUFFIX.sub(".cu", plain))
+        words = _WORD.findall(_DIALECT.sub("cuda", _PORT_SUFFIX.sub(".cu", plain)))
         if words:
             lines.append(Line(number, line, tuple(_SYNONYMS.get(word, word) for word in words)))
     return lines

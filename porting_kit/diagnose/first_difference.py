@@ -7,7 +7,6 @@ import numpy as np
 
 from porting_kit.backends.stepping import Stepper, Stop
 from porting_kit.compare import numbers
-from porting_kit.compare.contents import pair_allocations
 from porting_kit.compare.elements import element_of
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.diagnose.diagnosis import Cause, Diagnosis
@@ -34,7 +33,15 @@ class Wrong:
 
 
 class Search:
-    def __init__(self, parsed: Parsed, code: DeviceCode, reference: Reference, port: Run, tolerance: Tolerance) -> None:
+    def __init__(
+        self,
+        parsed: Parsed,
+        code: DeviceCode,
+        reference: Reference,
+        port: Run,
+        pairs: dict[int, int],
+        tolerance: Tolerance,
+    ) -> None:
         self._parsed, self._code, self._reference, self._port, self._tolerance = (
             parsed,
             code,
@@ -42,7 +49,7 @@ class Search:
             port,
             tolerance,
         )
-        self._pairs = pair_allocations(reference.run.allocations, port.allocations)
+        self._pairs = pairs
         self._partners = {theirs: ours for ours, theirs in self._pairs.items()}
         self._errors: dict[int, float] = {}  # by buffer, as it stands
         self._history: list[float] = []  # by launch
@@ -77,6 +84,7 @@ class Search:
         want, got = original.contents(index), port.contents(theirs)
         self._errors[index] = 0.0
         skipped = self._tolerance.skips(buffer.allocation) or buffer.last.multiset
+        skipped = skipped or any(baseline.unordered for baseline in buffer.last.baselines)
         if skipped or want is None or got is None or len(want) != len(got) or numbers.same_bits(want, got):
             return None
         return min(
@@ -92,11 +100,9 @@ class Search:
         if leaf.pointee or not expected.size:
             return None
         baseline = numbers.Baseline(expected, _unset(buffer, self._reference.run, expected))
-        if spread := max((baseline.spread for baseline in buffer.last.baselines), default=0.0):
-            baseline = replace(baseline, varying=np.ones(expected.shape, bool), spread=spread)
-        errors = numbers.measure(baseline, actual, self._tolerance)
+        scale = numbers.scale_of(expected.astype(np.float64), baseline.set_aside) or 1.0
+        errors = numbers.measure(baseline, actual, self._between_launches(buffer, number, scale))
         if errors.changed:
-            scale = numbers.scale_of(expected.astype(np.float64), baseline.unwritten) or 1.0
             self._errors[index] = max(self._errors[index], errors.max_abs / scale)
         if errors.first is None:
             return None
@@ -109,6 +115,15 @@ class Search:
         )
         offset = row * element.size + leaf.offset + int(np.dot(within, leaf.strides))
         return Wrong(name, row, text, (index, theirs), offset)
+
+    def _between_launches(self, buffer: ExpectedBuffer, leaf: int, scale: float) -> Tolerance:
+        """Noise is known only of the last contents. Before that, a typical value's share stands in for it."""
+        last, tolerance = buffer.last.baselines[leaf], self._tolerance
+        if tolerance.atol is not None or last.noise is None or last.values.dtype.kind != "f":
+            return tolerance
+        return replace(
+            tolerance, atol=max(tolerance.relative(last.values.itemsize) * scale, float(np.median(last.noise)))
+        )
 
     def _explain(self, number: int, ours: Stop, theirs: Stop, wrong: Wrong) -> Diagnosis:
         def told(cause: Cause, text: str) -> Diagnosis:

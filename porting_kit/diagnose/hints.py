@@ -29,7 +29,7 @@ def hints(judgement: Judgement, poll: Poll) -> list[str]:
 
 def _of_buffer(name: str, comparison: Comparison, poll: Poll) -> Iterator[str]:
     expected = comparison.expected
-    if expected.multiset or comparison.copied:
+    if expected.multiset or comparison.view != "last":
         return
     count, wrong = len(expected.output.data) // expected.element.size, 0
     first, never_written = count, True

@@ -2,26 +2,41 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+
 from porting_kit import features, machine
-from porting_kit.engine import description, ir, lowering, native
+from porting_kit.engine import description, ir, lowering, native, random_rounding
 from porting_kit.engine.amd import generating, joining
 from porting_kit.engine.compiling import Compiler, RocmCompiler
+from porting_kit.engine.lowering import Form
 from porting_kit.engine.targets import Target, architectures_for
 from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.recording.layout import DeviceCode
+from porting_kit.source import libraries
 from porting_kit.source.files import Sources
-from porting_kit.toolchains import catalog, clang, store
-from porting_kit.toolchains.cache import cached
+from porting_kit.toolchains import cache, catalog, clang, store
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.toolchains.rocm import Rocm
 
 _AHEAD_OF_ROCM = features.paths("include/ahead_of_rocm")
 _UNIT_MARK = "__hip_cuid_"  # the same in every file, since they share a precompiled header
+_DEVICE_HALF = "device-half.json"
+
+
+@dataclass(frozen=True)
+class _DeviceHalf:
+    """As the plain build leaves it for the other forms. `shared` are the variables that several files share."""
+
+    text: str
+    shared: set[str]
+    targets: list[Target]
 
 
 def build(
@@ -29,23 +44,23 @@ def build(
     dialect: clang.GpuDialect,
     link_flags: tuple[str, ...],
     monitor: Monitor,
-    checked: bool = False,
+    form: Form = "plain",
     rocm: Rocm | None = None,
 ) -> tuple[Path, DeviceCode]:
     """With `rocm`, HIP is built from AMD's headers, and otherwise from the kit's."""
 
     def make(folder: Path) -> None:
+        plain = None if form == "plain" else cache.existing(dialect, (*inputs, "plain"))
         if not rocm:
-            return _make_program(Compiler(sources, dialect, folder, monitor), link_flags, checked)
+            return _make_program(Compiler(sources, dialect, folder, monitor), link_flags, form, plain)
         headers = sources.all_system_headers
-        if ahead := [own for own in _AHEAD_OF_ROCM if any((own / header).is_file() for header in headers)]:
+        ahead = [own for own in _AHEAD_OF_ROCM if any((own / header).is_file() for header in headers)]
+        if ahead and form == "plain":
             _check_as_written(RocmCompiler(sources, rocm, folder, monitor))
-        compiler = RocmCompiler(sources, rocm, folder, monitor, ahead)
-        return _make_program(compiler, link_flags, checked)
+        return _make_program(RocmCompiler(sources, rocm, folder, monitor, ahead), link_flags, form, plain)
 
-    prefix = store.ensure(catalog.CLANG, monitor)
-    inputs = sources, link_flags, prefix, rocm, machine.processor_flags(), checked
-    folder = cached(dialect, inputs, make, monitor)
+    inputs = sources, link_flags, store.ensure(catalog.CLANG, monitor), rocm, machine.processor_flags()
+    folder = cache.cached(dialect, (*inputs, form), make, monitor)
     return folder / "program", DeviceCode.from_json((folder / "code.json").read_bytes())
 
 
@@ -56,7 +71,7 @@ def describe(sources: Sources, dialect: clang.GpuDialect, monitor: Monitor) -> D
         module, _ = Compiler(sources, dialect, folder, monitor).device_code()
         (folder / "code.json").write_bytes(description.describe(module, ir.DebugInfo(module.metadata)).to_json())
 
-    folder = cached(f"{dialect}-described", (sources, store.ensure(catalog.CLANG, monitor)), make, monitor)
+    folder = cache.cached(f"{dialect}-described", (sources, store.ensure(catalog.CLANG, monitor)), make, monitor)
     return DeviceCode.from_json((folder / "code.json").read_bytes())
 
 
@@ -69,54 +84,70 @@ def _check_as_written(compiler: RocmCompiler) -> None:
     )
 
 
-def _make_program(compiler: Compiler, link_flags: tuple[str, ...], checked: bool) -> None:
-    hosts: list[Callable[[], object]] = [
-        functools.partial(compiler.host, index) for index in range(compiler.sources.unit_count)
+def _make_program(compiler: Compiler, link_flags: tuple[str, ...], form: Form, plain: Path | None) -> None:
+    """`plain` is that build's folder, if there is one."""
+    hosts = [
+        functools.partial(_host_object, compiler, index, form, plain) for index in range(compiler.sources.unit_count)
     ]
-    steps: list[Callable[[], object]] = []
-    if isinstance(compiler, RocmCompiler):
-        copies = joining.copies(compiler, architectures_for(compiler.sources))
-        code = functools.partial(joining.joined, compiler, copies)
-        steps += [functools.partial(_device_object, compiler, code, joining.targets(copies), checked)]
-        steps += [
-            functools.partial(generating.check, compiler, copy, name) for copy in copies for name in copy.architectures
-        ]
-    else:
-        steps += [functools.partial(_device_object, compiler, compiler.device_code, (), checked)]
-    results = side_by_side([*steps, *hosts])
-    objects, exported = [str(result) for result in results[len(steps) :]], results[0]
+    steps: list[Callable[[], object]] = [*_device_steps(compiler, form, plain), *hosts]
+    results = side_by_side(steps)
+    objects, exported = [str(result) for result in results[-len(hosts) :]], results[0]
     assert isinstance(exported, set)
     changes = [f"--globalize-symbol={name}" for name in sorted(exported)]
     if objects[1:] and isinstance(compiler, RocmCompiler):
         changes.append(f"--localize-symbol={_UNIT_MARK}")
     for host in objects if changes else ():
         compiler.run("objcopy", *changes, host)
-    linked = [*native.objects(compiler, checked), *linking.FLAGS, *link_flags, "-lmvec", *compiler.openmp]
+    linked = [*native.objects(compiler, form == "checked"), *linking.FLAGS, *link_flags, "-lmvec", *compiler.openmp]
     linked += [f"-L{compiler.prefix / 'lib'}", f"-Wl,-rpath,{compiler.prefix / 'lib'}"] if compiler.openmp else []
     compiler.run("clang++", *objects, "device.o", *linked, "-o", "program")
     for intermediate in [*compiler.folder.glob("*.o"), *compiler.folder.glob("*.ll")]:
-        intermediate.unlink()
+        if form != "plain" or intermediate.name not in objects:
+            intermediate.unlink()
+
+
+def _host_object(compiler: Compiler, index: int, form: Form, plain: Path | None) -> str:
+    if form == "rounding" and not all(library.linked for library in libraries.used(compiler.sources)):
+        return compiler.host(index, random_rounding.instrumented_host)
+    if plain:
+        return Path(shutil.copy(plain / compiler.host_name(index), compiler.folder)).name
+    return compiler.host(index)
+
+
+def _device_steps(compiler: Compiler, form: Form, plain: Path | None) -> list[Callable[[], object]]:
+    """The first makes device.o, and returns the variables that the host's object files must export."""
+    if plain:
+        half = msgspec.json.decode((plain / _DEVICE_HALF).read_bytes(), type=_DeviceHalf)
+        return [lambda: _device_object(compiler, ir.read_module(half.text), half.shared, half.targets, form)]
+    if not isinstance(compiler, RocmCompiler):
+        return [lambda: _device_object(compiler, *compiler.device_code(), [], form)]
+    copies = joining.copies(compiler, architectures_for(compiler.sources))
+    checks = [
+        functools.partial(generating.check, compiler, copy, name) for copy in copies for name in copy.architectures
+    ]
+    return [
+        lambda: _device_object(compiler, *joining.joined(compiler, copies), joining.targets(copies), form),
+        *(checks if form == "plain" else ()),
+    ]
 
 
 def _device_object(
-    compiler: Compiler, code: Callable[[], tuple[ir.Module, set[str]]], targets: Sequence[Target], checked: bool
+    compiler: Compiler, module: ir.Module, shared: set[str], targets: list[Target], form: Form
 ) -> set[str]:
-    """Returns the variables that the host's object files must export."""
-    module, shared = code()
+    if form == "plain":
+        (compiler.folder / _DEVICE_HALF).write_bytes(msgspec.json.encode(_DeviceHalf(module.text(), shared, targets)))
 
     def optimise(text: str, passes: str) -> str:
         return compiler.run("opt", "-S", f"-passes={passes}", compiler.written("before.ll", text))
 
-    def lower(form: lowering.Form) -> set[str]:
-        lowered = lowering.lower(module, compiler.dialect, targets, optimise, form)
+    def lower(splits: bool) -> set[str]:
+        lowered = lowering.lower(module, compiler.dialect, targets, optimise, form, splits)
         (compiler.folder / "code.json").write_bytes(lowered.code.to_json())
         compiler.run("clang++", "-w", "-O2", machine.NATIVE_FLAG, "-c", compiler.written("device.ll", lowered.text))
         return {*lowered.managed, *shared}
 
     try:
-        return lower("checked" if checked else "split")
+        return lower(splits=True)
     except BuildError:
-        if checked:
-            raise
         # If the fault is the program's, it comes again. If not, the report says that fibers ran, and why.
-        return lower("fibers")
+        return lower(splits=False)

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -44,14 +44,23 @@ class Compiler:
             raise BuildError("none of these files is CUDA. Name a .cu file too")
         return found
 
-    def host(self, index: int) -> str:
-        """Returns the object file's name."""
-        options = [*linking.LINE_TABLES, *self.openmp, "-c", "-o", str(self.folder / (name := f"host-{index}.o"))]
+    @staticmethod
+    def host_name(index: int) -> str:
+        return f"host-{index}.o"
+
+    def host(self, index: int, instrumented: Callable[[str], str] | None = None) -> str:
+        """Returns the object file's name. `instrumented` rewrites its IR on the way."""
+        options, name = [*linking.LINE_TABLES, *self.openmp], self.host_name(index)
         if self.sources.language(self.sources.units[index]) == "gpu":
             # clang registers kernels only when it is given a GPU binary to embed. This one tells the units apart.
             (binary := self.folder / f"unit-{index}").write_text(units.suffix(index) + "\0")
             options += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(binary)]
-        self.compile(index, "host", _ANY_ARCHITECTURE, *options)
+        if instrumented:
+            text = instrumented(self.compile(index, "host", _ANY_ARCHITECTURE, *options, *_UNOPTIMISED_IR, "-o", "-"))
+            written = self.written(f"host-{index}.ll", text)
+            self.run("clang++", "-w", "-O2", "-fPIE", *linking.LINE_TABLES, "-c", written, "-o", name)
+        else:
+            self.compile(index, "host", _ANY_ARCHITECTURE, *options, "-c", "-o", str(self.folder / name))
         return name
 
     def check_host(self, index: int) -> None:
@@ -86,7 +95,7 @@ class Compiler:
 
     def command(self, index: int, side: Side, architecture: str, *options: str) -> list[str | Path]:
         sources, unit = self.sources, self.sources.units[index]
-        optimising = ["-O2", _CONTRACTION[side if sources.contracts else "host"]]
+        optimising = ["-O2", _CONTRACTION[side]]
         if (language := sources.language(unit)) == "gpu":
             reading = [*self._language_flags(unit, side, architecture), *optimising]
             reading += preamble.flags(self._precompiling, reading, sources, unit, self._header(unit), self.monitor)

@@ -2,11 +2,10 @@
 
 from collections import Counter
 
-from porting_kit.engine import ir
+from porting_kit.engine import ir, random_rounding
 from porting_kit.engine.targets import split_copy
 from porting_kit.recording.layout import DeviceCode
 
-_AMDS_MATH = ("@__ocml_", "@pk.llvm.amdgcn.exp2", "@pk.llvm.amdgcn.log")
 OF_LANES = frozenset({"@pk_meet_active", "@pk_converge", "@pk_warp_size", "@pk_lane"})
 
 
@@ -33,8 +32,8 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
         *_kinds_of_atomics(module),
         uses_lanes=not module.references.isdisjoint(OF_LANES),
         recorded=tuple(name for name in recorded if recorded[name]),
-        fuses=any(symbol.startswith("@llvm.fmuladd") for symbol in module.references),
-        own_math=any(symbol.startswith(_AMDS_MATH) for symbol in module.references),
+        rounds=random_rounding.rounds(module),
+        ordering_kernels=_ordering_kernels(module),
         prints=bool(formats),
         prints_fragments=bool(formats - whole_lines),
     )
@@ -63,13 +62,19 @@ def _kinds_of_atomics(module: ir.Module) -> tuple[bool, bool]:
     for name in map(_atomic_name, module.references):
         # The last is for a pointer to one of the narrow floats, whose names begin with underscores.
         rounding |= name.startswith(("CAS", "Exch")) or name.removeprefix("AddP").lstrip("0123456789")[:2] == "__"
-    placement = False
-    for function in module.functions:
-        results = {
-            instruction.result for instruction in function.body if _atomic_name(instruction.callee)[:1].isupper()
-        }
-        placement |= bool(results) and any(not results.isdisjoint(instruction.values) for instruction in function.body)
-    return rounding, placement
+    return rounding, any(map(_uses_atomics_result, module.functions))
+
+
+def _uses_atomics_result(function: ir.Function) -> bool:
+    results = {instruction.result for instruction in function.body if _atomic_name(instruction.callee)[:1].isupper()}
+    return bool(results) and any(not results.isdisjoint(instruction.values) for instruction in function.body)
+
+
+def _ordering_kernels(module: ir.Module) -> tuple[str, ...]:
+    ordering = {function.symbol for function in module.functions if _uses_atomics_result(function)}
+    ordering |= {symbol for symbol in module.references if _atomic_name(symbol).startswith(("CAS", "Exch"))}
+    kernels = (kernel for kernel in module.kernels if ordering and ordering & module.reachable(kernel))
+    return tuple(split_copy(kernel.symbol)[0] for kernel in kernels)
 
 
 def _atomic_name(symbol: str) -> str:

@@ -1,7 +1,7 @@
 """Puts the checker's calls around every access, branch and barrier of a lowered module. See checker/checker.h."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntFlag
 
 from porting_kit.engine import addresses, ir, passes
@@ -51,9 +51,20 @@ class Checked:
     shared: tuple[Array, ...]
 
 
-def instrument(module: ir.Module, names: list[str], optimise: passes.Optimiser, of_amd: bool) -> Checked:
+def instrument(
+    module: ir.Module, names: list[str], optimise: passes.Optimiser, of_amd: bool, groups: str, vector_forms: set[str]
+) -> Checked:
+    """`groups` defines the kernels' `vector_forms`, which run the blocks that are not watched."""
     module = module.renamed({"@malloc": "@pk_device_malloc", "@free": "@pk_device_free"})
-    return _Instrumenter(passes.inlined(module, "mem2reg,early-cse,adce", optimise), names, of_amd).checked()
+    own = {item.symbol for items in (module.globals, module.functions, module.declarations) for item in items}
+    needed = sorted(symbol for symbol in own & set(ir.symbols(groups)) if not symbol.startswith("@llvm."))
+    declared = "".join(f"declare void {symbol}()\n" for symbol in sorted(vector_forms))
+    module = passes.inlined(
+        module.plus(ir.read_module(declared + passes.keeping(needed))), "mem2reg,early-cse,adce", optimise
+    )
+    others = tuple(declaration for declaration in module.declarations if declaration.symbol not in vector_forms)
+    checked = _Instrumenter(replace(module, declarations=others), names, of_amd).checked()
+    return replace(checked, text=checked.text + groups)
 
 
 class _Instrumenter:

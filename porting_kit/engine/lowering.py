@@ -7,6 +7,7 @@ from typing import Literal
 from porting_kit.engine import (
     casts,
     convergence,
+    coverage,
     description,
     indirect_calls,
     instrumentation,
@@ -14,6 +15,7 @@ from porting_kit.engine import (
     local_variables,
     passes,
     pointer_parameters,
+    random_rounding,
     split,
     updates,
     vector_math,
@@ -25,8 +27,8 @@ from porting_kit.errors import BuildError
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.toolchains.clang import GpuDialect
 
-# Every form has fibers. `split` adds the vector form of each kernel that can have one, and `checked` the checker.
-Form = Literal["split", "fibers", "checked"]
+# `checked` has the checker in its fibers, and records coverage. `rounding` rounds at random.
+Form = Literal["plain", "checked", "rounding"]
 
 _TEXTURE_HANDLE = "@llvm.nvvm.texsurf.handle.internal"
 
@@ -41,18 +43,30 @@ class Lowered:
 
 
 def lower(
-    module: ir.Module, dialect: GpuDialect, targets: Sequence[Target], optimise: passes.Optimiser, form: Form
+    module: ir.Module,
+    dialect: GpuDialect,
+    targets: Sequence[Target],
+    optimise: passes.Optimiser,
+    form: Form,
+    splits_loops: bool,
 ) -> Lowered:
-    """`module` has one address space. There are `targets` if it was made from AMD's headers."""
+    """`module` has one address space. There are `targets` if it was made from AMD's headers.
+
+    Every kernel can run on fibers. With `splits_loops`, each that can have a vector form gets that too.
+    """
     debug = ir.DebugInfo(module.metadata)
     module = module.with_functions(map(_with_texture_handles, module.functions))
     _refuse_the_gpus_own(module, debug)
     managed, code = _managed_symbols(module), description.describe(module, debug)
     module = module.with_functions(casts.saturated(function, bool(targets)) for function in module.functions)
-    splits, groups = dict[str, split.Split](), ""
-    if form == "split" and (
-        own := [kernel for kernel in module.kernels if not debug.is_library(debug.of(kernel.node))]
-    ):
+    splits, groups, table = dict[str, split.Split](), "", ""
+    if form == "rounding":
+        module = random_rounding.instrumented(module)
+    elif form == "checked":
+        module, regions, table = coverage.instrumented(module, debug)
+        code = replace(code, regions=regions)
+        splits_loops &= "@malloc" not in module.references  # the checker must see every allocation
+    if splits_loops and (own := [kernel for kernel in module.kernels if not debug.is_library(debug.of(kernel.node))]):
         part = module if own == module.kernels else module.pruned(function.symbol for function in own)
         splits, groups = _split(own, retargeted(part, debug, managed, False), dialect, targets, optimise)
     names: list[str] = []
@@ -68,14 +82,14 @@ def lower(
     differs = any(target.copy for target in targets)
     code = replace(code, uses_lanes=differs or not module.references.isdisjoint(description.OF_LANES))
     for_cpu = indirect_calls.guarded(retargeted(module, debug, managed, form == "checked"))
-    added = vector_math.definitions() + groups + tables
+    added = vector_math.definitions() + tables + table
     if form == "checked":
-        result = instrumentation.instrument(
-            for_cpu.plus(ir.read_module(added + local_variables.MARKS)), names, optimise, bool(targets)
-        )
+        whole = for_cpu.plus(ir.read_module(added + local_variables.MARKS))
+        vector_forms = {symbol for own in splits.values() for symbol in own.functions} - {"null"}
+        result = instrumentation.instrument(whole, names, optimise, bool(targets), groups, vector_forms)
         text, code = result.text, replace(code, sites=result.sites, shared=result.shared)
     else:
-        text = for_cpu.without_debug_info().text() + added + _keeping_shared(module)
+        text = for_cpu.without_debug_info().text() + added + groups + passes.keeping(_shared_variables(module))
     code = replace(code, architectures=tuple(target.name for target in targets))
     return Lowered(text, tuple(map(ir.plain_name, sorted(managed))), code)
 
@@ -118,15 +132,9 @@ def _split(
     return split.split(for_cpu.without_debug_info().plus(ir.read_module(text)), entries, optimise)
 
 
-def _keeping_shared(module: ir.Module) -> str:
+def _shared_variables(module: ir.Module) -> list[str]:
     """LLVM must not conclude that nothing changes these while a group is suspended."""
-    shared = [
-        f"ptr {variable.symbol}" for variable in module.globals if variable.space == ir.SHARED_SPACE and variable.value
-    ]
-    used = (
-        f'@llvm.compiler.used = appending global [{len(shared)} x ptr] [{", ".join(shared)}], section "llvm.metadata"'
-    )
-    return f"{used}\n" if shared else ""
+    return [variable.symbol for variable in module.globals if variable.space == ir.SHARED_SPACE and variable.value]
 
 
 def _with_texture_handles(function: ir.Function) -> ir.Function:

@@ -1,6 +1,6 @@
 """Runs LLVM's own passes over a lowered module, to bring each kernel into one function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from porting_kit.engine import ir
@@ -13,6 +13,13 @@ def inlined(module: ir.Module, passes: str, optimise: Optimiser) -> ir.Module:
     """All that can be is inlined, and then `passes` run on each function."""
     marked = module.with_functions(replace(function, traits=_marked(function.traits)) for function in module.functions)
     return ir.read_module(optimise(marked.text(), f"always-inline,globaldce,function({passes})"))
+
+
+def keeping(symbols: Sequence[str]) -> str:
+    """The line that makes LLVM take these as used in ways that it cannot see."""
+    listed = ", ".join(f"ptr {symbol}" for symbol in symbols)
+    line = f'@llvm.compiler.used = appending global [{len(symbols)} x ptr] [{listed}], section "llvm.metadata"\n'
+    return line if symbols else ""
 
 
 def _marked(traits: tuple[str, ...]) -> tuple[str, ...]:

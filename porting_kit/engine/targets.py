@@ -1,12 +1,29 @@
 """The AMD architectures that one program is built for. Those whose code is the same share one copy of it."""
 
+import re
 from dataclasses import dataclass
 
 from porting_kit.engine import ir
 from porting_kit.source.files import Sources
+from porting_kit.source.tokens import Token
 
 MANAGED_STORAGE = ".managed"  # as clang names it for HIP
 _COPY = ".copy"
+_MACRO = re.compile(r"__(gfx[\da-f]{3,4}|GFX\d+)__")
+_KNOWN = (
+    "gfx942",
+    "gfx90a",
+    "gfx908",
+    "gfx906",
+    "gfx900",
+    "gfx1030",
+    "gfx1100",
+    "gfx1101",
+    "gfx1102",
+    "gfx1200",
+    "gfx1201",
+)
+_MOST_ARCHITECTURES = 6
 _SAMPLING = ("tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D")
 
 
@@ -31,9 +48,25 @@ class Target:
 
 
 def architectures_for(sources: Sources) -> tuple[str, ...]:
-    """Those asked for, or else one of each width. gfx942 has no texture units."""
+    """Those asked for. Or else one of each width, and any that has code of its own. gfx942 has no texture units."""
+    if sources.architectures:
+        return sources.architectures
     samples = any(token.text.startswith(_SAMPLING) and token.next.text in {"(", "<"} for token in sources.tokens)
-    return sources.architectures or ("gfx1100", "gfx90a" if samples else "gfx942")
+    chosen = ["gfx1100", "gfx90a" if samples else "gfx942"]
+    for macro in dict.fromkeys(token.text for token in architecture_macros(sources)):
+        if not any(defines(name, macro) for name in chosen):
+            chosen += [name for name in _KNOWN if defines(name, macro) and not (samples and name > "gfx940")][:1]
+    return tuple(chosen[:_MOST_ARCHITECTURES])
+
+
+def architecture_macros(sources: Sources) -> list[Token]:
+    """Where a condition of the preprocessor's names one architecture, or a family."""
+    in_conditions = (token for token in sources.tokens if token.directive and "if" in token.directive.next.text[:4])
+    return [token for token in in_conditions if _MACRO.fullmatch(token.text)]
+
+
+def defines(architecture: str, macro: str) -> bool:
+    return macro in {f"__{architecture}__", f"__GFX{Target(architecture).major}__"}
 
 
 def copy_suffix(copy: int) -> str:

@@ -1,1 +1,1 @@
-"""The runs that a verdict rests on: the standard trials, and the reruns that tell rounding from a fault."""
+"""The runs that a verdict rests on: the standard trials, and those that tell rounding from a fault or try to break a port."""

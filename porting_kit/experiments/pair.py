@@ -1,52 +1,80 @@
 """What an experiment is made on."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from porting_kit.backends.base import Build, Invocation
-from porting_kit.compare.tolerance import Tolerance
+from porting_kit.backends.base import Backend, Build, Invocation
+from porting_kit.backends.engine import EngineBackend
+from porting_kit.checks.checker import checked_build
+from porting_kit.checks.sampling import SampledCheck, sampled_check
+from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Run
+from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.files import Sources
 from porting_kit.source.parse import Parsed
-from porting_kit.verdict.failures import failure
-from porting_kit.verdict.judgement import Judgement
-from porting_kit.verdict.reasons import Code
 from porting_kit.verdict.reference import Reference
-from porting_kit.verdict.runs import judge_runs
 
 
-@dataclass(frozen=True)
-class Side:
-    """`rebuild` makes another build for the same device."""
+@dataclass(eq=False)
+class Checkable:
+    """One program on one input. It is checked on the engine, wherever else it ran, and at most once."""
 
-    build: Build
-    rebuild: Callable[[Sources], Build]
+    dialect: str
+    sources: Sources
+    link_flags: tuple[str, ...]
+    invocation: Invocation
+    _checks: list[SampledCheck | None] = field(default_factory=list, init=False)
+
+    def checked(self, monitor: Monitor) -> SampledCheck | None:
+        """None if the engine cannot build it."""
+        if not self._checks:
+            try:
+                build = checked_build(self.sources, self.dialect, self.link_flags, monitor)
+            except (BuildError, ToolchainError):
+                self._checks.append(None)
+            else:
+                self._checks.append(sampled_check(build, self._trials(build), self.invocation, monitor))
+        return self._checks[0]
+
+    def _trials(self, build: Build) -> list[Conditions]:
+        """One for each architecture, where they can differ."""
+        if self.dialect == "cuda":
+            return [Conditions()]
+        each = dict.fromkeys(replace(trial, fill=0, order=0) for trial in EngineBackend("hip").trials(build))
+        return list(each) if build.code.uses_lanes else list(each)[-1:]
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    """Once it has run. There is no `build` if its runs are from a file."""
+
+    parsed: Parsed
+    program: Checkable
+    build: Build | None
+    code: DeviceCode
+    reference: Reference
+
+    @property
+    def invocation(self) -> Invocation:
+        return self.program.invocation
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """The original and one port, once both have run. `runs` are the port's."""
+    """The original and one port, once both have run. `invocation` is the port's, as are `runs`."""
 
-    dialect: str
-    parsed: Parsed
-    original: Side
-    port: Side
-    reference: Reference
-    runs: tuple[Run, ...]
+    original: Original
+    program: Checkable
+    backend: Backend
+    build: Build
     invocation: Invocation
-    monitor: Monitor
+    runs: tuple[Run, ...]
+
+    @property
+    def dialect(self) -> str:
+        return self.program.dialect
 
     @property
     def is_on_cpu(self) -> bool:
-        return self.original.build.device.kind == self.port.build.device.kind == "cpu"
-
-    def passing_at(self, tolerance: Tolerance) -> Judgement | None:
-        judgement = judge_runs(self.reference, self.runs, tolerance)
-        return judgement if judgement.passes else None
-
-
-def is_steadily_different(judgement: Judgement) -> bool:
-    """In every run, and with the port ending as it should. Only then may rounding be the cause."""
-    steady = judgement.verdict == "different" and Code.INTERMITTENT not in judgement.reason.codes
-    return bool(steady and judgement.run and not failure(judgement.run))
+        return bool(self.original.build and self.original.build.device.kind == self.build.device.kind == "cpu")

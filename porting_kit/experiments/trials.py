@@ -1,6 +1,7 @@
 """The runs that every verdict needs."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from porting_kit.backends.base import Build, Invocation
@@ -10,7 +11,8 @@ from porting_kit.recording.journal import Observation, Run
 from porting_kit.source.parse import Parsed
 from porting_kit.source.places import printed_places, reads_library_version
 from porting_kit.verdict.failures import unusable
-from porting_kit.verdict.reference import OriginalRuns, Reference, SourceFacts, establish
+from porting_kit.verdict.original_runs import OriginalRuns, establish
+from porting_kit.verdict.reference import Reference, SourceFacts
 
 _VARIED = (Conditions(fill=1, order=1), Conditions(order=2))
 # These tell the fill from the order as the cause of a difference, and measure the spread that atomics bring.
@@ -20,18 +22,37 @@ _MORE_VARIED = (Conditions(fill=1), Conditions(order=1), Conditions(order=3), Co
 def run_original(
     parsed: Parsed, build: Build, invocation: Invocation, monitor: Monitor
 ) -> tuple[OriginalRuns, Reference]:
-    def run(*trials: Conditions) -> tuple[Run, ...]:
-        return tuple(build.run(conditions, invocation, monitor) for conditions in trials)
-
-    (base,) = run(Conditions())
+    base = build.run(Conditions(), invocation, monitor)
     _add_declared_types(parsed, base)
-    runs = OriginalRuns(base, facts=_source_facts(parsed, base))
-    if not unusable(base):
-        runs = replace(runs, varied=run(*_VARIED), perturbed=run(*_perturbations(base)))
+    return varied(OriginalRuns(base, facts=_source_facts(parsed, base)), build, invocation, monitor)
+
+
+def varied(
+    runs: OriginalRuns,
+    build: Build,
+    invocation: Invocation,
+    monitor: Monitor,
+    as_compared: Callable[[Run], Run] = lambda run: run,
+) -> tuple[OriginalRuns, Reference]:
+    """Adds the original's other runs to its first."""
+
+    def run(*trials: Conditions) -> tuple[Run, ...]:
+        return tuple(as_compared(build.run(conditions, invocation, monitor)) for conditions in trials)
+
+    if not unusable(runs.base):
+        runs = replace(runs, varied=run(*_VARIED), perturbed=run(*_perturbations(runs.base)))
     if (reference := establish(build.code, runs)).unsteady:
         runs = replace(runs, varied=(*runs.varied, *run(*_MORE_VARIED)))
         reference = establish(build.code, runs)
     return runs, reference
+
+
+def typed_like(base: Run, run: Run) -> Run:
+    """With the declared types of another run's buffers. Setting a constant moves the text that those are found by."""
+    types = {allocation.name: allocation.declared_type for allocation in base.allocations}
+    for allocation in run.allocations:
+        allocation.declared_type = types.get(allocation.name) or types.get(allocation.name.partition("#")[0])
+    return run
 
 
 def run_port(build: Build, trials: list[Conditions], invocation: Invocation, monitor: Monitor) -> tuple[Run, ...]:
@@ -49,7 +70,7 @@ def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor
 
 
 def _perturbations(base: Run) -> list[Conditions]:
-    reads_clock = Observation.CLOCK in base.observations and bool(base.stdout or base.files)
+    reads_clock = Observation.CLOCK in base.observations and bool(base.stdout or base.stderr or base.files)
     reads_device = Observation.DEVICE_PROPERTIES in base.observations
     return [Conditions(other_clock=True)] * reads_clock + [Conditions(other_device=True)] * reads_device
 
@@ -57,7 +78,7 @@ def _perturbations(base: Run) -> list[Conditions]:
 def _source_facts(parsed: Parsed, base: Run) -> SourceFacts:
     calls_library = Observation.LIBRARY_CALL in base.observations
     return SourceFacts(
-        tuple(printed_places(parsed, base.stdout)),
+        tuple(printed_places(parsed, base.stdout + base.stderr)),
         reads_library_version(parsed),
         _only_includes_kernels(parsed) or (calls_library and _has_only_dead_kernels(parsed)),
     )

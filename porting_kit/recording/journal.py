@@ -1,6 +1,7 @@
 """Reads the files that the recorder wrote into a Run."""
 
 import json
+import re
 import signal
 import struct
 from dataclasses import dataclass, field, replace
@@ -21,7 +22,7 @@ COSTS: tuple[CostKind, ...] = get_args(CostKind)
 
 WORKSPACE = "library_workspace"
 
-_FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed"})
+_FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed", "sample"})
 _MOST_FAILED_CALLS = 10_000
 _ILLEGAL_ADDRESS = 700
 _SIGNAL_HINTS = {
@@ -56,13 +57,28 @@ class FlatLaunch:
     block: tuple[int, int]
 
 
+@dataclass(frozen=True)
+class Input:
+    """Data that a program gave its kernels: `copied` in, `held` in managed memory, or `generated` by a kernel.
+
+    There is no `data` past the limit of what is kept.
+    """
+
+    how: str
+    offset: int
+    size: int
+    data: Bytes | None
+
+
 @dataclass
 class Allocation:
     """`bindings` are (kernel, parameter, offset in it). `known` counts the allocations made before its end.
 
     `receiver` is the variable that was given its address: its file, its offset there, and the subscripts after it.
     `flat_launches` are the first few distinct ones that it was passed to. `pitch` is the bytes in a row, if a
-    two-dimensional copy showed it.
+    two-dimensional copy showed it. `pointers` has, for each binding, where in the allocation it first pointed.
+    `landings` are the host addresses of the `host_copies`, and `destinations` the host's variables, each with the offset
+    that it was first copied from. `states` are what managed memory held after a wait, by the launches until then.
     """
 
     address: int
@@ -83,7 +99,12 @@ class Allocation:
     flat_launches: list[FlatLaunch] = field(default_factory=list)
     pitch: int | None = None
     library_type: str | None = None  # as a library on the engine uses it
-    peak: float = 0.0  # the largest magnitude that a Fourier transform on the engine has written there
+    inputs: list[Input] = field(default_factory=list)
+    pointers: dict[tuple[str, int, int], int] = field(default_factory=dict)
+    landings: list[int] = field(default_factory=list)
+    copy_calls: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)  # offset and call stack
+    destinations: dict[str, int] = field(default_factory=dict)
+    states: dict[int, Bytes] = field(default_factory=dict)
 
     def without_own_fetches(self, original: "Allocation | None") -> "Allocation":
         """What a library reads for itself is no result. Where the original reads the same, it may be one."""
@@ -153,6 +174,8 @@ class Run:
     draws: list[Draw] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)  # library calls, for an invalid argument
     for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
+    launches: int | None = None  # where they were counted
+    scalars: dict[tuple[str, int], list[int]] = field(default_factory=dict)  # the first bits, by kernel and parameter
 
     def refusals(self) -> str:
         return f"a call of {' and of '.join(self.refused)} was refused for an invalid size or leading dimension"
@@ -234,17 +257,34 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
         case "host-copy":
             copied = data[entry["at"] : entry["at"] + entry["bytes"]]
             run.allocations[entry["allocation"]].host_copies.append((entry["offset"], copied))
+            run.allocations[entry["allocation"]].landings.append(entry["landing"])
+        case "copy-call":
+            frames = tuple(map(int, entry["frames"].split()))
+            run.allocations[entry["allocation"]].copy_calls.append((entry["offset"], frames))
+        case "input":
+            given = data[entry["at"] :][: entry["bytes"]] if "at" in entry else None
+            run.allocations[entry["allocation"]].inputs.append(
+                Input(entry["how"], entry["offset"], entry["bytes"], given)
+            )
+        case "state":
+            allocation = run.allocations[entry["allocation"]]
+            allocation.states[entry["launches"]] = data[entry["at"] :][: allocation.size]
+        case "scalar":
+            run.scalars.setdefault((entry["kernel"], entry["parameter"]), []).append(entry["bits"])
         case "fetch":
             run.allocations[entry["allocation"]].fetches.add((entry["offset"], entry["bytes"]))
         case "bind":
-            run.allocations[entry["allocation"]].bindings.append((entry["kernel"], entry["parameter"], entry["offset"]))
+            allocation, binding = (
+                run.allocations[entry["allocation"]],
+                (entry["kernel"], entry["parameter"], entry["offset"]),
+            )
+            allocation.bindings.append(binding)
+            allocation.pointers[binding] = entry.get("within", 0)
         case "flat-launch":
             launch = FlatLaunch((entry["grid_x"], entry["grid_y"]), (entry["block_x"], entry["block_y"]))
             run.allocations[entry["allocation"]].flat_launches.append(launch)
         case "type":
             run.allocations[entry["allocation"]].library_type = entry["name"]
-        case "peak":
-            run.allocations[entry["allocation"]].peak = float.fromhex(entry["hex"])
         case "draw":
             run.draws.append(Draw(entry["what"], data[entry["at"] :][: entry["bytes"]] if "at" in entry else None))
         case "refused":
@@ -278,7 +318,17 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
         case "device-output":
             run.device_output.append(entry["text"])
         case "end":
-            run.ended = True
+            run.ended, run.launches = True, entry.get("launches")
+
+
+def plain_kernel_name(mangled: str) -> str:
+    """Without its namespaces and types, which a port may spell otherwise."""
+    name, rest = mangled, re.sub("^_ZN?L?", "", mangled)
+    while mangled.startswith("_Z") and (length := re.match(r"L?(\d+)", rest)):
+        name, rest = rest[length.end() :][: int(length[1])], rest[length.end() + int(length[1]) :]
+        if not mangled.startswith("_ZN"):
+            break
+    return name
 
 
 def kernel_name(recorded: str) -> str:

@@ -9,6 +9,8 @@ import msgspec
 SIGNATURE_KERNEL = "pk_signature"
 BFLOAT = "__nv_bfloat16"  # which NumPy lacks, so its values are kept as their bits
 
+SourcePlace = tuple[str, int, int]  # file, line and column
+
 
 @dataclass(frozen=True)
 class Field:
@@ -58,12 +60,23 @@ class Site:
 
 
 @dataclass(frozen=True)
+class Region:
+    """A basic block of the user's device code. `deciding` are the branches that lead to it, and `kernels` reach it."""
+
+    places: tuple[SourcePlace, ...]
+    deciding: tuple[SourcePlace, ...]
+    kernels: tuple[str, ...]
+    function: str
+
+
+@dataclass(frozen=True)
 class DeviceCode:
     """`kernels` gives parameter types by mangled name, and `symbols` the types of device variables.
 
     `recorded` are the variables that can change. `prints_fragments`: a kernel prints text that does not end its line.
-    `fuses`: it has a multiply and an add that may become one. Only a build for the checker has `sites` and `shared`.
-    `architectures` are AMD's, in a build from AMD's headers. `own_math`: it calls AMD's math functions.
+    `rounds`: it has arithmetic on floats. `ordering_kernels` have results that the order of their atomics may decide.
+    Only a build for the checker has `sites`, `shared` and `regions`. `architectures` are AMD's, in a build from AMD's
+    headers.
     """
 
     layouts: dict[str, Layout] = field(default_factory=dict)
@@ -73,13 +86,14 @@ class DeviceCode:
     atomics_place: bool = False
     uses_lanes: bool = False
     recorded: tuple[str, ...] = ()
-    fuses: bool = False
+    rounds: bool = False
+    ordering_kernels: tuple[str, ...] = ()
     prints: bool = False
     prints_fragments: bool = False
     sites: tuple[Site, ...] = ()
     shared: tuple[Array, ...] = ()
     architectures: tuple[str, ...] = ()
-    own_math: bool = False
+    regions: tuple[Region, ...] = ()
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self)

@@ -72,8 +72,7 @@ class Sources:
     """The first `unit_count` files are compiled, each with its `own_defines`, and include the rest.
 
     `folder` places the main file in a copy that has room for `../` paths, and `home` is where it really is.
-    `supplied` names the headers that are the kit's stand-ins. `contracts`: device code may fuse a multiply and an add,
-    and HIP rounds its math as AMD does. `architectures` are those of AMD's that were asked for.
+    `supplied` names the headers that are the kit's stand-ins. `architectures` are AMD's, as asked for.
     """
 
     files: tuple[SourceFile, ...]
@@ -84,7 +83,6 @@ class Sources:
     unit_count: int = 1
     own_defines: tuple[tuple[str, ...], ...] = ()
     supplied: tuple[str, ...] = ()
-    contracts: bool = True
     architectures: tuple[str, ...] = ()
     home: Path = field(default=Path(), repr=False, compare=False)
 

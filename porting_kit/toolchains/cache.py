@@ -29,8 +29,7 @@ _NO_ROOM = errno.ENOSPC, errno.EDQUOT
 
 def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Monitor) -> Path:
     """The folder that `make` filled for these inputs, which are told apart by their repr."""
-    key = hashlib.sha256(ascii((inputs, kit_digest())).encode()).hexdigest()[:24]
-    folder = settings.cache_folder() / "builds" / f"{kind}-{key}"
+    folder = _folder_for(kind, inputs)
     try:
         private_folder("builds")
         with _acquire(folder.with_suffix(".lock"), monitor):
@@ -44,6 +43,20 @@ def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Mon
             raise disk_full() from error
         raise ToolchainError(f"could not write to the build cache in {folder.parent}: {error}") from error
     return folder
+
+
+def existing(kind: str, inputs: object) -> Path | None:
+    """What `cached` has made for these inputs, if it has."""
+    try:
+        os.utime(folder := _folder_for(kind, inputs))
+    except FileNotFoundError:
+        return None
+    return folder
+
+
+def _folder_for(kind: str, inputs: object) -> Path:
+    key = hashlib.sha256(ascii((inputs, kit_digest())).encode()).hexdigest()[:24]
+    return settings.cache_folder() / "builds" / f"{kind}-{key}"
 
 
 def exclusively(name: str, monitor: Monitor) -> AbstractContextManager[object]:

@@ -1,26 +1,30 @@
-"""The verdict on one buffer."""
+"""The verdict on the values of one buffer, beside the port's."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from porting_kit.compare import numbers
 from porting_kit.compare.comparison import Comparison
-from porting_kit.compare.contents import Contents, RunContents, bytes_missing
-from porting_kit.compare.numbers import Poll
-from porting_kit.compare.tolerance import SPREAD_MULTIPLE, Tolerance
-from porting_kit.recording.journal import Allocation, Observation
-from porting_kit.verdict.levels import Verdict, rank
+from porting_kit.compare.numbers import Errors, Poll
+from porting_kit.verdict.levels import Verdict
 from porting_kit.verdict.reasons import Code, Reason
-from porting_kit.verdict.reference import ExpectedBuffer
 
-COLUMNS = ("buffer", "type", "verdict", "values", "wrong", "max_abs", "max_rel", "max_ulp", "detail")
+COLUMNS = (
+    *("buffer", "type", "verdict", "values", "wrong", "max_abs", "max_rel", "max_ulp", "detail"),
+    *("partner", "paired_by", "digits"),
+)
+# Some values flip too seldom for a few runs of the original to show it. They are taken to be among many that did.
+_UNSTABLE_FOR_EACH_OUTLIER = 4
 
 
 @dataclass(frozen=True)
 class BufferResult:
-    """`values` were compared; `wrong` of them differ by more than is allowed. The figures are from `comparison`."""
+    """`values` were compared; `wrong` of them differ by more than is allowed. The figures are from `comparison`.
+
+    `digits` are the significant ones that rounding leaves the original, where that decided.
+    """
 
     buffer: str
     type: str
@@ -31,6 +35,9 @@ class BufferResult:
     max_rel: float = 0.0
     max_ulp: float = 0
     comparison: Comparison | None = None
+    partner: str = ""
+    paired_by: str = ""
+    digits: float | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -45,37 +52,6 @@ class BufferResult:
         return self.comparison is not None and self.comparison.expected.element.holds_floats
 
 
-def judge_buffer(
-    buffer: ExpectedBuffer, port: RunContents, index: int, tolerance: Tolerance, poll: Poll
-) -> BufferResult:
-    name, partner = buffer.allocation.name, port.allocation(index)
-    if partner is None:
-        cause = Code.SYCL_BUFFER() if Observation.SYCL_BUFFER in port.run.observations else ""
-        return BufferResult(name, buffer.element.name, Code.NO_PARTNER(buffer=name, cause=cause))
-    if partner.size != buffer.allocation.size:
-        reason = Code.OTHER_SIZE(buffer=name, size=partner.size, expected=buffer.allocation.size)
-        return BufferResult(name, buffer.element.name, reason)
-    last = judge_values(name, Comparison(buffer.last, port.of(partner, buffer.element, copied=False), tolerance), poll)
-    results = [last]
-    if partner.used_too_early and not buffer.allocation.used_too_early:
-        results.append(replace(last, reason=Code.MISSING_WAIT(buffer=name)))
-    copied = port.of(partner.without_own_fetches(buffer.allocation), buffer.element, copied=True)
-    if buffer.copied and copied.pieces == buffer.copied.output.pieces:
-        results.append(judge_values(name, Comparison(buffer.copied, copied, tolerance, copied=True), poll))
-    elif unlike := _unlike_copies(buffer, partner, copied):
-        results.append(replace(last, reason=unlike))
-    return max(results, key=lambda result: rank(result.verdict))
-
-
-def _unlike_copies(buffer: ExpectedBuffer, partner: Allocation, copied: Contents) -> Reason | None:
-    name = buffer.allocation.name
-    if buffer.copied and (missing := bytes_missing(buffer.copied.output, copied)):
-        if partner.space in {"managed", "pinned"} and partner.space != buffer.allocation.space:
-            return Code.READ_IN_PLACE(buffer=name)
-        return Code.MISSING_HOST_COPY(buffer=name, missing=missing)
-    return Code.EXTRA_HOST_COPY(buffer=name) if copied.pieces else None
-
-
 def judge_values(name: str, comparison: Comparison, poll: Poll) -> BufferResult:
     expected = comparison.expected
     by_leaf = [
@@ -83,15 +59,15 @@ def judge_values(name: str, comparison: Comparison, poll: Poll) -> BufferResult:
         for leaf, baseline in enumerate(expected.baselines)
     ]
     values, wrong = sum(errors.compared for errors in by_leaf), sum(errors.wrong for errors in by_leaf)
+    noisy, digits = sum(errors.noisy for errors in by_leaf), round(min(errors.digits for errors in by_leaf), 1)
     if wrong:
-        first, leaf = min((errors.first, leaf) for leaf, errors in enumerate(by_leaf) if errors.first)
-        place, found = _place(name, comparison, leaf, first), _found(comparison, leaf, first)
-        reason = Code.WRONG_VALUES(place=place, found=found, wrong=wrong, values=values)
-    elif any(errors.unsure for errors in by_leaf):
-        reason = Code.TOLERANCE_TOO_WIDE(buffer=name)
+        reason = _wrong_values(name, comparison, by_leaf)
+    elif unsure := sum(errors.unsure for errors in by_leaf):
+        reason = Code.LARGE_ROUNDING(buffer=name, count=unsure, values=values, digits=digits)
     else:
         reordered = expected.multiset and not numbers.same_bits(expected.output.data, comparison.actual.data)
         reason = Code.WITHIN_TOLERANCE() if reordered or any(errors.changed for errors in by_leaf) else Code.SAME_BITS()
+        reason = reason.noting(Code.WITHIN_NOISE(count=noisy, digits=digits)) if noisy else reason
     return BufferResult(
         name,
         expected.element.name,
@@ -102,16 +78,30 @@ def judge_values(name: str, comparison: Comparison, poll: Poll) -> BufferResult:
         max(errors.max_rel for errors in by_leaf),
         max(errors.max_ulp for errors in by_leaf),
         comparison,
+        digits=digits if noisy else None,
     )
+
+
+def _wrong_values(name: str, comparison: Comparison, by_leaf: Sequence[Errors]) -> Reason:
+    values, wrong = sum(errors.compared for errors in by_leaf), sum(errors.wrong for errors in by_leaf)
+    first, leaf = min((errors.first, leaf) for leaf, errors in enumerate(by_leaf) if errors.first)
+    place, found = _place(name, comparison, leaf, first), _found(comparison, leaf, first)
+    reason = Code.WRONG_VALUES(place=place, found=found, wrong=wrong, values=values)
+    unstable = sum(baseline.unstable for baseline in comparison.expected.baselines)
+    if found.code is Code.OTHER_VALUE and wrong * _UNSTABLE_FOR_EACH_OUTLIER <= unstable:
+        return Code.AMONG_UNSTABLE(cause=reason, count=unstable)
+    return reason
 
 
 def _place(name: str, comparison: Comparison, leaf: int, position: tuple[int, ...]) -> Reason:
     expected = comparison.expected
     copy, index = map(int, expected.output.locate(np.array(position[0]), expected.element))
     element = f"{name}[{index}]{expected.element.leaves[leaf].field(position[1:])}"
+    if comparison.view == "states":
+        return Code.ELEMENT_AFTER_WAIT(element=element, ordinal=_ordinal(copy + 1))
     if copy:
         return Code.ELEMENT_IN_LATER_COPY(element=element, ordinal=_ordinal(copy + 1))
-    return (Code.ELEMENT_IN_FIRST_COPY if comparison.copied else Code.ELEMENT)(element=element)
+    return (Code.ELEMENT_IN_FIRST_COPY if comparison.view == "copied" else Code.ELEMENT)(element=element)
 
 
 def _found(comparison: Comparison, leaf: int, position: tuple[int, ...]) -> Reason:
@@ -125,12 +115,12 @@ def _found(comparison: Comparison, leaf: int, position: tuple[int, ...]) -> Reas
 
 
 def _notes(comparison: Comparison, compared: int) -> Iterator[Reason]:
-    expected = comparison.expected
-    if expected.multiset:
+    baselines = comparison.expected.baselines
+    if comparison.expected.multiset:
         yield Code.MULTISET()
-    if spread := max(baseline.spread for baseline in expected.baselines):
-        yield Code.ATOMIC_SPREAD(spread=spread, multiple=SPREAD_MULTIPLE)
-    if unwritten := sum(baseline.values.size for baseline in expected.baselines) - compared:
+    if unordered := sum(baseline.unordered for baseline in baselines):
+        yield Code.UNORDERED_VALUES(count=unordered)
+    if unwritten := sum(baseline.values.size for baseline in baselines) - compared - unordered:
         yield Code.UNWRITTEN_VALUES(count=unwritten)
 
 

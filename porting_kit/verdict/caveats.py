@@ -36,9 +36,11 @@ class Caveats:
     random_numbers: RandomNumbers | None = None
     host_functor: HostFunctor | None = None
     stand_ins: tuple[Reason, ...] = ()
+    not_tried: tuple[Reason, ...] = ()
 
 
 def with_caveats(judgement: Judgement, caveats: Caveats, original: Run) -> Judgement:
+    judgement = judgement.resting_on(*caveats.not_tried)
     if caveats.random_numbers and judgement.verdict != "inconclusive":
         judgement = _allowing_for_random_numbers(judgement, caveats.random_numbers, original)
     if judgement.verdict == "inconclusive":

@@ -13,7 +13,7 @@ from porting_kit.compare.numbers import Poll, never_stop
 from porting_kit.errors import InputError
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.levels import rank
-from porting_kit.verdict.reference import ExpectedBuffer, Reference
+from porting_kit.verdict.reference import ExpectedBuffer
 
 Shapes = Mapping[str, tuple[int, ...]]
 
@@ -21,22 +21,23 @@ MOST_MAPS = 6
 _MOST_CLOSE_VALUES = 1 << 24
 
 
-def with_maps(judgement: Judgement, reference: Reference, shapes: Shapes, poll: Poll) -> Judgement:
+def with_maps(judgement: Judgement, shapes: Shapes, poll: Poll) -> Judgement:
+    if judgement.counterexample:
+        return replace(judgement, counterexample=with_maps(judgement.counterexample, shapes, poll))
     rows = [row for row in judgement.buffers if row.verdict != "identical" and row.comparison]
     # The workbench draws any other when it is asked to.
     rows = [row for row in rows if row.verdict != "close" or row.values <= _MOST_CLOSE_VALUES]
     chosen = sorted(rows, key=lambda result: -rank(result.verdict))[:MOST_MAPS]
-    drawn = {result.buffer: map_buffer(judgement, reference, shapes, result.buffer, poll=poll) for result in chosen}
-    diff = None
-    if judgement.run and (theirs := judgement.run.stdout) != (ours := reference.run.stdout):
-        lines, left_out = differing_lines(ours, theirs)
+    drawn = {result.buffer: map_buffer(judgement, shapes, result.buffer, poll=poll) for result in chosen}
+    diff, run, reference = None, judgement.run, judgement.reference
+    if run and reference and run.stdout != reference.run.stdout:
+        lines, left_out = differing_lines(reference.run.stdout, run.stdout)
         diff = {"verdict": judgement.stdout, "rows": lines, "left_out": left_out}
     return replace(judgement, maps=drawn, stdout_diff=diff)
 
 
 def map_buffer(
     judgement: Judgement,
-    reference: Reference,
     shapes: Shapes,
     name: str,
     columns: int | None = None,
@@ -44,6 +45,8 @@ def map_buffer(
     poll: Poll = never_stop,
 ) -> dict[str, Any]:
     """`name` must be among the judgement's comparisons. 0 columns means one dimension."""
+    reference = judgement.reference
+    assert reference
     names = [buffer.allocation.name for buffer in reference.buffers]
     buffer = reference.buffers[names.index(name)]
     count = len(buffer.last.output.data) // buffer.element.size

@@ -17,30 +17,25 @@ from porting_kit.verdict.runs import judge_runs
 def judge(
     reference: Reference | None, evidence: Evidence, tolerance: Tolerance, poll: Poll = never_stop
 ) -> tuple[Judgement, Experiment[Any] | None]:
-    """Also the experiment that could still better the verdict. Only a bare reason can do without a reference."""
+    """Also the experiment that must come next. Until there is none, the judgement is unfinished and is no verdict.
+
+    Only a bare reason can do without a reference.
+    """
     if isinstance(evidence, Reason):
-        return Judgement(evidence), None
+        return Judgement(evidence, reference), None
     assert reference
     if isinstance(evidence, OracleEvidence):
-        return judge_answers(reference, evidence.answers, tolerance, poll), None
-    return _judge_port(reference, evidence, tolerance, poll)
-
-
-def _judge_port(
-    reference: Reference, port: PortEvidence, tolerance: Tolerance, poll: Poll
-) -> tuple[Judgement, Experiment[Any] | None]:
-    if not port.runs:
-        return Judgement(reference.doubt(tolerance) or Code.PORT_NOT_RUN()), None
-    judgement, pending = judge_runs(reference, port.runs, tolerance, poll), None
-    # A tolerance that the user gave is theirs to hold a port to.
-    for rerun in port.reruns if tolerance.is_default else ():
-        if not rerun.experiment.applies(judgement):
+        judgement = judge_answers(reference, evidence.answers, tolerance, poll)
+    elif evidence.runs:
+        judgement = judge_runs(reference, evidence.runs, tolerance, poll)
+    else:
+        return Judgement(reference.doubt(tolerance) or Code.PORT_NOT_RUN(), reference), None
+    for rerun in evidence.reruns:
+        if not rerun.experiment.applies(judgement, tolerance):
             continue
-        if not rerun.done:
-            pending = pending or rerun.experiment
-        elif rerun.result is not None:
-            judgement = rerun.experiment.interpret(rerun.result, judgement, tolerance)
-    judgement = with_caveats(judgement, port.caveats, reference.run)
-    if tolerance.ignores("stdout"):
-        judgement = replace(judgement, stdout="ignored")
-    return (judgement.qualified(Code.EXPERIMENT_PENDING) if pending else judgement), pending
+        if not rerun.is_done_for(tolerance):
+            return judgement, rerun.experiment
+        judgement = rerun.experiment.interpret(rerun.result, judgement, tolerance)
+    if isinstance(evidence, PortEvidence):
+        judgement = with_caveats(judgement, evidence.caveats, reference.run)
+    return (replace(judgement, stdout="ignored") if tolerance.ignores("stdout") else judgement), None

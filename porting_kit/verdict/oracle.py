@@ -7,7 +7,7 @@ import numpy as np
 from porting_kit.compare.answers import Answer, field, text_of
 from porting_kit.compare.comparison import Comparison
 from porting_kit.compare.contents import Contents
-from porting_kit.compare.numbers import Array, Poll
+from porting_kit.compare.numbers import Array, Poll, never_stop
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.verdict.buffers import BufferResult, judge_values
 from porting_kit.verdict.judgement import Judgement
@@ -20,10 +20,10 @@ _AGREEMENTS = {"identical": Code.ORACLE_IDENTICAL, "close": Code.ORACLE_CLOSE}
 
 
 def judge_answers(
-    reference: Reference, answers: dict[str, Answer] | None, tolerance: Tolerance, poll: Poll
+    reference: Reference, answers: dict[str, Answer] | None, tolerance: Tolerance, poll: Poll = never_stop
 ) -> Judgement:
     if doubt := reference.doubt(tolerance):
-        return Judgement(doubt)
+        return Judgement(doubt, reference)
     if answers is None:
         return Judgement(Code.ORACLE_NOT_CALLED())
     results = tuple(
@@ -35,7 +35,7 @@ def judge_answers(
         return Judgement(Code.NO_ARRAY())
     cause = gravest(result.reason for result in results)
     reason = _AGREEMENTS[cause.verdict]() if cause.verdict in PASSING else Code.BY_ORACLE(cause=cause)
-    return Judgement(reason, buffers=results)
+    return Judgement(reason, reference, buffers=results)
 
 
 def _judge_answer(buffer: ExpectedBuffer, answer: Answer, tolerance: Tolerance, poll: Poll) -> BufferResult:

@@ -55,12 +55,11 @@ class Code(Enum):
         None,
         "changes by more than 0.1% with the order of threads, from a race or from float atomics that cancel",
     )
-    RACE = None, "changes with the order in which threads or streams run, so there is a race"
+    RACE = None, "changes with the order in which threads or streams run"
     TRY_CHECK = None, "`check` finds the place"
-    TRY_CHECK_OR_LIBRARY_CALL = (
-        None,
-        "`check` finds the place in a kernel. In a library call, look at the sizes, and at a beta other than 0",
-    )
+    TRY_LIBRARY_CALLS = None, "Look at the sizes in its library calls, and at a beta other than 0"
+    CHECKER_FINDS = None, "{file}:{line}: {kind}: {message}"
+    CHECKER_FINDS_NOTHING = None, "The checker finds nothing in its kernels, so look at its streams and its host code"
     LIBRARY_CALL_REFUSED = None, "Note that {refusals}"
 
     # The original cannot vouch for any port.
@@ -79,7 +78,7 @@ class Code(Enum):
         "in the original, {buffer} changes from run to run, and a kernel reads the clock. If that is for a seed, "
         "pass one in from the host. Or ignore {buffer} if it is no result",
     )
-    STDOUT_VARIES = "inconclusive", "line {line} of the original's stdout {cause}. Mend that, or ignore stdout"
+    OUTPUT_VARIES = "inconclusive", "line {line} of the original's {stream} {cause}. Mend that, or ignore {stream}"
     FILE_VARIES = "inconclusive", "the file {file} varies among the original's own runs. Ignore it to go on"
     ALL_NAN = "inconclusive", "in the original, {buffer} is NaN throughout, which any wrong port could match"
     NOTHING_TO_COMPARE = (
@@ -98,17 +97,40 @@ class Code(Enum):
     # How the port's run ended. A slower or larger port may still be right.
     PORT_FAILS = "different", "{port} {cause}"
     PORT_UNPROVEN = "inconclusive", "{port} {cause}"
+    PORT_LAUNCHES_NOTHING = "inconclusive", "{port} launches no kernel, so no device code gave its results"
 
     # One buffer, file or stream of text.
     SAME_BITS = "identical", ""
     WITHIN_TOLERANCE = "close", ""
     WRONG_VALUES = "different", "{place} {found} ({wrong} of {values} values differ)"
-    TOLERANCE_TOO_WIDE = (
+    NO_PARTNER = (
         "inconclusive",
-        "{buffer} is within a tolerance too wide to tell rounding from a fault. Give rtol or atol",
+        "{buffer} has no partner in {port}{cause}. Name one with --pair {buffer}=NAME, or give --ignore {buffer}",
     )
-    NO_PARTNER = "inconclusive", "{buffer} has no partner in {port}{cause}. Ignore it if {port} has no need of it"
-    OTHER_SIZE = "different", "{buffer} has {size} bytes where {original_has} {expected}"
+    SCRATCH_NOT_NEEDED = "identical", "scratch memory, which {port} does without"
+    SIZED_BY_DEVICE = "identical", "scratch memory that the device's properties size, which is not compared"
+    OTHER_SIZE = (
+        "inconclusive",
+        "{buffer} has {size} bytes where {original_has} {expected}, and other contents. "
+        "If it holds partial results, give --ignore {buffer}",
+    )
+    GUESSED_PARTNER = (
+        "inconclusive",
+        "{cause}, but only its size says that {partner} is its partner. Name one with --pair {buffer}=NAME",
+    )
+    ONLY_SCRATCH_DIFFERS = (
+        "inconclusive",
+        "{cause}, though all that the host gets agrees. If {port} uses it otherwise, give --ignore {buffer}",
+    )
+    RESULT_COPIED_IN = "inconclusive", "{port} copies {buffer} in from the host, where the original computes it"
+    WRITES_BEYOND = "different", "{port} writes {count} values of {buffer} that the original leaves alone"
+    COPY_LANDS_ELSEWHERE = (
+        "different",
+        "the copy of {buffer} from byte {offset} lands {shift:+} bytes from its place on the host",
+    )
+    MAY_BE_STAGED = "inconclusive", "{cause}, unless the host moves it on from there"
+    OTHER_KERNELS = "inconclusive", "{cause}. {port} has other kernels, so that may be no result"
+    OTHER_MESSAGES = "inconclusive", "{cause}. If that is no result, give --ignore stderr"
     DEPENDS_ON_DEVICE = (
         "inconclusive",
         "{cause}, but it depends on the device's properties. Use one device for both, or ignore it",
@@ -137,6 +159,7 @@ class Code(Enum):
 
     # Parts of those, and notes on how a buffer was compared.
     ELEMENT = None, "{element}"
+    ELEMENT_AFTER_WAIT = None, "{element} after the {ordinal} wait"
     ELEMENT_IN_FIRST_COPY = None, "{element} as copied to the host"
     ELEMENT_IN_LATER_COPY = None, "{element} in the {ordinal} device-to-host copy"
     OTHER_VALUE = None, "is {actual!s} where {original_has} {expected!s}"
@@ -144,7 +167,12 @@ class Code(Enum):
     OTHER_POINTER = None, "points elsewhere than in the original"
     SYCL_BUFFER = None, ", and a sycl::buffer cannot be recorded"
     MULTISET = None, "compared as a multiset, since atomics fill it in any order"
-    ATOMIC_SPREAD = None, "atomics move the original by {spread:.2g} relatively, and {multiple} times that is allowed"
+    WITHIN_NOISE = (
+        None,
+        "{count} values agree within the original's rounding noise, which leaves them {digits:g} digits",
+    )
+    UNORDERED_VALUES = None, "{count} values are set aside, since the order of atomics decides them"
+    UNORDERED_IN = None, "{count} values of {buffer} are set aside, since the order of atomics decides them"
     UNWRITTEN_VALUES = None, "{count} values that the original never writes do not count"
 
     # All of a run, and several runs together.
@@ -152,26 +180,55 @@ class Code(Enum):
     ALL_CLOSE = "close", "{outputs_agree} within tolerance"
     LARGEST_ERROR = None, "the largest error is {error:.3g}, in {buffer}"
     ONE_WIDTH_ONLY = None, "with {lanes} lanes only, {cause}"
+    SOME_ARCHITECTURES_ONLY = None, "on {architectures} only, {cause}"
     INTERMITTENT = None, "{cause}. It is right in some runs, so look for a race, a missing wait or uninitialised memory"
 
-    # What a rerun showed. `cause` is from the port as it is, and `rerun` from the experiment.
-    FMA = (
-        None,
-        "with no fused multiply-adds, {rerun}. The two compilers fuse different ones, and then {cause}",
+    # What the original's rounding noise leaves open.
+    LARGE_ROUNDING = (
+        "inconclusive",
+        "{count} of {values} values of {buffer} are far from the original's, but rounding alone moves those as far: "
+        "it leaves them {digits:g} significant digits",
     )
-    MATH_LIBRARY = (
-        None,
-        "with the same math functions and no fused multiply-adds, {rerun}. AMD's functions round otherwise, "
-        "and then {cause}",
+    AMONG_UNSTABLE = "inconclusive", "{cause}, but rounding or the order of atomics alone takes {count} of them as far"
+    LINE_WITHIN_NOISE = "inconclusive", "{cause}, but rounding alone moves that as far"
+    ROUNDING_STEERS = "inconclusive", "{cause}, but rounding alone changes what the original launches and copies"
+    NOISE_UNKNOWN = "inconclusive", "{cause}. The original's rounding noise could not be measured, so give atol"
+
+    # What the checker and the probes found.
+    PORT_HAS_FAULT = "different", "{port} has a fault that the original does not: {finding}"
+    RELIES_ON_LOCKSTEP = (
+        "inconclusive",
+        "{port} counts on a wavefront moving in step, and the original does not: {finding}",
     )
-    LIBRARY_ROUNDING = (
+    FAULT_MAY_BE_INHERITED = "inconclusive", "{port} has a fault, which may be the original's too: {finding}"
+    INHERITED_FAULT = None, "but both have a fault: {finding}"
+    FAILS_PROBE = (
         None,
-        "each library call agrees within {bound}, and given the original's results from each, {rerun}. "
-        "With its own library's rounding, {cause}",
+        "with {probe}, {cause}. Rerun that with `{rerun}`. If {port} may rely on its input's form, give `--probes off`",
     )
-    SMALL_ROUNDING = "close", "{cause}"
-    LARGE_ROUNDING = "inconclusive", "{cause}"
-    EXPERIMENT_PENDING = None, "{cause}. Verify again for the further runs that tell rounding from a fault"
+    PROBE_IN_DOUBT = "inconclusive", "{cause}, but {why}"
+    OWN_FLOAT_ARGUMENT = None, "{port} passes its kernels a number that its host may work out from the first data"
+    NOT_ALL_TRIED = "inconclusive", "{gap}. On what did run, {cause}"
+    PORTS_LINE_UNRUN = None, "{file}:{line} departs from the translation, and {what}"
+    ORIGINALS_LINE_UNRUN = None, "{file}:{line} {what}, and {port} departs from its translation"
+    ARCHITECTURE_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried. Name that architecture with --arch"
+
+    # What a pass rests on.
+    INPUTS_TRIED = None, "Inputs: its own, and {inputs}"
+    NO_OTHER_INPUT = None, "Inputs: only its own, since no other data could be tried"
+    SIZES_TRIED = None, "Sizes: its own, and {sizes}"
+    NO_OTHER_SIZE = None, "Sizes: only its own, since no other could be tried"
+    NOT_PROBED = None, "{what}: only its own, by choice"
+    CHECKED_WHOLLY = None, "Checker: all {blocks:,} blocks"
+    CHECKED_IN_PART = (
+        None,
+        "Checker: {watched:,} of {blocks:,} blocks, edges first, in {watched_launches:,} of {launches:,} launches",
+    )
+    NOT_CHECKED = None, "Checker: not run to the end, so races, bounds and coverage are unchecked"
+    SYCL_NOT_CHECKED = None, "SYCL is not checked for races, bounds or coverage"
+    LINES_RUN = None, "Device lines: {ran} of {lines} ran"
+    LINES_PARTLY_RUN = None, "{count} of those in part"
+    ARCHITECTURES_TRIED = None, "Architectures: {architectures}"
 
     # What the runs cannot show.
     FUNCTOR_RAN_ON_HOST = (

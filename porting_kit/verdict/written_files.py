@@ -7,7 +7,7 @@ import numpy as np
 
 from porting_kit.compare.text import ExpectedText, Slack
 from porting_kit.recording.journal import Run
-from porting_kit.verdict.printed_text import judge_text
+from porting_kit.verdict.printed_text import as_if_printed, judge_text
 from porting_kit.verdict.reasons import Code, Reason
 
 # Splitting more than this into words would take longer than the runs.
@@ -22,6 +22,9 @@ class ExpectedFile:
     contents: bytes
     text: ExpectedText | None
     steady: bool
+
+    def with_noise(self, rounded: Run) -> "ExpectedFile":
+        return replace(self, text=self.text and self.text.with_noise(_as_stdout(rounded, self.name)))
 
 
 def judge_file(file: ExpectedFile, run: Run, slack: Slack) -> Reason:
@@ -50,7 +53,7 @@ def expect_file(name: str, base: Run, varied: Sequence[Run], perturbed: Sequence
     text = ExpectedText(_as_stdout(base, name))
     for run in incidental:
         text.learn_incidental(_as_stdout(run, name), slack)
-    steady = not any(text.learn_variation(_as_stdout(run, name), slack.rounded, slack) for run in changed)
+    steady = not any(text.learn_variation(_as_stdout(run, name), slack) for run in changed)
     return ExpectedFile(name, contents, text, steady)
 
 
@@ -59,5 +62,4 @@ def _is_text(contents: bytes) -> bool:
 
 
 def _as_stdout(run: Run, name: str) -> Run:
-    outcome = replace(run.outcome, stdout=run.files.get(name, b""))
-    return replace(run, outcome=outcome, device_output=[], observations=set())
+    return as_if_printed(run, run.files.get(name, b""))

@@ -6,7 +6,6 @@ from porting_kit import resources
 from porting_kit.backends.base import Build
 from porting_kit.backends.choice import Placement
 from porting_kit.errors import BuildError
-from porting_kit.experiments.pair import Side
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.resources import amd, nvidia
@@ -46,12 +45,6 @@ class Builder:
         if platform != self._live.current.platforms[dialect]:
             self._live.update(platforms={dialect: platform})
         return build
-
-    def side(self, dialect: str) -> Side:
-        backend = self.backends[dialect]
-        return Side(
-            self.builds[dialect], lambda sources: backend.build(sources, self._subject.link_flags, self._monitor)
-        )
 
     def trials(self, dialect: str) -> list[Conditions]:
         return self.backends[dialect].trials(self.builds[dialect])

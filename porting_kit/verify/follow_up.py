@@ -8,12 +8,15 @@ from porting_kit.checks import checker
 from porting_kit.diagnose.diagnoser import diagnose
 from porting_kit.errors import BuildError
 from porting_kit.experiments import trials
+from porting_kit.experiments.pair import Original
+from porting_kit.experiments.probing import Probed
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Run
 from porting_kit.verdict.evidence import PortEvidence
+from porting_kit.verdict.reasons import Code
 from porting_kit.verify import timing
 from porting_kit.verify.builder import Builder
-from porting_kit.verify.gathering import Gatherer, Original
+from porting_kit.verify.gathering import Gatherer
 from porting_kit.verify.options import Options
 from porting_kit.verify.progress import LiveResults
 from porting_kit.verify.subject import Subject
@@ -54,10 +57,12 @@ class FollowUp:
     def _diagnose(self, dialect: str) -> None:
         results = self.live.current
         judgement, evidence = results.judgements[dialect], results.evidence[dialect]
-        if judgement.verdict == "different" and isinstance(evidence, PortEvidence):
+        found_by_checker = judgement.reason.find(Code.PORT_HAS_FAULT)
+        if judgement.verdict == "different" and not found_by_checker and isinstance(evidence, PortEvidence):
             self.live.begin(_ACTIVITY, f"finding where {dialect.upper()} goes wrong")
-            pair = self.gatherer.pair(dialect, self.original, evidence.runs)
-            diagnosis = diagnose(judgement, evidence, pair, self.subject.link_flags, results.tolerance, self.monitor)
+            failed = (rerun.result.failed for rerun in evidence.reruns if isinstance(rerun.result, Probed))
+            pair = next((attempt.pair for attempt in failed if attempt), self.gatherer.pairs[dialect])
+            diagnosis = diagnose(judgement.shown, pair, results.tolerance, self.monitor)
             self.live.update(diagnoses={dialect: diagnosis})
 
     def _check(self, dialect: str) -> None:

@@ -1,48 +1,58 @@
 """Gathers the evidence: runs the original and each port, and makes the experiments that a verdict asks for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
 from porting_kit.backends.base import Build, Invocation
+from porting_kit.checks.sampling import SAMPLES
 from porting_kit.engine.build import describe
 from porting_kit.engine.targets import architectures_for
 from porting_kit.errors import BuildError, ToolchainError
-from porting_kit.experiments import trials
-from porting_kit.experiments.library_substitution import LibrarySubstitution
-from porting_kit.experiments.pair import Pair
-from porting_kit.experiments.without_fma import WithoutFma
+from porting_kit.experiments import other_data, trials
+from porting_kit.experiments.other_sizes import OtherSizes
+from porting_kit.experiments.pair import Checkable, Original, Pair
+from porting_kit.experiments.port_check import PortCheck
+from porting_kit.experiments.rounding_noise import RoundingNoise
+from porting_kit.experiments.unrun_code import UnrunCode
 from porting_kit.monitor import Monitor
-from porting_kit.recording.journal import Run
+from porting_kit.recording.layout import DeviceCode
 from porting_kit.resources import amd
 from porting_kit.resources.compiled import Compiled
 from porting_kit.verdict.caveats import Caveats
-from porting_kit.verdict.difference_maps import with_maps
-from porting_kit.verdict.evidence import Evidence, OracleEvidence, PortEvidence, Rerun
-from porting_kit.verdict.judge import judge
+from porting_kit.verdict.evidence import Evidence, Experiment, OracleEvidence, PortEvidence, Rerun
+from porting_kit.verdict.judgement import Judgement
+from porting_kit.verdict.oracle import judge_answers
+from porting_kit.verdict.original_runs import OriginalRuns, establish
 from porting_kit.verdict.reasons import Code, Reason
-from porting_kit.verdict.reference import OriginalRuns, Reference, establish
+from porting_kit.verdict.reference import Reference
+from porting_kit.verdict.runs import judge_runs
 from porting_kit.verify import remarks, stand_ins
 from porting_kit.verify.builder import Builder
+from porting_kit.verify.concluding import conclude
+from porting_kit.verify.options import Options
 from porting_kit.verify.progress import LiveResults
 from porting_kit.verify.random_numbers import RandomSources
 from porting_kit.verify.subject import Subject
 
-# In the order in which they are tried.
-_EXPERIMENTS = (LibrarySubstitution, WithoutFma)
-
-
-@dataclass(frozen=True)
-class Original:
-    """Once it has run."""
-
-    reference: Reference
-    invocation: Invocation
+_LADDERS = {"mixed": other_data.MIXED, "wide": other_data.WIDE}
 
 
 class Gatherer:
-    def __init__(self, subject: Subject, builder: Builder, live: LiveResults, monitor: Monitor) -> None:
-        self._subject, self._builder, self._live, self._monitor = subject, builder, live, monitor
+    """`pairs` has each port that has run."""
+
+    def __init__(
+        self, subject: Subject, options: Options, builder: Builder, live: LiveResults, monitor: Monitor
+    ) -> None:
+        self._subject, self._options, self._builder, self._live, self._monitor = (
+            subject,
+            options,
+            builder,
+            live,
+            monitor,
+        )
+        self.pairs: dict[str, Pair] = {}
 
     def run_original(self) -> Original | Reason:
         subject = self._subject
@@ -57,42 +67,43 @@ class Gatherer:
             return Code.ORIGINAL_NOT_RUNNABLE(why=subject.not_runnable)
         invocation = subject.invocation(build.code)
         self._live.begin("cuda", "running")
-        _, reference = trials.run_original(subject.parsed, build, invocation, self._monitor)
+        runs, reference = trials.run_original(subject.parsed, build, invocation, self._monitor)
         if build.code.uses_lanes and (hip := self._builder.backends.get("hip")) and hip.device.kind != "cpu":
             self._live.remark(f"HIP is tried at {hip.device.lanes} lanes only. --device hip=cpu tries both 32 and 64.")
-        return self._adopt(reference, invocation)
+        return self._adopt(build, build.code, runs, reference, invocation)
 
     def recall_original(self, runs: OriginalRuns) -> Original | Reason:
         code = describe(self._subject.parsed.sources, "cuda", self._monitor)
-        return self._adopt(establish(code, runs), self._subject.invocation(code))
+        return self._adopt(None, code, runs, establish(code, runs), self._subject.invocation(code))
 
     def ask_oracle(self, original: Original) -> None:
         assert self._subject.oracle
         self._live.begin("numpy", "running")
         in_doubt = original.reference.doubt(self._live.current.tolerance)
-        self._conclude("numpy", OracleEvidence(None if in_doubt else self._subject.oracle()))
+        answers = None if in_doubt else self._subject.oracle()
+        noise = RoundingNoise(original, lambda reference, tolerance: judge_answers(reference, answers, tolerance))
+        self._conclude("numpy", OracleEvidence(answers, reruns=(Rerun(noise),)))
 
     def verify_port(
         self, dialect: str, await_original: Callable[[], Original | Reason], for_amd: Sequence[Future[Compiled]]
     ) -> None:
         self._conclude(dialect, self._evidence_on(dialect, await_original, for_amd))
 
-    def invocation_of(self, dialect: str, original: Original) -> Invocation:
-        return self._random_sources(dialect).replaying(original.invocation, original.reference.run)
-
-    def pair(self, dialect: str, original: Original, runs: tuple[Run, ...]) -> Pair | None:
-        """None if the original's runs are from a file."""
-        if "cuda" not in self._builder.builds:
-            return None
-        sides = self._builder.side("cuda"), self._builder.side(dialect)
-        invocation = self.invocation_of(dialect, original)
-        return Pair(dialect, self._subject.parsed, *sides, original.reference, runs, invocation, self._monitor)
-
-    def _adopt(self, reference: Reference, invocation: Invocation) -> Original:
+    def _adopt(
+        self, build: Build | None, code: DeviceCode, runs: OriginalRuns, reference: Reference, invocation: Invocation
+    ) -> Original:
+        subject = self._subject
+        program = Checkable(
+            "cuda", subject.complete(subject.parsed.sources), subject.link_flags, self._for_checker(invocation)
+        )
+        if reference.may_be_faulty:
+            self._live.begin("cuda", "checking, since its runs fail or disagree")
+            if (check := program.checked(self._monitor)) and (check.faults or check.lockstep or check.sample):
+                reference = establish(code, replace(runs, faults=(*check.faults, *check.lockstep)))
         texts = [*remarks.on_original(self._subject, reference, invocation)]
         texts += stand_ins.remarks(self._subject.parsed.sources, self._live.current.platforms)
         self._live.update(finished="cuda", reference=reference, remarks=texts)
-        return Original(reference, invocation)
+        return Original(subject.parsed, program, build, code, reference)
 
     def _evidence_on(
         self, dialect: str, await_original: Callable[[], Original | Reason], for_amd: Sequence[Future[Compiled]]
@@ -113,15 +124,33 @@ class Gatherer:
         if original.reference.doubt(self._live.current.tolerance):
             return PortEvidence(())
         self._live.begin(dialect, "running")
-        invocation = self.invocation_of(dialect, original)
+        invocation = self._random_sources(dialect).replaying(original.invocation, original.reference.run)
         try:
             runs = trials.run_port(build, self._builder.trials(dialect), invocation, self._monitor)
         except ToolchainError as error:  # its workers were lost
             return Code.TOOLCHAIN_FAILED(message=str(error))
-        pair = self.pair(dialect, original, runs)
-        experiments = [kind(pair) for kind in _EXPERIMENTS] if pair else []
-        reruns = tuple(Rerun(experiment) for experiment in experiments if experiment.is_possible)
-        return PortEvidence(runs, reruns, self._caveats(dialect, build))
+        program = Checkable(dialect, build.sources, self._subject.link_flags, self._for_checker(original.invocation))
+        pair = self.pairs[dialect] = Pair(original, program, self._builder.backends[dialect], build, invocation, runs)
+        return PortEvidence(runs, self._caveats(dialect, build), reruns=tuple(map(Rerun, self._experiments(pair))))
+
+    def _experiments(self, pair: Pair) -> Iterator[Experiment[Any]]:
+        """In the order in which they are made."""
+        subject, probes = self._subject, self._options.probes
+        yield RoundingNoise(pair.original, lambda reference, tolerance: judge_runs(reference, pair.runs, tolerance))
+        if pair.dialect == "hip":
+            yield PortCheck(pair)
+        # A probe is on the engine, whose random numbers a SYCL port on another device does not get.
+        if pair.dialect == "hip" or not self._random_sources("sycl").needs_replay:
+            if ladders := tuple(ladder for name, ladder in _LADDERS.items() if name in probes):
+                yield other_data.OtherData(pair, ladders)
+            if "sizes" in probes:
+                yield OtherSizes(pair)
+        if pair.dialect == "hip":
+            written = subject.written.get("hip", subject.ports["hip"].sources)
+            yield UnrunCode(pair, subject.translations["hip"], written, one_kernel=bool(subject.link_flags))
+
+    def _for_checker(self, invocation: Invocation) -> Invocation:
+        return replace(invocation, requests={SAMPLES: "0"}) if self._options.check else invocation
 
     def _amds_objection(self, build: Build, compiled: list[Compiled]) -> Reason | None:
         """A build for the engine or for one of AMD's GPUs has met AMD's compiler already. One by nvcc has not."""
@@ -142,19 +171,27 @@ class Gatherer:
             self._random_sources(dialect).caveat(),
             stand_ins.host_functor(original, self._live.current.platforms["cuda"], build),
             tuple(stand_ins.of_hip(original, build)) if dialect == "hip" else (),
+            tuple(self._not_tried(dialect)),
         )
+
+    def _not_tried(self, dialect: str) -> Iterator[Reason]:
+        if self._options.probes.isdisjoint(_LADDERS):
+            yield Code.NOT_PROBED(what="Inputs")
+        if "sizes" not in self._options.probes:
+            yield Code.NOT_PROBED(what="Sizes")
+        if dialect == "sycl":
+            yield Code.SYCL_NOT_CHECKED()
 
     def _random_sources(self, dialect: str) -> RandomSources:
         kinds = (self._live.current.platforms[side].kind for side in ("cuda", dialect))
         return RandomSources(self._subject.parsed.sources, self._subject.ports[dialect].sources, dialect, *kinds)
 
     def _conclude(self, name: str, evidence: Evidence) -> None:
-        reference, tolerance, poll = self._live.current.reference, self._live.current.tolerance, self._monitor.check
-        judgement, experiment = judge(reference, evidence, tolerance, poll)
-        while experiment and isinstance(evidence, PortEvidence):
-            self._live.begin(name, experiment.activity)
-            evidence = evidence.with_result(experiment, experiment.run())
-            judgement, experiment = judge(reference, evidence, tolerance, poll)
-        if reference:
-            judgement = with_maps(judgement, reference, self._subject.shapes, poll)
+        def on_unfinished(judgement: Judgement, activity: str) -> None:
+            self._live.update(activity={name: activity}, unfinished={name: judgement})
+
+        results = self._live.current
+        judgement, evidence = conclude(
+            results.reference, evidence, results.tolerance, self._subject.shapes, self._monitor, on_unfinished
+        )
         self._live.update(finished=name, judgements={name: judgement}, evidence={name: evidence})

@@ -7,11 +7,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from porting_kit import resources, settings
 from porting_kit.backends import choice
-from porting_kit.backends.base import DEFAULT_TIMEOUT
 from porting_kit.compare.timings import EVERY_KERNEL, Work
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.errors import InputError
@@ -20,6 +19,7 @@ from porting_kit.source.constants import operands
 from porting_kit.source.tokens import Span, tokenize
 from porting_kit.translate import TARGETS
 from porting_kit.translate.port import Port
+from porting_kit.verify.option_table import PROBES, TABLE
 
 GivenPort = Port | str | os.PathLike[str]
 Counts = float | Mapping[str, float]
@@ -30,6 +30,34 @@ _NUMBER = re.compile(
     r"(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)(ul{0,2}|l{1,2}u?)?|((\d+\.\d*|\.\d+)(e[+-]?\d+)?|\d+e[+-]?\d+)[fl]?",
     re.IGNORECASE | re.ASCII,
 )
+
+
+class VerifyOptions(TypedDict, total=False):
+    """`hip` and `sycl` are ports to judge in place of generated ones: a Port, its text, or a pathlib.Path.
+
+    `constants` gives other values to some of `Program.constants`, in the original and every port. With a Dask Client
+    as `cluster`, its workers' devices are used. `bytes_moved` and `flops` are for one launch, of any kernel or by name.
+    """
+
+    to: str | Sequence[str]
+    hip: GivenPort | None
+    sycl: GivenPort | None
+    rtol: float | None
+    atol: float | None
+    ignore: str | Sequence[str]
+    pair: Mapping[str, str] | None
+    probes: bool | str | None
+    timeout: float
+    timed: bool
+    constants: Mapping[str, object] | None
+    device: choice.Devices | None
+    cluster: Any
+    arch: str | Sequence[str]
+    against: str | os.PathLike[str] | None
+    bytes_moved: Counts | None
+    flops: Counts | None
+    check: bool
+    diagnose: bool
 
 
 @dataclass(frozen=True)
@@ -47,63 +75,57 @@ class Options:
     work: Work
     check: bool
     diagnose: bool
+    probes: frozenset[str]
 
     @staticmethod
-    def checked(
-        *,
-        to: str | Sequence[str] = TARGETS,
-        hip: GivenPort | None = None,
-        sycl: GivenPort | None = None,
-        rtol: float | None = None,
-        atol: float | None = None,
-        ignore: str | Sequence[str] = (),
-        timeout: float = DEFAULT_TIMEOUT,
-        timed: bool = True,
-        constants: Mapping[str, object] | None = None,
-        device: choice.Devices | None = None,
-        cluster: Any = None,
-        arch: str | Sequence[str] = (),
-        against: str | os.PathLike[str] | None = None,
-        bytes_moved: Counts | None = None,
-        flops: Counts | None = None,
-        check: bool = False,
-        diagnose: bool = True,
-    ) -> "Options":
+    def checked(**given: Unpack[VerifyOptions]) -> "Options":
+        if unknown := given.keys() - VerifyOptions.__annotations__.keys():
+            raise TypeError(f"there is no option called {min(unknown)!r}")
+        chosen: dict[str, Any] = {name: TABLE[name].default for name in VerifyOptions.__annotations__} | dict(given)
+        to, ignore, against = chosen["to"], chosen["ignore"], chosen["against"]
         named = [name.strip() for name in (to.split(",") if isinstance(to, str) else to)]
         if not named or not set(named) <= set(TARGETS):
             raise InputError(f"the targets must be hip, sycl or both, not {to!r}")
-        ports = {dialect: port for dialect, port in (("hip", hip), ("sycl", sycl)) if port is not None}
-        for name, value in (("rtol", rtol), ("atol", atol)):
-            if value is not None and not 0 <= value < math.inf:
-                raise InputError(f"{name} must be a finite number that is not negative, not {value!r}")
-        tolerance = Tolerance(rtol, atol, (ignore,) if isinstance(ignore, str) else tuple(ignore))
+        ports = {dialect: chosen[dialect] for dialect in TARGETS if chosen[dialect] is not None}
+        for name in ("rtol", "atol"):
+            if chosen[name] is not None and not 0 <= chosen[name] < math.inf:
+                raise InputError(f"{name} must be a finite number that is not negative, not {chosen[name]!r}")
+        ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
         targets = tuple(dialect for dialect in TARGETS if dialect in named or dialect in ports)
-        architectures = resources.architectures(arch)
+        architectures = resources.architectures(chosen["arch"])
         if "hip" not in targets and "hip" in map(resources.dialect_for, architectures):
             raise InputError("AMD's architectures are for the HIP port, which is not among the targets")
         return Options(
             targets,
             ports,
-            tolerance,
-            checked_timeout(timeout),
-            timed,
-            _checked_constants(constants),
-            choice.requests(device),
-            cluster,
+            Tolerance(chosen["rtol"], chosen["atol"], ignored, _checked_pairs(chosen["pair"])),
+            checked_timeout(chosen["timeout"]),
+            chosen["timed"],
+            _checked_constants(chosen["constants"]),
+            choice.requests(chosen["device"]),
+            chosen["cluster"],
             architectures,
             Path(against).expanduser() if against else None,
-            Work(_checked_counts(bytes_moved), _checked_counts(flops)),
-            check,
-            diagnose and settings.diagnoses(),
+            Work(_checked_counts(chosen["bytes_moved"]), _checked_counts(chosen["flops"])),
+            chosen["check"],
+            chosen["diagnose"] and settings.diagnoses(),
+            _checked_probes(chosen["probes"]),
         )
 
 
-def count_settings(words: Sequence[str]) -> dict[str, float]:
-    """From the words of `--bytes [KERNEL=]COUNT`, and of `--flops`."""
-    try:
-        return {word.rpartition("=")[0]: float(word.rpartition("=")[2]) for word in words}
-    except ValueError:
-        raise InputError(f"a count is a number, or KERNEL=NUMBER, and these are {' '.join(words)}") from None
+def _checked_probes(given: bool | str | None) -> frozenset[str]:
+    given = settings.default_probes() if given is None else given
+    if isinstance(given, bool) or given in {"on", "off"}:
+        return frozenset(PROBES if given in {True, "on"} else ())
+    if not isinstance(given, str) or not set(names := given.split(",")) <= set(PROBES):
+        raise InputError(f"probes must be on, off, or some of {','.join(PROBES)}, not {given!r}")
+    return frozenset(names)
+
+
+def _checked_pairs(pairs: Mapping[str, str] | None) -> tuple[tuple[str, str], ...]:
+    if not isinstance(pairs, Mapping | None) or not all(own and other for own, other in (pairs or {}).items()):
+        raise InputError(f"a pair is the original's buffer and the port's, as in d_x=input, not {pairs!r}")
+    return tuple((pairs or {}).items())
 
 
 def _checked_counts(counts: Counts | None) -> dict[str, float]:
@@ -114,15 +136,10 @@ def _checked_counts(counts: Counts | None) -> dict[str, float]:
     return {name: float(count) for name, count in found.items()}
 
 
-def constant_settings(words: Sequence[str]) -> dict[str, str]:
-    """From the words of `--set NAME=VALUE`. The last setting of a name counts."""
-    values = {}
-    for setting in words:
-        name, equals, value = setting.partition("=")
-        if not equals or not name.strip():
-            raise InputError(f"--set takes NAME=VALUE, not {setting!r}")
-        values[name.strip()] = value
-    return _checked_constants(values)
+def from_words(given: Mapping[str, Any]) -> dict[str, Any]:
+    """A command's or a magic's options, as Python takes them."""
+    read = {name: TABLE[name].read(value) for name, value in given.items()}
+    return read | ({"constants": _checked_constants(read["constants"])} if "constants" in read else {})
 
 
 def _checked_constants(constants: Mapping[str, object] | None) -> dict[str, str]:

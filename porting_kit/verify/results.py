@@ -3,20 +3,19 @@
 from dataclasses import dataclass, field, replace
 
 from porting_kit.checks.checker import CheckResult
-from porting_kit.compare.numbers import Poll, never_stop
 from porting_kit.compare.timings import Overhead, Timing
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.diagnose.diagnosis import Diagnosis
 from porting_kit.diagnose.hints import hints
+from porting_kit.monitor import Monitor
 from porting_kit.resources.compiled import Compiled
 from porting_kit.source.constants import Constant
 from porting_kit.source.files import Sources
 from porting_kit.translate.port import Port
-from porting_kit.verdict.difference_maps import with_maps
 from porting_kit.verdict.evidence import Evidence
-from porting_kit.verdict.judge import judge
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.reference import Reference
+from porting_kit.verify.concluding import conclude
 from porting_kit.verify.platform import Platform
 
 
@@ -31,6 +30,7 @@ class Results:
     activity: dict[str, str] = field(default_factory=dict)
     reference: Reference | None = None
     judgements: dict[str, Judgement] = field(default_factory=dict)
+    unfinished: dict[str, Judgement] = field(default_factory=dict)  # what each was before its last experiment
     timings: tuple[Timing, ...] = ()
     remarks: tuple[str, ...] = ()
     suggested_calls: str = ""
@@ -54,20 +54,30 @@ class Results:
             return self.remarks
         run = self.reference.run
         names = [allocation.name for allocation in run.allocations]
-        unknown = ", ".join(name for name in self.tolerance.ignore if name not in {"stdout", *names, *run.files})
+        unknown = ", ".join(
+            name for name in self.tolerance.ignore if name not in {"stdout", "stderr", *names, *run.files}
+        )
         remark = f"There is no {unknown} to ignore. The buffers are: {', '.join(names[:30])}."
-        return (remark, *self.remarks) if unknown else self.remarks
+        theirs = {
+            one.name for judgement in self.judgements.values() if judgement.run for one in judgement.run.allocations
+        }
+        unpaired = [
+            f"{own}={other}"
+            for own, other in self.tolerance.pairs
+            if own not in names or (theirs and other not in theirs)
+        ]
+        of_pairs = f"The pair {', '.join(unpaired)} names a buffer that is not there."
+        return (*[remark] * bool(unknown), *[of_pairs] * bool(unpaired), *self.remarks)
 
 
-def rejudged(results: Results, tolerance: Tolerance, poll: Poll = never_stop) -> Results:
-    """What a verification at another tolerance makes of the same runs."""
+def rejudged(results: Results, tolerance: Tolerance, monitor: Monitor) -> Results:
+    """What a verification at another tolerance makes of the same runs, with any experiment that is now called for."""
     reference, verified = results.reference, results.verified or results
     if reference is None:
         return replace(results, tolerance=tolerance)
-    judgements = {
-        name: with_maps(judge(reference, evidence, tolerance, poll)[0], reference, results.shapes, poll)
-        for name, evidence in results.evidence.items()
-    }
+    judgements, evidence = {}, {}
+    for name, known in results.evidence.items():
+        judgements[name], evidence[name] = conclude(reference, known, tolerance, results.shapes, monitor)
     # The first launch that differs depends on the tolerance, and takes new runs to find. Hints need none.
     kept = verified.diagnoses if _agree_on_every_value(verified.tolerance, tolerance, reference) else {}
     diagnoses = {}
@@ -75,9 +85,11 @@ def rejudged(results: Results, tolerance: Tolerance, poll: Poll = never_stop) ->
         if results.diagnosing and dialect in results.ports and judgement.verdict == "different":
             if dialect in kept:
                 diagnoses[dialect] = kept[dialect]
-            elif found := hints(judgement, poll):
+            elif found := hints(judgement.shown, monitor.check):
                 diagnoses[dialect] = Diagnosis(hints=tuple(found))
-    return replace(results, tolerance=tolerance, judgements=judgements, diagnoses=diagnoses, verified=verified)
+    return replace(
+        results, tolerance=tolerance, judgements=judgements, evidence=evidence, diagnoses=diagnoses, verified=verified
+    )
 
 
 def _agree_on_every_value(one: Tolerance, other: Tolerance, reference: Reference) -> bool:

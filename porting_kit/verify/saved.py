@@ -24,7 +24,8 @@ from porting_kit.errors import InputError
 from porting_kit.recording.journal import Run
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import cache
-from porting_kit.verdict.reference import OriginalRuns, SourceFacts
+from porting_kit.verdict.original_runs import OriginalRuns
+from porting_kit.verdict.reference import SourceFacts
 from porting_kit.verify import saved_schema as schema
 from porting_kit.verify.data import named_absolutely
 from porting_kit.verify.platform import Platform

@@ -62,8 +62,9 @@ class StoredAllocation(Struct):
     flat_launches: list[StoredLaunch]
     pitch: int | None
     library_type: str | None = None
-    peak: float = 0.0
     fetches: set[tuple[int, int]] = set()
+    landings: list[int] = []
+    destinations: dict[str, int] = {}
 
 
 class StoredTime(Struct):
@@ -106,6 +107,7 @@ class StoredRun(Struct):
     draws: list[StoredDraw] = []
     refused: list[str] = []
     for_checker: list[dict[str, Any]] = []
+    launches: int | None = None
 
 
 class StoredRuns(Struct):

@@ -9,6 +9,7 @@ from typing import TypeVar
 from porting_kit import resources
 from porting_kit.backends.choice import Placement
 from porting_kit.engine.build import describe
+from porting_kit.experiments.pair import Original
 from porting_kit.monitor import Monitor
 from porting_kit.resources import compiled
 from porting_kit.resources.compiled import Compiled
@@ -16,7 +17,7 @@ from porting_kit.verdict.reasons import Reason
 from porting_kit.verify import saved
 from porting_kit.verify.builder import Builder
 from porting_kit.verify.follow_up import FollowUp
-from porting_kit.verify.gathering import Gatherer, Original
+from porting_kit.verify.gathering import Gatherer
 from porting_kit.verify.options import Options
 from porting_kit.verify.platform import platform_of
 from porting_kit.verify.progress import LiveResults
@@ -42,7 +43,7 @@ class Session:
         self._saved = _read_saved(subject, options, monitor)
         self._live = LiveResults(_first_results(subject, options, placement, self._saved), monitor, on_change)
         self._builder = Builder(subject, options.architectures, placement, self._live, monitor)
-        self._gatherer = Gatherer(subject, self._builder, self._live, monitor)
+        self._gatherer = Gatherer(subject, options, self._builder, self._live, monitor)
 
     def run(self) -> Results:
         """An interrupt, or the monitor's stop, ends every child process before it is raised."""

@@ -30,6 +30,7 @@ class Subject:
     oracle: Callable[[], dict[str, Answer]] | None = None
     suggested_calls: str = ""
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    translations: dict[str, Port] = field(default_factory=dict)  # as generated, whatever the `ports` are
     args: tuple[str, ...] = ()
     constants: tuple[Constant, ...] = ()
     written: dict[str, Sources] = field(default_factory=dict)  # by dialect, before any constant was overridden

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from porting_kit.checks.checker import CheckResult
-from porting_kit.checks.faults import Fault
 from porting_kit.checks.traffic import Traffic
+from porting_kit.recording.findings import Fault
 from porting_kit.source.files import Sources
 from porting_kit.view import html
 from porting_kit.view.plain import frame, plain
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 1
+_OF_FINDING = [field.name for field in fields(Fault) if field.name != "needs_lockstep"]
 
 
 class Check:
@@ -31,7 +32,7 @@ class Check:
 
     @cached_property
     def findings(self) -> "pd.DataFrame":
-        return findings_frame([self._check_result])
+        return findings_frame(stored([self._check_result])["findings"])
 
     @cached_property
     def traffic(self) -> "pd.DataFrame":
@@ -60,13 +61,17 @@ def summary(check_result: CheckResult) -> str:
 def stored(check_results: Iterable[CheckResult]) -> dict[str, Any]:
     return {
         "checked": {result.dialect: summary(result) for result in check_results},
-        "findings": [{"dialect": result.dialect} | asdict(row) for result in check_results for row in result.faults],
+        "findings": [finding(result.dialect, fault) for result in check_results for fault in result.faults],
         "traffic": [{"dialect": result.dialect} | asdict(row) for result in check_results for row in result.traffic],
     }
 
 
-def findings_frame(check_results: Iterable[CheckResult]) -> "pd.DataFrame":
-    return frame(stored(check_results)["findings"], ["dialect", *(field.name for field in fields(Fault))])
+def finding(dialect: str, fault: Fault) -> dict[str, Any]:
+    return {"dialect": dialect} | {name: getattr(fault, name) for name in _OF_FINDING}
+
+
+def findings_frame(findings: list[dict[str, Any]]) -> "pd.DataFrame":
+    return frame(findings, ["dialect", *_OF_FINDING])
 
 
 def traffic_frame(check_results: Iterable[CheckResult]) -> "pd.DataFrame":

@@ -18,8 +18,9 @@ def error_map(
     if judgement is None:
         judged = ", ".join(results.judgements) or "nothing"
         raise InputError(f"there is no verdict on {dialect!r}. There is on: {judged}")
-    if not judgement.buffers or results.reference is None:
+    if not judgement.shown.buffers:
         raise InputError(f"no buffer of {dialect} was compared: {judgement.reason}")
+    judgement = judgement.shown
     rows = {buffer.buffer: buffer for buffer in judgement.buffers}
     if buffer not in rows:
         raise InputError(f"there is no buffer called {buffer!r}. Those compared are: {', '.join(list(rows)[:30])}")
@@ -27,7 +28,7 @@ def error_map(
         raise InputError(f"{buffer} cannot be mapped: {rows[buffer].detail}")
     if columns is None and window is None and buffer in judgement.maps:
         return {"dialect": dialect} | copy.deepcopy(judgement.maps[buffer])
-    return {"dialect": dialect} | map_buffer(judgement, results.reference, results.shapes, buffer, columns, window)
+    return {"dialect": dialect} | map_buffer(judgement, results.shapes, buffer, columns, window)
 
 
 def stored_maps(results: Results) -> list[dict[str, Any]]:
@@ -35,7 +36,7 @@ def stored_maps(results: Results) -> list[dict[str, Any]]:
     rows = [
         (-rank(row.verdict), dialect == "numpy", place, dialect, row.buffer)
         for dialect, judgement in results.judgements.items()
-        for place, row in enumerate(judgement.buffers)
-        if row.buffer in judgement.maps
+        for place, row in enumerate(judgement.shown.buffers)
+        if row.buffer in judgement.shown.maps
     ]
     return [error_map(results, dialect, buffer) for *_, dialect, buffer in sorted(rows)[:MOST_MAPS]]

@@ -85,6 +85,8 @@ def _templates() -> jinja2.Environment:
         "rates": wording.rates,
         "traffic": wording.traffic,
         "percent": wording.percent,
+        "paired": wording.paired,
+        "unrun_lines": wording.unrun_lines,
         "quoted": shlex.join,
         "prose": _prose,
     }

@@ -3,7 +3,7 @@
 import math
 import uuid
 import weakref
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 MIME_TYPE = f"application/vnd.porting-kit.report.v{FORMAT_VERSION}+json"
 _MOST_OUTPUT = 8000
-_MOST_ROWS = 300
+_MOST_ROWS, _MOST_LINES = 300, 5000
 
 # The reports that a notebook has shown, so that their views can ask for more.
 SHOWN = weakref.WeakValueDictionary[str, "Report"]()
@@ -72,8 +72,29 @@ class Report:
 
     @cached_property
     def findings(self) -> "pd.DataFrame":
-        """What `check=True` found in the CUDA and the HIP."""
-        return checks.findings_frame(self._results.check_results)
+        """The checker's faults in the HIP that the CUDA does not have; or with `check=True`, all of both."""
+        return checks.findings_frame(self._findings())
+
+    @property
+    def basis(self) -> dict[str, list[str]]:
+        """What each pass rests on: inputs, sizes, checks, lines and architectures."""
+        return {
+            name: list(map(str, judgement.basis)) for name, judgement in self._judgements.items() if judgement.passes
+        }
+
+    @cached_property
+    def coverage(self) -> "pd.DataFrame":
+        """Whether each line of device code `ran`, ran `partly`, or `never` did."""
+        return frame(self._coverage_rows(), ["dialect", "file", "line", "state"])
+
+    @property
+    def counterexamples(self) -> dict[str, "Report"]:
+        """For each port that fails a probe, the report on that input."""
+        return {
+            name: Report(replace(self._results, reference=failed.reference, judgements={name: failed}))
+            for name, judgement in self._judgements.items()
+            if (failed := judgement.counterexample)
+        }
 
     @cached_property
     def traffic(self) -> "pd.DataFrame":
@@ -128,13 +149,13 @@ class Report:
 
     @property
     def stderr(self) -> dict[str, str]:
-        """What each program wrote to stderr, which is not compared."""
+        """What each program wrote to stderr."""
         return {dialect: run.stderr for dialect, run in self._runs.items()}
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data, in the format that docs/reference.md describes."""
         found, reference = self._results, self._results.reference
-        set_aside = reference.text.set_aside() if reference and reference.text else []
+        set_aside = reference.texts["stdout"].set_aside() if reference and reference.texts else []
         rows = sorted(self._buffer_rows(), key=lambda row: row["verdict"] in PASSING)
         data = {
             "format": FORMAT_VERSION,
@@ -142,6 +163,13 @@ class Report:
             "verdicts": self.verdicts,
             "reasons": self.reasons,
             "reason_codes": self.reason_codes,
+            "basis": self.basis,
+            "unfinished": {
+                name: {"verdict": judgement.verdict, "reason": str(judgement.reason)}
+                for name, judgement in found.unfinished.items()
+                if name not in found.judgements
+            },
+            "coverage": self._coverage_rows()[:_MOST_LINES],
             "activity": found.activity,
             "platforms": {
                 dialect: asdict(platform) | {"evidence": compiled.evidence(found, dialect)}
@@ -149,6 +177,7 @@ class Report:
             },
             "diagnoses": self.diagnoses,
             **checks.stored(found.check_results),
+            "findings": self._findings(),
             "compiled": compiled.stored(found.compiled),
             "resources": compiled.rows(found.compiled)[:_MOST_ROWS],
             "tolerance": asdict(found.tolerance)
@@ -170,9 +199,9 @@ class Report:
             "stdout": {dialect: _shortened(text) for dialect, text in self.stdout.items()},
             "stderr": {dialect: _shortened(text) for dialect, text in self.stderr.items()},
             "stdout_diff": {
-                dialect: judgement.stdout_diff
+                dialect: judgement.shown.stdout_diff
                 for dialect, judgement in self._judgements.items()
-                if judgement.stdout_diff
+                if judgement.shown.stdout_diff
             },
             "set_aside": [asdict(words) for words in set_aside[:_MOST_ROWS]],
             "remarks": list(found.all_remarks),
@@ -210,8 +239,24 @@ class Report:
         return [
             {"dialect": dialect} | {column: getattr(row, column) for column in COLUMNS}
             for dialect, judgement in self._judgements.items()
-            for row in judgement.buffers
+            for row in judgement.shown.buffers
         ]
+
+    def _findings(self) -> list[dict[str, Any]]:
+        checked = checks.stored(self._results.check_results)["findings"]
+        places = {(row["dialect"], row["file"], row["line"], row["kind"]) for row in checked}
+        own = ((name, fault) for name, judgement in self._judgements.items() for fault in judgement.faults)
+        return [*checked, *(checks.finding(name, fault) for name, fault in own if (name, *fault.key[:3]) not in places)]
+
+    def _coverage_rows(self) -> list[dict[str, Any]]:
+        """The lines that did not run come first."""
+        sides = {name: own for judgement in self._judgements.values() for name, own in judgement.coverage.items()}
+        rows = [
+            {"dialect": dialect, "file": file, "line": line, "state": state}
+            for dialect, coverage in sides.items()
+            for (file, line), state in coverage.lines().items()
+        ]
+        return sorted(rows, key=lambda row: row["state"] == "ran")
 
     def _note_rows(self) -> list[dict[str, Any]]:
         return [

@@ -8,6 +8,7 @@ from typing import Literal, NotRequired, TypedDict
 from porting_kit.compare.text import Incidental
 from porting_kit.source.notes import Severity
 from porting_kit.verdict.levels import Verdict
+from porting_kit.verdict.line_coverage import LineState
 
 Dialect = Literal["cuda", "hip", "sycl"]
 Region = tuple[int, int, int, int]  # rows and then columns, half-open
@@ -60,6 +61,7 @@ class Tolerance(TypedDict):
     rtol: float | None
     atol: float | None
     ignore: list[str]
+    pairs: NotRequired[list[tuple[str, str]]]
     defaults: dict[str, float]
 
 
@@ -82,6 +84,20 @@ class BufferRow(TypedDict):
     max_rel: float | None
     max_ulp: float | None
     detail: str
+    partner: NotRequired[str]
+    paired_by: NotRequired[str]
+    digits: NotRequired[float | None]
+
+
+class CoveredLine(Place):
+    state: LineState
+
+
+class Unfinished(TypedDict):
+    """A comparison that further runs may still overturn."""
+
+    verdict: Verdict
+    reason: str
 
 
 class Sample(TypedDict):
@@ -274,6 +290,9 @@ class Report(TypedDict):
     verdicts: dict[str, Verdict]
     reasons: dict[str, str]
     reason_codes: NotRequired[dict[str, list[str]]]
+    basis: NotRequired[dict[str, list[str]]]
+    unfinished: NotRequired[dict[str, Unfinished]]
+    coverage: NotRequired[list[CoveredLine]]
     activity: dict[str, str]
     platforms: dict[str, Platform]
     diagnoses: dict[str, Diagnosis]

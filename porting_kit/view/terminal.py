@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from porting_kit.view.wording import OVERHEADS, figure, label, percent, rates
+from porting_kit.view.wording import OVERHEADS, figure, label, paired, percent, rates, unrun_lines
 
 _COLOURS = {"identical": "green", "close": "green", "different": "red", "inconclusive": "yellow"}
 
@@ -19,6 +19,8 @@ def print_report(console: Console, data: dict[str, Any]) -> None:
             (f"{label(name)}: {verdict}", f"bold {_COLOURS[verdict]}"), f": {printable(data['reasons'][name])}"
         )
         console.print(line, soft_wrap=True)
+        for text in data["basis"].get(name, ()):
+            console.print(Text(printable(f"    {text}"), "dim"), soft_wrap=True)
         diagnosis = data["diagnoses"].get(name, {})
         for text in filter(None, [diagnosis.get("text"), *diagnosis.get("hints", ())]):
             console.print(Text(printable(f"    {text}")), soft_wrap=True)
@@ -39,7 +41,7 @@ def print_report(console: Console, data: dict[str, Any]) -> None:
         )
     errors = ("values", "wrong", "max_abs", "max_rel", "max_ulp")
     buffers = (
-        [row["buffer"], row["type"], label(row["dialect"]), row["verdict"], *(figure(row[key]) for key in errors)]
+        [paired(row), row["type"], label(row["dialect"]), row["verdict"], *(figure(row[key]) for key in errors)]
         for row in data["buffers"]
     )
     _table(console, ["buffer", "type", "port", "verdict", "values", "wrong", "max abs", "max rel", "max ULP"], buffers)
@@ -78,6 +80,7 @@ def print_report(console: Console, data: dict[str, Any]) -> None:
     for aside in data["set_aside"]:
         place = f" on line {aside['line']}" if aside["line"] else ""
         lines.append(f"Set aside from stdout{place}: {aside['text']} ({aside['why']})")
+    lines += [f"{label(dialect)}: {text}." for dialect, text in unrun_lines(data).items()]
     if data["buffers_left_out"]:
         lines.append(f"{data['buffers_left_out']} more buffers are not shown.")
     for text in [*lines, *data["remarks"]]:

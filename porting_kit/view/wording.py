@@ -40,6 +40,29 @@ def rates(timing: dict[str, Any]) -> str:
     return ", ".join(parts)
 
 
+def paired(row: dict[str, Any]) -> str:
+    """A buffer's name, with its partner's in the port where that is another."""
+    partner = row.get("partner")
+    return (
+        f"{row['buffer']} = {partner} (by {row['paired_by']})"
+        if partner and partner != row["buffer"]
+        else row["buffer"]
+    )
+
+
+def unrun_lines(data: dict[str, Any]) -> dict[str, str]:
+    """By dialect."""
+    places: dict[str, list[str]] = {}
+    for row in (row for row in data.get("coverage", ()) if row["state"] != "ran"):
+        places.setdefault(row["dialect"], []).append(
+            f"{row['file']}:{row['line']}{' in part' * (row['state'] == 'partly')}"
+        )
+    return {
+        dialect: f"device code that never ran: {', '.join(own[:12])}{f' and {len(own) - 12} more' * (len(own) > 12)}"
+        for dialect, own in places.items()
+    }
+
+
 def percent(share: float | None) -> str:
     return "" if share is None else f"{share:.0%}"
 

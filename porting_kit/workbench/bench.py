@@ -136,10 +136,9 @@ class Bench:
         program._variable = given.name or "_program"
         namespace[program._variable] = program
         targets = options.Options.checked(to=given.to, hip=given.hip, sycl=given.sycl).targets
-        chosen: dict[str, Any] = {dialect: self._port(program.translate(dialect), original) for dialect in targets}
-        names: tuple[str, ...] = ("to", "args", "constants", "timeout", "rtol", "atol", "ignore", "timed", "data")
-        names += ("device", "arch", "against", "bytes_moved", "flops", "check", "diagnose")
-        chosen |= {name: getattr(given, name) for name in names} | {"cluster": self.cluster(namespace)}
+        chosen = {name: getattr(given, name) for name in ("args", "data", *options.VerifyOptions.__annotations__)}
+        chosen |= {dialect: self._port(program.translate(dialect), original) for dialect in targets}
+        chosen["cluster"] = self.cluster(namespace)
         report = namespace["_report"] = program.verify(stdin=data.read_input(given.stdin), **chosen)
         return report
 

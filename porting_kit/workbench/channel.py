@@ -100,7 +100,7 @@ class Channel:
 
     def _judge(self, request: Message, _: Send) -> Message:
         results, earlier = attempts.results_of(request["run"]), attempts.find(request["run"])
-        judged = rejudged(results, _tolerance(results, request))
+        judged = rejudged(results, _tolerance(results, request), Monitor())
         bench = line = None
         if earlier and earlier.bench and request["source"]:
             tolerances = {name: request[name] for name in ("rtol", "atol")}
@@ -148,4 +148,4 @@ def _tolerance(results: Results, request: Message) -> Tolerance:
             raise InputError(f"{name} must be a number such as 1e-4, not {request[name]!r}") from None
 
     checked = options.Options.checked(rtol=number("rtol"), atol=number("atol")).tolerance
-    return replace(checked, ignore=results.tolerance.ignore)
+    return replace(results.tolerance, rtol=checked.rtol, atol=checked.atol)

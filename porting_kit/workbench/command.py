@@ -13,10 +13,10 @@ from typing import Any, NoReturn
 from IPython.utils.text import DollarFormatter
 
 from porting_kit import resources
-from porting_kit.backends.base import DEFAULT_TIMEOUT
 from porting_kit.errors import InputError
 from porting_kit.source import project
 from porting_kit.verify import options
+from porting_kit.verify.option_table import TABLE
 
 _WORD = re.compile(r"""(?:[^\s'"\\]|\\.|'[^']*'|"(?:\\.|[^"\\])*")+""")
 _CONTROLS = {"--set": "constants"} | {f"--{name}": name for name in ("rtol", "atol", "device", "arch", "check")}
@@ -69,8 +69,7 @@ def parse(line: str, takes_file: bool) -> argparse.Namespace:
     given.others = [Path(word).expanduser() for word in given.words if word not in named]
     if given.name and (not given.name.isidentifier() or keyword.iskeyword(given.name)):
         raise BadLine(f"{given.name!r} cannot be the name of a Python variable")
-    given.args, given.constants = words[divide + 1 :], options.constant_settings(given.constants)
-    given.bytes_moved, given.flops = options.count_settings(given.bytes_moved), options.count_settings(given.flops)
+    vars(given).update(options.from_words({name: getattr(given, name) for name in TABLE}), args=words[divide + 1 :])
     return given
 
 
@@ -148,26 +147,12 @@ def _parser(takes_file: bool) -> _Parser:
     else:
         parser.set_defaults(file=None)
     parser.add_argument("words", nargs="*", metavar="FILE or NAME")
-    parser.add_argument("--to", default="hip,sycl")
-    parser.add_argument("--hip", type=Path)
-    parser.add_argument("--sycl", type=Path)
-    parser.add_argument("-I", dest="include", action="append", default=[])
-    parser.add_argument("-D", dest="defines", action="append", default=[])
-    parser.add_argument("--set", dest="constants", action="append", default=[])
-    parser.add_argument("--std", default="c++17")
-    parser.add_argument("--timeout", type=float, default=DEFAULT_TIMEOUT)
-    parser.add_argument("--rtol", type=float)
-    parser.add_argument("--atol", type=float)
-    parser.add_argument("--ignore", action="append", default=[])
-    parser.add_argument("--stdin", type=Path)
-    parser.add_argument("--data", type=Path, action="append", default=[])
-    parser.add_argument("--device", action="append", default=[])
-    parser.add_argument("--cluster")
-    parser.add_argument("--arch", default="")
-    parser.add_argument("--against", type=Path)
-    parser.add_argument("--bytes", dest="bytes_moved", action="append", default=[])
-    parser.add_argument("--flops", action="append", default=[])
-    parser.add_argument("--check", action="store_true")
-    parser.add_argument("--no-diagnosis", dest="diagnose", action="store_false")
-    parser.add_argument("--no-timing", dest="timed", action="store_false")
+    for option in TABLE.values():
+        if option.kind is bool:
+            flag = option.flag.replace("--", "--no-") if option.default else option.flag
+            parser.add_argument(flag, dest=option.name, action="store_false" if option.default else "store_true")
+        elif option.repeats:
+            parser.add_argument(option.flag, dest=option.name, type=option.kind, action="append", default=[])
+        else:
+            parser.add_argument(option.flag, dest=option.name, type=option.kind, default=option.default)
     return parser

@@ -7,8 +7,8 @@ import pytest
 import porting_kit as pk
 from porting_kit.source import constants, project
 from porting_kit.source.files import SourceFile, Sources
+from porting_kit.source.overrides import Overrides
 from porting_kit.verify import options
-from porting_kit.verify.overrides import Overrides
 
 LESSON = """#include <stdio.h>
 #define N (1 << 30)

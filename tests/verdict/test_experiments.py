@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from porting_kit.experiments.library_substitution import LibrarySubstitution, SubstitutedRuns
+from porting_kit.experiments.without_fma import UnfusedRuns, WithoutFma
 
 from porting_kit.backends.base import Build
 from porting_kit.compare.tolerance import Tolerance
-from porting_kit.experiments.library_substitution import LibrarySubstitution, SubstitutedRuns
 from porting_kit.experiments.pair import Pair, Side
-from porting_kit.experiments.without_fma import UnfusedRuns, WithoutFma
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.verdict.evidence import PortEvidence, Rerun
 from porting_kit.verdict.judge import judge

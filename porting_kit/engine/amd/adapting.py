@@ -14,20 +14,17 @@ _WITHIN_A_BLOCK = ("workgroup", "wavefront", "singlethread")
 # AMD's back end holds to an error bound under these, where the CPU's takes them as leave to estimate.
 _FAST_MATH = frozenset({"fast", "afn", "arcp", "reassoc", "contract", "nnan", "ninf", "nsz"})
 _THE_ENGINES = ("@malloc", "@free", "@__assert_fail")
-_SAME = {"@_ZL6__expff": f"{_OURS}same.__expf", "@_ZL8__exp10ff": f"{_OURS}same.__exp10f"}
 _SPIN_ON = "declare void @pk_spin_on(ptr, i1 zeroext)\n"
 
 
-def own_code(module: ir.Module, same_rounding: bool) -> ir.Module:
+def own_code(module: ir.Module) -> ir.Module:
     """One file's, without the functions that the engine has itself. The header defines those in every file."""
-    theirs = {*_THE_ENGINES, *(_SAME if same_rounding else ())}
-    dropped = [function for function in module.functions if function.symbol in theirs]
-    module = replace(
+    dropped = [function for function in module.functions if function.symbol in _THE_ENGINES]
+    return replace(
         module,
-        functions=tuple(function for function in module.functions if function.symbol not in theirs),
+        functions=tuple(function for function in module.functions if function.symbol not in _THE_ENGINES),
         declarations=(*module.declarations, *(function.declaration() for function in dropped)),
     )
-    return module.renamed(_SAME) if same_rounding else module
 
 
 def adapted(module: ir.Module) -> ir.Module:

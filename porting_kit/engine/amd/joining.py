@@ -14,7 +14,7 @@ from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _DEVICE = Path(__file__).with_name("device")
-_ALWAYS, _SAME_ROUNDING = ("threads", "arithmetic", "services"), "same_rounding"
+_PARTS = ("threads", "arithmetic", "services")
 _AS_DEVICE_CODE = (
     *("-x", "hip", "--cuda-device-only", "--offload-arch=gfx90a", "-nogpuinc", "-nogpulib", "-fgpu-rdc"),
     *("-std=c++17", "-O2", "-ffp-contract=off", "-fno-builtin", "-fno-vectorize", "-fno-slp-vectorize"),
@@ -51,9 +51,9 @@ def targets(found: Sequence[Copy]) -> list[Target]:
 
 def joined(compiler: RocmCompiler, found: Sequence[Copy]) -> tuple[ir.Module, set[str]]:
     """In one address space. Also the variables that several files share."""
-    same_rounding, texts, shared = not compiler.sources.contracts, [], set[str]()
+    texts, shared = [], set[str]()
     for number, copy in enumerate(found):
-        modules = {index: adapting.own_code(module, same_rounding) for index, module in copy.modules.items()}
+        modules = {index: adapting.own_code(module) for index, module in copy.modules.items()}
         shared |= units.shared_variables(modules.values()) if len(modules) > 1 else set()
         apart = list(units.apart(modules))
         own = {symbol for module in apart for symbol in units.defined(module)} if number else set()
@@ -61,7 +61,7 @@ def joined(compiler: RocmCompiler, found: Sequence[Copy]) -> tuple[ir.Module, se
             module.renamed({one: ir.with_suffix(one, copy_suffix(number)) for one in own}).text() for module in apart
         ]
     first, ours = Target(found[0].architectures[0]), _device_layer(compiler.prefix, compiler.monitor)
-    libraries = [ours / f"{name}.bc" for name in (*_ALWAYS, *[_SAME_ROUNDING] * same_rounding)]
+    libraries = [ours / f"{name}.bc" for name in _PARTS]
     libraries += compiler.rocm.device_libraries(first.name, first.lanes)
     program = compiler.written("own.ll", compiler.linked(texts))
     whole = compiler.run("llvm-link", "-S", "--only-needed", program, *libraries)
@@ -70,7 +70,7 @@ def joined(compiler: RocmCompiler, found: Sequence[Copy]) -> tuple[ir.Module, se
 
 def _device_layer(prefix: Path, monitor: Monitor) -> Path:
     def make(folder: Path) -> None:
-        for name in (*_ALWAYS, _SAME_ROUNDING):
+        for name in _PARTS:
             command: list[str | Path] = [prefix / "bin/clang++", *_AS_DEVICE_CODE, _DEVICE / f"{name}.hip"]
             run_tool([*command, "-o", f"{name}.bc"], folder, monitor)
 

@@ -36,10 +36,10 @@ thread_local std::deque<Region> shared_regions;
 thread_local uint16_t barrier_sites[most_threads];
 thread_local bool diverged;  // after that, the block's barriers order nothing as meant
 
-// Blocks run one after another, unless they must wait for each other.
+// Watched blocks run one after another, unless they must wait for each other.
 std::unique_lock<std::mutex> turn() {
     static auto &mutex = *new std::mutex;
-    return now.launch->cooperative ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+    return !now.launch || now.launch->cooperative ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
 }
 
 // The last to start at or before `address`, if that is within `reach` of its end.
@@ -143,6 +143,7 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     if (!diverged)
         region->access(offset, size, site, traits & Site::writes && fresh && !std::memcmp(address, fresh, size));
     if (synchronises) synchronise(address, traits & ~Site::reads, value);
+    region->end_is_used |= offset + size == region->bytes;
     if (traits & Site::writes) watch_write(*region, offset, size, site);
     if (now.counted_threads) count_access(site, address, size, region);
     return address;
@@ -173,7 +174,17 @@ class Checker : public Observer {
     }
 
     void begin_launch(const Launch &launch) override { order_launch(launch); }
-    void end_launch() override { report_counts(), report_traffic(); }
+    bool wants_block(const Launch &launch, uint64_t watched) override { return check::wants_block(launch, watched); }
+    void end_launch(uint64_t watched, uint64_t blocks) override {
+        if (!count_launch(watched, blocks)) all_written();
+        report_counts(), report_traffic();
+    }
+    void end_run() override {
+        std::string ends;
+        for (const auto &[start, region] : arrays->regions)
+            if (region.end_is_used) ends += std::to_string(region.number) + ' ';
+        report_sample(ends);
+    }
 
     void begin_block(const Launch &launch, uint64_t block) override {
         order_block(launch, block);
@@ -184,10 +195,12 @@ class Checker : public Observer {
         std::fill_n(barrier_sites, launch.block.x * launch.block.y * launch.block.z, no_barrier);
         diverged = false;
         count_block(launch);
+        now.accesses_left = accesses_for_block();
     }
     void end_block() override {
         const auto lock = turn();
-        count_requests();
+        count_requests(), count_watched_block(*now.launch, accesses_for_block() - now.accesses_left);
+        now = {};
     }
 
     void pass_barrier() override {
@@ -252,6 +265,8 @@ extern "C" {
 
 // Returns the address to use. `value` is what a store writes, or for a copy where that comes from.
 void *pk_access(char *address, const char *base, size_t size, uint64_t value, uint32_t site) {
+    if (!now.accesses_left) return address;
+    --now.accesses_left;
     const uint32_t traits = pk_sites[site].traits & ~Site::named;
     const bool is_plain =
         (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative && !arrays->is_watching;
@@ -259,23 +274,30 @@ void *pk_access(char *address, const char *base, size_t size, uint64_t value, ui
     if (!region || !region->holds(address, size) || !region->holds(base, 1) ||
         !region->access_in_order(address - region->start, size, site, traits == Site::writes))
         return any_access(address, base, size, value, site);
+    region->end_is_used |= address + size == region->start + region->bytes;
     if (now.counted_threads) count_access(site, address, size, region);
     return address;
 }
 
 void pk_unset_local(uint32_t site, int64_t) {
+    if (!now.accesses_left) return;
     const auto lock = turn();
     report({"uninitialized", uint16_t(site)});
 }
 
 void pk_past_the_row(uint32_t site, int64_t index) {
+    if (!now.accesses_left) return;
     const auto lock = turn();
     report({"out-of-bounds", uint16_t(site), nullptr, index, nullptr, "row"});
 }
 
 void pk_branch(uint32_t site, bool taken) { count_branch(site, taken); }
-void pk_at_barrier(uint32_t site) { barrier_sites[thread_rank()] = site; }
-void pk_fence(bool whole_device) { order_fence(whole_device); }
+void pk_at_barrier(uint32_t site) {
+    if (now.launch) barrier_sites[thread_rank()] = site;
+}
+void pk_fence(bool whole_device) {
+    if (now.launch) order_fence(whole_device);
+}
 void pk_note_shared(void *start, size_t bytes) {
     shared_regions.emplace_back(start, bytes, Region::shared, shared_regions.size());
 }

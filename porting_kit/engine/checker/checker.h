@@ -53,6 +53,7 @@ struct Now {
     uint32_t block, time;
     uint32_t launch_base, barrier_time;  // lower blocks precede this one, as do its own earlier times
     unsigned counted_threads;            // 0 if the block's traffic is not counted
+    uint64_t accesses_left;              // 0 unless this thread's block is being watched
 };
 extern __thread Now now;
 inline unsigned thread_rank() {
@@ -90,7 +91,7 @@ public:
     size_t bytes;
     const Kind kind;
     const size_t number;  // of the allocation, or of the shared variable
-    bool released = false, taken_as_set = false;
+    bool released = false, taken_as_set = false, end_is_used = false;
 
     bool holds(const void *address, size_t size) const {
         const size_t offset = static_cast<const char *>(address) - start;
@@ -140,8 +141,16 @@ struct Finding {
 };
 void report(const Finding &finding);
 // Whether these two have been found to race. If so, this counts once more.
-bool count_again(uint16_t site, uint16_t other);
+bool count_again(uint16_t site, const Stamp &other);
 void report_counts();
+
+// sampling.cpp
+uint64_t accesses_for_block();
+bool wants_block(const Launch &launch, uint64_t watched);
+void count_watched_block(const Launch &launch, uint64_t accesses);
+// Returns whether all of the launch was watched.
+bool count_launch(uint64_t watched, uint64_t blocks);
+void report_sample(const std::string &ends);  // and the coverage
 
 // traffic.cpp
 void count_access(uint16_t site, const void *address, size_t size, const Region *region);

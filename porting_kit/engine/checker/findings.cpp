@@ -10,18 +10,21 @@ namespace {
 struct Count {
     size_t number, seen, reported;
 };
-auto &counts = *new std::map<std::tuple<std::string_view, uint16_t, uint16_t>, Count>;
+auto &counts = *new std::map<std::tuple<std::string_view, uint16_t, uint16_t, bool>, Count>;
+
+// A race within a warp must not hide one between warps at the same two places, which no GPU forgives.
+bool is_within_warp(const Stamp *other) { return other && in_one_warp(*other, thread_rank()); }
 
 }  // namespace
 
-bool count_again(uint16_t site, uint16_t other) {
-    const auto found = counts.find({"race", site, other});
+bool count_again(uint16_t site, const Stamp &other) {
+    const auto found = counts.find({"race", site, other.site, is_within_warp(&other)});
     return found != counts.end() && ++found->second.seen;
 }
 
 void report(const Finding &finding) {
     const auto [found, fresh] = counts.try_emplace(
-        {finding.kind, finding.site, finding.other ? finding.other->site : 0}, Count{counts.size(), 0, 1});
+        {finding.kind, finding.site, finding.other ? finding.other->site : 0, is_within_warp(finding.other)}, Count{counts.size(), 0, 1});
     ++found->second.seen;
     if (!fresh) return;
     const Launch &launch = *now.launch;
@@ -40,7 +43,7 @@ void report(const Finding &finding) {
         entry.number("other_site", other->site)
             .text("other_block", text(index_in(launch.grid, block_of(*other))))
             .text("other_thread", text(index_in(launch.block, other->thread)))
-            .number("same_warp", in_one_warp(*other, thread_rank()));
+            .number("same_warp", is_within_warp(other));
 }
 
 void report_counts() {

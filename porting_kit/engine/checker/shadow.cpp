@@ -89,7 +89,7 @@ void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value)
     const auto check = [&](const Stamp &other, size_t cell) {
         if (raced || other.block < oldest || !may_conflict(other, mine) || precedes(other, thread)) return;
         raced = true;
-        if (!count_again(site, other.site)) report({"race", site, this, int64_t(cell << shift_), &other});
+        if (!count_again(site, other)) report({"race", site, this, int64_t(cell << shift_), &other});
     };
     size_t unset = 0;
     const size_t first = offset >> shift_, end = (offset + size) >> shift_;

@@ -214,6 +214,9 @@ class Instruction:
         start, end = places[-1 if last or self.operation == "store" else 0]
         return Instruction.read(self.text[:start] + new + self.text[end:])
 
+    def with_result(self, name: str) -> "Instruction":
+        return Instruction.read(self.text.replace(self.result, name, 1))
+
     def without_flags(self, unwanted: frozenset[str]) -> "Instruction":
         if unwanted.isdisjoint(self.flags):
             return self

@@ -1,7 +1,8 @@
 """Reads a module."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 
 from porting_kit.engine.ir import syntax
@@ -65,6 +66,19 @@ def read_module(text: str, one_space: bool = False) -> Module:
     )
     module = module.renamed(aliases) if aliases else module
     return _without_casts(module) if one_space else module
+
+
+def with_floats_rewritten(
+    text: str, operations: Set[str], rewrite: Callable[[Instruction, int], list[Instruction]]
+) -> str:
+    """For host code, of which only these instructions are read. `rewrite` gets each with a number of its own."""
+    numbers = itertools.count()
+    line = rf"^  (?:{VALUE} = )?(?:tail )?(?:{'|'.join(sorted(operations))}) (?=.*\b(?:half|float|double)\b).*$"
+
+    def rewritten(found: re.Match[str]) -> str:
+        return "\n".join(instruction.text for instruction in rewrite(Instruction.read(found[0]), next(numbers)))
+
+    return re.sub(line, rewritten, text, flags=re.MULTILINE)
 
 
 def _joined(lines: Iterator[str]) -> Iterator[str]:

@@ -93,7 +93,8 @@ void thread_main() {
 
 void release(Warp &warp, Lanes lanes) {
     ++warp.meetings;
-    if (observer && warp.threads[first_lane(lanes)].value == as_barrier) observer->meet(&warp - worker->warps, lanes);
+    if (block_observer && warp.threads[first_lane(lanes)].value == as_barrier)
+        block_observer->meet(&warp - worker->warps, lanes);
     for (Lanes rest = lanes; rest; rest &= rest - 1) {
         const int lane = first_lane(rest);
         Thread &thread = warp.threads[lane];
@@ -218,7 +219,7 @@ void run_fibers(const Launch &launch, int count, uint64_t seed) {
                 state = State::ready, any = true;
         if (!any) break;
         ++moment.barriers;
-        if (observer) observer->pass_barrier();
+        if (block_observer) block_observer->pass_barrier();
         worker->barrier_result = worker->barrier_votes;
         worker->barrier_votes = 0;
     }
@@ -261,14 +262,14 @@ void run_block(const Launch &launch, Extent index, uint64_t seed) {
         launch.kernel->fill_shared(pk_scratch_fill);
         std::memset(pk_dynamic_shared, pk_scratch_fill, launch.dynamic_shared + margin);
     }
-    if (observer) observer->begin_block(launch, seed);
+    if (block_observer) block_observer->begin_block(launch, seed);
     const uint64_t blocks = uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z,
                    on_fibers = launch.blocks_on_fibers;
-    if (seed < on_fibers / 2 || blocks - seed <= on_fibers - on_fibers / 2)
-        (launch.kernel->needs_fibers || observer ? run_fibers : run_in_turn)(launch, count, seed);
+    if (block_observer || seed < on_fibers / 2 || blocks - seed <= on_fibers - on_fibers / 2)
+        (launch.kernel->needs_fibers || block_observer ? run_fibers : run_in_turn)(launch, count, seed);
     else
         run_groups(launch, seed);
-    if (observer) observer->end_block();
+    if (block_observer) block_observer->end_block();
     const char *const past = pk_dynamic_shared + launch.dynamic_shared;
     if (filled && margin && (*past != char(pk_scratch_fill) || std::memcmp(past, past + 1, margin - 1)))
         report_fault(*launch.kernel, "writes past the dynamic shared memory that its launch asks for");

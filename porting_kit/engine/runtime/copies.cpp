@@ -31,7 +31,7 @@ void copy_rows(char *to, const char *from, Rectangle shape) {
     const DeviceAccess access;
     const auto move = [&] {
         for (size_t row = 0; row < shape.height; ++row, to += shape.to_pitch, from += shape.from_pitch) {
-            std::memmove(to, from, shape.width);
+            std::memmove(to, record::copied_in(to, from, shape.width), shape.width);
             if (observer) observer->written(to, shape.width, from);
             if (!record::recording()) continue;
             if (const auto source = record::host_copy_source(to, from))
@@ -82,6 +82,7 @@ int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, 
         return refuse(invalid_value, wants_device ? "host-pointer" : "device-pointer",
                       "a copy's direction does not match its pointers");
     }
+    record::note_copy_call(to, from);
     note_pitch(to, shape.to_pitch, shape.height);
     note_pitch(from, shape.from_pitch, shape.height);
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "perturb_device_properties.h"
-#include "runtime.h"
+#include "observer.h"
 
 namespace pk {
 namespace {
@@ -32,6 +32,7 @@ const char *device_name() { return dialect() == Dialect::cuda ? "CPU engine (CUD
 void finish() {
     wait_for_device();
     const DeviceAccess access;
+    if (observer) observer->end_run();
     record::end_record();
 }
 

@@ -81,6 +81,7 @@ void run_together(const Launch &launch, uint64_t blocks) {
     for (uint64_t block = 0; block < blocks; ++block)
         threads.emplace_back([&, block] {
             open_device_memory_to_worker();
+            block_observer = observer;
             run_until_trap(*launch.kernel, [&] { run_block(launch, index_in(launch.grid, block), block); });
             grid_barrier().arrive(true);
             release_fibers();
@@ -112,13 +113,28 @@ void report_fault(const Kernel &kernel, const char *what) {
 
 void pass_grid_barrier() {
     grid_barrier().arrive(false);
-    if (observer) observer->pass_grid_barrier();
+    if (block_observer) block_observer->pass_grid_barrier();
 }
 
-static void run_blocks(const Launch &launch) {
-    const Extent grid = launch.grid;
-    const uint64_t blocks = uint64_t(grid.x) * grid.y * grid.z;
-    if (launch.cooperative) return run_together(launch, blocks);
+// Returns how many. A sample is taken from both ends in turn, and a whole check goes in the run's order.
+static uint64_t run_watched_blocks(const Launch &launch, uint64_t blocks) {
+    const Order order(blocks, 0);
+    uint64_t watched = 0;
+    block_observer = observer;
+    run_until_trap(*launch.kernel, [&] {
+        for (; watched < blocks && observer->wants_block(launch, watched); ++watched) {
+            const uint64_t from_ends = watched % 2 ? blocks - 1 - watched / 2 : watched / 2;
+            const uint64_t block = launch.kernel->of_library        ? watched
+                                   : record::conditions().samples ? from_ends
+                                                                    : order[watched];
+            run_block(launch, index_in(launch.grid, block), block);
+        }
+    });
+    block_observer = nullptr;
+    return watched;
+}
+
+static void run_blocks(const Launch &launch, uint64_t first_block, uint64_t blocks) {
     const bool in_order = launch.kernel->of_library;
     const uint64_t batch = in_order ? 1 : std::clamp<uint64_t>(blocks / (worker_count() * 16), 1, 256);
     const Order order(blocks, 0);
@@ -126,25 +142,32 @@ static void run_blocks(const Launch &launch) {
     const std::function<void()> take_blocks = [&] {
         for (uint64_t first; (first = next.fetch_add(batch, std::memory_order_relaxed)) < blocks;)
             for (uint64_t position = first; position < std::min(first + batch, blocks); ++position) {
-                const uint64_t block = in_order ? position : order[position];
-                run_block(launch, index_in(grid, block), block);
+                const uint64_t block = first_block + (in_order ? position : order[position]);
+                run_block(launch, index_in(launch.grid, block), block);
             }
     };
     const std::function<void()> job = [&] { run_until_trap(*launch.kernel, take_blocks); };
-    if (blocks == 1 || observer) return job();
+    if (blocks == 1) return job();
     static Pool &pool = *new Pool;
     pool.run(job);
 }
 
 Observer *observer;
+thread_local Observer *block_observer;
 
 void run_grid(Launch launch) {
     static uint64_t launches = 0;
     launch.number = ++launches;
-    launch.blocks_on_fibers = blocks_on_fibers(launch, uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z);
+    const uint64_t blocks = uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z;
+    launch.blocks_on_fibers = blocks_on_fibers(launch, blocks);
     if (observer) observer->begin_launch(launch);
-    run_blocks(launch);
-    if (observer) observer->end_launch();
+    uint64_t done = 0;
+    if (launch.cooperative)
+        run_together(launch, done = blocks);
+    else if (observer)
+        done = run_watched_blocks(launch, blocks);
+    if (done < blocks && !sticky_error()) run_blocks(launch, (done + 1) / 2, blocks - done);
+    if (observer) observer->end_launch(done, blocks);
 }
 
 }  // namespace pk

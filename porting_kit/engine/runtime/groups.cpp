@@ -31,7 +31,7 @@ const char *why_not_split(const Launch &launch) {
     const Kernel &kernel = *launch.kernel;
     const unsigned lanes = warp_lanes();
     if (*kernel.why_not_split) return kernel.why_not_split;
-    if (observer || record::conditions().only_fibers || !kernel.run_group[lanes == 64]) return "they were asked for";
+    if (record::conditions().only_fibers || !kernel.run_group[lanes == 64]) return "they were asked for";
     if (launch.cooperative) return "its launch is cooperative";
     if (has_huge_allocation()) return "a buffer has 2 GB or more";
     const bool has_rows = launch.block.y * launch.block.z > 1;

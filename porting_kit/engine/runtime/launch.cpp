@@ -77,15 +77,19 @@ public:
             void *slot = storage_.emplace_back(parameter.bytes / sizeof(Chunk) + 1).data();
             pointers_.push_back(std::memcpy(slot, values[index], parameter.bytes));
             record::note_argument(kernel->mangled, shape, index, slot, parameter.bytes);
+            record::resize_argument(kernel->mangled, index, slot, parameter.bytes);
             void **words = static_cast<void **>(slot);
             for (size_t word = 0; word < parameter.bytes / sizeof(void *); ++word)
-                if (const auto place = record::recording() ? record::place_of(words[word]) : std::nullopt)
+                if (const auto place = record::recording() ? record::place_of(words[word]) : std::nullopt) {
                     watches_.push_back(
                         watch(static_cast<char *>(words[word]) - place->offset, place->offset + place->bytes_left));
+                    buffers_.push_back(words[word]), record::note_given_to_kernel(place->allocation);
+                }
             mark_host_pointers(parameter, slot);
         }
     }
     void *const *pointers() const { return pointers_.data(); }
+    const std::vector<const void *> &buffers() const { return buffers_; }
 
 private:
     struct alignas(64) Chunk {
@@ -93,11 +97,13 @@ private:
     };
     std::vector<std::vector<Chunk>> storage_;
     std::vector<void *> pointers_;
+    std::vector<const void *> buffers_;
     std::vector<std::shared_ptr<void>> watches_;
 };
 
-void execute(const Launch &launch) {
+void execute(const Launch &launch, const Arguments &arguments) {
     const DeviceAccess access;
+    if (!launch.kernel->of_library) record::take_generated_inputs(launch.kernel->mangled, arguments.buffers());
     const MarkedTables marked(*launch.kernel, launch.arguments);
     record::set_running(launch.kernel->name);
     if (record::timing())
@@ -143,9 +149,13 @@ int launch(const void *stub, Extent grid, Extent block, void **values, size_t sh
     }
     const record::LaunchShape shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
     record::note_launch(kernel->mangled, shape);
+    if (record::recording() && !kernel->of_library && record::has_new_managed_memory()) {
+        const Unwatched unwatched;
+        record::take_managed_inputs();
+    }
     const auto submit = [&] {
         enqueue(stream, [=, arguments = std::make_shared<Arguments>(kernel, shape, values)] {
-            execute({kernel, grid, block, shared_bytes, arguments->pointers(), cooperative});
+            execute({kernel, grid, block, shared_bytes, arguments->pointers(), cooperative}, *arguments);
         });
         if (record::conditions().waits) wait_for_device();
     };

@@ -15,7 +15,10 @@ public:
     virtual void all_written() = 0;  // by a library, which does not say what it writes
     virtual bool is_released(const void *address) = 0;
     virtual void begin_launch(const Launch &launch) = 0;
-    virtual void end_launch() = 0;
+    // Whether to watch one more block of this launch. Those at the edges are offered first.
+    virtual bool wants_block(const Launch &launch, uint64_t watched) = 0;
+    virtual void end_launch(uint64_t watched, uint64_t blocks) = 0;
+    virtual void end_run() = 0;
     // From the thread that runs a block.
     virtual void begin_block(const Launch &launch, uint64_t block) = 0;
     virtual void end_block() = 0;
@@ -24,5 +27,6 @@ public:
     virtual void meet(int warp, uint64_t lanes) = 0;
 };
 extern Observer *observer;
+extern thread_local Observer *block_observer;  // of the block that this thread runs, if that is watched
 
 }  // namespace pk

@@ -74,6 +74,12 @@ void run_until(Mark mark) {
     }
 }
 
+void note_if_idle() {
+    const auto &all = queues().all;
+    if (std::all_of(all.begin(), all.end(), [](const auto &stream) { return stream->tasks.empty(); }))
+        record::note_idle_device();
+}
+
 // The default stream and the blocking streams wait for each other.
 std::vector<Mark> implicit_waits(Stream &stream) {
     std::vector<Mark> marks;
@@ -169,7 +175,7 @@ int wait_for_stream(Stream *stream, bool poll) {
     if (poll && !target.tasks.empty() && pretends_busy(target.polled)) return not_ready;
     if (!stream) push(target, {}, [] {});
     run_until(target.end());
-    return success;
+    return note_if_idle(), success;
 }
 
 // Streams that nothing orders run as submitted, or with the latest first.
@@ -183,7 +189,7 @@ int wait_for_device() {
             if (!stream->tasks.empty() &&
                 (!next || (stream->tasks.front().serial < next->tasks.front().serial) == as_submitted))
                 next = stream.get();
-        if (!next) return success;
+        if (!next) return note_if_idle(), success;
         run_until({next->shared_from_this(), next->done + 1});
     }
 }
@@ -229,7 +235,7 @@ int wait_for_event(Event *event, bool poll) {
     if (!event->mark.stream) return success;
     if (poll && event->mark.stream->done < event->mark.count && pretends_busy(event->polled)) return not_ready;
     run_until(event->mark);
-    return success;
+    return note_if_idle(), success;
 }
 
 int stream_after_event(Stream *stream, Event *event) {

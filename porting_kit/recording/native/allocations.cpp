@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
 
 #include "recorder.h"
@@ -19,14 +18,15 @@ namespace {
 struct Allocation {
     size_t number, bytes;
     std::optional<unsigned char> fill;
-    bool on_host;
+    bool on_host, is_managed;
+    size_t copy_calls = 0;
 };
 
 // Never destroyed: a program's own static objects may free memory after ours have gone.
 struct Book {
     std::recursive_mutex lock;
     std::map<char *, Allocation> live;
-    std::unordered_map<size_t, size_t> stored_by_hash;
+    std::map<size_t, Managed> managed;
     size_t count = 0;
     Access access{[](void *to, const void *from, size_t bytes) { std::memcpy(to, from, bytes); },
                   [](void *to, int value, size_t bytes) { std::memset(to, value, bytes); }};
@@ -43,7 +43,9 @@ unsigned char fill_number(size_t number) { return (conditions().fill ? 0xA0 : 0x
 
 void enter(void *address, size_t bytes, const char *space, const char *name, std::optional<unsigned char> fill) {
     const size_t number = book().count++;
-    book().live[static_cast<char *>(address)] = {number, bytes, fill, std::string_view(space) == "pinned"};
+    const bool is_managed = std::string_view(space) == "managed";
+    book().live[static_cast<char *>(address)] = {number, bytes, fill, std::string_view(space) == "pinned", is_managed};
+    if (is_managed) book().managed[number] = {number, static_cast<char *>(address), bytes, fill};
     if (!recording()) return;
     Entry entry("allocate");
     entry.number("address", uintptr_t(address)).number("bytes", bytes).text("space", space);
@@ -90,14 +92,14 @@ void released(void *address) {
     const auto found = book().live.find(static_cast<char *>(address));
     if (found == book().live.end()) return;
     const auto [start, allocation] = *found;
-    book().live.erase(found);
+    book().live.erase(found), book().managed.erase(allocation.number);
     if (!recording()) return;
     const size_t extent = allocation.bytes + (allocation.fill ? slack : 0);
     const std::unique_ptr<char[]> copy(book().in_place ? nullptr : new char[extent]);
     if (copy) book().access.copy(copy.get(), start, extent);
     const char *contents = copy ? copy.get() : start, *end = contents + allocation.bytes;
     const bool overrun = allocation.fill && size_t(std::count(end, end + slack, char(*allocation.fill))) != slack;
-    if (const auto at = store(contents, allocation.bytes))
+    if (const auto at = (allocation.is_managed ? store_once : store)(contents, allocation.bytes))
         Entry("contents").number("allocation", allocation.number).number("at", *at).number("overrun", overrun);
 }
 
@@ -108,7 +110,7 @@ void release_all() {
 
 void end_record() {
     release_all();
-    Entry("end");
+    Entry("end").number("launches", launch_count());
 }
 
 std::optional<Place> place_of(const void *address) {
@@ -129,8 +131,28 @@ bool on_device(const void *address) {
 }
 
 std::optional<Place> host_copy_source(const void *to, const void *from) {
-    const auto source = place_of(from), target = place_of(to);
-    return recording() && source && !source->on_host && (!target || target->on_host) ? source : std::nullopt;
+    auto source = place_of(from);
+    const auto target = place_of(to);
+    if (!recording() || !source || source->on_host || (target && !target->on_host)) return std::nullopt;
+    return source->landing = to, source;
+}
+
+void note_copy_call(const void *to, const void *from) {
+    constexpr size_t most_calls = 16;  // of each allocation
+    const std::lock_guard guard(book().lock);
+    const auto source = is_first_run() ? host_copy_source(to, from) : std::nullopt;
+    if (source && book().live.at((char *)from - source->offset).copy_calls++ < most_calls)
+        Entry("copy-call")
+            .number("allocation", source->allocation)
+            .number("offset", source->offset)
+            .text("frames", call_stack());
+}
+
+std::vector<Managed> managed_allocations() {
+    const std::lock_guard guard(book().lock);
+    std::vector<Managed> found;
+    for (const auto &[number, managed] : book().managed) found.push_back(managed);
+    return found;
 }
 
 void may_be_fetch(Place from, size_t bytes) {
@@ -139,17 +161,13 @@ void may_be_fetch(Place from, size_t bytes) {
 
 void copied_to_host(Place from, const void *data, size_t bytes) {
     const std::lock_guard guard(book().lock);
-    // A timing loop copies the same result back many times; it is stored once.
-    const size_t hash = std::hash<std::string_view>()({static_cast<const char *>(data), bytes});
-    const bool large = bytes >= 4096;
-    const auto known = large ? book().stored_by_hash.find(hash) : book().stored_by_hash.end();
-    const auto at = known != book().stored_by_hash.end() ? known->second : store(data, bytes);
+    const auto at = store_once(data, bytes);
     if (!at) return;
-    if (large) book().stored_by_hash[hash] = *at;
     Entry("host-copy")
         .number("allocation", from.allocation)
         .number("offset", from.offset)
         .number("bytes", bytes)
+        .number("landing", uintptr_t(from.landing))
         .number("at", *at);
 }
 

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <mutex>
 #include <set>
+#include <unordered_map>
 
 #include "recorder.h"
 
@@ -88,6 +89,8 @@ const Conditions &conditions() {
         setting("PK_OTHER_DEVICE", 0) != 0,
         setting("PK_WAITS", 0) != 0,
         setting("PK_ONLY_FIBERS", 0) != 0,
+        setting("PK_SAMPLES", 0) != 0,
+        int(setting("PK_ROUNDING", 0)),
         int(setting("PK_CORES", 1)),
         setting("PK_RECORD_LIMIT", 0),
         setting("PK_DEVICE_MEMORY", size_t(1) << 31),
@@ -156,6 +159,16 @@ std::optional<size_t> store(const void *data, size_t bytes) {
     }
     size += bytes + gap;
     return failed ? std::nullopt : std::optional(offset);
+}
+
+std::optional<size_t> store_once(const void *data, size_t bytes) {
+    if (bytes < 4096) return store(data, bytes);
+    static std::mutex lock;
+    static auto &by_hash = *new std::unordered_map<size_t, std::optional<size_t>>;
+    const size_t hash = std::hash<std::string_view>()({static_cast<const char *>(data), bytes});
+    const std::lock_guard guard(lock);
+    const auto [found, is_new] = by_hash.try_emplace(hash);
+    return is_new ? found->second = store(data, bytes) : found->second;
 }
 
 }  // namespace pk::record

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
@@ -10,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <sstream>
 #include <tuple>
 
 #include "recorder.h"
@@ -18,6 +20,9 @@ namespace pk::record {
 namespace {
 
 constexpr size_t most_shapes = 8;  // a factorisation has another grid at every step
+constexpr size_t most_values = 8;  // of one parameter
+
+std::atomic<size_t> launches;
 
 // Kernels are told apart by the addresses of their names, which last as long as the program.
 struct Seen {
@@ -25,6 +30,7 @@ struct Seen {
     std::map<const char *, std::pair<size_t, size_t>> largest;
     std::set<std::tuple<const char *, size_t, size_t, size_t>> bindings;
     std::map<size_t, std::set<std::array<unsigned, 4>>> flat_launches;  // by allocation
+    std::map<std::pair<const char *, size_t>, std::set<uint64_t>> values;
     std::map<std::string, uint64_t> most_threads;
 };
 Seen &seen() {
@@ -43,6 +49,14 @@ void note_flat_launch(size_t allocation, Extent grid, Extent block) {
             .number("grid_y", grid.y)
             .number("block_x", block.x)
             .number("block_y", block.y);
+}
+
+void note_scalar(const char *mangled, size_t parameter, const void *value, size_t bytes) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, value, bytes);
+    const std::lock_guard guard(seen().lock);
+    if (auto &values = seen().values[{mangled, parameter}]; values.size() < most_values && values.insert(bits).second)
+        Entry("scalar").text("kernel", mangled).number("parameter", parameter).number("bits", bits);
 }
 
 // Whether the 95% interval of the median, as compare/timings.py works it out, lies within 2% of it.
@@ -69,7 +83,11 @@ std::string demangled(const char *name) {
     return readable ? readable.get() : name;
 }
 
+void count_launch() { ++launches; }
+size_t launch_count() { return launches; }
+
 void note_launch(const char *mangled, const LaunchShape &shape) {
+    count_launch();
     const std::lock_guard guard(seen().lock);
     const std::pair<size_t, size_t> size{size_t(shape.block.x) * shape.block.y * shape.block.z, shape.dynamic_shared};
     auto &largest = seen().largest[mangled];
@@ -80,6 +98,7 @@ void note_launch(const char *mangled, const LaunchShape &shape) {
 
 void note_argument(const char *mangled, const LaunchShape &shape, size_t parameter, const void *value, size_t bytes) {
     if (!recording()) return;
+    if (is_first_run() && (bytes == 4 || bytes == 8)) note_scalar(mangled, parameter, value, bytes);
     for (size_t offset = 0; offset + sizeof(void *) <= bytes; offset += sizeof(void *)) {
         void *word;
         std::memcpy(&word, static_cast<const char *>(value) + offset, sizeof word);
@@ -91,9 +110,25 @@ void note_argument(const char *mangled, const LaunchShape &shape, size_t paramet
                 .text("kernel", mangled)
                 .number("parameter", parameter)
                 .number("offset", offset)
-                .number("allocation", place->allocation);
+                .number("allocation", place->allocation)
+                .number("within", place->offset);
         note_flat_launch(place->allocation, shape.grid, shape.block);
     }
+}
+
+void resize_argument(const char *mangled, size_t parameter, void *value, size_t bytes) {
+    static const auto &sizes = *[] {
+        auto *listed = new std::map<std::tuple<std::string, size_t, uint64_t>, uint64_t>;
+        std::istringstream words(std::getenv("PK_SIZES") ? std::getenv("PK_SIZES") : "");
+        std::string kernel;
+        for (uint64_t index, old, size; words >> kernel >> index >> old >> size;) (*listed)[{kernel, index, old}] = size;
+        return listed;
+    }();
+    uint64_t bits = 0;
+    if (sizes.empty() || bytes > sizeof bits) return;
+    std::memcpy(&bits, value, bytes);
+    if (const auto found = sizes.find({mangled, parameter, bits}); found != sizes.end())
+        std::memcpy(value, &found->second, bytes);
 }
 
 int64_t wall_time(const std::function<void()> &work) {

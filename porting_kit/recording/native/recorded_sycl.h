@@ -192,6 +192,7 @@ private:
         Command command;
         event done = enqueue(group, command, timing() || stepping());
         if (timing()) return timed(type, group, command);
+        if (command.is_kernel) count_launch();
         if (stepping() && command.is_kernel)
             any_sycl::drain(),
                 step_through(name_of(type), nullptr, "", [&] { (done = enqueue(group, command, false)).wait(); });

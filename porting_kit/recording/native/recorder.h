@@ -24,12 +24,16 @@ struct Conditions {
     bool other_clock, other_device;
     bool waits;  // for each launch, as it is made
     bool only_fibers;
+    bool samples;  // the checker watches only some blocks
+    int rounding;  // the seed of random rounding, or 0
     int cores;
     size_t record_limit, device_memory;
 };
 const Conditions &conditions();
 inline bool recording() { return conditions().mode == Mode::record; }
 inline bool timing() { return conditions().mode == Mode::time; }
+// The run whose inputs and random numbers are kept.
+inline bool is_first_run() { return !conditions().fill && !conditions().order && !conditions().rounding; }
 
 // One line of the journal, written when it goes out of scope.
 class Entry {
@@ -63,6 +67,7 @@ unsigned char scratch_fill();
 struct Place {
     size_t allocation, offset, bytes_left;
     bool on_host;
+    const void *landing;  // of a copy from here to the host
 };
 
 // How the recorder reaches the memory that it keeps track of. It does so in place, until a GPU's hooks give it this.
@@ -89,6 +94,8 @@ bool on_device(const void *address);
 // Where a copy reads, if it brings device memory to the host.
 std::optional<Place> host_copy_source(const void *to, const void *from);
 void copied_to_host(Place from, const void *data, size_t bytes);
+// From within the program's call, whose text names the host's variable.
+void note_copy_call(const void *to, const void *from);
 // Says that a copy is of the kind that rocThrust and hipCUB make for themselves, to learn a count or a result.
 void may_be_fetch(Place from, size_t bytes);
 // A copy to the host by way of `staging`. That keeps exactly the bytes copied, and needs no wait of its own.
@@ -102,6 +109,23 @@ void await_host_copy(StagedCopy copy);
 void record_finished_host_copies();
 
 void for_each_allocation(const std::function<void(size_t number, const char *contents, size_t bytes)> &visit);
+
+struct Managed {
+    size_t number;
+    char *start;
+    size_t bytes;
+    std::optional<unsigned char> fill;
+};
+std::vector<Managed> managed_allocations();
+
+// inputs.cpp and managed_states.cpp, which are only for memory that the recorder reaches in place.
+// Returns what the copy is to read: `from`, or a probe's data.
+const void *copied_in(const void *to, const void *from, size_t bytes);
+bool has_new_managed_memory();
+void take_managed_inputs();  // as a launch is made
+void take_generated_inputs(const char *kernel, const std::vector<const void *> &pointers);  // as it begins to run
+void note_given_to_kernel(size_t allocation);
+void note_idle_device();  // after the host has waited
 
 // What every live allocation holds, to be put back.
 class Snapshot {
@@ -121,9 +145,13 @@ struct LaunchShape {
     size_t dynamic_shared;
     uint64_t threads() const { return uint64_t(grid.x) * grid.y * grid.z * block.x * block.y * block.z; }
 };
-void note_launch(const char *mangled, const LaunchShape &shape);
+void count_launch();
+size_t launch_count();
+void note_launch(const char *mangled, const LaunchShape &shape);  // and counts it
 // Notes the allocations that a kernel's argument points to. They take their element types from that.
 void note_argument(const char *mangled, const LaunchShape &shape, size_t parameter, const void *value, size_t bytes);
+// Changes an argument, if PK_SIZES lists it as "kernel parameter old new"; see experiments/other_sizes.py.
+void resize_argument(const char *mangled, size_t parameter, void *value, size_t bytes);
 std::string demangled(const char *name);
 
 // Whether each launch is to be waited for, and made through `step_through`.
@@ -172,5 +200,7 @@ void *map_file(const char *name, size_t bytes);
 
 // The journal's data file. Returns the offset of what was stored, or nothing past the limit.
 std::optional<size_t> store(const void *data, size_t bytes);
+// For what may come again, as when a timing loop copies one result back many times.
+std::optional<size_t> store_once(const void *data, size_t bytes);
 
 }  // namespace pk::record

@@ -52,14 +52,6 @@ std::string mirror_memory() {
     return changed;
 }
 
-// Only for memory that the host reaches in place.
-void take_up_mirrors() {
-    for_each_allocation([](size_t number, const char *contents, size_t bytes) {
-        const char *mirrored = all_mirrors().at(number).data;
-        if (std::memcmp(contents, mirrored, bytes)) std::memcpy(const_cast<char *>(contents), mirrored, bytes);
-    });
-}
-
 }  // namespace
 
 void stop_at_step(const char *when, const std::string &kernel, const LaunchShape *shape, const std::string &arguments) {
@@ -79,7 +71,6 @@ void stop_at_step(const char *when, const std::string &kernel, const LaunchShape
     }
     char answer;
     if (read(in, &answer, 1) != 1) std::_Exit(0);
-    if (answer == '!') take_up_mirrors();
 }
 
 bool stepping() {

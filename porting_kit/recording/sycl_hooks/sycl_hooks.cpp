@@ -192,9 +192,11 @@ ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to,
         }
     const auto source = in_library() ? std::nullopt : host_copy_source(to, from);
     if (!source)
-        return run_copy(queue, to, from, bytes,
-                        [&] { return copy(queue, blocking, to, from, bytes, waits, wait_list, event); });
+        return run_copy(queue, to, from, bytes, [&] {
+            return copy(queue, blocking, to, copied_in(to, from, bytes), bytes, waits, wait_list, event);
+        });
 
+    note_copy_call(to, from);
     std::unique_ptr<char[]> staging(new char[bytes]);
     ur_event_handle_t staged, done;
     ur_result_t result = copy(queue, false, staging.get(), from, bytes, waits, wait_list, &staged);
@@ -212,6 +214,8 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
                                   const ur_kernel_launch_property_t *property_list, uint32_t waits,
                                   const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     const std::string name = name_of(kernel);
+    if (!in_library() && !is_of_headers(name)) take_managed_inputs(), count_launch();
+    if (is_of_headers(name)) observe("library-call");
     ur_result_t result;
     ur_event_handle_t done = nullptr;
     const auto launch = [&] {
@@ -257,6 +261,13 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
     }
     hand_over(done, event);
     return urEventRelease(done);
+}
+
+ur_result_t urQueueFinish(ur_queue_handle_t queue) {
+    const ur_result_t result = REAL(urQueueFinish)(queue);
+    // With another queue, work may still be under way.
+    if (const std::lock_guard guard(pending().lock); pending().queues.size() == 1) note_idle_device();
+    return result;
 }
 
 ur_result_t urMemBufferCreate(ur_context_handle_t context, ur_mem_flags_t flags, size_t bytes,

@@ -39,7 +39,8 @@ void host_copy(const Rows &rows, Place source, Stream stream, bool async) {
     using Work = std::function<void()>;
     const Work work = [rows, source] {
         for (size_t index = 0; index < rows.height; ++index)
-            copied_to_host({source.allocation, source.offset + index * rows.from_pitch},
+            copied_to_host({source.allocation, source.offset + index * rows.from_pitch, 0, false,
+                            rows.to + index * rows.to_pitch},
                            rows.to + index * rows.to_pitch, rows.width);
     };
     // A copy to pageable memory is done when its call returns.
@@ -57,6 +58,7 @@ Status copy(const Rows &rows, Stream stream, bool async, const std::function<Sta
         return status;
     }
     status = async ? checked("a copy", real()) : waiting("a copy", real);
+    note_copy_call(rows.to, rows.from);
     const auto source = host_copy_source(rows.to, rows.from);
     if (status == success && source && rows.width) host_copy(rows, *source, stream, async);
     return status;

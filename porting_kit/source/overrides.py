@@ -73,6 +73,16 @@ class Overrides:
             pending += fresh
 
 
+def whole_numbers(sources: Sources) -> dict[str, int]:
+    """The constants that are plainly one whole number, and are made from no other."""
+    table = _Table(sources)
+    return {
+        name: table.numbers[first]
+        for name, (first, *_) in table.named.items()
+        if first in table.numbers and not first.uses and len(table.meanings(name)) == 1
+    }
+
+
 class _Table:
     """One program's constants. `numbers` has those that are plainly a whole number, however it is spelled."""
 

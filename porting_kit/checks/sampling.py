@@ -1,0 +1,67 @@
+"""The check that is part of every verdict. It watches the blocks at each launch's edges, and records coverage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from porting_kit.backends.base import Build, Invocation
+from porting_kit.checks.checker import PATIENCE, confirmed_faults
+from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.findings import Fault
+from porting_kit.recording.journal import Run
+from porting_kit.verdict.line_coverage import Coverage
+
+SAMPLES = "PK_SAMPLES"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """How much of one run was watched. `ends` are the buffers whose last byte a watched block used."""
+
+    launches: int
+    watched_launches: int
+    blocks: int
+    watched_blocks: int
+    is_whole: bool
+    ends: frozenset[str]
+
+
+@dataclass(frozen=True)
+class SampledCheck:
+    """`lockstep` are races within a wavefront, between two places. There is no `sample` unless every run ended."""
+
+    build: Build
+    runs: tuple[Run, ...]
+    faults: tuple[Fault, ...]
+    lockstep: tuple[Fault, ...]
+    sample: Sample | None
+    coverage: Coverage | None
+
+
+def sampling(invocation: Invocation) -> Invocation:
+    return replace(invocation, requests={SAMPLES: "1", **invocation.requests})
+
+
+def sampled_check(build: Build, trials: Sequence[Conditions], invocation: Invocation, monitor: Monitor) -> SampledCheck:
+    invocation = replace(sampling(invocation), timeout=PATIENCE * invocation.timeout)
+    runs = tuple(build.run(conditions, invocation, monitor) for conditions in trials)
+    found = [fault for run in runs for fault in confirmed_faults(run, build, invocation, monitor)]
+    faults = sorted({fault.key: fault for fault in reversed(found)}.values(), key=lambda fault: fault.key)
+    lockstep = {fault.key for fault in faults} - {fault.key for fault in found if not fault.needs_lockstep}
+    entries = [entry for run in runs for entry in run.for_checker if entry["kind"] == "sample"]
+    sample = coverage = None
+    if len(entries) == len(runs):
+        entry = entries[0]
+        counts = (entry[name] for name in ("launches", "watched_launches", "blocks", "watched_blocks"))
+        is_whole = entry["blocks"] == entry["watched_blocks"] and not entry["cut_short"]
+        ends = frozenset(runs[0].allocations[int(number)].name for number in entry["ends"].split())
+        sample = Sample(*counts, is_whole, ends)  # type: ignore[call-arg, arg-type]
+        coverage = Coverage.of(build.code.regions, (entry["ran"] for entry in entries))
+    return SampledCheck(
+        build,
+        runs,
+        tuple(fault for fault in faults if fault.key not in lockstep),
+        tuple(fault for fault in faults if fault.key in lockstep),
+        sample,
+        coverage,
+    )

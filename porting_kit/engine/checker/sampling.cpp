@@ -1,0 +1,75 @@
+// Bounds the cost of a verdict's check: which blocks are watched, and what is said of that and of coverage at the end.
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "checker.h"
+
+// One byte for each region of the device code; see engine/coverage.py.
+extern "C" const struct {
+    const char *ran;
+    size_t count;
+} pk_coverage;
+
+namespace pk::check {
+namespace {
+
+// In accesses. A launch may spend half of what its kernel has left.
+constexpr uint64_t kernel_budget = 1 << 21, block_budget = 1 << 22, cost_of_thread = 8;
+constexpr size_t most_shapes = 32;
+
+struct Spending {
+    uint64_t spent = 0, before_launch = 0, launches = 0;
+    std::set<std::tuple<unsigned, unsigned, unsigned, unsigned>> shapes;
+    bool wants_edges = false;
+};
+auto &by_kernel = *new std::map<const Kernel *, Spending>;
+
+uint64_t launches, watched_launches, blocks, watched_blocks;
+bool was_cut_short, any_cut_short;
+
+}  // namespace
+
+uint64_t accesses_for_block() { return record::conditions().samples ? block_budget : UINT64_MAX; }
+
+bool wants_block(const Launch &launch, uint64_t watched) {
+    if (!record::conditions().samples) return true;
+    if (launch.kernel->of_library) return false;
+    Spending &own = by_kernel[launch.kernel];
+    if (watched == 0) {
+        // However much is spent, the two edges of a new shape are watched, and those of launch 2, 4, 8 and so on.
+        const Extent grid = launch.grid;
+        const bool is_new =
+            own.shapes.size() < most_shapes && own.shapes.emplace(grid.x, grid.y, grid.z, launch.block.x).second;
+        own.wants_edges = (__builtin_popcountll(++own.launches) == 1 || is_new) && own.spent < 4 * block_budget;
+        own.before_launch = own.spent;
+    }
+    return (own.wants_edges && watched < 2) || 2 * own.spent < kernel_budget + own.before_launch;
+}
+
+void count_watched_block(const Launch &launch, uint64_t accesses) {
+    by_kernel[launch.kernel].spent += accesses + cost_of_thread * launch.block.x * launch.block.y * launch.block.z;
+    was_cut_short |= accesses == accesses_for_block();
+}
+
+bool count_launch(uint64_t watched, uint64_t all) {
+    ++launches, watched_launches += watched > 0, blocks += all, watched_blocks += watched;
+    any_cut_short |= was_cut_short;
+    return !std::exchange(was_cut_short, false) && watched == all;
+}
+
+void report_sample(const std::string &ends) {
+    std::string ran;
+    for (size_t region = 0; region < pk_coverage.count; ++region) ran += pk_coverage.ran[region] ? '1' : '0';
+    record::Entry("sample")
+        .number("launches", launches)
+        .number("watched_launches", watched_launches)
+        .number("blocks", blocks)
+        .number("watched_blocks", watched_blocks)
+        .number("cut_short", any_cut_short)
+        .text("ends", ends)
+        .text("ran", ran);
+}
+
+}  // namespace pk::check

@@ -1,0 +1,239 @@
+"""Probes at other sizes: by the program's arguments, by its size constants, or else by what kernels are passed.
+
+Sizes only shrink. That keeps a probe quick and a counterexample small, and a port's own padding stays enough.
+"""
+
+import contextlib
+import itertools
+import math
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from porting_kit.backends.base import Invocation
+from porting_kit.compare.elements import element_of
+from porting_kit.compare.tolerance import Tolerance
+from porting_kit.errors import InputError
+from porting_kit.experiments import other_data
+from porting_kit.experiments.pair import Pair
+from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_counts
+from porting_kit.monitor import Monitor
+from porting_kit.recording.journal import Run, plain_kernel_name
+from porting_kit.source import syntax
+from porting_kit.source.files import Sources
+from porting_kit.source.overrides import Overrides, whole_numbers
+from porting_kit.source.tokens import arguments
+from porting_kit.verdict.reasons import Code, Reason
+
+Key = TypeVar("Key")
+
+_LEAST, _PLAINLY_A_SIZE, _MOST_HALO, _MOST_SIZES = 6, 64, 64, 12
+# Just past two of the largest blocks, and past the largest tile.
+_LONGEST, _WIDEST = 2054, 132
+# These shape the algorithm. With another value the original may run to its end and compute nonsense.
+_TUNING = re.compile(
+    r"warp|wave|lane|block|thread|tile|grid|align|mask|bit|radix|log|shift|pad|bank|unroll|vec", re.IGNORECASE
+)
+_ARGUMENT = re.compile(r"(-[\w-]+=)?([1-9]\d{0,9})")
+
+
+@dataclass(frozen=True)
+class OtherSizes(Probing):
+    activity: str = "trying other sizes"
+
+    def attempts(self, tolerance: Tolerance, monitor: Monitor) -> Iterator[Attempt]:
+        pair, found = self.pair, False
+        for ladder in (_by_arguments(pair), _by_constants(pair)):
+            if made := first_that_counts(pair, ladder, tolerance, monitor):
+                found = True
+                yield made
+                # Equal values can hide a dimension that is swapped, however unequal the two are.
+                mixed = other_data.probes(made.pair, other_data.MIXED, tolerance, monitor)
+                if (both := first_that_counts(made.pair, mixed, tolerance, monitor)) and not both.judgement.passes:
+                    title, rerun = (
+                        f"{made.probe.title} and {both.probe.title}",
+                        f"{both.probe.rerun} {made.probe.rerun}",
+                    )
+                    yield replace(both, probe=replace(both.probe, title=title, rerun=rerun))
+                elif both:
+                    yield replace(both, probe=made.probe)
+        if not found and (made := first_that_counts(pair, _by_kernel_arguments(pair, monitor), tolerance, monitor)):
+            yield made
+
+    def basis(self, passed: tuple[str, ...]) -> Reason:
+        return Code.SIZES_TRIED(sizes=", and ".join(dict.fromkeys(passed))) if passed else Code.NO_OTHER_SIZE()
+
+
+def _by_arguments(pair: Pair) -> Iterator[Probe]:
+    invocation, run = pair.original.invocation, pair.original.reference.run
+    found = {index: match for index, word in enumerate(invocation.args) if (match := _ARGUMENT.fullmatch(word))}
+    numbers = {index: int(match[2]) for index, match in found.items() if int(match[2]) not in _block_extents(run)}
+    for sizes in _choices(numbers, run):
+        args = [
+            f"{found[index][1] or ''}{sizes[index]}" if index in sizes else word
+            for index, word in enumerate(invocation.args)
+        ]
+        yield Probe(
+            f"the arguments {shlex.join(args)}",
+            f"-- {shlex.join(args)}",
+            pair.original.program.sources,
+            pair.program.sources,
+            replace(invocation, args=args),
+            replace(pair.program.invocation, args=args),
+            resizes=True,
+        )
+
+
+def _by_constants(pair: Pair) -> Iterator[Probe]:
+    original, port, run = pair.original.program.sources, pair.program.sources, pair.original.reference.run
+    if pair.program.link_flags:  # a launch from Python, whose arrays are as they are
+        return
+    fixed, passed = _in_shared_memory(original) | _in_shared_memory(port), _passed_to_kernels(original)
+    numbers = {
+        name: value
+        for name, value in whole_numbers(original).items()
+        if name not in fixed and not _TUNING.search(name) and (name in passed or value not in _block_extents(run))
+        if _with_constants(original, port, pair.dialect, {name: value})
+    }
+    for sizes in _choices(numbers, run):
+        if both := _with_constants(original, port, pair.dialect, sizes):
+            yield Probe(
+                " and ".join(f"{name} = {value}" for name, value in sizes.items()),
+                " ".join(f"--set {name}={value}" for name, value in sizes.items()),
+                *both,
+                pair.original.invocation,
+                pair.program.invocation,
+                resizes=True,
+            )
+
+
+def _with_constants(
+    original: Sources, port: Sources, dialect: str, values: Mapping[str, int]
+) -> tuple[Sources, Sources] | None:
+    """None unless the port has the same constants."""
+    with contextlib.suppress(InputError):
+        overrides = Overrides(original, {name: str(value) for name, value in values.items()})
+        return overrides.in_original(), overrides.in_port(dialect, port, generated=False)
+    return None
+
+
+def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
+    """The buffers and the grid stay as they are, so what lies past the smaller size stands for what is out of bounds."""
+    original = pair.original.program.checked(monitor)
+    port = pair.program.checked(monitor) if pair.dialect == "hip" else None
+    if not original or not port or not _are_alike(ours := original.runs[0], theirs := port.runs[0]):
+        return
+    names = {
+        (function.name, index): parameter.name.text
+        for function in pair.original.parsed.functions
+        if function.is_kernel
+        for index, parameter in enumerate(function.parameters)
+    }
+    code, extents = original.build.code, _block_extents(ours)
+    slots = {
+        (plain_kernel_name(kernel), index): values[0]
+        for (kernel, index), values in ours.scalars.items()
+        for leaf in element_of(code, code.kernels[kernel][index]).leaves[:1]
+        if len(values) == 1 and leaf.dtype.kind in "iu" and not leaf.pointee and not leaf.path
+    }
+    theirs_by_slot = {(plain_kernel_name(kernel), index): values for (kernel, index), values in theirs.scalars.items()}
+    if any(theirs_by_slot.get(slot) != [value] for slot, value in slots.items()):
+        return
+    numbers = {
+        (names[slot], value): value
+        for slot, value in slots.items()
+        if names.get(slot) and not _TUNING.search(names[slot])
+    }
+    sizes = {}
+    for turn, (key, value) in enumerate(_sizes_among(numbers, ours).items()):
+        # The grid must still be the right one.
+        smaller = value - 3 - 2 * turn
+        if smaller > 0 and all(
+            math.ceil(smaller / extent) == math.ceil(value / extent) for extent in extents if extent > 8
+        ):
+            sizes[key] = smaller
+
+    def resized(invocation: Invocation, run: Run) -> Invocation:
+        changes = (
+            f"{kernel} {index} {values[0]} {size}"
+            for (kernel, index), values in run.scalars.items()
+            if (size := sizes.get((names.get((plain_kernel_name(kernel), index), ""), values[0])))
+        )
+        return replace(invocation, requests={**invocation.requests, "PK_SIZES": " ".join(changes)})
+
+    if sizes:
+        yield Probe(
+            " and ".join(f"{name} = {size}" for (name, _), size in sizes.items()) + " passed to the kernels",
+            "--probes sizes",
+            pair.original.program.sources,
+            pair.program.sources,
+            resized(pair.original.invocation, ours),
+            resized(pair.program.invocation, theirs),
+            only_buffers=True,
+            unwritten_counts=True,
+        )
+
+
+def _are_alike(ours: Run, theirs: Run) -> bool:
+    sizes, their_sizes = (sorted(allocation.size for allocation in run.allocations) for run in (ours, theirs))
+    return (ours.launched, ours.launches, sizes, len(ours.scalars)) == (
+        theirs.launched,
+        theirs.launches,
+        their_sizes,
+        len(theirs.scalars),
+    )
+
+
+def _choices(numbers: Mapping[Key, int], run: Run) -> Iterator[dict[Key, int]]:
+    """Unequal primes. Then, for an original that needs whole blocks, unequal parts of the sizes as they are."""
+    sizes = _sizes_among(numbers, run)
+    primes: dict[Key, int] = {}
+    for key, value in sizes.items():
+        is_side = any(own.size % (value * other) == 0 for own in run.allocations for other in sizes.values())
+        below = range(min(value, _WIDEST if is_side else _LONGEST) - 1, 2, -1)
+        if prime := next((one for one in below if _is_prime(one) and one not in primes.values()), None):
+            primes[key] = prime
+    parts = {key: value // 4 * (3 - turn % 3) for turn, (key, value) in enumerate(sizes.items()) if value % 4 == 0}
+    yield from filter(None, (primes, parts))
+
+
+def _sizes_among(numbers: Mapping[Key, int], run: Run) -> dict[Key, int]:
+    """Those that the size of a buffer goes by."""
+    values = sorted({value for value in numbers.values() if value >= _LEAST})[-_MOST_SIZES:]
+    counts = {own.size // width for own in run.allocations for width in (1, 2, 4, 8, 12, 16) if own.size % width == 0}
+    products = (factors for count in (1, 2, 3) for factors in itertools.combinations_with_replacement(values, count))
+    exact = {value for factors in products if math.prod(factors) in counts for value in factors}
+
+    def is_size(value: int) -> bool:
+        fits = (
+            count % value == 0 or 0 < count - value <= _MOST_HALO or 0 < math.isqrt(count) - value <= 4
+            for count in counts
+        )
+        return value in exact or (value >= _PLAINLY_A_SIZE and any(fits))
+
+    return {key: value for key, value in numbers.items() if value in values and is_size(value)}
+
+
+def _is_prime(number: int) -> bool:
+    return all(number % divisor for divisor in range(2, math.isqrt(number) + 1))
+
+
+def _block_extents(run: Run) -> set[int]:
+    flat = {extent for own in run.allocations for launch in own.flat_launches for extent in launch.block}
+    return flat or {threads for threads, _ in run.launched.values()}
+
+
+def _in_shared_memory(sources: Sources) -> set[str]:
+    return {
+        word for token in sources.tokens if token.text == "__shared__" for word in syntax.statement_around(token).words
+    }
+
+
+def _passed_to_kernels(sources: Sources) -> set[str]:
+    """As whole arguments, and in no launch's block."""
+    launches = list(filter(None, map(syntax.launch_at, sources.tokens)))
+    blocks = {word for launch in launches for block in launch.configuration[1:2] for word in block.words}
+    given = (argument for launch in launches for argument in arguments(launch.call))
+    return {argument.first.text for argument in given if argument.first is argument.last} - blocks

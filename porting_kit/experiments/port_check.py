@@ -1,0 +1,102 @@
+"""Runs a HIP port under the checker. A fault that the original does not have is the port's own."""
+
+import functools
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from porting_kit.checks.sampling import SampledCheck
+from porting_kit.compare.tolerance import Tolerance
+from porting_kit.experiments.pair import Pair
+from porting_kit.monitor import Monitor
+from porting_kit.recording.findings import Fault
+from porting_kit.toolchains.compiler import side_by_side
+from porting_kit.verdict.judgement import Judgement
+from porting_kit.verdict.reasons import Code
+from porting_kit.verdict.reference import checkers_word
+
+
+@dataclass(frozen=True)
+class Checks:
+    original: SampledCheck | None
+    port: SampledCheck | None
+
+
+@dataclass(frozen=True)
+class PortCheck:
+    pair: Pair
+    activity: str = "checking for races and memory faults"
+
+    def applies(self, judgement: Judgement, tolerance: Tolerance) -> bool:
+        return judgement.verdict != "different" and judgement.run is not None and judgement.run.ended
+
+    def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> Checks:
+        programs = self.pair.original.program, self.pair.program
+        return Checks(*side_by_side(functools.partial(program.checked, monitor) for program in programs))
+
+    def holds_at_any_tolerance(self, result: Checks) -> bool:
+        return True
+
+    def interpret(self, result: Checks, judgement: Judgement, tolerance: Tolerance) -> Judgement:
+        judgement = with_findings(judgement, result)
+        if not result.port or not (sample := result.port.sample):
+            return judgement.resting_on(Code.NOT_CHECKED())
+        if sample.is_whole:
+            return judgement.resting_on(Code.CHECKED_WHOLLY(blocks=sample.blocks))
+        return judgement.resting_on(
+            Code.CHECKED_IN_PART(
+                watched=sample.watched_blocks,
+                blocks=sample.blocks,
+                watched_launches=sample.watched_launches,
+                launches=sample.launches,
+            )
+        )
+
+
+def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
+    """And with the coverage."""
+    sides = {"cuda": checks.original, "hip": checks.port}
+    coverage = {dialect: check.coverage for dialect, check in sides.items() if check and check.coverage}
+    judgement = replace(judgement, coverage=coverage)
+    if not checks.port or not (found := (*checks.port.faults, *checks.port.lockstep)):
+        return judgement
+    if not checks.original:
+        return replace(judgement, reason=Code.FAULT_MAY_BE_INHERITED(finding=checkers_word(found)), faults=found)
+    originals = (*checks.original.faults, *checks.original.lockstep)
+    names = {partner.name: name for name, partner in judgement.outputs.items()}
+    own = _not_among(found, originals, names)
+    if not own:
+        return replace(
+            judgement, reason=judgement.reason.noting(Code.INHERITED_FAULT(finding=checkers_word(originals)))
+        )
+    kernels = {name.partition("<")[0] for name in checks.original.runs[0].launched}
+    kinds = {fault.kind for fault in originals}
+    certain = [
+        fault
+        for fault in own
+        if fault in checks.port.faults and (fault.kind not in kinds or fault.kernel.partition("<")[0] in kernels)
+    ]
+    if certain:
+        reason = Code.PORT_HAS_FAULT(finding=checkers_word(certain))
+    elif own[0] in checks.port.lockstep:
+        reason = Code.RELIES_ON_LOCKSTEP(finding=checkers_word(own))
+    else:
+        reason = Code.FAULT_MAY_BE_INHERITED(finding=checkers_word(own))
+    keeps_reason = judgement.verdict == "different"
+    return replace(judgement, reason=judgement.reason if keeps_reason else reason, faults=tuple(own))
+
+
+def _not_among(faults: Sequence[Fault], originals: Sequence[Fault], names: Mapping[str, str]) -> list[Fault]:
+    """Lines move in a port, so faults go by kind and kernel, and by buffer where the port's has a partner."""
+
+    def key(fault: Fault, buffers: Mapping[str, str]) -> tuple[str, str, str]:
+        return fault.kind, fault.kernel.partition("<")[0], buffers.get(fault.variable, "")
+
+    known = Counter(key(fault, {name: name for name in names.values()}) for fault in originals)
+    counts = Counter(key(fault, names) for fault in faults)
+    # One race shows at more of its lines in a wider warp.
+    return [
+        fault
+        for fault in faults
+        if (own := key(fault, names)) not in known or (fault.kind != "race" and counts[own] > known[own])
+    ]

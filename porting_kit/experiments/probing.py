@@ -1,0 +1,217 @@
+"""Tries the original and a port on another input. A probe counts only if the original is sound on it."""
+
+import abc
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from porting_kit.backends.base import Invocation
+from porting_kit.checks.checker import PATIENCE
+from porting_kit.checks.sampling import SampledCheck, sampling
+from porting_kit.compare.tolerance import Tolerance
+from porting_kit.errors import BuildError, ToolchainError
+from porting_kit.experiments import trials
+from porting_kit.experiments.pair import Checkable, Original, Pair
+from porting_kit.experiments.port_check import Checks, with_findings
+from porting_kit.experiments.rounding_noise import RoundingNoise
+from porting_kit.monitor import Monitor
+from porting_kit.recording.journal import Run
+from porting_kit.source.files import Sources
+from porting_kit.verdict.judgement import Judgement
+from porting_kit.verdict.line_coverage import Coverage
+from porting_kit.verdict.original_runs import OriginalRuns, establish
+from porting_kit.verdict.reasons import Code, Reason
+from porting_kit.verdict.reference import Reference
+from porting_kit.verdict.runs import judge_runs
+
+# Rounding and scratch memory leave a verdict open without speaking against the port.
+_SHOWS_NOTHING = frozenset(
+    {Code.LARGE_ROUNDING, Code.AMONG_UNSTABLE, Code.LINE_WITHIN_NOISE, Code.ROUNDING_STEERS, Code.NOISE_UNKNOWN}
+    | {Code.ONLY_SCRATCH_DIFFERS, Code.FILE_MAY_BE_ROUNDED, Code.OTHER_SIZE}
+)
+_LEAST_SECONDS, _SLOWER = 2.0, 5  # before the original is taken to hang
+
+
+@dataclass(frozen=True)
+class Probe:
+    """`rerun` are the options that repeat it. With `only_buffers`, the host's own data is as it was, so neither what
+    the programs print nor their own checks mean anything. `doubt` is why a difference would prove nothing.
+    """
+
+    title: str
+    rerun: str
+    original: Sources
+    port: Sources
+    original_invocation: Invocation
+    port_invocation: Invocation
+    only_buffers: bool = False
+    resizes: bool = False
+    unwritten_counts: bool = False
+    doubt: Reason | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A probe that counts."""
+
+    probe: Probe
+    pair: Pair
+    judgement: Judgement
+
+
+@dataclass(frozen=True)
+class Probed:
+    """What is kept of an experiment's attempts: the buffers only of one that `failed`."""
+
+    passed: tuple[str, ...] = ()
+    coverage: tuple[dict[str, Coverage], ...] = ()
+    failed: Attempt | None = None
+    is_exact: bool = True
+
+
+@dataclass(frozen=True)
+class Probing(abc.ABC):
+    pair: Pair
+
+    @abc.abstractmethod
+    def attempts(self, tolerance: Tolerance, monitor: Monitor) -> Iterator[Attempt]: ...
+
+    @abc.abstractmethod
+    def basis(self, passed: tuple[str, ...]) -> Reason: ...
+
+    def applies(self, judgement: Judgement, tolerance: Tolerance) -> bool:
+        return judgement.passes
+
+    def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> Probed:
+        found = Probed(is_exact=not tolerance.ignore)
+        for made in self.attempts(tolerance, monitor):
+            found = replace(found, coverage=(*found.coverage, made.judgement.coverage))
+            if not made.judgement.passes:
+                return replace(found, failed=made, is_exact=False)
+            is_exact = found.is_exact and made.judgement.verdict == "identical"
+            found = replace(found, passed=(*found.passed, made.probe.title), is_exact=is_exact)
+        return found
+
+    def holds_at_any_tolerance(self, result: Probed) -> bool:
+        return result.is_exact
+
+    def interpret(self, result: Probed, judgement: Judgement, tolerance: Tolerance) -> Judgement:
+        coverage = judgement.coverage
+        for more in result.coverage:
+            coverage = {dialect: own.plus(more.get(dialect)) for dialect, own in coverage.items()}
+        judgement = replace(judgement, coverage=coverage)
+        if not (failed := result.failed):
+            return judgement.resting_on(self.basis(result.passed))
+        reason = Code.FAILS_PROBE(probe=failed.probe.title, cause=failed.judgement.reason, rerun=failed.probe.rerun)
+        return replace(judgement, reason=reason, counterexample=failed.judgement, faults=failed.judgement.faults)
+
+
+def first_that_counts(pair: Pair, probes: Iterable[Probe], tolerance: Tolerance, monitor: Monitor) -> Attempt | None:
+    return next(filter(None, (attempt(pair, probe, tolerance, monitor) for probe in probes)), None)
+
+
+def attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor) -> Attempt | None:
+    """One run of each decides a probe that passes. One that fails gets all that the program's own input would."""
+    if not (original := _sound_original(base.original, probe, monitor)) or original.reference.doubt(tolerance):
+        return None
+    if not (pair := _run_port(base, original, probe, monitor)):
+        return None
+    if not (judgement := _judged(pair, tolerance, monitor)).passes:
+        if not (original := _steady_original(original, probe, monitor)) or original.reference.doubt(tolerance):
+            return None
+        judgement = _judged(pair := replace(pair, original=original), tolerance, monitor)
+    if judgement.verdict == "inconclusive" and not _SHOWS_NOTHING.isdisjoint(judgement.reason.codes):
+        return None
+    if judgement.verdict == "different" and probe.doubt:
+        judgement = judgement.qualified(Code.PROBE_IN_DOUBT, why=probe.doubt)
+    return Attempt(probe, pair, judgement)
+
+
+def _judged(pair: Pair, tolerance: Tolerance, monitor: Monitor) -> Judgement:
+    def judged(reference: Reference, tolerance: Tolerance) -> Judgement:
+        return judge_runs(reference, pair.runs, tolerance, monitor.check)
+
+    judgement, noise = judged(pair.original.reference, tolerance), RoundingNoise(pair.original, judged)
+    if pair.original.reference.is_varied and noise.applies(judgement, tolerance):
+        judgement = noise.interpret(noise.run(judgement, tolerance, monitor), judgement, tolerance)
+    port = pair.program.checked(monitor) if pair.dialect == "hip" else None
+    return with_findings(judgement, Checks(pair.original.program.checked(monitor), port))
+
+
+def _sound_original(base: Original, probe: Probe, monitor: Monitor) -> Original | None:
+    if not (known := base.program.checked(monitor)) or not known.sample:
+        return None
+    seconds = min(probe.original_invocation.timeout, _LEAST_SECONDS + _SLOWER * known.runs[0].outcome.seconds)
+    invocation = replace(probe.original_invocation, timeout=seconds / PATIENCE)
+    program = Checkable("cuda", probe.original, base.program.link_flags, invocation)
+    if not (check := program.checked(monitor)) or not _is_as_sound(check, known, probe):
+        return None
+    program.invocation = sampling(probe.original_invocation)
+    run = trials.typed_like(base.reference.run, _as_compared(check.runs[0], probe))
+    reference = establish(check.build.code, OriginalRuns(run, facts=base.reference.facts))
+    if _non_finite(reference) and not _non_finite(base.reference):
+        return None  # outside the domain of its functions
+    reference.unwritten_counts = probe.unwritten_counts
+    return Original(base.parsed, program, check.build, check.build.code, reference)
+
+
+def _is_as_sound(check: SampledCheck, known: SampledCheck, probe: Probe) -> bool:
+    faults, allowed = ({fault.key for fault in (*one.faults, *one.lockstep)} for one in (check, known))
+    if not check.sample or not known.sample or faults - allowed:
+        return False
+    if not probe.resizes:
+        return True
+    sizes, old = ([allocation.size for allocation in one.runs[0].allocations] for one in (check, known))
+    # One that needs whole blocks drops the rest in silence.
+    return sizes != old and not (check.sample.is_whole and known.sample.ends - check.sample.ends)
+
+
+def _steady_original(original: Original, probe: Probe, monitor: Monitor) -> Original | None:
+    assert original.build
+    base = OriginalRuns(original.reference.run, facts=original.reference.facts)
+    runs, reference = trials.varied(
+        base, original.build, original.invocation, monitor, lambda run: _as_compared(run, probe)
+    )
+    if reference.may_be_faulty and (check := original.program.checked(monitor)):
+        reference = establish(original.code, replace(runs, faults=(*check.faults, *check.lockstep)))
+    reference.unwritten_counts = probe.unwritten_counts
+    return replace(original, reference=reference)
+
+
+def _run_port(base: Pair, original: Original, probe: Probe, monitor: Monitor) -> Pair | None:
+    program = Checkable(base.dialect, probe.port, base.program.link_flags, probe.port_invocation)
+    if base.dialect == "hip":
+        program.invocation = replace(program.invocation, timeout=program.invocation.timeout / PATIENCE)
+        if not (check := program.checked(monitor)):
+            return None
+        build, runs = check.build, check.runs
+        program.invocation = sampling(probe.port_invocation)
+    else:
+        try:
+            build = base.backend.build(probe.port, program.link_flags, monitor)
+            runs = trials.run_port(build, base.backend.trials(build)[:1], program.invocation, monitor)
+        except (BuildError, ToolchainError):
+            return None
+    # The original's own check of its results has stopped it short, and the port has no such check.
+    stops = (original.reference.run.launches or 0) < (base.original.reference.run.launches or 0)
+    if probe.only_buffers and stops and runs[0].launches == base.runs[0].launches and not runs[0].outcome.status:
+        return None
+    return Pair(
+        original, program, base.backend, build, program.invocation, tuple(_as_compared(run, probe) for run in runs)
+    )
+
+
+def _as_compared(run: Run, probe: Probe) -> Run:
+    if not probe.only_buffers or run.abnormal_end():
+        return run
+    return replace(run, outcome=replace(run.outcome, status=0, stdout=b"", stderr=b""), device_output=[], files={})
+
+
+def _non_finite(reference: Reference) -> bool:
+    baselines = (
+        baseline for buffer in reference.buffers for view in buffer.expectations for baseline in view.baselines
+    )
+    return any(
+        baseline.holds_floats and not np.isfinite(baseline.number(baseline.values)).all() for baseline in baselines
+    )

@@ -1,0 +1,148 @@
+"""A run says nothing of code that it never reached. That matters where a port departs from the translation."""
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from porting_kit.compare.tolerance import Tolerance
+from porting_kit.engine import targets
+from porting_kit.experiments.pair import Pair
+from porting_kit.monitor import Monitor
+from porting_kit.source.constants import definitions
+from porting_kit.source.files import SourceFile, Sources
+from porting_kit.translate.port import Port, port_names
+from porting_kit.verdict.judgement import Judgement
+from porting_kit.verdict.line_coverage import Coverage
+from porting_kit.verdict.reasons import Code, Reason
+
+Line = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Departures:
+    """The port's lines that are not the translation's, and the CUDA's lines whose translation the port lacks."""
+
+    port: frozenset[Line]
+    original: frozenset[Line]
+
+
+@dataclass(frozen=True)
+class UnrunCode:
+    """`written` is the port before any constant was set. With `one_kernel`, only what was launched counts."""
+
+    pair: Pair
+    translation: Port
+    written: Sources
+    one_kernel: bool
+    activity: str = "looking at coverage"
+
+    def applies(self, judgement: Judgement, tolerance: Tolerance) -> bool:
+        return judgement.passes
+
+    def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> Departures:
+        return departures(self.pair.original.parsed.sources, self.translation, self.written)
+
+    def holds_at_any_tolerance(self, result: Departures) -> bool:
+        return True
+
+    def interpret(self, result: Departures, judgement: Judgement, tolerance: Tolerance) -> Judgement:
+        assert judgement.run and judgement.reference
+        coverage = dict(judgement.coverage)
+        if self.one_kernel and "hip" in coverage:
+            coverage["hip"] = coverage["hip"].of_kernels(_kernels(judgement.run.launched))
+        judgement = replace(judgement, coverage=coverage).resting_on(*self._basis(coverage.get("hip")))
+        launched = _kernels(judgement.reference.run.launched)
+        gaps = [
+            *self._untried(result),
+            *_unrun(coverage.get("hip"), result.port, Code.PORTS_LINE_UNRUN),
+            *_unrun(
+                coverage["cuda"].of_kernels(launched) if "cuda" in coverage else None,
+                result.original,
+                Code.ORIGINALS_LINE_UNRUN,
+            ),
+        ]
+        return judgement.qualified(Code.NOT_ALL_TRIED, gap=gaps[0]) if gaps else judgement
+
+    @property
+    def _architectures(self) -> tuple[str, ...]:
+        build = self.pair.build
+        return build.code.architectures or (build.device.architecture,) * (build.device.kind == "amd")
+
+    def _basis(self, coverage: Coverage | None) -> Iterator[Reason]:
+        if states := list(coverage.lines().values()) if coverage else []:
+            partly = [Code.LINES_PARTLY_RUN(count=states.count("partly"))] * ("partly" in states)
+            yield Code.LINES_RUN(ran=len(states) - states.count("never"), lines=len(states)).noting(*partly)
+        if self._architectures:
+            yield Code.ARCHITECTURES_TRIED(architectures=" and ".join(self._architectures))
+
+    def _untried(self, found: Departures) -> Iterator[Reason]:
+        macros = targets.architecture_macros(self.written)
+        tried = {
+            macro.directive
+            for macro in macros
+            if any(targets.defines(name, macro.text) for name in self._architectures)
+        }
+        for macro in macros:
+            if macro.directive not in tried and found.port:
+                yield Code.ARCHITECTURE_UNTRIED(file=macro.file, line=macro.line, macro=macro.text)
+
+
+def departures(original: Sources, translation: Port, port: Sources) -> Departures:
+    """Layout and comments do not count. A line also departs if a constant or a macro that it names does."""
+    cuda_names = {ported: name for name, ported in port_names(original, translation.dialect).items()}
+    generated = dict(zip(translation.sources.files, translation.line_maps, strict=True))
+    by_name = {file.name: file for file in generated}
+    added, dropped, kept = set[Line](), dict[SourceFile, set[int]](), set[SourceFile]()
+    for file in port.files:
+        before = translation.sources.main if file is port.main else by_name.get(file.name, SourceFile("", ""))
+        gone, new = _changed_lines(before, file)
+        added |= {(file.name, line) for line in new}
+        dropped[before] = gone
+        kept.add(before)
+    dropped |= {file: set(_lines(file)) for file in generated.keys() - kept}
+    lacking = {
+        (cuda_names[file.name], origin)
+        for file, lines in dropped.items()
+        for line in (lines if file.name in cuda_names else ())
+        if (origin := generated[file][line - 1])
+    }
+    names = {
+        token.text for token in port.tokens if token.previous.text == "define" and (token.file, token.line) in added
+    }
+    known = {(one.name.text, *one.value.words) for one in definitions(translation.sources.files)} if added else set()
+    for constant in definitions(port.files) if added else ():
+        if (constant.name.text, *constant.value.words) not in known or not names.isdisjoint(constant.uses):
+            names.add(constant.name.text)
+    added |= {(token.file, token.line) for token in port.tokens if token.text in names}
+    return Departures(frozenset(added), frozenset(lacking))
+
+
+def _lines(file: SourceFile) -> dict[int, tuple[str, ...]]:
+    lines: dict[int, tuple[str, ...]] = {}
+    for token in file.tokens:
+        lines[token.line] = (*lines.get(token.line, ()), token.text)
+    return lines
+
+
+def _changed_lines(before: SourceFile, after: SourceFile) -> tuple[set[int], set[int]]:
+    old, new = (list(_lines(file).items()) for file in (before, after)) if before.text != after.text else ([], [])
+    matcher = difflib.SequenceMatcher(None, *([words for _, words in lines] for lines in (old, new)), autojunk=False)
+    gone, added = set[int](), set[int]()
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
+        hunks = old[start:end], new[new_start:new_end]
+        if len({tuple(word for _, words in hunk for word in words) for hunk in hunks}) > 1:
+            gone |= {number for number, _ in hunks[0]}
+            added |= {number for number, _ in hunks[1]}
+    return gone, added
+
+
+def _unrun(coverage: Coverage | None, lines: frozenset[Line], code: Code) -> Iterator[Reason]:
+    for (file, line), state in coverage.lines().items() if coverage and lines else ():
+        if state != "ran" and (file, line) in lines:
+            yield code(
+                file=file, line=line, what="never ran" if state == "never" else "has a branch that was never taken"
+            )
+
+
+def _kernels(launched: dict[str, tuple[int, int]]) -> set[str]:
+    return {name.partition("<")[0] for name in launched}

@@ -1,0 +1,47 @@
+"""A fault that the checker found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal[
+    "race",
+    "out-of-bounds",
+    "uninitialized",
+    "use-after-free",
+    "barrier-divergence",
+    "host-pointer",
+    "device-pointer",
+    "launch-config",
+    "warp-size",
+]
+Index = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The particulars are of the first of `count` times. `other` is the access or barrier that it is at odds with.
+
+    With `needs_lockstep`, it is a race that a warp which moves in step would not show.
+    """
+
+    file: str
+    line: int
+    kind: Kind
+    message: str
+    fix: str
+    count: int = 1
+    kernel: str = ""
+    block: Index | None = None
+    thread: Index | None = None
+    variable: str = ""
+    index: Index | None = None
+    other: str = ""
+    needs_lockstep: bool = False
+
+    @property
+    def key(self) -> tuple[str, int, str, str]:
+        return self.file, self.line, self.kind, self.variable
+
+    def __str__(self) -> str:
+        times = f" ({self.count:,} times)" * (self.count > 1)
+        return f"{self.file}:{self.line}: {self.kind}: {self.message}{times}. {self.fix}."
