@@ -77,11 +77,7 @@ public:
             void *slot = storage_.emplace_back(parameter.bytes / sizeof(Chunk) + 1).data();
             pointers_.push_back(std::memcpy(slot, values[index], parameter.bytes));
             record::note_argument(kernel->mangled, shape, index, slot, parameter.bytes);
-            void **words = static_cast<void **>(slot);
-            for (size_t word = 0; word < parameter.bytes / sizeof(void *); ++word)
-                if (const auto place = record::recording() ? record::place_of(words[word]) : std::nullopt)
-                    watches_.push_back(
-                        watch(static_cast<char *>(words[word]) - place->offset, place->offset + place->bytes_left));
+            watches_.push_back(watch_pointers(slot, parameter.bytes));
             mark_host_pointers(parameter, slot);
         }
     }
@@ -93,7 +89,7 @@ private:
     };
     std::vector<std::vector<Chunk>> storage_;
     std::vector<void *> pointers_;
-    std::vector<std::shared_ptr<void>> watches_;
+    std::vector<std::vector<std::shared_ptr<void>>> watches_;
 };
 
 void execute(const Launch &launch) {

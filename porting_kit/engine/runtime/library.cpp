@@ -1,6 +1,8 @@
 // Lets a library on the host do the work of one on a GPU.
 #include "pk/library.h"
 
+#include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -68,6 +70,51 @@ LibraryCall::~LibraryCall() {
     delete state_;
 }
 
+// Of the call whose work is running. The thread's own stack shows only the wait.
+static thread_local const std::string *stack_of_call;
+
+void enqueue_closure(const char *name, Stream *stream, bool in_headers, Closure closure) {
+    const auto lock = lock_runtime();
+    const std::shared_ptr<void> captures(closure.captures, closure.destroy);
+    if (record::in_library() || !is_stream(stream)) {
+        const LibraryCall call(name, stream, in_headers);
+        return closure.run(captures.get());
+    }
+    if (record::stepping()) wait_for_device();
+    enqueue(stream, [=, watches = watch_pointers(captures.get(), closure.bytes),
+                     stack = record::timing() ? "" : record::call_stack()] {
+        const State state(name, in_headers);
+        stack_of_call = &stack, closure.run(captures.get()), stack_of_call = nullptr;
+        if (observer) observer->all_written();
+    });
+    if (record::stepping() || record::conditions().waits) wait_for_device();
+}
+
+// SplitMix64's finalizer.
+static uint64_t mixed(uint64_t bits) {
+    bits += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+RandomRounding::RandomRounding() {
+    static const char *const given = std::getenv("PK_ROUNDING");
+    static std::atomic<uint64_t> calls{0};
+    seed_ = given ? std::strtoull(given, nullptr, 10) : 0;
+    call_ = mixed(mixed(seed_) + calls++);
+}
+
+double RandomRounding::uniform() { return ((mixed(call_ + index_++) >> 12) + 0.5) * 0x1p-51 - 1; }
+
+double RandomRounding::perturbed(double value, double epsilon, const void *element, size_t bytes) {
+    const double change = 4 * epsilon * uniform() * value;
+    // Each allocation has a fill of its own, which copies carry elsewhere. All of them repeat one byte.
+    const char *const first = static_cast<const char *>(element);
+    const bool is_fill = size_t(std::count(first, first + bytes, *first)) == bytes;
+    return is_fill || value == 0 || !std::isfinite(value + change) ? value : value + change;
+}
+
 void note_type(const void *address, const char *type) {
     // The first type counts, but a vector's pairs may turn out to be complex numbers.
     static auto &noted = *new std::map<size_t, std::string>;
@@ -80,20 +127,6 @@ void note_type(const void *address, const char *type) {
         record::Entry("type").number("allocation", place->allocation).text("name", known = given);
 }
 
-void note_peak(const void *address, double magnitude) {
-    static auto &peaks = *new std::map<size_t, double>;
-    const auto lock = lock_runtime();
-    const auto place = record::recording() ? record::place_of(address) : std::nullopt;
-    if (!place || !std::isfinite(magnitude) || magnitude <= peaks[place->allocation]) return;
-    char text[32];
-    std::snprintf(text, sizeof text, "%a", peaks[place->allocation] = magnitude);
-    record::Entry("peak").number("allocation", place->allocation).text("hex", text);
-}
-
-void note_result(const void *value, size_t bytes, const char *type) {
-    if (record::stepping()) record::step_result() = record::hex_of(value, bytes) + ' ' + type;
-}
-
 void note_refusal(const char *call) {
     static auto &noted = *new std::set<std::string>;
     const auto lock = lock_runtime();
@@ -101,7 +134,10 @@ void note_refusal(const char *call) {
 }
 
 static void end_at(const char *kind, const std::string &what) {
-    refuse(invalid_value, kind, what.c_str());
+    record::Entry("fault")
+        .text("what", what)
+        .text("finding", kind)
+        .text("stack", stack_of_call ? *stack_of_call : record::call_stack());
     std::fprintf(stderr, "%s\n", what.c_str());
     std::abort();
 }

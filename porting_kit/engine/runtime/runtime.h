@@ -141,6 +141,8 @@ private:
 // watch.cpp
 // Says that deferred work will write this memory, for as long as the result is kept.
 std::shared_ptr<void> watch(const void *address, size_t bytes);
+// The same for each allocation that a word of an argument points into.
+std::vector<std::shared_ptr<void>> watch_pointers(const void *argument, size_t bytes);
 // Lifts every watch while it lives. Deferred work runs, and lets go of its watches, only under one of these.
 class Unwatched {
 public:

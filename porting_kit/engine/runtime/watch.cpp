@@ -71,6 +71,17 @@ std::shared_ptr<void> watch(const void *address, size_t bytes) {
     });
 }
 
+std::vector<std::shared_ptr<void>> watch_pointers(const void *argument, size_t bytes) {
+    std::vector<std::shared_ptr<void>> made;
+    for (size_t at = 0; record::recording() && at + sizeof(char *) <= bytes; at += sizeof(char *)) {
+        const char *word;
+        std::memcpy(&word, static_cast<const char *>(argument) + at, sizeof word);
+        if (const auto place = is_shared_address(word) ? record::place_of(word) : std::nullopt)
+            made.push_back(watch(word - place->offset, place->offset + place->bytes_left));
+    }
+    return made;
+}
+
 Unwatched::Unwatched() {
     if (watches().lifted++ == 0)
         for (const auto &[range, tasks] : watches().ranges) protect(range, PROT_READ | PROT_WRITE);

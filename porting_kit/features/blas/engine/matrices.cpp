@@ -41,8 +41,6 @@ int first_zero_pivot(int n, Typed a) {
 
 // An operand whose factor is 0 is not read.
 void geam(const char *op_a, const char *op_b, int m, int n, Typed alpha, Typed a, Typed beta, Typed b, Typed c) {
-    if (m < 0 || n < 0 || a.step < (*op_a == 'N' ? m : n) || b.step < (*op_b == 'N' ? m : n) || c.step < m)
-        return object();
     set_each(m, n, c, [&](auto zero, long row, long column) {
         using T = decltype(zero);
         const auto term = [&](T factor, const char *op, Typed matrix) {
@@ -53,7 +51,6 @@ void geam(const char *op_a, const char *op_b, int m, int n, Typed alpha, Typed a
 }
 
 void dgmm(bool left, int m, int n, Typed a, Typed x, Typed c) {
-    if (m < 0 || n < 0 || a.step < m || c.step < m) return object();
     const long first = x.step < 0 ? ((left ? m : n) - 1l) * -x.step : 0;
     set_each(m, n, c, [&](auto zero, long row, long column) {
         return at<decltype(zero)>(a, row, column) * at<decltype(zero)>(x, first, left ? row : column);
@@ -87,7 +84,6 @@ void getrs(const char *op, int n, int columns, Typed a, const int *pivots, Typed
 }
 
 int getri(int n, Typed a, const int *pivots, Typed inverse) {
-    if (inverse.step < n) return object(), 0;
     set_each(n, n, inverse, [](auto zero, long row, long column) { return decltype(zero)(row == column); });
     return getrs("N", n, n, a, pivots, inverse), first_zero_pivot(n, a);
 }

@@ -13,33 +13,6 @@ constexpr int type_of = std::is_floating_point_v<T> ? (sizeof(T) == 4 ? real_32 
                         : sizeof(T) == 8            ? complex_32
                                                     : complex_64;
 
-double read(int type, const void *values, size_t at) {
-    switch (type) {
-        case real_16: return static_cast<const _Float16 *>(values)[at];
-        case brain_16:
-            return __builtin_bit_cast(float, unsigned(static_cast<const unsigned short *>(values)[at]) << 16);
-        case int_8: return static_cast<const signed char *>(values)[at];
-        case int_32: return static_cast<const int *>(values)[at];
-        case real_32: return static_cast<const float *>(values)[at];
-        default: return static_cast<const double *>(values)[at];
-    }
-}
-
-void write(int type, void *values, size_t at, double value) {
-    const unsigned bits = __builtin_bit_cast(unsigned, float(value));
-    switch (type) {
-        case real_16: static_cast<_Float16 *>(values)[at] = value; break;
-        case brain_16:
-            static_cast<unsigned short *>(values)[at] =
-                value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-            break;
-        case int_32: static_cast<int *>(values)[at] = value; break;
-        case real_32: static_cast<float *>(values)[at] = value; break;
-        case real_64: static_cast<double *>(values)[at] = value; break;
-        default: object();
-    }
-}
-
 // The data as T: itself, or else a copy. What changes in a copy is rounded back as this ends.
 template <class T> class As {
 public:
@@ -68,6 +41,33 @@ long span(const char *op, int rows, int columns, Typed matrix) {
 }
 
 }  // namespace
+
+double read(int type, const void *values, size_t at) {
+    switch (type) {
+        case real_16: return static_cast<const _Float16 *>(values)[at];
+        case brain_16:
+            return __builtin_bit_cast(float, unsigned(static_cast<const unsigned short *>(values)[at]) << 16);
+        case int_8: return static_cast<const signed char *>(values)[at];
+        case int_32: return static_cast<const int *>(values)[at];
+        case real_32: return static_cast<const float *>(values)[at];
+        default: return static_cast<const double *>(values)[at];
+    }
+}
+
+void write(int type, void *values, size_t at, double value) {
+    const unsigned bits = __builtin_bit_cast(unsigned, float(value));
+    switch (type) {
+        case real_16: static_cast<_Float16 *>(values)[at] = value; break;
+        case brain_16:
+            static_cast<unsigned short *>(values)[at] =
+                value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+            break;
+        case int_32: static_cast<int *>(values)[at] = value; break;
+        case real_32: static_cast<float *>(values)[at] = value; break;
+        case real_64: static_cast<double *>(values)[at] = value; break;
+        default: object();
+    }
+}
 
 const char *name_of(int type) {
     switch (type) {

@@ -2,6 +2,7 @@
 #include <array>
 #include <complex>
 #include <cstring>
+#include <limits>
 #include <map>
 #include <unsupported/Eigen/FFT>
 #include <vector>
@@ -55,6 +56,50 @@ void transform(std::vector<Value> &values, long length, long step, int sign) {
         }
 }
 
+double peak_of(const std::vector<Value> &values) {
+    double peak = 0;
+    for (const Value &value : values)
+        if (std::isfinite(std::abs(value))) peak = std::max(peak, std::abs(value));
+    return peak;
+}
+
+template <class Real>
+void transform_batch(long count, Real *in, const Layout &from, bool real_in, Real *out, const Layout &to, bool real_out,
+                     int sign, RandomRounding rounding) {
+    const auto [width, height, depth] = real_in ? from.shape : to.shape;
+    std::vector<Value> values(width * height * depth);
+    const auto value = [&, height = height, depth = depth](long x, long y, long z) -> Value & {
+        return values[(x * height + y) * depth + z];
+    };
+    constexpr double epsilon = std::numeric_limits<Real>::epsilon();
+    const auto perturbed = [&](Real part) {
+        return rounding ? rounding.perturbed(part, epsilon, &part, sizeof part) : part;
+    };
+    for (long batch = 0; batch < count; ++batch) {
+        from.for_each(batch, [&](long x, long y, long z, long at) {
+            value(x, y, z) = real_in ? perturbed(in[at]) : Value{perturbed(in[2 * at]), perturbed(in[2 * at + 1])};
+        });
+        transform(values, width, height * depth, sign), transform(values, height, depth, sign);
+        for (size_t row = 0; real_out && row < values.size(); row += depth)
+            for (long z = depth / 2 + 1; z < depth; ++z) values[row + z] = std::conj(values[row + depth - z]);
+        transform(values, depth, 1, sign);
+        // The padding of the rows is left undefined. With the fill of fresh memory, it is not compared.
+        if (const auto place = real_out && in == out ? record::place_of(in) : std::nullopt)
+            from.for_each(batch, [&](long, long, long, long at) {
+                std::memset(in + 2 * at, reinterpret_cast<char *>(in)[place->bytes_left], 2 * sizeof(Real));
+            });
+        // The errors of twiddle factors go by the largest result, and reach the empty bins too.
+        const double peak = rounding ? peak_of(values) : 0;
+        const auto rounded = [&](Real part) -> Real {
+            return peak ? perturbed(part) + epsilon * peak * rounding.uniform() / 2 : part;
+        };
+        to.for_each(batch, [&](long x, long y, long z, long at) {
+            out[real_out ? at : 2 * at] = rounded(value(x, y, z).real());
+            if (!real_out) out[2 * at + 1] = rounded(value(x, y, z).imag());
+        });
+    }
+}
+
 }  // namespace
 
 int create() {
@@ -68,7 +113,6 @@ void destroy(int handle) { plans.erase(handle); }
 
 template <class Real> void execute(const Plan &plan, Real *in, bool real_in, Real *out, bool real_out, int sign) {
     const char *name = sign < 0 ? "dft::compute_forward" : "dft::compute_backward";
-    const LibraryCall call(name, plan.stream);
     const Layout from(plan, plan.in, real_out, real_in && in == out),
         to(plan, plan.out, real_in, real_out && in == out);
     for (const auto &[data, layout, real] : {std::tuple(in, from, real_in), {out, to, real_out}}) {
@@ -76,32 +120,9 @@ template <class Real> void execute(const Plan &plan, Real *in, bool real_in, Rea
         require_on_device(name, data, (last + 1) * (2 - real) * sizeof(Real));
         note_type(data, (std::string(real ? "" : "complex ") + type_name<Real>).c_str());
     }
-    const auto [width, height, depth] = real_in ? from.shape : to.shape;
-    std::vector<Value> values(width * height * depth);
-    const auto value = [&, height = height, depth = depth](long x, long y, long z) -> Value & {
-        return values[(x * height + y) * depth + z];
-    };
-    double peak = 0;
-    for (long batch = 0; batch < plan.batch; ++batch) {
-        from.for_each(batch, [&](long x, long y, long z, long at) {
-            value(x, y, z) = real_in ? in[at] : Value(in[2 * at], in[2 * at + 1]);
-        });
-        transform(values, width, height * depth, sign), transform(values, height, depth, sign);
-        for (size_t row = 0; real_out && row < values.size(); row += depth)
-            for (long z = depth / 2 + 1; z < depth; ++z) values[row + z] = std::conj(values[row + depth - z]);
-        transform(values, depth, 1, sign);
-        // The padding of the rows is left undefined. With the fill of fresh memory, it is not compared.
-        if (const auto place = real_out && in == out ? record::place_of(in) : std::nullopt)
-            from.for_each(batch, [&](long, long, long, long at) {
-                std::memset(in + 2 * at, reinterpret_cast<char *>(in)[place->bytes_left], 2 * sizeof(Real));
-            });
-        to.for_each(batch, [&](long x, long y, long z, long at) {
-            out[real_out ? at : 2 * at] = value(x, y, z).real();
-            if (!real_out) out[2 * at + 1] = value(x, y, z).imag();
-            peak = std::max({peak, std::abs(value(x, y, z).real()), std::abs(value(x, y, z).imag())});
-        });
-    }
-    note_peak(out, peak);
+    enqueue_call(name, plan.stream, false, [=, count = plan.batch, rounding = RandomRounding()] {
+        transform_batch(count, in, from, real_in, out, to, real_out, sign, rounding);
+    });
 }
 
 template void execute(const Plan &, float *, bool, float *, bool, int);

@@ -12,7 +12,12 @@ struct Draw {
     unsigned long long seed, offset;
     double mean, deviation;
 };
+// Draws count in the order in which they begin, whichever order their streams fill them in.
+size_t begin_draw(const Draw &draw);
 // Call it once `out` is filled. It may put the original's numbers there.
-void drawn(const Draw &draw, void *out);
+void end_draw(size_t draw, void *out);
+inline void drawn(const Draw &draw, void *out) { end_draw(begin_draw(draw), out); }
+// Whether this run is to be given the original's numbers.
+bool replaying();
 
 }  // namespace pk::record

@@ -5,8 +5,8 @@
 
 namespace pk {
 
-// While one lives, the host works on device memory as a library's kernels would. With a name it is timed, and is a
-// step in the search for a divergence. `in_headers` is for what a SYCL port has no single call for.
+// A call that blocks the host. While one lives, the host works on device memory as a library's kernels would. With a
+// name it is timed, and is a step in the search for a divergence. `in_headers`: a SYCL port has no single call for it.
 class LibraryCall {
 public:
     LibraryCall(const char *name, Stream *stream, bool in_headers = false);
@@ -18,12 +18,40 @@ private:
     struct State *state_;
 };
 
+// In place of std::function, whose header would declare names that the real libraries' headers leave to the program.
+struct Closure {
+    void *captures;
+    size_t bytes;
+    void (*run)(void *), (*destroy)(void *);
+};
+void enqueue_closure(const char *name, Stream *stream, bool in_headers, Closure closure);
+
+template <class Work> void run_closure(void *work) { (*static_cast<Work *>(work))(); }
+template <class Work> void destroy_closure(void *work) { delete static_cast<Work *>(work); }
+
+// A call that returns at once, as a launch does. `work` runs later, under a LibraryCall, so it must own its arguments.
+// The managed and pinned memory that they point to is watched until then.
+template <class Work> void enqueue_call(const char *name, Stream *stream, bool in_headers, const Work &work) {
+    enqueue_closure(name, stream, in_headers, {new Work(work), sizeof work, run_closure<Work>, destroy_closure<Work>});
+}
+
+// Moves one call's data by a few ulp, as another library's rounding might. PK_ROUNDING is the seed; 0 turns it off.
+// Make it at the call: calls are numbered in the program's order, whichever order their streams run in.
+class RandomRounding {
+public:
+    RandomRounding();
+    explicit operator bool() const { return seed_; }
+    // The next number between -1 and 1.
+    double uniform();
+    // The `value` of the `bytes` at `element`, times 1 + 4 epsilon u. It keeps NaN and the fill of fresh memory.
+    double perturbed(double value, double epsilon, const void *element, size_t bytes);
+
+private:
+    unsigned long long seed_, call_, index_ = 0;
+};
+
 // Says what a buffer holds, which no kernel's parameter may show: a type's name, or "workspace".
 void note_type(const void *address, const char *type);
-// Says how large a transform's results were, since the rounding error of each goes by the largest.
-void note_peak(const void *address, double magnitude);
-// Says what the running call gives the host, so that experiments/library_substitution.py can hand it on.
-void note_result(const void *value, size_t bytes, const char *type);
 // Says that a call did nothing, for an invalid argument. Many programs never look at the status.
 void note_refusal(const char *call);
 // Ends the program, as a GPU would, unless a kernel could use that many bytes there.

@@ -5,8 +5,7 @@
 #include <initializer_list>
 #include <type_traits>
 
-#include "pk/blas_work.h"
-#include "pk/library.h"
+#include "pk/blas_operands.h"
 
 enum LIB(Operation_t) { CONSTANT(OP_N) = PK_FIRST(111), CONSTANT(OP_T), CONSTANT(OP_C) };
 enum LIB(FillMode_t) { CONSTANT(FILL_MODE_LOWER) = PK_EITHER(0, 122), CONSTANT(FILL_MODE_UPPER) = PK_EITHER(1, 121) };
@@ -39,60 +38,74 @@ constexpr int type_of = std::is_same_v<T, int>      ? int_32
                         : sizeof(T) == 8            ? real_64
                                                     : complex_64;
 
-// One that the pointer mode places on the host or on the device.
-template <class T> struct Scalar {
+// Values that the pointer mode places on the host or on the device.
+template <class T, int count = 1> struct Scalar {
     T *address;
     Scalar(T *address) : address(address) {}
 };
 
+inline const char *letter(Op op) {
+    return op == CONSTANT(OP_N) ? "N" : op == CONSTANT(OP_T) ? "T" : op == CONSTANT(OP_C) ? "C" : "?";
+}
+
 // Each argument as Fortran takes it.
-struct Passing {
+inline Operand operand(int number) { return value_of(&number, int_32); }
+inline Operand operand(Op op) { return value_of(letter(op), int_8); }
+inline Operand operand(Fill fill) { return value_of(fill == CONSTANT(FILL_MODE_LOWER) ? "L" : "U", int_8); }
+inline Operand operand(Diag diag) { return value_of(diag == CONSTANT(DIAG_UNIT) ? "U" : "N", int_8); }
+inline Operand operand(Side side) { return value_of(side == CONSTANT(SIDE_LEFT) ? "L" : "R", int_8); }
+template <class T> Operand operand(const T *values, Shape shape = {}) { return input(values, type_of<T>, shape); }
+template <class T> Operand operand(T *values, Shape shape = {}) { return output(values, type_of<T>, shape); }
+template <class T, int count> Operand operand(Scalar<const T, count> given) {
+    return factor(given.address, type_of<T>, count);
+}
+template <class T, int count> Operand operand(Scalar<T, count> given) {
+    return result(given.address, type_of<T>, count);
+}
+
+struct Call {
     const char *name;
     Handle handle;
-    const int *operator()(const int &number) const { return &number; }
-    const char *operator()(Op op) const {
-        return op == CONSTANT(OP_N) ? "N" : op == CONSTANT(OP_T) ? "T" : op == CONSTANT(OP_C) ? "C" : "?";
-    }
-    const char *operator()(Fill fill) const { return fill == CONSTANT(FILL_MODE_LOWER) ? "L" : "U"; }
-    const char *operator()(Diag diag) const { return diag == CONSTANT(DIAG_UNIT) ? "U" : "N"; }
-    const char *operator()(Side side) const { return side == CONSTANT(SIDE_LEFT) ? "L" : "R"; }
-    template <class T> T *operator()(T *values) const { return array(values, type_of<std::remove_const_t<T>>), values; }
-    template <class T> T *operator()(Scalar<T> one) const {
-        return scalar(one.address, type_of<std::remove_const_t<T>>), one.address;
+    int count = 1;          // of a batch
+    bool in_parts = false;  // a SYCL port has no single call for it
+
+    // Checks the operands now, and gives them to `work` when the stream gets there, once for each item of the batch.
+    template <class Work, class... Operands> Status operator()(Work work, Operands... operands) const {
+        if (!handle) return CONSTANT(STATUS_NOT_INITIALIZED);
+        if (!accept(name, handle->mode == CONSTANT(POINTER_MODE_HOST), count, {&operands...})) return invalid;
+        enqueue_call(name, handle->stream, in_parts,
+                     [=, name = name, count = count, rounding = RandomRounding()]() mutable {
+                         for (long i = 0; i < count; ++i) {
+                             const Working working(name, {operands.item(i)...}, rounding);
+                             work(operands.item(i)...);
+                         }
+                     });
+        if (((operands.kind == Operand::host_result) || ...)) wait_for_stream(handle->stream, false);
+        return done;
     }
 
-    Typed array(const void *address, int type, int step = 1) const {
-        if (address) require_on_device(name, address, size_of(type));
-        return note_type(address, name_of(type)), Typed{address, type, step};
-    }
-    Typed scalar(const void *address, int type) const {
-        return handle->mode == CONSTANT(POINTER_MODE_DEVICE) ? array(address, type)
-                                                             : (require_on_host(name, address), Typed{address, type});
-    }
-    // A batch's table of pointers.
-    template <class T> T *table(T *addresses, int count) const {
-        return require_on_device(name, addresses, count * sizeof(T)), note_type(addresses, "workspace"), addresses;
+    // For operands in the order of one of Fortran's routines, which says what their shapes are.
+    template <class Work, class... Operands> Status as_in(const char *routine, Work work, Operands... operands) const {
+        return set_shapes(routine, {&operands...}), (*this)(work, operands...);
     }
 };
-
-// `in_parts`: a SYCL port has no single call for it.
-template <class Work> Status run(const char *name, Handle handle, Work work, bool in_parts = false) {
-    if (!handle) return CONSTANT(STATUS_NOT_INITIALIZED);
-    const LibraryCall call(name, handle->stream, in_parts);
-    start_threads();
-    work(Passing{name, handle});
-    return take_objection() ? (note_refusal(name), invalid) : done;
-}
 
 template <class Result, class... Given> Result fortran(void (*routine)(), Given... given) {
     return reinterpret_cast<Result (*)(Given...)>(routine)(given...);
 }
 
+struct CallsFortran {
+    void (*routine)();
+    template <class... Operands> void operator()(const Operands &...given) const {
+        fortran<void>(routine, given.address...);
+    }
+};
+
 template <class... Parameters> struct Routine {
     const char *name;
     void (*routine)();
     Status operator()(Handle handle, Parameters... given) const {
-        return run(name, handle, [&](Passing pass) { fortran<void>(routine, pass(given)...); });
+        return Call{name, handle}.as_in(name, CallsFortran{routine}, operand(given)...);
     }
 };
 
@@ -101,11 +114,10 @@ template <class Result, class... Parameters> struct Reduction {
     const char *name;
     void (*routine)();
     Status operator()(Handle handle, Parameters... given, Scalar<Result> result) const {
-        return run(name, handle, [&](Passing pass) {
-            *pass(result) = fortran<Result>(routine, pass(given)...);
-            if (handle->mode == CONSTANT(POINTER_MODE_HOST))
-                note_result(result.address, sizeof(Result), name_of(type_of<Result>));
-        });
+        const auto reduce = [routine = routine](Typed into, auto... from) {
+            *(Result *)into.address = fortran<Result>(routine, from.address...);
+        };
+        return Call{name, handle}.as_in(name, reduce, operand(result), operand(given)...);
     }
 };
 

@@ -15,6 +15,7 @@
 #define PK_TRIANGLE PK_FILL, PK_OP, pk::blas::Diag
 #define PK_FACTOR(T) pk::blas::Scalar<const T>
 #define PK_RESULT(T) pk::blas::Scalar<T>
+#define PK_GIVENS(T) pk::blas::Scalar<T, 5>  // a modified rotation: a flag, and its matrix
 #define PK_IN(T) const T *, int
 #define PK_OUT(T) T *, int
 
@@ -67,8 +68,8 @@
     PK_REDUCTION(P##dot, p##dot, dot, T, int, PK_IN(T), PK_IN(T))                                 \
     PK_ROUTINE(P, p, rot, int, PK_OUT(T), PK_OUT(T), PK_FACTOR(T), PK_FACTOR(T))                  \
     PK_ROUTINE(P, p, rotg, PK_RESULT(T), PK_RESULT(T), PK_RESULT(T), PK_RESULT(T))                \
-    PK_ROUTINE(P, p, rotm, int, PK_OUT(T), PK_OUT(T), PK_FACTOR(T))                               \
-    PK_ROUTINE(P, p, rotmg, PK_RESULT(T), PK_RESULT(T), PK_RESULT(T), PK_FACTOR(T), PK_RESULT(T)) \
+    PK_ROUTINE(P, p, rotm, int, PK_OUT(T), PK_OUT(T), PK_GIVENS(const T))                         \
+    PK_ROUTINE(P, p, rotmg, PK_RESULT(T), PK_RESULT(T), PK_RESULT(T), PK_FACTOR(T), PK_GIVENS(T)) \
     PK_ROUTINE(P, p, ger, int, int, PK_FACTOR(T), PK_IN(T), PK_IN(T), PK_OUT(T))
 
 #define PK_COMPLEX_ROUTINES(P, p, T, Real, R, r)                                                              \

@@ -1,6 +1,8 @@
 // What a BLAS has no one routine for. features/blas/engine makes each from OpenBLAS's, for data of any type.
 #pragma once
 
+#include <stddef.h>
+
 namespace pk::blas {
 
 // As CUDA and HIP both number them.
@@ -24,13 +26,19 @@ struct Typed {
 // Null for a type that no routine takes.
 const char *name_of(int type);
 int size_of(int type);
+inline bool is_floating(int type) { return name_of(type) && type != int_8 && type != int_32; }
+inline int real_part_of(int type) { return type == complex_32 ? real_32 : type == complex_64 ? real_64 : type; }
 
 // threads.cpp
 void start_threads();
 void object();
 bool take_objection();
 
-// mixed.cpp. An operation is "N", "T" or "C". Narrow types are computed in a wider one, and rounded once.
+// mixed.cpp. These count in real numbers, of which a complex one has two.
+double read(int type, const void *values, size_t at);
+void write(int type, void *values, size_t at, double value);
+
+// An operation is "N", "T" or "C". Narrow types are computed in a wider one, and rounded once.
 void gemm(const char *op_a, const char *op_b, int m, int n, int k, Typed alpha, Typed a, Typed b, Typed beta, Typed c);
 void dot(bool conjugate, int n, Typed x, Typed y, Typed result);
 void nrm2(int n, Typed x, Typed result);

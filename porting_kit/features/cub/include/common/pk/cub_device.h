@@ -10,9 +10,8 @@ namespace detail {
 template <class Work>
 PK_STATUS on_device(const char *name, void *workspace, size_t &bytes, pk::Stream *stream, Work work) {
     if (!workspace) return bytes = 256, PK_STATUS();
-    const pk::LibraryCall call(name, stream, true);
     pk::note_type(workspace, "workspace");
-    return work(), PK_STATUS();
+    return pk::enqueue_call(name, stream, true, work), PK_STATUS();
 }
 
 // CUB accumulates in the type that the operation gives, which may be wider than the input's and the first value's.
@@ -38,7 +37,8 @@ void sort(const Key *in, Key *out, const Value *values_in, Value *values_out, si
 #define PK_COUNT size_t count, PK_LAST
 #define PK_VALUE(Iterator) typename std::iterator_traits<Iterator>::value_type
 #define PK_LIMITS(Iterator) std::numeric_limits<PK_VALUE(Iterator)>
-#define PK_DO(name, ...) return detail::on_device("cub::" #name, workspace, bytes, stream, [&] { __VA_ARGS__; });
+#define PK_DO(name, ...) \
+    return detail::on_device("cub::" #name, workspace, bytes, stream, [=]() mutable { __VA_ARGS__; });
 
 struct DeviceReduce {
     template <class In, class Out, class Op, class T>

@@ -63,22 +63,32 @@ template <class T> State state_for(const Generator &generator, unsigned long lon
 }
 
 // `two` gives the next two values.
-template <class T, class Two>
-Status generate(Generator *generator, const char *kind, T *out, size_t count, double mean, double deviation, Two two) {
-    if (!generator) return CONSTANT(STATUS_NOT_INITIALIZED);
-    const LibraryCall call("rng::generate", generator->stream, true);
-    const char *type = std::is_integral_v<T> ? "unsigned int" : type_name<T>;
-    if (!generator->on_host) require_on_device("rng::generate", out, count * sizeof(T)), note_type(out, type);
-    const unsigned long long first = generator->offset, end = first + count;
+template <class T, class Two> void fill(const Generator &generator, T *out, size_t count, Two two) {
+    const unsigned long long first = generator.offset, end = first + count;
     for (unsigned long long at = first / 4 * 4; at < end; at += 4) {
-        State state = state_for<T>(*generator, at);
+        State state = state_for<T>(generator, at);
         T four[4];
         two(&state, four[0], four[1]), two(&state, four[2], four[3]);
         for (int i = 0; i < 4; ++i)
             if (at + i >= first && at + i < end) out[at + i - first] = four[i];
     }
-    record::drawn({kind, count, sizeof(T), generator->seed, first, mean, deviation}, out);
-    return generator->offset = end, generator->gave_doubles |= sizeof(T) == 8, done;
+}
+
+template <class T, class Two>
+Status generate(Generator *generator, const char *kind, T *out, size_t count, double mean, double deviation, Two two) {
+    if (!generator) return CONSTANT(STATUS_NOT_INITIALIZED);
+    const char *name = "rng::generate", *type = std::is_integral_v<T> ? "unsigned int" : type_name<T>;
+    if (!generator->on_host) require_on_device(name, out, count * sizeof(T)), note_type(out, type);
+    const size_t draw =
+        record::begin_draw({kind, count, sizeof(T), generator->seed, generator->offset, mean, deviation});
+    const auto work = [=, at_call = *generator] { fill(at_call, out, count, two), record::end_draw(draw, out); };
+    if (generator->on_host) {
+        const LibraryCall call(name, generator->stream, true);
+        work();
+    } else {
+        enqueue_call(name, generator->stream, true, work);
+    }
+    return generator->offset += count, generator->gave_doubles |= sizeof(T) == 8, done;
 }
 
 template <class Real> Status uniforms(Generator *generator, Real *out, size_t count) {
