@@ -140,6 +140,8 @@ class _Builder:
             command += ["-DSUB_GROUP_SIZE=64"] * (self._lanes == 64)
         elif offloads and sources.contracts and precompiled.applies_to(unit):
             command += precompiled.flags(command, self._folder / f"unit-{sources.units.index(unit)}", self._monitor)
+        for hooks in libraries.sycl_hooks(sources) if offloads else ():
+            command += ["-include", hooks]
         language = ["c", *clang.C_LENIENCE] if sources.language(unit) == "c" else ["c++"]
         return [*command, *own, "-isystem", clang.INCLUDE / "common", "-c", "-x", *language, unit.argument]
 

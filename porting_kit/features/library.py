@@ -50,6 +50,7 @@ class Library:
     on_engine: StandIn | None = None  # otherwise its headers do the work
     mkl_parts: tuple[str, ...] = ()  # that a SYCL port links
     calls: Calls | None = None
+    hooked_in_sycl: str = ""  # a pattern for the definition in a port that `hooks/sycl.h` specializes
     complex_types: Mapping[str, str] = field(default_factory=dict)  # its names for float2 and double2
     takes_complex: str = ""  # a pattern for the functions that take pointers to those
     not_covered: str = ""

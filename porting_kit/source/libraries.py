@@ -243,6 +243,15 @@ def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]
     return compiling, linking
 
 
+def sycl_hooks(sources: Sources) -> list[Path]:
+    """Headers to include ahead of a SYCL port, where a library is the port's own text and no symbol can be wrapped."""
+    return [
+        library.folder / "hooks/sycl.h"
+        for library in features.LIBRARIES
+        if library.hooked_in_sycl and any(re.search(library.hooked_in_sycl, file.text) for file in sources.files)
+    ]
+
+
 def uses_onedpl(sources: Sources) -> bool:
     return any(header.startswith("oneapi/dpl") for header in sources.all_system_headers)
 

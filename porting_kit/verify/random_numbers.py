@@ -12,7 +12,6 @@ from porting_kit.verdict.caveats import RandomNumbers
 from porting_kit.verdict.reasons import Code
 
 _FILE = "../" * LEVELS_ABOVE + "porting-kit-draws"  # read by recording/native/draws.cpp
-_ALIAS = "using generator_handle = random_generator *;"
 # With these alone, the kit's Philox gives a kernel what cuRAND's does, to the bit.
 _KEPT_IN_KERNELS = frozenset(
     {"curand_init", "curandStatePhilox4_32_10", "curandStatePhilox4_32_10_t"}
@@ -39,15 +38,8 @@ class RandomSources:
     def needs_replay(self) -> bool:
         return libraries.RANDOM in libraries.used(self.original) and not self._is_one("random_generator")
 
-    def to_build(self) -> Sources:
-        """A SYCL port's generator is its own text, so the recorder must be put in there. No line moves."""
-        if self.dialect != "sycl" or not self.needs_replay:
-            return self.port
-        files = (replace(file, text=file.text.replace(_ALIAS, "#include <pk/replaying.h>")) for file in self.port.files)
-        return replace(self.port, files=tuple(files))
-
     def replaying(self, invocation: Invocation, original: Run) -> Invocation:
-        if not self.needs_replay or not original.draws:
+        if not self.needs_replay:
             return invocation
         kept = itertools.takewhile(lambda draw: draw.numbers is not None, original.draws)
         parts = (f"{draw.what}\n".encode() + draw.numbers.tobytes() for draw in kept if draw.numbers is not None)

@@ -2,12 +2,16 @@
 
 import ctypes
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import porting_kit as pk
+from porting_kit.backends import backend_for
+from porting_kit.backends.base import Invocation, record
 from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
 from porting_kit.source.libraries import RANDOM
 from porting_kit.toolchains import catalog, store
 from porting_kit.verify.random_numbers import RandomSources
@@ -120,6 +124,28 @@ def test_nvidias_numbers_are_replayed_into_a_port(nvidia, to, tmp_path):
     verdict, reason = edited("6, 3, 2)", "6, 3, 1)")
     assert verdict == "inconclusive" and "draw 2 is of 6 normal numbers of 4 bytes (3, 2)" in reason
     assert edited("7)", "8)")[0] == "inconclusive"
+
+
+def test_a_kernel_of_a_sycl_port_gets_the_replayed_numbers():
+    program = pk.loads("""#include <curand.h>
+    __global__ void twice(float *x) { x[threadIdx.x] *= 2; }
+    int main() {
+        float *x, queue_of = 0, random_state = 0;  // the port's helpers must give way to these names
+        cudaMallocManaged(&x, 4 * sizeof *x);
+        curandGenerator_t generator;
+        curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_XORWOW);
+        curandGenerateUniform(generator, x, 4);
+        twice<<<1, 4>>>(x);
+        cudaDeviceSynchronize();
+        printf("%g %g", x[0], x[3]);
+    }""")
+    original, port = program._parsed.sources, program.translate("sycl").sources
+    drawn = record(backend_for("cuda").build(original, (), Monitor()), Conditions(), Invocation(), Monitor())
+    build = backend_for("sycl").build(port, (), Monitor())
+    assert record(build, Conditions(), Invocation(), Monitor()).outcome.stdout == drawn.outcome.stdout
+    drawn.draws[0] = replace(drawn.draws[0], numbers=np.arange(1, 5, dtype=np.float32).view(np.uint8))
+    replaying = RandomSources(original, port, "sycl", "nvidia", "cpu").replaying(Invocation(), drawn)
+    assert record(build, Conditions(), replaying, Monitor()).outcome.stdout == b"2 8"
 
 
 def test_a_saved_run_brings_its_numbers_along(nvidia, tmp_path):

@@ -14,5 +14,6 @@ LIBRARY = Library(
     hip_headers={"curand.h": "hiprand/hiprand.h", "curand_kernel.h": "hiprand/hiprand_kernel.h"},
     linked="rand",
     nvidia_download_mb=45,
+    hooked_in_sycl=r"auto \w+>\s*struct basic_random_generator\b",
     not_covered="cuRAND's quasi-random generators",
 )

@@ -101,22 +101,23 @@ inline float4 four_normals(random_state *state) {
     return {first.x, first.y, second.x, second.y};
 }
 
-//: random_generator generator_handle
+//: random_generator basic_random_generator generator_handle
 #include <oneapi/mkl/exceptions.hpp>
-// Fills an array as cuRAND's Philox does: each of 65,536 subsequences gives four values in turn.
-struct random_generator {
+// Fills an array as cuRAND's Philox does: each subsequence gives four values in turn.
+template <class State, auto subsequences> struct basic_random_generator {
     bool on_host;
     std::uint64_t seed = 0, offset = 0;
     stream_t stream = nullptr;
     bool gave_doubles = false;  // which use words twice as fast, so that later floats must come from further on
 
+    sycl::queue &queue() const { return queue_of(stream); }
     void set_seed(std::uint64_t given) { seed = given, gave_doubles = false; }
     void set_offset(std::uint64_t given) { offset = given, gave_doubles = false; }
     template <class Type, class Draw> void fill(Type *out, size_t count, Draw draw) {
         const std::uint64_t first = offset, end = offset + count, start = sizeof(Type) == 4 && gave_doubles ? 1ull << 48 : 0;
         const auto four = [=, seed = seed](size_t index) {
             const std::uint64_t group = first / 4 + index, at = 4 * group;
-            random_state state(seed, group % 65536, start + group / 65536 * sizeof(Type));
+            State state(seed, group % subsequences, start + group / subsequences * sizeof(Type));
             Type values[4];
             draw(state, values[0], values[1]), draw(state, values[2], values[3]);
             for (int i = 0; i < 4; ++i)
@@ -124,26 +125,27 @@ struct random_generator {
         };
         const size_t groups = (end + 3) / 4 - first / 4;
         for (size_t index = 0; on_host && index < groups; ++index) four(index);
-        if (!on_host) library_launch(queue_of(stream), groups, four);
+        if (!on_host) library_launch(queue(), groups, four);
         offset = end, gave_doubles |= sizeof(Type) == 8;
     }
     void bits(unsigned *out, size_t count) {
-        fill(out, count, [](random_state &state, unsigned &a, unsigned &b) { a = state.bits(), b = state.bits(); });
+        fill(out, count, [](State &state, unsigned &a, unsigned &b) { a = state.bits(), b = state.bits(); });
     }
     template <class Count> void poisson(Count *out, size_t count, double mean) {
-        fill(out, count, [=](random_state &state, Count &a, Count &b) { a = state.poisson(mean), b = state.poisson(mean); });
+        fill(out, count, [=](State &state, Count &a, Count &b) { a = state.poisson(mean), b = state.poisson(mean); });
     }
     template <class Real> void uniform(Real *out, size_t count) {
-        fill(out, count, [](random_state &state, Real &a, Real &b) { a = state.uniform<Real>(), b = state.uniform<Real>(); });
+        fill(out, count, [](State &state, Real &a, Real &b) { a = state.template uniform<Real>(), b = state.template uniform<Real>(); });
     }
     template <class Real>
     void normal(Real *out, size_t count, std::common_type_t<Real> mean, std::common_type_t<Real> deviation, bool logarithmic = false) {
         if (count % 2) throw oneapi::mkl::invalid_argument("rng", "normal", "the count is odd");
-        fill(out, count, [=](random_state &state, Real &a, Real &b) {
+        fill(out, count, [=](State &state, Real &a, Real &b) {
             state.normal_pair(a, b);
             a = mean + deviation * a, b = mean + deviation * b;
             if (logarithmic) a = sycl::exp(a), b = sycl::exp(b);
         });
     }
 };
+using random_generator = basic_random_generator<random_state, 65536>;
 using generator_handle = random_generator *;

@@ -1,0 +1,41 @@
+// Included ahead of a SYCL port, to give its generator the original's numbers; see verify/random_numbers.py. It
+// specializes the template in helpers/sycl/random.h, and derives from the port's own, which still does the work.
+#pragma once
+
+#include <type_traits>
+
+#include "pk/draws.h"
+
+template <class State, auto subsequences> struct basic_random_generator;
+
+// The port's count is an int, so the same count as a long selects the port's definition.
+template <class State, int subsequences>
+struct basic_random_generator<State, subsequences> : basic_random_generator<State, long(subsequences)> {
+    using Own = basic_random_generator<State, long(subsequences)>;
+
+    void bits(unsigned *out, size_t count) {
+        replayed("whole", out, count, 0, 0, [&] { Own::bits(out, count); });
+    }
+    template <class Count> void poisson(Count *out, size_t count, double mean) {
+        replayed("Poisson", out, count, mean, 0, [&] { Own::poisson(out, count, mean); });
+    }
+    template <class Real> void uniform(Real *out, size_t count) {
+        replayed("uniform", out, count, 0, 0, [&] { Own::uniform(out, count); });
+    }
+    template <class Real>
+    void normal(Real *out, size_t count, std::common_type_t<Real> mean, std::common_type_t<Real> deviation,
+                bool logarithmic = false) {
+        replayed(logarithmic ? "log-normal" : "normal", out, count, mean, deviation,
+                 [&] { Own::normal(out, count, mean, deviation, logarithmic); });
+    }
+
+private:
+    template <class Type, class Fill>
+    void replayed(const char *kind, Type *out, size_t count, double mean, double deviation, Fill fill) {
+        const pk::record::Draw draw{kind, count, sizeof(Type), this->seed, this->offset, mean, deviation};
+        fill();
+        if (!pk::record::replaying()) return;  // a wait would hide one that the port lacks
+        if (!this->on_host) this->queue().wait();
+        pk::record::drawn(draw, out);
+    }
+};
