@@ -44,11 +44,16 @@ class Library:
     rocm_packages: tuple[str, ...]  # Debian's lib*-dev
     rocm_folders: tuple[str, ...]  # in ROCm's `include`
     hip_headers: Mapping[str, str] = field(default_factory=dict)
+    headers_not_covered: Mapping[str, str] = field(default_factory=dict)  # that the kit lacks, with HIP's for each
+    implied_headers: Mapping[str, str] = field(default_factory=dict)  # by a name in its namespace; any brings these
+    standard_headers: Mapping[str, str] = field(default_factory=dict)  # that come along with CUDA's, with their names
+    versioned_names: str = ""  # a pattern for those that its macros stand for, with the macro's name as a group
     brings: tuple[str, ...] = ()  # the runtime's headers that come along with CUDA's
     linked: str = ""  # after `cu` or `hip`, both to the linker and in its names. Nothing for templates
     nvidia_download_mb: int = 0
     on_engine: StandIn | None = None  # otherwise its headers do the work
     mkl_parts: tuple[str, ...] = ()  # that a SYCL port links
+    sycl_helpers: tuple[Path, ...] = ()  # in order, if they build on each other
     calls: Calls | None = None
     hooked_in_sycl: str = ""  # a pattern for the definition in a port that `hooks/sycl.h` specializes
     complex_types: Mapping[str, str] = field(default_factory=dict)  # its names for float2 and double2

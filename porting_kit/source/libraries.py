@@ -16,6 +16,7 @@ from porting_kit.toolchains import catalog, store
 
 THRUST, CUB, BLAS, RANDOM = thrust.LIBRARY, cub.LIBRARY, blas.LIBRARY, random.LIBRARY
 OVER_CCCL = THRUST.folder / "include/over_cccl"
+LEGACY_THRUST = "legacy_thrust.h"
 
 
 @dataclass(frozen=True)
@@ -53,67 +54,6 @@ UNPORTED = (
     ),
 )
 
-_THRUST_ON_THE_CPU = (
-    "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
-    *(f"-DCCCL_DISABLE_{kind}_SUPPORT" for kind in ("FP16", "BF16")),
-)
-LEGACY_THRUST = "legacy_thrust.h"
-_THRUST_HEADERS = {
-    name: f"thrust/{header}.h"
-    for header, names in {
-        "advance": "advance",
-        "copy": "copy copy_if copy_n",
-        "count": "count count_if",
-        "distance": "distance",
-        "execution_policy": "device host",
-        "extrema": "min max min_element max_element minmax_element",
-        "fill": "fill fill_n",
-        "find": "find find_if",
-        "for_each": "for_each",
-        "functional": "plus minus multiplies maximum minimum greater less",
-        "gather": "gather",
-        "generate": "generate",
-        "host_vector": "host_vector",
-        "inner_product": "inner_product",
-        "iterator/constant_iterator": "constant_iterator make_constant_iterator",
-        "iterator/counting_iterator": "counting_iterator make_counting_iterator",
-        "iterator/permutation_iterator": "permutation_iterator make_permutation_iterator",
-        "iterator/transform_iterator": "transform_iterator make_transform_iterator",
-        "iterator/zip_iterator": "zip_iterator make_zip_iterator",
-        "pair": "pair make_pair",
-        "reduce": "reduce reduce_by_key",
-        "remove": "remove remove_if",
-        "replace": "replace replace_if",
-        "reverse": "reverse",
-        "scan": "inclusive_scan exclusive_scan",
-        "scatter": "scatter",
-        "sequence": "sequence",
-        "sort": "sort sort_by_key stable_sort",
-        "tabulate": "tabulate",
-        "transform": "transform",
-        "transform_reduce": "transform_reduce",
-        "tuple": "tuple make_tuple get tie",
-        "unique": "unique unique_by_key",
-    }.items()
-    for name in names.split()
-}
-_STANDARD_HEADERS = {
-    "algorithm": "generate generate_n sort stable_sort transform for_each find find_if count_if reverse shuffle "
-    "min_element max_element is_sorted all_of any_of",
-    "array": "array",
-    "atomic": "atomic",
-    "cfloat": "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON",
-    "chrono": "chrono",
-    "iostream": "cout cerr",
-    "iterator": "ostream_iterator back_inserter",
-    "limits": "numeric_limits",
-    "map": "map",
-    "memory": "unique_ptr shared_ptr make_unique make_shared",
-    "optional": "optional",
-    "set": "set",
-    "stdexcept": "runtime_error invalid_argument",
-    "vector": "vector",
-}
 _COMMON_NAMES = frozenset({"array", "atomic", "map", "optional", "set"})  # which programs give their own variables
 LIBCUDACXX = re.compile(
     r"cuda/(functional|std/(functional|limits|utility|type_traits|array|tuple|cstd(int|def)|cfloat))"
@@ -149,18 +89,19 @@ def empty_headers(sources: Sources, folder: Path) -> list[str]:
 
 
 def implied_headers(sources: Sources, unit: SourceFile) -> list[str]:
-    """Thrust's CUDA back end brings most algorithms along with any header, and the others do not."""
-    included = sources.system_headers(unit)
-    found, wanted = set(map(of_header, included)), set[str]()
-    if THRUST in found:
-        wanted |= {_THRUST_HEADERS[name] for name in _thrust_names(sources, unit) & _THRUST_HEADERS.keys()}
-    if found & {THRUST, CUB}:
-        wanted |= set(standard_headers([token for file in sources.closure(unit) for token in file.tokens]))
+    """Those that a file needs, and that come along with a library's headers in CUDA alone."""
+    included, wanted = sources.system_headers(unit), set[str]()
+    tokens = [token for file in sources.closure(unit) for token in file.tokens]
+    for library in filter(None, set(map(of_header, included))):
+        if headers := library.implied_headers:
+            wanted |= {headers[name] for name in _names_in(library.name, tokens) & headers.keys()}
+        if library.standard_headers:
+            wanted |= set(standard_headers(library, tokens))
     return sorted(wanted - included)
 
 
-def standard_headers(tokens: Sequence[Token]) -> list[str]:
-    """Those that Thrust and CUB bring along for CUDA, and that these tokens need."""
+def standard_headers(library: Library, tokens: Sequence[Token]) -> list[str]:
+    """Those that the library brings along for CUDA, and that these tokens need."""
     opened = any(token.text == "std" and token.previous.text == "namespace" for token in tokens)
 
     def is_standard(token: Token) -> bool:
@@ -169,21 +110,19 @@ def standard_headers(tokens: Sequence[Token]) -> list[str]:
         return token.text.isupper() or (opened and (token.text not in _COMMON_NAMES or token.next.text == "<"))
 
     words = {token.text for token in tokens if is_standard(token)}
-    return [header for header, names in _STANDARD_HEADERS.items() if not words.isdisjoint(names.split())]
+    return [header for header, names in library.standard_headers.items() if not words.isdisjoint(names.split())]
 
 
-def _thrust_names(sources: Sources, unit: SourceFile) -> set[str]:
-    tokens = [token for file in sources.closure(unit) for token in file.tokens]
-    spaces = [token for token in tokens if token.text == "thrust"]
+def _names_in(namespace: str, tokens: Sequence[Token]) -> set[str]:
+    spaces = [token for token in tokens if token.text == namespace]
     if any(token.previous.text == "namespace" and token.next.text == ";" for token in spaces):
         return {token.text for token in tokens}
     return {token.next.next.text for token in spaces if token.next.text == "::"}
 
 
 def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
-    return not _thrust_names(sources, unit).isdisjoint(
-        {"unary_function", "binary_function", "identity", "not1", "not2"}
-    )
+    tokens = [token for file in sources.closure(unit) for token in file.tokens]
+    return not _names_in(THRUST.name, tokens).isdisjoint(thrust.headers.LEGACY_NAMES)
 
 
 def libcudacxx_spaces(tokens: Sequence[Token]) -> list[Token]:
@@ -201,12 +140,18 @@ def uses_libcudacxx(sources: Sources) -> bool:
 
 
 def versioned_names(sources: Sources) -> dict[Token, str]:
-    """cuBLAS's names are macros for ones that end in `_v2`, and some programs write those. Each with its plain name."""
-    tokens = (token for file in sources.files for token in file.tokens) if BLAS in used(sources) else ()
-    found = [token for token in tokens if token.text.endswith("_v2") and re.match("cublas[A-Z]", token.text)]
+    """Names such as `cublasSgemm_v2`, which a library's macros stand for, each with its plain name."""
+    patterns = [re.compile(library.versioned_names) for library in used(sources) if library.versioned_names]
+    found = {
+        token: match[1]
+        for pattern in patterns
+        for file in sources.files
+        for token in file.tokens
+        if (match := pattern.fullmatch(token.text))
+    }
     after_a_type = (token for token in found if token.previous.kind == "name" or token.previous.text == "*")
     own = {token.text for token in after_a_type if token.previous.text not in {"return", "else"}}
-    return {token: token.text[:-3] for token in found if token.text not in own}
+    return {token: plain for token, plain in found.items() if token.text not in own}
 
 
 def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[str]:
@@ -220,7 +165,7 @@ def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[s
         forced += ["cuda/functional", "cuda/std/functional", "cuda/std/limits"]
     if THRUST in used(sources) or has_libcudacxx:
         theirs = store.ensure(catalog.stand_in(THRUST), monitor) / "include/cccl"
-        flags += [*_THRUST_ON_THE_CPU, "-isystem", str(OVER_CCCL), "-isystem", str(theirs)]
+        flags += [*thrust.ON_THE_CPU, "-isystem", str(OVER_CCCL), "-isystem", str(theirs)]
     return [*flags, *(word for header in forced for word in ("-include", header))]
 
 

@@ -18,8 +18,7 @@ HEADERS = {
     "cuda_fp6.h": "hip/hip_fp6.h",
     "cuda_gl_interop.h": "hip/hip_gl_interop.h",
     "nvrtc.h": "hip/hiprtc.h",
-    **dict.fromkeys(("curand_mtgp32_host.h", "curand_mtgp32dc_p_11213.h"), "hiprand/hiprand_mtgp32_host.h"),
-    **{f"curand_{kind}.h": "hiprand/hiprand_kernel.h" for kind in ("normal", "uniform", "poisson", "philox4x32_x")},
+    **{old: new for library in features.LIBRARIES for old, new in library.headers_not_covered.items()},
     **dict.fromkeys(
         (
             *("builtin_types.h", "channel_descriptor.h", "device_types.h", "cuda_surface_types.h", "surface_types.h"),

@@ -14,12 +14,11 @@ from porting_kit.source.tokens import Token, tokenize
 from porting_kit.translate.rules import Text, rule
 
 _DATA = Path(__file__).with_name("data")
-# The libraries' own helpers come between these.
+# The libraries' own helpers come after these.
 _FIRST = {
     "hip": ("core", "host"),
     "sycl": ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures", "mkl"),
 }
-_LAST = {"hip": (), "sycl": ("dpl_vectors", "dpl_functors", "dpl_algorithms", "cub_block", "cub_device")}
 _PORTABLE = {"hip": "__device__ ", "sycl": ""}
 _VECTOR_ELEMENTS = {
     "char": ("signed char", 1),
@@ -106,8 +105,10 @@ def _free_names(text: str) -> list[Token]:
 @functools.cache
 def sections_of(dialect: str) -> dict[tuple[str, ...], list[str]]:
     sections = _vector_sections() if dialect == "sycl" else _plain_vector_sections()
-    first, last = ([_DATA / dialect / f"{name}.h" for name in names[dialect]] for names in (_FIRST, _LAST))
-    for file in (*first, *features.paths(f"helpers/{dialect}/*.h"), *last, _DATA / "common.h"):
+    first = [_DATA / dialect / f"{name}.h" for name in _FIRST[dialect]]
+    last = dict.fromkeys(file for library in features.LIBRARIES for file in library.sycl_helpers if dialect == "sycl")
+    others = [file for file in features.paths(f"helpers/{dialect}/*.h") if file not in last]
+    for file in (*first, *others, *last, _DATA / "common.h"):
         text = file.read_text().replace("PORTABLE ", _PORTABLE[dialect])
         for section in text.split("\n//: ")[1:]:
             names, *lines = section.split("\n")

@@ -100,9 +100,10 @@ def names_without(headers: set[str]) -> set[str]:
 
 @functools.cache
 def algorithms(section: str) -> dict[str, tuple[str, tuple[int, ...]]]:
-    """Of data/algorithms.toml: by name, the new one and any new order of its arguments."""
+    """Of the libraries' algorithms.toml: by name, the new one and any new order of its arguments."""
+    sections = ChainMap(*(tomllib.loads(path.read_text()) for path in features.paths("algorithms.toml")))
     listed: dict[str, list[Any]] = {
-        names: [entry] if isinstance(entry, str) else entry for names, entry in _load("algorithms")[section].items()
+        names: [entry] if isinstance(entry, str) else entry for names, entry in sections[section].items()
     }
     return {
         name: (new.replace("<name>", name), tuple(order))

@@ -98,7 +98,7 @@ class Gatherer:
         self, dialect: str, await_original: Callable[[], Original | Reason], for_amd: Sequence[Future[Compiled]]
     ) -> Evidence:
         try:
-            build = self._builder.build(dialect, self._random_sources(dialect).port)
+            build = self._builder.build(dialect, self._subject.ports[dialect].sources)
         except BuildError as error:
             if isinstance(original := await_original(), Reason) and original.code is Code.ORIGINAL_DOES_NOT_BUILD:
                 return original

@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass, replace
 
 from porting_kit.backends.base import LEVELS_ABOVE, Invocation
+from porting_kit.features.random import in_kernels
 from porting_kit.recording.journal import Run
 from porting_kit.source import libraries
 from porting_kit.source.files import Sources
@@ -12,16 +13,6 @@ from porting_kit.verdict.caveats import RandomNumbers
 from porting_kit.verdict.reasons import Code
 
 _FILE = "../" * LEVELS_ABOVE + "porting-kit-draws"  # read by recording/native/draws.cpp
-# With these alone, the kit's Philox gives a kernel what cuRAND's does, to the bit.
-_KEPT_IN_KERNELS = frozenset(
-    {"curand_init", "curandStatePhilox4_32_10", "curandStatePhilox4_32_10_t"}
-    | {"curand_uniform", "curand_uniform4", "curand_uniform_double", "curand_uniform2_double"}
-)
-# A GPU makes these from the same words, but with its fast sine and logarithm.
-_NEARLY_KEPT = frozenset(
-    f"curand_{kind}" for kind in ("normal", "normal2", "normal4", "normal_double", "normal2_double")
-)
-_IN_KERNELS = ("curand_", "curandState")
 
 
 @dataclass(frozen=True)
@@ -48,15 +39,15 @@ class RandomSources:
     def caveat(self) -> RandomNumbers | None:
         if libraries.RANDOM not in libraries.used(self.original):
             return None
-        names = {word for word in _words(self.original) & tables.cuda_names() if word.startswith(_IN_KERNELS)}
+        names = {word for word in _words(self.original) & tables.cuda_names() if word.startswith(in_kernels.PREFIXES)}
         if "curand_init" not in names or self._is_one("random_state"):
             return RandomNumbers(self.needs_replay)
         if self.dialect == "sycl" and not self._has("random_state"):
             return RandomNumbers(self.needs_replay, Code.OWN_GENERATOR())
         has_philox = "amd" not in (self.of_original, self.of_port * (self.dialect != "sycl"))
-        if has_philox and names <= _KEPT_IN_KERNELS:
+        if has_philox and names <= in_kernels.KEPT:
             return RandomNumbers(self.needs_replay)
-        nearly_same = has_philox and names <= _KEPT_IN_KERNELS | _NEARLY_KEPT
+        nearly_same = has_philox and names <= in_kernels.KEPT | in_kernels.NEARLY_KEPT
         return RandomNumbers(self.needs_replay, Code.DRAWS_IN_KERNELS(), nearly_same)
 
     def _is_one(self, helper: str) -> bool:

@@ -27,6 +27,7 @@ LIBRARY = Library(
     rocm_packages=("hipblas", "hipblas-common", "rocblas"),
     rocm_folders=("hipblas", "hipblas-common", "rocblas"),
     hip_headers=dict.fromkeys(("cublas_v2.h", "cublas_api.h", "cublasLt.h"), "hipblas/hipblas.h"),
+    versioned_names=r"(cublas[A-Z]\w*)_v2",
     brings=("cuComplex.h", "cuda_fp16.h", "cuda_bf16.h"),
     linked="blas",
     nvidia_download_mb=480,

@@ -14,7 +14,9 @@ def rewrite(translation: Translation) -> None:
     for token in translation.spelled("cub"):
         if token.next.text == "::" or token.previous.text == "namespace":
             translation.by(rule("hipcub")).replace(token, "hipcub")
-    translation.headers += [f"#include <{header}>" for header in libraries.standard_headers(translation.parsed.tokens)]
+    translation.headers += [
+        f"#include <{header}>" for header in libraries.standard_headers(libraries.CUB, translation.parsed.tokens)
+    ]
     for token in translation.spelled("WarpReduce") + translation.spelled("WarpScan"):
         end = closing_angle(token.next) if token.next.text == "<" else None
         if end and not any(inner.text == "," and inner.parent is token.parent for inner in Span(token, end)):

@@ -12,8 +12,12 @@ LIBRARY = Library(
     rocm_packages=("hiprand", "rocrand"),
     rocm_folders=("hiprand", "rocrand"),
     hip_headers={"curand.h": "hiprand/hiprand.h", "curand_kernel.h": "hiprand/hiprand_kernel.h"},
+    headers_not_covered={
+        **dict.fromkeys(("curand_mtgp32_host.h", "curand_mtgp32dc_p_11213.h"), "hiprand/hiprand_mtgp32_host.h"),
+        **{f"curand_{kind}.h": "hiprand/hiprand_kernel.h" for kind in ("normal", "uniform", "poisson", "philox4x32_x")},
+    },
     linked="rand",
     nvidia_download_mb=45,
-    hooked_in_sycl=r"auto \w+>\s*struct basic_random_generator\b",
+    hooked_in_sycl=r"class Counter>\s*struct basic_random_generator\b",
     not_covered="cuRAND's quasi-random generators",
 )

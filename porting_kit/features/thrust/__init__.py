@@ -1,6 +1,15 @@
 """Thrust. `include/over_cccl` is searched ahead of NVIDIA's own headers, which run on the CPU."""
 
+from pathlib import Path
+
 from porting_kit.features.library import Library, StandIn
+from porting_kit.features.thrust import headers
+
+_HELPERS = Path(__file__).parent / "helpers/sycl"
+ON_THE_CPU = (
+    "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
+    *(f"-DCCCL_DISABLE_{kind}_SUPPORT" for kind in ("FP16", "BF16")),
+)
 
 LIBRARY = Library(
     name="thrust",
@@ -14,6 +23,9 @@ LIBRARY = Library(
     hip_headers={
         f"thrust/system/cuda/{name}.h": f"thrust/system/hip/{name}.h" for name in ("execution_policy", "error")
     },
+    implied_headers=headers.OWN,
+    standard_headers=headers.STANDARD,
+    sycl_helpers=tuple(_HELPERS / f"dpl_{part}.h" for part in ("vectors", "functors", "algorithms")),
     on_engine=StandIn(
         "thrust",
         "Thrust 3.2",

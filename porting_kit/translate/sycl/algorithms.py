@@ -52,9 +52,9 @@ def rewrite(translation: Translation) -> None:
     for macro, value in _VERSIONS.items() if libraries.THRUST in used else ():
         for token in translation.spelled(macro):
             translation.by(of_name(token.text)).replace(token, translation.helpers.code(value))
-    if {libraries.THRUST, libraries.CUB} & set(used):
+    if bringer := next((library for library in used if library.standard_headers), None):
         translation.headers += [
-            f"#include <{header}>" for header in libraries.standard_headers(translation.parsed.tokens)
+            f"#include <{header}>" for header in libraries.standard_headers(bringer, translation.parsed.tokens)
         ]
     if _calls_functors(translation):
         _make_functors_const(translation)

@@ -2,16 +2,17 @@
 // specializes the template in helpers/sycl/random.h, and derives from the port's own, which still does the work.
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
 #include "pk/draws.h"
 
-template <class State, auto subsequences> struct basic_random_generator;
+template <class State, class Counter> struct basic_random_generator;
 
-// The port's count is an int, so the same count as a long selects the port's definition.
-template <class State, int subsequences>
-struct basic_random_generator<State, subsequences> : basic_random_generator<State, long(subsequences)> {
-    using Own = basic_random_generator<State, long(subsequences)>;
+// The port's counter is std::uint64_t. The other integer of that width selects the port's definition.
+template <class State>
+struct basic_random_generator<State, std::uint64_t> : basic_random_generator<State, unsigned long long> {
+    using Own = basic_random_generator<State, unsigned long long>;
 
     void bits(unsigned *out, size_t count) {
         replayed("whole", out, count, 0, 0, [&] { Own::bits(out, count); });

@@ -103,21 +103,21 @@ inline float4 four_normals(random_state *state) {
 
 //: random_generator basic_random_generator generator_handle
 #include <oneapi/mkl/exceptions.hpp>
-// Fills an array as cuRAND's Philox does: each subsequence gives four values in turn.
-template <class State, auto subsequences> struct basic_random_generator {
+// Fills an array as cuRAND's Philox does: each of 65,536 subsequences gives four values in turn.
+template <class State, class Counter> struct basic_random_generator {
     bool on_host;
-    std::uint64_t seed = 0, offset = 0;
+    Counter seed = 0, offset = 0;
     stream_t stream = nullptr;
     bool gave_doubles = false;  // which use words twice as fast, so that later floats must come from further on
 
     sycl::queue &queue() const { return queue_of(stream); }
-    void set_seed(std::uint64_t given) { seed = given, gave_doubles = false; }
-    void set_offset(std::uint64_t given) { offset = given, gave_doubles = false; }
+    void set_seed(Counter given) { seed = given, gave_doubles = false; }
+    void set_offset(Counter given) { offset = given, gave_doubles = false; }
     template <class Type, class Draw> void fill(Type *out, size_t count, Draw draw) {
         const std::uint64_t first = offset, end = offset + count, start = sizeof(Type) == 4 && gave_doubles ? 1ull << 48 : 0;
         const auto four = [=, seed = seed](size_t index) {
             const std::uint64_t group = first / 4 + index, at = 4 * group;
-            State state(seed, group % subsequences, start + group / subsequences * sizeof(Type));
+            State state(seed, group % 65536, start + group / 65536 * sizeof(Type));
             Type values[4];
             draw(state, values[0], values[1]), draw(state, values[2], values[3]);
             for (int i = 0; i < 4; ++i)
@@ -147,5 +147,5 @@ template <class State, auto subsequences> struct basic_random_generator {
         });
     }
 };
-using random_generator = basic_random_generator<random_state, 65536>;
+using random_generator = basic_random_generator<random_state, std::uint64_t>;
 using generator_handle = random_generator *;
