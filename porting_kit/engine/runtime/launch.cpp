@@ -78,13 +78,11 @@ public:
             pointers_.push_back(std::memcpy(slot, values[index], parameter.bytes));
             record::note_argument(kernel->mangled, shape, index, slot, parameter.bytes);
             record::resize_argument(kernel->mangled, index, slot, parameter.bytes);
+            watches_.push_back(watch_pointers(slot, parameter.bytes));
             void **words = static_cast<void **>(slot);
-            for (size_t word = 0; word < parameter.bytes / sizeof(void *); ++word)
-                if (const auto place = record::recording() ? record::place_of(words[word]) : std::nullopt) {
-                    watches_.push_back(
-                        watch(static_cast<char *>(words[word]) - place->offset, place->offset + place->bytes_left));
+            for (size_t word = 0; record::recording() && word < parameter.bytes / sizeof(void *); ++word)
+                if (const auto place = record::place_of(words[word]))
                     buffers_.push_back(words[word]), record::note_given_to_kernel(place->allocation);
-                }
             mark_host_pointers(parameter, slot);
         }
     }
@@ -98,7 +96,7 @@ private:
     std::vector<std::vector<Chunk>> storage_;
     std::vector<void *> pointers_;
     std::vector<const void *> buffers_;
-    std::vector<std::shared_ptr<void>> watches_;
+    std::vector<std::vector<std::shared_ptr<void>>> watches_;
 };
 
 void execute(const Launch &launch, const Arguments &arguments) {
