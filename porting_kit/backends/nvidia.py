@@ -157,7 +157,7 @@ class NvidiaBackend:
         fetched = [library / "lib" for library in self.nvcc.fetched_libraries(sources, monitor)]
         driver = replace(driver, library_folders=tuple(fetched), last=self.options)
         if self.dialect == "hip":
-            driver = replace(driver, identity=f"{driver.identity}\n{_hip_names()}")
+            driver = replace(driver, written=_hip_names())
         executable = vendor.build(sources, driver, link_flags, monitor)
         code = describe(sources, "cuda", monitor) if self.dialect == "cuda" else DeviceCode()
         environment = self.device.alone() | discovery.with_libraries(*fetched, *_libraries(driver.program, monitor))

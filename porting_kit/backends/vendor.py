@@ -29,6 +29,7 @@ class Driver:
     """How to call a vendor's compiler. `identity` changes with its version.
 
     `options` gives those for a file of a language, and may write what they name into the build's folder.
+    `written` is the text of that, which a program depends on and the hooks do not.
     """
 
     program: Path
@@ -42,6 +43,7 @@ class Driver:
     library_prefix: str = "cu"
     library_folders: tuple[Path, ...] = ()
     last: tuple[str, ...] = ()
+    written: str = ""
 
 
 class Workspace:
@@ -105,7 +107,7 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
         for made in folder.glob("*.o"):
             made.unlink()
 
-    options = driver.runtime_header, driver.common, driver.last
+    options = driver.runtime_header, driver.common, driver.last, driver.written
     inputs = sources, link_flags, driver.identity, options
     return cached("vendor", inputs, make, monitor) / "program"
 

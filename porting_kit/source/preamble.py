@@ -12,12 +12,16 @@ from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool
 
 # These mean the same in any order, and when they are included again.
-_COMMON = frozenset(
-    """algorithm array assert.h atomic cassert cfloat chrono climits cmath complex cstddef cstdint cstdio cstdlib
-    cstring ctime float.h fstream functional iomanip iostream limits limits.h map math.h memory numeric random set
-    sstream stddef.h stdexcept stdint.h stdio.h stdlib.h string string.h sys/time.h thread time.h type_traits
-    unistd.h unordered_map utility vector""".split()  # noqa: SIM905
+_LARGE = frozenset(
+    """algorithm array atomic chrono complex fstream functional iomanip iostream map memory numeric random set sstream
+    stdexcept string thread unordered_map vector""".split()  # noqa: SIM905
 )
+# So do these, but they are read in no time. Left out, they let many more programs share one precompiled header.
+_SMALL = frozenset(
+    """assert.h cassert cfloat climits cmath cstddef cstdint cstdio cstdlib cstring ctime float.h limits limits.h math.h
+    stddef.h stdint.h stdio.h stdlib.h string.h sys/time.h time.h type_traits unistd.h utility""".split()  # noqa: SIM905
+)
+_COMMON = _LARGE | _SMALL
 _PRODUCT = "headers.pch"
 
 # Takes the flags and the file to write, and gives the command that does it.
@@ -40,7 +44,7 @@ def flags(
         filter(None, [runtime_header] if sources.defines_of(unit) else _leading(sources, unit, runtime_header))
     )
     # The runtime's header comes first, as it does under the vendors' compilers.
-    ordered = sorted(headers, key=lambda header: (header != runtime_header, header))
+    ordered = sorted(headers - _SMALL, key=lambda header: (header != runtime_header, header))
     forced = [word for header in ordered for word in ("-include", header)]
     command = tool([*language, *sources.language_options(unit), *forced], _PRODUCT)
 
