@@ -9,12 +9,16 @@ from pathlib import Path
 import pytest
 
 import porting_kit as pk
+from porting_kit.backends import vendor
 from porting_kit.backends.amd import AmdBackend, find_hipcc
 from porting_kit.backends.nvidia import Nvcc, NvidiaBackend, find_nvcc
 from porting_kit.devices.device import Device
+from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
 from porting_kit.resources import amd, occupancy
+from porting_kit.source import libraries
 from porting_kit.toolchains import catalog, store
+from porting_kit.toolchains.compiler import run_tool
 
 TESTS = Path(__file__).parent.parent
 PROGRAMS = sorted((TESTS / "programs").glob("*.cu"))
@@ -27,6 +31,16 @@ BEYOND_THE_CORE = [
         for name in ("groups", "destructors_and_callbacks", "macros_and_kernel_pointers", "idioms", "language")
     ),
 ]
+# Most of a build is the host's compiler and the linker, which have the same to do for most programs. These are built
+# whole, for their streams, symbols, halves, groups and tracing. Calls to a library that is linked always are.
+LINKED = [
+    *(TESTS / f"{name}.cu" for name in ("programs/shuffle_reduction", "programs/streams", "cases/constant_symbols")),
+    *BEYOND_THE_CORE,
+]
+NOT_LINKED = [path for path in (*PROGRAMS, *CASES) if path not in LINKED]
+LINKED_TEMPLATES = {"tiles"}  # for CUB. Thrust is linked in the programs that also call cuBLAS
+# The machine's own may have come without its libraries, or be too old to stop early.
+FETCHED = Nvcc(catalog.NVCC[13].title, toolchain=catalog.NVCC[13])
 
 
 def each_of(paths, quick):
@@ -45,9 +59,48 @@ def recorded(build):
     return b"__wrap_" in build.executable.read_bytes()
 
 
-@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {"histogram", "shuffle_reduction"}))
-def test_nvcc_builds_the_original_with_the_recorder(path):
-    assert recorded(on_nvidia("cuda").build(pk.load(path)._parsed.sources, (), Monitor()))
+def sources_of(program, dialect):
+    return program._parsed.sources if dialect == "cuda" else program.translate(dialect).sources
+
+
+def compile_only(driver, sources, folder, *action):
+    """With a build's own arguments, but only as far as `action` says. Raises what a build would."""
+    space = vendor.Workspace(sources, folder)
+    for unit in sources.units:
+        run_tool([driver.program, *space.arguments(unit, driver), *action], space.cwd, Monitor(), driver.environment)
+
+
+def compile_by_nvcc(program, dialect, folder):
+    """The pass for the device reads the host's code too. The code of Thrust's and CUB's kernels is NVIDIA's affair."""
+    sources = sources_of(program, dialect)
+    has_templates = {libraries.THRUST, libraries.CUB} & {*libraries.used(sources)}
+    action = ["-ptx", "-fdevice-syntax-only"] if has_templates else ["-cubin"]
+    compile_only(FETCHED.driver(dialect, "sm_90", False, Monitor()), sources, folder, *action, "-o", "made")
+
+
+@pytest.mark.parametrize("dialect", ["cuda", "hip"])
+@pytest.mark.parametrize("path", each_of(LINKED, {"shuffle_reduction"}))
+def test_nvcc_builds_with_the_recorder(path, dialect):
+    assert recorded(on_nvidia(dialect).build(sources_of(pk.load(path), dialect), (), Monitor()))
+
+
+@pytest.mark.parametrize("dialect", ["cuda", "hip"])
+@pytest.mark.parametrize("path", each_of(NOT_LINKED, {"histogram"}))
+def test_nvcc_compiles(path, dialect, tmp_path):
+    compile_by_nvcc(pk.load(path), dialect, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("headers", ["", "#include <thrust/version.h>"], ids=["plain", "templates"])
+def test_compiling_alone_finds_mistakes_on_both_sides(headers, tmp_path):
+    program = pk.loads(f"""{headers}
+        #ifndef __clang__
+        template <class T> void on_the_host(T x) {{ x.first(); }}
+        template <class T> __global__ void on_the_device(T x) {{ x.second(); }}
+        int main() {{ on_the_host(1); on_the_device<<<1, 1>>>(1); }}
+        #endif""")
+    with pytest.raises(BuildError, match=r"(?s)(?=.*x\.first)(?=.*x\.second)"):
+        compile_by_nvcc(program, "cuda", tmp_path)
 
 
 def test_the_engines_headers_choose_types_and_overloads_as_nvcc_does(run):
@@ -56,31 +109,29 @@ def test_the_engines_headers_choose_types_and_overloads_as_nvcc_does(run):
     assert run(program).outcome.status == 0
 
 
-@pytest.mark.parametrize("path", each_of(PROGRAMS, {"histogram", "shuffle_reduction"}))
-def test_hipcc_builds_the_port_with_the_recorder(path):
-    assert recorded(on_amd().build(pk.load(path).translate("hip").sources, (), Monitor()))
-
-
-@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {"shuffle_reduction"}))
-def test_nvcc_builds_the_hip_port(path):
-    assert recorded(on_nvidia("hip").build(pk.load(path).translate("hip").sources, (), Monitor()))
-
-
-@pytest.mark.parametrize("dialect", ["cuda", pytest.param("hip", marks=pytest.mark.slow)])
-@pytest.mark.parametrize("path", each_of(BEYOND_THE_CORE, {"engine"}))
-def test_nvcc_builds_halves_groups_and_tracing(path, dialect):
-    program = pk.load(path)
-    sources = program._parsed.sources if dialect == "cuda" else program.translate("hip").sources
-    assert recorded(on_nvidia(dialect).build(sources, (), Monitor()))
+def test_hipcc_builds_the_port_with_the_recorder():
+    port = pk.load(TESTS / "programs/shuffle_reduction.cu").translate("hip")
+    assert recorded(on_amd().build(port.sources, (), Monitor()))
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
+def test_hipcc_accepts_the_port(path, tmp_path):
+    """Its ROCm may be older than the engine's. AMD's code generator has its say in every build for the engine."""
+    driver = find_hipcc(Monitor()).driver("gfx90a", False)
+    compile_only(driver, pk.load(path).translate("hip").sources, tmp_path, "-c", "-fsyntax-only")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dialect", ["cuda", "hip"])
 @pytest.mark.parametrize("path", LIBRARIES, ids=lambda path: path.stem)
-def test_nvcc_builds_calls_to_libraries(path):
+def test_nvcc_builds_calls_to_libraries(path, dialect, tmp_path):
     program = pk.load(path)
-    fetched = Nvcc("nvcc", toolchain=catalog.NVCC[13])  # the machine's own may have come without its libraries
-    for dialect, sources in (("cuda", program._parsed.sources), ("hip", program.translate("hip").sources)):
-        assert recorded(replace(on_nvidia(dialect), nvcc=fetched).build(sources, (), Monitor()))
+    if path.stem in LINKED_TEMPLATES or any(library.linked for library in libraries.used(program._parsed.sources)):
+        backend = replace(on_nvidia(dialect), nvcc=FETCHED, options=("-O0", "-Ofc=max"))
+        assert recorded(backend.build(sources_of(program, dialect), (), Monitor()))
+    else:
+        compile_by_nvcc(program, dialect, tmp_path)
 
 
 @pytest.mark.slow
@@ -113,7 +164,7 @@ def test_a_files_name_never_reaches_the_compilers_shells(tmp_path):
 
 
 @pytest.mark.parametrize("architecture", ["gfx942", "gfx1100"])
-@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {program.stem for program in PROGRAMS}))
+@pytest.mark.parametrize("path", each_of([*PROGRAMS, *CASES], {"matmul", "shuffle_reduction"}))
 def test_amds_compiler_builds_the_port(path, architecture):
     program = pk.load(path)
     result = amd.compile_for(program.translate("hip").sources, architecture, Monitor())
