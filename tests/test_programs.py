@@ -11,7 +11,13 @@ CASES = Path(__file__).parent / "cases"
 NAMES = sorted(path.stem for path in CASES.glob("*.cu"))
 
 
-@pytest.mark.parametrize("name", ORACLES)
+# Between them, these have plain kernels, shared memory, warp functions and streams.
+QUICK = {"saxpy", "matmul", "shuffle_reduction", "streams"}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK)) for name in ORACLES]
+)
 def test_all_three_dialects_match_numpy(name):
     report = pk.load(FOLDER / f"{name}.cu").verify()
     assert report.ok, report

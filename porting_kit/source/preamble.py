@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
+from porting_kit.source import libraries
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import Token
+from porting_kit.toolchains import clang
 from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool
 
@@ -22,6 +24,8 @@ _SMALL = frozenset(
     stddef.h stdint.h stdio.h stdlib.h string.h sys/time.h time.h type_traits unistd.h utility""".split()  # noqa: SIM905
 )
 _COMMON = _LARGE | _SMALL
+# Each takes seconds to read, and brings most of its library and of the large ones along.
+_TEMPLATES = frozenset({"thrust/device_vector.h", "hipcub/hipcub.hpp"})
 _PRODUCT = "headers.pch"
 
 # Takes the flags and the file to write, and gives the command that does it.
@@ -43,16 +47,26 @@ def flags(
     headers = set(
         filter(None, [runtime_header] if sources.defines_of(unit) else _leading(sources, unit, runtime_header))
     )
+    headers -= {*_SMALL, clang.RUNTIME_HEADERS["cuda"]}  # CUDA's is among the flags already
+    of_library = []
+    if headers & _TEMPLATES:
+        headers -= _LARGE
+        if "cuda" in language:  # and not HIP's mode, in which AMD's libraries need nothing
+            of_library = _without_includes(libraries.engine_flags(sources, unit, monitor))
     # The runtime's header comes first, as it does under the vendors' compilers.
-    ordered = sorted(headers - _SMALL, key=lambda header: (header != runtime_header, header))
+    ordered = sorted(headers, key=lambda header: (header != runtime_header, header))
     forced = [word for header in ordered for word in ("-include", header)]
-    command = tool([*language, *sources.language_options(unit), *forced], _PRODUCT)
+    command = tool([*language, *sources.language_options(unit), *of_library, *forced], _PRODUCT)
 
     def make(folder: Path) -> None:
         run_tool(command, folder, monitor)
 
     folder = cached("preamble", command, make, monitor)
     return ["-include-pch", str(folder / _PRODUCT)]
+
+
+def _without_includes(words: list[str]) -> list[str]:
+    return [word for before, word in itertools.pairwise(["", *words]) if "-include" not in {before, word}]
 
 
 def switches(unit: SourceFile) -> list[str]:
@@ -75,6 +89,7 @@ def _leading(sources: Sources, unit: SourceFile, runtime_header: str | None) -> 
         header = directive.next.next
         if directive.next.text != "include" or header.kind != "header" or sources.resolve(header):
             return
-        if (name := header.text[1:-1]) not in _COMMON and name != runtime_header:
+        if (name := header.text[1:-1]) in _COMMON | _TEMPLATES or name == runtime_header:
+            yield name
+        elif not libraries.of_header(name):
             return
-        yield name

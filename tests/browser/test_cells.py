@@ -84,6 +84,7 @@ def test_stop_ends_a_hanging_run_even_while_a_cell_runs(lab, jupyter):
     assert lab.page.evaluate("jupyterapp.shell.currentWidget.model.cells.get(2).executionState") == "running"
 
 
+@pytest.mark.slow
 def test_an_edit_is_kept_in_the_cell_and_merged_when_the_cuda_changes(lab):
     bench = started(lab, HIP_ONLY)
     bench.settle("HIP matches the CUDA")

@@ -11,6 +11,7 @@ from tests.browser.lab import STALE
 STORED = Path(__file__).parents[1] / "stored/release_1"
 
 
+@pytest.mark.slow
 def test_a_notebook_opens_with_its_edits_and_its_unsaved_drafts(lab):
     shutil.copytree(STORED / "notebook", lab.folder, dirs_exist_ok=True)
     lab.open("ports.ipynb")

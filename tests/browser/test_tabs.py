@@ -23,6 +23,7 @@ def opened(lab):
     return bench
 
 
+@pytest.mark.slow
 def test_a_verdict_holds_only_while_the_files_are_as_they_were(lab):
     bench = opened(lab)
     hip, header = lab.folder / "a.hip", lab.folder / "value.h"

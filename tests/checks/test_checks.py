@@ -1,4 +1,5 @@
 import functools
+import itertools
 import json
 import re
 from pathlib import Path
@@ -68,11 +69,15 @@ def right_programs():
     quick = {"right", "matmul", "shuffle_reduction"}
     paths = [HERE / "right.cu", *sorted(TESTS.glob("programs/*.cu")), *sorted(TESTS.glob("cases/*.cu"))]
     paths += sorted(TESTS.glob("libraries/*.cu"))
-    return [pytest.param(path, id=path.stem, marks=[] if path.stem in quick else [pytest.mark.slow]) for path in paths]
+    # rocPRIM takes up to a minute to build for the checker, and other programs here run the same algorithms of it.
+    repeated = {("cccl_functors", "hip"), ("thrust_stream_policy", "hip")}
+    for path, dialect in itertools.product(paths, ["cuda", "hip"]):
+        if (path.stem, dialect) not in repeated:
+            slow = [pytest.mark.slow] * (path.stem not in quick or dialect == "hip")
+            yield pytest.param(path, dialect, id=f"{path.stem}-{dialect}", marks=slow)
 
 
-@pytest.mark.parametrize("dialect", ["cuda", pytest.param("hip", marks=pytest.mark.slow)])
-@pytest.mark.parametrize("path", right_programs())
+@pytest.mark.parametrize(("path", "dialect"), list(right_programs()))
 def test_a_right_program_has_no_finding(path, dialect):
     check = load(path).check(dialect)
     assert check.ok, repr(check)

@@ -25,7 +25,13 @@ def steps(count, scale=1, shift=5):
 
 
 @BOTH
-@pytest.mark.parametrize("family", routines.FAMILIES.values(), ids=routines.FAMILIES)
+@pytest.mark.parametrize(
+    "family",
+    [
+        pytest.param(one, id=name, marks=[pytest.mark.slow] * (name != "real"))
+        for name, one in routines.FAMILIES.items()
+    ],
+)
 def test_every_blas_routine_in_both_pointer_modes(to, family):
     expected = family.expected()
     for arrays, _ in results(pk.loads(family.program()), to):

@@ -83,14 +83,19 @@ def test_a_class_is_graded_by_nbgrader(tmp_path, monkeypatch):
     shutil.copy(lab, tmp_path / "source/lanes")
     nbgrader("generate_assignment")
     released = tmp_path / "release/lanes" / lab.name
+
+    def hanging_then_crashing(text):
+        fault = "*(volatile int *)8 = 1;" if "__ballot" in text else "for (volatile int i = 1; i;) {}"
+        return text.replace("main() {", f"main() {{ {fault}")
+
+    # Each of the two exercises is graded alone, so one student can fail in two ways.
+    wrong_then_empty = nbformat.read(released, 4)
+    _, last = marked(wrong_then_empty, "solution")
+    last.source = last.source.partition("\n")[0] + "\n\n"
     submissions = {
         "right": answered(released),
-        "wrong": nbformat.read(released, 4),
-        "hanging": answered(
-            released, lambda text: text.replace("main() {", "main() { for (volatile int i = 1; i;) {}")
-        ),
-        "crashing": answered(released, lambda text: text.replace("main() {", "main() { *(volatile int *)8 = 1;")),
-        "empty": answered(released, lambda text: "\n"),
+        "wrong": wrong_then_empty,
+        "faulty": answered(released, hanging_then_crashing),
         "half": answered(released, lambda text: text.replace("__popcll", "__popc")),
     }
     for student, notebook in submissions.items():

@@ -35,6 +35,16 @@ def cold_cache(monkeypatch, tmp_path):
     return tmp_path / "cache"
 
 
+@pytest.fixture
+def cache_with_runtimes(request):
+    """Cold but for the engine's own objects, which take half a minute and are only needed to link."""
+    builds = settings.cache_folder() / "builds"
+    cache = request.getfixturevalue("cold_cache")
+    for folder in (*builds.glob("runtime-*"), *builds.glob("hip-runtime-*")):
+        if not folder.suffix:
+            shutil.copytree(folder, cache / "builds" / folder.name)
+
+
 @pytest.mark.slow
 def test_eight_kernels_share_a_cold_cache(cold_cache, tmp_path):
     kernels, began = [Kernel(tmp_path) for _ in range(8)], time.time()
@@ -64,7 +74,7 @@ def building(kernel):
 
 
 @pytest.mark.slow
-def test_a_kernel_killed_in_a_build_leaves_nothing_behind(cold_cache, tmp_path):
+def test_a_kernel_killed_in_a_build_leaves_nothing_behind(cache_with_runtimes, tmp_path):
     kernel = Kernel(tmp_path)
     own, _ = building(kernel)
     children = own.children(True)
