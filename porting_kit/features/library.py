@@ -22,7 +22,7 @@ class StandIn:
 
 @dataclass(frozen=True)
 class Calls:
-    """The calls whose results can be handed from the original to a port.
+    """The calls that are timed, and that a diagnosis steps through.
 
     `symbols` pairs a pattern for a shared library's symbols with the name that the engine records for such a call,
     which begins with `prefix`. A call named "" is not compared, but what it allocates counts as workspace.
@@ -30,7 +30,6 @@ class Calls:
 
     prefix: str
     symbols: tuple[tuple[str, Callable[[re.Match[str]], str]], ...]
-    is_one_whole: bool = False  # each result's error scales with the largest of them
 
 
 @dataclass(frozen=True, eq=False)

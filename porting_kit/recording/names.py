@@ -1,17 +1,19 @@
 """Names each allocation after the variable that received it, from the call stack and the program's own text."""
 
+import itertools
 import json
 import os
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
+from porting_kit.recording import receivers
 from porting_kit.recording.journal import WORKSPACE, Allocation
-from porting_kit.source import syntax
 from porting_kit.source.files import Sources
-from porting_kit.source.tokens import END, Span, Token, arguments, closing_angle
+from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains import catalog, store
 from porting_kit.toolchains.compiler import run_tool
 
@@ -20,8 +22,14 @@ _MAKES_WORKSPACE = re.compile(r"/oneapi/dpl/|/thrust/detail/(allocator/)?tempora
 
 @dataclass(frozen=True)
 class _Site:
-    name: str
+    """A place that receives memory. An object only `holds` what a call within it has received."""
+
     variable: Span
+    holds: bool = False
+
+    @property
+    def name(self) -> str:
+        return "".join(self.variable.words)
 
 
 class Namer:
@@ -33,30 +41,29 @@ class Namer:
         for token in (token for file in sources.files for token in file.tokens):
             self._lines[token.file, token.line].append(token)
         self._sites: dict[int, list[_Site]] = {}
+        self._destinations: dict[int, str | None] = {}
         self._of_libraries: set[int] = set()
 
     def name(self, allocations: list[Allocation], monitor: Monitor) -> None:
-        addresses = dict.fromkeys(address for allocation in allocations for address in allocation.stack)
+        stacks = [stack for own in allocations for stack in (own.stack, *(frames for _, frames in own.copy_calls))]
+        addresses = dict.fromkeys(address for stack in stacks for address in stack)
         self._look_up([address for address in addresses if address not in self._sites], monitor)
-        # A port's SYCL_TRY is a lambda, so one assignment is on its stack twice.
-        chains = [
-            list(dict.fromkeys(site for at in allocation.stack for site in self._sites[at]))
-            for allocation in allocations
-        ]
-        # A wrapper such as `upload` gives all its allocations one name; its callers may tell them apart.
-        callers: dict[_Site, set[str]] = defaultdict(set)
-        for chain in chains:
-            if chain[1:]:
-                callers[chain[0]].add(chain[1].name)
-        chosen = [chain[len(callers[chain[0]]) > 1 and len(chain) > 1] if chain else None for chain in chains]
         seen: Counter[str] = Counter()
-        for allocation, site in zip(allocations, chosen, strict=True):
-            site = None if self._of_libraries.intersection(allocation.stack) else site
-            unnamed = WORKSPACE if self._of_libraries.intersection(allocation.stack) else "buffer"
-            name = allocation.name or (site.name if site else unnamed)
+        for allocation, (name, site) in zip(allocations, _named(list(map(self._chain, allocations))), strict=True):
+            if self._of_libraries.intersection(allocation.stack):
+                name, site = WORKSPACE, None
+            name = allocation.name or name
             seen[name] += 1
             allocation.name = name if seen[name] == 1 else f"{name}#{seen[name]}"
-            allocation.receiver = _last_name(site.variable) if site else None
+            allocation.receiver = receivers.last_name(site.variable) if site else None
+            for offset, frames in allocation.copy_calls:
+                if destination := next(filter(None, map(self._destinations.get, frames)), None):
+                    allocation.destinations.setdefault(destination, offset)
+
+    def _chain(self, allocation: Allocation) -> list[_Site]:
+        """From the innermost. A port's SYCL_TRY is a lambda, so one assignment is on its stack twice."""
+        sites = dict.fromkeys(site for address in allocation.stack for site in self._sites[address])
+        return list(itertools.dropwhile(lambda site: site.holds, sites))
 
     def _look_up(self, addresses: list[int], monitor: Monitor) -> None:
         """`addresses` are in the order that they first allocated."""
@@ -67,14 +74,43 @@ class Namer:
                 calls[file, line].append(address)
                 self._of_libraries |= {address} if _MAKES_WORKSPACE.search(file) else set()
         for address, frames in zip(addresses, places, strict=True):
-            receivers = (
-                _receiver(next((token for token in self._lines[file, line] if token.column == column), END))
-                if self._columns
-                else _by_turn(self._lines[file, line], calls[file, line], address)
-                for file, line, column in frames
-                if not _is_in_vector(self._lines[file, line])
+            lines = [(self._lines[file, line], column, calls[file, line]) for file, line, column in frames]
+            sites = (self._site(*line, address) for line in lines if not receivers.is_in_vector(line[0]))
+            self._sites[address] = list(filter(None, sites))
+            destinations = (
+                receivers.destination(tokens, column if self._columns else None) for tokens, column, _ in lines
             )
-            self._sites[address] = [_Site("".join(span.words), span) for span in receivers if span]
+            self._destinations[address] = next(filter(None, destinations), None)
+
+    def _site(self, line: list[Token], column: int, calls: list[int], address: int) -> _Site | None:
+        for find, holds in ((receivers.receiver, False), (receivers.holder, True)):
+            if self._columns:
+                span = find(next((token for token in line if token.column == column), END))
+            else:
+                span = _by_turn(list(filter(None, map(find, line))), calls, address)
+            if span:
+                return _Site(span, holds)
+        return None
+
+
+def _named(chains: list[list[_Site]]) -> Iterator[tuple[str, _Site | None]]:
+    """A wrapper gives all its allocations one name, so theirs are its callers'. An object may hold several."""
+    uses = Counter(site for chain in chains for site in chain)
+    is_wrapper = {site: count > 1 and receivers.is_handed_on(site.variable) for site, count in uses.items()}
+    climbed = [chain[: 1 + len(list(itertools.takewhile(is_wrapper.get, chain[:-1])))] for chain in chains]
+    members: dict[_Site, set[_Site]] = defaultdict(set)
+    for inner, outer in (pair for chain in climbed for pair in itertools.pairwise(chain)):
+        members[outer].add(inner)
+    for chain in climbed:
+        told = [inner for inner, outer in itertools.pairwise(chain) if outer.holds and len(members[outer]) > 1]
+        name = ".".join(site.name for site in reversed([*told, *chain[-1:]]))
+        yield name or "buffer", next((site for site in reversed(chain) if not site.holds), None)
+
+
+def _by_turn(spans: list[Span], calls: list[int], address: int) -> Span | None:
+    """The line's one receiver; or of several, the one whose turn it is, if each has been called."""
+    found = list({span.first: span for span in spans}.values())
+    return found[0] if len(found) == 1 else found[calls.index(address)] if len(found) == len(calls) else None
 
 
 def places_of(executable: Path, addresses: list[int], monitor: Monitor) -> list[list[tuple[str, int, int]]]:
@@ -87,83 +123,3 @@ def places_of(executable: Path, addresses: list[int], monitor: Monitor) -> list[
         [(os.path.normpath(frame["FileName"]), frame["Line"], frame["Column"]) for frame in entry.get("Symbol", [])]
         for entry in json.loads(run_tool([symbolizer, *options, *map(hex, addresses)], executable.parent, monitor))
     ]
-
-
-def _is_in_vector(line: list[Token]) -> bool:
-    """A SYCL port defines its own device_vector, whose members all allocate into one variable."""
-    outer = line[0].parent if line else None
-    while outer and not (outer.text == "{" and outer.previous.text.rstrip("_") == "device_vector"):
-        outer = outer.parent
-    return bool(outer)
-
-
-def _by_turn(line: list[Token], calls: list[int], address: int) -> Span | None:
-    """The line's one receiver; or of several, the one whose turn it is, if each has been called."""
-    found = list({span.first: span for span in map(_receiver, line) if span}.values())
-    return found[0] if len(found) == 1 else found[calls.index(address)] if len(found) == len(calls) else None
-
-
-def _last_name(variable: Span) -> tuple[str, int, int] | None:
-    tokens = [token for token in variable if token.parent is variable.first.parent]
-    name = next((token for token in reversed(tokens) if token.kind == "name"), None)
-    if name is None:
-        return None
-    return name.file, name.start, sum(token.text == "[" and token.start > name.start for token in tokens)
-
-
-def _receiver(call: Token) -> Span | None:
-    """`x`, where `call` begins `f(&x, ...)`, `CHECK(f(&x, ...))`, `TRY(x = f(...))` or the call in `x = f(...)`."""
-    if vector := _vector_at(call):
-        return vector
-    callee = call
-    while callee.next.text in {"::", ".", "->"}:
-        callee = callee.next.next
-    opening = syntax.call_opening(callee) if callee.kind == "name" else END
-    inner = opening
-    while given := arguments(inner):
-        first = given[0].first
-        if target := syntax.addressed(given[0]):
-            return target
-        if assignment := next((token for token in given[0] if token.text == "=" and token.parent is inner), None):
-            return _assigned(assignment)
-        inner = syntax.call_opening(first) if first.kind == "name" else END
-    if not opening or callee.text.startswith(("cuda", "hip")):
-        return None
-    while call.parent and call.parent.text == "(":
-        call = call.parent
-    assignments = [
-        token for token in Span(syntax.statement_start(call), call) if token.text == "=" and token.parent is call.parent
-    ]
-    if assignments:
-        return _assigned(assignments[-1])
-    # A macro such as ALLOCATE(x, n).
-    named = (
-        argument for argument in arguments(opening)[:1] if argument.first.kind == "name" and syntax.is_primary(argument)
-    )
-    return next(named, None) if callee.text.isupper() else None
-
-
-def _vector_at(call: Token) -> Span | None:
-    """The `device_vector` that is declared or resized here."""
-    if call.text == "resize" and call.previous.text in syntax.MEMBER_ACCESS:
-        return Span(syntax.postfix_start(call.previous.previous), call.previous.previous)
-    while call.parent and call.parent.text == "(":
-        call = call.parent
-    statement = Span(syntax.statement_start(call), call) if call else ()
-    kind = next(
-        (token for token in statement if token.text.rstrip("_") == "device_vector" and token.next.text == "<"), None
-    )
-    if not kind or not (end := closing_angle(kind.next)):
-        return None
-    names = [
-        token
-        for token in Span(end, call)
-        if token.parent is end.parent and (token.previous is end or token.previous.text == ",")
-    ]
-    return Span(names[-1], names[-1]) if names and names[-1].kind == "name" and names[-1].start > end.start else None
-
-
-def _assigned(assignment: Token) -> Span | None:
-    first = syntax.postfix_start(assignment.previous)
-    through_pointer = first.previous.text == "*" and first.previous.previous.text in {";", "{", "}", "("}
-    return None if through_pointer else Span(first, assignment.previous)

@@ -23,7 +23,6 @@ LIBRARY = Library(
             (r"_ZN6oneapi3mkl3dft\d+(compute_(?:for|back)ward).*", lambda found: f"dft::{found[1]}"),
             (r"_ZN6oneapi3mkl3dft.*6commit.*", lambda _: ""),
         ),
-        is_one_whole=True,
     ),
     complex_types={"cufftComplex": "float2", "cufftDoubleComplex": "double2"},
     takes_complex=r"cufftExec\w+",

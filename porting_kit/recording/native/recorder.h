@@ -156,8 +156,6 @@ std::string demangled(const char *name);
 
 // Whether each launch is to be waited for, and made through `step_through`.
 bool stepping();
-std::string &step_result();  // which the next stop passes on
-std::string hex_of(const void *value, size_t bytes);
 std::string argument_text(const void *value, size_t bytes);
 void step_through(const std::string &kernel, const LaunchShape *shape, const std::string &arguments,
                   const std::function<void()> &run);

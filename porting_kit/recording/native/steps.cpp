@@ -60,10 +60,7 @@ void stop_at_step(const char *when, const std::string &kernel, const LaunchShape
     {
         const std::string changed = mirror_memory();
         Entry entry(when, out);
-        entry.text("kernel", kernel)
-            .text("changed", changed)
-            .text("arguments", arguments)
-            .text("result", std::exchange(step_result(), ""));
+        entry.text("kernel", kernel).text("changed", changed).text("arguments", arguments);
         std::string numbers;
         for (const Extent &extent : shape ? std::vector{shape->grid, shape->block} : std::vector<Extent>{})
             numbers += std::to_string(extent.x) + ' ' + std::to_string(extent.y) + ' ' + std::to_string(extent.z) + ' ';
@@ -78,12 +75,7 @@ bool stepping() {
     return asked;
 }
 
-std::string &step_result() {
-    static auto &only = *new std::string;
-    return only;
-}
-
-std::string hex_of(const void *value, size_t bytes) {
+static std::string hex_of(const void *value, size_t bytes) {
     std::string text;
     for (const unsigned char byte : std::string_view(static_cast<const char *>(value), bytes))
         text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
