@@ -52,10 +52,10 @@ def sampled_check(build: Build, trials: Sequence[Conditions], invocation: Invoca
     sample = coverage = None
     if len(entries) == len(runs):
         entry = entries[0]
-        counts = (entry[name] for name in ("launches", "watched_launches", "blocks", "watched_blocks"))
+        counts = {name: entry[name] for name in ("launches", "watched_launches", "blocks", "watched_blocks")}
         is_whole = entry["blocks"] == entry["watched_blocks"] and not entry["cut_short"]
         ends = frozenset(runs[0].allocations[int(number)].name for number in entry["ends"].split())
-        sample = Sample(*counts, is_whole, ends)  # type: ignore[call-arg, arg-type]
+        sample = Sample(**counts, is_whole=is_whole, ends=ends)
         coverage = Coverage.of(build.code.regions, (entry["ran"] for entry in entries))
     return SampledCheck(
         build,

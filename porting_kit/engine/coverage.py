@@ -59,7 +59,7 @@ def _cases(last: ir.Instruction) -> list[str]:
 
 
 def _places(block: list[ir.Instruction], debug: ir.DebugInfo) -> tuple[SourcePlace, ...]:
-    found = {}
+    found: dict[SourcePlace, None] = {}
     for instruction in block:
         if not instruction.callee.startswith("@llvm.lifetime") and (node := instruction.note("dbg")):
             file, line = debug.places(node)[0]

@@ -7,6 +7,7 @@ run's seed, so a value that is computed twice is the same both times, on any thr
 import functools
 import re
 import struct
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ DEVICE_SEED, HOST_SEED = "@pk.device_rounding", "@pk.host_rounding"  # in record
 
 # In units of the type's epsilon. A half is rounded from a wider result, which has been moved already.
 _AMPLITUDES = {"half": 1.0, "float": 3.0, "double": 3.0}
-_TYPES = {"half": np.float16, "float": np.float32, "double": np.float64}
+_TYPES: dict[str, type[np.floating[Any]]] = {"half": np.float16, "float": np.float32, "double": np.float64}
 _ARITHMETIC = frozenset({"fadd", "fsub", "fmul", "fdiv"})
 _ALWAYS_INEXACT = """sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp expm1 log log1p erf erfc
     lgamma j0 j1 jn y0 y1 yn rsqrt"""

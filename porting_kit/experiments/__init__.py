@@ -1,1 +1,1 @@
-"""The runs that a verdict rests on: the standard trials, and those that tell rounding from a fault or try to break a port."""
+"""The runs that a verdict rests on: those that each one needs, and further ones that try to break a port."""

@@ -127,6 +127,7 @@ def _image(allocation: Allocation) -> tuple[Bytes, Mask] | None:
         return None
     data, is_given = np.zeros(allocation.size, np.uint8), np.zeros(allocation.size, bool)
     for given in reversed(allocation.inputs):
+        assert given.data is not None
         data[given.offset :][: given.size], is_given[given.offset :][: given.size] = given.data, True
     return data, is_given
 

@@ -120,7 +120,7 @@ def _with_constants(
 
 
 def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
-    """The buffers and the grid stay as they are, so what lies past the smaller size stands for what is out of bounds."""
+    """The buffers and the grid stay as they are, so what lies past the smaller size counts as out of bounds."""
     original = pair.original.program.checked(monitor)
     port = pair.program.checked(monitor) if pair.dialect == "hip" else None
     if not original or not port or not _are_alike(ours := original.runs[0], theirs := port.runs[0]):

@@ -1,4 +1,4 @@
-"""Tells rounding from a fault. The original runs again with random rounding, which shows how far each value may move."""
+"""Tells rounding from a fault. Runs of the original with random rounding show how far each value may move."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -46,12 +46,12 @@ class UnrunCode:
         return True
 
     def interpret(self, result: Departures, judgement: Judgement, tolerance: Tolerance) -> Judgement:
-        assert judgement.run and judgement.reference
+        assert judgement.run
         coverage = dict(judgement.coverage)
         if self.one_kernel and "hip" in coverage:
             coverage["hip"] = coverage["hip"].of_kernels(_kernels(judgement.run.launched))
         judgement = replace(judgement, coverage=coverage).resting_on(*self._basis(coverage.get("hip")))
-        launched = _kernels(judgement.reference.run.launched)
+        launched = _kernels(self.pair.original.reference.run.launched)
         gaps = [
             *self._untried(result),
             *_unrun(coverage.get("hip"), result.port, Code.PORTS_LINE_UNRUN),
@@ -126,7 +126,7 @@ def _lines(file: SourceFile) -> dict[int, tuple[str, ...]]:
 
 def _changed_lines(before: SourceFile, after: SourceFile) -> tuple[set[int], set[int]]:
     old, new = (list(_lines(file).items()) for file in (before, after)) if before.text != after.text else ([], [])
-    matcher = difflib.SequenceMatcher(None, *([words for _, words in lines] for lines in (old, new)), autojunk=False)
+    matcher = difflib.SequenceMatcher(None, [words for _, words in old], [words for _, words in new], autojunk=False)
     gone, added = set[int](), set[int]()
     for _, start, end, new_start, new_end in matcher.get_opcodes():
         hunks = old[start:end], new[new_start:new_end]

@@ -77,8 +77,8 @@ class Allocation:
     `receiver` is the variable that was given its address: its file, its offset there, and the subscripts after it.
     `flat_launches` are the first few distinct ones that it was passed to. `pitch` is the bytes in a row, if a
     two-dimensional copy showed it. `pointers` has, for each binding, where in the allocation it first pointed.
-    `landings` are the host addresses of the `host_copies`, and `destinations` the host's variables, each with the offset
-    that it was first copied from. `states` are what managed memory held after a wait, by the launches until then.
+    `landings` are the host addresses of the `host_copies`, and `destinations` the host's variables, each with the
+    offset that it was first copied from. `states` are what managed memory held after a wait, by the launches so far.
     """
 
     address: int

@@ -77,7 +77,7 @@ def is_handed_on(variable: Span) -> bool:
         if outer.text == "{" and outer.previous.text in {")", "}", "const", "noexcept"}:
             body = outer
         outer = outer.parent
-    uses = [token for token in (Span(body, body.partner) if body else ()) if token.text == variable.first.text]
+    uses = [token for token in (Span(body, body.partner) if body.partner else ()) if token.text == variable.first.text]
     if not uses or not _is_declared(uses[0]):
         return True
     statements = (syntax.statement_around(token) for token in uses[1:] if token.next.text in {";", ")", ",", "}"})

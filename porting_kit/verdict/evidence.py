@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 class Experiment(Protocol[Result]):
-    """Further runs that may tell rounding from a fault, or break a port that has passed so far. Only `run` has effects."""
+    """Further runs that may tell rounding from a fault, or break a port that passes so far. Only `run` has effects."""
 
     @property
     def activity(self) -> str: ...

@@ -59,9 +59,10 @@ def establish(code: DeviceCode, runs: OriginalRuns) -> Reference:
         has_states = any(
             own.contents is None or not numbers.same_bits(state, own.contents) for state in own.states.values()
         )
+        views: dict[View, bool] = {"last": True, "copied": bool(own.host_copies), "states": has_states}
         last, copied, states = (
             _expect(contents, index, element, view, code, unordered) if wanted else None
-            for view, wanted in (("last", True), ("copied", bool(own.host_copies)), ("states", has_states))
+            for view, wanted in views.items()
         )
         assert last
         reference.buffers.append(

@@ -132,7 +132,7 @@ class Reference:
                 views = {
                     view: old and old.with_noise(contents.of(own, buffer.element, view)) for view, old in views.items()
                 }
-            buffers.append(replace(buffer, **views))  # type: ignore[misc, arg-type]
+            buffers.append(replace(buffer, **views))  # type: ignore[arg-type]
         texts = {stream: text.with_noise(printed_on(stream, rounded)) for stream, text in self.texts.items()}
         files = [file.with_noise(rounded) for file in self.files]
         return replace(self, buffers=buffers, texts=texts, files=files, rounding_steers=self.rounding_steers or steers)

@@ -24,7 +24,8 @@ bool count_again(uint16_t site, const Stamp &other) {
 
 void report(const Finding &finding) {
     const auto [found, fresh] = counts.try_emplace(
-        {finding.kind, finding.site, finding.other ? finding.other->site : 0, is_within_warp(finding.other)}, Count{counts.size(), 0, 1});
+        {finding.kind, finding.site, finding.other ? finding.other->site : 0, is_within_warp(finding.other)},
+        Count{counts.size(), 0, 1});
     ++found->second.seen;
     if (!fresh) return;
     const Launch &launch = *now.launch;

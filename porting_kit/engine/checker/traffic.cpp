@@ -78,7 +78,8 @@ void count(Total &total, Kind kind, unsigned width, const uint64_t *first, const
 
 void count_block(const Launch &launch) {
     size_t &so_far = threads_so_far[launch.kernel];
-    now.counted_threads = so_far < most_counted && !record::conditions().samples ? launch.block.x * launch.block.y * launch.block.z : 0;
+    now.counted_threads =
+        so_far < most_counted && !record::conditions().samples ? launch.block.x * launch.block.y * launch.block.z : 0;
     so_far += now.counted_threads;
 }
 

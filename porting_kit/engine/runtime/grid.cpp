@@ -124,9 +124,9 @@ static uint64_t run_watched_blocks(const Launch &launch, uint64_t blocks) {
     run_until_trap(*launch.kernel, [&] {
         for (; watched < blocks && observer->wants_block(launch, watched); ++watched) {
             const uint64_t from_ends = watched % 2 ? blocks - 1 - watched / 2 : watched / 2;
-            const uint64_t block = launch.kernel->of_library        ? watched
+            const uint64_t block = launch.kernel->of_library      ? watched
                                    : record::conditions().samples ? from_ends
-                                                                    : order[watched];
+                                                                  : order[watched];
             run_block(launch, index_in(launch.grid, block), block);
         }
     });

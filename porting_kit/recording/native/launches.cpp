@@ -121,7 +121,8 @@ void resize_argument(const char *mangled, size_t parameter, void *value, size_t 
         auto *listed = new std::map<std::tuple<std::string, size_t, uint64_t>, uint64_t>;
         std::istringstream words(std::getenv("PK_SIZES") ? std::getenv("PK_SIZES") : "");
         std::string kernel;
-        for (uint64_t index, old, size; words >> kernel >> index >> old >> size;) (*listed)[{kernel, index, old}] = size;
+        for (uint64_t index, old, size; words >> kernel >> index >> old >> size;)
+            (*listed)[{kernel, index, old}] = size;
         return listed;
     }();
     uint64_t bits = 0;

@@ -122,7 +122,7 @@ std::vector<Managed> managed_allocations();
 // Returns what the copy is to read: `from`, or a probe's data.
 const void *copied_in(const void *to, const void *from, size_t bytes);
 bool has_new_managed_memory();
-void take_managed_inputs();  // as a launch is made
+void take_managed_inputs();                                                                 // as a launch is made
 void take_generated_inputs(const char *kernel, const std::vector<const void *> &pointers);  // as it begins to run
 void note_given_to_kernel(size_t allocation);
 void note_idle_device();  // after the host has waited

@@ -39,9 +39,9 @@ void host_copy(const Rows &rows, Place source, Stream stream, bool async) {
     using Work = std::function<void()>;
     const Work work = [rows, source] {
         for (size_t index = 0; index < rows.height; ++index)
-            copied_to_host({source.allocation, source.offset + index * rows.from_pitch, 0, false,
-                            rows.to + index * rows.to_pitch},
-                           rows.to + index * rows.to_pitch, rows.width);
+            copied_to_host(
+                {source.allocation, source.offset + index * rows.from_pitch, 0, false, rows.to + index * rows.to_pitch},
+                rows.to + index * rows.to_pitch, rows.width);
     };
     // A copy to pageable memory is done when its call returns.
     if (!async || !place_of(rows.to)) return async ? GPU(StreamSynchronize)(stream), work() : work();
