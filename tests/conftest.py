@@ -16,6 +16,7 @@ def default_settings(monkeypatch, request):
         monkeypatch.delenv(f"PORTING_KIT_{name}", raising=False)
     monkeypatch.setenv("PORTING_KIT_DEVICE", "cpu")  # tests/hardware is where GPUs are used
     monkeypatch.setenv("PORTING_KIT_DIAGNOSE", "off")  # and tests/diagnose where its further builds are paid for
+    monkeypatch.setenv("PORTING_KIT_PROBES", "off")  # and tests/ports where the probes are
     if request.node.get_closest_marker("imitated"):
         monkeypatch.setenv("PORTING_KIT_ROCM", "off")
 

@@ -82,7 +82,8 @@ def verify(
             ]
             read = inputs.of_run(sources, args, given["data"], others)
             output_files.check([*pages, *listings.values()], read, force)
-        report = program.verify(args=args, **given | {"stdin": read_input(given["stdin"])})
+        given["stdin"] = read_input(given["stdin"])
+        report = program.verify(args=args, **given)
         for dialect, port in report._results.ports.items():
             for note in port.notes:
                 say(f"{wording.label(dialect)}: {note}")

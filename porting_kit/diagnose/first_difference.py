@@ -83,8 +83,8 @@ class Search:
         buffer, theirs = self._reference.buffers[index], self._pairs[index]
         want, got = original.contents(index), port.contents(theirs)
         self._errors[index] = 0.0
-        skipped = self._tolerance.skips(buffer.allocation) or buffer.last.multiset
-        skipped = skipped or any(baseline.unordered for baseline in buffer.last.baselines)
+        is_unordered = buffer.last.multiset or any(baseline.unordered for baseline in buffer.last.baselines)
+        skipped = is_unordered or self._tolerance.skips(buffer.allocation)
         if skipped or want is None or got is None or len(want) != len(got) or numbers.same_bits(want, got):
             return None
         return min(

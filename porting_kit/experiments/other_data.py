@@ -1,5 +1,6 @@
 """Probes with other data. The recorder puts it in the place of the inputs that both programs give their kernels."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,6 +18,7 @@ from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Allocation, Bytes, Run
 from porting_kit.recording.layout import DeviceCode
+from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.reasons import Code, Reason
 
 # Each asks less of the original than the one before, and is tried only if that was not sound.
@@ -55,9 +57,10 @@ class OtherData(Probing):
     activity: str = "trying other data"
 
     def attempts(self, tolerance: Tolerance, monitor: Monitor) -> Iterator[Attempt]:
-        for styles in self.ladders:
-            if made := first_that_counts(self.pair, probes(self.pair, styles, tolerance, monitor), tolerance, monitor):
-                yield made
+        def climbed(styles: Sequence[Style]) -> Attempt | None:
+            return first_that_counts(self.pair, probes(self.pair, styles, tolerance, monitor), tolerance, monitor)
+
+        return filter(None, side_by_side(functools.partial(climbed, styles) for styles in self.ladders))
 
     def basis(self, passed: tuple[str, ...]) -> Reason:
         return Code.INPUTS_TRIED(inputs=", and ".join(passed)) if passed else Code.NO_OTHER_INPUT()

@@ -1,5 +1,6 @@
 """What an experiment is made on."""
 
+import threading
 from dataclasses import dataclass, field, replace
 
 from porting_kit.backends.base import Backend, Build, Invocation
@@ -25,16 +26,20 @@ class Checkable:
     link_flags: tuple[str, ...]
     invocation: Invocation
     _checks: list[SampledCheck | None] = field(default_factory=list, init=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
+
+    def built(self, monitor: Monitor) -> Build | None:
+        """None if the engine cannot build it."""
+        try:
+            return checked_build(self.sources, self.dialect, self.link_flags, monitor)
+        except (BuildError, ToolchainError):
+            return None
 
     def checked(self, monitor: Monitor) -> SampledCheck | None:
-        """None if the engine cannot build it."""
-        if not self._checks:
-            try:
-                build = checked_build(self.sources, self.dialect, self.link_flags, monitor)
-            except (BuildError, ToolchainError):
-                self._checks.append(None)
-            else:
-                self._checks.append(sampled_check(build, self._trials(build), self.invocation, monitor))
+        with self._lock:  # the ports' threads share the original
+            if not self._checks:
+                build = self.built(monitor)
+                self._checks.append(build and sampled_check(build, self._trials(build), self.invocation, monitor))
         return self._checks[0]
 
     def _trials(self, build: Build) -> list[Conditions]:

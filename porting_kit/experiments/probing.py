@@ -1,6 +1,7 @@
 """Tries the original and a port on another input. A probe counts only if the original is sound on it."""
 
 import abc
+import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -18,6 +19,7 @@ from porting_kit.experiments.rounding_noise import RoundingNoise
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Run
 from porting_kit.source.files import Sources
+from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.line_coverage import Coverage
 from porting_kit.verdict.original_runs import OriginalRuns, establish
@@ -113,6 +115,10 @@ def first_that_counts(pair: Pair, probes: Iterable[Probe], tolerance: Tolerance,
 
 def attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor) -> Attempt | None:
     """One run of each decides a probe that passes. One that fails gets all that the program's own input would."""
+    if probe.port is not base.program.sources and base.dialect == "hip":
+        both = replace(base.original.program, sources=probe.original), replace(base.program, sources=probe.port)
+        if not all(side_by_side(functools.partial(program.built, monitor) for program in both)):
+            return None
     if not (original := _sound_original(base.original, probe, monitor)) or original.reference.doubt(tolerance):
         return None
     if not (pair := _run_port(base, original, probe, monitor)):

@@ -61,6 +61,9 @@ def run_port(build: Build, trials: list[Conditions], invocation: Invocation, mon
         runs.append(build.run(conditions, invocation, monitor))
         if runs[-1].outcome.exceeded:
             break
+        # Only a first run looks up where its copies are made.
+        for own, first in zip(runs[-1].allocations, runs[0].allocations, strict=False):
+            own.destinations = first.destinations if own.name == first.name else own.destinations
     return tuple(runs)
 
 

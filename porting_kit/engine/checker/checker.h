@@ -106,7 +106,7 @@ public:
         Stamp &written = cells_[0][cell], &read = cells_[1][cell];
         if (!plainly_precedes(written, thread) || !plainly_precedes(read, thread)) return false;
         if (writes ? read.block && !plainly_precedes(cells_[2][cell], thread)
-                   : written.block < (kind == shared ? now.first_of_block : by_host))
+                   : (kind == shared ? written.block < now.first_of_block : !written.block && !taken_as_set))
             return false;
         if (writes && is_recent(written) && !is_newer(read, written)) return false;
         (writes ? written : read) = {now.block, now.time, uint16_t(thread), site};
@@ -118,6 +118,10 @@ public:
 
 private:
     void refine(unsigned shift);
+    // For shared memory, by this block. Those before it have left their stamps, and a sample is not taken in order.
+    bool is_by_kernel(const Stamp &stamp) const {
+        return kind == shared ? stamp.block >= now.first_of_block && stamp.block <= now.block : stamp.block > by_host;
+    }
     // Whether a thread of this launch may yet race with it.
     bool is_recent(const Stamp &stamp) const {
         return kind == shared ? stamp.block == now.block && stamp.time >= now.barrier_time

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "checker.h"
 
@@ -56,10 +57,12 @@ void Region::refine(unsigned shift) {
 }
 
 void Region::write_from_host(size_t offset, size_t size, const Region *source, size_t source_offset) {
+    const bool may_be_unset = source && source != this && source->kind == device && !source->taken_as_set;
+    if (size == bytes && !may_be_unset) return void(taken_as_set = true);
     // An array of chars may end inside a word, which needs no finer cells.
     const unsigned shift = std::min<unsigned>(shift_, __builtin_ctzll(offset | (offset + size == bytes ? 4 : size)));
     if (!cells_[0] || shift < shift_) refine(shift);
-    const bool may_be_unset = source && source != this && source->kind == device && !source->taken_as_set;
+    if (may_be_unset && std::exchange(taken_as_set, false)) std::fill_n(cells_[0], count_, Stamp{by_host});
     for (size_t at = 0; at < size; at += size_t(1) << shift_) {
         const bool set =
             !may_be_unset || (source->cells_[0] && source->cells_[0][(source_offset + at) >> source->shift_].block);
@@ -68,7 +71,7 @@ void Region::write_from_host(size_t offset, size_t size, const Region *source, s
 }
 
 bool Region::is_set(const Stamp &written, size_t offset, size_t size) const {
-    if (kind == shared) return written.block >= now.first_of_block;
+    if (kind == shared) return is_by_kernel(written);
     if (written.block || kind == symbol || taken_as_set) return true;
     if (kind == device) return false;
     // The host writes this memory unseen, so it is unset only while it holds the fill. One byte could be a chance.
@@ -81,13 +84,13 @@ bool Region::is_set(const Stamp &written, size_t offset, size_t size) const {
 void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value) {
     const unsigned shift = std::min<unsigned>(shift_, __builtin_ctzll(offset | size));
     if (!cells_[0] || shift < shift_) refine(shift);
-    const uint32_t traits = pk_sites[site].traits, oldest = kind == shared ? now.first_of_block : 2;
+    const uint32_t traits = pk_sites[site].traits;
     const unsigned thread = thread_rank();
     const Stamp mine{now.block, now.time, uint16_t(thread), site};
-    const auto is_concurrent = [&](const Stamp &other) { return other.block >= oldest && !precedes(other, thread); };
+    const auto is_concurrent = [&](const Stamp &other) { return is_by_kernel(other) && !precedes(other, thread); };
     bool raced = false;
     const auto check = [&](const Stamp &other, size_t cell) {
-        if (raced || other.block < oldest || !may_conflict(other, mine) || precedes(other, thread)) return;
+        if (raced || !is_by_kernel(other) || !may_conflict(other, mine) || precedes(other, thread)) return;
         raced = true;
         if (!count_again(site, other)) report({"race", site, this, int64_t(cell << shift_), &other});
     };
