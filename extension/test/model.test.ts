@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { applyBlock, joinBody, splitBody, toBlock } from "../src/model/cellEdits";
 import { compare } from "../src/model/comparison";
 import { conflictsIn } from "../src/model/conflicts";
+import { withCoverage } from "../src/model/coverage";
 import { layOut, wrapLine } from "../src/model/layout";
 import type { Placed } from "../src/model/layout";
 import { couldGive } from "../src/model/magicLine";
@@ -84,6 +85,26 @@ await test("counterparts are level, whatever is wrapped, folded or typed", () =>
         });
       },
     ),
+  );
+});
+
+await test("coverage goes to its own dialect and file", () => {
+  const versions = (["cuda", "hip"] as const).map((dialect) => ({
+    dialect,
+    file: { name: "a.h", code: "a;\nb;" },
+    text: "a;\nb;",
+  }));
+  const columns = withCoverage(compare(versions, [], [], []), versions, [
+    { dialect: "hip", file: "a.h", line: 2, state: "never" },
+    { dialect: "cuda", file: "a.h", line: 1, state: "ran" },
+    { dialect: "cuda", file: "b.h", line: 2, state: "partly" },
+  ]);
+  assert.deepEqual(
+    columns.map(({ lines }) => lines.map(({ coverage }) => coverage)),
+    [
+      ["ran", undefined],
+      [undefined, "never"],
+    ],
   );
 });
 

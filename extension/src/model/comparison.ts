@@ -3,7 +3,7 @@ import { conflictsIn } from "./conflicts";
 import { changedTokens, matchLines } from "./lines";
 import type { Span } from "./lines";
 import { baseText, writtenText } from "./report";
-import type { Diagnostic, Dialect, Note, Severity, SourceFile } from "./report";
+import type { Diagnostic, CoveredLine, Dialect, Note, Severity, SourceFile } from "./report";
 import { label } from "./wording";
 
 export interface Problem {
@@ -22,6 +22,7 @@ export interface Line {
   /** What a constant on this line was set to. */
   override?: { span: Span; value: string };
   conflict?: "marker" | "edit" | "translation";
+  coverage?: CoveredLine["state"];
 }
 
 export interface Column {

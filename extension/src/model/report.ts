@@ -42,6 +42,11 @@ export function portsOf(report: Report): Dialect[] {
   return DIALECTS.filter((dialect) => dialect !== "cuda" && report.files[dialect]);
 }
 
+/** Whether a port's buffers, maps, diff and diagnosis are those of a probe, and not of the program's own input. */
+export function failsProbe(report: Report, name: string): boolean {
+  return !!report.reason_codes?.[name]?.includes("fails-probe");
+}
+
 /** The text that the user sees and edits: before any constant was given another value. */
 export function writtenText(file: SourceFile): string {
   return file.written ?? file.code;

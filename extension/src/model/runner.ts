@@ -99,7 +99,7 @@ export class Runner {
     clearTimeout(timer);
   }
 
-  /** Judges the same runs by another tolerance. */
+  /** Judges the same runs by another tolerance. That may call for further runs, such as probes. */
   async judge(rtol: string, atol: string): Promise<void> {
     const { bench } = this;
     const [{ run }, { source }] = [bench.report, bench];

@@ -4,7 +4,7 @@ export type ByName<T> = Partial<Record<string, T>>;
 export type Dialect = "cuda" | "hip" | "sycl";
 export type Verdict = "identical" | "close" | "inconclusive" | "different";
 export type Severity = "info" | "warning" | "error";
-export type Incidental = "a time" | "an address" | "a figure of the device" | "the device's name" | "a line of the source" | "a library's version" | "its order";
+export type Incidental = "a time" | "an address" | "a figure of the device" | "the device's name" | "a line of the source" | "a library's version" | "its order" | "the order of atomics" | "a dialect's name";
 export type Region = [number, number, number, number];
 
 export interface Place {
@@ -59,6 +59,7 @@ export interface Tolerance {
   rtol: number | null;
   atol: number | null;
   ignore: string[];
+  pairs?: [string, string][];
   defaults: ByName<number>;
 }
 
@@ -81,6 +82,22 @@ export interface BufferRow {
   max_rel: number | null;
   max_ulp: number | null;
   detail: string;
+  partner?: string;
+  paired_by?: string;
+  digits?: number | null;
+}
+
+export interface CoveredLine {
+  dialect: Dialect;
+  file: string;
+  line: number;
+  state: "ran" | "partly" | "never";
+}
+
+/** A comparison that further runs may still overturn. */
+export interface Unfinished {
+  verdict: Verdict;
+  reason: string;
 }
 
 export interface Sample {
@@ -269,6 +286,9 @@ export interface Report {
   verdicts: ByName<Verdict>;
   reasons: ByName<string>;
   reason_codes?: ByName<string[]>;
+  basis?: ByName<string[]>;
+  unfinished?: ByName<Unfinished>;
+  coverage?: CoveredLine[];
   activity: ByName<string>;
   platforms: ByName<Platform>;
   diagnoses: ByName<Diagnosis>;

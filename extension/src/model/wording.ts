@@ -1,5 +1,5 @@
 /** Words and figures. porting_kit/view/wording.py has the same for the views that Python draws. */
-import type { Severity, Verdict, Diagnostic, Report, TrafficRow } from "./report";
+import type { BufferRow, CoveredLine, Severity, Verdict, Diagnostic, Report, TrafficRow } from "./report";
 
 export const SIGNS: Record<Verdict | Severity, string> = {
   identical: "=",
@@ -9,6 +9,24 @@ export const SIGNS: Record<Verdict | Severity, string> = {
   info: "i",
   warning: "!",
   error: "×",
+};
+
+export const COVERAGE: Record<CoveredLine["state"], string> = {
+  ran: "This line ran.",
+  partly: "This line ran in part: some of it, or a branch that it decides on, never did.",
+  never: "This line never ran.",
+};
+
+// By `Ground` in porting_kit/compare/pairing.py.
+const PAIRED_BY: Partial<Record<string, string>> = {
+  given: "as given",
+  destination: "by its host destination",
+  input: "by the data copied in",
+  name: "by name",
+  parameter: "by kernel parameter",
+  place: "by name and order",
+  copy: "by the copies to the host",
+  guess: "by size alone, a guess",
 };
 
 export function label(dialect: string): string {
@@ -33,6 +51,15 @@ export function counted(count: number, noun: string): string {
 
 export function listed(words: string[]): string {
   return new Intl.ListFormat("en").format(words);
+}
+
+/** The port's buffer that a row was compared with, and why, unless that has the same name. */
+export function pairing({
+  buffer,
+  partner,
+  paired_by: ground = "",
+}: BufferRow): { partner: string; how: string } | null {
+  return partner && partner !== buffer ? { partner, how: PAIRED_BY[ground] ?? `by ${ground}` } : null;
 }
 
 export function traffic({ access, per_request: spent, at_best: least }: TrafficRow): string {

@@ -4,6 +4,7 @@ import type { Bench } from "../model/bench";
 import { portsOf } from "../model/report";
 import type { Report, Verdict } from "../model/report";
 import { counted, label, listed, SIGNS } from "../model/wording";
+import { Basis } from "./Basis";
 import { Badge, Prose } from "./parts";
 
 const LAST_STEPS = ["resources", "checks", "timings"];
@@ -27,6 +28,7 @@ function headline(bench: Bench): [Tone, string] {
   if (!report.platforms.cuda) return ["pending", "Not verified yet"];
   if (bench.stale) return ["pending", "Changed since the last run: not verified yet"];
   if (!bench.current) return ["pending", "Looking for changes to the files…"];
+  if (bench.runner.stage === "judging") return ["pending", "Judging again…"];
   if (different.length > 0)
     return ["different", `${listed(different)} ${different.length > 1 ? "differ" : "differs"} from the CUDA`];
   if (waiting.length > 0 && bench.runner.running) return ["pending", `Verifying ${listed(waiting)}…`];
@@ -85,6 +87,7 @@ export function Banner({ bench }: { bench: Bench }): JSX.Element {
             ["cuda", ...judged(report)].map((name) => <Card key={name} bench={bench} name={name} />)}
         </div>
       )}
+      {!bench.stale && judged(report).map((name) => <Basis key={name} report={report} name={name} />)}
     </div>
   );
 }
@@ -92,6 +95,7 @@ export function Banner({ bench }: { bench: Bench }): JSX.Element {
 function Card({ bench, name }: { bench: Bench; name: string }): JSX.Element {
   const { verdicts, reasons, platforms, activity } = bench.report;
   const [verdict, platform, doing] = [verdicts[name], platforms[name], activity[name]];
+  const first = verdict ? undefined : bench.report.unfinished?.[name];
   const state =
     doing === undefined
       ? name === "cuda"
@@ -104,11 +108,21 @@ function Card({ bench, name }: { bench: Bench; name: string }): JSX.Element {
     <div class="pkw-card" data-card={name}>
       <div>
         <b>{label(name)}</b> {verdict && bench.stale && "was "}
+        {first && (
+          <>
+            <span class="pkw-unfinished">unfinished</span>{" "}
+          </>
+        )}
         {verdict ? <Badge kind={verdict} /> : <span class="pkw-faint">{state}</span>}
       </div>
       {verdict && (
         <div class="pkw-reason">
           <Prose text={reasons[name] ?? ""} />
+        </div>
+      )}
+      {first && (
+        <div class="pkw-reason">
+          So far {first.verdict}: <Prose text={first.reason} />
         </div>
       )}
       {platform && (

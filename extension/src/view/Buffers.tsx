@@ -1,11 +1,13 @@
 /** The table of buffers, the tolerance that they are judged by, and a close look at one of them. */
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Bench } from "../model/bench";
+import { failsProbe, portsOf } from "../model/report";
 import type { BufferRow } from "../model/report";
-import { figure, label, whole } from "../model/wording";
+import { figure, label, listed, pairing, whole } from "../model/wording";
 import { Inspector } from "./Inspector";
 import { Badge, Faint } from "./parts";
+import { Tolerance } from "./Tolerance";
 
 const ORDER = ["different", "inconclusive", "close", "identical"];
 const keyOf = (row: BufferRow) => `${row.dialect} ${row.buffer}`;
@@ -16,13 +18,25 @@ function errorsOf({ max_abs: abs, max_rel: rel, max_ulp: ulp }: BufferRow): stri
 }
 
 export function Buffers({ bench }: { bench: Bench }): JSX.Element {
-  const { buffers, buffers_left_out: leftOut } = bench.report;
+  const { report } = bench;
+  const { buffers, buffers_left_out: leftOut } = report;
   const [picked, pick] = useState<string | null>(null);
   const rows = buffers.toSorted((one, other) => ORDER.indexOf(one.verdict) - ORDER.indexOf(other.verdict));
   const chosen = rows.find((row) => keyOf(row) === picked) ?? rows.find((row) => row.verdict !== "identical");
-  if (rows.length === 0) return <Faint>No buffers have been compared.</Faint>;
+  const probed = portsOf(report).filter((name) => failsProbe(report, name));
+  const hasDigits = rows.some((row) => row.digits != null);
+  if (rows.length === 0) {
+    const isUnfinished = Object.keys(report.unfinished ?? {}).length > 0;
+    return <Faint>{isUnfinished ? "The buffers come with the verdict." : "No buffers have been compared."}</Faint>;
+  }
   return (
     <>
+      {probed.length > 0 && (
+        <p class="pkw-notice pkw-probe">
+          The rows and maps of {listed(probed.map(label))} are from a probe, not from the program's own input. The
+          banner says which, and how to rerun it.
+        </p>
+      )}
       <div class="pkw-scroll pkw-short">
         <table class="pkw-buffers">
           <thead>
@@ -33,6 +47,14 @@ export function Buffers({ bench }: { bench: Bench }): JSX.Element {
               {["Values", "Wrong", "Max abs", "Max rel", "Max ULP"].map((title) => (
                 <th class="pkw-figure">{title}</th>
               ))}
+              {hasDigits && (
+                <th
+                  class="pkw-figure"
+                  title="The significant digits that rounding leaves the original, where that decided"
+                >
+                  Digits
+                </th>
+              )}
             </tr>
           </thead>
           <tbody>
@@ -51,6 +73,7 @@ export function Buffers({ bench }: { bench: Bench }): JSX.Element {
                   >
                     {row.buffer}
                   </button>
+                  <Partner row={row} />
                 </td>
                 <td>
                   <code>{row.type}</code>
@@ -62,6 +85,7 @@ export function Buffers({ bench }: { bench: Bench }): JSX.Element {
                 {[whole(row.values), whole(row.wrong), ...errorsOf(row)].map((text) => (
                   <td class="pkw-figure">{text}</td>
                 ))}
+                {hasDigits && <td class="pkw-figure">{row.digits == null ? "–" : figure(row.digits)}</td>}
               </tr>
             ))}
           </tbody>
@@ -74,42 +98,14 @@ export function Buffers({ bench }: { bench: Bench }): JSX.Element {
   );
 }
 
-function Tolerance({ bench }: { bench: Bench }): JSX.Element {
-  const { tolerance, run } = bench.report;
-  const judgedBy = { rtol: String(tolerance.rtol ?? ""), atol: String(tolerance.atol ?? "") };
-  const [typed, setTyped] = useState(judgedBy);
-  useEffect(() => setTyped(judgedBy), [judgedBy.rtol, judgedBy.atol]);
-  const [single, double] = [tolerance.defaults.float32 ?? 0, tolerance.defaults.float64 ?? 0].map(figure);
-  const onSubmit = (event: Event) => {
-    event.preventDefault();
-    void bench.runner.judge(typed.rtol.trim(), typed.atol.trim());
-  };
+function Partner({ row }: { row: BufferRow }): JSX.Element | null {
+  const paired = pairing(row);
   return (
-    <form class="pkw-fields" onSubmit={onSubmit}>
-      {(["rtol", "atol"] as const).map((name) => (
-        <label>
-          {name}
-          <input
-            size={8}
-            placeholder="by type"
-            disabled={!run}
-            value={typed[name]}
-            onInput={(event) => setTyped({ ...typed, [name]: event.currentTarget.value })}
-          />
-        </label>
-      ))}
-      <button type="submit" disabled={!run || bench.runner.running}>
-        Judge again
-      </button>
-      {bench.runner.judgeProblem && (
-        <span role="alert">
-          <Badge kind="error" /> {bench.runner.judgeProblem}
-        </span>
-      )}
-      <span class="pkw-faint">
-        Integers must be equal. By type, rtol is {single} for float and {double} for double, and atol is that times the
-        buffer's typical size.{tolerance.ignore.length > 0 && ` Ignored: ${tolerance.ignore.join(", ")}.`}
+    paired && (
+      <span class="pkw-partner">
+        {" "}
+        = <code>{paired.partner}</code> <span class="pkw-faint">{paired.how}</span>
       </span>
-    </form>
+    )
   );
 }

@@ -39,7 +39,7 @@ export function Details({ bench, want }: { bench: Bench; want: (wanted: Wanted) 
     { id: "buffers", label: `Buffers${wrongBuffers ? " ≠" : ""}` },
     { id: "output", label: `Output${wrongOutput ? " ≠" : ""}` },
     { id: "timings", label: "Timings" },
-    ...(checked ? [{ id: "findings", label: `Findings (${report.findings.length})` }] : []),
+    ...(checked || report.findings.length ? [{ id: "findings", label: `Findings (${report.findings.length})` }] : []),
     ...(report.traffic.length ? [{ id: "traffic", label: "Memory" }] : []),
     ...(report.compiled.length ? [{ id: "resources", label: "Resources" }] : []),
     { id: "notes", label: `Notes${remarks.length > 0 ? ` (${remarks.length})` : ""}` },

@@ -1,5 +1,6 @@
 /** Where each port that is different first goes wrong. */
 import type { JSX } from "preact";
+import { failsProbe } from "../model/report";
 import type { Diagnosis, Report } from "../model/report";
 import { figure, label } from "../model/wording";
 import type { Wanted } from "./Panes";
@@ -16,7 +17,10 @@ export function Diagnoses({ report, want }: { report: Report; want: (wanted: Wan
       {told.map(({ dialect, writer, ...diagnosis }) => (
         <div class="pkw-notice pkw-different pkw-diagnosis" data-diagnosis={dialect}>
           <div>
-            <b>Where {label(dialect)} goes wrong.</b> {diagnosis.text && <Prose text={`${diagnosis.text}. `} />}
+            <b>
+              Where {label(dialect)} goes wrong{failsProbe(report, dialect) && " on the probe"}.
+            </b>{" "}
+            {diagnosis.text && <Prose text={`${diagnosis.text}. `} />}
             {writer && (
               <button
                 class="pkw-link"

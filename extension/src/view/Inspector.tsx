@@ -3,6 +3,7 @@ import type { JSX, TargetedEvent } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Bench } from "../model/bench";
 import { messageOf } from "../model/notices";
+import { failsProbe } from "../model/report";
 import type { BufferRow, ErrorMap, Region, Sample } from "../model/report";
 import { counted, figure, label, whole } from "../model/wording";
 import { ErrorPlot } from "./ErrorPlot";
@@ -41,7 +42,8 @@ export function Inspector({ bench, row }: { bench: Bench; row: BufferRow }): JSX
     <section class="pkw-inspector" aria-label={`${buffer} in ${label(dialect)}`}>
       <p>
         <b>
-          <code>{buffer}</code> in {label(dialect)}:
+          <code>{buffer}</code> in {label(dialect)}
+          {failsProbe(bench.report, dialect) && ", on the probe"}:
         </b>{" "}
         <Prose
           text={row.detail || (row.verdict === "identical" ? "agrees bit for bit." : "agrees within tolerance.")}

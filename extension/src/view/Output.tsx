@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { changedTokens } from "../model/lines";
 import type { Span } from "../model/lines";
+import { failsProbe } from "../model/report";
 import type { OutputDiff, Report } from "../model/report";
 import { counted, label, listed } from "../model/wording";
 import { Badge, Faint } from "./parts";
@@ -13,11 +14,18 @@ export function Output({ report }: { report: Report }): JSX.Element {
   const aside = report.set_aside.map(({ text, why, line }) => `${text} (${why}${line ? `, line ${line}` : ""})`);
   return (
     <>
+      {Object.keys(ports).some((name) => failsProbe(report, name)) && (
+        <Faint>Unless it is marked as the probe's, this is the output for the program's own input.</Faint>
+      )}
       {Object.keys(ports)
         .filter((name) => !same.includes(name))
         .map((name) => {
           const diff = diffs[name];
-          return diff ? <Diff name={name} diff={diff} /> : <Printed names={[name]} text={ports[name] ?? ""} />;
+          return diff ? (
+            <Diff name={name} diff={diff} ofProbe={failsProbe(report, name)} />
+          ) : (
+            <Printed names={[name]} text={ports[name] ?? ""} />
+          );
         })}
       <Printed names={["cuda", ...same]} text={cuda} />
       {Object.entries(report.stderr ?? {}).map(
@@ -47,11 +55,12 @@ function Printed({ names, text, verb = "printed" }: { names: string[]; text: str
   );
 }
 
-function Diff({ name, diff }: { name: string; diff: OutputDiff }): JSX.Element {
+function Diff({ name, diff, ofProbe }: { name: string; diff: OutputDiff; ofProbe: boolean }): JSX.Element {
   return (
     <>
       <p>
-        <b>{label(name)}</b> against CUDA: {diff.verdict === "ignored" ? "ignored" : <Badge kind={diff.verdict} />}
+        <b>{label(name)}</b> against CUDA{ofProbe && ", on the probe"}:{" "}
+        {diff.verdict === "ignored" ? "ignored" : <Badge kind={diff.verdict} />}
         {diff.verdict === "identical" && " apart from spacing and what is set aside"}
       </p>
       <div class="pkw-scroll" tabIndex={0}>

@@ -4,11 +4,11 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Bench } from "../model/bench";
 import { compare } from "../model/comparison";
 import { conflictsIn } from "../model/conflicts";
+import { withCoverage } from "../model/coverage";
 import { panesOf } from "../model/panes";
 import type { Pane } from "../model/panes";
 import type { Diagnostic, Dialect } from "../model/report";
-import { counted, label } from "../model/wording";
-import { checkMarks } from "../model/wording";
+import { checkMarks, counted, label } from "../model/wording";
 import { Aligned } from "./Aligned";
 import type { Editor } from "./editors";
 import { Badge, Tabs, useSettled, useWidth } from "./parts";
@@ -59,11 +59,13 @@ export function Panes({ bench, wanted, want, children }: Props): JSX.Element {
     texts,
     texts.some((text) => text.length > LONG_TEXT),
   );
-  const columns = useMemo(
-    () =>
-      compare(versions, report.notes, [...report.diagnostics, ...checkMarks(report)], bench.failure?.diagnostics ?? []),
-    [report, tab, bench.failure, settled],
-  );
+  // An edit anywhere, or another argument, may change which lines run.
+  const coverage = bench.stale ? undefined : report.coverage;
+  const columns = useMemo(() => {
+    const marks = [...report.diagnostics, ...checkMarks(report)];
+    const compared = compare(versions, report.notes, marks, bench.failure?.diagnostics ?? []);
+    return withCoverage(compared, versions, coverage ?? []);
+  }, [report, tab, bench.failure, settled, coverage]);
   const shownKey = shown.map((pane) => pane.dialect).join();
   const shownColumns = useMemo(
     () => columns.filter((column) => shownKey.includes(column.dialect)),

@@ -1,8 +1,9 @@
 /** The sentence below the panes: why the line that is pointed at changed, and any note on it. */
 import type { JSX } from "preact";
 import type { Column } from "../model/comparison";
+import { isNotFullyRun } from "../model/coverage";
 import type { Dialect } from "../model/report";
-import { label } from "../model/wording";
+import { COVERAGE, label } from "../model/wording";
 import { Badge, Prose } from "./parts";
 
 /** `line` counts from 0. */
@@ -36,6 +37,8 @@ export function Why({ columns, lit, spot, editable }: Props): JSX.Element {
   const reasons = asked
     .map(({ dialect, lines }) => ({ dialect, text: [...new Set(lines.flatMap((line) => line.reasons))].join(" ") }))
     .filter(({ text }) => text);
+  const own = spot && columns.find((column) => column.dialect === spot.dialect)?.lines[spot.line];
+  const unrun = own && isNotFullyRun(own) ? own.coverage : undefined;
   const unchanged = asked.every(({ lines }) => lines.every((line) => line.state === "same"));
   const hint = `Point at a line to see why it changed.${editable ? " Edit any pane, and press Shift+Enter to verify." : ""}`;
   return (
@@ -45,13 +48,14 @@ export function Why({ columns, lit, spot, editable }: Props): JSX.Element {
           <Badge kind={severity} /> <Prose text={text} />
         </div>
       ))}
+      {unrun && <div>{COVERAGE[unrun]}</div>}
       {reasons.map(({ dialect, text }) => (
         <div>
           {dialect !== "cuda" && <b>{label(dialect)} </b>}
           <Prose text={text} />
         </div>
       ))}
-      {problems.length + reasons.length === 0 && (
+      {problems.length + reasons.length === 0 && !unrun && (
         <span class="pkw-faint">{spot && unchanged && columns.length > 1 ? "This line needs no change." : hint}</span>
       )}
     </div>

@@ -1,11 +1,14 @@
 /** Draws a pane's comparison and layout in its editor. */
 import { RangeSet, StateEffect, StateField } from "@codemirror/state";
 import type { Extension, Range, Text } from "@codemirror/state";
-import { Decoration, EditorView, gutter, GutterMarker, WidgetType } from "@codemirror/view";
+import { Decoration, EditorView, gutter, WidgetType } from "@codemirror/view";
 import type { DecorationSet } from "@codemirror/view";
 import type { Line } from "../model/comparison";
+import { isNotFullyRun } from "../model/coverage";
 import type { Fold, Gap, Placed } from "../model/layout";
-import { counted, SIGNS } from "../model/wording";
+import { counted, whole } from "../model/wording";
+import { coverageOf, signOf } from "./gutters";
+import type { Mark } from "./gutters";
 
 export interface Drawing {
   lines: Line[];
@@ -22,15 +25,29 @@ export const light = StateEffect.define<number[]>();
 const TOKEN = Decoration.mark({ class: "pkw-token" });
 const REPLACED = Decoration.mark({ class: "pkw-replaced" });
 const LIT = Decoration.line({ class: "pkw-lit" });
-const STATE_SIGNS = { same: "", changed: "~", added: "+", edited: "✎" };
 
 function element(tag: string, className: string, text = ""): HTMLElement {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+/** A fold says how many of the lines that it hides did not fully run. */
+type Part = number | (Fold & { lines: number; unrun: number });
+
+function foldTitle({ lines, kind, unrun }: Exclude<Part, number>): string {
+  return lines === 0 ? "" : `▸ ${counted(lines, `${kind} line`)}${unrun > 0 ? `, ${whole(unrun)} not fully run` : ""}`;
+}
+
+function partsOf({ from, parts }: Gap, lines: Line[]): Part[] {
+  let next = from;
+  return parts.map((part) => {
+    if (typeof part === "number") return part;
+    return { ...part, unrun: lines.slice(next, (next += part.lines)).filter(isNotFullyRun).length };
+  });
+}
+
 class GapWidget extends WidgetType {
   constructor(
-    private readonly parts: Gap["parts"],
+    private readonly parts: Part[],
     private readonly lineHeight: number,
     private readonly open: Drawing["open"],
   ) {
@@ -51,7 +68,7 @@ class GapWidget extends WidgetType {
     const gap = element("div", "pkw-gap");
     for (const part of this.parts) {
       const isBlank = typeof part === "number";
-      const title = isBlank || part.lines === 0 ? "" : `▸ ${counted(part.lines, `${part.kind} line`)}`;
+      const title = isBlank ? "" : foldTitle(part);
       const child = gap.appendChild(element("div", isBlank ? "" : "pkw-fold", title));
       child.style.height = `${this.lineHeight * (isBlank ? part : 1)}px`;
       if (!isBlank) child.onclick = () => this.open(part);
@@ -99,35 +116,10 @@ class TextWidget extends WidgetType {
   }
 }
 
-class Sign extends GutterMarker {
-  constructor(
-    private readonly kind: string,
-    private readonly sign: string,
-    private readonly title: string,
-  ) {
-    super();
-  }
-
-  override eq(other: Sign): boolean {
-    return this.kind === other.kind && this.title === other.title;
-  }
-
-  override toDOM(): HTMLElement {
-    return Object.assign(element("span", `pkw-sign pkw-${this.kind}`, this.sign), { title: this.title });
-  }
-}
-
-function signOf({ problems, state }: Line): Sign | null {
-  const severity = (["error", "warning", "info"] as const).find((level) =>
-    problems.some((one) => one.severity === level),
-  );
-  if (severity) return new Sign(severity, SIGNS[severity], problems.map((problem) => problem.text).join("\n"));
-  return state === "same" ? null : new Sign(state, STATE_SIGNS[state], state === "edited" ? "edited by hand" : state);
-}
-
 function decorate(doc: Text, { lines, placed, lineHeight, caption, open }: Drawing): Drawn {
   const ranges: Range<Decoration>[] = [];
-  const signs: Range<Sign>[] = [];
+  const signs: Range<Mark>[] = [];
+  const coverage: Range<Mark>[] = [];
   let start = 0;
   lines.forEach((line, index) => {
     const kind = line.conflict ? `conflict-${line.conflict}` : line.state;
@@ -149,32 +141,41 @@ function decorate(doc: Text, { lines, placed, lineHeight, caption, open }: Drawi
     }
     const sign = signOf(line);
     if (sign) signs.push(sign.range(start));
+    const covered = coverageOf(line);
+    if (covered) coverage.push(covered.range(start));
     start += line.text.length + 1;
   });
   if (caption && lines[0]?.text === "") {
     ranges.push(Decoration.widget({ widget: new TextWidget("pkw-caption", caption), side: 1 }).range(0));
   }
-  for (const { from, to, parts } of placed.gaps) {
-    const widget = new GapWidget(parts, lineHeight, open);
+  for (const gap of placed.gaps) {
+    const { from, to } = gap;
+    const widget = new GapWidget(partsOf(gap, lines), lineHeight, open);
     if (from < to)
       ranges.push(Decoration.replace({ widget, block: true }).range(doc.line(from + 1).from, doc.line(to).to));
     else if (from < doc.lines)
       ranges.push(Decoration.widget({ widget, block: true, side: -1 }).range(doc.line(from + 1).from));
     else ranges.push(Decoration.widget({ widget, block: true, side: 1 }).range(doc.length));
   }
-  return { decorations: Decoration.set(ranges, true), signs: RangeSet.of(signs) };
+  return { decorations: Decoration.set(ranges, true), signs: RangeSet.of(signs), coverage: RangeSet.of(coverage) };
 }
 
 interface Drawn {
   decorations: DecorationSet;
-  signs: RangeSet<Sign>;
+  signs: RangeSet<Mark>;
+  coverage: RangeSet<Mark>;
 }
 
 const drawn = StateField.define<Drawn>({
-  create: () => ({ decorations: Decoration.none, signs: RangeSet.of<Sign>([]) }),
+  create: () => ({ decorations: Decoration.none, signs: RangeSet.of<Mark>([]), coverage: RangeSet.of<Mark>([]) }),
   update(value, { effects, changes, newDoc }) {
     for (const effect of effects) if (effect.is(draw)) return decorate(newDoc, effect.value);
-    return changes.empty ? value : { decorations: value.decorations.map(changes), signs: value.signs.map(changes) };
+    if (changes.empty) return value;
+    return {
+      decorations: value.decorations.map(changes),
+      signs: value.signs.map(changes),
+      coverage: RangeSet.of<Mark>([]),
+    };
   },
   provide: (field) => EditorView.decorations.from(field, (value) => value.decorations),
 });
@@ -195,5 +196,6 @@ const lit = StateField.define<DecorationSet>({
 export const decorations: Extension = [
   drawn,
   lit,
+  gutter({ class: "pkw-coverage", markers: (view) => view.state.field(drawn).coverage }),
   gutter({ class: "pkw-signs", markers: (view) => view.state.field(drawn).signs }),
 ];
