@@ -5,7 +5,8 @@ from tests.browser.lab import Lab, chromium, server
 
 @pytest.fixture(scope="session")
 def jupyter(tmp_path_factory):
-    with server(tmp_path_factory.mktemp("jupyter")) as info:
+    # The server starts before any test's own environment is set.
+    with server(tmp_path_factory.mktemp("jupyter"), variables={"PORTING_KIT_PROBES": "off"}) as info:
         yield info
 
 

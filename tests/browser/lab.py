@@ -40,7 +40,7 @@ def chromium():
 
 
 @contextlib.contextmanager
-def server(folder, disabled=(), python=sys.executable):
+def server(folder, disabled=(), python=sys.executable, variables=None):
     """Serves `folder`/work, with none of the user's own Jupyter settings. Yields the server's info."""
     config, runtime = folder / "config", folder / "runtime"
     for name in ("work", "config/labconfig"):
@@ -52,18 +52,19 @@ def server(folder, disabled=(), python=sys.executable):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
     folders = {"JUPYTER_CONFIG_DIR": config, "JUPYTER_RUNTIME_DIR": runtime, "JUPYTER_DATA_DIR": folder / "data"}
+    environment = os.environ | folders | (variables or {})
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--LabApp.expose_app_in_browser=True"]
     options += [f"--IdentityProvider.token={secrets.token_hex()}", "--LabApp.extension_manager=readonly"]
     with (folder / "server.log").open("w") as log:
         command = [python, "-m", "jupyterlab", *options]
-        process = subprocess.Popen(command, cwd=folder / "work", env=os.environ | folders, stdout=log, stderr=log)
+        process = subprocess.Popen(command, cwd=folder / "work", env=environment, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + PATIENCE_MS / 1000
         while "is running at" not in (said := (folder / "server.log").read_text()):
             assert process.poll() is None and time.monotonic() < deadline, said
             time.sleep(0.2)
         info = json.loads(next(runtime.glob("jpserver-*.json")).read_text())
-        yield info | {"work": folder / "work", "environment": os.environ | folders}
+        yield info | {"work": folder / "work", "environment": environment}
     finally:
         process.terminate()
         process.wait(60)

@@ -154,7 +154,7 @@ def test_errors_sit_in_the_gutter_and_reverting_asks_first(lab):
 
 
 @pytest.mark.slow
-def test_controls_go_into_the_magics_line_and_a_tolerance_needs_no_rerun(lab):
+def test_controls_go_into_the_magics_line_and_judging_again_repeats_no_run(lab):
     # Each run leaves a mark outside its own folder.
     marks = lab.folder / "runs"
     counting = HIP_ONLY.replace("    cudaFree", f'    fputc(120, fopen("{marks}", "a"));\n    cudaFree')
@@ -179,12 +179,18 @@ def test_controls_go_into_the_magics_line_and_a_tolerance_needs_no_rerun(lab):
     expect(bench.tab("Output")).to_contain_text("last 47 {6*7} $HOME")
     expect(bench.line("hip", "#define W")).to_have_text("#define W 64→ 16")
 
-    runs, panel = marks.read_text(), bench.tab("Buffers")
+    panel = bench.tab("Buffers")
     panel.get_by_label("Columns", exact=True).fill("0")
     lab.page.keyboard.press("Enter")
     expect(panel.get_by_role("img", name="Error plot. Wrong values lie within elements 0 to 15.")).to_be_visible()
+    # The first pass calls for the checker's runs, which then serve any tolerance.
+    panel.get_by_label("rtol").fill("0.03")
+    bench.button("Judge again").click()
+    bench.settle("HIP matches the CUDA")
+    runs = marks.read_text()
     panel.get_by_label("rtol").fill("0.02")
     bench.button("Judge again").click()
+    lab.until(lambda: "--rtol=0.02" in lab.cell_text(1))
     bench.settle("HIP matches the CUDA")
     expect(bench.card("hip")).to_contain_text("close")
     assert marks.read_text() == runs
