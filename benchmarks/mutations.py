@@ -1,6 +1,7 @@
 """Makes one wrong edit at a time in a port's text."""
 
-from collections.abc import Callable, Iterator
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from porting_kit import Port
@@ -17,14 +18,18 @@ class Mutant:
     code: str
 
 
-def mutants(port: Port) -> Iterator[Mutant]:
-    """Edits on the lines that came from the CUDA. All but copies and waits are made ahead of `main`."""
+def mutants(port: Port, swaps: Sequence[str] = ()) -> Iterator[Mutant]:
+    """Edits on the lines that came from the CUDA. All but copies and waits are made ahead of `main`.
+
+    `swaps` are the names of its dimensions. With them come the edits that a weak test hides.
+    """
+    hidden = _HIDDEN_RULES | {"swapped dimension": functools.partial(_dimension, swaps)} if swaps else {}
     code, tokens = port.code, port.sources.main.tokens
     main = next(token.start for token in tokens if token.text == "main")
     for token in tokens:
         if token.directive or port.line_map[token.line - 1] is None:
             continue
-        for kind, rule in (_DEVICE_RULES if token.start < main else _HOST_RULES).items():
+        for kind, rule in (_DEVICE_RULES | hidden if token.start < main else _HOST_RULES).items():
             if (port.dialect == "hip" or kind not in _HIP_ONLY) and (edit := rule(token)):
                 span, form = edit
                 start, end = span.first.start, span.last.end
@@ -85,6 +90,46 @@ def _wait(token: Token) -> Edit | None:
     return (syntax.statement_around(token.parent or token), "") if waits else None
 
 
+def _guard(token: Token) -> Edit | None:
+    """One comparison that keeps a thread in bounds, made to hold always."""
+    if token.text not in {"<", ">="} or token.next.kind != "name":
+        return None
+    last = _operand_after(token).last
+    while last.next.text in {"+", "-"}:
+        last = _operand_after(last.next).last
+    is_loops = token.parent is not None and token.parent.previous.text == "for"
+    return None if is_loops else (Span(token.next, last), "0x7fffffff")
+
+
+def _dimension(names: Sequence[str], token: Token) -> Edit | None:
+    if token.previous.text == "." and token.text in {"x", "y"}:
+        return Span(token, token), "y" if token.text == "x" else "x"
+    if token.text in names[: len(names) * (len(names) > 1)] and token.previous.text != "int":
+        return Span(token, token), names[names.index(token.text) - 1]
+    return None
+
+
+def _operands(token: Token) -> Edit | None:
+    is_binary = token.previous.kind in {"name", "number"} or token.previous.text in {"]", ")"}
+    if token.text not in {"-", "/"} or not is_binary:
+        return None
+    left, right = Span(syntax.postfix_start(token.previous), token.previous), _operand_after(token)
+    return Span(left.first, right.last), f"({' '.join(right.words)}) {token.text} ({' '.join(left.words)})"
+
+
+def _operator(token: Token) -> Edit | None:
+    return (Span(token, token), _OTHER[token.text]) if token.text in _OTHER else None
+
+
+def _atomic(token: Token) -> Edit | None:
+    if token.text != "atomicAdd" or not token.next.partner:
+        return None
+    target, value = (" ".join(argument.words) for argument in arguments(token.next))
+    return Span(token, token.next.partner), f"*({target}) += {value}"
+
+
+_OTHER = {"-": "+", "&&": "||", "||": "&&", "==": "!=", "fabsf": "", "abs": ""}
+_OTHER |= {"min": "max", "max": "min", "fminf": "fmaxf", "fmaxf": "fminf"}
 Rule = Callable[[Token], Edit | None]
 _DEVICE_RULES: dict[str, Rule] = {
     "index": _index,
@@ -93,6 +138,12 @@ _DEVICE_RULES: dict[str, Rule] = {
     "dropped term": _term,
     "double to float": _narrowing,
     "dropped barrier": _barrier,
+}
+_HIDDEN_RULES: dict[str, Rule] = {
+    "dropped guard": _guard,
+    "swapped operands": _operands,
+    "other operator": _operator,
+    "dropped atomic": _atomic,
 }
 _HOST_RULES: dict[str, Rule] = {"short copy": _short_copy, "dropped wait": _wait}
 _HIP_ONLY = {"dropped barrier", "dropped wait"}

@@ -7,6 +7,10 @@ from benchmarks import verdicts
 KINDS = ["index", "bound", "constant", "dropped term", "double to float", "short copy"]
 
 
+def first_wrong(trials):
+    return next(outcome for outcome in map(verdicts.attempt, verdicts.sample(trials, 6)) if outcome.effect == "wrong")
+
+
 @pytest.mark.parametrize(
     ("dialect", "kind"),
     [
@@ -16,10 +20,22 @@ KINDS = ["index", "bound", "constant", "dropped term", "double to float", "short
     ],
 )
 def test_an_edit_that_changes_the_result_is_called_different(dialect, kind):
-    of_kind = [trial for trial in verdicts.trials(dialect) if trial.mutant.kind == kind]
-    attempts = map(verdicts.attempt, verdicts.sample(of_kind, 6))
-    assert next(verdict for effect, verdict in attempts if effect == "changes") == "different"
+    assert (
+        first_wrong([trial for trial in verdicts.trials(dialect) if trial.mutant.kind == kind]).verdict == "different"
+    )
 
 
-def test_float_atomics_raise_no_false_alarm():
-    assert verdicts.false_alarms("shuffle_reduction", 3) == 0
+@pytest.mark.parametrize(
+    ("program", "kind"), [("gemm", "swapped dimension"), ("convolve", "dropped guard"), ("largest", "other operator")]
+)
+def test_an_edit_that_the_programs_own_input_hides_is_called_different(program, kind):
+    trials = [trial for trial in verdicts.weak_trials([program]) if trial.mutant.kind == kind]
+    hidden = next(outcome for outcome in map(verdicts.attempt, trials) if outcome.was_hidden)
+    assert hidden.verdict == "different"
+
+
+@pytest.mark.parametrize(
+    "number", [16, 29, *(pytest.param(number, marks=pytest.mark.slow) for number in range(40, 48))]
+)
+def test_a_restructured_port_raises_no_false_alarm(number):
+    assert {verdict for verdict, _ in verdicts.right_port(number, repeats=2)} <= {"identical", "close"}

@@ -65,7 +65,7 @@ def test_cases_print_their_output_in_sycl(name):
     ("name", "reason"),
     [
         ("accumulator_not_cleared", "uninitialised memory"),
-        ("reduction_no_barrier", "there is a race"),
+        ("reduction_no_barrier", "reduction_no_barrier.cu:13: race"),
         ("unguarded_tail_write", "wrote past the end of d"),
         ("host_reads_device_memory", "SIGSEGV (a bad memory access) in host code"),
     ],

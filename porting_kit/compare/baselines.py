@@ -41,11 +41,13 @@ class Expectation:
         if self.doubt or rounded.pieces != self.output.pieces or numbers.same_bits(rounded.data, self.output.data):
             return self
         data, leaves = self.arrange(rounded.data), self.element.leaves
-        baselines = (
+        baselines = [
             baseline if leaf.pointee else baseline.moved_by(self.element.view(data, leaf), NOISE_MULTIPLE)
             for baseline, leaf in zip(self.baselines, leaves, strict=True)
-        )
-        return replace(self, baselines=tuple(baselines))
+        ]
+        # One part of a complex number or of a vector may be all rounding error.
+        peak = max(baseline.peak for baseline in baselines)
+        return replace(self, baselines=tuple(replace(baseline, peak_beside=peak) for baseline in baselines))
 
 
 def expect(

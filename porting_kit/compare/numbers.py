@@ -24,7 +24,7 @@ class Baseline:
     """What is known of one field of the reference. `noise` is how far rounding may take each value.
 
     Values that are `set_aside` do not count: they were never written, or are among the `unordered` ones that the order
-    of atomics decides. With `bfloat`, the values are the bits of bfloat16s.
+    of atomics decides. With `bfloat`, the values are the bits of bfloat16s. `peak_beside` is the other fields'.
     """
 
     values: Array
@@ -32,6 +32,7 @@ class Baseline:
     noise: Array | None = None
     bfloat: bool = False
     unordered: int = 0
+    peak_beside: float = 0.0
 
     def number(self, value: Any) -> Any:
         return widened(np.asarray(value))[()] if self.bfloat else value
@@ -50,7 +51,7 @@ class Baseline:
         if self.noise is None or not self.holds_floats:
             return 0.0
         sizes = np.abs(self.number(self.values)[self.noise > 0])
-        return float(sizes.max(initial=0, where=np.isfinite(sizes)))
+        return float(sizes.max(initial=self.peak_beside, where=np.isfinite(sizes)))
 
     @cached_property
     def unstable(self) -> int:

@@ -178,7 +178,9 @@ class ExpectedText:
             for line in self.lines
             if _DEVICE_NAME in line.words
         ]
-        named = ((line.number, _DIALECT_NAME.search(line.text)) for line in self.lines)
+        named = (
+            (line.number, _DIALECT_NAME.search(line.text.replace(self.run.device or "\0", ""))) for line in self.lines
+        )
         found += [SetAside(number, name[0], "a dialect's name") for number, name in named if name]
         if "".join(self.run.device_output).count("\n") > 1 or Observation.PARTIAL_LINES in self.run.observations:
             found.append(SetAside(None, "what kernels print", "its order"))

@@ -5,7 +5,6 @@ run's seed, so a value that is computed twice is the same both times, on any thr
 """
 
 import functools
-import re
 import struct
 from typing import Any
 
@@ -28,9 +27,13 @@ _MATH = {
     for name in names.split()
     for symbol in (f"@{name}", f"@{name}f", f"@pk_{name}f", f"@llvm.{name}.f32", f"@llvm.{name}.f64")
 }
-_FUSED = re.compile(r"@(llvm\.(fma|fmuladd)\.f\d\d|fmaf?)")
+_FUSED = {"@fma", "@fmaf", *(f"@llvm.{name}.f{bits}" for name in ("fma", "fmuladd") for bits in (16, 32, 64))}
 # A GPU scales these functions' arguments first, and that rounds.
-_FAST = re.compile(r"@(_Z\w?\d+)?__(sin|cos|tan|sincos|exp|exp10|log|log2|log10)f")
+_FAST = tuple(
+    f"@{mangling}__{name}f"
+    for name in ("sin", "cos", "tan", "sincos", "exp", "exp10", "log", "log2", "log10")
+    for mangling in ("", f"_Z{len(name) + 3}", f"_ZL{len(name) + 3}")
+)
 _TO_BFLOAT = "9to_bfloatEf"
 
 
@@ -75,7 +78,7 @@ def _rewritten(instruction: ir.Instruction, own: str) -> list[ir.Instruction]:
 
 def _rewritten_call(instruction: ir.Instruction, own: str) -> list[ir.Instruction]:
     callee, result, note = instruction.callee, instruction.result, instruction.debug_note
-    if _FUSED.fullmatch(callee):  # which one compiler fuses and another does not
+    if callee in _FUSED:  # which one compiler fuses and another does not
         kind, (left, right, addend) = instruction.call.type, instruction.call.arguments
         product = f"{own} = call {kind} @pk.fmul.{kind}({left}, {right}){note}"
         return ir.code(product, f"{result} = call {kind} @pk.fadd.{kind}({kind} {own}, {addend}){note}")
@@ -86,7 +89,7 @@ def _rewritten_call(instruction: ir.Instruction, own: str) -> list[ir.Instructio
     if callee in {"@sincos", "@sincosf"}:
         angle, *results = instruction.call.arguments
         return [instruction, *ir.code(*(f"call void @pk.stored.{angle.type}({pointer}){note}" for pointer in results))]
-    helper = "bfloat" if callee.endswith(_TO_BFLOAT) else "math.float" if _FAST.match(callee) else ""
+    helper = "bfloat" if callee.endswith(_TO_BFLOAT) else "math.float" if callee.startswith(_FAST) else ""
     if helper and (argument := instruction.call.arguments[0]).value.startswith("%"):
         moved = f"{own} = call float @pk.{helper}({argument}, {argument}){note}"
         return [*ir.code(moved), instruction.with_pointer(argument.value, own)]

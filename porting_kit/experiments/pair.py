@@ -39,7 +39,8 @@ class Checkable:
         with self._lock:  # the ports' threads share the original
             if not self._checks:
                 build = self.built(monitor)
-                self._checks.append(build and sampled_check(build, self._trials(build), self.invocation, monitor))
+                check = sampled_check(build, self._trials(build), self.invocation, monitor) if build else None
+                self._checks.append(check)
         return self._checks[0]
 
     def _trials(self, build: Build) -> list[Conditions]:

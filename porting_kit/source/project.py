@@ -21,17 +21,17 @@ _DEFINE = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\n]*)?")
 _STAND_INS = {path.name: path for path in Path(__file__).with_name("stand_ins").iterdir()}
 
 
-def load(paths: Paths, include_dirs: Paths = (), defines: Defines = (), std: str = "c++17") -> Sources:
+def load(paths: Paths, include: Paths = (), defines: Defines = (), std: str = "c++17") -> Sources:
     """The first source is the main file. With a database, sources that are named too choose among its entries."""
     if (script := Path(paths[0])).suffix == ".py":
         text, options = hosted.from_script(script.name, read_text(script))
-        return from_text(source_file(script.name, text), paths[1:], include_dirs, defines, std, options, script.parent)
+        return from_text(source_file(script.name, text), paths[1:], include, defines, std, options, script.parent)
     commands = _commands([Path(path) for path in paths])
     folder = commands[0].file.parent
     units = [_read(command.file, folder) for command in commands]
     common = [define for define in commands[0].defines if all(define in command.defines for command in commands)]
     own = tuple(tuple(define for define in command.defines if define not in common) for command in commands)
-    searched = [*include_dirs, *(path for command in commands for path in command.include_dirs)]
+    searched = [*include, *(path for command in commands for path in command.include_dirs)]
     standard = max([_checked_standard(std), *(command.std for command in commands if command.std in STANDARDS)])
     return gather(units, folder, searched, [*common, *checked_defines(defines)], standard, own if any(own) else ())
 

@@ -7,7 +7,7 @@ import numpy as np
 from porting_kit.compare.answers import Answer, field, text_of
 from porting_kit.compare.comparison import Comparison
 from porting_kit.compare.contents import Contents
-from porting_kit.compare.numbers import Array, Poll, never_stop
+from porting_kit.compare.numbers import Array, Poll, never_stop, scale_of
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.verdict.buffers import BufferResult, judge_values
 from porting_kit.verdict.judgement import Judgement
@@ -16,6 +16,7 @@ from porting_kit.verdict.reasons import Code, gravest
 from porting_kit.verdict.reference import ExpectedBuffer, Reference
 
 _NO_FILL = (-1,)
+_RESIDUE = 16 * 2.0**-52  # of a typical value
 _AGREEMENTS = {"identical": Code.ORACLE_IDENTICAL, "close": Code.ORACLE_CLOSE}
 
 
@@ -44,15 +45,27 @@ def _judge_answer(buffer: ExpectedBuffer, answer: Answer, tolerance: Tolerance, 
     for part in answer.unrepresentable:  # these are counted apart
         field(array, part.path)[part.where] = field(original, part.path)[part.where]
     contents = Contents(array.view(np.uint8), _NO_FILL, buffer.last.output.pieces)
+    contents, has_residues = _without_residues(buffer, contents)
     result = judge_values(name, Comparison(buffer.last, contents, tolerance), poll)
     if answer.unrepresentable:
         return _with_unrepresentable(result, answer, original, buffer.element.size)
     if answer.lost_store and result.verdict != "different":
         # The function may have overwritten it since, so it proves no difference.
         return replace(result, reason=Code.LOSSY_STORE(buffer=name, store=answer.lost_store))
-    if answer.rounded and result.verdict in PASSING:
+    if (answer.rounded or has_residues) and result.verdict in PASSING:
         return replace(result, reason=Code.ORACLE_ROUNDED().noting(*result.reason.notes))
     return result
+
+
+def _without_residues(buffer: ExpectedBuffer, answer: Contents) -> tuple[Contents, bool]:
+    """The function rounds too: sin(pi) is 1e-16 in NumPy, where the original's sinpi gives 0."""
+    data, found = answer.data.copy(), False
+    for leaf, baseline in zip(buffer.element.leaves, buffer.last.baselines, strict=True):
+        if leaf.dtype.kind == "f" and (zeros := baseline.values == 0).any():
+            values = buffer.element.view(data, leaf)
+            residues = zeros & (values != 0) & (np.abs(values) <= _RESIDUE * scale_of(baseline.values, None))
+            values[residues], found = 0, found or bool(residues.any())
+    return replace(answer, data=data), found
 
 
 def _with_unrepresentable(result: BufferResult, answer: Answer, original: Array, element_size: int) -> BufferResult:

@@ -32,7 +32,7 @@ def comparison(expected, actual, unwritten=None, pieces=None):
         for array in (expected, actual)
     )
     baselines = tuple(Baseline(element.view(ours.data, leaf), unwritten) for leaf in element.leaves)
-    return Comparison(Expectation(ours, element, baselines), theirs, Tolerance(), copied=bool(pieces))
+    return Comparison(Expectation(ours, element, baselines), theirs, Tolerance(), "copied" if pieces else "last")
 
 
 def mapped(expected, actual, columns=None, window=None, count=None, **given):
@@ -57,7 +57,7 @@ def test_cells_hold_the_largest_error_of_their_elements(window):
 
     top, bottom, left, right = window or (0, 401, 0, 333)
     error = np.abs(actual.astype(float) - expected)
-    wrong = ~np.isclose(actual.astype(float), expected.astype(float), 1e-5, 1e-5 * np.median(expected))
+    wrong = ~np.isclose(actual.astype(float), expected.astype(float), 1e-5, 0)
 
     def pooled(values):
         rows = np.maximum.reduceat(values[top:bottom, left:right], range(0, bottom - top, found["cell"][0]), 0)

@@ -21,7 +21,7 @@ def wrong(expected, actual, dtype=np.float32, **tolerance):
         ([np.inf], [-np.inf], 1),
         ([np.inf], [3e38], 1),
         ([3e38], [np.inf], 1),
-        ([1, 2, 1e-9], [1, 2, 2e-9], 0),  # what is left of a cancellation
+        ([1, 2, 1e-9], [1, 2, 2e-9], 1),  # only its own noise can excuse a small value
         ([1e-9, 2e-9], [1e-9, 2.002e-9], 1),
         ([1, 2, 1e30], [1.001, 2, 1e30], 1),  # an outlier widens no tolerance
         ([3e38] * 9 + [1], [3e38] * 9 + [1.001], 1),  # nor does a sentinel

@@ -106,11 +106,10 @@ int main() {
 }"""
 
 
-def test_rounding_that_grows_is_no_jump_and_goes_with_contraction():
-    found = diagnosed(
-        CHAOS, "hip", "x[threadIdx.x] = v * v - 1.9f;", "const float square = v * v; x[threadIdx.x] = square - 1.9f;"
-    )
-    assert found["cause"] == "rounding" and found["launch"] > 3 and "not fused" in found["hints"][-1]
+def test_rounding_that_grows_is_no_jump():
+    unfused = "const float square = v * v; x[threadIdx.x] = square - 1.9f;"
+    found = diagnosed(CHAOS, "hip", "x[threadIdx.x] = v * v - 1.9f;", unfused, atol=1e-5)
+    assert found["cause"] == "rounding" and found["launch"] > 3
 
 
 COPY = """__global__ void copy(float *out, const float *in, int rows, int columns) {

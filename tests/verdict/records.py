@@ -11,7 +11,8 @@ from porting_kit.recording.layout import DeviceCode
 from porting_kit.toolchains.process import Outcome
 from porting_kit.verdict.evidence import PortEvidence
 from porting_kit.verdict.judge import judge
-from porting_kit.verdict.reference import OriginalRuns, SourceFacts, establish
+from porting_kit.verdict.original_runs import OriginalRuns, establish
+from porting_kit.verdict.reference import SourceFacts
 
 FILLS = (0x50, 0xA0)
 INTEGERS = np.arange(1, 257, dtype=np.int32)
@@ -39,16 +40,16 @@ def unwritten(values, where, fill):
     return values
 
 
-def run(*buffers, stdout="", status=0, exceeded=None, under=None, **traits):
+def run(*buffers, stdout="", stderr="", status=0, exceeded=None, under=None, **traits):
     """An array stands for a buffer called x."""
     allocations = [buffer(given) if isinstance(given, np.ndarray) else given for given in buffers]
-    outcome = Outcome(status, stdout.encode(), b"", 0.0, exceeded)
+    outcome = Outcome(status, stdout.encode(), stderr.encode(), 0.0, exceeded)
     traits = {"device": "engine", "ended": status >= 0, "allocations": allocations} | traits
     return Run(Conditions(**under or {}), outcome, 5.0, **traits)
 
 
-def reference(base, *varied, perturbed=(), facts=None, **code):
-    return establish(DeviceCode(**code), OriginalRuns(base, varied, tuple(perturbed), facts or SourceFacts()))
+def reference(base, *varied, perturbed=(), facts=None, faults=None, **code):
+    return establish(DeviceCode(**code), OriginalRuns(base, varied, tuple(perturbed), facts or SourceFacts(), faults))
 
 
 def judged(original, *port, evidence=None, **tolerance):

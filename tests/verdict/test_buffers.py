@@ -18,7 +18,7 @@ WHOLE = [(0, INTEGERS)]
         (run(buffer(INTEGERS, "renamed")), "identical all-identical"),
         (run(WRONG), f"different {WRONG_VALUE}"),
         (run(unwritten(INTEGERS, 7, 0)), "different wrong-values element never-written"),
-        (run(INTEGERS[:200]), "different other-size"),
+        (run(INTEGERS[:200]), "inconclusive other-size"),
         (run(buffer(INTEGERS, used_too_early=True)), "different missing-wait"),
         (run(buffer(INTEGERS, overrun=True)), "different port-fails buffer-overrun"),
         (run(INTEGERS, status=1), "different port-fails exit-status"),
@@ -78,10 +78,9 @@ def test_tolerances():
     assert judged(run(INTEGERS), run(INTEGERS + 1), rtol=1, atol=9).verdict == "different"
 
 
-def test_a_tolerance_that_would_hide_a_small_value_vouches_for_nothing():
+def test_large_values_do_not_hide_an_error_in_a_small_one():
     figures = np.float32([2.5e6, 9e9, 0.25])
-    assert outcome(run(figures), run(changed(figures, 2, -20))) == "inconclusive tolerance-too-wide"
-    assert judged(run(figures), run(changed(figures, 2, -20)), atol=0).verdict == "different"
+    assert outcome(run(figures), run(changed(figures, 2, 0.2501))) == f"different {WRONG_VALUE}"
 
 
 def test_float_atomics_allow_some_times_the_originals_own_spread():
@@ -90,7 +89,7 @@ def test_float_atomics_allow_some_times_the_originals_own_spread():
 
     original = reference(scaled(0), scaled(1e-5, under={"order": 2}), atomics_round=True)
     assert judged(original, scaled(7e-5)).verdict == "close"
-    assert outcome(original, scaled(3e-4)) == f"different {WRONG_VALUE} atomic-spread"
+    assert outcome(original, scaled(3e-4)) == f"different {WRONG_VALUE}"
 
 
 def shuffled(seed, squares_reversed=False, **traits):

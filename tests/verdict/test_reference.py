@@ -39,7 +39,7 @@ def test_an_original_that_fails_matches_nothing_not_even_itself(original, codes)
         (run(INTEGERS[:9], under=REORDERED), "allocations-vary race"),
         (run(buffer(OTHER, fill=1), under=REFILLED), "buffer-varies uninitialised-memory try-check"),
         (run(OTHER, under=REORDERED), "buffer-varies race try-check"),
-        (run(INTEGERS, stdout="7", under=REORDERED), "stdout-varies race"),
+        (run(INTEGERS, stdout="7", under=REORDERED), "output-varies race"),
     ],
 )
 def test_an_original_whose_runs_disagree(other, codes):
@@ -51,7 +51,7 @@ def test_a_kernel_that_reads_the_clock_is_not_called_a_race():
     assert outcome(reference(base, run(OTHER, under=REORDERED)), base) == "inconclusive buffer-varies-with-clock"
 
 
-@pytest.mark.parametrize(("refused", "advice"), [([], "try-check-or-library-call"), (["gemm"], "library-call-refused")])
+@pytest.mark.parametrize(("refused", "advice"), [([], "try-library-calls"), (["gemm"], "library-call-refused")])
 def test_unset_memory_may_be_a_librarys_doing(refused, advice):
     base = run(INTEGERS, observations={Observation.LIBRARY_CALL}, refused=refused)
     original = reference(base, run(buffer(OTHER, fill=1), under=REFILLED))

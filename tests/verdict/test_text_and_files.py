@@ -84,3 +84,15 @@ def test_a_file_that_varies_in_the_original():
     base = run(INTEGERS, files={"log": b"\0"})
     original = reference(base, run(INTEGERS, files={"log": b"\1"}, under={"order": 2}))
     assert outcome(original, base) == "inconclusive file-varies"
+
+
+def test_stderr_is_compared_too():
+    original = run(INTEGERS, stderr="sum 7: PASSED")
+    assert outcome(original, run(INTEGERS, stderr="sum 8: FAILED")) == "different wrong-line"
+    assert judged(original, run(INTEGERS, stderr="sum 8: FAILED"), ignore=("stderr",)).verdict == "identical"
+
+
+def test_a_dialects_name_is_set_aside_and_the_words_beside_it_are_not():
+    original = run(INTEGERS, stdout="CUDA sum by cuBLAS: 7")
+    assert judged(original, run(INTEGERS, stdout="HIP sum by hipBLAS: 7")).verdict == "identical"
+    assert judged(original, run(INTEGERS, stdout="HIP mean by hipBLAS: 7")).verdict == "different"

@@ -5,6 +5,7 @@ import pytest
 
 import porting_kit as pk
 from porting_kit.compare.tolerance import Tolerance
+from porting_kit.monitor import Monitor
 from porting_kit.verify.results import rejudged
 from porting_kit.view.report import Report
 
@@ -28,7 +29,7 @@ int main() { T *x; cudaMalloc(&x, 64 * sizeof *x); first<<<1, 64>>>(x); second<<
 
 
 def again(report, **tolerance):
-    return Report(rejudged(report._results, Tolerance(**tolerance)))
+    return Report(rejudged(report._results, Tolerance(**tolerance), Monitor()))
 
 
 @pytest.mark.imitated
@@ -76,12 +77,12 @@ def test_what_was_not_run_for_a_doubt_says_so_once_the_doubt_is_gone():
 
 
 @pytest.mark.slow
-def test_a_rerun_that_was_not_made_is_asked_for_and_betters_nothing():
+def test_an_experiment_that_a_new_tolerance_calls_for_is_made():
     program = pk.loads("""__global__ void k(float *x, float a) { x[threadIdx.x] = a * threadIdx.x + 1; }
         int main() { float *x; cudaMalloc(&x, 256); k<<<1, 64>>>(x, 3); }""")
     wrong = program.translate("sycl").code.replace("+ 1;", "* 1.0001f + 1;")
     loose, default = (program.verify(to="sycl", sycl=wrong, timed=False, rtol=rtol) for rtol in (0.1, None))
     judged = again(loose)
     assert (loose.verdicts["sycl"], judged.verdicts["sycl"]) == ("close", "different")
-    assert judged.reasons["sycl"].startswith(f"{default.reasons['sycl']}. Verify again")
+    assert judged.reasons == default.reasons
     assert again(again(default, rtol=0.1)).to_dict() == default.to_dict()

@@ -51,14 +51,14 @@ def test_the_map_is_of_the_output_that_decided_and_is_made_once(program, monkeyp
     spoilt = (
         "hipMemset(x + 70, 0, 4); hipMemcpy(h, x, sizeof h, hipMemcpyDeviceToHost); k<<<4, 64>>>(x); 0 && hipMemcpy("
     )
-    report = verified(program, "hipMemcpy(", spoilt, "&spare, 64", "&spare, 32")
+    report = verified(program, "hipMemcpy(", spoilt, "hipMalloc(&spare, 64);", "")
     found = report._results
     zoomed = error_map(found, "hip", "x", 100, [0, 3, 60, 80])
     assert (zoomed["columns"], zoomed["shape_from"], zoomed["grid"]) == (100, "given", [3, 20])
     for arguments, message in [
         (("sycl", "x"), "no verdict on 'sycl'"),
         (("hip", "y"), "Those compared are: x, spare"),
-        (("hip", "spare"), "spare cannot be mapped: spare has 32 bytes"),
+        (("hip", "spare"), "spare cannot be mapped: spare has no partner"),
         *((("hip", "x", columns), "from 0 to 256") for columns in (-1, 257, 1.5, "4", True)),
     ]:
         with pytest.raises(InputError, match=message):
@@ -77,7 +77,7 @@ def test_judging_again_equals_a_fresh_verification_and_looks_at_every_run(progra
     edit = "x[i] = i + 1;", "x[i] = (i + 1) * (warpSize == 64 ? 1.01f : 1.0001f);"
     first = verified(program, *edit)
     for rtol, verdict, reason in [(1e-3, "different", "with 64 lanes only"), (0.1, "close", "within tolerance")]:
-        again = rejudged(first._results, Tolerance(rtol))
+        again = rejudged(first._results, Tolerance(rtol), Monitor())
         assert Report(again).to_dict() == verified(program, *edit, rtol=rtol).to_dict()
         assert again.judgements["hip"].verdict == verdict and reason in Report(again).reasons["hip"]
     assert Report(rejudged(again, Tolerance())).to_dict() == first.to_dict()
@@ -95,7 +95,7 @@ def test_a_function_is_judged_again_without_being_called(program):
         return kernel.verify(np.zeros((8, 32), np.float32), expected=expected, to="hip", timed=False, **options)
 
     first = verify()
-    again = Report(rejudged(first._results, Tolerance(0.01)))
+    again = Report(rejudged(first._results, Tolerance(0.01), Monitor()))
     assert (first.verdicts["numpy"], again.verdicts["numpy"], len(calls)) == ("different", "close", 1)
     assert again.to_dict() == verify(rtol=0.01).to_dict()
     [stored] = again.to_dict()["maps"]
@@ -109,7 +109,7 @@ def test_a_build_error_has_its_line_and_stays_when_judged_again(program):
     [file] = report.to_dict()["files"]["hip"]
     assert (error["dialect"], error["file"]) == ("hip", file["name"]) and "'missing'" in error["message"]
     assert "missing = 1" in file["code"].split("\n")[error["line"] - 1]
-    assert Report(rejudged(report._results, Tolerance(1))).reasons == report.reasons
+    assert Report(rejudged(report._results, Tolerance(1), Monitor())).reasons == report.reasons
 
 
 def test_an_original_that_does_not_build_has_the_error():
@@ -141,7 +141,8 @@ def test_a_difference_in_the_middle_of_a_long_output_is_shown(program, ignore, v
 
 
 def session(program, on_change, monitor):
-    subject = Subject(program._parsed, {"hip": program.translate("hip")}, lambda _: Invocation())
+    ports = {"hip": program.translate("hip")}
+    subject = Subject(program._parsed, ports, lambda _: Invocation(), translations=ports)
     placement = choice.place(choice.requests("cpu"), ["cuda", "hip"], inventory.cpu_only())
     return Session(subject, Options.checked(to="hip"), placement, monitor, on_change)
 
@@ -204,9 +205,9 @@ def test_an_integer_buffer_has_its_relative_error_and_a_nan_is_infinitely_far():
     assert [[row[key] for key in ("max_abs", "max_rel", "max_ulp")] for row in rows] == [[50, 4 / 8, 50], [None] * 3]
 
 
-def test_stderr_is_reported_and_not_compared():
+def test_stderr_is_reported_even_if_it_is_ignored():
     program = pk.loads('int main() { puts("out"); fprintf(stderr, "<first>%9000s", "last"); }')
-    report = verified(program, "first", "other")
+    report = verified(program, "first", "other", ignore="stderr")
     assert report.ok and report.stderr == {"cuda": f"<first>{'last':>9000}", "hip": f"<other>{'last':>9000}"}
     stored = report.to_dict()["stderr"]["hip"]
     assert stored.startswith("<other>") and stored.endswith("last") and len(stored) < 8100

@@ -66,5 +66,5 @@ def test_a_report_with_every_part_conforms(tmp_path, monkeypatch):
     for data in (wrong, checked, broken, shown):
         assert_conforms(data)
     filled = {key for data in (wrong, checked, broken, shown) for key, value in data.items() if value}
-    seldom = {"activity", "args", "buffers_left_out", "remarks", "run", "suggested_calls"}  # and of plain types
+    seldom = {"activity", "args", "buffers_left_out", "remarks", "run", "suggested_calls", "unfinished"}
     assert schema.Report.__annotations__.keys() - filled <= seldom

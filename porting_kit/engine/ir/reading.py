@@ -86,7 +86,7 @@ def _joined(lines: Iterator[str]) -> Iterator[str]:
     for line in iter(lines.__next__, "}"):
         if line.startswith("  switch "):
             parts = [line]
-            while not parts[-1].startswith("]"):
+            while "]" not in parts[-1]:  # our own text has it on one line already
                 parts.append(next(lines).strip())
             yield " ".join(parts)
         elif line and not line.startswith(";"):
