@@ -77,7 +77,7 @@ def _body(kernel: Kernel, layout: Layout) -> str:
     if layout.commuted:
         body = re.sub(r"(\+= )(\w+\[[^\]]*\]) \* (\w+\[[^\]]*\]);", r"\1\3 * \2;", body)
         body = re.sub(r"\b(blockIdx\.\w \* blockDim\.\w) \+ (threadIdx\.\w)", r"\2 + \1", body)
-        body = re.sub(r"(?<=[(;] |f \()(\w+) < (\w+)(?=[;)])", r"\2 > \1", body)
+        body = re.sub(r"(; |if \()(\w+) < (\w+)(?=[;)])", r"\1\3 > \2", body)
     return body
 
 
@@ -104,8 +104,9 @@ def _copy(kernel: Kernel, layout: Layout, own: str, prefix: str, inwards: bool) 
     parts = [("", f"{count} / 2"), (f" + {count} / 2", f"({count} - {count} / 2)")]
     to, source = (prefix + own, f"h_{own}")[:: 1 if inwards else -1]
     kind = "cudaMemcpyHostToDevice" if inwards else "cudaMemcpyDeviceToHost"
+    call, stream = ("cudaMemcpyAsync", ", stream") if layout.in_stream else ("cudaMemcpy", "")
     return "\n".join(
-        f"cudaMemcpy{'Async' * layout.in_stream}({to}{at}, {source}{at}, {size} * 4, {kind}{', stream' * layout.in_stream});"
+        f"{call}({to}{at}, {source}{at}, {size} * 4, {kind}{stream});"
         for at, size in (parts if layout.in_halves else [("", count)])
     )
 

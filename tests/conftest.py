@@ -6,7 +6,15 @@ import pytest
 
 from porting_kit.backends import backend_for
 from porting_kit.backends.base import Invocation, run_plainly
+from porting_kit.experiments.port_check import PortCheck
 from porting_kit.monitor import Monitor
+
+# These test what programs compute. Checking each of their ports as well would only double their builds.
+_OF_CONFORMANCE = ("amd", "features", "libraries", "names", "project", "translate", "test_programs.py")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--experiments", action="store_true", help="check and probe every port, as a user's are")
 
 
 @pytest.fixture(autouse=True)
@@ -16,7 +24,10 @@ def default_settings(monkeypatch, request):
         monkeypatch.delenv(f"PORTING_KIT_{name}", raising=False)
     monkeypatch.setenv("PORTING_KIT_DEVICE", "cpu")  # tests/hardware is where GPUs are used
     monkeypatch.setenv("PORTING_KIT_DIAGNOSE", "off")  # and tests/diagnose where its further builds are paid for
-    monkeypatch.setenv("PORTING_KIT_PROBES", "off")  # and tests/ports where the probes are
+    everywhere = request.config.getoption("experiments")
+    monkeypatch.setenv("PORTING_KIT_PROBES", "on" if everywhere else "off")  # and tests/ports where the probes are
+    if not everywhere and request.path.relative_to(Path(__file__).parent).parts[0] in _OF_CONFORMANCE:
+        monkeypatch.setattr(PortCheck, "applies", lambda *_: False)
     if request.node.get_closest_marker("imitated"):
         monkeypatch.setenv("PORTING_KIT_ROCM", "off")
 

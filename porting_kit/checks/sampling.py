@@ -42,6 +42,11 @@ def sampling(invocation: Invocation) -> Invocation:
     return replace(invocation, requests={SAMPLES: "1", **invocation.requests})
 
 
+def sampling_lightly(invocation: Invocation) -> Invocation:
+    """For other data, which takes a program down the same paths as before, or down new ones in most blocks."""
+    return replace(invocation, requests={SAMPLES: "8", **invocation.requests})
+
+
 def sampled_check(build: Build, trials: Sequence[Conditions], invocation: Invocation, monitor: Monitor) -> SampledCheck:
     invocation = replace(sampling(invocation), timeout=PATIENCE * invocation.timeout)
     runs = tuple(build.run(conditions, invocation, monitor) for conditions in trials)

@@ -14,12 +14,13 @@ Keys = NDArray[np.uint64]
 
 @dataclass(frozen=True)
 class Multiset:
-    """`sections` numbers each element by the stretch that it stays within, such as its bucket.
+    """`sections` numbers each `movable` element by the stretch that it stays within, such as its bucket.
 
     `keys` are those of the sorted reference, and `seen` those of each reference run as it lay.
     """
 
     element: Element
+    movable: NDArray[np.intp]
     sections: NDArray[np.int64]
     keys: Keys
     seen: tuple[Keys, ...]
@@ -31,15 +32,19 @@ class Multiset:
         totals = [np.cumsum(keys) for keys in seen]
         ends = np.logical_and.reduce([total == totals[0] for total in totals])
         sections = np.cumsum(ends) - ends
-        return Multiset(element, sections, seen[0][_order(element, runs[0], sections)], seen)
+        movable, keys = np.flatnonzero(~(ends & np.concatenate([[True], ends[:-1]]))), seen[0].copy()
+        keys[movable] = keys[_order(element, runs[0], sections[movable], movable)]
+        return Multiset(element, movable, sections[movable], keys, seen)
 
     def arrange(self, data: Bytes) -> Bytes:
-        return data.reshape(-1, self.element.size)[_order(self.element, data, self.sections)].reshape(-1)
+        items, arranged = data.reshape(-1, self.element.size), data.reshape(-1, self.element.size).copy()
+        arranged[self.movable] = items[_order(self.element, data, self.sections, self.movable)]
+        return arranged.reshape(-1)
 
     def keys_of(self, data: Bytes) -> Keys:
         """The key of the reference's item that each element stands for, given that the two agree as multisets."""
-        keys = np.empty_like(self.keys)
-        keys[_order(self.element, data, self.sections)] = self.keys
+        keys = self.keys.copy()
+        keys[_order(self.element, data, self.sections, self.movable)] = self.keys[self.movable]
         return keys
 
     def moves_with(self, other: "Multiset") -> bool:
@@ -58,8 +63,9 @@ def _columns(element: Element, data: Bytes) -> list[numbers.Array]:
     return [column for leaf in element.leaves for column in element.view(data, leaf).reshape(count, -1).T]
 
 
-def _order(element: Element, data: Bytes, sections: NDArray[np.int64]) -> NDArray[np.intp]:
-    return np.lexsort([*_columns(element, data)[::-1], sections])
+def _order(element: Element, data: Bytes, sections: NDArray[np.int64], movable: NDArray[np.intp]) -> NDArray[np.intp]:
+    columns = [column[movable] for column in _columns(element, data)]
+    return movable[np.lexsort([*columns[::-1], sections])]
 
 
 def _keys(element: Element, data: Bytes) -> Keys:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from porting_kit.backends.base import LEVELS_ABOVE, Invocation
+from porting_kit.checks.sampling import sampling_lightly
 from porting_kit.compare.elements import Element, element_of
 from porting_kit.compare.layouts import Rows, laid_out_as
 from porting_kit.compare.numbers import Mask
@@ -63,7 +64,7 @@ class OtherData(Probing):
         return filter(None, side_by_side(functools.partial(climbed, styles) for styles in self.ladders))
 
     def basis(self, passed: tuple[str, ...]) -> Reason:
-        return Code.INPUTS_TRIED(inputs=", and ".join(passed)) if passed else Code.NO_OTHER_INPUT()
+        return Code.INPUTS_TRIED(inputs=", ".join(passed)) if passed else Code.NO_OTHER_INPUT()
 
 
 def probes(pair: Pair, styles: Sequence[Style], tolerance: Tolerance, monitor: Monitor) -> Iterator[Probe]:
@@ -148,7 +149,8 @@ def _with_images(invocation: Invocation, images: list[tuple[int, Bytes, Bytes]])
         for suffix, image in zip(("expected", "replacement"), both, strict=True):
             name = _IMAGE.format(allocation, suffix)
             merged[name] = merged[name] | image if name in merged else image  # buffers that the port has merged
-    return replace(invocation, files={**invocation.files, **{name: image.tobytes() for name, image in merged.items()}})
+    files = {**invocation.files, **{name: image.tobytes() for name, image in merged.items()}}
+    return sampling_lightly(replace(invocation, files=files))
 
 
 def _own_scalar(code: DeviceCode, ours: Run, port_code: DeviceCode, theirs: Run) -> Reason | None:

@@ -63,7 +63,7 @@ class OtherSizes(Probing):
             yield made
 
     def basis(self, passed: tuple[str, ...]) -> Reason:
-        return Code.SIZES_TRIED(sizes=", and ".join(dict.fromkeys(passed))) if passed else Code.NO_OTHER_SIZE()
+        return Code.SIZES_TRIED(sizes="; ".join(dict.fromkeys(passed))) if passed else Code.NO_OTHER_SIZE()
 
 
 def _by_arguments(pair: Pair) -> Iterator[Probe]:
@@ -100,7 +100,7 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
     for sizes in _choices(numbers, run):
         if both := _with_constants(original, port, pair.dialect, sizes):
             yield Probe(
-                " and ".join(f"{name} = {value}" for name, value in sizes.items()),
+                ", ".join(f"{name} = {value}" for name, value in sizes.items()),
                 " ".join(f"--set {name}={value}" for name, value in sizes.items()),
                 *both,
                 pair.original.invocation,
@@ -165,7 +165,7 @@ def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
 
     if sizes:
         yield Probe(
-            " and ".join(f"{name} = {size}" for (name, _), size in sizes.items()) + " passed to the kernels",
+            ", ".join(f"{name} = {size}" for (name, _), size in sizes.items()) + " passed to the kernels",
             "--probes sizes",
             pair.original.program.sources,
             pair.program.sources,

@@ -41,15 +41,14 @@ class PortCheck:
         judgement = with_findings(judgement, result)
         if not result.port or not (sample := result.port.sample):
             return judgement.resting_on(Code.NOT_CHECKED())
+        if not sample.watched_blocks:
+            return judgement.resting_on(Code.NOTHING_TO_CHECK())
         if sample.is_whole:
-            return judgement.resting_on(Code.CHECKED_WHOLLY(blocks=sample.blocks))
+            return judgement.resting_on(Code.CHECKED_WHOLLY())
+        some = f"{sample.watched_launches:,} of {sample.launches:,} launches"
+        launches = "every launch" if sample.watched_launches == sample.launches else some
         return judgement.resting_on(
-            Code.CHECKED_IN_PART(
-                watched=sample.watched_blocks,
-                blocks=sample.blocks,
-                watched_launches=sample.watched_launches,
-                launches=sample.launches,
-            )
+            Code.CHECKED_IN_PART(watched=sample.watched_blocks, blocks=sample.blocks, launches=launches)
         )
 
 

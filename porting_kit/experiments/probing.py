@@ -170,7 +170,7 @@ def _is_as_sound(check: SampledCheck, known: SampledCheck, probe: Probe) -> bool
         return True
     sizes, old = ([allocation.size for allocation in one.runs[0].allocations] for one in (check, known))
     # One that needs whole blocks drops the rest in silence.
-    return sizes != old and not (check.sample.is_whole and known.sample.ends - check.sample.ends)
+    return sizes != old and known.sample.ends <= check.sample.ends
 
 
 def _steady_original(original: Original, probe: Probe, monitor: Monitor) -> Original | None:

@@ -1,5 +1,6 @@
 """From evidence and a tolerance to a verdict. A verification and the workbench's Judge again both end here."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -15,10 +16,15 @@ from porting_kit.verdict.runs import judge_runs
 
 
 def judge(
-    reference: Reference | None, evidence: Evidence, tolerance: Tolerance, poll: Poll = never_stop
+    reference: Reference | None,
+    evidence: Evidence,
+    tolerance: Tolerance,
+    poll: Poll = never_stop,
+    result_of: Callable[[Experiment[Any], Judgement], Any] | None = None,
 ) -> tuple[Judgement, Experiment[Any] | None]:
     """Also the experiment that must come next. Until there is none, the judgement is unfinished and is no verdict.
 
+    With `result_of`, that is asked for each result that the evidence lacks, and none is left to come.
     Only a bare reason can do without a reference.
     """
     if isinstance(evidence, Reason):
@@ -33,9 +39,13 @@ def judge(
     for rerun in evidence.reruns:
         if not rerun.experiment.applies(judgement, tolerance):
             continue
-        if not rerun.is_done_for(tolerance):
+        if rerun.is_done_for(tolerance):
+            result = rerun.result
+        elif result_of:
+            result = result_of(rerun.experiment, judgement)
+        else:
             return judgement, rerun.experiment
-        judgement = rerun.experiment.interpret(rerun.result, judgement, tolerance)
+        judgement = rerun.experiment.interpret(result, judgement, tolerance)
     if isinstance(evidence, PortEvidence):
         judgement = with_caveats(judgement, evidence.caveats, reference.run)
     return (replace(judgement, stdout="ignored") if tolerance.ignores("stdout") else judgement), None

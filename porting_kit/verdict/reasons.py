@@ -169,7 +169,7 @@ class Code(Enum):
     MULTISET = None, "compared as a multiset, since atomics fill it in any order"
     WITHIN_NOISE = (
         None,
-        "{count} values agree within the original's rounding noise, which leaves them {digits:g} digits",
+        "the original's rounding noise accounts for {count} of the values, and leaves them {digits:g} digits",
     )
     UNORDERED_VALUES = None, "{count} values are set aside, since the order of atomics decides them"
     UNORDERED_IN = None, "{count} values of {buffer} are set aside, since the order of atomics decides them"
@@ -214,16 +214,14 @@ class Code(Enum):
     ARCHITECTURE_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried. Name that architecture with --arch"
 
     # What a pass rests on.
-    INPUTS_TRIED = None, "Inputs: its own, and {inputs}"
+    INPUTS_TRIED = None, "Inputs: its own, {inputs}"
     NO_OTHER_INPUT = None, "Inputs: only its own, since no other data could be tried"
-    SIZES_TRIED = None, "Sizes: its own, and {sizes}"
+    SIZES_TRIED = None, "Sizes: its own; {sizes}"
     NO_OTHER_SIZE = None, "Sizes: only its own, since no other could be tried"
     NOT_PROBED = None, "{what}: only its own, by choice"
-    CHECKED_WHOLLY = None, "Checker: all {blocks:,} blocks"
-    CHECKED_IN_PART = (
-        None,
-        "Checker: {watched:,} of {blocks:,} blocks, edges first, in {watched_launches:,} of {launches:,} launches",
-    )
+    CHECKED_WHOLLY = None, "Checker: every block"
+    CHECKED_IN_PART = None, "Checker: {watched:,} of {blocks:,} blocks, edges first, in {launches}"
+    NOTHING_TO_CHECK = None, "Checker: only libraries' kernels ran, which it does not watch"
     NOT_CHECKED = None, "Checker: not run to the end, so races, bounds and coverage are unchecked"
     SYCL_NOT_CHECKED = None, "SYCL is not checked for races, bounds or coverage"
     LINES_RUN = None, "Device lines: {ran} of {lines} ran"

@@ -1,4 +1,4 @@
-"""Each wrong port here agrees with its original on the program's own input, and each right one is laid out otherwise."""
+"""Wrong ports that one run on the program's own input would pass, and right ones that are laid out otherwise."""
 
 from pathlib import Path
 
@@ -43,7 +43,7 @@ def test_a_failing_probe_is_a_counterexample_with_a_map_and_a_diagnosis(monkeypa
     arrays = report.counterexamples["hip"].arrays
     a, b, c = (arrays["cuda"][name].reshape(32, 32) for name in "abc")
     assert c == pytest.approx(a @ b, abs=1e-4) and len(set(a.flat)) > 1000
-    assert report.to_dict()["maps"][0]["buffer"] == "c" and report.diagnoses["hip"]["first"]["launch"] == 1
+    assert report.to_dict()["maps"][0]["buffer"] == "c" and report.diagnoses["hip"]["launch"] == 1
     assert verified("wrong", "constant_inputs", probes="mixed").reasons == report.reasons
     assert verified("wrong", "constant_inputs", probes=False).ok
 
@@ -51,13 +51,13 @@ def test_a_failing_probe_is_a_counterexample_with_a_map_and_a_diagnosis(monkeypa
 def test_a_failing_size_can_be_rerun_as_the_programs_own():
     report = verified("wrong", "guard_dropped")
     assert outcome(report)[:3] == ("different", "fails-probe", "port-has-fault") and "--set n=1021" in str(report)
-    assert report.findings[["dialect", "line", "kind"]].values.tolist() == [["hip", 3, "out-of-bounds"]]
+    assert report.findings[["dialect", "line", "kind"]].values.tolist() == [["hip", 3, "out-of-bounds"]] * 2
     assert verified("wrong", "guard_dropped", constants={"n": 1021}, probes=False).verdicts["hip"] == "different"
 
 
 def test_an_edited_line_that_never_runs_leaves_the_verdict_open():
     report = verified("wrong", "branch_not_taken", probes=False)
-    assert outcome(report)[:3] == ("inconclusive", "not-all-tried", "ports-line-unrun")
+    assert outcome(report) == ("inconclusive", "not-all-tried", "all-identical", "ports-line-unrun")
     assert set(report.coverage.query("state != 'ran'").dialect) == {"cuda", "hip"}
 
 

@@ -115,10 +115,10 @@ def test_a_value_must_be_arithmetic_on_numbers(value):
 
 def test_settings():
     given = ["N=4", "M = (1 << 4) * 2u", "E=-1e-3f", "N=1'000"]
-    assert options.constant_settings(given) == {"N": "1'000", "M": "(1 << 4) * 2u", "E": "-1e-3f"}
+    assert options.from_words({"constants": given})["constants"] == {"N": "1'000", "M": "(1 << 4) * 2u", "E": "-1e-3f"}
     assert options.Options.checked(constants={"N": np.int64(4), "E": 1e-7}).constants == {"N": "4", "E": "1e-07"}
     with pytest.raises(pk.InputError, match="NAME=VALUE"):
-        options.constant_settings(["N"])
+        options.from_words({"constants": ["N"]})
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ import pytest
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Allocation, Cost, Draw, FlatLaunch, KernelTime, Observation, Run
 from porting_kit.toolchains.process import Outcome
-from porting_kit.verdict.reference import OriginalRuns, SourceFacts
+from porting_kit.verdict.original_runs import OriginalRuns
+from porting_kit.verdict.reference import SourceFacts
 from porting_kit.verify import saved
 from porting_kit.verify import saved_schema as schema
 from porting_kit.verify.platform import Platform

@@ -45,7 +45,8 @@ bool wants_block(const Launch &launch, uint64_t watched) {
         own.wants_edges = (__builtin_popcountll(++own.launches) == 1 || is_new) && own.spent < 4 * block_budget;
         own.before_launch = own.spent;
     }
-    return (own.wants_edges && watched < 2) || 2 * own.spent < kernel_budget + own.before_launch;
+    return (own.wants_edges && watched < 2) ||
+           2 * own.spent < kernel_budget / record::conditions().samples + own.before_launch;
 }
 
 void count_watched_block(const Launch &launch, uint64_t accesses) {

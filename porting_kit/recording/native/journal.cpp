@@ -89,7 +89,7 @@ const Conditions &conditions() {
         setting("PK_OTHER_DEVICE", 0) != 0,
         setting("PK_WAITS", 0) != 0,
         setting("PK_ONLY_FIBERS", 0) != 0,
-        setting("PK_SAMPLES", 0) != 0,
+        int(setting("PK_SAMPLES", 0)),
         int(setting("PK_ROUNDING", 0)),
         int(setting("PK_CORES", 1)),
         setting("PK_RECORD_LIMIT", 0),

@@ -24,7 +24,7 @@ struct Conditions {
     bool other_clock, other_device;
     bool waits;  // for each launch, as it is made
     bool only_fibers;
-    bool samples;  // the checker watches only some blocks
+    int samples;   // unless 0, the checker watches only some blocks, and the fewer the larger this is
     int rounding;  // the seed of random rounding, or 0
     int cores;
     size_t record_limit, device_memory;
