@@ -101,7 +101,7 @@ class Channel:
     def _judge(self, request: Message, _: Send) -> Message:
         results, earlier = attempts.results_of(request["run"]), attempts.find(request["run"])
         with interrupts.setting(stop := threading.Event()):  # it may make experiments
-            judged = rejudged(results, _tolerance(results, request), Monitor(stop))
+            judged = rejudged(results, _tolerance(results, request), Monitor(stop=stop))
         bench = line = None
         if earlier and earlier.bench and request["source"]:
             tolerances = {name: request[name] for name in ("rtol", "atol")}
