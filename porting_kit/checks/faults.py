@@ -150,16 +150,21 @@ def _race_fix(entry: Entry, site: Site, other: Site) -> str:
     return f"Put __syncthreads() between them{atomically}"
 
 
+def _is_signal(entry: dict[str, Any]) -> bool:
+    return bool(entry["kind"] == "host-fault")
+
+
 def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
-    entries = [entry for entry in run.for_checker if "stack" in entry]
+    # A fault while a kernel runs is of a block that was not watched, and says nothing of the host.
+    entries = [entry for entry in run.for_checker if "stack" in entry and not (run.running and _is_signal(entry))]
     addresses = list(dict.fromkeys(int(address) for entry in entries for address in entry["stack"].split()))
-    if any(entry["kind"] == "host-fault" for entry in entries):
+    if any(map(_is_signal, entries)):
         addresses += [address + 1 for address in addresses]
     places = dict(zip(addresses, places_of(build.executable, addresses, monitor), strict=True))
     lines = {file.name: file.text.split("\n") for file in build.sources.files}
     for entry in entries:
         # A fault's address is of the instruction itself, where a call's is of the one after it.
-        stack = [int(word) + (entry["kind"] == "host-fault") for word in entry["stack"].split()]
+        stack = [int(word) + _is_signal(entry) for word in entry["stack"].split()]
         own = [(file, line) for address in stack for file, line, _ in places[address] if file in lines and line]
         if entry["kind"] == "launch-failed":
             # The innermost frame is the kernel's stub, which has the line of its definition.

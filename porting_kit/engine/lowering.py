@@ -60,15 +60,19 @@ def lower(
     managed, code = _managed_symbols(module), description.describe(module, debug)
     module = module.with_functions(casts.saturated(function, bool(targets)) for function in module.functions)
     splits, groups, table = dict[str, split.Split](), "", ""
+    if (too_large := passes.too_large_to_inline(module)) and form == "checked":
+        raise BuildError("the device code is too large to check")
     if form == "rounding":
         module = random_rounding.instrumented(module)
     elif form == "checked":
         module, regions, table = coverage.instrumented(module, debug)
         code = replace(code, regions=regions)
         splits_loops &= "@malloc" not in module.references  # the checker must see every allocation
-    if splits_loops and (own := [kernel for kernel in module.kernels if not debug.is_library(debug.of(kernel.node))]):
+    own = [kernel for kernel in module.kernels if not debug.is_library(debug.of(kernel.node))]
+    if splits_loops and (own := [kernel for kernel in own if kernel.symbol not in too_large]):
         part = module if own == module.kernels else module.pruned(function.symbol for function in own)
         splits, groups = _split(own, retargeted(part, debug, managed, False), dialect, targets, optimise)
+    splits |= dict.fromkeys(too_large, split.Split(why="it is too large"))
     names: list[str] = []
     if form == "checked":
         module = module.with_functions(local_variables.marked(function, debug, names) for function in module.functions)

@@ -7,12 +7,26 @@ from porting_kit.engine import ir
 
 # Takes a module's text and a list of passes, and gives the new text.
 Optimiser = Callable[[str, str], str]
+_MOST_INLINED = 200_000  # instructions
 
 
 def inlined(module: ir.Module, passes: str, optimise: Optimiser) -> ir.Module:
     """All that can be is inlined, and then `passes` run on each function."""
     marked = module.with_functions(replace(function, traits=_marked(function.traits)) for function in module.functions)
     return ir.read_module(optimise(marked.text(), f"always-inline,globaldce,function({passes})"))
+
+
+def too_large_to_inline(module: ir.Module) -> set[str]:
+    """The functions on which LLVM would spend minutes, since calls within calls multiply."""
+    functions, sizes = {function.symbol: function for function in module.functions}, dict[str, int]()
+
+    def size(symbol: str) -> int:
+        if symbol in functions and symbol not in sizes:
+            sizes[symbol] = 1  # for a recursive call, which stays one
+            sizes[symbol] = sum(size(instruction.callee) for instruction in functions[symbol].body)
+        return sizes.get(symbol, 1)
+
+    return {symbol for symbol in functions if size(symbol) > _MOST_INLINED}
 
 
 def keeping(symbols: Sequence[str]) -> str:
