@@ -128,7 +128,7 @@ def _atomic(token: Token) -> Edit | None:
     return Span(token, token.next.partner), f"*({target}) += {value}"
 
 
-_OTHER = {"-": "+", "&&": "||", "||": "&&", "==": "!=", "fabsf": "", "abs": ""}
+_OTHER = {"-": "+", "<": "<=", "&&": "||", "||": "&&", "==": "!=", "fabsf": "", "abs": ""}
 _OTHER |= {"min": "max", "max": "min", "fminf": "fmaxf", "fmaxf": "fminf"}
 Rule = Callable[[Token], Edit | None]
 _DEVICE_RULES: dict[str, Rule] = {

@@ -24,6 +24,7 @@ class Sample:
     watched_blocks: int
     is_whole: bool
     ends: frozenset[str]
+    has_undefined_arithmetic: bool
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def sampled_check(build: Build, trials: Sequence[Conditions], invocation: Invoca
         counts = {name: entry[name] for name in ("launches", "watched_launches", "blocks", "watched_blocks")}
         is_whole = entry["blocks"] == entry["watched_blocks"] and not entry["cut_short"]
         ends = frozenset(runs[0].allocations[int(number)].name for number in entry["ends"].split())
-        sample = Sample(**counts, is_whole=is_whole, ends=ends)
+        sample = Sample(**counts, is_whole=is_whole, ends=ends, has_undefined_arithmetic=bool(entry["undefined"]))
         coverage = Coverage.of(build.code.regions, (entry["ran"] for entry in entries))
     return SampledCheck(
         build,

@@ -39,6 +39,15 @@ def pair_buffers(original: Run, port: Run, given: Mapping[str, str]) -> dict[int
     return pairing.partners
 
 
+def pair_inputs(original: Run, port: Run, given: Mapping[str, str]) -> dict[int, Partner]:
+    """The same for what goes in. A port that works in place has an input and a result in one buffer."""
+    pairing = _Pairing(original.allocations, port.allocations)
+    pairing.by_input()
+    for index, partner in pair_buffers(original, port, given).items():
+        pairing.pair(index, partner.allocation, partner.ground, partner.offset)
+    return pairing.partners
+
+
 def pair_reruns(base: Run, other: Run) -> dict[int, int]:
     """For two runs of one program, whose host threads may allocate in another order."""
     pairing = _Pairing(base.allocations, other.allocations)
@@ -57,7 +66,7 @@ class _Pairing:
         theirs = {allocation.name: index for index, allocation in enumerate(self._theirs)}
         for index, allocation in enumerate(self._ours):
             if given.get(allocation.name) in theirs:
-                self._pair(index, theirs[given[allocation.name]], "given", None)
+                self.pair(index, theirs[given[allocation.name]], "given", None)
 
     def by(self, ground: Ground, traits: _Traits) -> None:
         """Where one buffer on each side has a trait."""
@@ -65,7 +74,7 @@ class _Pairing:
         for trait, own in ours.items():
             if len(own) == len(theirs.get(trait, ())) == 1:
                 ((index, offset),), ((other, their_offset),) = own.items(), theirs[trait].items()
-                self._pair(index, other, ground, None if ground == "name" else their_offset - offset)
+                self.pair(index, other, ground, None if ground == "name" else their_offset - offset)
 
     def by_input(self) -> None:
         firsts = {index: own.inputs[0] for index, own in enumerate(self._ours) if own.inputs}
@@ -76,7 +85,7 @@ class _Pairing:
                 found[places[0]].append(index)
         for (other, offset), indices in found.items():
             if len(indices) == 1:
-                self._pair(indices[0], other, "input", offset)
+                self.pair(indices[0], other, "input", offset)
 
     def by_place(self) -> None:
         """Those of one name, such as a loop allocates, where both sides have the same run of them."""
@@ -88,7 +97,7 @@ class _Pairing:
             if len(own) == len(theirs.get(name, ())):
                 for index, other in zip(own, theirs[name], strict=True):
                     if name != "buffer" or list(own.values()) == list(theirs[name].values()):
-                        self._pair(index, other, "place", 0)
+                        self.pair(index, other, "place", 0)
 
     def by_guess(self) -> None:
         """By size and order. What only kernels see goes with its like, if there is one."""
@@ -109,9 +118,9 @@ class _Pairing:
                     and (own.host_copies or _same_contents(own, self._theirs[other]))
                 )
                 candidates.remove(other := next(alike, candidates[0]))
-                self._pair(index, other, "guess", 0)
+                self.pair(index, other, "guess", 0)
 
-    def _pair(self, index: int, other: int, ground: Ground, offset: int | None) -> None:
+    def pair(self, index: int, other: int, ground: Ground, offset: int | None) -> None:
         own, theirs = self._ours[index], self._theirs[other]
         if index in self.partners or (own.is_workspace != theirs.is_workspace and ground == "input"):
             return

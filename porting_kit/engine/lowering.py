@@ -17,6 +17,7 @@ from porting_kit.engine import (
     pointer_parameters,
     random_rounding,
     split,
+    undefined_arithmetic,
     updates,
     vector_math,
 )
@@ -58,16 +59,16 @@ def lower(
     module = module.with_functions(map(_with_texture_handles, module.functions))
     _refuse_the_gpus_own(module, debug)
     managed, code = _managed_symbols(module), description.describe(module, debug)
-    module = module.with_functions(casts.saturated(function, bool(targets)) for function in module.functions)
     splits, groups, table = dict[str, split.Split](), "", ""
     if (too_large := passes.too_large_to_inline(module)) and form == "checked":
         raise BuildError("the device code is too large to check")
-    if form == "rounding":
-        module = random_rounding.instrumented(module)
-    elif form == "checked":
+    if form == "checked":
         module, regions, table = coverage.instrumented(module, debug)
         code = replace(code, regions=regions)
         splits_loops &= "@malloc" not in module.references  # the checker must see every allocation
+    unsaturated, module = module, _saturated(module, targets)
+    if form == "rounding":
+        module = random_rounding.instrumented(module)
     own = [kernel for kernel in module.kernels if not debug.is_library(debug.of(kernel.node))]
     if splits_loops and (own := [kernel for kernel in own if kernel.symbol not in too_large]):
         part = module if own == module.kernels else module.pruned(function.symbol for function in own)
@@ -75,6 +76,7 @@ def lower(
     splits |= dict.fromkeys(too_large, split.Split(why="it is too large"))
     names: list[str] = []
     if form == "checked":
+        module = _saturated(undefined_arithmetic.noted(unsaturated, debug), targets) if dialect == "cuda" else module
         module = module.with_functions(local_variables.marked(function, debug, names) for function in module.functions)
     else:
         module = updates.instrumented(module)
@@ -96,6 +98,10 @@ def lower(
         text = for_cpu.without_debug_info().text() + added + groups + passes.keeping(_shared_variables(module))
     code = replace(code, architectures=tuple(target.name for target in targets))
     return Lowered(text, tuple(map(ir.plain_name, sorted(managed))), code)
+
+
+def _saturated(module: ir.Module, targets: Sequence[Target]) -> ir.Module:
+    return module.with_functions(casts.saturated(function, bool(targets)) for function in module.functions)
 
 
 def _tables(

@@ -1,6 +1,7 @@
 """Monte Carlo arithmetic: each inexact result is moved at random by a few units in its last place.
 
-Exact results stay exact, so counts and indices held in floats do not move. The move is a hash of the result and the
+Exact results stay exact, so counts and indices held in floats do not move; except where a sum cancels, which is exact
+but leaves what another way to the same result would round. The move is a hash of the result and the
 run's seed, so a value that is computed twice is the same both times, on any thread.
 """
 
@@ -178,7 +179,16 @@ def _helpers(t: str) -> str:
             %ea = fsub {t} %a, %a2
             %eb = fsub {t} %b, %b2
             %e = fadd {t} %ea, %eb
-            {moved()}""",
+            %inexact = fcmp one {t} %e, 0.0
+            %rounded = call {t} @pk.move.{t}({t} %s, {t} %e, i1 %inexact)
+            %size = call {t} {fabs}({t} %s)
+            %twice = fadd {t} %size, %size
+            %whole = call {t} {fabs}({t} %a)
+            %cancels = fcmp olt {t} %twice, %whole
+            %other = call {t} @pk.move.{t}({t} %a, {t} 0.0, i1 true)
+            %left = fadd {t} %other, %b
+            %r = select i1 %cancels, {t} %left, {t} %rounded
+            ret {t} %r""",
         f"fsub.{t}{pair}": f"%n = fneg {t} %b\n%r = call {t} @pk.fadd.{t}({t} %a, {t} %n)\nret {t} %r",
         f"fmul.{t}{pair}": f"""%s = fmul {t} %a, %b
             %n = fneg {t} %s

@@ -1,40 +1,50 @@
 """Probes with other data. The recorder puts it in the place of the inputs that both programs give their kernels."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from porting_kit.backends.base import LEVELS_ABOVE, Invocation
 from porting_kit.checks.sampling import sampling_lightly
-from porting_kit.compare.elements import Element, element_of
+from porting_kit.compare.elements import Element
 from porting_kit.compare.layouts import Rows, laid_out_as
 from porting_kit.compare.numbers import Mask
-from porting_kit.compare.pairing import pair_buffers
+from porting_kit.compare.pairing import pair_inputs
 from porting_kit.compare.tolerance import Tolerance
+from porting_kit.experiments import scalars
 from porting_kit.experiments.other_values import Style, other_values
 from porting_kit.experiments.pair import Pair
 from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_counts
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Allocation, Bytes, Run
-from porting_kit.recording.layout import DeviceCode
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.reasons import Code, Reason
 
-# Each asks less of the original than the one before, and is tried only if that was not sound.
+# In a ladder each style asks less of the original than the one before, and is tried only if that was not sound.
+Ladder = tuple[Style, ...]
 MIXED = (
-    Style("mixed", "mixed data", True, 3, "anywhere"),
-    Style("mixed", "mixed data within the integers' range", True, 3, "in range"),
-    Style("mixed", "mixed data that keeps the integers' order", True, 3, "in order"),
-    Style("mixed", "other data of the same signs", False, 1, "in range"),
-    Style("mixed", "mixed floats", True, 3, "kept"),
-    Style("mixed", "other floats of the same signs", False, 1, "kept"),
+    Style("mixed data", "both", integers="about", scalars=True),
+    Style("mixed data", "both", integers="about"),
+    Style("mixed data within the integers' range", "both", integers="in range"),
+    Style("mixed data that keeps the integers' order", "both", integers="in order"),
+    Style("other data of the same signs", "own", 1, "in range"),
+    Style("mixed floats", "both"),
+    Style("other floats of the same signs", "own", 1),
 )
-WIDE = (
-    Style("wide", "floats of many magnitudes", True, 20, "kept"),
-    Style("wide", "floats of many magnitudes and the same signs", False, 20, "kept"),
-)
+LADDERS: dict[str, tuple[Ladder, ...]] = {
+    "mixed": (MIXED,),
+    "wide": (
+        (Style("floats of many magnitudes", "both", 20), Style("floats of many magnitudes", "own", 20)),
+        (Style("integers of any size", None, integers="any"), Style("large integers", None, integers="large")),
+    ),
+    "edges": (
+        (Style("negative data", "negative", integers="about"), Style("negative floats", "negative")),
+        (Style("positive data", "positive", integers="about"),),
+        (Style("zeros and ties", "both", ties="with zeros"), Style("ties", "both", ties="without")),
+    ),
+}
 _IMAGE = "../" * LEVELS_ABOVE + "porting-kit-input-{}.{}"  # read by recording/native/inputs.cpp
 
 
@@ -54,52 +64,82 @@ class _Input:
 
 @dataclass(frozen=True)
 class OtherData(Probing):
-    ladders: tuple[tuple[Style, ...], ...] = (MIXED, WIDE)
+    names: tuple[str, ...] = tuple(LADDERS)
     activity: str = "trying other data"
 
     def attempts(self, tolerance: Tolerance, monitor: Monitor) -> Iterator[Attempt]:
-        def climbed(styles: Sequence[Style]) -> Attempt | None:
-            return first_that_counts(self.pair, probes(self.pair, styles, tolerance, monitor), tolerance, monitor)
+        def climbed(name: str, ladder: Ladder) -> Attempt | None:
+            return first_that_counts(self.pair, inputs.probes(name, ladder), tolerance, monitor) if inputs else None
 
-        return filter(None, side_by_side(functools.partial(climbed, styles) for styles in self.ladders))
+        inputs = Inputs.of(self.pair, tolerance, monitor)
+        jobs = [functools.partial(climbed, name, ladder) for name in self.names for ladder in LADDERS[name]]
+        # Two at a time, since each holds the buffers of its runs.
+        for start in range(0, len(jobs), 2):
+            yield from filter(None, side_by_side(jobs[start : start + 2]))
 
     def basis(self, passed: tuple[str, ...]) -> Reason:
         return Code.INPUTS_TRIED(inputs=", ".join(passed)) if passed else Code.NO_OTHER_INPUT()
 
 
-def probes(pair: Pair, styles: Sequence[Style], tolerance: Tolerance, monitor: Monitor) -> Iterator[Probe]:
-    original = pair.original.program.checked(monitor)
-    port = pair.program.checked(monitor) if pair.dialect == "hip" else None
-    if not original or not original.sample or (pair.dialect == "hip" and not port):
-        return
-    ours, theirs = original.runs[0], port.runs[0] if port else pair.runs[0]
-    inputs = _shared_inputs(pair, ours, theirs, tolerance)
-    doubt = _own_scalar(original.build.code, ours, port.build.code, theirs) if port else None
-    tried = [[own.data for own in inputs]]
-    for style in styles:
-        new = [other_values(own.data, own.given, own.element, own.fills, style, own.index) for own in inputs]
-        if any(all(map(np.array_equal, new, earlier)) for earlier in tried):
-            continue
-        tried.append(new)
-        yield Probe(
-            style.title,
-            f"--probes {style.name}",
-            pair.original.program.sources,
-            pair.program.sources,
-            _with_images(
-                pair.original.invocation, [(own.index, own.data, data) for own, data in zip(inputs, new, strict=True)]
-            ),
-            _with_images(pair.program.invocation, list(map(_in_ports_layout, inputs, new))),
-            only_buffers=True,
-            doubt=doubt,
+@dataclass(frozen=True)
+class Inputs:
+    """What both programs give their kernels, in the runs `ours` and `theirs`."""
+
+    pair: Pair
+    ours: Run
+    theirs: Run
+    shared: list[_Input]
+    other_scalars: dict[tuple[scalars.Slot, int], int]
+    doubt: Reason | None
+
+    @staticmethod
+    def of(pair: Pair, tolerance: Tolerance, monitor: Monitor) -> "Inputs | None":
+        original = pair.original.program.checked(monitor)
+        port = pair.program.checked(monitor) if pair.dialect == "hip" else None
+        if not original or not original.sample or (pair.dialect == "hip" and not port):
+            return None
+        ours, theirs = original.runs[0], port.runs[0] if port else pair.runs[0]
+        floats = scalars.of_kind("f", original.build.code, ours)
+        ports = scalars.of_kind("f", port.build.code, theirs) if port else {}
+        # A port's host may work out a norm or a maximum that the original's kernels do.
+        count, ports_count = (len({tuple(values) for _, values in side.values()}) for side in (floats, ports))
+        return Inputs(
+            pair,
+            ours,
+            theirs,
+            _shared_inputs(pair, ours, theirs, tolerance),
+            scalars.for_neutral_floats(floats) if floats == ports else {},
+            Code.OWN_FLOAT_ARGUMENT() if ports_count > count else None,
         )
+
+    def probes(self, name: str, ladder: Ladder) -> Iterator[Probe]:
+        pair, tried = self.pair, [[own.data for own in self.shared]]
+        for style in ladder:
+            changes = self.other_scalars if style.scalars else {}
+            new = [other_values(own.data, own.given, own.element, own.fills, style, own.index) for own in self.shared]
+            if not changes:
+                if any(all(map(np.array_equal, new, earlier)) for earlier in tried):
+                    continue
+                tried.append(new)
+            images = [(own.index, own.data, data) for own, data in zip(self.shared, new, strict=True)]
+            ports_images = list(map(_in_ports_layout, self.shared, new))
+            yield Probe(
+                f"{style.title} and other arguments for 0 and 1" if changes else style.title,
+                f"--probes {name}",
+                pair.original.program.sources,
+                pair.program.sources,
+                scalars.changing(_with_images(pair.original.invocation, images), self.ours, changes),
+                scalars.changing(_with_images(pair.program.invocation, ports_images), self.theirs, changes),
+                only_buffers=True,
+                doubt=self.doubt or (Code.TIES_MAY_BE_FREE() if style.ties else None),
+            )
 
 
 def _shared_inputs(pair: Pair, ours: Run, theirs: Run, tolerance: Tolerance) -> list[_Input]:
     """None at all if one side has more inputs of its own, which its host may have worked out from the others."""
     elements = {buffer.allocation.name: buffer.element for buffer in pair.original.reference.buffers}
     shared = []
-    for index, partner in pair_buffers(ours, theirs, dict(tolerance.pairs)).items():
+    for index, partner in pair_inputs(ours, theirs, dict(tolerance.pairs)).items():
         own, whole = ours.allocations[index], theirs.allocations[partner.allocation]
         other = laid_out_as(own, whole, partner.offset)
         if own.is_workspace or own.name not in elements or _is_generated(own) != _is_generated(other):
@@ -151,17 +191,3 @@ def _with_images(invocation: Invocation, images: list[tuple[int, Bytes, Bytes]])
             merged[name] = merged[name] | image if name in merged else image  # buffers that the port has merged
     files = {**invocation.files, **{name: image.tobytes() for name, image in merged.items()}}
     return sampling_lightly(replace(invocation, files=files))
-
-
-def _own_scalar(code: DeviceCode, ours: Run, port_code: DeviceCode, theirs: Run) -> Reason | None:
-    """A port's host may work out a norm or a maximum that the original's kernels do."""
-
-    def floats(code: DeviceCode, run: Run) -> set[tuple[int, ...]]:
-        return {
-            tuple(values)
-            for (kernel, parameter), values in run.scalars.items()
-            for key in code.kernels.get(kernel, ())[parameter : parameter + 1]
-            if element_of(code, key).holds_floats
-        }
-
-    return Code.OWN_FLOAT_ARGUMENT() if len(floats(port_code, theirs)) > len(floats(code, ours)) else None

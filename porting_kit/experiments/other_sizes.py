@@ -1,6 +1,6 @@
 """Probes at other sizes: by the program's arguments, by its size constants, or else by what kernels are passed.
 
-Sizes only shrink. That keeps a probe quick and a counterexample small, and a port's own padding stays enough.
+A size ends up just past a few blocks, which keeps a probe quick and a counterexample small.
 """
 
 import contextlib
@@ -12,11 +12,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from porting_kit.backends.base import Invocation
-from porting_kit.compare.elements import element_of
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.errors import InputError
-from porting_kit.experiments import other_data
+from porting_kit.experiments import other_data, scalars
 from porting_kit.experiments.pair import Pair
 from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_counts
 from porting_kit.monitor import Monitor
@@ -50,7 +48,8 @@ class OtherSizes(Probing):
                 found = True
                 yield made
                 # Equal values can hide a dimension that is swapped, however unequal the two are.
-                mixed = other_data.probes(made.pair, other_data.MIXED, tolerance, monitor)
+                inputs = other_data.Inputs.of(made.pair, tolerance, monitor)
+                mixed = inputs.probes("mixed", other_data.MIXED) if inputs else ()
                 if (both := first_that_counts(made.pair, mixed, tolerance, monitor)) and not both.judgement.passes:
                     title, rerun = (
                         f"{made.probe.title} and {both.probe.title}",
@@ -83,6 +82,7 @@ def _by_arguments(pair: Pair) -> Iterator[Probe]:
             replace(invocation, args=args),
             replace(pair.program.invocation, args=args),
             resizes=True,
+            grows=any(size > numbers[index] for index, size in sizes.items()),
         )
 
 
@@ -106,6 +106,7 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
                 pair.original.invocation,
                 pair.program.invocation,
                 resizes=True,
+                grows=any(size > numbers[name] for name, size in sizes.items()),
             )
 
 
@@ -131,13 +132,8 @@ def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
         if function.is_kernel
         for index, parameter in enumerate(function.parameters)
     }
-    code, extents = original.build.code, _block_extents(ours)
-    slots = {
-        (plain_kernel_name(kernel), index): values[0]
-        for (kernel, index), values in ours.scalars.items()
-        for leaf in element_of(code, code.kernels[kernel][index]).leaves[:1]
-        if len(values) == 1 and leaf.dtype.kind in "iu" and not leaf.pointee and not leaf.path
-    }
+    extents, own = _block_extents(ours), scalars.of_kind("iu", original.build.code, ours)
+    slots = {slot: values[0] for slot, (_, values) in own.items() if len(values) == 1}
     theirs_by_slot = {(plain_kernel_name(kernel), index): values for (kernel, index), values in theirs.scalars.items()}
     if any(theirs_by_slot.get(slot) != [value] for slot, value in slots.items()):
         return
@@ -155,22 +151,15 @@ def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
         ):
             sizes[key] = smaller
 
-    def resized(invocation: Invocation, run: Run) -> Invocation:
-        changes = (
-            f"{kernel} {index} {values[0]} {size}"
-            for (kernel, index), values in run.scalars.items()
-            if (size := sizes.get((names.get((plain_kernel_name(kernel), index), ""), values[0])))
-        )
-        return replace(invocation, requests={**invocation.requests, "PK_SIZES": " ".join(changes)})
-
+    changes = {(slot, old): new for slot, old in slots.items() if (new := sizes.get((names.get(slot, ""), old)))}
     if sizes:
         yield Probe(
             ", ".join(f"{name} = {size}" for (name, _), size in sizes.items()) + " passed to the kernels",
             "--probes sizes",
             pair.original.program.sources,
             pair.program.sources,
-            resized(pair.original.invocation, ours),
-            resized(pair.program.invocation, theirs),
+            scalars.changing(pair.original.invocation, ours, changes),
+            scalars.changing(pair.program.invocation, theirs, changes),
             only_buffers=True,
             unwritten_counts=True,
         )
@@ -187,16 +176,20 @@ def _are_alike(ours: Run, theirs: Run) -> bool:
 
 
 def _choices(numbers: Mapping[Key, int], run: Run) -> Iterator[dict[Key, int]]:
-    """Unequal primes. Then, for an original that needs whole blocks, unequal parts of the sizes as they are."""
+    """Unequal primes: first with small sizes grown, and then with all shrunk. Last, for an original that needs whole
+    blocks, unequal parts of the sizes as they are.
+    """
     sizes = _sizes_among(numbers, run)
-    primes: dict[Key, int] = {}
+    grown, shrunk = dict[Key, int](), dict[Key, int]()
     for key, value in sizes.items():
         is_side = any(own.size % (value * other) == 0 for own in run.allocations for other in sizes.values())
-        below = range(min(value, _WIDEST if is_side else _LONGEST) - 1, 2, -1)
-        if prime := next((one for one in below if _is_prime(one) and one not in primes.values()), None):
-            primes[key] = prime
+        most = _WIDEST if is_side else _LONGEST
+        target = min(most, 2 * value + _LEAST) if is_side else most
+        for primes, top in ((grown, target), (shrunk, min(value, most))):
+            unused = (one for one in range(top - 1, 2, -1) if _is_prime(one) and one not in primes.values())
+            primes |= dict.fromkeys([key], prime) if (prime := next(unused, None)) else {}
     parts = {key: value // 4 * (3 - turn % 3) for turn, (key, value) in enumerate(sizes.items()) if value % 4 == 0}
-    yield from filter(None, (primes, parts))
+    yield from filter(None, (grown, shrunk if shrunk != grown else {}, parts))
 
 
 def _sizes_among(numbers: Mapping[Key, int], run: Run) -> dict[Key, int]:

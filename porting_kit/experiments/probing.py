@@ -49,6 +49,7 @@ class Probe:
     port_invocation: Invocation
     only_buffers: bool = False
     resizes: bool = False
+    grows: bool = False
     unwritten_counts: bool = False
     doubt: Reason | None = None
 
@@ -166,6 +167,8 @@ def _is_as_sound(check: SampledCheck, known: SampledCheck, probe: Probe) -> bool
     faults, allowed = ({fault.key for fault in (*one.faults, *one.lockstep)} for one in (check, known))
     if not check.sample or not known.sample or faults - allowed:
         return False
+    if check.sample.has_undefined_arithmetic and not known.sample.has_undefined_arithmetic:
+        return False
     if not probe.resizes:
         return True
     sizes, old = ([allocation.size for allocation in one.runs[0].allocations] for one in (check, known))
@@ -199,6 +202,10 @@ def _run_port(base: Pair, original: Original, probe: Probe, monitor: Monitor) ->
             runs = trials.run_port(build, base.backend.trials(build)[:1], program.invocation, monitor)
         except (BuildError, ToolchainError):
             return None
+    if probe.grows and _unchanged(runs[0], base.runs[0]) > _unchanged(
+        original.reference.run, base.original.reference.run
+    ):
+        return None  # it pads to a fixed size, which was enough
     # The original's own check of its results has stopped it short, and the port has no such check.
     stops = (original.reference.run.launches or 0) < (base.original.reference.run.launches or 0)
     if probe.only_buffers and stops and runs[0].launches == base.runs[0].launches and not runs[0].outcome.status:
@@ -206,6 +213,10 @@ def _run_port(base: Pair, original: Original, probe: Probe, monitor: Monitor) ->
     return Pair(
         original, program, base.backend, build, program.invocation, tuple(_as_compared(run, probe) for run in runs)
     )
+
+
+def _unchanged(run: Run, base: Run) -> int:
+    return sum(one.size == other.size for one, other in zip(run.allocations, base.allocations, strict=False))
 
 
 def _as_compared(run: Run, probe: Probe) -> Run:

@@ -91,7 +91,8 @@ def departures(original: Sources, translation: Port, port: Sources) -> Departure
     """Layout and comments do not count. A line also departs if a constant or a macro that it names does."""
     cuda_names = {ported: name for name, ported in port_names(original, translation.dialect).items()}
     generated = dict(zip(translation.sources.files, translation.line_maps, strict=True))
-    by_name = {file.name: file for file in generated}
+    # A port of the user's may keep the CUDA's names for its files.
+    by_name = {cuda_names.get(file.name, ""): file for file in generated} | {file.name: file for file in generated}
     added, dropped, kept = set[Line](), dict[SourceFile, set[int]](), set[SourceFile]()
     for file in port.files:
         before = translation.sources.main if file is port.main else by_name.get(file.name, SourceFile("", ""))

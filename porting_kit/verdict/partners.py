@@ -45,6 +45,8 @@ class PairedRun:
             result = max(
                 results, key=lambda result: (rank(result.verdict), whole.size != own.size and _is_sure(result))
             )
+        if result.verdict not in PASSING and partner.ground == "guess" and self.reference.is_scratch(buffer):
+            return BufferResult(name, buffer.element.name, Code.SCRATCH_NOT_NEEDED())
         if result.verdict not in PASSING and whole.size != own.size and not _is_sure(result):
             result = replace(result, reason=Code.OTHER_SIZE(buffer=name, size=whole.size, expected=own.size))
         elif result.verdict == "different" and partner.ground == "guess":

@@ -208,6 +208,7 @@ class Code(Enum):
     )
     PROBE_IN_DOUBT = "inconclusive", "{cause}, but {why}"
     OWN_FLOAT_ARGUMENT = None, "{port} passes its kernels a number that its host may work out from the first data"
+    TIES_MAY_BE_FREE = None, "a port may be free to treat a tie or a zero otherwise"
     NOT_ALL_TRIED = "inconclusive", "{gap}. On what did run, {cause}"
     PORTS_LINE_UNRUN = None, "{file}:{line} departs from the translation, and {what}"
     ORIGINALS_LINE_UNRUN = None, "{file}:{line} {what}, and {port} departs from its translation"

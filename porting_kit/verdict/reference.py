@@ -99,14 +99,8 @@ class Reference:
         """The host never sees it, and it is no last result: it is an input, or kernels hand it on."""
         own = buffer.allocation
         handed_on = len({binding[:2] for binding in own.bindings}) > 1
-        unchanged = bool(own.inputs) and all(
-            given.data is not None
-            and own.contents is not None
-            and numbers.same_bits(given.data, own.contents[given.offset :][: given.size])
-            for given in own.inputs
-        )
         has_results = any(other.is_seen_by_host for other in self.buffers)
-        return has_results and not buffer.is_seen_by_host and (handed_on or unchanged or own.space == "pinned")
+        return has_results and not buffer.is_seen_by_host and (handed_on or bool(own.inputs) or own.space == "pinned")
 
     def slack(self, tolerance: Tolerance, rounded: bool) -> Slack:
         """For printed numbers, whose type is not known: that of the least precise floats in the buffers."""

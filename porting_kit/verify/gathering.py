@@ -36,8 +36,6 @@ from porting_kit.verify.progress import LiveResults
 from porting_kit.verify.random_numbers import RandomSources
 from porting_kit.verify.subject import Subject
 
-_LADDERS = {"mixed": other_data.MIXED, "wide": other_data.WIDE}
-
 
 class Gatherer:
     """`pairs` has each port that has run."""
@@ -141,8 +139,8 @@ class Gatherer:
             yield PortCheck(pair)
         # A probe is on the engine, whose random numbers a SYCL port on another device does not get.
         if pair.dialect == "hip" or not self._random_sources("sycl").needs_replay:
-            if ladders := tuple(ladder for name, ladder in _LADDERS.items() if name in probes):
-                yield other_data.OtherData(pair, ladders)
+            if names := tuple(name for name in other_data.LADDERS if name in probes):
+                yield other_data.OtherData(pair, names)
             if "sizes" in probes:
                 yield OtherSizes(pair)
         if pair.dialect == "hip":
@@ -175,7 +173,7 @@ class Gatherer:
         )
 
     def _not_tried(self, dialect: str) -> Iterator[Reason]:
-        if self._options.probes.isdisjoint(_LADDERS):
+        if self._options.probes.isdisjoint(other_data.LADDERS):
             yield Code.NOT_PROBED(what="Inputs")
         if "sizes" not in self._options.probes:
             yield Code.NOT_PROBED(what="Sizes")

@@ -8,7 +8,7 @@ from typing import Any
 from porting_kit.backends.base import DEFAULT_TIMEOUT
 from porting_kit.errors import InputError
 
-PROBES = ("mixed", "wide", "sizes")
+PROBES = ("mixed", "wide", "edges", "sizes")
 
 
 @dataclass(frozen=True)

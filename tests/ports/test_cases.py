@@ -50,9 +50,9 @@ def test_a_failing_probe_is_a_counterexample_with_a_map_and_a_diagnosis(monkeypa
 
 def test_a_failing_size_can_be_rerun_as_the_programs_own():
     report = verified("wrong", "guard_dropped")
-    assert outcome(report)[:3] == ("different", "fails-probe", "port-has-fault") and "--set n=1021" in str(report)
+    assert outcome(report)[:3] == ("different", "fails-probe", "port-has-fault") and "--set n=2053" in str(report)
     assert report.findings[["dialect", "line", "kind"]].values.tolist() == [["hip", 3, "out-of-bounds"]] * 2
-    assert verified("wrong", "guard_dropped", constants={"n": 1021}, probes=False).verdicts["hip"] == "different"
+    assert verified("wrong", "guard_dropped", constants={"n": 2053}, probes=False).verdicts["hip"] == "different"
 
 
 def test_an_edited_line_that_never_runs_leaves_the_verdict_open():

@@ -11,6 +11,7 @@ extern "C" const struct {
     const char *ran;
     size_t count;
 } pk_coverage;
+char undefined_arithmetic asm("pk.undefined_arithmetic");  // see engine/undefined_arithmetic.py
 
 namespace pk::check {
 namespace {
@@ -69,6 +70,7 @@ void report_sample(const std::string &ends) {
         .number("blocks", blocks)
         .number("watched_blocks", watched_blocks)
         .number("cut_short", any_cut_short)
+        .number("undefined", undefined_arithmetic)
         .text("ends", ends)
         .text("ran", ran);
 }

@@ -77,7 +77,7 @@ public:
             void *slot = storage_.emplace_back(parameter.bytes / sizeof(Chunk) + 1).data();
             pointers_.push_back(std::memcpy(slot, values[index], parameter.bytes));
             record::note_argument(kernel->mangled, shape, index, slot, parameter.bytes);
-            record::resize_argument(kernel->mangled, index, slot, parameter.bytes);
+            record::change_argument(kernel->mangled, index, slot, parameter.bytes);
             watches_.push_back(watch_pointers(slot, parameter.bytes));
             void **words = static_cast<void **>(slot);
             for (size_t word = 0; record::recording() && word < parameter.bytes / sizeof(void *); ++word)

@@ -116,10 +116,10 @@ void note_argument(const char *mangled, const LaunchShape &shape, size_t paramet
     }
 }
 
-void resize_argument(const char *mangled, size_t parameter, void *value, size_t bytes) {
+void change_argument(const char *mangled, size_t parameter, void *value, size_t bytes) {
     static const auto &sizes = *[] {
         auto *listed = new std::map<std::tuple<std::string, size_t, uint64_t>, uint64_t>;
-        std::istringstream words(std::getenv("PK_SIZES") ? std::getenv("PK_SIZES") : "");
+        std::istringstream words(std::getenv("PK_ARGUMENTS") ? std::getenv("PK_ARGUMENTS") : "");
         std::string kernel;
         for (uint64_t index, old, size; words >> kernel >> index >> old >> size;)
             (*listed)[{kernel, index, old}] = size;

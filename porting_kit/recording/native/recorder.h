@@ -150,8 +150,8 @@ size_t launch_count();
 void note_launch(const char *mangled, const LaunchShape &shape);  // and counts it
 // Notes the allocations that a kernel's argument points to. They take their element types from that.
 void note_argument(const char *mangled, const LaunchShape &shape, size_t parameter, const void *value, size_t bytes);
-// Changes an argument, if PK_SIZES lists it as "kernel parameter old new"; see experiments/other_sizes.py.
-void resize_argument(const char *mangled, size_t parameter, void *value, size_t bytes);
+// Changes an argument, if PK_ARGUMENTS lists it as "kernel parameter old new"; see experiments/scalars.py.
+void change_argument(const char *mangled, size_t parameter, void *value, size_t bytes);
 std::string demangled(const char *name);
 
 // Whether each launch is to be waited for, and made through `step_through`.

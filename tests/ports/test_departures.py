@@ -1,0 +1,37 @@
+"""Which lines of a port count as its own, and so must have run."""
+
+import pytest
+
+import porting_kit as pk
+from porting_kit.experiments.unrun_code import departures
+from porting_kit.source import project
+
+KERNELS = """#include <cuda_runtime.h>
+#define SCALE 2
+__global__ void k(int *x) {
+    if (x[0] < 0)
+        x[1] = SCALE * x[0];
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        ("", "", set()),
+        ("x[0] < 0)\n       ", "x[0]<0)  /* below */", set()),
+        ("x[1] =", "x[2] =", {5}),
+        ("SCALE 2", "SCALE 3", {2, 5}),
+    ],
+)
+@pytest.mark.parametrize("name", ["kernels.hip", "kernels.cu"])
+def test_only_other_tokens_depart_whatever_the_file_is_called(tmp_path, name, old, new, lines):
+    (tmp_path / "port").mkdir()
+    (tmp_path / "main.cu").write_text("int main() {}")
+    (tmp_path / "kernels.cu").write_text(KERNELS)
+    program = pk.load(tmp_path / "main.cu", tmp_path / "kernels.cu")
+    translation = program.translate("hip")
+    (tmp_path / "port/main.hip").write_text(translation.code)
+    (tmp_path / "port" / name).write_text(translation.files["kernels.hip"].replace(old, new))
+    port = project.load([tmp_path / "port/main.hip", tmp_path / "port" / name])
+    assert departures(program._parsed.sources, translation, port).port == {(name, line) for line in lines}

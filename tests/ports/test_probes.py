@@ -1,0 +1,60 @@
+"""Mistakes that only one kind of data or size shows, and right ports that such data must not accuse."""
+
+import pytest
+
+import porting_kit as pk
+
+PROGRAM = """__global__ void k(const T *x, T *y, T factor, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] = RESULT;
+}
+int main() {
+    const int n = 200;
+    static T h[n];
+    T *x, *y;
+    for (int i = 0; i < n; ++i) h[i] = 3 + i % 7;
+    cudaMalloc(&x, sizeof h);
+    cudaMalloc(&y, sizeof h);
+    cudaMemcpy(x, h, sizeof h, cudaMemcpyHostToDevice);
+    k<<<(n + 255) / 256, 256>>>(x, y, 1, n);
+    cudaMemcpy(h, y, sizeof h, cudaMemcpyDeviceToHost);
+}"""
+slow = pytest.mark.slow
+
+
+def verified(kind, result, old, new, probes):
+    program = pk.loads(PROGRAM.replace("RESULT", result).replace("T ", f"{kind} "))
+    port = program.translate("hip").code
+    assert old in port
+    return program.verify(to="hip", hip=port.replace(old, new), probes=probes, timed=False)
+
+
+@pytest.mark.parametrize(
+    ("kind", "result", "old", "new", "probe", "verdict"),
+    [
+        ("float", "factor * x[i]", "factor * x", "x", "mixed", "different"),
+        ("float", "fmaxf(-1e30f, x[i] + x[0] + x[1] + x[2])", "-1e30f", "-16.0f", "edges", "different"),
+        ("int", "((long long)x[i] + x[0]) / 2", "(long long)", "", "wide", "different"),
+        ("float", "x[i]", "blockIdx.x * blockDim.x + ", "", "sizes", "different"),
+        ("float", "x[i] > 0.5f", "> 0.5f", ">= 0.5f", "edges", "inconclusive"),
+        pytest.param("unsigned char", "min(x[i] + 9, 255)", ", 255)", ", 999)", "wide", "different", marks=slow),
+        pytest.param("float", "x[i] / (x[0] * x[0] + 1e-20f)", " + 1e-20f", "", "edges", "inconclusive", marks=slow),
+    ],
+)
+def test_one_probe_shows_what_the_programs_own_input_does_not(kind, result, old, new, probe, verdict):
+    report = verified(kind, result, old, new, probe)
+    assert (report.verdicts["hip"], report.reason_codes["hip"][0]) == (verdict, "fails-probe")
+
+
+@pytest.mark.parametrize(
+    ("kind", "result", "old", "new"),
+    [
+        ("int", "(x[i] + x[0]) / 2", "(x[i] + x[0])", "((long long)x[i] + x[0])"),  # where the original overflows
+        ("float", "x[i] / 3 - 1", "x[i] / 3 - 1", "fmaf(x[i], 1.0f / 3, -1)"),  # where it cancels exactly
+        ("float", "2 * x[i]", "(x, y, 1, n);\n    hipMemcpy(h, y", "(x, x, 1, n);\n    hipMemcpy(h, x"),  # in place
+        pytest.param("float", "int(sqrtf(x[i]))", "int(sqrtf(x[i]))", "floorf(sqrtf(x[i]))", marks=slow),
+    ],
+)
+def test_a_right_port_passes_them_all(kind, result, old, new):
+    report = verified(kind, result, old, new, True)
+    assert report.ok and "only its own" not in " ".join(report.basis["hip"]), report
