@@ -1,6 +1,5 @@
 """The AMD architectures that one program is built for. Those whose code is the same share one copy of it."""
 
-import re
 from dataclasses import dataclass
 
 from porting_kit.engine import ir
@@ -9,7 +8,6 @@ from porting_kit.source.tokens import Token
 
 MANAGED_STORAGE = ".managed"  # as clang names it for HIP
 _COPY = ".copy"
-_MACRO = re.compile(r"__(gfx[\da-f]{3,4}|GFX\d+)__")
 _KNOWN = (
     "gfx942",
     "gfx90a",
@@ -62,7 +60,7 @@ def architectures_for(sources: Sources) -> tuple[str, ...]:
 def architecture_macros(sources: Sources) -> list[Token]:
     """Where a condition of the preprocessor's names one architecture, or a family."""
     in_conditions = (token for token in sources.tokens if token.directive and "if" in token.directive.next.text[:4])
-    return [token for token in in_conditions if _MACRO.fullmatch(token.text)]
+    return [token for token in in_conditions if token.text.startswith(("__gfx", "__GFX")) and token.text[5:6].isdigit()]
 
 
 def defines(architecture: str, macro: str) -> bool:

@@ -1,5 +1,6 @@
 """What an experiment is made on."""
 
+import contextlib
 import threading
 from dataclasses import dataclass, field, replace
 
@@ -25,15 +26,21 @@ class Checkable:
     sources: Sources
     link_flags: tuple[str, ...]
     invocation: Invocation
+    _build: Build | None = None
     _checks: list[SampledCheck | None] = field(default_factory=list, init=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
+    def on(self, sources: Sources, invocation: Invocation) -> "Checkable":
+        """With another input, and perhaps other constants."""
+        return Checkable(
+            self.dialect, sources, self.link_flags, invocation, self._build if sources is self.sources else None
+        )
+
     def built(self, monitor: Monitor) -> Build | None:
         """None if the engine cannot build it."""
-        try:
-            return checked_build(self.sources, self.dialect, self.link_flags, monitor)
-        except (BuildError, ToolchainError):
-            return None
+        with contextlib.suppress(BuildError, ToolchainError):
+            self._build = self._build or checked_build(self.sources, self.dialect, self.link_flags, monitor)
+        return self._build
 
     def checked(self, monitor: Monitor) -> SampledCheck | None:
         with self._lock:  # the ports' threads share the original

@@ -116,13 +116,13 @@ def first_that_counts(pair: Pair, probes: Iterable[Probe], tolerance: Tolerance,
 
 def attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor) -> Attempt | None:
     """One run of each decides a probe that passes. One that fails gets all that the program's own input would."""
-    if probe.port is not base.program.sources and base.dialect == "hip":
-        both = replace(base.original.program, sources=probe.original), replace(base.program, sources=probe.port)
-        if not all(side_by_side(functools.partial(program.built, monitor) for program in both)):
-            return None
-    if not (original := _sound_original(base.original, probe, monitor)) or original.reference.doubt(tolerance):
+    ours = base.original.program.on(probe.original, probe.original_invocation)
+    theirs = base.program.on(probe.port, probe.port_invocation)
+    if base.dialect == "hip" and not all(side_by_side(functools.partial(one.built, monitor) for one in (ours, theirs))):
         return None
-    if not (pair := _run_port(base, original, probe, monitor)):
+    if not (original := _sound_original(base.original, ours, probe, monitor)) or original.reference.doubt(tolerance):
+        return None
+    if not (pair := _run_port(base, original, theirs, probe, monitor)):
         return None
     if not (judgement := _judged(pair, tolerance, monitor)).passes:
         if not (original := _steady_original(original, probe, monitor)) or original.reference.doubt(tolerance):
@@ -146,12 +146,11 @@ def _judged(pair: Pair, tolerance: Tolerance, monitor: Monitor) -> Judgement:
     return with_findings(judgement, Checks(pair.original.program.checked(monitor), port))
 
 
-def _sound_original(base: Original, probe: Probe, monitor: Monitor) -> Original | None:
+def _sound_original(base: Original, program: Checkable, probe: Probe, monitor: Monitor) -> Original | None:
     if not (known := base.program.checked(monitor)) or not known.sample:
         return None
     seconds = min(probe.original_invocation.timeout, _LEAST_SECONDS + _SLOWER * known.runs[0].outcome.seconds)
-    invocation = replace(probe.original_invocation, timeout=seconds / PATIENCE)
-    program = Checkable("cuda", probe.original, base.program.link_flags, invocation)
+    program.invocation = replace(probe.original_invocation, timeout=seconds / PATIENCE)
     if not (check := program.checked(monitor)) or not _is_as_sound(check, known, probe):
         return None
     program.invocation = sampling(probe.original_invocation)
@@ -188,8 +187,7 @@ def _steady_original(original: Original, probe: Probe, monitor: Monitor) -> Orig
     return replace(original, reference=reference)
 
 
-def _run_port(base: Pair, original: Original, probe: Probe, monitor: Monitor) -> Pair | None:
-    program = Checkable(base.dialect, probe.port, base.program.link_flags, probe.port_invocation)
+def _run_port(base: Pair, original: Original, program: Checkable, probe: Probe, monitor: Monitor) -> Pair | None:
     if base.dialect == "hip":
         program.invocation = replace(program.invocation, timeout=program.invocation.timeout / PATIENCE)
         if not (check := program.checked(monitor)):
