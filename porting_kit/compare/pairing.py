@@ -169,7 +169,7 @@ def _own_name(*runs: Run) -> _Traits:
 
 
 def _parameters(allocation: Allocation) -> list[tuple[Hashable, int]]:
-    return [((plain_kernel_name(kernel), *slot), at) for (kernel, *slot), at in allocation.pointers.items()]
+    return [((plain_kernel_name(own[0]), *own[1:]), allocation.pointers.get(own, 0)) for own in allocation.bindings]
 
 
 def _delivered(allocation: Allocation) -> int:

@@ -133,7 +133,7 @@ def _is_given_result(own: Allocation, partner: Allocation) -> bool:
             )
         )
 
-    if not own.pointers or own.contents is None or is_input(own) or not is_input(partner):
+    if not own.bindings or own.contents is None or is_input(own) or not is_input(partner):
         return False
     return bool((own.contents != own.contents[0]).any())  # a memset may become a copy
 

@@ -42,6 +42,13 @@ class StoredLaunch(Struct):
     block: tuple[int, int]
 
 
+class StoredInput(Struct):
+    how: str
+    offset: int
+    size: int
+    data: Bytes | None
+
+
 class StoredAllocation(Struct):
     """Each `Bytes` is the name of a member of the archive."""
 
@@ -65,6 +72,8 @@ class StoredAllocation(Struct):
     fetches: set[tuple[int, int]] = set()
     landings: list[int] = []
     destinations: dict[str, int] = {}
+    inputs: list[StoredInput] = []
+    states: dict[int, Bytes] = {}
 
 
 class StoredTime(Struct):

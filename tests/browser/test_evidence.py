@@ -64,7 +64,7 @@ def test_an_unfinished_comparison_becomes_a_pass_with_its_basis_and_its_coverage
     basis = bench.root.locator("[data-basis=hip]")
     assert basis.bounding_box()["height"] < 24
     basis.locator("summary").click()
-    expect(basis.get_by_role("listitem").filter(has_text="Inputs: its own, and")).to_be_visible()
+    expect(basis.get_by_role("listitem").filter(has_text="Inputs: its own, mixed")).to_be_visible()
 
     for dialect in ("cuda", "hip"):
         marks = bench.pane(dialect).locator(".pkw-coverage")

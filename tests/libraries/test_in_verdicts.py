@@ -250,7 +250,7 @@ def test_a_fault_beside_the_peak_of_a_short_transform_does_not_pass():
         cufftExecR2C(plan, x, z);
         damp<<<1, 4>>>(z);
     }"""
-    assert judged(text, "*= 0.5f", "*= 1").verdicts == {"hip": "inconclusive"}
+    assert judged(text, "*= 0.5f", "*= 1").verdicts == {"hip": "different"}
 
 
 @pytest.mark.slow

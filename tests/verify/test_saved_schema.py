@@ -9,19 +9,20 @@ import msgspec
 import pytest
 
 from porting_kit.recording.conditions import Conditions
-from porting_kit.recording.journal import Allocation, Cost, Draw, FlatLaunch, KernelTime, Observation, Run
+from porting_kit.recording.journal import Allocation, Cost, Draw, FlatLaunch, Input, KernelTime, Observation, Run
 from porting_kit.toolchains.process import Outcome
 from porting_kit.verdict.original_runs import OriginalRuns
 from porting_kit.verdict.reference import SourceFacts
 from porting_kit.verify import saved
 from porting_kit.verify import saved_schema as schema
 from porting_kit.verify.platform import Platform
-from tests.verdict.records import INTEGERS, buffer, run
+from tests.verdict.records import INTEGERS, as_bytes, buffer, run
 
 RECORDS = {
     Conditions: schema.StoredConditions,
     Outcome: schema.StoredOutcome,
     FlatLaunch: schema.StoredLaunch,
+    Input: schema.StoredInput,
     Allocation: schema.StoredAllocation,
     KernelTime: schema.StoredTime,
     Cost: schema.StoredCost,
@@ -34,15 +35,14 @@ RECORDS = {
 
 @pytest.mark.parametrize("record", RECORDS)
 def test_every_attribute_is_stored(record):
-    # Only a port has standard tuples, and places are among the source's facts.
-    assert {field.name for field in fields(record)} ^ set(RECORDS[record].__struct_fields__) <= {
-        "standard_tuples",
-        "places",
-    }
+    # Places are among the source's facts, and copy calls become destinations. The rest count only in a port or a probe.
+    others = {"places", "copy_calls", "standard_tuples", "pointers", "scalars"}
+    assert {field.name for field in fields(record)} ^ set(RECORDS[record].__struct_fields__) <= others
 
 
 def test_a_run_comes_back_whole_under_the_keys_of_release_1():
-    base = run(buffer(INTEGERS, copies=[(1, INTEGERS[1:])]), stdout="a.cu:3", observations={Observation.CLOCK})
+    given = {"inputs": [Input("held", 0, 8, as_bytes(INTEGERS[:2]))], "states": {1: as_bytes(INTEGERS)}}
+    base = run(buffer(INTEGERS, copies=[(1, INTEGERS[1:])], **given), stdout="a.cu:3", observations={Observation.CLOCK})
     runs = OriginalRuns(base, (), (base,), SourceFacts(("a.cu:3",), True, True))
     before = saved.SavedRun(1, "a.cu", "", "", (), Platform("clang", "engine"), runs)
     index = saved._stored(before)
@@ -55,4 +55,4 @@ def test_a_run_comes_back_whole_under_the_keys_of_release_1():
         ours, theirs = written, released
         for key in path:
             ours, theirs = ours[key], theirs[key]
-        assert ours.keys() >= theirs.keys()
+        assert ours.keys() >= theirs.keys() - {"peak"}  # which rounding noise has replaced

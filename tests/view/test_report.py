@@ -80,7 +80,7 @@ def test_judging_again_equals_a_fresh_verification_and_looks_at_every_run(progra
         again = rejudged(first._results, Tolerance(rtol), Monitor())
         assert Report(again).to_dict() == verified(program, *edit, rtol=rtol).to_dict()
         assert again.judgements["hip"].verdict == verdict and reason in Report(again).reasons["hip"]
-    assert Report(rejudged(again, Tolerance())).to_dict() == first.to_dict()
+    assert Report(rejudged(again, Tolerance(), Monitor())).to_dict() == first.to_dict()
 
 
 def test_a_function_is_judged_again_without_being_called(program):
