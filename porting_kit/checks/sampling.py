@@ -1,5 +1,6 @@
 """The check that is part of every verdict. It watches the blocks at each launch's edges, and records coverage."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.findings import Fault
 from porting_kit.recording.journal import Run
+from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.line_coverage import Coverage
 
 SAMPLES = "PK_SAMPLES"
@@ -50,7 +52,7 @@ def sampling_lightly(invocation: Invocation) -> Invocation:
 
 def sampled_check(build: Build, trials: Sequence[Conditions], invocation: Invocation, monitor: Monitor) -> SampledCheck:
     invocation = replace(sampling(invocation), timeout=PATIENCE * invocation.timeout)
-    runs = tuple(build.run(conditions, invocation, monitor) for conditions in trials)
+    runs = tuple(side_by_side(functools.partial(build.run, conditions, invocation, monitor) for conditions in trials))
     found = [fault for run in runs for fault in confirmed_faults(run, build, invocation, monitor)]
     faults = sorted({fault.key: fault for fault in reversed(found)}.values(), key=lambda fault: fault.key)
     lockstep = {fault.key for fault in faults} - {fault.key for fault in found if not fault.needs_lockstep}

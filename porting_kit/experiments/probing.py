@@ -111,15 +111,19 @@ class Probing(abc.ABC):
 
 
 def first_that_counts(pair: Pair, probes: Iterable[Probe], tolerance: Tolerance, monitor: Monitor) -> Attempt | None:
-    return next(filter(None, (attempt(pair, probe, tolerance, monitor) for probe in probes)), None)
+    attempts = (_attempt(pair, probe, tolerance, monitor, is_likely=not turn) for turn, probe in enumerate(probes))
+    return next(filter(None, attempts), None)
 
 
-def attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor) -> Attempt | None:
-    """One run of each decides a probe that passes. One that fails gets all that the program's own input would."""
+def _attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor, is_likely: bool) -> Attempt | None:
+    """One run of each decides a probe that passes. One that fails gets all that the program's own input would.
+
+    If it `is_likely` to count, the port is built beside the original and not after it.
+    """
     ours = base.original.program.on(probe.original, probe.original_invocation)
     theirs = base.program.on(probe.port, probe.port_invocation)
-    if base.dialect == "hip" and not all(side_by_side(functools.partial(one.built, monitor) for one in (ours, theirs))):
-        return None
+    if is_likely and base.dialect == "hip":
+        side_by_side(functools.partial(program.built, monitor) for program in (ours, theirs))
     if not (original := _sound_original(base.original, ours, probe, monitor)) or original.reference.doubt(tolerance):
         return None
     if not (pair := _run_port(base, original, theirs, probe, monitor)):

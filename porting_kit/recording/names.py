@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -43,11 +44,13 @@ class Namer:
         self._sites: dict[int, list[_Site]] = {}
         self._destinations: dict[int, str | None] = {}
         self._of_libraries: set[int] = set()
+        self._lock = threading.Lock()
 
     def name(self, allocations: list[Allocation], monitor: Monitor) -> None:
         stacks = [stack for own in allocations for stack in (own.stack, *(frames for _, frames in own.copy_calls))]
         addresses = dict.fromkeys(address for stack in stacks for address in stack)
-        self._look_up([address for address in addresses if address not in self._sites], monitor)
+        with self._lock:  # runs of one build go side by side
+            self._look_up([address for address in addresses if address not in self._sites], monitor)
         seen: Counter[str] = Counter()
         for allocation, (name, site) in zip(allocations, _named(list(map(self._chain, allocations))), strict=True):
             if self._of_libraries.intersection(allocation.stack):

@@ -32,7 +32,9 @@ bool was_cut_short, any_cut_short;
 
 }  // namespace
 
-uint64_t accesses_for_block() { return record::conditions().samples ? block_budget : UINT64_MAX; }
+uint64_t accesses_for_block() {
+    return record::conditions().samples ? block_budget / record::conditions().samples : UINT64_MAX;
+}
 
 bool wants_block(const Launch &launch, uint64_t watched) {
     if (!record::conditions().samples) return true;
@@ -43,7 +45,7 @@ bool wants_block(const Launch &launch, uint64_t watched) {
         const Extent grid = launch.grid;
         const bool is_new =
             own.shapes.size() < most_shapes && own.shapes.emplace(grid.x, grid.y, grid.z, launch.block.x).second;
-        own.wants_edges = (__builtin_popcountll(++own.launches) == 1 || is_new) && own.spent < 4 * block_budget;
+        own.wants_edges = (__builtin_popcountll(++own.launches) == 1 || is_new) && own.spent < 4 * accesses_for_block();
         own.before_launch = own.spent;
     }
     return (own.wants_edges && watched < 2) ||
