@@ -6,6 +6,7 @@ import pytest
 
 from porting_kit.backends import backend_for
 from porting_kit.backends.base import Invocation, run_plainly
+from porting_kit.experiments.as_on_a_gpu import AsOnGpu
 from porting_kit.experiments.port_check import PortCheck
 from porting_kit.monitor import Monitor
 
@@ -27,7 +28,8 @@ def default_settings(monkeypatch, request):
     everywhere = request.config.getoption("experiments")
     monkeypatch.setenv("PORTING_KIT_PROBES", "on" if everywhere else "off")  # and tests/ports where the probes are
     if not everywhere and request.path.relative_to(Path(__file__).parent).parts[0] in _OF_CONFORMANCE:
-        monkeypatch.setattr(PortCheck, "applies", lambda *_: False)
+        for experiment in (PortCheck, AsOnGpu):
+            monkeypatch.setattr(experiment, "applies", lambda *_: False)
     if request.node.get_closest_marker("imitated"):
         monkeypatch.setenv("PORTING_KIT_ROCM", "off")
 

@@ -75,10 +75,7 @@ class Kernel:
 
     def check(self, *arguments: object, dialect: str = "cuda", timeout: float = DEFAULT_TIMEOUT) -> Check:
         """As `Program.check`, for one launch."""
-        chosen = options.Options.checked(to="hip", timeout=timeout)
-        return steps.check(
-            self._subject(arguments, chosen if dialect == "hip" else replace(chosen, targets=()), None), dialect
-        )
+        return steps.check(self._subject(arguments, steps.for_check(dialect, timeout=timeout), None), dialect)
 
     def _subject(
         self, arguments: Sequence[object], chosen: options.Options, expected: Callable[..., Any] | None

@@ -97,20 +97,18 @@ class Program:
         dialect: str = "cuda",
         *,
         hip: GivenPort | None = None,
+        sycl: GivenPort | None = None,
         args: Sequence[object] = (),
         stdin: str | bytes = b"",
         data: Sequence[str | Path] = (),
         constants: Mapping[str, object] | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> Check:
-        """Looks for races and memory faults in the CUDA or its HIP port, and counts how each line uses memory."""
-        dialect, chosen = (
-            "hip" if hip else dialect,
-            options.Options.checked(to="hip", hip=hip, constants=constants, timeout=timeout),
-        )
+        """Looks for races and memory faults in the CUDA or in a port, and counts how each line uses memory."""
+        dialect = "hip" if hip else "sycl" if sycl else dialect
+        chosen = steps.for_check(dialect, hip=hip, sycl=sycl, constants=constants, timeout=timeout)
         invocation = invocation_for(self._parsed.sources, args, stdin, data, timeout)
-        subject = self._subject(chosen if dialect == "hip" else replace(chosen, targets=()), lambda _: invocation)
-        return steps.check(subject, dialect)
+        return steps.check(self._subject(chosen, lambda _: invocation), dialect)
 
     def sweep(self, grid: Mapping[str, Iterable[object]], *, on: Sequence[choice.Devices] = (), **given: Any) -> Sweep:
         """Verifies and times each combination of values of size constants, macros and `args`, on each device of `on`.

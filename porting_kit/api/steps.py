@@ -1,8 +1,12 @@
 """What verifying a program and verifying one kernel have in common."""
 
+from dataclasses import replace
+from typing import Any
+
 from porting_kit.errors import InputError
 from porting_kit.source import files
 from porting_kit.source.parse import Parsed, parse
+from porting_kit.translate import TARGETS
 from porting_kit.verify import hardware, options, standalone_check, watching
 from porting_kit.verify.session import Session
 from porting_kit.verify.subject import Subject
@@ -15,8 +19,14 @@ def parsed(sources: files.Sources) -> Parsed:
         return parse(sources, monitor)
 
 
+def for_check(dialect: str, **given: Any) -> options.Options:
+    """With only the port that is to be checked."""
+    chosen = options.Options.checked(to=dialect if dialect in TARGETS else "hip", **given)
+    return chosen if dialect in TARGETS else replace(chosen, targets=())
+
+
 def check(subject: Subject, dialect: str) -> Check:
-    sources = subject.ports["hip"].sources if dialect == "hip" else subject.parsed.sources
+    sources = subject.ports[dialect].sources if dialect in subject.ports else subject.parsed.sources
     return Check(
         standalone_check.check_alone(subject.complete(sources), dialect, subject.invocation, subject.link_flags),
         sources,

@@ -52,7 +52,7 @@ class Build:
     def run(self, conditions: Conditions, invocation: "Invocation", monitor: Monitor) -> Run:
         """A recorded run, with its buffers named."""
         run = record(self, conditions, invocation, monitor)
-        self._namer.name(run.allocations, monitor)
+        self.namer.name(run.allocations, monitor)
         run.standard_tuples = self._has_standard_tuples
         return run
 
@@ -69,7 +69,7 @@ class Build:
         return is_sycl and any(name.previous.previous.text == "std" for name in names)
 
     @cached_property
-    def _namer(self) -> Namer:
+    def namer(self) -> Namer:
         return Namer(self.executable, self.sources, self.columns)
 
 
@@ -203,7 +203,7 @@ def _run(
     )
     if outcome.stderr.endswith(_NO_ROOM):
         raise disk_full()
-    run = read_run(folder, conditions, outcome, invocation.timeout)
+    run = read_run(folder, conditions, outcome, invocation.timeout, lambda at: build.namer.submitted_at(at, monitor))
     run.hardware = build.device.name
     if run.device and not build.device.answers_to(run.device):
         run.gaps.append(f"it ran on {run.device}, and not on {build.device.name}")

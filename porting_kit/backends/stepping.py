@@ -15,7 +15,8 @@ import numpy as np
 from porting_kit.backends.base import Build, Invocation
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
-from porting_kit.recording.journal import Bytes, Run, kernel_name
+from porting_kit.recording.journal import Bytes, Run
+from porting_kit.recording.kernel_names import kernel_name
 from porting_kit.toolchains.cache import scratch
 
 _POLL_SECONDS = 0.05

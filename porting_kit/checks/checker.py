@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from porting_kit.backends import sycl_on_engine
 from porting_kit.backends.base import Build, Invocation
 from porting_kit.backends.engine import EngineBackend
 from porting_kit.checks import widths
@@ -33,20 +34,31 @@ class CheckResult:
     calls_libraries: bool = False
 
 
-def checked_build(sources: Sources, dialect: str, link_flags: tuple[str, ...], monitor: Monitor) -> Build:
+def checked_build(
+    sources: Sources, dialect: str, link_flags: tuple[str, ...], monitor: Monitor, whole: bool = True
+) -> Build:
+    """The `whole` check of SYCL also watches the host's code, which takes a build of its own."""
+    if dialect == "sycl":
+        return sycl_on_engine.build(sources, link_flags, monitor, watches_host=whole)
     return EngineBackend("hip" if dialect == "hip" else "cuda", form="checked").build(sources, link_flags, monitor)
 
 
-def check(build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> CheckResult:
-    invocation = replace(invocation, timeout=PATIENCE * invocation.timeout)
+def with_patience(invocation: Invocation) -> Invocation:
+    return replace(invocation, timeout=PATIENCE * invocation.timeout)
+
+
+def check(
+    build: Build, dialect: str, link_flags: tuple[str, ...], invocation: Invocation, monitor: Monitor
+) -> CheckResult:
+    invocation = with_patience(invocation)
     run = build.run(Conditions(), invocation, monitor)
     faults = confirmed_faults(run, build, invocation, monitor)
     problem = run.abnormal_end() or gap_in_record(run)
     if build.code.kernels and not run.launched and not problem:
         problem = "launched none of its kernels. Does it need arguments?"
     if build.code.uses_lanes and not faults and not problem:
-        faults = _by_width(run, build, dialect, invocation, monitor)
-    explained = any(fault.kind in {"device-pointer", "launch-config"} for fault in faults)
+        faults = _by_width(run, build, dialect, link_flags, invocation, monitor)
+    explained = any(fault.kind in {"device-pointer", "launch-config", "missing-wait"} for fault in faults)
     unfinished = f"the program {problem}" if problem and not explained else ""
     faults.sort(key=lambda fault: (fault.file, fault.line))
     traffic = tuple(traffic_of(run, build.code))
@@ -65,10 +77,18 @@ def confirmed_faults(run: Run, build: Build, invocation: Invocation, monitor: Mo
     return [fault for fault in faults if fault.kind != "uninitialized" or (fault.key, fault.index) in again]
 
 
-def _by_width(narrow: Run, build: Build, dialect: str, invocation: Invocation, monitor: Monitor) -> list[Fault]:
+def _by_width(
+    narrow: Run, build: Build, dialect: str, link_flags: tuple[str, ...], invocation: Invocation, monitor: Monitor
+) -> list[Fault]:
     if not widths.asks_the_width(build.sources, dialect) or not (suspects := widths.suspects(build.sources, dialect)):
         return []
-    refilled, wide = (build.run(trial, invocation, monitor) for trial in (Conditions(fill=1), Conditions(lanes=64)))
+    trials = sycl_on_engine.trials(build, link_flags, monitor) if dialect == "sycl" else [(build, Conditions(lanes=64))]
+    if (of_64 := next((made for made, trial in trials if trial.lanes == 64), None)) is None:
+        return []
+    refilled, wide = (
+        build.run(Conditions(fill=1), invocation, monitor),
+        of_64.run(Conditions(lanes=64), invocation, monitor),
+    )
     perturbed = (
         [build.run(Conditions(other_device=True), invocation, monitor)]
         if Observation.DEVICE_PROPERTIES in narrow.observations
@@ -84,8 +104,8 @@ def _by_width(narrow: Run, build: Build, dialect: str, invocation: Invocation, m
     judgement = judge_runs(reference, [wide], Tolerance(ignore=resized), monitor.check)
     if judgement.verdict == "different":
         difference = judgement.reason.worded(original_has="32 lanes give", port="it")
-    elif wide_faults := confirmed_faults(wide, build, invocation, monitor):
+    elif wide_faults := confirmed_faults(wide, of_64, invocation, monitor):
         difference = wide_faults[0].message
     else:
         return []
-    return widths.faults_at(suspects, difference)
+    return widths.faults_at(suspects, difference, dialect)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from porting_kit.compare.elements import find_elements
 from porting_kit.monitor import Monitor
 from porting_kit.recording.findings import Fault, Index
 from porting_kit.recording.journal import Run
-from porting_kit.recording.layout import Array, Site
+from porting_kit.recording.layout import Array, DeviceCode, Site
 from porting_kit.recording.names import places_of
 
 Entry = dict[str, Any]
@@ -23,10 +23,15 @@ _FIXES: dict[str, str] = {
     "out-of-bounds": "Guard the access, or mend the index or the size",
     "uninitialized": "Set it first",
     "use-after-free": "Free it only after its last use",
-    "barrier-divergence": "Move the barrier to where every thread of the block passes",
     "host-pointer": "Allocate device memory, and copy to that",
     "device-pointer": "Copy it to the host first, or use managed memory",
     "launch-config": "Mend the launch. Until then its kernel does not run",
+    "missing-wait": "Wait for the copy's event, or for its queue, first",
+}
+_EARLY_USES = {
+    "target": "the host uses the target of a copy that may not have been made yet",
+    "source": "the host changes the source of a copy that may not have been made yet",
+    "never": "nothing waits for this copy to the host",
 }
 
 
@@ -47,19 +52,39 @@ def index_of(text: str) -> Index:
     return tuple(map(int, text.split()))
 
 
-def who(block: Index, thread: Index) -> str:
+@dataclass(frozen=True)
+class Words:
+    """A dialect's own. SYCL lists the axes the other way round."""
+
+    thread: str = "thread"
+    block: str = "block"
+    barrier: str = "__syncthreads()"
+    in_step: str = "A warp need not move in step: put __syncwarp() between them, or use a shuffle"
+    axes: int = 1
+
+
+_OF_SYCL = Words(
+    "work-item", "work-group", "a group_barrier", "A sub-group need not move in step: give it a group_barrier", -1
+)
+
+
+def words_of(is_sycl: bool) -> Words:
+    return _OF_SYCL if is_sycl else Words()
+
+
+def who(block: Index, thread: Index, words: Words) -> str:
     """Without the dimensions that are 0 at the end."""
 
     def short(index: Index) -> str:
         kept = index[: 3 if index[2] else 2 if index[1] else 1]
-        return str(kept[0]) if len(kept) == 1 else str(kept)
+        return str(kept[0]) if len(kept) == 1 else str(kept[:: words.axes])
 
-    return f"thread {short(thread)} of block {short(block)}"
+    return f"{words.thread} {short(thread)} of {words.block} {short(block)}"
 
 
 class _Reader:
     def __init__(self, run: Run, build: Build) -> None:
-        self._run, self._code = run, build.code
+        self._run, self._code, self._words = run, build.code, words_of(build.code.is_sycl)
         self._sizes = [element.size for element in find_elements(build.code, run.allocations)]
 
     def in_kernels(self) -> Iterator[Fault]:
@@ -73,7 +98,7 @@ class _Reader:
             fault = Fault(
                 site.file, site.line, entry["what"], "", fix, counts.get(number, 1), entry["kernel"], block, thread
             )
-            yield self._described(fault, entry, site, who(block, thread))
+            yield self._described(fault, entry, site, who(block, thread, self._words))
 
     def _at_the_later_line(self, entry: Entry) -> Entry:
         """Which of a race's two accesses came first is chance. The missing barrier goes ahead of the later line."""
@@ -88,12 +113,15 @@ class _Reader:
     def _described(self, fault: Fault, entry: Entry, site: Site, culprit: str) -> Fault:
         if "other_site" in entry:
             other = self._code.sites[entry["other_site"]]
-            rival = who(index_of(entry["other_block"]), index_of(entry["other_thread"]))
+            rival = who(index_of(entry["other_block"]), index_of(entry["other_thread"]), self._words)
             where = f"line {other.line}" if other.file == site.file else f"{other.file}:{other.line}"
             fault = replace(fault, other=f"{other.kind} by {rival} at {where}")
         if fault.kind == "barrier-divergence":
+            thread, group = self._words.thread, entry["detail"] or self._words.block
+            others = f"{rival} waits at {where}" if fault.other else "the rest have returned"
+            fix = f"Move the {'call' if entry['detail'] else 'barrier'} to where every {thread} of the {group} passes"
             return replace(
-                fault, message=f"{entry['offset']} threads of a block wait here, while {rival} waits at {where}"
+                fault, message=f"{entry['offset']} {thread}s of a {group} wait here, while {others}", fix=fix
             )
         act, array = f"{culprit} {_VERBS[site.kind]}", self._array(entry, site)
         if entry["detail"] == "row" and array:
@@ -113,8 +141,10 @@ class _Reader:
         fault = replace(fault, variable=array.name, index=index)
         if fault.kind == "race":
             message = f"{act}, which {rival} {_VERBS[other.kind]} at {where}, with nothing to order the two"
-            in_step = bool(entry["same_warp"]) and entry["site"] != entry["other_site"]
-            return replace(fault, message=message, fix=_race_fix(entry, site, other), needs_lockstep=in_step)
+            in_step = bool(entry["same_warp"]) and entry["site"] != entry["other_site"] and not self._code.is_sycl
+            return replace(
+                fault, message=message, fix=_race_fix(entry, site, other, self._words), needs_lockstep=in_step
+            )
         size = " x ".join(map(str, array.extents or [1]))
         endings = {
             "out-of-bounds": f", and {array.name} has {size} elements",
@@ -131,7 +161,7 @@ class _Reader:
             return site.array
         if entry["shared"] < len(self._code.shared):
             return self._code.shared[entry["shared"]]
-        return Array("the dynamic shared memory", (entry["bytes"] // site.size,), site.size)
+        return Array(entry["name"] or "the dynamic shared memory", (entry["bytes"] // site.size,), site.size)
 
 
 def _index(array: Array, offset: int) -> Index:
@@ -141,17 +171,17 @@ def _index(array: Array, offset: int) -> Index:
     return row, *(map(int, np.unravel_index(within, array.extents[1:])) if array.extents[1:] else ())
 
 
-def _race_fix(entry: Entry, site: Site, other: Site) -> str:
+def _race_fix(entry: Entry, site: Site, other: Site, words: Words) -> str:
     if entry["block"] != entry["other_block"]:
-        return "Blocks cannot wait for each other: use an atomic, or a second launch"
+        return f"{words.block.capitalize()}s cannot wait for each other: use an atomic, or a second launch"
     if entry["same_warp"] and site.volatile:
-        return "A warp need not move in step: put __syncwarp() between them, or use a shuffle"
+        return words.in_step
     atomically = ", or use an atomic" if (site.file, site.line) == (other.file, other.line) else ""
-    return f"Put __syncthreads() between them{atomically}"
+    return f"Put {words.barrier} between them{atomically}"
 
 
 def _is_signal(entry: dict[str, Any]) -> bool:
-    return bool(entry["kind"] == "host-fault")
+    return bool(entry["kind"] == "host-fault" and entry["what"] == "device-pointer")
 
 
 def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
@@ -168,10 +198,13 @@ def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
         own = [(file, line) for address in stack for file, line, _ in places[address] if file in lines and line]
         if entry["kind"] == "launch-failed":
             # The innermost frame is the kernel's stub, which has the line of its definition.
-            own = [frame for frame in own if re.search("<<<|Launch", lines[frame[0]][frame[1] - 1])] or own[1:] or own
+            launches = [frame for frame in own if re.search("<<<|Launch", lines[frame[0]][frame[1] - 1])]
+            own = launches or own[1:] or own
             kind, message = "launch-config", f"{entry['kernel']} cannot be launched: {entry['why']}"
         elif entry["kind"] == "fault":
             kind, message = entry["finding"], entry["what"]
+        elif entry["what"] == "missing-wait":
+            kind, message = "missing-wait", _EARLY_USES[entry["detail"]]
         else:
             kind, message = "device-pointer", "the host uses device memory"
         name = run.allocations[entry["allocation"]].name if "allocation" in entry else ""

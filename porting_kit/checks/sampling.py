@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from porting_kit.backends.base import Build, Invocation
-from porting_kit.checks.checker import PATIENCE, confirmed_faults
+from porting_kit.checks.checker import confirmed_faults, with_patience
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.findings import Fault
@@ -50,23 +50,25 @@ def sampling_lightly(invocation: Invocation) -> Invocation:
     return replace(invocation, requests={SAMPLES: "8", **invocation.requests})
 
 
-def sampled_check(build: Build, trials: Sequence[Conditions], invocation: Invocation, monitor: Monitor) -> SampledCheck:
-    invocation = replace(sampling(invocation), timeout=PATIENCE * invocation.timeout)
-    runs = tuple(side_by_side(functools.partial(build.run, conditions, invocation, monitor) for conditions in trials))
-    found = [fault for run in runs for fault in confirmed_faults(run, build, invocation, monitor)]
+def sampled_check(trials: Sequence[tuple[Build, Conditions]], invocation: Invocation, monitor: Monitor) -> SampledCheck:
+    invocation, builds = with_patience(sampling(invocation)), [build for build, _ in trials]
+    runs = tuple(side_by_side(functools.partial(build.run, trial, invocation, monitor) for build, trial in trials))
+    made = list(zip(runs, builds, strict=True))
+    found = [fault for run, build in made for fault in confirmed_faults(run, build, invocation, monitor)]
     faults = sorted({fault.key: fault for fault in reversed(found)}.values(), key=lambda fault: fault.key)
     lockstep = {fault.key for fault in faults} - {fault.key for fault in found if not fault.needs_lockstep}
-    entries = [entry for run in runs for entry in run.for_checker if entry["kind"] == "sample"]
+    entries = [(entry, build) for run, build in made for entry in run.for_checker if entry["kind"] == "sample"]
     sample = coverage = None
     if len(entries) == len(runs):
-        entry = entries[0]
+        entry = entries[0][0]
         counts = {name: entry[name] for name in ("launches", "watched_launches", "blocks", "watched_blocks")}
         is_whole = entry["blocks"] == entry["watched_blocks"] and not entry["cut_short"]
         ends = frozenset(runs[0].allocations[int(number)].name for number in entry["ends"].split())
         sample = Sample(**counts, is_whole=is_whole, ends=ends, has_undefined_arithmetic=bool(entry["undefined"]))
-        coverage = Coverage.of(build.code.regions, (entry["ran"] for entry in entries))
+        each = (Coverage.of(build.code.regions, [entry["ran"]]) for entry, build in entries)
+        coverage = functools.reduce(Coverage.plus, each)
     return SampledCheck(
-        build,
+        builds[0],
         runs,
         tuple(fault for fault in faults if fault.key not in lockstep),
         tuple(fault for fault in faults if fault.key in lockstep),

@@ -14,12 +14,16 @@ _VOTES = ("__ballot", "__activemask")
 
 def asks_the_width(sources: Sources, dialect: str) -> bool:
     """CUDA that never does is written for 32 lanes throughout, and its port keeps to them."""
-    return dialect == "hip" or any(token.text == "warpSize" for file in sources.files for token in file.tokens)
+    return dialect != "cuda" or any(token.text == "warpSize" for file in sources.files for token in file.tokens)
 
 
 def suspects(sources: Sources, dialect: str) -> list[tuple[Token, str]]:
     """Each with what it assumes. They count only if the result does change with the width."""
     tokens = [token for file in sources.files for token in file.tokens]
+    if dialect == "sycl":
+        return [(token, "this sub-group may have either size") for token in tokens if token.text == "get_sub_group"][
+            -1:
+        ]
     # Not `warp_lanes` and its like, with which a port keeps to groups of 32 on purpose.
     values = {
         token.text: token.next.text for token in tokens if token.previous.text == "define" and not token.next.next
@@ -34,8 +38,9 @@ def suspects(sources: Sources, dialect: str) -> list[tuple[Token, str]]:
     return lanes + [suspect for suspect in found if suspect not in lanes] or list(_numbers(tokens, values))[:1]
 
 
-def faults_at(found: list[tuple[Token, str]], difference: str) -> list[Fault]:
+def faults_at(found: list[tuple[Token, str]], difference: str, dialect: str) -> list[Fault]:
     fix = "Use warpSize throughout, or keep to groups of 32 by giving each shuffle that width"
+    fix = "Ask the sub-group for its size, or require one with reqd_sub_group_size" if dialect == "sycl" else fix
     return [
         Fault(token.file, token.line, "warp-size", f"{what}, and with 64 lanes {difference}", fix)
         for token, what in {(token.file, token.line): (token, what) for token, what in reversed(found)}.values()

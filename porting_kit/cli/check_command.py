@@ -21,13 +21,14 @@ from porting_kit.view import checks, terminal, wording
 class CheckedDialect(StrEnum):
     cuda = "cuda"
     hip = "hip"
+    sycl = "sycl"
 
 
 @taking("stdin", "data", "constants", *OF_SOURCES, "timeout")
 def check(
     words: FilesAndArgs,
     dialect: Annotated[
-        CheckedDialect | None, typer.Option("--as", help="CUDA is translated first. A .hip file is checked as it is.")
+        CheckedDialect | None, typer.Option("--as", help="CUDA is translated first. A port is checked as it is.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings and counts as JSON.")] = False,
     traffic: Annotated[bool, typer.Option("--traffic", help="Also print how each line uses memory.")] = False,
@@ -38,10 +39,9 @@ def check(
         files, args = divided(words)
         sources = project.load(files, **of_sources(given))
         target = dialect.value if dialect else sources.dialect
-        if sources.dialect not in {"cuda", target} or target == "sycl":
-            raise InputError(
-                f"{Path(files[0]).name} is {sources.dialect.upper()}. CUDA and HIP can be checked, and CUDA as HIP"
-            )
+        if sources.dialect not in {"cuda", target}:
+            name = Path(files[0]).name
+            raise InputError(f"{name} is {sources.dialect.upper()}. Only CUDA can be checked as another dialect")
         timeout = options.checked_timeout(given["timeout"])
         invocation = invocation_for(sources, args, read_input(given["stdin"]), given["data"], timeout)
         overrides = Overrides(sources, given["constants"])

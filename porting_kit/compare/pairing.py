@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from porting_kit.compare import numbers
-from porting_kit.recording.journal import Allocation, Run, plain_kernel_name
+from porting_kit.recording.journal import Allocation, Run
+from porting_kit.recording.kernel_names import plain_kernel_name
 
 Ground = Literal["given", "destination", "input", "name", "parameter", "place", "copy", "guess"]
 # What an allocation does, and at which offset in it.

@@ -5,7 +5,7 @@ from dataclasses import replace
 from porting_kit.backends.base import Invocation
 from porting_kit.backends.stepping import stepping
 from porting_kit.checks.checker import checked_build
-from porting_kit.checks.faults import index_of, who
+from porting_kit.checks.faults import index_of, who, words_of
 from porting_kit.checks.sampling import SAMPLES
 from porting_kit.compare.pairing import pair_buffers
 from porting_kit.compare.tolerance import Tolerance
@@ -25,6 +25,7 @@ def diagnose(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Mo
     # Stepping shares files with the run, and needs a record of it to name the buffers by.
     if (
         not run
+        or all(run is not own for own in pair.runs)
         or not judgement.reference
         or not original.build
         or not (original.build.can_step and pair.build.can_step)
@@ -46,7 +47,8 @@ def diagnose(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Mo
     launch = first.launch if first.cause != "copy" and not libraries.used(original.parsed.sources) else None
     if search.wrong and launch and (writer := _writer(pair, run.conditions, launch, search.wrong, monitor)):
         whose = "It is written" if writer.dialect == pair.dialect else "In the original it is written"
-        text = f"{first.text}. {whose} by {who(writer.block, writer.thread)}, at {writer.file}:{writer.line}"
+        culprit = who(writer.block, writer.thread, words_of(writer.dialect == "sycl"))
+        text = f"{first.text}. {whose} by {culprit}, at {writer.file}:{writer.line}"
         return replace(first, text=text, writer=writer)
     return first
 
@@ -60,12 +62,12 @@ def _writer(pair: Pair, of_port: Conditions, launch: int, wrong: Wrong, monitor:
         (pair.program, pair.build, of_port, wrong.allocations[1]),
         (pair.original.program, pair.original.build, Conditions(), wrong.allocations[0]),
     ):
-        if program.dialect == "sycl" or not ran or ran.device.kind != "cpu":
+        if not ran or ran.device.kind != "cpu":
             continue
         try:
-            build = checked_build(program.sources, program.dialect, program.link_flags, monitor)
+            build = checked_build(program.sources, program.dialect, program.link_flags, monitor, whole=False)
         except BuildError:
-            continue  # too large to be checked
+            continue  # the engine cannot check it
         invocation = _asking(program.invocation, {"PK_WATCH": f"{launch} {allocation} {wrong.offset}", SAMPLES: "0"})
         run = build.run(replace(conditions, waits=True), invocation, monitor)
         if writes := [entry for entry in run.for_checker if entry.get("what") == "writer"]:

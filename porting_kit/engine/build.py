@@ -10,12 +10,11 @@ from pathlib import Path
 import msgspec
 
 from porting_kit import features, machine
-from porting_kit.engine import description, ir, lowering, native, random_rounding
+from porting_kit.engine import description, ir, native, objects, random_rounding
 from porting_kit.engine.amd import generating, joining
 from porting_kit.engine.compiling import Compiler, RocmCompiler
 from porting_kit.engine.lowering import Form
 from porting_kit.engine.targets import Target, architectures_for
-from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.recording.layout import DeviceCode
@@ -91,18 +90,18 @@ def _make_program(compiler: Compiler, link_flags: tuple[str, ...], form: Form, p
     ]
     steps: list[Callable[[], object]] = [*_device_steps(compiler, form, plain), *hosts]
     results = side_by_side(steps)
-    objects, exported = [str(result) for result in results[-len(hosts) :]], results[0]
+    made, exported = [str(result) for result in results[-len(hosts) :]], results[0]
     assert isinstance(exported, set)
     changes = [f"--globalize-symbol={name}" for name in sorted(exported)]
-    if objects[1:] and isinstance(compiler, RocmCompiler):
+    if made[1:] and isinstance(compiler, RocmCompiler):
         changes.append(f"--localize-symbol={_UNIT_MARK}")
-    for host in objects if changes else ():
+    for host in made if changes else ():
         compiler.run("objcopy", *changes, host)
     linked = [*native.objects(compiler, form == "checked"), *linking.FLAGS, *link_flags, "-lmvec", *compiler.openmp]
     linked += [f"-L{compiler.prefix / 'lib'}", f"-Wl,-rpath,{compiler.prefix / 'lib'}"] if compiler.openmp else []
-    compiler.run("clang++", *objects, "device.o", *linked, "-o", "program")
+    compiler.run("clang++", *made, "device.o", *linked, "-o", "program")
     for intermediate in [*compiler.folder.glob("*.o"), *compiler.folder.glob("*.ll")]:
-        if form != "plain" or intermediate.name not in objects:
+        if form != "plain" or intermediate.name not in made:
             intermediate.unlink()
 
 
@@ -136,18 +135,4 @@ def _device_object(
 ) -> set[str]:
     if form == "plain":
         (compiler.folder / _DEVICE_HALF).write_bytes(msgspec.json.encode(_DeviceHalf(module.text(), shared, targets)))
-
-    def optimise(text: str, passes: str) -> str:
-        return compiler.run("opt", "-S", f"-passes={passes}", compiler.written("before.ll", text))
-
-    def lower(splits: bool) -> set[str]:
-        lowered = lowering.lower(module, compiler.dialect, targets, optimise, form, splits)
-        (compiler.folder / "code.json").write_bytes(lowered.code.to_json())
-        compiler.run("clang++", "-w", "-O2", machine.NATIVE_FLAG, "-c", compiler.written("device.ll", lowered.text))
-        return {*lowered.managed, *shared}
-
-    try:
-        return lower(splits=True)
-    except BuildError:
-        # If the fault is the program's, it comes again. If not, the report says that fibers ran, and why.
-        return lower(splits=False)
+    return {*objects.device_object(compiler, module, compiler.dialect, targets, form), *shared}

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Literal
 
 from porting_kit.engine import ir, units
+from porting_kit.engine.tools import Tools
 from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.source import libraries, preamble
 from porting_kit.source.files import SourceFile, Sources
-from porting_kit.toolchains import catalog, clang, store
+from porting_kit.toolchains import clang
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 from porting_kit.toolchains.rocm import Rocm
 
@@ -27,12 +28,12 @@ _FULL_DEBUG_INFO = ("-g", "-fstandalone-debug", "-fdebug-compilation-dir=.", "--
 _ANY_ARCHITECTURE = "gfx942"  # the host's half is the same for all
 
 
-class Compiler:
+class Compiler(Tools):
     """With the kit's own headers, and the stand-ins for libraries."""
 
     def __init__(self, sources: Sources, dialect: clang.GpuDialect, folder: Path, monitor: Monitor) -> None:
-        self.sources, self.dialect, self.folder, self.monitor = sources, dialect, folder, monitor
-        self.prefix = store.ensure(catalog.CLANG, monitor)
+        super().__init__(folder, monitor)
+        self.sources, self.dialect = sources, dialect
         self.openmp = ["-fopenmp=libomp"] if sources.uses_openmp else []
         self.cwd = self._write()
         self._flags = list(map(self._own_flags, sources.units))
@@ -82,13 +83,6 @@ class Compiler:
         """One module, so that a kernel can call a function in another file."""
         names = [self.written(f"{name}-{index}.ll", text) for index, text in enumerate(texts)]
         return self.run("llvm-link", "-S", *names) if texts[1:] else texts[0]
-
-    def written(self, name: str, text: str) -> str:
-        (self.folder / name).write_text(text, errors="surrogateescape")
-        return name
-
-    def run(self, tool: str, *arguments: str | Path) -> str:
-        return run_tool([self.prefix / "bin" / tool, *arguments], self.folder, self.monitor)
 
     def compile(self, index: int, side: Side, architecture: str, *options: str) -> str:
         return run_tool(self.command(index, side, architecture, *options), self.cwd, self.monitor)

@@ -1,9 +1,11 @@
 """Marks each basic block of the user's device code as it runs. checker/sampling.cpp writes the marks down."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from porting_kit.engine import ir
+from porting_kit.engine.kernels import KernelFacts
+from porting_kit.recording.kernel_names import kernel_name
 from porting_kit.recording.layout import Region, SourcePlace
 
 _MARKS = "@pk.ran"
@@ -11,14 +13,16 @@ _LEADING = frozenset({"label", "phi", "alloca"})
 _FAILING = ("assert_fail", "@llvm.trap", "@pk_trap", "@pk.llvm.trap", "__trap", "abort")
 
 
-def instrumented(module: ir.Module, debug: ir.DebugInfo) -> tuple[ir.Module, tuple[Region, ...], str]:
+def instrumented(
+    module: ir.Module, debug: ir.DebugInfo, facts: Mapping[str, KernelFacts]
+) -> tuple[ir.Module, tuple[Region, ...], str]:
     """Also the regions, in the order of their marks, and the table that leads to those."""
     regions: list[Region] = []
     reaching: dict[str, set[str]] = {}
     for kernel in module.kernels:
         # A functor of the user's is reached from a library's kernel.
         for symbol in module.reachable(kernel):
-            reaching.setdefault(symbol, set()).add(debug.of(kernel.node)["name"].partition("<")[0])
+            reaching.setdefault(symbol, set()).add(kernel_name(facts[kernel.symbol].name).partition("<")[0])
 
     def marked(function: ir.Function) -> Iterator[ir.Instruction]:
         blocks = _blocks(function)
@@ -63,7 +67,7 @@ def _places(block: list[ir.Instruction], debug: ir.DebugInfo) -> tuple[SourcePla
     for instruction in block:
         if not instruction.callee.startswith("@llvm.lifetime") and (node := instruction.note("dbg")):
             file, line = debug.places(node)[0]
-            if line and not posixpath.isabs(file):
+            if line and not posixpath.isabs(file) and not debug.is_compilers_own(node):
                 found[posixpath.normpath(file), line, int(debug.of(node).get("column", 0))] = None
     return tuple(found)
 

@@ -52,7 +52,7 @@ class Checked:
 
 
 def instrument(
-    module: ir.Module, names: list[str], optimise: passes.Optimiser, of_amd: bool, groups: str, vector_forms: set[str]
+    module: ir.Module, names: list[str], optimise: passes.Optimiser, dialect: str, groups: str, vector_forms: set[str]
 ) -> Checked:
     """`groups` defines the kernels' `vector_forms`, which run the blocks that are not watched."""
     module = module.renamed({"@malloc": "@pk_device_malloc", "@free": "@pk_device_free"})
@@ -63,13 +63,13 @@ def instrument(
         module.plus(ir.read_module(declared + passes.keeping(needed))), "mem2reg,early-cse,adce", optimise
     )
     others = tuple(declaration for declaration in module.declarations if declaration.symbol not in vector_forms)
-    checked = _Instrumenter(replace(module, declarations=others), names, of_amd).checked()
+    checked = _Instrumenter(replace(module, declarations=others), names, dialect).checked()
     return replace(checked, text=checked.text + groups)
 
 
 class _Instrumenter:
-    def __init__(self, module: ir.Module, names: list[str], of_amd: bool) -> None:
-        self._module, self._names, self._of_amd = module, names, of_amd
+    def __init__(self, module: ir.Module, names: list[str], dialect: str) -> None:
+        self._module, self._names, self._dialect = module, names, dialect
         self._debug, self._types = ir.DebugInfo(module.metadata), ir.Types(module)
         self._globals = {variable.symbol: variable for variable in module.globals}
         self._sites: list[Site] = []
@@ -96,7 +96,9 @@ class _Instrumenter:
             ),
             "  ret void\n}\n",
         ]
-        arrays = (self._array(self._debug.of(variable.node).get("name", ""), variable.type) for variable in shared)
+        arrays = (
+            self._array(self._debug.of(variable.node).get("name", "local memory"), variable.type) for variable in shared
+        )
         return Checked("\n".join(lines), tuple(self._sites), tuple(arrays))
 
     def _instrumented(self, function: ir.Function) -> ir.Function:
@@ -131,7 +133,7 @@ class _Instrumenter:
                     *ir.code(f"call void @pk_branch(i32 {self._site(instruction, 'branch')}, {instruction.items[0]})"),
                     instruction,
                 ]
-            case _, "@pk_barrier":
+            case _, callee if callee == "@pk_barrier" or (callee == "@pk_meet_mask" and self._dialect == "sycl"):
                 return [*ir.code(f"call void @pk_at_barrier(i32 {self._site(instruction, 'barrier')})"), instruction]
             case _, callee if callee == NAME_MARK or (
                 callee == UNSET_MARK and instruction.call.arguments[0].value == "true"
@@ -192,7 +194,9 @@ class _Instrumenter:
         if not instruction.note("dbg") or (variable and base.startswith("@pk_") and base != "@pk_dynamic_shared"):
             return [instruction]  # the engine's own
         kind = "atomic" if traits & Trait.ATOMIC else "write" if traits & Trait.WRITES else "read"
-        traits |= Trait.NAMED * bool(variable) | Trait.IN_STEP * (self._of_amd and self._is_rocprims(instruction))
+        traits |= Trait.NAMED * bool(variable) | Trait.IN_STEP * (
+            self._dialect == "hip" and self._is_rocprims(instruction)
+        )
         site = self._site(instruction, kind, traits, object_bytes, array, int(size) if size.isdecimal() else 1)
         lines, bits = self._as_bits(value, f"%bits.{site}")
         for index, extent in addresses.inner_indices(pointer, self._defined, self._types) if size != "0" else ():

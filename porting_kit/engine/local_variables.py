@@ -1,5 +1,6 @@
 """Makes the use of an unset local variable show, while variables are still in memory."""
 
+import re
 from collections import Counter
 
 from porting_kit.engine import ir
@@ -7,6 +8,7 @@ from porting_kit.engine import ir
 # A mark's last argument is a place in the list of names.
 NAME_MARK, UNSET_MARK = "@pk.names", "@pk.unset"
 MARKS = f"declare void {NAME_MARK}(ptr, i32)\ndeclare void {UNSET_MARK}(i1, i32) memory(inaccessiblemem: write)\n"
+_SHUFFLE = re.compile("shfl|shuffle|select_from_group|shift_group|permute_group|group_broadcast")
 
 
 def filled(function: ir.Function, debug: ir.DebugInfo, only_arrays: bool) -> ir.Function:
@@ -34,14 +36,15 @@ def marked(function: ir.Function, debug: ir.DebugInfo, names: list[str]) -> ir.F
     every = Counter(value for instruction in function.body for value in instruction.values)
     flags = {slot: f"%set.{slot[1:]}" for slot in variables if plain[slot] == every[slot]}
     # Lanes with nothing to give pass an unset value to a shuffle, as CUDA's own guide does.
-    shuffled = {value for instruction in function.body if "shfl" in instruction.callee for value in instruction.values}
+    shuffles = (instruction for instruction in function.body if _SHUFFLE.search(instruction.callee))
+    shuffled = {value for instruction in shuffles for value in instruction.values}
     shuffled |= {
         value
         for instruction in function.body
         if instruction.operation == "freeze" and instruction.result in shuffled
         for value in instruction.values
     }
-    body = ir.code(*(f"{flag} = alloca i1, align 1" for flag in flags.values()))
+    body: list[ir.Instruction] = []
 
     def name(slot: str) -> str:
         names.append(variables[slot][0])
@@ -62,7 +65,9 @@ def marked(function: ir.Function, debug: ir.DebugInfo, names: list[str]) -> ir.F
                     f"%was.{number} = load i1, ptr {flags[slot]}",
                     f"call void {UNSET_MARK}(i1 %was.{number}, {name(slot)}), !dbg {instruction.note('dbg')}",
                 )
-    return function.with_body(body)
+    return function.with_body(body).beginning_with(
+        ir.code(*(f"{flag} = alloca i1, align 1" for flag in flags.values()))
+    )
 
 
 def _variables(function: ir.Function, debug: ir.DebugInfo) -> dict[str, tuple[str, str]]:

@@ -1,6 +1,6 @@
 """Turns the IR that clang made for a GPU into a module for the CPU, with the tables that the runtime reads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -14,19 +14,18 @@ from porting_kit.engine import (
     ir,
     local_variables,
     passes,
-    pointer_parameters,
     random_rounding,
     split,
     undefined_arithmetic,
     updates,
     vector_math,
 )
+from porting_kit.engine.kernels import KernelFacts, facts_of
 from porting_kit.engine.retargeting import initial_value, retargeted
 from porting_kit.engine.runtime_tables import Tables, entry
 from porting_kit.engine.targets import MANAGED_STORAGE, Target, split_copy
 from porting_kit.errors import BuildError
 from porting_kit.recording.layout import DeviceCode
-from porting_kit.toolchains.clang import GpuDialect
 
 # `checked` has the checker in its fibers, and records coverage. `rounding` rounds at random.
 Form = Literal["plain", "checked", "rounding"]
@@ -45,34 +44,37 @@ class Lowered:
 
 def lower(
     module: ir.Module,
-    dialect: GpuDialect,
+    dialect: str,
     targets: Sequence[Target],
     optimise: passes.Optimiser,
     form: Form,
     splits_loops: bool,
+    facts: Mapping[str, KernelFacts] | None,
 ) -> Lowered:
     """`module` has one address space. There are `targets` if it was made from AMD's headers.
 
-    Every kernel can run on fibers. With `splits_loops`, each that can have a vector form gets that too.
+    Every kernel can run on fibers. With `splits_loops`, each that can have a vector form gets that too. `facts` are
+    by kernel, and by default what the debug information says.
     """
     debug = ir.DebugInfo(module.metadata)
     module = module.with_functions(map(_with_texture_handles, module.functions))
     _refuse_the_gpus_own(module, debug)
     managed, code = _managed_symbols(module), description.describe(module, debug)
+    facts = facts or {kernel.symbol: facts_of(kernel, module, debug) for kernel in module.kernels}
     splits, groups, table = dict[str, split.Split](), "", ""
     if (too_large := passes.too_large_to_inline(module)) and form == "checked":
         raise BuildError("the device code is too large to check")
     if form == "checked":
-        module, regions, table = coverage.instrumented(module, debug)
+        module, regions, table = coverage.instrumented(module, debug, facts)
         code = replace(code, regions=regions)
         splits_loops &= "@malloc" not in module.references  # the checker must see every allocation
     unsaturated, module = module, _saturated(module, targets)
     if form == "rounding":
         module = random_rounding.instrumented(module)
-    own = [kernel for kernel in module.kernels if not debug.is_library(debug.of(kernel.node))]
+    own = [kernel for kernel in module.kernels if not facts[kernel.symbol].of_library]
     if splits_loops and (own := [kernel for kernel in own if kernel.symbol not in too_large]):
         part = module if own == module.kernels else module.pruned(function.symbol for function in own)
-        splits, groups = _split(own, retargeted(part, debug, managed, False), dialect, targets, optimise)
+        splits, groups = _split(own, retargeted(part, debug, managed, False), dialect, facts, targets, optimise)
     splits |= dict.fromkeys(too_large, split.Split(why="it is too large"))
     names: list[str] = []
     if form == "checked":
@@ -82,17 +84,20 @@ def lower(
         module = updates.instrumented(module)
     module = convergence.instrumented(module, in_step=bool(targets))
 
-    tables = _tables(module, debug, code, managed, splits).text(
+    tables = _tables(module, debug, code, managed, facts, splits).text(
         dialect, "@pk_grid_barrier" in module.references, targets
     )
     differs = any(target.copy for target in targets)
+    code = replace(
+        code, required_lanes=tuple(sorted({own.lanes for own in facts.values()} - {0})), is_sycl=dialect == "sycl"
+    )
     code = replace(code, uses_lanes=differs or not module.references.isdisjoint(description.OF_LANES))
     for_cpu = indirect_calls.guarded(retargeted(module, debug, managed, form == "checked"))
     added = vector_math.definitions() + tables + table
     if form == "checked":
         whole = for_cpu.plus(ir.read_module(added + local_variables.MARKS))
         vector_forms = {symbol for own in splits.values() for symbol in own.functions} - {"null"}
-        result = instrumentation.instrument(whole, names, optimise, bool(targets), groups, vector_forms)
+        result = instrumentation.instrument(whole, names, optimise, dialect, groups, vector_forms)
         text, code = result.text, replace(code, sites=result.sites, shared=result.shared)
     else:
         text = for_cpu.without_debug_info().text() + added + groups + passes.keeping(_shared_variables(module))
@@ -105,20 +110,17 @@ def _saturated(module: ir.Module, targets: Sequence[Target]) -> ir.Module:
 
 
 def _tables(
-    module: ir.Module, debug: ir.DebugInfo, code: DeviceCode, managed: set[str], splits: dict[str, split.Split]
+    module: ir.Module,
+    debug: ir.DebugInfo,
+    code: DeviceCode,
+    managed: set[str],
+    facts: Mapping[str, KernelFacts],
+    splits: dict[str, split.Split],
 ) -> Tables:
     tables = Tables()
-    # What a kernel allocates comes from the host's heap, and may rightly be kept in a table.
-    follow = "@malloc" not in module.references
     for kernel in module.kernels:
-        of_library = debug.is_library(debug.of(kernel.node))
-        why = "it is a library's" if of_library else "the program's vector form did not compile"
-        own = splits.get(kernel.symbol, split.Split(why=why))
-        held = [
-            pointer_parameters.of(type_name, code.layouts, follow)
-            for type_name in debug.parameter_types(debug.of(kernel.node))
-        ]
-        tables.add_kernel(kernel, debug.of(kernel.node)["name"], held, module, own, of_library)
+        why = "it is a library's" if facts[kernel.symbol].of_library else "the program's vector form did not compile"
+        tables.add_kernel(kernel, facts[kernel.symbol], module, splits.get(kernel.symbol, split.Split(why=why)))
     for name, variable in description.variables(module, debug):
         initial = variable.symbol if MANAGED_STORAGE in variable.symbol else "null"
         initial = initial_value(variable.symbol) if variable.symbol in managed else initial
@@ -129,14 +131,15 @@ def _tables(
 def _split(
     kernels: list[ir.Function],
     for_cpu: ir.Module,
-    dialect: GpuDialect,
+    dialect: str,
+    facts: Mapping[str, KernelFacts],
     targets: Sequence[Target],
     optimise: passes.Optimiser,
 ) -> tuple[dict[str, split.Split], str]:
     entries, text = {}, vector_math.DECLARATIONS
     for number, kernel in enumerate(kernels):
         lanes = {target.lanes for target in targets if target.copy == split_copy(kernel.symbol)[1]}
-        lanes = lanes or ({32, 64} if dialect == "hip" else {32})
+        lanes = lanes or {facts[kernel.symbol].lanes} - {0} or ({32} if dialect == "cuda" else {32, 64})
         entries[kernel.symbol] = split.Entry(f"@pk.thread.{number}", tuple(sorted(lanes)))
         text += entry(entries[kernel.symbol].symbol, kernel)
     return split.split(for_cpu.without_debug_info().plus(ir.read_module(text)), entries, optimise)

@@ -1,7 +1,12 @@
 """The kit's own C++ that a program on the engine is linked with. Each part is compiled once."""
 
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+
 from porting_kit import machine
 from porting_kit.engine.compiling import Compiler, RocmCompiler
+from porting_kit.engine.tools import Tools
 from porting_kit.recording import linking
 from porting_kit.source import libraries
 from porting_kit.source.files import Sources
@@ -9,19 +14,12 @@ from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import PACKAGE
 
 _RUNTIME = "engine/runtime"
+_FLAGS = (*machine.FIBER_FLAGS, "-ftls-model=local-exec", f"-I{PACKAGE / _RUNTIME}")
 
 
 def objects(compiler: Compiler, checked: bool) -> list[str]:
     """And the linker's options for what they need."""
-
-    def compiled(kind: str, flags: list[str], folder: str) -> list[str]:
-        command = [
-            str(compiler.prefix / "bin/clang++"),
-            *clang.search_flags("-I", clang.header_folders("common")),
-            *flags,
-        ]
-        return list(map(str, linking.native_objects(kind, command, [folder], compiler.monitor, folder == _RUNTIME)))
-
+    compiled = functools.partial(_compiled, compiler)
     found, linked = [], [library for library in libraries.used(compiler.sources) if library.linked]
     for library in linked:
         if stand_in := library.on_engine:
@@ -29,18 +27,34 @@ def objects(compiler: Compiler, checked: bool) -> list[str]:
             found += compiled(library.name, [f"-I{prefix / stand_in.include}"], f"features/{library.name}/engine")
             for path in (prefix / name for name in stand_in.shared_objects):
                 found += [str(path), f"-Wl,-rpath,{path.parent}"]
-    flags = [*machine.FIBER_FLAGS, "-ftls-model=local-exec", f"-I{PACKAGE / _RUNTIME}"]
-    found += compiled("runtime", flags, _RUNTIME)
-    found += compiled("checker", flags, "engine/checker") if checked else []
+    found += _runtime(compiler, checked)
     if isinstance(compiler, RocmCompiler):
         rocm = compiler.rocm
         version = f"-DPK_ROCM_MAJOR={rocm.version[0]}"
-        flags = [*flags, "-w", "-D__HIP_PLATFORM_AMD__", "-isystem", str(rocm.root / "include"), version]
+        flags = [*_FLAGS, "-w", "-D__HIP_PLATFORM_AMD__", "-isystem", str(rocm.root / "include"), version]
         found += compiled("hip-runtime", flags, "engine/amd/runtime")
         for library in linked:
             flags = [*clang.language_flags(compiler.prefix, "hip", "host"), version]
             found += compiled(f"hip{library.linked}", flags, f"features/{library.name}/exports")
     return found
+
+
+def for_sycl(tools: Tools, dpcpp: Path) -> list[str]:
+    flags = [*_FLAGS, "-idirafter", str(dpcpp / "include"), f"-I{PACKAGE / linking.SYCL_COMMON}"]
+    return [
+        *_runtime(tools, True),
+        *_compiled(tools, "sycl-runtime", flags, "engine/sycl/runtime", linking.SYCL_COMMON),
+    ]
+
+
+def _runtime(tools: Tools, checked: bool) -> list[str]:
+    checker = _compiled(tools, "checker", _FLAGS, "engine/checker") if checked else []
+    return [*_compiled(tools, "runtime", _FLAGS, _RUNTIME), *checker]
+
+
+def _compiled(tools: Tools, kind: str, flags: Sequence[str], *folders: str) -> list[str]:
+    command = [str(tools.prefix / "bin/clang++"), *clang.search_flags("-I", clang.header_folders("common")), *flags]
+    return list(map(str, linking.native_objects(kind, command, folders, tools.monitor, _RUNTIME in folders)))
 
 
 def environment(sources: Sources) -> dict[str, str]:

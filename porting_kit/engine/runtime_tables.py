@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from porting_kit.engine import ir
-from porting_kit.engine.pointer_parameters import Pointers
+from porting_kit.engine.kernels import KernelFacts
 from porting_kit.engine.retargeting import for_cpu
 from porting_kit.engine.split import Split
 from porting_kit.engine.targets import Target, split_copy
-from porting_kit.toolchains.clang import GpuDialect
 
-_KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr, i64, i64 }"
+_KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr, i64, i64, i64 }"
 _MODULE = "{ i64, i64, i64, ptr, i64, ptr, i64, ptr }"
 _TARGET = "{ ptr, i64, i64, i64, i64 }"
-_PARAMETER = "{ i64, i64, i64, i64 }"
+_PARAMETER = "{ i64, i64, i64, i64, ptr }"
 _VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr, i64 }"
 _SUSPENDING = {"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_converge", "@pk_spin", "@pk_spin_on"}
 _ARGUMENTS = "ptr %arguments"
 _MOST_THREADS = 1024
+_DIALECTS = "cuda", "hip", "sycl"
 
 
 class Tables:
@@ -26,15 +26,7 @@ class Tables:
         self._kernels: list[str] = []
         self._variables: list[str] = []
 
-    def add_kernel(
-        self,
-        kernel: ir.Function,
-        name: str,
-        pointers: list[Pointers],
-        module: ir.Module,
-        split: Split,
-        of_library: bool,
-    ) -> None:
+    def add_kernel(self, kernel: ir.Function, facts: KernelFacts, module: ir.Module, split: Split) -> None:
         used = module.reachable(kernel)
         shared = [
             variable
@@ -42,16 +34,14 @@ class Tables:
             if variable.symbol in used and variable.space == ir.SHARED_SPACE and variable.value
         ]
         mangled, copy = split_copy(kernel.symbol)
-        if len(pointers) != len(kernel.parameters):
-            pointers = [Pointers(int(_stored_type(parameter) == "ptr")) for parameter in kernel.parameters]
         parameters = [
             f"{{ i64 {ir.size_of(_stored_type(parameter))}, i64 {own.own}, "
-            f"i64 {own.in_element}, i64 {own.element_bytes} }}"
-            for parameter, own in zip(kernel.parameters, pointers, strict=True)
+            f"i64 {own.in_element}, i64 {own.element_bytes}, ptr {self._string(local) if local else 'null'} }}"
+            for parameter, own, local in zip(kernel.parameters, facts.pointers, facts.local_names, strict=True)
         ]
         fields = [
             f"ptr {self._string(mangled)}",
-            f"ptr {self._string(name)}",
+            f"ptr {self._string(facts.name)}",
             f"ptr {self._function(_ARGUMENTS, _run_thread(kernel))}",
             f"ptr {self._fill_shared(shared)}",
             f"i64 {ir.total(ir.size_of(variable.type) for variable in shared)}",
@@ -63,7 +53,8 @@ class Tables:
             f"i64 {split.width}",
             f"ptr {self._string(split.why)}",
             f"i64 {copy}",
-            f"i64 {int(of_library)}",
+            f"i64 {int(facts.of_library)}",
+            f"i64 {facts.lanes}",
         ]
         self._kernels.append(f"{{ {', '.join(fields)} }}")
 
@@ -74,7 +65,7 @@ class Tables:
         storage = f"ptr {variable.symbol}, i64 {ir.size_of(variable.type)}"
         self._variables.append(f"{{ {names}, {storage}, i64 {int(recorded)}, ptr {initial}, i64 {copy} }}")
 
-    def text(self, dialect: GpuDialect, syncs_grid: bool, targets: Sequence[Target]) -> str:
+    def text(self, dialect: str, syncs_grid: bool, targets: Sequence[Target]) -> str:
         rows = [
             f"{{ ptr {self._string(one.name)}, i64 {one.lanes}, i64 {one.major}, i64 {one.minor}, i64 {one.copy} }}"
             for one in targets
@@ -82,7 +73,7 @@ class Tables:
         listed = f"i64 {len(rows)}, ptr {self._array(_TARGET, rows)}"
         kernels = f"i64 {len(self._kernels)}, ptr {self._array(_KERNEL, self._kernels)}"
         variables = f"i64 {len(self._variables)}, ptr {self._array(_VARIABLE, self._variables)}"
-        traits = f"i64 {int(dialect == 'hip')}, i64 {int(syncs_grid)}"
+        traits = f"i64 {_DIALECTS.index(dialect)}, i64 {int(syncs_grid)}"
         module = f"@pk_module = constant {_MODULE} {{ {traits}, {kernels}, {variables}, {listed} }}"
         return "\n".join([*self._lines, module, ""])
 

@@ -95,8 +95,8 @@ class Inputs:
     @staticmethod
     def of(pair: Pair, tolerance: Tolerance, monitor: Monitor) -> "Inputs | None":
         original = pair.original.program.checked(monitor)
-        port = pair.program.checked(monitor) if pair.dialect == "hip" else None
-        if not original or not original.sample or (pair.dialect == "hip" and not port):
+        port = pair.program.checked(monitor) if pair.runs_on_engine else None
+        if not original or not original.sample or (pair.runs_on_engine and not port):
             return None
         ours, theirs = original.runs[0], port.runs[0] if port else pair.runs[0]
         floats = scalars.of_kind("f", original.build.code, ours)

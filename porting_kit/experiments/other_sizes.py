@@ -18,7 +18,8 @@ from porting_kit.experiments import other_data, scalars
 from porting_kit.experiments.pair import Pair
 from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_counts
 from porting_kit.monitor import Monitor
-from porting_kit.recording.journal import Run, plain_kernel_name
+from porting_kit.recording.journal import Run
+from porting_kit.recording.kernel_names import plain_kernel_name
 from porting_kit.source import syntax
 from porting_kit.source.files import Sources
 from porting_kit.source.overrides import Overrides, whole_numbers
@@ -123,7 +124,7 @@ def _with_constants(
 def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
     """The buffers and the grid stay as they are, so what lies past the smaller size counts as out of bounds."""
     original = pair.original.program.checked(monitor)
-    port = pair.program.checked(monitor) if pair.dialect == "hip" else None
+    port = pair.program.checked(monitor) if pair.runs_on_engine else None
     if not original or not port or not _are_alike(ours := original.runs[0], theirs := port.runs[0]):
         return
     names = {

@@ -4,6 +4,7 @@ import contextlib
 import threading
 from dataclasses import dataclass, field, replace
 
+from porting_kit.backends import sycl_on_engine
 from porting_kit.backends.base import Backend, Build, Invocation
 from porting_kit.backends.engine import EngineBackend
 from porting_kit.checks.checker import checked_build
@@ -39,16 +40,25 @@ class Checkable:
     def built(self, monitor: Monitor) -> Build | None:
         """None if the engine cannot build it."""
         with contextlib.suppress(BuildError, ToolchainError):
-            self._build = self._build or checked_build(self.sources, self.dialect, self.link_flags, monitor)
+            self._build = self._build or checked_build(self.sources, self.dialect, self.link_flags, monitor, False)
         return self._build
+
+    @property
+    def check(self) -> SampledCheck | None:
+        """If one has been made."""
+        return self._checks[0] if self._checks else None
 
     def checked(self, monitor: Monitor) -> SampledCheck | None:
         with self._lock:  # the ports' threads share the original
             if not self._checks:
                 build = self.built(monitor)
-                check = sampled_check(build, self._trials(build), self.invocation, monitor) if build else None
-                self._checks.append(check)
+                self._checks.append(self._check(build, monitor) if build else None)
         return self._checks[0]
+
+    def _check(self, build: Build, monitor: Monitor) -> SampledCheck:
+        if self.dialect != "sycl":
+            return sampled_check([(build, trial) for trial in self._trials(build)], self.invocation, monitor)
+        return sampled_check(sycl_on_engine.trials(build, self.link_flags, monitor), self.invocation, monitor)
 
     def _trials(self, build: Build) -> list[Conditions]:
         """One for each architecture, where they can differ."""
@@ -87,6 +97,11 @@ class Pair:
     @property
     def dialect(self) -> str:
         return self.program.dialect
+
+    @property
+    def runs_on_engine(self) -> bool:
+        """Whether its probes do. SYCL that the engine cannot run is probed on its own device."""
+        return self.dialect == "hip" or bool(self.program.check and self.program.check.sample)
 
     @property
     def is_on_cpu(self) -> bool:

@@ -1,4 +1,4 @@
-"""Runs a HIP port under the checker. A fault that the original does not have is the port's own."""
+"""Runs a port under the checker. A fault that the original does not have is the port's own."""
 
 import functools
 from collections import Counter
@@ -18,6 +18,7 @@ from porting_kit.verdict.reference import checkers_word
 
 @dataclass(frozen=True)
 class Checks:
+    dialect: str
     original: SampledCheck | None
     port: SampledCheck | None
 
@@ -32,7 +33,8 @@ class PortCheck:
 
     def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> Checks:
         programs = self.pair.original.program, self.pair.program
-        return Checks(*side_by_side(functools.partial(program.checked, monitor) for program in programs))
+        original, port = side_by_side(functools.partial(program.checked, monitor) for program in programs)
+        return Checks(self.pair.dialect, original, port)
 
     def holds_at_any_tolerance(self, result: Checks) -> bool:
         return True
@@ -54,14 +56,15 @@ class PortCheck:
 
 def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
     """And with the coverage."""
-    sides = {"cuda": checks.original, "hip": checks.port}
+    sides = {"cuda": checks.original, checks.dialect: checks.port}
     coverage = {dialect: check.coverage for dialect, check in sides.items() if check and check.coverage}
     judgement = replace(judgement, coverage=coverage)
     if not checks.port or not (found := (*checks.port.faults, *checks.port.lockstep)):
         return judgement
     if not checks.original:
         return replace(judgement, reason=Code.FAULT_MAY_BE_INHERITED(finding=checkers_word(found)), faults=found)
-    originals = (*checks.original.faults, *checks.original.lockstep)
+    # A sub-group need not move in step, so a race that a warp forgives is no excuse in SYCL.
+    originals = (*checks.original.faults, *checks.original.lockstep * (checks.dialect == "hip"))
     names = {partner.name: name for name, partner in judgement.outputs.items()}
     own = _not_among(found, originals, names)
     if not own:

@@ -2,7 +2,7 @@
 
 import abc
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -122,7 +122,7 @@ def _attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor, i
     """
     ours = base.original.program.on(probe.original, probe.original_invocation)
     theirs = base.program.on(probe.port, probe.port_invocation)
-    if is_likely and base.dialect == "hip":
+    if is_likely and base.runs_on_engine:
         side_by_side(functools.partial(program.built, monitor) for program in (ours, theirs))
     if not (original := _sound_original(base.original, ours, probe, monitor)) or original.reference.doubt(tolerance):
         return None
@@ -132,22 +132,32 @@ def _attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor, i
         if not (original := _steady_original(original, probe, monitor)) or original.reference.doubt(tolerance):
             return None
         judgement = _judged(pair := replace(pair, original=original), tolerance, monitor)
-    if judgement.verdict == "inconclusive" and not _SHOWS_NOTHING.isdisjoint(judgement.reason.codes):
+    if shows_nothing(judgement):
         return None
     if judgement.verdict == "different" and probe.doubt:
         judgement = judgement.qualified(Code.PROBE_IN_DOUBT, why=probe.doubt)
     return Attempt(probe, pair, judgement)
 
 
-def _judged(pair: Pair, tolerance: Tolerance, monitor: Monitor) -> Judgement:
-    def judged(reference: Reference, tolerance: Tolerance) -> Judgement:
-        return judge_runs(reference, pair.runs, tolerance, monitor.check)
+def shows_nothing(judgement: Judgement) -> bool:
+    return judgement.verdict == "inconclusive" and not _SHOWS_NOTHING.isdisjoint(judgement.reason.codes)
 
-    judgement, noise = judged(pair.original.reference, tolerance), RoundingNoise(pair.original, judged)
-    if pair.original.reference.is_varied and noise.applies(judgement, tolerance):
-        judgement = noise.interpret(noise.run(judgement, tolerance, monitor), judgement, tolerance)
-    port = pair.program.checked(monitor) if pair.dialect == "hip" else None
-    return with_findings(judgement, Checks(pair.original.program.checked(monitor), port))
+
+def with_noise(original: Original, runs: Sequence[Run], tolerance: Tolerance, monitor: Monitor) -> Judgement:
+    """The verdict on these runs, for which the rounding noise is measured if need be."""
+
+    def judged(reference: Reference, tolerance: Tolerance) -> Judgement:
+        return judge_runs(reference, runs, tolerance, monitor.check)
+
+    judgement, noise = judged(original.reference, tolerance), RoundingNoise(original, judged)
+    if original.reference.is_varied and noise.applies(judgement, tolerance):
+        return noise.interpret(noise.run(judgement, tolerance, monitor), judgement, tolerance)
+    return judgement
+
+
+def _judged(pair: Pair, tolerance: Tolerance, monitor: Monitor) -> Judgement:
+    checks = Checks(pair.dialect, pair.original.program.checked(monitor), pair.program.check)
+    return with_findings(with_noise(pair.original, pair.runs, tolerance, monitor), checks)
 
 
 def _sound_original(base: Original, program: Checkable, probe: Probe, monitor: Monitor) -> Original | None:
@@ -192,7 +202,7 @@ def _steady_original(original: Original, probe: Probe, monitor: Monitor) -> Orig
 
 
 def _run_port(base: Pair, original: Original, program: Checkable, probe: Probe, monitor: Monitor) -> Pair | None:
-    if base.dialect == "hip":
+    if base.runs_on_engine:
         program.invocation = replace(program.invocation, timeout=program.invocation.timeout / PATIENCE)
         if not (check := program.checked(monitor)):
             return None

@@ -7,7 +7,8 @@ import numpy as np
 
 from porting_kit.backends.base import Invocation
 from porting_kit.compare.elements import element_of
-from porting_kit.recording.journal import Run, plain_kernel_name
+from porting_kit.recording.journal import Run
+from porting_kit.recording.kernel_names import plain_kernel_name
 from porting_kit.recording.layout import DeviceCode
 
 Slot = tuple[str, int]  # a kernel's plain name, and a parameter

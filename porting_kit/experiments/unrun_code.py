@@ -1,6 +1,7 @@
 """A run says nothing of code that it never reached. That matters where a port departs from the translation."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -46,15 +47,14 @@ class UnrunCode:
         return True
 
     def interpret(self, result: Departures, judgement: Judgement, tolerance: Tolerance) -> Judgement:
-        assert judgement.run
-        coverage = dict(judgement.coverage)
-        if self.one_kernel and "hip" in coverage:
-            coverage["hip"] = coverage["hip"].of_kernels(_kernels(judgement.run.launched))
-        judgement = replace(judgement, coverage=coverage).resting_on(*self._basis(coverage.get("hip")))
+        coverage, dialect = dict(judgement.coverage), self.pair.dialect
+        if self.one_kernel and dialect in coverage and (check := self.pair.program.check):
+            coverage[dialect] = coverage[dialect].of_kernels(_kernels(check.runs[0].launched))
+        judgement = replace(judgement, coverage=coverage).resting_on(*self._basis(coverage.get(dialect)))
         launched = _kernels(self.pair.original.reference.run.launched)
         gaps = [
             *self._untried(result),
-            *_unrun(coverage.get("hip"), result.port, Code.PORTS_LINE_UNRUN),
+            *_unrun(coverage.get(dialect), result.port, Code.PORTS_LINE_UNRUN),
             *_unrun(
                 coverage["cuda"].of_kernels(launched) if "cuda" in coverage else None,
                 result.original,
@@ -146,4 +146,4 @@ def _unrun(coverage: Coverage | None, lines: frozenset[Line], code: Code) -> Ite
 
 
 def _kernels(launched: dict[str, tuple[int, int]]) -> set[str]:
-    return {name.partition("<")[0] for name in launched}
+    return {re.split("[<:]", name)[0] for name in launched}

@@ -13,6 +13,7 @@ Kind = Literal[
     "device-pointer",
     "launch-config",
     "warp-size",
+    "missing-wait",
 ]
 Index = tuple[int, ...]
 

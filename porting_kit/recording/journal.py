@@ -1,9 +1,9 @@
 """Reads the files that the recorder wrote into a Run."""
 
 import json
-import re
 import signal
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from porting_kit import settings
 from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.kernel_names import Submission, kernel_name, sycl_titles
 from porting_kit.toolchains.process import Outcome
 
 Bytes = NDArray[np.uint8]
@@ -45,7 +46,6 @@ class Observation(StrEnum):
     LIBRARY_CALL = "library-call"
     ABSENT_LANES = "mask-names-absent-lanes"
     OUT_OF_MEMORY = "out-of-memory"
-    SYCL_BUFFER = "sycl-buffer"
     TRAP = "trap"
 
 
@@ -105,6 +105,7 @@ class Allocation:
     copy_calls: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)  # offset and call stack
     destinations: dict[str, int] = field(default_factory=dict)
     states: dict[int, Bytes] = field(default_factory=dict)
+    is_sycl_buffer: bool = False  # whose copies SYCL makes by itself, and of all of it
 
     def without_own_fetches(self, original: "Allocation | None") -> "Allocation":
         """What a library reads for itself is no result. Where the original reads the same, it may be one."""
@@ -222,23 +223,32 @@ def _host_pointer_hint(run: Run) -> str:
     )
 
 
-def read_run(folder: Path, conditions: Conditions, outcome: Outcome, timeout: float | None) -> Run:
+def read_run(
+    folder: Path,
+    conditions: Conditions,
+    outcome: Outcome,
+    timeout: float | None,
+    submitted_at: Callable[[tuple[int, ...]], Submission | None],
+) -> Run:
     """Buffers map the data file, and stay readable after the folder is deleted."""
-    run = Run(conditions, outcome, timeout)
+    run, journal = Run(conditions, outcome, timeout), folder / "journal"
+    # A program that was killed may have left its last line unfinished.
+    entries = list(map(json.loads, journal.read_text(errors="replace").split("\n")[:-1])) if journal.exists() else []
+    sites = (entry for entry in entries if entry["kind"] == "launch-site")
+    titles = sycl_titles({site["kernel"]: tuple(map(int, site["frames"].split())) for site in sites}, submitted_at)
     if (state := folder / "state").exists():
         flags = state.read_bytes()
         run.read_stdin = flags[:1] == b"\1"
-        run.running = kernel_name(flags[1:].partition(b"\0")[0].decode(errors="replace"))
+        running = flags[1:].partition(b"\0")[0].decode(errors="replace")
+        run.running = kernel_name(titles.get(running, running))
     if (costs := folder / "costs").exists():
         totals = zip(COSTS, struct.iter_unpack("3q", costs.read_bytes()), strict=False)
         run.costs = {kind: Cost(count, size, nanoseconds / 1e9) for kind, (count, size, nanoseconds) in totals if count}
     data_file, data = folder / "data", np.zeros(0, np.uint8)
     if data_file.exists() and data_file.stat().st_size:
         data = np.asarray(np.memmap(data_file, np.uint8, mode="r"))
-    if (journal := folder / "journal").exists():
-        # A program that was killed may have left its last line unfinished.
-        for line in journal.read_text(errors="replace").split("\n")[:-1]:
-            _apply(run, json.loads(line), data)
+    for entry in entries:
+        _apply(run, entry | {"kernel": titles[entry["kernel"]]} if entry.get("kernel") in titles else entry, data)
     return run
 
 
@@ -291,6 +301,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.refused.append(entry["call"])
         case "pitch":
             run.allocations[entry["allocation"]].pitch = entry["bytes"]
+        case "sycl-buffer":
+            run.allocations[entry["allocation"]].is_sycl_buffer = True
         case "stale":
             run.allocations[entry["allocation"]].used_too_early = True
         case "time":
@@ -319,27 +331,3 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.device_output.append(entry["text"])
         case "end":
             run.ended, run.launches = True, entry.get("launches")
-
-
-def plain_kernel_name(mangled: str) -> str:
-    """Without its namespaces and types, which a port may spell otherwise."""
-    name, rest = mangled, re.sub("^_ZN?L?", "", mangled)
-    while mangled.startswith("_Z") and (length := re.match(r"L?(\d+)", rest)):
-        name, rest = rest[length.end() :][: int(length[1])], rest[length.end() + int(length[1]) :]
-        if not mangled.startswith("_ZN"):
-            break
-    return name
-
-
-def kernel_name(recorded: str) -> str:
-    """From a kernel's signature; or in SYCL from the type of its lambda, which is in a function of its name."""
-    if "(" not in recorded and not recorded.startswith("typeinfo name for "):
-        return recorded
-    text, depth, start = recorded.removeprefix("typeinfo name for ").replace("(anonymous namespace)::", ""), 0, 0
-    for position, character in enumerate(text):
-        depth += (character == "<") - (character == ">")
-        if depth == 0 and (character == "(" or text.startswith("::{", position)):
-            return text[start:position]
-        if depth == 0 and character in " :":
-            start = position + 1
-    return text[start:]

@@ -9,16 +9,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from porting_kit.monitor import Monitor
 from porting_kit.recording import receivers
 from porting_kit.recording.journal import WORKSPACE, Allocation
+from porting_kit.recording.kernel_names import Submission
 from porting_kit.source.files import Sources
 from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains import catalog, store
 from porting_kit.toolchains.compiler import run_tool
 
-_MAKES_WORKSPACE = re.compile(r"/oneapi/dpl/|/thrust/detail/(allocator/)?temporary_|library-calls\.cpp$")
+_MAKES_WORKSPACE = re.compile(
+    r"/oneapi/dpl/|/sycl/(reduction|stream)\.hpp$|/thrust/detail/(allocator/)?temporary_|library-calls\.cpp$"
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Namer:
         self._sites: dict[int, list[_Site]] = {}
         self._destinations: dict[int, str | None] = {}
         self._of_libraries: set[int] = set()
+        self._submissions: dict[tuple[int, ...], Submission | None] = {}
         self._lock = threading.Lock()
 
     def name(self, allocations: list[Allocation], monitor: Monitor) -> None:
@@ -63,10 +68,20 @@ class Namer:
                 if destination := next(filter(None, map(self._destinations.get, frames)), None):
                     allocation.destinations.setdefault(destination, offset)
 
+    def submitted_at(self, stack: tuple[int, ...], monitor: Monitor) -> Submission | None:
+        """The innermost of the user's functions that has a name, and its line."""
+        with self._lock:
+            if stack not in self._submissions:
+                frames = (frame for own in _frames(self._executable, list(stack), "short", monitor) for frame in own)
+                own = (frame for frame in frames if self._lines[os.path.normpath(frame["FileName"]), frame["Line"]])
+                found = ((frame["FunctionName"], frame["Line"]) for frame in own)
+                self._submissions[stack] = next((place for place in found if place[0] != "operator()"), None)
+        return self._submissions[stack]
+
     def _chain(self, allocation: Allocation) -> list[_Site]:
         """From the innermost. A port's SYCL_TRY is a lambda, so one assignment is on its stack twice."""
         sites = dict.fromkeys(site for address in allocation.stack for site in self._sites[address])
-        return list(itertools.dropwhile(lambda site: site.holds, sites))
+        return list(itertools.dropwhile(lambda site: site.holds and not allocation.is_sycl_buffer, sites))
 
     def _look_up(self, addresses: list[int], monitor: Monitor) -> None:
         """`addresses` are in the order that they first allocated."""
@@ -118,11 +133,16 @@ def _by_turn(spans: list[Span], calls: list[int], address: int) -> Span | None:
 
 def places_of(executable: Path, addresses: list[int], monitor: Monitor) -> list[list[tuple[str, int, int]]]:
     """For each address: its file, line and column, and then those of the calls that it was inlined at."""
+    return [
+        [(os.path.normpath(frame["FileName"]), frame["Line"], frame["Column"]) for frame in own]
+        for own in _frames(executable, addresses, "none", monitor)
+    ]
+
+
+def _frames(executable: Path, addresses: list[int], functions: str, monitor: Monitor) -> list[list[dict[str, Any]]]:
     if not addresses:
         return []
     symbolizer = store.ensure(catalog.CLANG, monitor) / "bin/llvm-symbolizer"
-    options = ["--output-style=JSON", "--relativenames", "--functions=none", f"--obj={executable.name}"]
-    return [
-        [(os.path.normpath(frame["FileName"]), frame["Line"], frame["Column"]) for frame in entry.get("Symbol", [])]
-        for entry in json.loads(run_tool([symbolizer, *options, *map(hex, addresses)], executable.parent, monitor))
-    ]
+    options = ["--output-style=JSON", "--relativenames", f"--functions={functions}", f"--obj={executable.name}"]
+    found = json.loads(run_tool([symbolizer, *options, *map(hex, addresses)], executable.parent, monitor))
+    return [entry.get("Symbol", []) for entry in found]

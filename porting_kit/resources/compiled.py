@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from porting_kit.monitor import Monitor
-from porting_kit.recording.journal import kernel_name
+from porting_kit.recording.kernel_names import kernel_name
 from porting_kit.recording.layout import SIGNATURE_KERNEL
 from porting_kit.resources import occupancy
 from porting_kit.toolchains import catalog, store

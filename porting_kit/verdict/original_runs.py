@@ -12,7 +12,8 @@ from porting_kit.compare.pairing import pair_reruns
 from porting_kit.compare.text import ExpectedText, Slack
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.recording.findings import Fault
-from porting_kit.recording.journal import Run, plain_kernel_name
+from porting_kit.recording.journal import Run
+from porting_kit.recording.kernel_names import plain_kernel_name
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.verdict.failures import last_words, unusable
 from porting_kit.verdict.printed_text import STREAMS, printed_on

@@ -14,7 +14,7 @@ from porting_kit.compare.layouts import laid_out_as
 from porting_kit.compare.numbers import Poll
 from porting_kit.compare.pairing import Partner
 from porting_kit.compare.tolerance import Tolerance
-from porting_kit.recording.journal import Allocation, Observation, Run
+from porting_kit.recording.journal import Allocation, Run
 from porting_kit.verdict.buffers import BufferResult, judge_values
 from porting_kit.verdict.levels import PASSING, rank
 from porting_kit.verdict.reasons import Code, Reason
@@ -63,8 +63,7 @@ class PairedRun:
     def _without_partner(self, buffer: ExpectedBuffer) -> Reason:
         if self.reference.is_scratch(buffer):
             return Code.SCRATCH_NOT_NEEDED()
-        cause = Code.SYCL_BUFFER() if Observation.SYCL_BUFFER in self.run.observations else ""
-        return Code.NO_PARTNER(buffer=buffer.allocation.name, cause=cause)
+        return Code.NO_PARTNER(buffer=buffer.allocation.name)
 
     def _results(
         self, buffer: ExpectedBuffer, partner: Allocation, tolerance: Tolerance, poll: Poll
@@ -157,8 +156,21 @@ def _misplaced_copies(own: Allocation, partner: Allocation) -> Reason | None:
     return None
 
 
+def _unlike_implicit_copies(buffer: ExpectedBuffer, partner: Allocation) -> Reason | None:
+    """SYCL copies all of a buffer back whenever the host may look. It must have seen what the original's host did."""
+    own = buffer.allocation
+    is_last = own.contents is not None and all(
+        numbers.same_bits(data, own.contents[offset:][: len(data)]) for offset, data in own.host_copies
+    )
+    offset, data = partner.host_copies[-1]
+    sees_last = partner.contents is not None and numbers.same_bits(data, partner.contents[offset:][: len(data)])
+    return None if not own.host_copies or (is_last and sees_last) else Code.READ_THROUGH_ACCESSORS(buffer=own.name)
+
+
 def _unlike_copies(buffer: ExpectedBuffer, partner: Allocation, copied: Contents) -> Reason | None:
     name = buffer.allocation.name
+    if partner.is_sycl_buffer and partner.host_copies:
+        return _unlike_implicit_copies(buffer, partner)
     if buffer.copied and (missing := bytes_missing(buffer.copied.output, copied)):
         if partner.space in {"managed", "pinned"} and partner.space != buffer.allocation.space:
             return Code.READ_IN_PLACE(buffer=name)

@@ -105,7 +105,7 @@ class Code(Enum):
     WRONG_VALUES = "different", "{place} {found} ({wrong} of {values} values differ)"
     NO_PARTNER = (
         "inconclusive",
-        "{buffer} has no partner in {port}{cause}. Name one with --pair {buffer}=NAME, or give --ignore {buffer}",
+        "{buffer} has no partner in {port}. Name one with --pair {buffer}=NAME, or give --ignore {buffer}",
     )
     SCRATCH_NOT_NEEDED = "identical", "scratch memory, which {port} does without"
     SIZED_BY_DEVICE = "identical", "scratch memory that the device's properties size, which is not compared"
@@ -140,6 +140,10 @@ class Code(Enum):
         "the host uses {buffer} before it has waited for work that changes it, and the original does not",
     )
     READ_IN_PLACE = "inconclusive", "the host reads {buffer} in place, and what it reads cannot be recorded"
+    READ_THROUGH_ACCESSORS = (
+        "inconclusive",
+        "the original's copies of {buffer} to the host cannot be matched with those that SYCL makes of its buffer",
+    )
     MISSING_HOST_COPY = (
         "different",
         "{port} copies {missing} bytes fewer of {buffer} to the host than the original does",
@@ -165,7 +169,6 @@ class Code(Enum):
     OTHER_VALUE = None, "is {actual!s} where {original_has} {expected!s}"
     NEVER_WRITTEN = None, "was never written where {original_has} {expected!s}"
     OTHER_POINTER = None, "points elsewhere than in the original"
-    SYCL_BUFFER = None, ", and a sycl::buffer cannot be recorded"
     MULTISET = None, "compared as a multiset, since atomics fill it in any order"
     WITHIN_NOISE = (
         None,
@@ -180,6 +183,9 @@ class Code(Enum):
     ALL_CLOSE = "close", "{outputs_agree} within tolerance"
     LARGEST_ERROR = None, "the largest error is {error:.3g}, in {buffer}"
     ONE_WIDTH_ONLY = None, "with {lanes} lanes only, {cause}"
+    ONE_SUB_GROUP_SIZE_ONLY = None, "with sub-groups of {lanes} only, {cause}"
+    ONLY_WHEN_PUT_OFF = None, "{cause}, unless each command is done at once. So a wait or a dependency is missing"
+    ONLY_ON_THE_ENGINE = "inconclusive", "{port} is right on DPC++'s CPU device, but on the CPU engine {cause}"
     SOME_ARCHITECTURES_ONLY = None, "on {architectures} only, {cause}"
     INTERMITTENT = None, "{cause}. It is right in some runs, so look for a race, a missing wait or uninitialised memory"
 
@@ -224,7 +230,7 @@ class Code(Enum):
     CHECKED_IN_PART = None, "Checker: {watched:,} of {blocks:,} blocks, edges first, in {launches}"
     NOTHING_TO_CHECK = None, "Checker: only libraries' kernels ran, which it does not watch"
     NOT_CHECKED = None, "Checker: not run to the end, so races, bounds and coverage are unchecked"
-    SYCL_NOT_CHECKED = None, "SYCL is not checked for races, bounds or coverage"
+    SUB_GROUP_SIZES_TRIED = None, "Sub-groups: of {sizes}"
     LINES_RUN = None, "Device lines: {ran} of {lines} ran"
     LINES_PARTLY_RUN = None, "{count} of those in part"
     ARCHITECTURES_TRIED = None, "Architectures: {architectures}"

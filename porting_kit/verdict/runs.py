@@ -98,7 +98,8 @@ def _judge_run(
 def _extra_buffers(port: PairedRun, tolerance: Tolerance) -> Iterator[Reason]:
     paired = {partner.allocation for partner in port.partners.values()}
     for index, allocation in enumerate(port.run.allocations):
-        if index not in paired and allocation.without_own_fetches(None).host_copies and not tolerance.skips(allocation):
+        is_asked_for = allocation.without_own_fetches(None).host_copies and not allocation.is_sycl_buffer
+        if index not in paired and is_asked_for and not tolerance.skips(allocation):
             yield Code.EXTRA_BUFFER(buffer=allocation.name)
 
 

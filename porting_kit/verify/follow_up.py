@@ -37,7 +37,7 @@ class FollowUp:
     def look_closer(self) -> None:
         for dialect in self.subject.ports if self.options.diagnose else ():
             self._diagnose(dialect)
-        for dialect in ("cuda", "hip") if self.options.check else ():
+        for dialect in ("cuda", "hip", "sycl") if self.options.check else ():
             if dialect in self.builder.builds:
                 self._check(dialect)
         if _ACTIVITY in self.live.current.activity:
@@ -73,7 +73,8 @@ class FollowUp:
         except BuildError as error:
             self.live.remark(f"{dialect.upper()} cannot be checked: {error}")
         else:
-            self.live.update(check_results=[checker.check(build, dialect, self.original.invocation, self.monitor)])
+            result = checker.check(build, dialect, self.subject.link_flags, self.original.invocation, self.monitor)
+            self.live.update(check_results=[result])
 
     def _can_time(self, dialect: str) -> bool:
         if dialect == "cuda":

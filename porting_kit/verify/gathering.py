@@ -11,6 +11,7 @@ from porting_kit.engine.build import describe
 from porting_kit.engine.targets import architectures_for
 from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.experiments import other_data, trials
+from porting_kit.experiments.as_on_a_gpu import AsOnGpu
 from porting_kit.experiments.other_sizes import OtherSizes
 from porting_kit.experiments.pair import Checkable, Original, Pair
 from porting_kit.experiments.port_check import PortCheck
@@ -135,17 +136,17 @@ class Gatherer:
         """In the order in which they are made."""
         subject, probes = self._subject, self._options.probes
         yield RoundingNoise(pair.original, lambda reference, tolerance: judge_runs(reference, pair.runs, tolerance))
-        if pair.dialect == "hip":
-            yield PortCheck(pair)
-        # A probe is on the engine, whose random numbers a SYCL port on another device does not get.
+        yield PortCheck(pair)
+        # These are on the engine, whose random numbers a SYCL port on another device does not get.
         if pair.dialect == "hip" or not self._random_sources("sycl").needs_replay:
+            if pair.dialect == "sycl":
+                yield AsOnGpu(pair)
             if names := tuple(name for name in other_data.LADDERS if name in probes):
                 yield other_data.OtherData(pair, names)
             if "sizes" in probes:
                 yield OtherSizes(pair)
-        if pair.dialect == "hip":
-            written = subject.written.get("hip", subject.ports["hip"].sources)
-            yield UnrunCode(pair, subject.translations["hip"], written, one_kernel=bool(subject.link_flags))
+        written = subject.written.get(pair.dialect, subject.ports[pair.dialect].sources)
+        yield UnrunCode(pair, subject.translations[pair.dialect], written, one_kernel=bool(subject.link_flags))
 
     def _for_checker(self, invocation: Invocation) -> Invocation:
         return replace(invocation, requests={SAMPLES: "0"}) if self._options.check else invocation
@@ -169,16 +170,14 @@ class Gatherer:
             self._random_sources(dialect).caveat(),
             stand_ins.host_functor(original, self._live.current.platforms["cuda"], build),
             tuple(stand_ins.of_hip(original, build)) if dialect == "hip" else (),
-            tuple(self._not_tried(dialect)),
+            tuple(self._not_tried()),
         )
 
-    def _not_tried(self, dialect: str) -> Iterator[Reason]:
+    def _not_tried(self) -> Iterator[Reason]:
         if self._options.probes.isdisjoint(other_data.LADDERS):
             yield Code.NOT_PROBED(what="Inputs")
         if "sizes" not in self._options.probes:
             yield Code.NOT_PROBED(what="Sizes")
-        if dialect == "sycl":
-            yield Code.SYCL_NOT_CHECKED()
 
     def _random_sources(self, dialect: str) -> RandomSources:
         kinds = (self._live.current.platforms[side].kind for side in ("cuda", dialect))

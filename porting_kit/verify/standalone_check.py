@@ -17,10 +17,10 @@ def check_alone(
     invocation: Callable[[DeviceCode], Invocation],
     link_flags: tuple[str, ...] = (),
 ) -> CheckResult:
-    if dialect not in {"cuda", "hip"}:
-        raise InputError(f"CUDA and HIP can be checked, and not {dialect!r}")
+    if dialect not in {"cuda", "hip", "sycl"}:
+        raise InputError(f"CUDA, HIP and SYCL can be checked, and not {dialect!r}")
     if not link_flags and not any(token.text == "main" for file in sources.files for token in file.tokens):
         raise InputError(f"{sources.main.name} has no main. From Python, use kernels[name][grid, block].check(...)")
     with watching.current().monitoring() as monitor:
         build = checker.checked_build(sources, dialect, link_flags, monitor)
-        return checker.check(build, dialect, invocation(build.code), monitor)
+        return checker.check(build, dialect, link_flags, invocation(build.code), monitor)

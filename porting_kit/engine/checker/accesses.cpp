@@ -17,8 +17,6 @@ extern "C" char __executable_start, end;
 namespace pk::check {
 namespace {
 
-constexpr uint16_t no_barrier = 0xffff;
-
 // What a kernel has allocated. It is never given back, so that a stale pointer is known for one.
 struct Chunk {
     size_t bytes;
@@ -33,8 +31,6 @@ struct Arrays {
     bool is_watching = std::getenv("PK_WATCH");
 } *arrays;
 thread_local std::deque<Region> shared_regions;
-thread_local uint16_t barrier_sites[most_threads];
-thread_local bool diverged;  // after that, the block's barriers order nothing as meant
 
 // Watched blocks run one after another, unless they must wait for each other.
 std::unique_lock<std::mutex> turn() {
@@ -149,6 +145,24 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     return address;
 }
 
+// It comes last.
+void add_dynamic_region() { shared_regions.emplace_back(pk_dynamic_shared, 0, Region::shared, shared_regions.size()); }
+
+// Each is an array of its own, in the dynamic region's place.
+void list_local_accessors(const Launch &launch) {
+    thread_local uint64_t listed_launch;
+    if (std::exchange(listed_launch, launch.number) == launch.number) return;
+    std::fill(arrays->last_region.begin(), arrays->last_region.end(), nullptr);
+    do shared_regions.pop_back();
+    while (!shared_regions.empty() && shared_regions.back().name);
+    for (size_t index = 0; index < launch.kernel->parameter_count; ++index)
+        if (const char *name = launch.kernel->parameters[index].local_name) {
+            const auto part = *static_cast<const LocalPart *>(launch.arguments[index]);
+            shared_regions.emplace_back(pk_dynamic_shared + part.offset, part.bytes, Region::shared, ~0u).name = name;
+        }
+    add_dynamic_region();
+}
+
 class Checker : public Observer {
     void allocated(const void *start, size_t bytes, Space space) override {
         add(start, bytes, space == Space::device ? Region::device : Region::mapped);
@@ -189,11 +203,12 @@ class Checker : public Observer {
     void begin_block(const Launch &launch, uint64_t block) override {
         order_block(launch, block);
         const auto lock = turn();
-        if (shared_regions.empty())
-            pk_list_shared(), shared_regions.emplace_back(pk_dynamic_shared, 0, Region::shared, shared_regions.size());
-        shared_regions.back().bytes = launch.dynamic_shared;
-        std::fill_n(barrier_sites, launch.block.x * launch.block.y * launch.block.z, no_barrier);
-        diverged = false;
+        if (shared_regions.empty()) pk_list_shared(), add_dynamic_region();
+        if (dialect() == Dialect::sycl)
+            list_local_accessors(launch);
+        else
+            shared_regions.back().bytes = launch.dynamic_shared;
+        await_barriers(launch);
         count_block(launch);
         now.accesses_left = accesses_for_block();
     }
@@ -205,18 +220,7 @@ class Checker : public Observer {
 
     void pass_barrier() override {
         const auto lock = turn();
-        const Extent block = now.launch->block;
-        uint16_t *const last = barrier_sites + block.x * block.y * block.z;
-        // The earlier barrier in the text is the one that some threads have gone past.
-        const uint16_t *one = std::min_element(barrier_sites, last);
-        const uint16_t *other =
-            std::find_if(barrier_sites, last, [&](uint16_t site) { return site != *one && site != no_barrier; });
-        if (other != last && !std::exchange(diverged, true)) {
-            const Stamp elsewhere{now.block, now.time, uint16_t(other - barrier_sites), *other};
-            pk_thread_index = index_in(block, one - barrier_sites);
-            report({"barrier-divergence", *one, nullptr, std::count(barrier_sites, last, *one), &elsewhere});
-        }
-        std::fill(barrier_sites, last, no_barrier);
+        check_barrier();
         order_barrier(), count_requests();
     }
     void pass_grid_barrier() override {
@@ -224,6 +228,7 @@ class Checker : public Observer {
         order_grid_barrier();
     }
     void meet(int warp, uint64_t lanes) override { order_meeting(warp, lanes); }
+    void meet_as_sub_group(int warp, uint64_t lanes) override { check_meeting(warp, lanes); }
 
     static Region *global_region(const void *address) {
         const auto after = arrays->regions.upper_bound(static_cast<const char *>(address));
@@ -292,9 +297,6 @@ void pk_past_the_row(uint32_t site, int64_t index) {
 }
 
 void pk_branch(uint32_t site, bool taken) { count_branch(site, taken); }
-void pk_at_barrier(uint32_t site) {
-    if (now.launch) barrier_sites[thread_rank()] = site;
-}
 void pk_fence(bool whole_device) {
     if (now.launch) order_fence(whole_device);
 }

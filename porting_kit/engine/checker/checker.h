@@ -90,7 +90,8 @@ public:
     const char *const start;
     size_t bytes;
     const Kind kind;
-    const size_t number;  // of the allocation, or of the shared variable
+    const size_t number;         // of the allocation, or of the shared variable
+    const char *name = nullptr;  // of a local accessor
     bool released = false, taken_as_set = false, end_is_used = false;
 
     bool holds(const void *address, size_t size) const {
@@ -133,6 +134,12 @@ private:
     size_t count_ = 0;
     unsigned shift_ = 2;  // a cell is a word, until something smaller is used
 };
+
+// barriers.cpp
+void await_barriers(const Launch &launch);
+void check_barrier();
+void check_meeting(int warp, uint64_t lanes);
+extern __thread bool diverged;  // after that, the block's barriers order nothing as meant
 
 // findings.cpp
 struct Finding {

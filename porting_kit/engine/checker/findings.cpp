@@ -39,7 +39,8 @@ void report(const Finding &finding) {
     entry.text("offset", std::to_string(finding.offset));
     if (const Region *region = finding.region)
         entry.number(region->kind == Region::shared ? "shared" : "allocation", region->number)
-            .number("bytes", region->bytes);
+            .number("bytes", region->bytes)
+            .text("name", region->name ? region->name : "");
     if (const Stamp *other = finding.other)
         entry.number("other_site", other->site)
             .text("other_block", text(index_in(launch.grid, block_of(*other))))

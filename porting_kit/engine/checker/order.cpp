@@ -38,7 +38,7 @@ struct WarpClock {
 struct BlockClock {
     uint32_t threads = 0;
     bool fenced = false, fenced_device = false;
-    WarpClock warps[most_threads / 32];
+    WarpClock warps[most_warps];
     uint32_t fence_times[most_threads];
     Seen acquired;
 };

@@ -6,7 +6,7 @@ A line that is not understood raises `Unreadable`, so that no pass can miss an i
 from porting_kit.engine.ir.debug_info import DebugInfo
 from porting_kit.engine.ir.instructions import Access, Call, Instruction, Operand, code
 from porting_kit.engine.ir.module import CONSTANT_SPACE, GLOBAL_SPACE, SHARED_SPACE, Function, Global, Module, Parameter
-from porting_kit.engine.ir.reading import read_module, with_floats_rewritten
+from porting_kit.engine.ir.reading import read_externals, read_module, with_floats_rewritten
 from porting_kit.engine.ir.syntax import (
     Unreadable,
     byte_offset,
@@ -42,6 +42,7 @@ __all__ = [
     "is_number",
     "is_scalar",
     "plain_name",
+    "read_externals",
     "read_module",
     "size_of",
     "symbols",

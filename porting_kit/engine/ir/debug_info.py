@@ -32,6 +32,9 @@ class DebugInfo:
         attached = self.attributes(node)
         return self.attributes(attached["var"]) if "var" in attached else attached
 
+    def integers(self, node: str) -> list[int]:
+        return [int(item.split()[-1]) for item in self._items(node)]
+
     def places(self, node: str) -> list[tuple[str, int]]:
         """An instruction's file and line, and then those of the calls that it was inlined at."""
         found, place = [], self.of(node)
@@ -39,6 +42,13 @@ class DebugInfo:
             found.append((self._file(self.attributes(place["scope"])), int(place.get("line", 0))))
             place = self.attributes(place.get("inlinedAt", ""))
         return found
+
+    def is_compilers_own(self, place: str) -> bool:
+        """Whether it is in a function that nobody wrote, such as the kernel that DPC++ puts around a lambda."""
+        scope = self.of(place)
+        while "scope" in scope and "spFlags" not in scope:
+            scope = self.attributes(scope["scope"])
+        return "DIFlagArtificial" in scope.get("flags", "")
 
     def is_library(self, scope: dict[str, str]) -> bool:
         return self._file(scope).startswith("/")

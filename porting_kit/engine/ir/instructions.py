@@ -20,7 +20,7 @@ _FLAGS = (
     r"|nnan|ninf|nsz|arcp|contract|afn|reassoc|fast) )*"
 )
 _LINE = re.compile(rf"  (?:({VALUE}) = )?(?:(?:tail|notail|musttail) )?(\w+) ?({_FLAGS})(.*)")
-_NOTES = re.compile(r"(?:, ![\w.]+ !\d+)+$")
+_NOTES = re.compile(r"(?:, ![-\w.]+ !\d+)+$")
 _LABEL = re.compile(rf"({NAME}):.*")
 _RECORD = re.compile(r" +(#dbg_\w+)\((.*)\)")
 _ATTRIBUTES = re.compile(

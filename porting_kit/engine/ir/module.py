@@ -8,14 +8,17 @@ from porting_kit.engine.ir import syntax
 from porting_kit.engine.ir.instructions import Instruction, without_attributes
 
 GLOBAL_SPACE, SHARED_SPACE, CONSTANT_SPACE = 1, 3, 4
-_KERNEL_CONVENTIONS = frozenset({"ptx_kernel", "amdgpu_kernel"})
+_KERNEL_CONVENTIONS = frozenset({"ptx_kernel", "amdgpu_kernel", "spir_kernel"})
 
 
 @dataclass(frozen=True)
 class Parameter:
+    """`space` is what a kernel's pointer led into, before all spaces were made one."""
+
     type: str
     attributes: tuple[str, ...] = ()
     name: str = ""
+    space: int = 0
 
     @property
     def in_memory(self) -> str | None:
@@ -31,7 +34,7 @@ class Parameter:
 @dataclass(frozen=True)
 class Function:
     """A declaration has no `body`. `prefix` is its linkage and convention, `traits` follow its parameters, and `node`
-    describes it in the debug information.
+    describes it in the debug information. `notes` are its other nodes, by kind, which are not written out again.
     """
 
     symbol: str
@@ -41,6 +44,7 @@ class Function:
     traits: tuple[str, ...] = ()
     node: str = ""
     body: tuple[Instruction, ...] = ()
+    notes: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def is_kernel(self) -> bool:
@@ -60,6 +64,10 @@ class Function:
 
     def with_body(self, body: Iterable[Instruction]) -> "Function":
         return replace(self, body=tuple(body))
+
+    def beginning_with(self, first: Iterable[Instruction]) -> "Function":
+        at = self.body[0].operation == "label"
+        return self.with_body([*self.body[:at], *first, *self.body[at:]])
 
     def declaration(self) -> "Function":
         unnamed = tuple(replace(parameter, name="") for parameter in self.parameters)
@@ -140,8 +148,9 @@ class Module:
     def instructions(self) -> Iterator[Instruction]:
         return (instruction for function in self.functions for instruction in function.body)
 
-    def attribute(self, function: Function, name: str) -> str | None:
-        found = (attribute for group in function.traits for attribute in self.attributes.get(group, ()))
+    def attribute(self, owner: Function | Global, name: str) -> str | None:
+        groups = (word for trait in owner.traits for word in trait.split())
+        found = (attribute for group in groups for attribute in self.attributes.get(group, ()))
         return next((attribute.split('"')[3] for attribute in found if attribute.startswith(f'"{name}"=')), None)
 
     def reachable(self, start: Function) -> set[str]:

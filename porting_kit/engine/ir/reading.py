@@ -16,13 +16,14 @@ _GLOBAL = re.compile(
 )
 _HEADER = re.compile(
     r"(?:define|declare)(?: ![\w.]+ !\d+)* (?P<prefix>(?:(?:private|internal|linkonce|linkonce_odr|weak|weak_odr"
-    r"|extern_weak|available_externally|dso_local|hidden|protected|fastcc|ptx_kernel|amdgpu_kernel) )*)"
+    r"|extern_weak|available_externally|dso_local|hidden|protected|fastcc|ptx_kernel|amdgpu_kernel|spir_kernel) )*)"
     rf"(?P<returns>.*?) (?P<symbol>{SYMBOL})\((?P<rest>.*?)(?P<notes>(?: ![\w.]+ !\d+)*)(?: \{{)?"
 )
 _ALIAS = re.compile(rf"({SYMBOL}) = (?:linkonce_odr|internal|private) (?:\w+ )*alias .*, ptr ({SYMBOL})")
 _TYPE = re.compile(rf"({VALUE}) = type (.*)")
 _GROUP = re.compile(r"attributes (#\d+) = \{ (.*?) ?\}")
-_NODE = re.compile(r"!dbg (!\d+)")
+_NOTE = re.compile(r"!([\w.]+) (!\d+)")
+_IN_SPACE = re.compile(rf"ptr addrspace\((\d+)\)[^,%]*({VALUE})")
 _OVERLOADED_BY_SPACE = re.compile(r"\.p\d+\b")
 
 
@@ -46,7 +47,7 @@ def read_module(text: str, one_space: bool = False) -> Module:
             metadata.append(flat(line))
         elif line.startswith("define "):
             body = map(Instruction.read, map(flat, _joined(lines)))
-            functions.append(_function(flat(line)).with_body(body))
+            functions.append(_with_spaces(_function(flat(line)), line).with_body(body))
         elif line.startswith("declare "):
             declarations.append(_function(flat(line)))
         elif found := _GLOBAL.fullmatch(line):
@@ -66,6 +67,14 @@ def read_module(text: str, one_space: bool = False) -> Module:
     )
     module = module.renamed(aliases) if aliases else module
     return _without_casts(module) if one_space else module
+
+
+def read_externals(text: str) -> Module:
+    """Only what it uses and does not define, in one space."""
+    lines = (
+        line for line in text.split("\n") if line.startswith("declare ") or (line[:1] == "@" and " = external " in line)
+    )
+    return read_module("\n".join(lines), one_space=True)
 
 
 def with_floats_rewritten(
@@ -98,14 +107,22 @@ def _function(line: str) -> Function:
         raise Unreadable(line)
     inside = syntax.split(found["rest"], ")")[0]
     traits = (part for part in syntax.split(found["rest"][len(inside) + 1 :], " ") if part)
-    node = _NODE.search(found["notes"])
+    notes = dict(_NOTE.findall(found["notes"]))
     return Function(
         found["symbol"],
         tuple(found["prefix"].split()),
         found["returns"],
         tuple(map(_parameter, syntax.listed(inside))),
         tuple(trait for trait in traits if not trait.startswith("comdat")),
-        node[1] if node else "",
+        notes.pop("dbg", ""),
+        notes=notes,
+    )
+
+
+def _with_spaces(function: Function, header: str) -> Function:
+    spaces = {name: int(space) for space, name in _IN_SPACE.findall(header)} if function.is_kernel else {}
+    return replace(
+        function, parameters=tuple(replace(own, space=spaces.get(own.name, 0)) for own in function.parameters)
     )
 
 

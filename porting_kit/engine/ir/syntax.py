@@ -54,7 +54,8 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
 
 
 def in_one_space(text: str) -> str:
-    """With no address spaces, and no constant casts between them."""
+    """With no address spaces, no constant casts between them, and not SPIR-V's own way to call."""
+    text = text.replace(" spir_func ", " ")
     if "addrspace" not in text:
         return text
     text = _SPACE.sub(lambda found: found[0] if found[0][0] == '"' else "", text)

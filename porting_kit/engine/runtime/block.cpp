@@ -66,7 +66,7 @@ struct Warp {
 
 struct Worker {
     Thread threads[most_threads];
-    Warp warps[most_threads / 32];
+    Warp warps[most_warps];
     Context scheduler;
     const Launch *launch;
     unsigned barrier_votes, barrier_result;
@@ -77,6 +77,7 @@ struct Worker {
 thread_local Worker *worker;
 thread_local Thread *current;
 thread_local Moment moment;
+thread_local uint64_t group_words[most_threads];  // through which SYCL's work-group algorithms go
 
 int first_lane(Lanes lanes) { return __builtin_ctzll(lanes); }
 
@@ -93,8 +94,10 @@ void thread_main() {
 
 void release(Warp &warp, Lanes lanes) {
     ++warp.meetings;
-    if (block_observer && warp.threads[first_lane(lanes)].value == as_barrier)
-        block_observer->meet(&warp - worker->warps, lanes);
+    const Thread &first = warp.threads[first_lane(lanes)];
+    if (block_observer && dialect() == Dialect::sycl && first.state == State::at_mask)
+        block_observer->meet_as_sub_group(&warp - worker->warps, lanes);
+    if (block_observer && first.value == as_barrier) block_observer->meet(&warp - worker->warps, lanes);
     for (Lanes rest = lanes; rest; rest &= rest - 1) {
         const int lane = first_lane(rest);
         Thread &thread = warp.threads[lane];
@@ -328,6 +331,9 @@ uint64_t pk_lane_value(int lane) {
     return unsigned(lane) < 64 && current->met >> lane & 1 ? current->warp->values[lane]
                                                            : pk_scratch_fill * 0x0101010101010101u;
 }
+
+uint64_t pk_group_word(unsigned rank) { return group_words[rank % most_threads]; }
+void pk_set_group_word(unsigned rank, uint64_t word) { group_words[rank] = word; }
 
 void pk_enter(unsigned site) {
     if (current->depth < deepest_path) current->path[current->depth] = site;

@@ -88,7 +88,8 @@ int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, 
 
     char *const target = static_cast<char *>(to);
     const char *const source = static_cast<const char *>(from);
-    if (async && is_plain_host_memory(from) && record::on_device(to)) {
+    const bool never_waits = dialect() == Dialect::sycl;
+    if (async && !never_waits && is_plain_host_memory(from) && record::on_device(to)) {
         // Pageable memory is staged before the call returns.
         const auto staged = std::make_shared<std::string>(source, span(shape, shape.from_pitch));
         enqueue(stream, [=] { copy_rows(target, staged->data(), shape); });
@@ -98,7 +99,7 @@ int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, 
     enqueue(stream, [=, watched = watch(to, written)] { copy_rows(target, source, shape); });
     const bool within_device = is_device_address(to) && is_device_address(from);
     const bool host_waits = async ? is_plain_host_memory(to) || is_plain_host_memory(from) : !within_device;
-    return host_waits ? wait_for_stream(stream, false) : success;
+    return host_waits && !never_waits ? wait_for_stream(stream, false) : success;
 }
 
 int fill(void *to, int value, Rectangle shape, Stream *stream) {

@@ -27,7 +27,10 @@ const ErrorText *find_error(int code) {
     return nullptr;
 }
 
-const char *device_name() { return dialect() == Dialect::cuda ? "CPU engine (CUDA)" : "CPU engine (HIP)"; }
+const char *device_name() {
+    constexpr const char *names[] = {"CPU engine (CUDA)", "CPU engine (HIP)", "CPU engine (SYCL)"};
+    return names[int(dialect())];
+}
 
 void finish() {
     wait_for_device();
@@ -80,9 +83,11 @@ const Target *target() {
     return chosen;
 }
 
+int required_lanes;
+
 int warp_lanes() {
     static const int lanes = target() ? target()->lanes : record::conditions().lanes;
-    return lanes;
+    return required_lanes ? required_lanes : lanes;
 }
 
 DeviceProperties describe_device() {

@@ -38,6 +38,7 @@ template <class Entry> const Entry *find_named(const Entry *table, size_t count,
 
 size_t shared_limit(const Kernel *kernel) {
     if (dialect() == Dialect::hip) return 64 << 10;
+    if (dialect() == Dialect::sycl) return most_shared;  // with gaps; sycl/runtime holds it to the real limit
     const auto raised = registry().dynamic_shared_allowed.find(kernel);
     return raised == registry().dynamic_shared_allowed.end() ? 48 << 10 : kernel->static_shared + raised->second;
 }
@@ -104,11 +105,13 @@ void execute(const Launch &launch, const Arguments &arguments) {
     if (!launch.kernel->of_library) record::take_generated_inputs(launch.kernel->mangled, arguments.buffers());
     const MarkedTables marked(*launch.kernel, launch.arguments);
     record::set_running(launch.kernel->name);
+    required_lanes = launch.kernel->lanes;
     if (record::timing())
         record::time_launch(launch.kernel->name, launch.threads(),
                             [&] { return record::wall_time([&] { run_grid(launch); }); });
     else
         run_grid(launch);
+    required_lanes = 0;
     record::set_running("");
     flush_device_output();
 }
@@ -129,6 +132,14 @@ __attribute__((constructor(103))) void adopt_variables() {
 
 }  // namespace
 
+int refuse_launch(const Kernel *kernel, int error, const std::string &why) {
+    record::Entry("launch-failed")
+        .text("kernel", kernel ? kernel->name : "a kernel")
+        .text("why", why)
+        .text("stack", record::call_stack());
+    return fail(error);
+}
+
 int launch(const void *stub, Extent grid, Extent block, void **values, size_t shared_bytes, Stream *stream,
            bool cooperative) {
     const auto lock = lock_runtime();
@@ -138,13 +149,7 @@ int launch(const void *stub, Extent grid, Extent block, void **values, size_t sh
     if (!error && cooperative && uint64_t(grid.x) * grid.y * grid.z > most_cooperating)
         error = too_many_blocks,
         why = "the engine runs at most " + std::to_string(most_cooperating) + " blocks at once";
-    if (error) {
-        record::Entry("launch-failed")
-            .text("kernel", kernel ? kernel->name : "a kernel")
-            .text("why", why)
-            .text("stack", record::call_stack());
-        return fail(error);
-    }
+    if (error) return refuse_launch(kernel, error, why);
     const record::LaunchShape shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
     record::note_launch(kernel->mangled, shape);
     if (record::recording() && !kernel->of_library && record::has_new_managed_memory()) {

@@ -25,6 +25,7 @@ public:
     virtual void pass_barrier() = 0;
     virtual void pass_grid_barrier() = 0;
     virtual void meet(int warp, uint64_t lanes) = 0;
+    virtual void meet_as_sub_group(int warp, uint64_t lanes) = 0;
 };
 extern Observer *observer;
 extern thread_local Observer *block_observer;  // of the block that this thread runs, if that is watched

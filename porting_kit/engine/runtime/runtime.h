@@ -38,6 +38,10 @@ struct Parameter {
     size_t bytes;
     uint64_t pointers, pointers_in_element;  // see engine/pointer_parameters.py
     size_t element_bytes;
+    const char *local_name;  // of one of SYCL's local accessors, whose value is a LocalPart
+};
+struct LocalPart {
+    uint32_t offset, bytes;  // within the dynamic shared memory
 };
 struct Kernel {
     const char *mangled, *name;
@@ -51,6 +55,7 @@ struct Kernel {
     const char *why_not_split;
     size_t copy;
     size_t of_library;  // rocPRIM's, which count on lanes in step, and on blocks starting in their order
+    size_t lanes;       // if it requires that many
 };
 struct DeviceVariable {
     const char *mangled, *name;
@@ -93,16 +98,18 @@ struct Configuration {
     size_t shared_bytes;
     Stream *stream;
 };
+int refuse_launch(const Kernel *kernel, int error, const std::string &why);
 void push_configuration(const Configuration &configuration);
 Configuration pop_configuration();
 // Each device variable, by the address of the copy that the host's code has of it.
 const std::map<const void *, const DeviceVariable *> &device_variables();
 
 // device.cpp
-constexpr size_t most_threads = 1024, most_shared = 163 << 10;
+constexpr size_t most_threads = 1024, most_shared = 163 << 10, most_warps = most_threads / 4;
 int worker_count();
 const Target *target();  // that this run is as, if the program was built from AMD's headers
 int warp_lanes();
+extern int required_lanes;  // by the kernel that is running, or 0
 
 // memory.cpp
 constexpr size_t page = 4096;

@@ -53,9 +53,15 @@ void enter(void *address, size_t bytes, const char *space, const char *name, std
     name ? entry.text("name", name) : entry.text("stack", call_stack());
 }
 
+thread_local const std::string *given_stack;
+
 }  // namespace
 
+CalledFrom::CalledFrom(std::string stack) : stack_(std::move(stack)) { given_stack = &stack_; }
+CalledFrom::~CalledFrom() { given_stack = nullptr; }
+
 std::string call_stack() {
+    if (given_stack) return *given_stack;
     void *frames[48];
     std::string offsets;
     const int depth = backtrace(frames, std::size(frames));

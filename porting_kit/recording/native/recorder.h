@@ -54,6 +54,16 @@ void observe(const char *topic);
 
 // Return addresses inside the program, from which places in its source are found.
 std::string call_stack();
+// While it lives, `call_stack` gives this one on this thread.
+class CalledFrom {
+public:
+    explicit CalledFrom(std::string stack);
+    CalledFrom(const CalledFrom &) = delete;
+    ~CalledFrom();
+
+private:
+    std::string stack_;
+};
 
 // Names the kernel that a crash or a timeout would interrupt; empty when none is running.
 void set_running(std::string_view kernel);

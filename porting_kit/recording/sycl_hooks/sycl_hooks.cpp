@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,6 +12,7 @@
 #include <set>
 
 #include "hooks.h"
+#include "launch_sites.h"
 
 namespace {
 using namespace pk::record;
@@ -214,7 +216,7 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
                                   const ur_kernel_launch_property_t *property_list, uint32_t waits,
                                   const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     const std::string name = name_of(kernel);
-    if (!in_library() && !is_of_headers(name)) take_managed_inputs(), count_launch();
+    if (!in_library() && !is_of_headers(name)) take_managed_inputs(), count_launch(), note_launch_site(name);
     if (is_of_headers(name)) observe("library-call");
     ur_result_t result;
     ur_event_handle_t done = nullptr;
@@ -270,10 +272,11 @@ ur_result_t urQueueFinish(ur_queue_handle_t queue) {
     return result;
 }
 
-ur_result_t urMemBufferCreate(ur_context_handle_t context, ur_mem_flags_t flags, size_t bytes,
-                              const ur_buffer_properties_t *properties, ur_mem_handle_t *buffer) {
-    observe("sycl-buffer");  // a sycl::stream or a reduction makes one too, so this alone decides nothing
-    return REAL(urMemBufferCreate)(context, flags, bytes, properties, buffer);
+// See sycl_common/buffers.cpp.
+ur_result_t urDeviceGetInfo(ur_device_handle_t device, ur_device_info_t property, size_t room, void *to, size_t *size) {
+    const ur_result_t result = REAL(urDeviceGetInfo)(device, property, room, to, size);
+    if (property == UR_DEVICE_INFO_HOST_UNIFIED_MEMORY && to) std::memset(to, 0, room);
+    return result;
 }
 
 ur_result_t urEnqueueUSMMemcpy2D(ur_queue_handle_t queue, bool blocking, void *to, size_t to_pitch, const void *from,

@@ -11,7 +11,7 @@ constexpr unsigned long long as_barrier = 0xba771e75ba771e75;
 struct Stream;
 struct Event;
 
-enum class Dialect { cuda, hip };
+enum class Dialect { cuda, hip, sycl };
 enum class Space { device, managed, pinned };
 
 struct Extent {

@@ -1,0 +1,104 @@
+"""Compiles a SYCL program's files. DPC++'s own device and the checker share the objects."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from porting_kit.backends import precompiled
+from porting_kit.backends.sycl_implementations import Implementation
+from porting_kit.monitor import Monitor
+from porting_kit.recording import linking
+from porting_kit.source import libraries
+from porting_kit.source.files import SYCL_HEADERS, SourceFile, Sources
+from porting_kit.toolchains import catalog, clang, store
+from porting_kit.toolchains.cache import cached
+from porting_kit.toolchains.compiler import run_tool, side_by_side
+
+SUB_GROUP_SIZE = "SUB_GROUP_SIZE"  # the macro by which a port leaves that to its build
+
+
+def with_sub_group_size(sources: Sources, lanes: int) -> Sources:
+    return replace(sources, defines=(*sources.defines, f"{SUB_GROUP_SIZE}={lanes}"))
+
+
+@dataclass(frozen=True)
+class SyclCompiler:
+    sycl: Implementation
+    sources: Sources
+    monitor: Monitor
+
+    @property
+    def common(self) -> list[str]:
+        return [*self.sycl.command, "-O2", "-fPIC"]
+
+    @property
+    def inputs(self) -> object:
+        """For a cache's key."""
+        sycl = self.sycl
+        version = 0 if sycl.prefix else Path(sycl.command[0]).stat().st_mtime_ns
+        return self.sources, sycl.command, sycl.offload, sycl.is_hooked, version
+
+    def objects(self, for_host: Sequence[str] = ()) -> list[Path]:
+        """Device variables of one name pair up by their order, so the files that were CUDA come first."""
+
+        def options(unit: SourceFile) -> list[str]:
+            own = (*linking.LINE_TABLES, "-ffp-contract=off", *for_host)
+            return [word for flag in own for word in (*self.sycl.for_host * self._offloads(unit), flag)]
+
+        units = sorted(self.sources.units, key=lambda unit: ".sycl." not in unit.name)
+        return self._compiled("sycl-objects", for_host, units, options, ".o")
+
+    def device_code(self, options: Sequence[str]) -> list[Path]:
+        """`options` make it bitcode."""
+        units = list(filter(self._offloads, self.sources.units))
+        return self._compiled("sycl-bitcode", options, units, lambda _: list(options), ".bc")
+
+    def openmp(self) -> tuple[list[str], list[str]]:
+        """To compile and to link. The fetched DPC++ is packaged without an OpenMP runtime, so it borrows clang's."""
+        if not self.sources.uses_openmp:
+            return [], []
+        if not self.sycl.prefix:
+            return ["-fopenmp"], ["-fopenmp"]
+        prefix = store.ensure(catalog.CLANG, self.monitor)
+        library = [str(prefix / "lib/libomp.so"), "-Wl,--enable-new-dtags", f"-Wl,-rpath,{prefix / 'lib'}"]
+        return ["-Xarch_host", "-fopenmp", "-idirafter", str(prefix / "lib/clang/21/include")], library
+
+    def _offloads(self, unit: SourceFile) -> bool:
+        """A file with no SYCL in it compiles several times faster without offloading."""
+        return self.sources.unit_count == 1 or bool(self.sources.system_headers(unit) & SYCL_HEADERS)
+
+    def _compiled(
+        self,
+        kind: str,
+        variant: Sequence[str],
+        units: Sequence[SourceFile],
+        options: Callable[[SourceFile], list[str]],
+        suffix: str,
+    ) -> list[Path]:
+        names = [f"unit-{index}{suffix}" for index in range(len(units))]
+
+        def make(folder: Path) -> None:
+            cwd, environment = self.sources.write(folder), self.sycl.build_environment
+            commands = [
+                [*self._command(unit, options(unit), folder), "-o", folder / name]
+                for unit, name in zip(units, names, strict=True)
+            ]
+            side_by_side(functools.partial(run_tool, command, cwd, self.monitor, environment) for command in commands)
+
+        folder = cached(kind, (self.inputs, tuple(variant)), make, self.monitor)
+        return [folder / name for name in names]
+
+    def _command(self, unit: SourceFile, options: list[str], folder: Path) -> list[str | Path]:
+        sycl, sources, offloads = self.sycl, self.sources, self._offloads(unit)
+        standard, *own = sources.flags(folder, unit, "sycl/sycl.hpp" if offloads else None)
+        command: list[str | Path] = [*self.common, *self.openmp()[0], *libraries.sycl_flags(sources, self.monitor)[0]]
+        command += [standard, *clang.LENIENCE, *sycl.offload * offloads, *options]
+        if offloads and not sycl.is_hooked:
+            command += ["-include", linking.NATIVE / "recorded_sycl.h", "-isystem", linking.NATIVE]
+        elif offloads and precompiled.applies_to(unit):
+            command += precompiled.flags(command, folder / f"unit-{sources.units.index(unit)}", self.monitor)
+        for hooks in libraries.sycl_hooks(sources) if offloads else ():
+            command += ["-include", hooks]
+        language = ["c", *clang.C_LENIENCE] if sources.language(unit) == "c" else ["c++"]
+        return [*command, *own, "-isystem", clang.INCLUDE / "common", "-c", "-x", *language, unit.argument]

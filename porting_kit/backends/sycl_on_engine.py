@@ -1,0 +1,88 @@
+"""SYCL under the checker, on an engine that presents itself as a GPU."""
+
+import contextlib
+import functools
+from pathlib import Path
+
+from porting_kit import machine
+from porting_kit.backends import sycl_implementations
+from porting_kit.backends.base import Build
+from porting_kit.backends.sycl import SyclBackend
+from porting_kit.backends.sycl_compiler import SUB_GROUP_SIZE, SyclCompiler, with_sub_group_size
+from porting_kit.devices.device import cpu
+from porting_kit.engine.sycl import build as engine
+from porting_kit.engine.tools import Tools
+from porting_kit.errors import BuildError, ToolchainError
+from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.layout import DeviceCode
+from porting_kit.source import libraries
+from porting_kit.source.files import Sources
+from porting_kit.toolchains.cache import cached
+from porting_kit.toolchains.compiler import side_by_side
+
+_WATCHING_THE_HOST = ("-fsanitize-coverage=func,trace-loads,trace-stores",)
+_ENVIRONMENT = {
+    "ONEAPI_DEVICE_SELECTOR": "*:*",
+    "SYCL_DEVICE_ALLOWLIST": "DeviceType:gpu",
+    "SYCL_CACHE_PERSISTENT": "0",
+}
+_WIDTHS = 32, 64
+
+
+def build(sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, watches_host: bool) -> Build:
+    """With `watches_host`, each access of the host's is held against the copies that are under way."""
+    if reason := SyclBackend().unavailable():
+        raise ToolchainError(reason)
+    if libraries.uses_onedpl(sources) or libraries.mkl_parts(sources):
+        raise BuildError("error: the CPU engine cannot run oneDPL or oneMKL")
+    sycl = sycl_implementations.of_route(None, monitor)
+    compiler = of_kernels = SyclCompiler(sycl, sources, monitor)
+    if _uses_of_size(sources) == {"required"}:
+        of_kernels = SyclCompiler(sycl, with_sub_group_size(sources, engine.ANY_SUB_GROUP_SIZE), monitor)
+
+    def make(folder: Path) -> None:
+        assert sycl.prefix
+        objects, device = side_by_side(
+            [
+                functools.partial(compiler.objects, _WATCHING_THE_HOST * watches_host),
+                functools.partial(of_kernels.device_code, engine.DEVICE_FLAGS),
+            ]
+        )
+        icpx, *options = sycl.command
+        link: list[str | Path] = [Path(icpx), *options, *sycl.for_linking, *objects, *link_flags, *compiler.openmp()[1]]
+        engine.make_program(Tools(folder, monitor), engine.Parts(sycl.prefix, device, link))
+
+    inputs = compiler.inputs, link_flags, watches_host, machine.processor_flags()
+    folder = cached("sycl-checked", inputs, make, monitor)
+    environment = {**sycl.environment, **_ENVIRONMENT}
+    return Build(
+        sources, folder / "program", cpu(), environment, DeviceCode.from_json((folder / "code.json").read_bytes())
+    )
+
+
+def trials(made: Build, link_flags: tuple[str, ...], monitor: Monitor) -> list[tuple[Build, Conditions]]:
+    """One for each size of sub-group that a GPU may give it, where that can matter."""
+    if not made.code.uses_lanes:
+        return [(made, Conditions())]
+    if "other" in _uses_of_size(made.sources):
+        with contextlib.suppress(BuildError):  # which is a clear message that it has no such size
+            wide = build(with_sub_group_size(made.sources, 64), link_flags, monitor, watches_host=False)
+            return [(made, Conditions()), (wide, Conditions(lanes=64))]
+        return [(made, Conditions())]
+    required = made.code.required_lanes
+    widths = [lanes for lanes in _WIDTHS if lanes in required or not required] or [32]
+    return [(made, Conditions(lanes=lanes)) for lanes in widths]
+
+
+def _uses_of_size(sources: Sources) -> set[str]:
+    """Of the macro, if a build may set it. While it is only `required` of kernels, one build serves for all sizes."""
+    uses = [token for token in sources.tokens if token.text == SUB_GROUP_SIZE]
+    is_given = any(define.partition("=")[0] == SUB_GROUP_SIZE for define in sources.defines)
+    if is_given or not any(token.directive and token.directive.next.text.startswith("if") for token in uses):
+        return set()
+    return {
+        "required" if token.previous.previous.text == "reqd_sub_group_size" else "other"
+        for token in uses
+        if not (token.directive and token is token.directive.next.next)
+    }

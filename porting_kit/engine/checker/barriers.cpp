@@ -1,0 +1,56 @@
+// Whether the threads that meet have come to one place. SYCL also needs all of them there, and of a sub-group too.
+#include <algorithm>
+#include <utility>
+
+#include "checker.h"
+
+namespace pk::check {
+namespace {
+
+constexpr uint16_t nowhere = 0xffff;  // the thread has returned
+__thread uint16_t sites[most_threads];
+
+// Of these threads, the one at `one` is taken to be where it should.
+void check(uint16_t *first, uint16_t *last, const uint16_t *one, const char *detail) {
+    const bool may_return = dialect() != Dialect::sycl;
+    const uint16_t *other =
+        std::find_if(first, last, [&](uint16_t site) { return site != *one && !(may_return && site == nowhere); });
+    if (other == last || std::exchange(diverged, true)) return;
+    const Stamp elsewhere{now.block, now.time, uint16_t(other - sites), *other};
+    pk_thread_index = index_in(now.launch->block, one - sites);
+    const int64_t count = std::count(first, last, *one);
+    report({"barrier-divergence", *one, nullptr, count, *other == nowhere ? nullptr : &elsewhere, detail});
+}
+
+unsigned threads() { return now.launch->block.x * now.launch->block.y * now.launch->block.z; }
+
+}  // namespace
+
+__thread bool diverged;
+
+void await_barriers(const Launch &launch) {
+    std::fill_n(sites, launch.block.x * launch.block.y * launch.block.z, nowhere);
+    diverged = false;
+}
+
+// The earlier barrier in the text is the one that some threads have gone past.
+void check_barrier() {
+    check(sites, sites + threads(), std::min_element(sites, sites + threads()), "");
+    std::fill_n(sites, threads(), nowhere);
+}
+
+void check_meeting(int warp, uint64_t lanes) {
+    uint16_t *const first = sites + warp * warp_lanes(), *const last =
+                                                             std::min(first + warp_lanes(), sites + threads());
+    const uint16_t *one = first + __builtin_ctzll(lanes);
+    for (uint64_t rest = lanes; rest; rest &= rest - 1)
+        if (const uint16_t *own = first + __builtin_ctzll(rest); *own < *one) one = own;
+    check(first, last, one, "sub-group");
+    for (; lanes; lanes &= lanes - 1) first[__builtin_ctzll(lanes)] = nowhere;
+}
+
+extern "C" void pk_at_barrier(uint32_t site) {
+    if (now.launch) sites[thread_rank()] = site;
+}
+
+}  // namespace pk::check

@@ -1,0 +1,73 @@
+"""Rewrites the idioms of DPC++'s device code in the engine's terms."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from porting_kit.engine import ir
+from porting_kit.engine.sycl import builtins
+from porting_kit.errors import BuildError
+
+_LOCAL_MEMORY = "@pk.local"
+_DECLARATIONS = f"""
+{_LOCAL_MEMORY} = external addrspace({ir.SHARED_SPACE}) global [0 x i8], align 128
+declare i32 @vprintf(ptr, ptr)
+"""
+_PROMOTED = {"float": "fpext double", "half": "fpext double", "i16": "sext i32", "i8": "sext i32", "i1": "zext i32"}
+
+
+def adapted(module: ir.Module) -> ir.Module:
+    """`module` has one address space, and its built-ins linked in."""
+    if any(module.attribute(variable, "sycl-device-global-size") for variable in module.globals):
+        raise BuildError("error: the CPU engine cannot run a kernel with a device_global")
+    module = module.with_functions(_with_local_memory(_function(function)) for function in module.functions)
+    module = module.plus(ir.read_module(_DECLARATIONS))
+    return module.pruned(kernel.symbol for kernel in module.kernels)
+
+
+def _function(function: ir.Function) -> ir.Function:
+    if not any(map(builtins.name_of, function.references)):
+        return function
+    body: list[ir.Instruction] = []
+    rooms: list[ir.Instruction] = []
+    for number, instruction in enumerate(function.body):
+        if instruction.access and builtins.name_of(variable := instruction.access.pointer):
+            call = f"call {instruction.access.type} {builtins.reader_of(variable)}()"
+            body += ir.code(f"{instruction.result} = {call}{instruction.debug_note}")
+        elif builtins.name_of(instruction.callee) == builtins.PRINTF:
+            room, *printing = _printing(instruction, f"%printed.{number}")
+            rooms.append(room)
+            body += printing
+        else:
+            body.append(instruction)
+    return function.with_body(body).beginning_with(rooms)
+
+
+def _printing(call: ir.Instruction, own: str) -> Iterator[ir.Instruction]:
+    """As clang does for CUDA: the arguments are packed, in a variable that comes first here."""
+    text, *given = call.call.arguments
+    kinds = [_PROMOTED.get(argument.type, argument.type).split()[-1] for argument in given]
+    packed = f"{{ {', '.join(kinds)} }}"
+    yield from ir.code(f"{own} = alloca {packed}, align 8")
+    for index, (argument, kind) in enumerate(zip(given, kinds, strict=True)):
+        yield from ir.code(
+            f"{own}.{index} = {_PROMOTED.get(argument.type, 'bitcast').split()[0]} {argument} to {kind}",
+            f"{own}.{index}.at = getelementptr {packed}, ptr {own}, i32 0, i32 {index}",
+            f"store {kind} {own}.{index}, ptr {own}.{index}.at",
+        )
+    yield from ir.code(f"{call.result} = call i32 @vprintf({text}, ptr {own}){call.debug_note}")
+
+
+def _with_local_memory(function: ir.Function) -> ir.Function:
+    """A local accessor comes as a pointer. Each block has its own memory, so it becomes a LocalPart of runtime.h."""
+    local = [own for own in function.parameters if own.space == ir.SHARED_SPACE]
+    if not local:
+        return function
+    found = ir.code(
+        *(f"{own.name}.offset = and i64 {own.name}.part, 4294967295" for own in local),
+        *(f"{own.name} = getelementptr i8, ptr {_LOCAL_MEMORY}, i64 {own.name}.offset" for own in local),
+    )
+    parameters = (
+        replace(own, type="i64", attributes=(), name=f"{own.name}.part") if own in local else own
+        for own in function.parameters
+    )
+    return replace(function, parameters=tuple(parameters)).beginning_with(found)

@@ -1,0 +1,66 @@
+// DPC++'s library reaches every device through the Unified Runtime. The files here take that one's place, and present
+// the engine as a GPU. A function that they lack fails, since the real one is never started.
+#pragma once
+
+#include <ur_api.h>
+
+#include <atomic>
+#include <cstring>
+#include <string_view>
+
+#include "runtime.h"
+
+namespace pk::adapter {
+
+constexpr size_t most_local_memory = 64 << 10;  // AMD's and Intel's
+
+// There is one adapter, platform, device, context and program, and their handles lead nowhere.
+template <class Handle> Handle only() { return reinterpret_cast<Handle>(alignof(std::max_align_t)); }
+
+template <class Handle> ur_result_t list_only(uint32_t room, Handle *handles, uint32_t *count) {
+    if (count) *count = 1;
+    if (room && handles) *handles = only<Handle>();
+    return UR_RESULT_SUCCESS;
+}
+
+// Gives a property's value, or its size, as the caller has asked.
+struct Answer {
+    size_t room;
+    void *to;
+    size_t *size;
+
+    ur_result_t bytes(const void *from, size_t count) const {
+        if (size) *size = count;
+        if (to && room < count) return UR_RESULT_ERROR_INVALID_SIZE;
+        if (to) std::memcpy(to, from, count);
+        return UR_RESULT_SUCCESS;
+    }
+    template <class T> ur_result_t operator()(const T &value) const { return bytes(&value, sizeof value); }
+    ur_result_t text(const char *value) const { return bytes(value, std::strlen(value) + 1); }
+    // No, none, or an empty list.
+    ur_result_t zero() const {
+        if (size) *size = room;
+        if (to) std::memset(to, 0, room);
+        return UR_RESULT_SUCCESS;
+    }
+};
+
+struct Counted {
+    std::atomic<int> references{1};
+};
+template <class Object> ur_result_t retain(Object *object) { return ++object->references, UR_RESULT_SUCCESS; }
+template <class Object> ur_result_t let_go(Object *object) {
+    if (--object->references == 0) delete object;
+    return UR_RESULT_SUCCESS;
+}
+
+// queues.cpp
+struct Waits {
+    uint32_t count;
+    const ur_event_handle_t *events;
+};
+// `work` puts one command into the stream that it is given, and returns the engine's error code.
+ur_result_t submit(ur_queue_handle_t queue, Waits waits, ur_event_handle_t *event, bool blocking,
+                   const std::function<int(Stream *)> &work);
+
+}  // namespace pk::adapter

@@ -1,0 +1,76 @@
+// Where the host's code is compiled for it, each of its loads and stores is seen. In any build, so is a copy to the
+// host that nothing ever waits for.
+#include "host_accesses.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <list>
+#include <set>
+
+#include "adapter.h"
+#include "observer.h"
+
+namespace pk::adapter {
+namespace {
+
+struct Held {
+    const char *start;
+    size_t bytes;
+    bool is_written;
+    std::string stack;
+};
+auto &held = *new std::list<Held>;
+// Around all that is held, so that nearly every access is let through at once.
+std::atomic<uintptr_t> lowest{UINTPTR_MAX}, highest{0};
+
+void report(const char *what, const std::string &stack) {
+    record::Entry("host-fault").text("what", "missing-wait").text("detail", what).text("stack", stack);
+}
+
+// The copy cannot be made any more: its memory may have been on main's stack.
+void end_if_never_waited_for() {
+    for (const Held &copy : held)
+        if (copy.is_written && is_plain_host_memory(copy.start)) {
+            report("never", copy.stack);
+            const DeviceAccess access;
+            const Unwatched unwatched;
+            observer->end_run(), record::end_record();
+            std::fflush(nullptr), std::_Exit(0);
+        }
+}
+
+[[gnu::noinline]] void look_closer(const char *address, size_t bytes, bool writes, const void *place) {
+    static auto &reported = *new std::set<const void *>;
+    const auto lock = lock_runtime();
+    for (const Held &copy : held)
+        if ((writes || copy.is_written) && address < copy.start + copy.bytes && copy.start < address + bytes &&
+            reported.insert(place).second)
+            report(copy.is_written ? "target" : "source", record::call_stack());
+}
+
+}  // namespace
+
+std::shared_ptr<void> hold_for_copy(const void *start, size_t bytes, bool is_written) {
+    static const int registered = std::atexit(end_if_never_waited_for);
+    const std::string stack = is_written ? record::call_stack() : "";
+    const auto own = held.insert(held.end(), {static_cast<const char *>(start), bytes, is_written, stack});
+    lowest = std::min<uintptr_t>(lowest, uintptr_t(start));
+    highest = std::max<uintptr_t>(highest, uintptr_t(start) + bytes);
+    return std::shared_ptr<void>(&*own, [own](void *) {
+        held.erase(own);
+        if (held.empty()) lowest = UINTPTR_MAX, highest = 0;
+    });
+}
+
+// SanitizerCoverage's callbacks.
+#define ACCESS(kind, bytes, writes)                                              \
+    extern "C" void __sanitizer_cov_##kind##bytes(const char *address) {         \
+        if (uintptr_t(address) < highest && uintptr_t(address) + bytes > lowest) \
+            look_closer(address, bytes, writes, __builtin_return_address(0));    \
+    }
+#define ACCESSES(bytes) ACCESS(load, bytes, false) ACCESS(store, bytes, true)
+// clang-format off
+ACCESSES(1) ACCESSES(2) ACCESSES(4) ACCESSES(8) ACCESSES(16)
+// clang-format on
+
+}  // namespace pk::adapter

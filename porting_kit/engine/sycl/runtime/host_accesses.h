@@ -1,0 +1,11 @@
+// Notices when the host uses the memory of a copy that it has not waited for. In SYCL no copy waits by itself.
+#pragma once
+
+#include <memory>
+
+namespace pk::adapter {
+
+// For as long as the result is kept, the host may not write this memory, nor read it if the copy writes it.
+std::shared_ptr<void> hold_for_copy(const void *start, size_t bytes, bool is_written);
+
+}  // namespace pk::adapter

@@ -1,0 +1,172 @@
+// Programs, kernels and launches. Every kernel is linked in already, so there is nothing to build.
+#include <algorithm>
+#include <string>
+
+#include "adapter.h"
+#include "launch_sites.h"
+
+using namespace pk::adapter;
+
+struct ur_kernel_handle_t_ : Counted {
+    const pk::Kernel *kernel;
+    std::vector<std::string> arguments;  // of a local accessor, its size
+};
+
+namespace {
+
+constexpr size_t chosen_group = 256, local_gap = 256;
+
+ur_result_t set_argument(ur_kernel_handle_t kernel, uint32_t index, const void *value, size_t bytes) {
+    if (index >= kernel->arguments.size()) return UR_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX;
+    std::memcpy(kernel->arguments[index].data(), value, std::min(bytes, kernel->arguments[index].size()));
+    return UR_RESULT_SUCCESS;
+}
+
+// For a launch that leaves it to the device.
+pk::Extent choose_group(const size_t *global) {
+    unsigned sizes[3], room = chosen_group;
+    for (int axis = 0; axis < 3; room /= sizes[axis++])
+        for (sizes[axis] = room; global[axis] % sizes[axis];) --sizes[axis];
+    return {sizes[0], sizes[1], sizes[2]};
+}
+
+int enqueue_launch(const ur_kernel_handle_t_ &given, const size_t *global, pk::Extent block, pk::Stream *stream) {
+    const pk::Kernel &kernel = *given.kernel;
+    std::vector<pk::LocalPart> parts(kernel.parameter_count);
+    std::vector<void *> values;
+    size_t asked = kernel.static_shared, laid_out = 0;
+    for (size_t index = 0; index < kernel.parameter_count; ++index) {
+        values.push_back(const_cast<char *>(given.arguments[index].data()));
+        if (!kernel.parameters[index].local_name) continue;
+        size_t bytes;
+        std::memcpy(&bytes, values.back(), sizeof bytes);
+        // With a gap after each, so that an index past one does not land in the next.
+        values.back() = &(parts[index] = {uint32_t(laid_out), uint32_t(bytes)});
+        asked += bytes, laid_out += (bytes / local_gap + 2) * local_gap;
+    }
+    if (asked > most_local_memory)
+        return pk::refuse_launch(&kernel, pk::invalid_value,
+                                 "it needs " + std::to_string(asked) + " bytes of local memory, and a GPU gives " +
+                                     std::to_string(most_local_memory));
+    const auto groups = [&](int axis, unsigned size) { return unsigned(std::min<size_t>(global[axis] / size, ~0u)); };
+    const pk::Extent grid{groups(0, block.x), groups(1, block.y), groups(2, block.z)};
+    return pk::launch(&kernel, grid, block, values.data(), laid_out, stream);
+}
+
+}  // namespace
+
+extern "C" {
+
+ur_result_t urProgramCreateWithIL(ur_context_handle_t, const void *, size_t, const ur_program_properties_t *,
+                                  ur_program_handle_t *program) {
+    return list_only(1, program, nullptr);
+}
+
+ur_result_t urProgramBuildExp(ur_program_handle_t, uint32_t, ur_device_handle_t *, const char *) {
+    return UR_RESULT_SUCCESS;
+}
+ur_result_t urProgramRetain(ur_program_handle_t) { return UR_RESULT_SUCCESS; }
+ur_result_t urProgramRelease(ur_program_handle_t) { return UR_RESULT_SUCCESS; }
+
+ur_result_t urProgramGetInfo(ur_program_handle_t, ur_program_info_t property, size_t room, void *to, size_t *size) {
+    const Answer answer{room, to, size};
+    switch (property) {
+        case UR_PROGRAM_INFO_NUM_DEVICES: return answer(uint32_t(1));
+        case UR_PROGRAM_INFO_DEVICES: return answer(only<ur_device_handle_t>());
+        case UR_PROGRAM_INFO_CONTEXT: return answer(only<ur_context_handle_t>());
+        default: return answer.zero();
+    }
+}
+
+ur_result_t urKernelCreate(ur_program_handle_t, const char *name, ur_kernel_handle_t *made) {
+    const auto lock = pk::lock_runtime();
+    const pk::Kernel *const first = pk::pk_module.kernels, *const last = first + pk::pk_module.kernel_count;
+    const pk::Kernel *kernel = std::find_if(first, last, [&](auto &own) { return !std::strcmp(own.mangled, name); });
+    if (kernel == last) return UR_RESULT_ERROR_INVALID_KERNEL_NAME;
+    pk::register_kernel({0, 0, ""}, kernel, name);
+    *made = new ur_kernel_handle_t_{{}, kernel};
+    for (size_t index = 0; index < kernel->parameter_count; ++index)
+        (*made)->arguments.emplace_back(kernel->parameters[index].bytes, '\0');
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t urKernelRetain(ur_kernel_handle_t kernel) { return retain(kernel); }
+ur_result_t urKernelRelease(ur_kernel_handle_t kernel) { return let_go(kernel); }
+
+ur_result_t urKernelGetInfo(ur_kernel_handle_t kernel, ur_kernel_info_t property, size_t room, void *to, size_t *size) {
+    const Answer answer{room, to, size};
+    switch (property) {
+        case UR_KERNEL_INFO_FUNCTION_NAME: return answer.text(kernel->kernel->mangled);
+        case UR_KERNEL_INFO_NUM_ARGS: return answer(uint32_t(kernel->arguments.size()));
+        case UR_KERNEL_INFO_CONTEXT: return answer(only<ur_context_handle_t>());
+        case UR_KERNEL_INFO_PROGRAM: return answer(only<ur_program_handle_t>());
+        default: return answer.zero();
+    }
+}
+
+ur_result_t urKernelGetGroupInfo(ur_kernel_handle_t kernel, ur_device_handle_t, ur_kernel_group_info_t property,
+                                 size_t room, void *to, size_t *size) {
+    const Answer answer{room, to, size};
+    switch (property) {
+        case UR_KERNEL_GROUP_INFO_WORK_GROUP_SIZE: return answer(pk::most_threads);
+        case UR_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE: return answer(kernel->kernel->static_shared);
+        case UR_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return answer(size_t(pk::warp_lanes()));
+        default: return answer.zero();
+    }
+}
+
+ur_result_t urKernelGetSubGroupInfo(ur_kernel_handle_t kernel, ur_device_handle_t, ur_kernel_sub_group_info_t property,
+                                    size_t room, void *to, size_t *size) {
+    const Answer answer{room, to, size};
+    const uint32_t required = kernel->kernel->lanes, lanes = required ? required : pk::warp_lanes();
+    switch (property) {
+        case UR_KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE: return answer(lanes);
+        case UR_KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS: return answer(uint32_t(pk::most_threads / lanes));
+        case UR_KERNEL_SUB_GROUP_INFO_SUB_GROUP_SIZE_INTEL: return answer(required);
+        default: return answer.zero();
+    }
+}
+
+ur_result_t urKernelSetExecInfo(ur_kernel_handle_t, ur_kernel_exec_info_t, size_t,
+                                const ur_kernel_exec_info_properties_t *, const void *) {
+    return UR_RESULT_SUCCESS;
+}
+
+ur_result_t urKernelSetArgValue(ur_kernel_handle_t kernel, uint32_t index, size_t bytes,
+                                const ur_kernel_arg_value_properties_t *, const void *value) {
+    return set_argument(kernel, index, value, bytes);
+}
+
+ur_result_t urKernelSetArgPointer(ur_kernel_handle_t kernel, uint32_t index, const ur_kernel_arg_pointer_properties_t *,
+                                  const void *pointer) {
+    return set_argument(kernel, index, &pointer, sizeof pointer);
+}
+
+ur_result_t urKernelSetArgLocal(ur_kernel_handle_t kernel, uint32_t index, size_t bytes,
+                                const ur_kernel_arg_local_properties_t *) {
+    return set_argument(kernel, index, &bytes, sizeof bytes);
+}
+
+ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t kernel, uint32_t dimensions,
+                                  const size_t *offset, const size_t *global, const size_t *local, uint32_t properties,
+                                  const ur_kernel_launch_property_t *property_list, uint32_t waits,
+                                  const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    size_t items[3] = {1, 1, 1}, sizes[3] = {1, 1, 1};
+    std::copy_n(global, dimensions, items);
+    if (local) std::copy_n(local, dimensions, sizes);
+    if ((offset && std::any_of(offset, offset + dimensions, [](size_t own) { return own; })) || properties) {
+        pk::record::Entry("unrecorded").text("what", "a launch has an offset or a property that the engine lacks");
+        return UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
+    }
+    pk::record::note_launch_site(kernel->kernel->name);
+    return submit(queue, {waits, wait_list}, event, false, [&](pk::Stream *stream) -> int {
+        if (!items[0] || !items[1] || !items[2]) return pk::success;
+        for (int axis = 0; axis < 3; ++axis)
+            if (!sizes[axis] || items[axis] % sizes[axis])
+                return pk::refuse_launch(kernel->kernel, pk::invalid_configuration,
+                                         "its range is not a multiple of its work-group's");
+        const pk::Extent asked{unsigned(sizes[0]), unsigned(sizes[1]), unsigned(sizes[2])};
+        return enqueue_launch(*kernel, items, local ? asked : choose_group(items), stream);
+    });
+}
+}

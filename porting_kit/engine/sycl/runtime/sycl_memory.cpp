@@ -1,0 +1,119 @@
+// Unified shared memory. Buffers come here too, by recording/sycl_common/buffers.cpp.
+#include "adapter.h"
+#include "host_accesses.h"
+#include "observer.h"
+
+using namespace pk::adapter;
+
+namespace {
+
+constexpr int inferred_direction = 4, pinned = 1, on_device = 2, managed = 3;
+
+ur_result_t allocate_in(void **memory, size_t bytes, pk::Space space) {
+    return pk::allocate(memory, bytes, space) ? UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY : UR_RESULT_SUCCESS;
+}
+
+size_t span(pk::Rectangle shape, size_t pitch) { return shape.height ? (shape.height - 1) * pitch + shape.width : 0; }
+
+int enqueue_copy(void *to, const void *from, pk::Rectangle shape, pk::Stream *stream) {
+    if (const int error = pk::copy(to, from, shape, inferred_direction, stream, true)) return error;
+    // Between the rows of a rectangle, the memory is the host's to use.
+    const auto watch = [&](const void *start, size_t pitch, bool is_written) {
+        if (pk::record::on_device(start)) return;
+        const size_t bytes = pitch == shape.width ? span(shape, pitch) : shape.width;
+        pk::enqueue(stream, [held = hold_for_copy(start, bytes, is_written)] {});
+    };
+    watch(to, shape.to_pitch, true), watch(from, shape.from_pitch, false);
+    return pk::success;
+}
+
+int enqueue_fill(void *to, std::string pattern, pk::Rectangle shape, pk::Stream *stream) {
+    const auto place = pk::record::place_of(to);
+    if (place ? span(shape, shape.to_pitch) > place->bytes_left : pk::is_device_address(to))
+        return pk::refuse(pk::invalid_value, "out-of-bounds", "a fill reaches outside its allocation");
+    pk::enqueue(stream, [=] {
+        const pk::DeviceAccess access;
+        for (size_t row = 0; row < shape.height; ++row) {
+            char *const start = static_cast<char *>(to) + row * shape.to_pitch;
+            // What is filled so far is copied on, so that there are few calls.
+            size_t done = pattern.copy(start, shape.width);
+            for (; done < shape.width; done *= 2) std::memcpy(start + done, start, std::min(done, shape.width - done));
+            pk::observer->written(start, shape.width);
+        }
+    });
+    return pk::success;
+}
+
+}  // namespace
+
+extern "C" {
+
+ur_result_t urUSMDeviceAlloc(ur_context_handle_t, ur_device_handle_t, const ur_usm_desc_t *, ur_usm_pool_handle_t,
+                             size_t bytes, void **memory) {
+    return allocate_in(memory, bytes, pk::Space::device);
+}
+
+ur_result_t urUSMSharedAlloc(ur_context_handle_t, ur_device_handle_t, const ur_usm_desc_t *, ur_usm_pool_handle_t,
+                             size_t bytes, void **memory) {
+    return allocate_in(memory, bytes, pk::Space::managed);
+}
+
+ur_result_t urUSMHostAlloc(ur_context_handle_t, const ur_usm_desc_t *, ur_usm_pool_handle_t, size_t bytes,
+                           void **memory) {
+    return allocate_in(memory, bytes, pk::Space::pinned);
+}
+
+// It waits for the device, as it does over CUDA, HIP and OpenCL.
+ur_result_t urUSMFree(ur_context_handle_t, void *memory) {
+    return pk::release(memory, pk::memory_type(memory) == pinned) ? UR_RESULT_ERROR_INVALID_VALUE : UR_RESULT_SUCCESS;
+}
+
+ur_result_t urUSMGetMemAllocInfo(ur_context_handle_t, const void *memory, ur_usm_alloc_info_t property, size_t room,
+                                 void *to, size_t *size) {
+    const Answer answer{room, to, size};
+    if (property == UR_USM_ALLOC_INFO_DEVICE) return answer(only<ur_device_handle_t>());
+    if (property != UR_USM_ALLOC_INFO_TYPE) return UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION;
+    switch (pk::memory_type(memory)) {
+        case pinned: return answer(UR_USM_TYPE_HOST);
+        case on_device: return answer(UR_USM_TYPE_DEVICE);
+        case managed: return answer(UR_USM_TYPE_SHARED);
+        default: return answer(UR_USM_TYPE_UNKNOWN);
+    }
+}
+
+ur_result_t urEnqueueUSMMemcpy2D(ur_queue_handle_t queue, bool blocking, void *to, size_t to_pitch, const void *from,
+                                 size_t from_pitch, size_t width, size_t height, uint32_t waits,
+                                 const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    return submit(queue, {waits, wait_list}, event, blocking, [&](pk::Stream *stream) {
+        return enqueue_copy(to, from, {width, height, to_pitch, from_pitch}, stream);
+    });
+}
+
+ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to, const void *from, size_t bytes,
+                               uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    return urEnqueueUSMMemcpy2D(queue, blocking, to, bytes, from, bytes, bytes, 1, waits, wait_list, event);
+}
+
+ur_result_t urEnqueueUSMFill2D(ur_queue_handle_t queue, void *to, size_t pitch, size_t pattern_bytes,
+                               const void *pattern, size_t width, size_t height, uint32_t waits,
+                               const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    return submit(queue, {waits, wait_list}, event, false, [&](pk::Stream *stream) {
+        return enqueue_fill(to, {static_cast<const char *>(pattern), pattern_bytes}, {width, height, pitch}, stream);
+    });
+}
+
+ur_result_t urEnqueueUSMFill(ur_queue_handle_t queue, void *to, size_t pattern_bytes, const void *pattern, size_t bytes,
+                             uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    return urEnqueueUSMFill2D(queue, to, bytes, pattern_bytes, pattern, bytes, 1, waits, wait_list, event);
+}
+
+ur_result_t urEnqueueUSMPrefetch(ur_queue_handle_t queue, const void *, size_t, ur_usm_migration_flags_t,
+                                 uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    return submit(queue, {waits, wait_list}, event, false, [](pk::Stream *) { return pk::success; });
+}
+
+ur_result_t urEnqueueUSMAdvise(ur_queue_handle_t queue, const void *memory, size_t bytes, ur_usm_advice_flags_t,
+                               ur_event_handle_t *event) {
+    return urEnqueueUSMPrefetch(queue, memory, bytes, 0, 0, nullptr, event);
+}
+}
