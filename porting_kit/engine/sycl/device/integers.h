@@ -3,7 +3,7 @@
 
 #include "types.h"
 
-template <class T, class Wide> INLINE T saturated(Wide value) {
+template <class T, class Wide> INLINE constexpr T saturated(Wide value) {
     constexpr bool is_signed = T(-1) < 0;
     constexpr Wide most = ~0ul >> (64 - bits<T> + is_signed), least = is_signed ? -most - 1 : 0;
     return value < least ? least : value > most ? most : value;

@@ -19,6 +19,7 @@ INLINE i32 sub_group_size() { return __builtin_elementwise_min(pk_warp_size, gro
 #define VARIABLE(name, value) \
     template <class R> INLINE R BuiltIn##name() { return value; }
 VARIABLE(LocalInvocationId, widened(pk_thread_index))
+VARIABLE(LocalInvocationIndex, own_rank())
 VARIABLE(WorkgroupId, widened(pk_block_index))
 VARIABLE(WorkgroupSize, widened(pk_block_size))
 VARIABLE(NumWorkgroups, widened(pk_grid_size))

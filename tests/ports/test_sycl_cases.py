@@ -1,0 +1,92 @@
+"""Wrong SYCL that DPC++'s CPU device forgives, and right SYCL that is laid out otherwise."""
+
+from pathlib import Path
+
+import pytest
+
+import porting_kit as pk
+
+HERE = Path(__file__).parent
+SLOW = pytest.mark.slow
+
+
+def verified(kind, name, edit=lambda text: text, **options):
+    port = edit((HERE / kind / f"{name}.sycl.cpp").read_text())
+    return pk.load(HERE / kind / f"{name}.cu").verify(to="sycl", sycl=port, timed=False, **options)
+
+
+def outcome(report):
+    return report.verdicts["sycl"], *report.reason_codes["sycl"][:1], *sorted(set(report.findings.kind))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        pytest.param("atomic_dropped", ("race",), marks=SLOW),
+        pytest.param("group_too_large", ("launch-config",), marks=SLOW),
+        pytest.param("host_pointer", ("device-pointer", "host-pointer"), marks=SLOW),
+        ("wait_dropped", ("missing-wait",)),
+    ],
+)
+def test_a_fault_of_the_ports_own(name, expected):
+    report = verified("wrong", name)
+    # Now and then the CPU device loses an update too.
+    assert outcome(report) in {("different", "port-has-fault", *expected), ("different", "intermittent")}
+
+
+def test_a_port_that_is_wrong_with_sub_groups_of_64():
+    assert outcome(verified("wrong", "wrong_at_64")) == ("different", "one-sub-group-size-only")
+
+
+@SLOW
+def test_a_size_that_is_required_outright_is_the_only_one_tried():
+    report = verified("wrong", "wrong_at_64", lambda text: text.replace("size(SUB_GROUP_SIZE)", "size(32)"))
+    assert report.ok and "Sub-groups: of 32" in report.basis["sycl"]
+
+
+@SLOW
+def test_a_port_that_computes_with_the_size_is_built_for_each():
+    guard = "i % 32 == 0) y[i / 32]", "i % SUB_GROUP_SIZE == 0) y[i / 32]"
+    report = verified("wrong", "wrong_at_64", lambda text: text.replace(*guard))
+    assert outcome(report) == ("different", "one-sub-group-size-only")
+
+
+@SLOW
+def test_buffers_and_a_reduction():
+    report = verified("right", "buffers")
+    assert outcome(report) == ("inconclusive", "no-partner") and "--ignore d_partial" in report.reasons["sycl"]
+    report = verified("right", "buffers", ignore="d_partial", probes=True)
+    assert report.ok and report.buffers[["buffer", "partner"]].values.tolist() == [["d_x", "bx"], ["d_y", "by"]]
+    assert set(report.coverage.query("dialect == 'sycl'").line) == {18, 19, 20}
+    wrong = verified("right", "buffers", lambda text: text.replace("2 * ax[i]", "2 * ax[i % 700]"), ignore="d_partial", probes=True)
+    assert outcome(wrong) == ("different", "fails-probe")
+
+
+@SLOW
+def test_a_scratch_buffer_that_the_device_sizes():
+    assert pk.load(HERE / "right/sized_by_device.cu").verify(to="sycl", timed=False).verdicts == {"sycl": "identical"}
+
+
+OUT_OF_ORDER = """#include <sycl/sycl.hpp>
+int main() {
+    const int n = 1000; static float h[n];
+    for (int i = 0; i < n; i++) h[i] = 0.5f + (i * 37 % 101) * 0.01f;
+    sycl::queue q;
+    float *x = sycl::malloc_device<float>(n, q), *y = sycl::malloc_device<float>(n, q);
+    q.fill(y, 0.0f, n).wait();
+    sycl::event in = q.copy(h, x, n);
+    sycl::event done = q.parallel_for(n, in, [=](size_t i) { y[i] = 2 * x[i]; });
+    q.copy(y, h, n, done).wait();
+    q.wait();
+    printf("%f\\n", h[0]);
+}"""
+
+
+@SLOW
+def test_an_out_of_order_queue_needs_its_events():
+    program = pk.load(HERE / "wrong/group_too_large.cu")
+    assert program.verify(to="sycl", sycl=OUT_OF_ORDER, timed=False, probes=True).ok
+    # The pause lets the CPU device get it right.
+    careless = OUT_OF_ORDER.replace("q.copy(y, h, n, done)", "usleep(500000); q.copy(y, h, n)")
+    report = program.verify(to="sycl", sycl=f"#include <unistd.h>\n{careless}", timed=False)
+    assert outcome(report) == ("different", "only-when-put-off")

@@ -1,0 +1,59 @@
+"""SYCL under the checker. What it computes there is held against DPC++'s own CPU device, or a sum worked out by hand."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from porting_kit.backends import backend_for
+from porting_kit.backends.base import Invocation
+from porting_kit.checks import checker
+from porting_kit.monitor import Monitor
+from porting_kit.recording.conditions import Conditions
+from porting_kit.source import project
+
+HERE = Path(__file__).parent
+
+
+def load(name):
+    return project.load([HERE / f"{name}.sycl.cpp"])
+
+
+def on_both(sources):
+    builds = backend_for("sycl").build(sources, (), Monitor()), checker.checked_build(sources, "sycl", (), Monitor())
+    return [build.run(Conditions(), Invocation(), Monitor()) for build in builds], builds[1]
+
+
+def test_each_fault_is_found_at_its_line():
+    sources = load("faults")
+    lines = enumerate(sources.main.text.split("\n"), 1)
+    marked = {(number, mark[1]) for number, line in lines if (mark := re.search(r"\S +// ([a-z-]+)$", line))}
+    result = checker.check(checker.checked_build(sources, "sycl", (), Monitor()), "sycl", (), Invocation(), Monitor())
+    assert {(fault.line, fault.kind) for fault in result.faults} == marked
+    assert {"first", "second", "buffer"} <= {fault.variable for fault in result.faults}
+    assert not any("__syncthreads" in str(fault) or "thread" in fault.message for fault in result.faults)
+
+
+@pytest.mark.slow
+def test_each_style_runs_and_is_recorded():
+    sources = load("styles")
+    runs, checked = on_both(sources)
+    for run in runs:
+        assert run.stdout.split() == re.findall(r"// (\d+)$", sources.main.text, re.MULTILINE), run.stderr
+        own = [allocation.name for allocation in run.allocations if not allocation.is_workspace]
+        assert set(own) - {"total"} == {"in", "out", "grid", "x", "y", "totals"} and not run.gaps
+    assert checker.confirmed_faults(runs[1], checked, Invocation(), Monitor()) == []
+    assert {"main:23", "main:35", "main:53"} <= runs[1].launched.keys()
+
+
+@pytest.mark.slow
+def test_the_built_in_functions():
+    (theirs, ours), checked = on_both(load("builtins"))
+    expected, actual = (np.loadtxt(run.stdout.splitlines()) for run in (theirs, ours))
+    assert len(expected) > 30_000 and np.array_equal(expected[:, :2], actual[:, :2])
+    # OpenCL allows some functions of floats 16 units in the last place. Integers must be equal.
+    is_whole = (expected[:, 2] * 256 % 1 == 0) & (abs(expected[:, 2]) > 1e4)
+    agrees = np.isclose(actual[:, 2], expected[:, 2], rtol=2e-6 * ~is_whole, atol=0, equal_nan=True)
+    assert agrees.all(), np.column_stack([expected, actual[:, 2]])[~agrees][:30]
+    assert checker.confirmed_faults(ours, checked, Invocation(), Monitor()) == []
