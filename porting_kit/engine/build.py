@@ -16,6 +16,7 @@ from porting_kit.engine.compiling import Compiler, RocmCompiler
 from porting_kit.engine.lowering import Form
 from porting_kit.engine.targets import Target, architectures_for
 from porting_kit.errors import BuildError
+from porting_kit.features.library import Library
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.recording.layout import DeviceCode
@@ -107,11 +108,15 @@ def _make_program(compiler: Compiler, link_flags: tuple[str, ...], form: Form, p
 
 
 def _host_object(compiler: Compiler, index: int, form: Form, plain: Path | None) -> str:
-    if form == "rounding" and not all(library.linked for library in libraries.used(compiler.sources)):
+    if form == "rounding" and any(map(_works_as_host_code, libraries.used(compiler.sources))):
         return compiler.host(index, random_rounding.instrumented_host)
     if plain:
         return Path(shutil.copy(plain / compiler.host_name(index), compiler.folder)).name
     return compiler.host(index)
+
+
+def _works_as_host_code(library: Library) -> bool:
+    return not (library.linked and library.on_engine)
 
 
 def _device_steps(compiler: Compiler, form: Form, plain: Path | None) -> list[Callable[[], object]]:

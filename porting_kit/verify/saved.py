@@ -74,7 +74,7 @@ def write(saved: SavedRun, target: output_files.OutputFile, inputs: output_files
                     archive.writestr(name, array.data)
                 return name
 
-            archive.writestr(_INDEX, msgspec.json.encode(_stored(saved), enc_hook=store, order="deterministic"))
+            archive.writestr(_INDEX, msgspec.json.encode(_stored(saved), enc_hook=store))
         output_files.write([replace(target, contents=folder / "run")], inputs, force)
 
 

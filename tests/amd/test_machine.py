@@ -125,7 +125,7 @@ def test_the_last_bits_of_amds_math_are_not_called_a_fault():
     call, x = program.kernels["k"][1, 64], np.linspace(1, 2, 64, dtype=np.float32)
     report = call.verify(x, to="hip", timed=False)
     assert report.verdicts == {"hip": "inconclusive"} and "large-rounding" in report.reason_codes["hip"]
-    wrong = program.translate("hip").code.replace("sinf", "cosf")
+    wrong = program.translate("hip").code.replace("9 * sinf", "900 * sinf")  # beyond where any rounding leads
     assert call.verify(x, to="hip", hip=wrong, timed=False).verdicts == {"hip": "different"}
 
 

@@ -52,7 +52,7 @@ def test_the_kernel_outlives_a_crash_and_an_interrupt(kernel):
     _, outputs = kernel.run("%%port --to hip\nint main() { *(volatile int *)8 = 1; }")
     assert "SIGSEGV" in reports(outputs)[-1]["reasons"]["hip"]
 
-    request = kernel.client.execute(f"%%port --to hip --timeout 600\n{HANGS}")
+    request = kernel.client.execute(f"%%port --to hip --timeout 600\n{HANGS}", stop_on_error=False)
     deadline = time.monotonic() + 300
     while not (running := kernel.programs()):
         assert time.monotonic() < deadline

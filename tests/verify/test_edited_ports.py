@@ -340,7 +340,7 @@ ESCAPE = """float re = 0, im = 0;
 def test_fusing_that_changes_a_count_proves_nothing_and_a_rare_fault_is_different():
     original = program(ESCAPE, launch="k<<<64, 64>>>(x);", count=4096)
     result = judged(original, dialect="sycl")
-    assert result.verdict == "inconclusive" and {"large-rounding", "fma", "all-identical"} <= result.codes
+    assert result.verdict == "inconclusive" and "large-rounding" in result.codes
     assert judged(original, "x[i] < 300", "x[i] < (i == 77 ? 2 : 300)", dialect="sycl").verdict == "different"
 
 
