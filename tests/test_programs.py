@@ -37,23 +37,7 @@ def test_cases_print_their_output_on_the_engine(name, run):
         assert run(program, dialect, lanes).stdout == expected, (dialect, lanes)
 
 
-# The translation to SYCL does not keep these programs' meaning; docs/translation.md lists why.
-LOST_IN_SYCL = {
-    "float_cast_clamps": "different",
-    "last_error_kept": "different",
-    "probe_devices": "different",
-    "half2_members": "inconclusive",
-    "shared_unnamed_union": "inconclusive",
-}
-
-
-@pytest.mark.parametrize("name", LOST_IN_SYCL)
-@pytest.mark.slow
-def test_a_sycl_port_that_loses_a_cases_meaning_does_not_pass(name):
-    assert pk.load(CASES / f"{name}.cu").verify(to="sycl", timed=False).verdicts == {"sycl": LOST_IN_SYCL[name]}
-
-
-@pytest.mark.parametrize("name", [name for name in NAMES if name not in LOST_IN_SYCL])
+@pytest.mark.parametrize("name", NAMES)
 @pytest.mark.slow
 def test_cases_print_their_output_in_sycl(name):
     report = pk.load(CASES / f"{name}.cu").verify(to="sycl", timed=False)

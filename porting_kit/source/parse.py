@@ -18,6 +18,10 @@ from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
+# How a real number is computed: ("between", low, high), ("variable", its name, its first value), or an operator or a
+# library's function with its operands. None if that is not known.
+Formula = tuple[Any, ...] | None
+
 
 @dataclass(frozen=True)
 class Meaning:
@@ -86,6 +90,40 @@ class Variable:
 
 
 @dataclass(frozen=True)
+class Conversion:
+    """Of a real number to an integer, by a cast, by an `update` such as `+=`, or unasked.
+
+    `start` is the first token of the cast or of the value. If that is in a macro, `site` is the macro's name where it
+    is used. `assigned` begins the left side of an assignment. An `operand` is one of an overloaded operator's. A
+    conversion is only `possible` where a type depends on a template's arguments.
+    """
+
+    form: Literal["cast", "implicit", "update", "operand"]
+    start: Token
+    site: Token
+    assigned: Token
+    integer: str
+    limits: list[int] | None
+    real: str
+    of_class: bool
+    formula: Formula
+    possible: bool
+    in_instance: bool
+
+
+@dataclass(frozen=True)
+class PointerUse:
+    """A call through a pointer to a function, which `closing` ends, or a lambda's conversion to such a pointer."""
+
+    form: Literal["call", "lambda"]
+    start: Token
+    site: Token
+    closing: Token
+    signature: str
+    in_instance: bool
+
+
+@dataclass(frozen=True)
 class Parsed:
     """Tokens in inactive branches, in unused macros and in dependent code have no entry in `meanings` or `calls`.
 
@@ -97,6 +135,9 @@ class Parsed:
     variables: tuple[Variable, ...]
     meanings: dict[Token, Meaning]
     calls: dict[Token, Call]
+    conversions: tuple[Conversion, ...]
+    pointer_uses: tuple[PointerUse, ...]
+    instantiated: frozenset[Token]  # the bodies of the templates whose instances were read
     unknown: dict[str, str | None] = field(default_factory=dict)
 
     @cached_property
@@ -194,8 +235,10 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
         (folder / "facts.json").write_text(f"[{','.join(facts)}]")
 
     by_unit = json.loads((cached("parse", (sources, prefix, lenient), read, monitor) / "facts.json").read_text())
-    kinds = ("functions", "variables", "names", "calls")
-    return _attach(sources, {kind: [fact for facts in by_unit for fact in facts[kind]] for kind in kinds})
+    merged: dict[str, list[Any]] = defaultdict(list)
+    for kind, found in (pair for facts in by_unit for pair in facts.items()):
+        merged[kind] += found
+    return _attach(sources, merged)
 
 
 def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
@@ -218,6 +261,20 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
             "parameters": parameters,
         }
         return Function(**fact | where | lists)
+
+    def formula(parts: list[Any] | None) -> Formula:
+        if parts is None or parts[0] == "between":
+            return tuple(parts) if parts else None
+        if parts[0] == "variable":
+            return "variable", token(parts[1]), formula(parts[2])
+        return parts[0], *map(formula, parts[1:])
+
+    def with_tokens(fact: dict[str, Any], **others: Any) -> dict[str, Any]:
+        return fact | {"start": token(fact["start"][0]), "site": token(fact["start"][1])} | others
+
+    def pointer_use(fact: dict[str, Any]) -> PointerUse:
+        end = fact.pop("end")
+        return PointerUse(**with_tokens(fact, closing=token(end and [end[0], end[1] - 1])))
 
     meanings: dict[Token, Meaning] = {}
     for place, spelling, origin, declared, type_name in facts["names"]:
@@ -249,6 +306,12 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
         tuple(sorted(variables.values(), key=lambda variable: (variable.at.file, variable.at.start))),
         meanings,
         {callee: calls.pop() for callee, calls in uses.items() if len(calls) == 1},
+        tuple(
+            Conversion(**with_tokens(fact, assigned=token(fact["assigned"]), formula=formula(fact["formula"])))
+            for fact in facts["conversions"]
+        ),
+        tuple(map(pointer_use, facts["pointer_uses"])),
+        frozenset(map(token, facts["instantiated"])) - {END},
     )
 
 

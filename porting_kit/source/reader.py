@@ -42,6 +42,22 @@ _SPACES = {
     CursorKind.CUDASHARED_ATTR: "shared",
     CursorKind.CUDACONSTANT_ATTR: "constant",
 }
+_CASTS = {CursorKind.CSTYLE_CAST_EXPR, CursorKind.CXX_STATIC_CAST_EXPR, CursorKind.CXX_FUNCTIONAL_CAST_EXPR}
+_WRAPPERS = {CursorKind.UNEXPOSED_EXPR, CursorKind.PAREN_EXPR}
+_ARITHMETIC = {CursorKind.BINARY_OPERATOR, CursorKind.COMPOUND_ASSIGNMENT_OPERATOR}
+_MAY_CONVERT = _CASTS | _ARITHMETIC | {CursorKind.UNEXPOSED_EXPR, CursorKind.VAR_DECL}
+_REALS = {TypeKind.FLOAT, TypeKind.DOUBLE}
+_UNSIGNED = {TypeKind.CHAR_U, TypeKind.UCHAR, TypeKind.USHORT, TypeKind.UINT, TypeKind.ULONG, TypeKind.ULONGLONG}
+_INTEGERS = _UNSIGNED | {
+    TypeKind.CHAR_S,
+    TypeKind.SCHAR,
+    TypeKind.SHORT,
+    TypeKind.INT,
+    TypeKind.LONG,
+    TypeKind.LONGLONG,
+}
+_DEPENDENT = re.compile(r"(const )?(<dependent type>|type-parameter-\d+-\d+)")
+_DEEPEST_FORMULA = 16
 _LAUNCH_IN_KERNEL = re.compile(r"to __global__ function .*(in|from) (__global__|__device__)")
 _OUR_HEADERS = tuple(os.path.realpath(f"{__file__}/../../{folder}") for folder in ("include", "features"))
 
@@ -133,14 +149,141 @@ def _call(cursor: Cursor, children: list[Cursor]) -> Json | None:
     return {"at": _place(callee.location), "arguments": types, "result": _type(cursor)}
 
 
+def _kind(cursor: Cursor) -> TypeKind:
+    return cursor.type.get_canonical().kind
+
+
+def _start(cursor: Cursor) -> list[list[Any]]:
+    """Where its first token is spelled, and where that comes into the text: the same, or at a macro's name."""
+    return [_place(cursor.extent.start), _place(cursor.extent.start, "clang_getFileLocation")]
+
+
+def _limits(integer: Cursor) -> list[int]:
+    count = 1 << 8 * integer.type.get_size()
+    return [0, count - 1] if _kind(integer) in _UNSIGNED else [-count // 2, count // 2 - 1]
+
+
+def _constant(expression: Cursor) -> float | None:
+    library = cindex.conf.lib
+    library.clang_Cursor_Evaluate.argtypes, library.clang_Cursor_Evaluate.restype = [Cursor], ctypes.c_void_p
+    library.clang_EvalResult_getAsDouble.restype = ctypes.c_double
+    if not (result := ctypes.c_void_p(library.clang_Cursor_Evaluate(expression))):
+        return None
+    value = float(library.clang_EvalResult_getAsDouble(result))
+    library.clang_EvalResult_dispose(result)
+    return value
+
+
+def _formula(expression: Cursor, depth: int = 0) -> list[Any] | None:
+    """How a real number is computed, as `[operation, *operands]`. None stands for one of which nothing is known."""
+    kind, children = expression.kind, list(expression.get_children())
+    if _kind(expression) in _INTEGERS:
+        in_block = any(inner.spelling in {"threadIdx", "blockDim"} for inner in _as_written(expression).get_children())
+        is_member = _as_written(expression).kind == CursorKind.MEMBER_REF_EXPR
+        return ["between", *([0, 1024] if in_block and is_member else _limits(expression))]
+    if _kind(expression) not in _REALS or depth > _DEEPEST_FORMULA:
+        return None
+    if (value := _constant(expression)) is not None:
+        return ["between", value, value]
+    if kind in _CASTS or (kind in _WRAPPERS and len(children) == 1):
+        return _formula(children[-1], depth + 1)
+    if kind == CursorKind.BINARY_OPERATOR:
+        return [expression.spelling, *(_formula(operand, depth + 1) for operand in children)]
+    if kind not in {CursorKind.CALL_EXPR, CursorKind.DECL_REF_EXPR} or (target := expression.referenced) is None:
+        return None
+    if kind == CursorKind.CALL_EXPR and (origin := _origin(_expansion(target.location)[0])) != "user":
+        operands = (_formula(operand, depth + 1) for operand in expression.get_arguments())
+        # The standard library's min and max treat a NaN otherwise than CUDA's.
+        return None if origin == "system" and target.spelling in {"min", "max"} else [target.spelling, *operands]
+    if target.kind == CursorKind.VAR_DECL and _kind(target) in _REALS and (parts := list(target.get_children())):
+        first_value = _formula(parts[-1], depth + 1) if parts[-1].kind.is_expression() else None
+        return ["variable", _place(target.location), first_value]
+    return None
+
+
+def _conversion(cursor: Cursor, parent: Cursor, children: list[Cursor]) -> Json | None:
+    """Of a real number to an integer. One whose types depend on a template's arguments is only `possible`."""
+    kind = cursor.kind
+    if not children or not (value := children[-1]).kind.is_expression():
+        return None
+    if kind == CursorKind.BINARY_OPERATOR and cursor.spelling != "=":
+        return None
+    receiver = children[0] if kind in _ARITHMETIC else cursor
+    to_integer = _kind(receiver) in _INTEGERS
+    if not to_integer and not (kind in _CASTS and _DEPENDENT.fullmatch(_type(receiver))):
+        return None
+    if _kind(value) not in _REALS and not _DEPENDENT.fullmatch(_type(value)):
+        return None
+    if kind == CursorKind.UNEXPOSED_EXPR and len(children) > 1:
+        return None
+    holder = parent if kind == CursorKind.UNEXPOSED_EXPR else cursor
+    form, first, assigned = "implicit", value, None
+    if holder.kind in _CASTS and (holder is cursor or _kind(holder) in _INTEGERS):
+        form, first = "cast", holder
+    elif holder.kind in _ARITHMETIC:
+        assigned = next(holder.get_children())
+        form = "update" if holder.kind == CursorKind.COMPOUND_ASSIGNMENT_OPERATOR else form
+        if assigned.kind == CursorKind.MEMBER_REF_EXPR and assigned.referenced and assigned.referenced.is_bitfield():
+            assigned = None
+    elif holder.kind == CursorKind.CALL_EXPR and re.fullmatch(r"operator[^\w([=]+=?|operator==", holder.spelling):
+        form = "operand"
+    return {
+        "form": form,
+        "start": _start(first),
+        "assigned": assigned and _place(assigned.extent.start),
+        "integer": re.sub(r"const |volatile ", "", _type(receiver)),
+        "limits": _limits(receiver) if to_integer else None,
+        "real": "double" if _kind(value) == TypeKind.DOUBLE else "float",
+        "of_class": _as_written(value).spelling.startswith("operator "),
+        "formula": _formula(value) if form != "update" else None,
+        "possible": not to_integer or _kind(value) not in _REALS,
+    }
+
+
+def _signature(pointer: Cursor) -> str | None:
+    canonical = pointer.type.get_canonical()
+    function = canonical.get_pointee() if canonical.kind == TypeKind.POINTER else canonical
+    return str(function.spelling) if function.kind == TypeKind.FUNCTIONPROTO else None
+
+
+def _pointer_use(call: Cursor, children: list[Cursor]) -> Json | None:
+    """A call through a pointer to a function, or a lambda's conversion to such a pointer."""
+    target = call.referenced
+    if target is not None and target.kind == CursorKind.CONVERSION_FUNCTION:
+        signature = _signature(call)
+        return {"form": "lambda", "start": _start(call), "end": None, "signature": signature} if signature else None
+    if not children or not (signature := _signature(callee := children[0])):
+        return None
+    # A template's argument stands beneath the name of its parameter.
+    while len(inner := list(callee.get_children())) == 1 and (
+        callee.kind in {*_WRAPPERS, CursorKind.UNARY_OPERATOR}
+        or (callee.kind == CursorKind.DECL_REF_EXPR and callee.referenced is None)
+    ):
+        callee = inner[0]
+    # libclang takes `choose()(x)` for a call of `choose`.
+    is_of_result = callee.kind == CursorKind.CALL_EXPR and callee.referenced == target
+    known = (found.kind for found in (target, callee.referenced) if found is not None)
+    if not is_of_result and not _FUNCTIONS.union([CursorKind.TEMPLATE_NON_TYPE_PARAMETER]).isdisjoint(known):
+        return None
+    return {"form": "call", "start": _start(call), "end": _place(call.extent.end), "signature": signature}
+
+
 def read(unit: cindex.TranslationUnit) -> Json:
-    facts: Json = {"functions": [], "variables": [], "names": [], "calls": []}
-    # A stack, since long chains of operators nest deeper than Python recurses.
-    pending = [cursor for cursor in unit.cursor.get_children() if _origin(_expansion(cursor.location)[0]) == "user"]
+    kinds = ("functions", "variables", "names", "calls", "conversions", "pointer_uses", "instantiated")
+    facts: Json = {kind: [] for kind in kinds}
+    own = (cursor for cursor in unit.cursor.get_children() if _origin(_expansion(cursor.location)[0]) == "user")
+    # A stack, since long chains of operators nest deeper than Python recurses. Instances of templates are at the top.
+    pending = [(top, top, top.kind in _FUNCTIONS and top.specialized_template is not None) for top in own]
     while pending:
-        cursor = pending.pop()
+        cursor, parent, in_instance = pending.pop()
         kind, children = cursor.kind, list(cursor.get_children())
-        pending += children
+        pending += ((child, cursor, in_instance) for child in children)
+        if kind in _MAY_CONVERT and (fact := _conversion(cursor, parent, children)):
+            facts["conversions"].append(fact | {"in_instance": in_instance})
+        elif kind == CursorKind.CALL_EXPR and (fact := _pointer_use(cursor, children)):
+            facts["pointer_uses"].append(fact | {"in_instance": in_instance})
+        elif kind == CursorKind.COMPOUND_STMT and in_instance and parent.kind in _FUNCTIONS:
+            facts["instantiated"].append(_place(cursor.extent.start))
         if kind in _FUNCTIONS:
             facts["functions"].append(_function(cursor, children))
         elif kind == CursorKind.VAR_DECL and _type(cursor).startswith("texture<"):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from porting_kit.errors import BuildError, InputError
 from porting_kit.source.files import Sources
 from porting_kit.source.parse import Parsed
-from porting_kit.translate import expansion, hip, sycl, tables
+from porting_kit.translate import expansion, hip, named_types, sycl, tables
 from porting_kit.translate.hip.libraries import needing_arguments
 from porting_kit.translate.port import Port
 
@@ -37,7 +37,7 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed]) -
             break
     adopt(expansion.with_calls(parsed, needs_arguments))
     if target == "sycl":
-        adopt(expansion.with_named_types(parsed))
+        adopt(named_types.with_named_types(parsed))
     return _after(rewrites, hip.translate(parsed) if target == "hip" else sycl.translate(parsed), parsed.sources)
 
 

@@ -15,7 +15,7 @@ from porting_kit.source.tokens import Span, Token, arguments, skip
 from porting_kit.translate import tables
 from porting_kit.translate.rules import Change, Rule, rule
 
-_Edit = tuple[Span, str]
+Edit = tuple[Span, str]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> Rewrite
     for token in parsed.tokens:
         if token.text in macros and token.previous.text not in {"define", "undef"}:
             uses.setdefault(token.text, []).append(token)
-    plans: dict[Token, list[_Edit]] = {}
+    plans: dict[Token, list[Edit]] = {}
     for name, found in uses.items():
         macro = _chosen(macros[name], needs_arguments)
         if not macro or (dialect == "hip" and is_prefix(macro, found)):
@@ -59,38 +59,21 @@ def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> Rewrite
     notes = [
         Note(name.file, name.line, text.severity, "expanded", text.message.format(name=name.text)) for name in plans
     ]
-    rewrite = _rewritten(parsed.sources, {rule("macro-written-out"): edits, rule("macro-in-the-way"): removals})
+    rewrite = rewritten(parsed.sources, {rule("macro-written-out"): edits, rule("macro-in-the-way"): removals})
     return replace(rewrite, notes=tuple(notes))
-
-
-def with_named_types(parsed: Parsed) -> Rewrite | None:
-    """`__shared__ union {...} room;` as a type and then a variable of it, since SYCL must name the type elsewhere."""
-    edits: list[_Edit] = []
-    words = {token.text for token in parsed.tokens}
-    for token in (token for token in parsed.tokens if token.text == "__shared__" and not token.directive):
-        kind = token.next
-        named = kind.next.kind == "name"
-        closing = (kind.next.next if named else kind.next).partner
-        if kind.text not in {"struct", "union"} or not closing or closing.text != "}":
-            continue
-        name = kind.next.text if named else f"{closing.next.text}_type"
-        if syntax.statement_start(token) is token and (named or name not in words):
-            edits += [(Span(token, kind), f"{kind.text} {name}" if not named else kind.text)]
-            edits += [(Span(closing, closing), f"}}; __shared__ {name}")]
-    return _rewritten(parsed.sources, {rule("shared-type"): edits}) if edits else None
 
 
 def with_plain_names(parsed: Parsed) -> Rewrite | None:
     """`cublasSgemm_v2` as `cublasSgemm`, which the tables have."""
-    edits: dict[Rule, list[_Edit]] = {}
+    edits: dict[Rule, list[Edit]] = {}
     for token, plain in libraries.versioned_names(parsed.sources).items():
         edits.setdefault(rule("versioned-name", name=plain), []).append((Span(token, token), plain))
-    return _rewritten(parsed.sources, edits) if edits else None
+    return rewritten(parsed.sources, edits) if edits else None
 
 
 def with_calls(parsed: Parsed, names: set[str]) -> Rewrite | None:
     """A function that is passed or stored, as a lambda that calls it, where the port must see the arguments."""
-    edits: list[_Edit] = []
+    edits: list[Edit] = []
     for token in parsed.tokens:
         meaning = parsed.meanings.get(token) if token.text in names and token.text.startswith("cu") else None
         count = _parameter_count(meaning.type or "") if meaning and meaning.origin == "cuda" else None
@@ -98,7 +81,7 @@ def with_calls(parsed: Parsed, names: set[str]) -> Rewrite | None:
             given = [f"arg{index + 1}" for index in range(count)]
             call = f"[]({', '.join(f'auto &&{name}' for name in given)}) {{ return {token.text}({', '.join(given)}); }}"
             edits.append((Span(token.previous if token.previous.text == "&" else token, token), call))
-    return _rewritten(parsed.sources, {rule("function-as-value"): edits}) if edits else None
+    return rewritten(parsed.sources, {rule("function-as-value"): edits}) if edits else None
 
 
 def _parameter_count(function_type: str) -> int | None:
@@ -163,7 +146,7 @@ def _words_in(opening: Token) -> list[str]:
     return [argument.first.text for argument in arguments(opening)]
 
 
-def _written_out(macro: syntax.Macro, use: Token) -> _Edit | None:
+def _written_out(macro: syntax.Macro, use: Token) -> Edit | None:
     head = macro.name.next
     if use.directive and use.directive.next.text != "define":
         return None  # a test of whether it is defined
@@ -196,7 +179,7 @@ def _joined(tokens: list[Token], bound: dict[str, str]) -> str:
     return text
 
 
-def _rewritten(sources: Sources, by_rule: dict[Rule, list[_Edit]]) -> Rewrite:
+def rewritten(sources: Sources, by_rule: dict[Rule, list[Edit]]) -> Rewrite:
     edits = [edit for own in by_rule.values() for edit in own]
     changes = [
         (span.first.file, Change(line, why))
@@ -208,7 +191,7 @@ def _rewritten(sources: Sources, by_rule: dict[Rule, list[_Edit]]) -> Rewrite:
     return Rewrite(replace(sources, files=tuple(files)), changes)
 
 
-def _edited(file: SourceFile, edits: list[_Edit]) -> SourceFile:
+def _edited(file: SourceFile, edits: list[Edit]) -> SourceFile:
     pieces, position = [], 0
     for span, text in sorted(edits, key=lambda edit: edit[0].first.start):
         if span.first.start >= position:

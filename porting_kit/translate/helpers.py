@@ -2,7 +2,7 @@
 
 They are written in the headers under data/ and in the libraries' folders, and each uses only those above it.
 A line `//: name` starts one, and lists every name that it defines. A line that ends in `//? word` is kept only if the
-program has that word or feature, and one that ends in `//? !word` only if it has not.
+program has that word or feature, and one that ends in `//? !word` only if it has not. Several words must all hold.
 """
 
 import functools
@@ -90,8 +90,8 @@ class Helpers:
         parted = (line.partition("//? ") for line in lines)
         return [
             code.rstrip()
-            for code, _, word in parted
-            if not word or (word.lstrip("!") in self.features) != word.startswith("!")
+            for code, _, words in parted
+            if all((word.lstrip("!") in self.features) != word.startswith("!") for word in words.split())
         ]
 
 

@@ -54,6 +54,7 @@ def apply_row(translation: Translation, token: Token, row: Row, fillers: Mapping
     if call and row.returns_status and translation.dialect == "sycl" and not syntax.is_statement(call):
         guard = rule("status") if row.guard == "SYCL_TRY" else rule("library-status", name=row.guard)
         translation.by(guard).wrap(call, code(f"{row.guard}("), ")")
+        translation.helpers.features |= {"checks-status"} if row.guard == "SYCL_TRY" else set()
 
 
 def _callee(row: Row, count: int) -> str:

@@ -21,14 +21,25 @@ def test_programs_print_what_the_manuals_say(path, dialect, run):
 
 @pytest.mark.parametrize("dialect", ["cuda", "hip"])
 def test_names_that_sycl_lacks(dialect, run):
-    program = pk.loads("""#include <cuda_fp16.h>
-    int main() {
+    program = pk.loads("""int main() {
         const cudaDeviceAttr attribute = cudaDevAttrMaxThreadsPerBlock;
         int threads;
         cudaDeviceGetAttribute(&threads, attribute, 0);
-        printf("%d %x", threads, __half_raw(__float2half(1)).x);
+        printf("%d", threads);
     }""")
-    assert run(program, dialect).stdout == f"1024 {np.float16(1).view(np.uint16):x}"
+    assert run(program, dialect).stdout == "1024"
+
+
+@pytest.mark.parametrize("dialect", ["cuda", "hip", "sycl"])
+def test_the_bits_of_a_half(dialect, run):
+    program = pk.loads("""#include <cuda_fp16.h>
+    int main() {
+        __half_raw bits = __float2half(1);
+        printf("%x", bits.x);
+        bits.x += 1 << 10;
+        printf(" %g", __half2float(bits));
+    }""")
+    assert run(program, dialect).stdout == f"{np.float16(1).view(np.uint16):x} 2"
 
 
 @pytest.mark.parametrize("to", ["hip", "sycl"])

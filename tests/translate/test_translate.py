@@ -71,7 +71,7 @@ def test_every_note_is_documented():
         ("x[0] = clock64();", "unsupported"),
         ("x = (int *)malloc(4);", "unsupported"),
         ("static int calls; x[0] = ++calls;", "unsupported"),
-        ("int (*f)(int) = abs; x[0] = f(1);", "unsupported"),
+        ("int (*f)(int) = abs; x[0] = f(1);", "function-pointer"),
         ("__shared__ int (*rows)[2]; x[0] = !rows;", "unsupported"),
         ("x[0] = scalbnf(1.5f, 2);", "library-math"),
     ],

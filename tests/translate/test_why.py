@@ -14,7 +14,7 @@ from porting_kit.translate import TARGETS, helpers, tables, why
 from porting_kit.translate.rules import of_name, rule
 
 TESTS = Path(__file__).parent.parent
-FOLDERS = "programs", "cases", "features", "libraries", "names", "amd/cases"
+FOLDERS = "programs", "cases", "features", "libraries", "names", "amd/cases", "translate/meaning"
 PROGRAMS = [path for folder in FOLDERS for path in sorted((TESTS / folder).glob("*.cu"))]
 IN_CI = "programs", "cases", "features"
 LAST_RESORT = "has moved to a neighbouring line"

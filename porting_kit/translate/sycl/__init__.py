@@ -11,12 +11,15 @@ from porting_kit.translate.rows import apply_row, chosen_overload
 from porting_kit.translate.sycl import (
     algorithms,
     builtins,
+    conversions,
+    errors,
     function_pointers,
     groups,
     hazards,
     host,
     implicit_parameters,
     indices,
+    indirect_calls,
     kernels,
     lockstep,
     memory,
@@ -43,10 +46,14 @@ def translate(parsed: Parsed) -> Port:
         "syncs-grid": groups.syncs_grid(translation),
         "tile-votes": bool(translation.words & {"ballot", "any", "all"}),
         "system-atomics": any(word.startswith("atomic") and word.endswith("_system") for word in translation.words),
+        "host-reads": algorithms.host_reads_device_memory(translation),
+        **errors.features(translation),
     }
     translation.helpers.features |= {name for name, on in features.items() if on}
     # First, so that what it wraps around an expression lies outside what the rules do.
     repaired = predication.repair(translation, graph, stores)
+    conversions.rewrite(translation, graph, set(stores))
+    indirect_calls.rewrite(translation, graph)
     function_pointers.export_device_functions(translation, graph)
     fillers = host.fillers(translation, streams)
     fillers["item"] = lambda token, _, __: [graph.item_at(token)]
@@ -66,7 +73,7 @@ def translate(parsed: Parsed) -> Port:
             and translation.is_builtin(token)
         ):
             if row := rows.get(chosen_overload(translation, token)):
-                apply_row(translation, token, row, fillers)
+                apply_row(translation, token, errors.with_device_checks(translation, token, row), fillers)
                 host.keep_properties(translation, row)
                 if row.name and row.name.startswith("oneapi::mkl::"):  # a type or constant, perhaps with no call
                     translation.headers.append("#include <oneapi/mkl/blas.hpp>")

@@ -60,6 +60,15 @@ def rewrite(translation: Translation) -> None:
         _make_functors_const(translation)
 
 
+def host_reads_device_memory(translation: Translation) -> bool:
+    """Through a device_ptr, or in an algorithm that the port's host runs. Such memory must be shared in SYCL."""
+    words = translation.words if libraries.THRUST in libraries.used(translation.parsed.sources) else set()
+    takes_raw_pointers = any(_policy_at(translation, token) for token in translation.spelled("thrust"))
+    return bool(
+        words & {"device_ptr", "device_pointer_cast"} or (takes_raw_pointers and words & {*_SEARCHES, "shuffle"})
+    )
+
+
 def _make_functors_const(translation: Translation) -> None:
     """oneDPL calls a functor as const, so its call operator must be, and the members that this calls."""
     members = [function for function in translation.parsed.functions if function.on_device and function.body.partner]

@@ -31,14 +31,6 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
         return True
     if not graph.on_device(token) and token not in graph.in_device_lambdas:
         return False
-    if _is_function_as_argument(translation, token):
-        name = Span(syntax.qualified_start(token), token)
-        translation.by(rule("function-as-argument", name=token.text)).wrap(
-            name,
-            translation.helpers.code("[](auto &&...arguments) -> decltype(auto) { return "),
-            translation.helpers.code("(arguments...); }"),
-        )
-        return True
     if token.text in {"new", "delete"} and token.previous.text not in {"=", "operator"} and token.next.text != "(":
         translation.note(token, "unsupported", name=f"{token.text} in device code")
     if token.next.text != "(" or not token.next.partner or not translation.is_builtin(token, _LIBRARY):
@@ -72,24 +64,6 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     else:
         return False
     return True
-
-
-def _is_function_as_argument(translation: Translation, token: Token) -> bool:
-    """A kernel may not call through a pointer, and a template takes a lambda as well."""
-    namesakes = translation.parsed.functions_named.get(token.text, ())
-    if (
-        not namesakes
-        or token.next.text not in {",", ")"}
-        or syntax.qualified_start(token).previous.text not in {",", "("}
-    ):
-        return False
-    meaning = translation.parsed.meanings.get(token)
-    is_call = token.parent and token.parent.text == "(" and syntax.name_before(token.parent)
-    return bool(
-        is_call
-        and meaning
-        and any(meaning.declaration is namesake.at and not namesake.is_kernel for namesake in namesakes)
-    )
 
 
 def _printf(translation: Translation, name: Span) -> None:

@@ -19,7 +19,7 @@ def report(translation: Translation, graph: CallGraph, repaired: set[Function], 
         tokens = list(Span(function.at, function.body.partner))
         if _calls_itself(translation, node):
             translation.note(function.at, "recursion")
-        _report_forbidden(translation, function, tokens)
+        _report_static_variables(translation, tokens)
         _report_locks(translation, tokens)
         if function in repaired:
             continue
@@ -45,17 +45,10 @@ def _report_locks(translation: Translation, tokens: list[Token]) -> None:
                 translation.note(token, "spin-lock")
 
 
-def _report_forbidden(translation: Translation, function: Function, tokens: list[Token]) -> None:
-    parsed = translation.parsed
-    for token in tokens:
-        meaning = parsed.meanings.get(token)
-        is_pointer = meaning is not None and (meaning.type or "").partition("(")[2].startswith("*")
-        if token.text == "static" and not {"const", "constexpr", "__shared__"} & set(
-            syntax.statement_around(token).words
-        ):
+def _report_static_variables(translation: Translation, tokens: list[Token]) -> None:
+    for token in (token for token in tokens if token.text == "static"):
+        if not {"const", "constexpr", "__shared__"} & set(syntax.statement_around(token).words):
             translation.note(token, "unsupported", name="A static variable in device code")
-        elif token.next.text == "(" and is_pointer and token.text not in function.template:
-            translation.note(token, "unsupported", name="A call through a function pointer")
 
 
 def _calls_itself(translation: Translation, node: Node) -> bool:

@@ -5,6 +5,7 @@ from porting_kit.source.tokens import Span, Token, skip
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import Filler, is_safe_operand, pointee
 from porting_kit.translate.rules import of_name, rule
+from porting_kit.translate.sycl import errors
 from porting_kit.translate.tables import Row
 from porting_kit.translate.translation import Translation
 
@@ -42,20 +43,23 @@ def fillers(translation: Translation, streams: bool) -> dict[str, Filler]:
             return [code("q")]
         return [code("queue_of("), stream, ")"] if stream and stream.words not in _NULLS else [code("queue_of()")]
 
-    def allocation(_: Token, given: list[Span], kind: str) -> list[Part]:
-        # The host may read through a device_ptr.
-        kind = "shared" if kind == "device" and translation.words & {"device_ptr", "device_pointer_cast"} else kind
+    def allocator(name: Token, kind: str) -> str:
+        kind = "shared" if kind == "device" and "host-reads" in translation.helpers.features else kind
+        return code(f"checked_malloc_{kind}") if errors.is_observed(translation, name) else f"sycl::malloc_{kind}"
+
+    def allocation(name: Token, given: list[Span], kind: str) -> list[Part]:
+        function = allocator(name, kind)
         target, size, end = syntax.addressed(given[0]), given[1], code(", q)")
         element = _declared_pointee(translation, target) if target else None
         if element is None:
-            return ["(decltype(+", *pointee(translation, given[0]), f"))sycl::malloc_{kind}(", size, end]
+            return ["(decltype(+", *pointee(translation, given[0]), f")){function}(", size, end]
         if element.words == ["void"]:
-            return [f"sycl::malloc_{kind}(", size, end]
+            return [f"{function}(", size, end]
         if count := _element_count(translation, size, element.words):
-            return [f"sycl::malloc_{kind}<", element, rule("element-count")(">(") if count != "1" else ">(", count, end]
-        return ["(", element, f" *)sycl::malloc_{kind}(", size, end]
+            return [f"{function}<", element, rule("element-count")(">(") if count != "1" else ">(", count, end]
+        return ["(", element, f" *){function}(", size, end]
 
-    return {"q": queue, "new": allocation}
+    return {"q": queue, "new": allocation, "allocator": lambda name, _, kind: [allocator(name, kind)]}
 
 
 def keep_properties(translation: Translation, row: Row) -> None:

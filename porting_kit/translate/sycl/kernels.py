@@ -169,12 +169,16 @@ def _only_subscripted(translation: Translation, shared: Declared) -> bool:
 
 def _copy_parameters(translation: Translation, kernel: Function, wrapper: _Wrapper, copied_by_code: set[str]) -> None:
     """A SYCL kernel's captures are const, where each CUDA thread has its own copy to change."""
+    has_numbers = "numbered-functions" in translation.helpers.features
     for parameter in kernel.parameters:
         name = parameter.name.text
         uses = translation.spelled_for(kernel, name)
         if name and _REFERENCE.search(parameter.type):
             _capture_address(translation, wrapper, name, name)  # capturing it would copy what it refers to
-        elif name and nontrivial_types.needs_bytes(kernel, parameter, copied_by_code):
+        elif name and (
+            nontrivial_types.needs_bytes(kernel, parameter, copied_by_code)
+            or (has_numbers and nontrivial_types.may_hold_function_pointer(parameter))
+        ):
             given, own = (translation.helpers.fresh(f"{name}_{word}", reuse=True) for word in ("given", "bytes"))
             wrapper.captures.append(f"{given} = {translation.helpers.code('bytes_of')}({name})")
             wrapper.top += map(

@@ -74,7 +74,11 @@ class Declared:
 
 def find_declarations(translation: Translation) -> list[Declared]:
     """A const variable needs nothing but its qualifier gone: kernels can read it as it is."""
-    spaces = {variable.at: variable.space for variable in translation.parsed.variables if not variable.const}
+    spaces = {
+        variable.at: variable.space
+        for variable in translation.parsed.variables
+        if not variable.const or _holds_functions(translation, variable.at)
+    }
     statements = {syntax.statement_start(name): syntax.statement_around(name) for name in spaces}
     for token in translation.names:
         # The parser lists neither those in inactive branches nor variable templates.
@@ -101,6 +105,15 @@ def find_declarations(translation: Translation) -> list[Declared]:
             translation.note(declaration.name, "unsupported", name="A device variable that none of these files defines")
     usable = (declaration for declaration in found if declaration.name.text in defined)
     return sorted(usable, key=lambda declaration: (declaration.name.file, declaration.name.start))
+
+
+def _holds_functions(translation: Translation, name: Token) -> bool:
+    """Their numbers, which take the place of their addresses, are no constant expressions."""
+    statement, functions = syntax.statement_around(name), translation.parsed.functions_named
+    return "constexpr" not in statement.words and any(
+        token.text in functions and token.next.text in {",", ";", "}"} and token.start > name.start
+        for token in statement
+    )
 
 
 def _is_variable_template(token: Token) -> bool:
@@ -137,7 +150,8 @@ def _declared(name: Token, first_name: Token, space: str, statement: Span, owner
         if token.text in _ALIGNMENTS:
             token = skip(token.next)
             continue
-        if token.text not in _NOT_OF_THE_TYPE:
+        is_outer_const = token.text == "const" and space != "shared" and first_name.previous.text != "*"
+        if token.text not in _NOT_OF_THE_TYPE and not is_outer_const:
             element.append(token)
         token = token.next
     stars = "".join(Span(_pointer_start(name), name.previous).words).replace("__restrict__", "")
@@ -177,12 +191,17 @@ def replace_statements(translation: Translation, replacements: dict[Declared, li
 
 def _full_type(translation: Translation, symbol: Declared) -> str | None:
     meaning = translation.parsed.meanings.get(symbol.name)
-    return meaning.type if meaning and None in symbol.bounds else symbol.type_text(translation)
+    return (
+        (meaning.type or "").replace("*const[", "*[")
+        if meaning and None in symbol.bounds
+        else symbol.type_text(translation)
+    )
 
 
 def rewrite_symbols(translation: Translation, declared: list[Declared], published: dict[Declared, str]) -> None:
     """A symbol becomes a reference to USM memory, so that `sizeof`, `&` and, if managed, host access still work."""
     code = translation.helpers.code
+    is_read_by_host = "host-reads" in translation.helpers.features and "cudaGetSymbolAddress" in translation.words
     named_elsewhere = {declaration.name.text for declaration in declared if declaration.elsewhere}
     types = {
         declaration.name.text: _full_type(translation, declaration)
@@ -196,7 +215,7 @@ def rewrite_symbols(translation: Translation, declared: list[Declared], publishe
             name = symbol.name.text
             type_text = types[name] if name in named_elsewhere else _full_type(translation, symbol)
             head = f"std::add_lvalue_reference_t<{type_text}> " if name in named_elsewhere else "static auto &"
-            kind = "shared" if symbol.space == "managed" else "device"
+            kind = "shared" if symbol.space == "managed" or is_read_by_host else "device"
             parts += [f"\n{translation.edits.margin(statement.first)}"] if parts else []
             why = rule("device-variable", name=f"__{symbol.space}__", allocator=f"malloc_{kind}")
             if symbol.elsewhere:

@@ -1,10 +1,12 @@
-"""Finds the types that have code to copy or destroy them, which a SYCL kernel cannot capture."""
+"""Finds the types that have code to copy or destroy them, and others that a SYCL kernel cannot capture."""
 
 import re
 
 from porting_kit.source.parse import Function, Parameter
 from porting_kit.source.tokens import Span
 from porting_kit.translate.translation import Translation
+
+_NUMBER = re.compile(r"((const|unsigned|signed|long|short|int|char|bool|float|double) ?)+")
 
 
 def types_with_copiers(translation: Translation) -> set[str]:
@@ -35,6 +37,13 @@ def needs_bytes(kernel: Function, parameter: Parameter, copied_by_code: set[str]
     if not copied_by_code or parameter.type.endswith(("*", "]", "__restrict")):
         return False
     return _bare(parameter.type) in copied_by_code or _bare(parameter.written_type) in kernel.template
+
+
+def may_hold_function_pointer(parameter: Parameter) -> bool:
+    """DPC++ takes a captured pointer for an address in the device's memory, and loses a function's number."""
+    if re.search(r"\(\*(const)?\)\(", parameter.type):
+        return True
+    return not parameter.type.endswith(("*", "*const", "]", "__restrict")) and not _NUMBER.fullmatch(parameter.type)
 
 
 def _bare(type_text: str) -> str:

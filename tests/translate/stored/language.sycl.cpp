@@ -1,6 +1,8 @@
 // C++ that makes a SYCL port hard. Each kernel fills one row of 64 ints; test_features.py has NumPy's.
 #include <sycl/sycl.hpp>
+#include <atomic>
 #include <cstdio>
+#include <utility>
 
 struct alignas(16) int4 { int x, y, z, w; };
 
@@ -8,7 +10,23 @@ struct alignas(16) int4 { int x, y, z, w; };
 #define DEVICE_ARCH 800  // the compute capability whose branches this port takes
 #endif
 
-inline sycl::queue q_{sycl::property::queue::in_order{}};
+enum sycl_status : int {
+    sycl_success = 0, sycl_invalid_value = 1, sycl_out_of_memory = 2, sycl_invalid_launch = 9, sycl_invalid_device = 101,
+    sycl_not_ready = 600, sycl_failure = 999
+};
+
+inline thread_local sycl_status last_error = sycl_success;
+inline std::atomic<sycl_status> sticky_error = sycl_success;  // of work that failed on the device, and never cleared
+
+// wait_and_throw calls this with the errors of work that has failed since it was submitted.
+inline void keep_async_errors(sycl::exception_list errors) {
+    for (const std::exception_ptr &thrown : errors) try {
+        sticky_error = last_error = sycl_failure;
+        std::rethrow_exception(thrown);
+    } catch (const std::exception &error) { std::fprintf(stderr, "%s\n", error.what()); }
+}
+
+inline sycl::queue q_{keep_async_errors, sycl::property::queue::in_order{}};
 
 struct dim3 {
     unsigned x, y, z;
@@ -49,14 +67,12 @@ template <class Global, class Type> bool publish(Global &global, Type *address) 
     return true;
 }
 
-enum sycl_status : int { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
-inline thread_local sycl_status last_error = sycl_success;
-
-// Turns an exception, or an allocation that gives null, into a status.
-#define SYCL_TRY(...) sycl_try([&] { return __VA_ARGS__; })
+// Gives a call the status that CUDA would return. One that succeeds leaves the last error as it was.
+#define SYCL_TRY(...) sycl_try([&] { __VA_ARGS__; })
 template <class Action> sycl_status sycl_try(Action action) try {
-    if constexpr (std::is_pointer_v<decltype(action())>) return action() ? sycl_success : last_error = sycl_out_of_memory;
-    else return action(), sycl_success;
+    const sycl_status earlier = std::exchange(last_error, sticky_error);
+    action();
+    return last_error ? last_error : std::exchange(last_error, earlier);
 } catch (const sycl::exception &error) {
     std::fprintf(stderr, "%s\n", error.what());
     return last_error = sycl_failure;
@@ -213,5 +229,5 @@ int main() {
     groups(launch(1, 64, 64 * sizeof(int)), out + 256);
     if (where() == -1) nothing(launch(1, 1));
     else {}
-    return SYCL_TRY(q_.wait());
+    return SYCL_TRY(q_.wait_and_throw());
 }

@@ -1,5 +1,10 @@
 #include <sycl/sycl.hpp>
 
+enum sycl_status : int {
+    sycl_success = 0, sycl_invalid_value = 1, sycl_out_of_memory = 2, sycl_invalid_launch = 9, sycl_invalid_device = 101,
+    sycl_not_ready = 600, sycl_failure = 999
+};
+
 inline sycl::queue q{sycl::property::queue::in_order{}};
 
 struct dim3 {
@@ -20,15 +25,14 @@ struct launch {
 };
 
 inline void wait_and_free(const void *memory) {
-    q.wait();
+    q.wait_and_throw();
     // CUDA only refuses a pointer that is not its own, where SYCL may crash.
     if (sycl::get_pointer_type(memory, q.get_context()) != sycl::usm::alloc::unknown) sycl::free(const_cast<void *>(memory), q);
 }
 
-enum sycl_status : int { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
-
 inline const char *error_string(sycl_status status) {
     return status == sycl_success ? "no error" : status == sycl_out_of_memory ? "out of memory"
+         : status == sycl_invalid_value ? "invalid argument" : status == sycl_invalid_device ? "invalid device ordinal"
          : status == sycl_not_ready ? "device not ready" : "SYCL exception";
 }
 
@@ -63,11 +67,11 @@ int main(int argc, char **argv) {
     std::vector<float> a = samples<float>(n * n, 1), b = samples<float>(n * n, 77777), c(n * n);
     float *d_a, *d_b, *d_c;
     d_a = (float *)sycl::malloc_device(bytes, q); d_b = (float *)sycl::malloc_device(bytes, q); d_c = (float *)sycl::malloc_device(bytes, q);
-    q.memcpy(d_a, a.data(), bytes).wait();
-    q.memcpy(d_b, b.data(), bytes).wait();
+    q.memcpy(d_a, a.data(), bytes).wait_and_throw();
+    q.memcpy(d_b, b.data(), bytes).wait_and_throw();
     dim3 block(TILE, TILE), grid((n + TILE - 1) / TILE, (n + TILE - 1) / TILE);
     matmul(launch(grid, block), d_a, d_b, d_c, n);
-    q.memcpy(c.data(), d_c, bytes).wait();
+    q.memcpy(c.data(), d_c, bytes).wait_and_throw();
     wait_and_free(d_a); wait_and_free(d_b); wait_and_free(d_c);
     return finish(argc, argv, c.data(), c.size());
 }

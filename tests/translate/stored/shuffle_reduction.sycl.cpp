@@ -1,7 +1,31 @@
 #include <sycl/sycl.hpp>
+#include <atomic>
 #include <cstdio>
+#include <utility>
 
-inline sycl::queue q{sycl::property::queue::in_order{}};
+enum sycl_status : int {
+    sycl_success = 0, sycl_invalid_value = 1, sycl_out_of_memory = 2, sycl_invalid_launch = 9, sycl_invalid_device = 101,
+    sycl_not_ready = 600, sycl_failure = 999
+};
+
+inline thread_local sycl_status last_error = sycl_success;
+inline std::atomic<sycl_status> sticky_error = sycl_success;  // of work that failed on the device, and never cleared
+
+// wait_and_throw calls this with the errors of work that has failed since it was submitted.
+inline void keep_async_errors(sycl::exception_list errors) {
+    for (const std::exception_ptr &thrown : errors) try {
+        sticky_error = last_error = sycl_failure;
+        std::rethrow_exception(thrown);
+    } catch (const std::exception &error) { std::fprintf(stderr, "%s\n", error.what()); }
+}
+
+inline sycl::queue q{keep_async_errors, sycl::property::queue::in_order{}};
+
+// Null means that memory ran out, unless nothing was asked for.
+template <class Type> Type *unless_refused(Type *memory, size_t count) { return count && !memory ? last_error = sycl_out_of_memory, nullptr : memory; }
+
+inline void *checked_malloc_device(size_t bytes, sycl::queue &queue) { return unless_refused(sycl::malloc_device(bytes, queue), bytes); }
+template <class Type> Type *checked_malloc_device(size_t count, sycl::queue &queue) { return unless_refused(sycl::malloc_device<Type>(count, queue), count); }
 
 struct dim3 {
     unsigned x, y, z;
@@ -20,19 +44,18 @@ struct launch {
     }
 };
 
-enum sycl_status : int { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
-inline thread_local sycl_status last_error = sycl_success;
-
 inline const char *error_string(sycl_status status) {
     return status == sycl_success ? "no error" : status == sycl_out_of_memory ? "out of memory"
+         : status == sycl_invalid_value ? "invalid argument" : status == sycl_invalid_device ? "invalid device ordinal"
          : status == sycl_not_ready ? "device not ready" : "SYCL exception";
 }
 
-// Turns an exception, or an allocation that gives null, into a status.
-#define SYCL_TRY(...) sycl_try([&] { return __VA_ARGS__; })
+// Gives a call the status that CUDA would return. One that succeeds leaves the last error as it was.
+#define SYCL_TRY(...) sycl_try([&] { __VA_ARGS__; })
 template <class Action> sycl_status sycl_try(Action action) try {
-    if constexpr (std::is_pointer_v<decltype(action())>) return action() ? sycl_success : last_error = sycl_out_of_memory;
-    else return action(), sycl_success;
+    const sycl_status earlier = std::exchange(last_error, sticky_error);
+    action();
+    return last_error ? last_error : std::exchange(last_error, earlier);
 } catch (const sycl::exception &error) {
     std::fprintf(stderr, "%s\n", error.what());
     return last_error = sycl_failure;
@@ -100,11 +123,11 @@ int main(int argc, char **argv) {
     const int n = 100000;
     std::vector<float> in = samples<float>(n, 1);
     float *d_in, *d_out, out = 0;
-    CHECK(SYCL_TRY(d_in = sycl::malloc_device<float>(n, q)));
-    CHECK(SYCL_TRY(d_out = sycl::malloc_device<float>(1, q)));
-    CHECK(SYCL_TRY(q.memcpy(d_in, in.data(), n * sizeof(float)).wait()));
-    CHECK(SYCL_TRY(q.memset(d_out, 0, sizeof(float)).wait()));
+    CHECK(SYCL_TRY(d_in = checked_malloc_device<float>(n, q)));
+    CHECK(SYCL_TRY(d_out = checked_malloc_device<float>(1, q)));
+    CHECK(SYCL_TRY(q.memcpy(d_in, in.data(), n * sizeof(float)).wait_and_throw()));
+    CHECK(SYCL_TRY(q.memset(d_out, 0, sizeof(float)).wait_and_throw()));
     total(launch((n + 127) / 128, 128), d_in, d_out, n);
-    CHECK(SYCL_TRY(q.memcpy(&out, d_out, sizeof(float)).wait()));
+    CHECK(SYCL_TRY(q.memcpy(&out, d_out, sizeof(float)).wait_and_throw()));
     return finish(argc, argv, &out, 1);
 }

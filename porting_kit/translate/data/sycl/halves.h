@@ -26,6 +26,26 @@ template <class Half> struct alignas(4) narrow_pair {
 // A pair of halves.
 using half2 = narrow_pair<sycl::half>;
 
+//: half_bits
+// The bits of a half.
+struct half_bits {
+    unsigned short x;
+    half_bits() = default;
+    template <class Bits, class = std::enable_if_t<std::is_integral_v<Bits>>> constexpr half_bits(Bits x) : x(x) {}
+    half_bits(sycl::half value) : x(sycl::bit_cast<unsigned short>(value)) {}
+    operator sycl::half() const { return sycl::bit_cast<sycl::half>(x); }
+};
+
+//: half2_bits
+// The bits of a pair of halves.
+struct alignas(4) half2_bits {
+    unsigned short x, y;
+    half2_bits() = default;
+    constexpr half2_bits(unsigned short x, unsigned short y) : x(x), y(y) {}
+    half2_bits(half2 pair) : x(sycl::bit_cast<unsigned short>(pair.x)), y(sycl::bit_cast<unsigned short>(pair.y)) {}
+    operator half2() const { return {sycl::bit_cast<sycl::half>(x), sycl::bit_cast<sycl::half>(y)}; }
+};
+
 //: bfloat162
 // A pair of bfloat16.
 using bfloat162 = narrow_pair<bfloat16>;

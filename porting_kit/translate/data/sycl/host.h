@@ -8,8 +8,50 @@
 //: API_LEVEL
 #define API_LEVEL 12000  // the CUDA version whose branches this port takes
 
+//: sycl_status sycl_success sycl_invalid_value sycl_out_of_memory sycl_invalid_launch sycl_invalid_device sycl_not_ready sycl_failure
+enum sycl_status : int {
+    sycl_success = 0, sycl_invalid_value = 1, sycl_out_of_memory = 2, sycl_invalid_launch = 9, sycl_invalid_device = 101,
+    sycl_not_ready = 600, sycl_failure = 999
+};
+
+//: last_error sticky_error
+#include <atomic>
+inline thread_local sycl_status last_error = sycl_success;
+inline std::atomic<sycl_status> sticky_error = sycl_success;  // of work that failed on the device, and never cleared
+
+//: keep_async_errors
+#include <cstdio>
+// wait_and_throw calls this with the errors of work that has failed since it was submitted.
+inline void keep_async_errors(sycl::exception_list errors) {
+    for (const std::exception_ptr &thrown : errors) try {
+        sticky_error = last_error = sycl_failure;
+        std::rethrow_exception(thrown);
+    } catch (const std::exception &error) { std::fprintf(stderr, "%s\n", error.what()); }
+}
+
 //: q
-inline sycl::queue q{sycl::property::queue::in_order{}};
+inline sycl::queue q{sycl::property::queue::in_order{}};  //? !checks-status
+inline sycl::queue q{keep_async_errors, sycl::property::queue::in_order{}};  //? checks-status
+
+//: unless_refused
+// Null means that memory ran out, unless nothing was asked for.
+template <class Type> Type *unless_refused(Type *memory, size_t count) { return count && !memory ? last_error = sycl_out_of_memory, nullptr : memory; }
+
+//: checked_malloc_device
+inline void *checked_malloc_device(size_t bytes, sycl::queue &queue) { return unless_refused(sycl::malloc_device(bytes, queue), bytes); }
+template <class Type> Type *checked_malloc_device(size_t count, sycl::queue &queue) { return unless_refused(sycl::malloc_device<Type>(count, queue), count); }
+
+//: checked_malloc_shared
+inline void *checked_malloc_shared(size_t bytes, sycl::queue &queue) { return unless_refused(sycl::malloc_shared(bytes, queue), bytes); }
+template <class Type> Type *checked_malloc_shared(size_t count, sycl::queue &queue) { return unless_refused(sycl::malloc_shared<Type>(count, queue), count); }
+
+//: checked_malloc_host
+inline void *checked_malloc_host(size_t bytes, sycl::queue &queue) { return unless_refused(sycl::malloc_host(bytes, queue), bytes); }
+template <class Type> Type *checked_malloc_host(size_t count, sycl::queue &queue) { return unless_refused(sycl::malloc_host<Type>(count, queue), count); }
+
+//: check_device
+// The port has one device, whose number is 0.
+inline void check_device(int number) { if (number != 0) last_error = sycl_invalid_device; }
 
 //: dim3
 struct dim3 {
@@ -27,7 +69,8 @@ enum { blocking_stream, non_blocking_stream };
 #include <mutex>  //? has-threads
 struct stream_state {
     bool blocking;
-    sycl::queue queue{q.get_context(), q.get_device(), sycl::property::queue::in_order{}};
+    sycl::queue queue{q.get_context(), q.get_device(), sycl::property::queue::in_order{}};  //? !checks-status
+    sycl::queue queue{q.get_context(), q.get_device(), keep_async_errors, sycl::property::queue::in_order{}};  //? checks-status
 };
 using stream_t = stream_state *;  // null is the default stream, q
 inline std::list<stream_state> all_streams;
@@ -36,11 +79,11 @@ inline std::mutex streams_lock;  //? has-threads
 //: queue_of
 // The default stream and the blocking streams wait for each other.
 inline sycl::queue &queue_of(stream_t stream = nullptr) {
-    if (stream && stream->blocking) q.wait();
+    if (stream && stream->blocking) q.wait_and_throw();
     if (stream) return stream->queue;
     const std::lock_guard held(streams_lock);  //? has-threads
     for (stream_state &other : all_streams)
-        if (other.blocking) other.queue.wait();
+        if (other.blocking) other.queue.wait_and_throw();
     return q;
 }
 
@@ -63,16 +106,27 @@ inline unsigned stream_flags(stream_t stream) { return stream && !stream->blocki
 
 //: destroy_stream
 inline void destroy_stream(stream_t stream) {
-    stream->queue.wait();
+    stream->queue.wait_and_throw();
     const std::lock_guard held(streams_lock);  //? has-threads
     all_streams.remove_if([&](const stream_state &other) { return &other == stream; });
 }
 
 //: wait_for_all_queues
 inline void wait_for_all_queues() {
-    q.wait();
+    q.wait_and_throw();
     const std::lock_guard held(streams_lock);  //? has-threads
-    for (stream_state &stream : all_streams) stream.queue.wait();
+    for (stream_state &stream : all_streams) stream.queue.wait_and_throw();
+}
+
+//: refuse_if_invalid
+// CUDA does not start a kernel whose sizes are outside its limits, and sets the last error. An empty grid runs nothing.
+inline void refuse_if_invalid(dim3 &grid, dim3 &block, size_t &local_bytes) {
+    const size_t threads = size_t(block.x) * block.y * block.z;
+    const bool fits = threads && threads <= 1024 && block.z <= 64 && grid.x && grid.y && grid.z && grid.x < 1u << 31 && (grid.y | grid.z) < 1u << 16;
+    if (fits && local_bytes <= 48 << 10) return;  //? !cudaFuncAttributeMaxDynamicSharedMemorySize
+    if (fits && local_bytes <= q.get_device().get_info<sycl::info::device::local_mem_size>()) return;  //? cudaFuncAttributeMaxDynamicSharedMemorySize
+    last_error = fits ? sycl_invalid_value : sycl_invalid_launch;
+    grid = 0, block = 1, local_bytes = 0;
 }
 
 //: launch
@@ -81,9 +135,12 @@ struct launch {
     dim3 grid, block;
     size_t local_bytes;
     stream_t stream;  //? has-streams
-    launch(dim3 grid, dim3 block, size_t local_bytes = 0, stream_t stream = nullptr)  //? has-streams
-        : grid(grid), block(block), local_bytes(local_bytes), stream(stream) {}  //? has-streams
-    launch(dim3 grid, dim3 block, size_t local_bytes = 0) : grid(grid), block(block), local_bytes(local_bytes) {}  //? !has-streams
+    launch(dim3 grid, dim3 block, size_t local_bytes = 0, stream_t stream = nullptr)  //? has-streams !checks-launches
+        : grid(grid), block(block), local_bytes(local_bytes), stream(stream) {}  //? has-streams !checks-launches
+    launch(dim3 grid, dim3 block, size_t local_bytes = 0) : grid(grid), block(block), local_bytes(local_bytes) {}  //? !has-streams !checks-launches
+    launch(dim3 groups, dim3 items, size_t bytes = 0, stream_t stream = nullptr)  //? has-streams checks-launches
+        : grid(groups), block(items), local_bytes(bytes), stream(stream) { refuse_if_invalid(grid, block, local_bytes); }  //? has-streams checks-launches
+    launch(dim3 groups, dim3 items, size_t bytes = 0) : grid(groups), block(items), local_bytes(bytes) { refuse_if_invalid(grid, block, local_bytes); }  //? !has-streams checks-launches
     sycl::queue &queue() const { return queue_of(stream); }  //? has-streams
     sycl::queue &queue() const { return q; }  //? !has-streams
     sycl::nd_range<3> range() const {
@@ -116,10 +173,11 @@ inline void *local_address(const sycl::local_accessor<local_chunk> &memory) { re
 
 //: wait_and_free
 inline void wait_and_free(const void *memory) {
-    q.wait();  //? !has-streams
+    q.wait_and_throw();  //? !has-streams
     wait_for_all_queues();  //? has-streams
     // CUDA only refuses a pointer that is not its own, where SYCL may crash.
     if (sycl::get_pointer_type(memory, q.get_context()) != sycl::usm::alloc::unknown) sycl::free(const_cast<void *>(memory), q);
+    else if (memory) last_error = sycl_invalid_value;  //? checks-status
 }
 
 //: copy_kind host_to_host host_to_device device_to_host device_to_device any_direction
@@ -130,7 +188,7 @@ enum copy_kind { host_to_host, host_to_device, device_to_host, device_to_device,
 inline void copy_async(sycl::queue &queue, void *to, const void *from, size_t bytes) {
     sycl::event copied = queue.memcpy(to, from, bytes);
     for (const void *side : {static_cast<const void *>(to), from})
-        if (sycl::get_pointer_type(side, queue.get_context()) == sycl::usm::alloc::unknown) copied.wait();
+        if (sycl::get_pointer_type(side, queue.get_context()) == sycl::usm::alloc::unknown) copied.wait_and_throw();
 }
 
 //: row_pitch
@@ -141,13 +199,13 @@ inline void copy_rows(sycl::queue &queue, void *to, size_t to_pitch, const void 
                       size_t height) {
     for (size_t row = 0; row < height; ++row)
         queue.memcpy(static_cast<char *>(to) + row * to_pitch, static_cast<const char *>(from) + row * from_pitch, width);
-    queue.wait();
+    queue.wait_and_throw();
 }
 
 //: set_rows
 inline void set_rows(sycl::queue &queue, void *to, size_t pitch, int value, size_t width, size_t height) {
     for (size_t row = 0; row < height; ++row) queue.memset(static_cast<char *>(to) + row * pitch, value, width);
-    queue.wait();
+    queue.wait_and_throw();
 }
 
 //: device_variable
@@ -202,19 +260,15 @@ inline void run_on_host(sycl::queue &queue, host_function function, void *data) 
     queue.submit([&](sycl::handler &cgh) { cgh.host_task([=] { function(data); }); });
 }
 
-//: sycl_status sycl_success sycl_out_of_memory sycl_not_ready sycl_failure
-enum sycl_status : int { sycl_success = 0, sycl_out_of_memory = 2, sycl_not_ready = 600, sycl_failure = 999 };
-
-//: last_error
-inline thread_local sycl_status last_error = sycl_success;
-
 //: take_last_error
 #include <utility>
-inline sycl_status take_last_error() { return std::exchange(last_error, sycl_success); }
+inline sycl_status take_last_error() { return std::exchange(last_error, sticky_error); }
 
 //: error_string
 inline const char *error_string(sycl_status status) {
     return status == sycl_success ? "no error" : status == sycl_out_of_memory ? "out of memory"
+         : status == sycl_invalid_value ? "invalid argument" : status == sycl_invalid_device ? "invalid device ordinal"
+         : status == sycl_invalid_launch ? "invalid configuration argument"  //? checks-launches
          : status == sycl_not_ready ? "device not ready" : "SYCL exception";
 }
 
@@ -223,11 +277,13 @@ inline const char *error_name(sycl_status status) { return status == sycl_succes
 
 //: sycl_try SYCL_TRY
 #include <cstdio>
-// Turns an exception, or an allocation that gives null, into a status.
-#define SYCL_TRY(...) sycl_try([&] { return __VA_ARGS__; })
+#include <utility>
+// Gives a call the status that CUDA would return. One that succeeds leaves the last error as it was.
+#define SYCL_TRY(...) sycl_try([&] { __VA_ARGS__; })
 template <class Action> sycl_status sycl_try(Action action) try {
-    if constexpr (std::is_pointer_v<decltype(action())>) return action() ? sycl_success : last_error = sycl_out_of_memory;
-    else return action(), sycl_success;
+    const sycl_status earlier = std::exchange(last_error, sticky_error);
+    action();
+    return last_error ? last_error : std::exchange(last_error, earlier);
 } catch (const sycl::exception &error) {
     std::fprintf(stderr, "%s\n", error.what());
     return last_error = sycl_failure;
@@ -241,7 +297,7 @@ inline sycl_status query_event(event_t event) {
 
 //: query_queue
 // SYCL 2020 cannot ask whether a queue is idle, so this waits.
-inline sycl_status query_queue(sycl::queue &queue) { return queue.wait(), sycl_success; }
+inline sycl_status query_queue(sycl::queue &queue) { return SYCL_TRY(queue.wait_and_throw()); }
 
 //: stream_callback add_callback
 // A function that the host calls once the stream's earlier work is done.
@@ -293,7 +349,10 @@ struct box_copy {
 // Allocates slices of padded rows.
 inline pitched_pointer allocate_box(extent3 size) {
     const size_t pitch = row_pitch(size.width);
-    return {sycl::malloc_device(pitch * size.height * size.depth, q), pitch, size.width, size.height};
+    return {sycl::malloc_device(pitch * size.height * size.depth, q), pitch, size.width, size.height};  //? !host-reads !checks-status
+    return {sycl::malloc_shared(pitch * size.height * size.depth, q), pitch, size.width, size.height};  //? host-reads !checks-status
+    return {checked_malloc_device(pitch * size.height * size.depth, q), pitch, size.width, size.height};  //? !host-reads checks-status
+    return {checked_malloc_shared(pitch * size.height * size.depth, q), pitch, size.width, size.height};  //? host-reads checks-status
 }
 
 //: copy_box

@@ -31,7 +31,8 @@ using texel_array_t = texel_array *;
 // An array is plain device memory here.
 inline texel_array *allocate_array(const channel_format *format, size_t width, size_t height = 0, unsigned = 0) {
     const size_t pitch = width * format->bytes(), rows = height ? height : 1;
-    return new texel_array{sycl::malloc_device(pitch * rows, q), *format, width, rows, pitch};
+    return new texel_array{sycl::malloc_device(pitch * rows, q), *format, width, rows, pitch};  //? !checks-status
+    return new texel_array{checked_malloc_device(pitch * rows, q), *format, width, rows, pitch};  //? checks-status
 }
 
 //: free_array

@@ -226,6 +226,7 @@ public:
 // As cub::CachingDeviceAllocator, with no cache.
 struct device_allocator {
     device_allocator(bool = false) {}
-    sycl_status DeviceAllocate(void **memory, size_t bytes, stream_t = nullptr) { return SYCL_TRY(*memory = sycl::malloc_device(bytes, q)); }
+    sycl_status DeviceAllocate(void **memory, size_t bytes, stream_t = nullptr) { return SYCL_TRY(*memory = checked_malloc_device(bytes, q)); }  //? !host-reads
+    sycl_status DeviceAllocate(void **memory, size_t bytes, stream_t = nullptr) { return SYCL_TRY(*memory = checked_malloc_shared(bytes, q)); }  //? host-reads
     sycl_status DeviceFree(void *memory) { return SYCL_TRY(wait_and_free(memory)); }
 };

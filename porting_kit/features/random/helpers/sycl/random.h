@@ -20,12 +20,12 @@ class random_state {
     std::uint64_t seed, subsequence, offset;
     bool has_spare = false, has_wide_spare = false;
     float spare = 0;
-    double wide_spare = 0;
+    std::uint64_t wide_spare = 0;  // a double's bits: with a double here, every kernel that has a state would need fp64
 
-    template <class Real> Real next_normal(bool &has_kept, Real &kept) {
-        Real result = kept;
-        if ((has_kept = !has_kept)) normal_pair(result, kept);
-        return result;
+    template <class Real, class Kept> Real next_normal(bool &has_kept, Kept &kept) {
+        Real result = sycl::bit_cast<Real>(kept), next = result;
+        if ((has_kept = !has_kept)) normal_pair(result, next);
+        return kept = sycl::bit_cast<Kept>(next), result;
     }
 
 public:
@@ -50,8 +50,8 @@ public:
         const Real radius = sycl::sqrt(-2 * sycl::log(uniform<Real>())), angle = Real(6.283185307179586) * uniform<Real>();
         first = radius * sycl::sin(angle), second = radius * sycl::cos(angle);
     }
-    float normal_float() { return next_normal(has_spare, spare); }
-    double normal_double() { return next_normal(has_wide_spare, wide_spare); }
+    float normal_float() { return next_normal<float>(has_spare, spare); }
+    double normal_double() { return next_normal<double>(has_wide_spare, wide_spare); }
     unsigned poisson(double mean) {
         unsigned count = sycl::fmax(0.0, mean - 8 * sycl::sqrt(mean));
         double chance = sycl::exp(count * sycl::log(mean) - mean - sycl::lgamma(count + 1.0)), rest = (bits() + 0.5) * 0x1p-32;

@@ -118,8 +118,10 @@ template <class Real = double> struct normal_reals {
     Real centre, deviation;
     normal_reals(Real centre = 0, Real deviation = 1) : centre(centre), deviation(deviation) {}
     template <class Engine> Real operator()(Engine &engine) const {
-        const auto range = Engine::max() - Engine::min(), drawn = engine() - Engine::min();
-        const Real step = Real(1.0 / range), tail = (drawn > range / 2 ? range - drawn : drawn) * step + step / 2;
+        constexpr auto range = Engine::max() - Engine::min();
+        constexpr Real step = 1.0 / range;  // by the compiler, so that a kernel needs no fp64 for it
+        const auto drawn = engine() - Engine::min();
+        const Real tail = (drawn > range / 2 ? range - drawn : drawn) * step + step / 2;
         return centre + deviation * (drawn > range / 2 ? -inverse_normal(tail) : inverse_normal(tail));
     }
 };
