@@ -171,7 +171,7 @@ class _Site:
         return True
 
     def _receiving_type(self) -> str:
-        """As the code names it: that of a variable or a member, of the function's result, or of a plain function's parameter."""
+        """As the code names it: that of a variable, a member, the result, or a plain function's parameter."""
         translation, before = self._translation, self._first.previous
         if before.text == "return":
             return self._result_type()
