@@ -182,6 +182,30 @@ def test_cub_selections(to):
         assert arrays["keys"][150:].tolist() == sorted(x, reverse=True)
 
 
+@pytest.mark.slow
+def test_segments_of_every_length_in_sycl(run):
+    offsets = [0, 0, 1, 128, 257, 1000]
+    program = pk.loads(
+        """#include <cub/cub.cuh>
+    int main() {
+        cub::CachingDeviceAllocator allocator;
+        const int given[] = {OFFSETS};
+        int *in, *offsets, *out;
+        void *room = nullptr;
+        size_t bytes = 0;
+        cudaMallocManaged(&in, 4000), cudaMallocManaged(&offsets, sizeof given), cudaMallocManaged(&out, 20);
+        for (int i = 0; i < 1000; ++i) in[i] = i * i % 101, offsets[i % 6] = given[i % 6];
+        cub::DeviceSegmentedReduce::Reduce(room, bytes, in, out, 5, offsets, offsets + 1, cub::Sum(), 7);
+        if (allocator.DeviceAllocate(&room, bytes)) return 1;
+        cub::DeviceSegmentedReduce::Reduce(room, bytes, in, out, 5, offsets, offsets + 1, cub::Sum(), 7);
+        cudaDeviceSynchronize();
+        for (int i = 0; i < 5; ++i) printf("%d ", out[i]);
+    }""".replace("OFFSETS", str(offsets)[1:-1])
+    )
+    segments = np.split(np.arange(1000) ** 2 % 101, offsets[1:-1])
+    assert run(program, "sycl").stdout.split() == [str(7 + segment.sum()) for segment in segments]
+
+
 @TEMPLATES
 def test_sums_are_as_wide_as_the_operation_makes_them(to):
     program = pk.loads("""#include <cub/cub.cuh>

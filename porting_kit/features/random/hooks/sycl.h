@@ -36,7 +36,7 @@ private:
         const pk::record::Draw draw{kind, count, sizeof(Type), this->seed, this->offset, mean, deviation};
         fill();
         if (!pk::record::replaying()) return;  // a wait would hide one that the port lacks
-        if (!this->on_host) this->queue().wait();
+        this->queue().wait();
         pk::record::drawn(draw, out);
     }
 };

@@ -103,16 +103,31 @@ struct device_runs {
     }
 };
 
+//: library_launch_groups
+// A kernel of so many work-groups, with a value in local memory for each work-item.
+template <class Type, class Work> void library_launch_groups(sycl::queue &queue, size_t count, size_t width, Work work) {
+    queue.submit([&](sycl::handler &cgh) {
+        const sycl::local_accessor<Type> values(width, cgh);
+        cgh.parallel_for(sycl::nd_range<1>(count * width, width), [=](sycl::nd_item<1> item) { work(item, values); });
+    });
+}
+
 //: device_segments
-// As cub::DeviceSegmentedReduce. Each work-item has one segment.
+// As cub::DeviceSegmentedReduce. Each work-group has one segment. SYCL's joint_reduce takes only SYCL's own operations.
 struct device_segments {
     template <class In, class Out, class Begins, class Ends, class Op, class Type>
     static sycl_status Reduce(void *room, size_t &bytes, In in, Out out, size_t count, Begins begins, Ends ends, Op op, Type first, stream_t stream = nullptr) {
         return unless_asked(room, bytes, [&] {
-            library_launch(queue_of(stream), count, [=](size_t segment) {
-                total_of<In, Op, Type> result = first;
-                for (auto at = begins[segment]; at < ends[segment]; ++at) result = op(result, in[at]);
-                out[segment] = result;
+            using Total = total_of<In, Op, Type>;
+            constexpr std::ptrdiff_t width = 128;
+            library_launch_groups<Total>(queue_of(stream), count, width, [=](sycl::nd_item<1> item, auto parts) {
+                const std::ptrdiff_t segment = item.get_group(0), own = item.get_local_id(0), begin = begins[segment], size = ends[segment] - begin;
+                for (auto at = own; at < size; at += width) parts[own] = at == own ? Total(in[begin + at]) : Total(op(parts[own], in[begin + at]));
+                for (auto step = width / 2; step; step /= 2) {
+                    sycl::group_barrier(item.get_group());
+                    if (own < step && own + step < size) parts[own] = op(parts[own], parts[own + step]);
+                }
+                if (own == 0) out[segment] = size > 0 ? Total(op(first, parts[0])) : Total(first);
             });
         });
     }
