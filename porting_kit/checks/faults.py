@@ -12,7 +12,7 @@ from porting_kit.compare.elements import find_elements
 from porting_kit.monitor import Monitor
 from porting_kit.recording.findings import Fault, Index
 from porting_kit.recording.journal import Run
-from porting_kit.recording.layout import Array, DeviceCode, Site
+from porting_kit.recording.layout import Array, Site
 from porting_kit.recording.names import places_of
 
 Entry = dict[str, Any]

@@ -58,7 +58,9 @@ def test_buffers_and_a_reduction():
     report = verified("right", "buffers", ignore="d_partial", probes=True)
     assert report.ok and report.buffers[["buffer", "partner"]].values.tolist() == [["d_x", "bx"], ["d_y", "by"]]
     assert set(report.coverage.query("dialect == 'sycl'").line) == {18, 19, 20}
-    wrong = verified("right", "buffers", lambda text: text.replace("2 * ax[i]", "2 * ax[i % 700]"), ignore="d_partial", probes=True)
+    wrong = verified(
+        "right", "buffers", lambda text: text.replace("2 * ax[i]", "2 * ax[i % 700]"), ignore="d_partial", probes=True
+    )
     assert outcome(wrong) == ("different", "fails-probe")
 
 

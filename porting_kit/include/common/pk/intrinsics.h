@@ -7,10 +7,11 @@
 
 namespace pk {
 
-// As the hardware does it: out of range gives the nearest end, and NaN gives 0.
-template <class Integer> __device__ Integer saturated(double whole) {
+// As PTX does it: out of range gives the nearest end. NaN gives 0, or the top bit if either type has 64 bits.
+template <class Integer, class Real> __device__ Integer saturated(double whole) {
     constexpr Integer least = std::numeric_limits<Integer>::min(), most = std::numeric_limits<Integer>::max();
-    return whole != whole ? 0 : whole <= double(least) ? least : whole >= double(most) ? most : Integer(whole);
+    constexpr Integer of_nan = sizeof(Integer) == 8 || sizeof(Real) == 8 ? 1ull << (8 * sizeof(Integer) - 1) : 0;
+    return whole != whole ? of_nan : whole <= double(least) ? least : whole >= double(most) ? most : Integer(whole);
 }
 
 // `toward` is -1 for down, 1 for up, 0 for zero, and 2 for the nearest.
@@ -24,11 +25,11 @@ template <class Real, class From> __device__ Real directed(From exact, int towar
 
 }  // namespace pk
 
-#define PK_TO_INTEGER(Real, name, Integer)                                                                \
-    __device__ inline Integer __##Real##2##name##_rn(Real x) { return pk::saturated<Integer>(rint(x)); }  \
-    __device__ inline Integer __##Real##2##name##_rz(Real x) { return pk::saturated<Integer>(trunc(x)); } \
-    __device__ inline Integer __##Real##2##name##_rd(Real x) { return pk::saturated<Integer>(floor(x)); } \
-    __device__ inline Integer __##Real##2##name##_ru(Real x) { return pk::saturated<Integer>(ceil(x)); }
+#define PK_TO_INTEGER(Real, name, Integer)                                                                      \
+    __device__ inline Integer __##Real##2##name##_rn(Real x) { return pk::saturated<Integer, Real>(rint(x)); }  \
+    __device__ inline Integer __##Real##2##name##_rz(Real x) { return pk::saturated<Integer, Real>(trunc(x)); } \
+    __device__ inline Integer __##Real##2##name##_rd(Real x) { return pk::saturated<Integer, Real>(floor(x)); } \
+    __device__ inline Integer __##Real##2##name##_ru(Real x) { return pk::saturated<Integer, Real>(ceil(x)); }
 #define PK_TO_REAL(Real, name, From)                                                            \
     __device__ inline Real __##name##2##Real##_rn(From x) { return Real(x); }                   \
     __device__ inline Real __##name##2##Real##_rz(From x) { return pk::directed<Real>(x, 0); }  \
