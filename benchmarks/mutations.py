@@ -16,6 +16,7 @@ class Mutant:
     kind: str
     line: str
     code: str
+    origin: int = 0  # its line in the CUDA
 
 
 def mutants(port: Port, swaps: Sequence[str] = ()) -> Iterator[Mutant]:
@@ -27,14 +28,14 @@ def mutants(port: Port, swaps: Sequence[str] = ()) -> Iterator[Mutant]:
     code, tokens = port.code, port.sources.main.tokens
     main = next(token.start for token in tokens if token.text == "main")
     for token in tokens:
-        if token.directive or port.line_map[token.line - 1] is None:
+        if token.directive or (origin := port.line_map[token.line - 1]) is None:
             continue
         for kind, rule in (_DEVICE_RULES | hidden if token.start < main else _HOST_RULES).items():
-            if (port.dialect == "hip" or kind not in _HIP_ONLY) and (edit := rule(token)):
+            if edit := rule(token):
                 span, form = edit
                 start, end = span.first.start, span.last.end
                 mutated = code[:start] + form.replace("$", code[start:end]) + code[end:]
-                yield Mutant(kind, mutated.split("\n")[token.line - 1].strip(), mutated)
+                yield Mutant(kind, mutated.split("\n")[token.line - 1].strip(), mutated, origin)
 
 
 def _operand_after(token: Token) -> Span:
@@ -75,7 +76,7 @@ def _narrowing(token: Token) -> Edit | None:
 
 
 def _barrier(token: Token) -> Edit | None:
-    return (syntax.statement_around(token), "") if token.text == "__syncthreads" else None
+    return (syntax.statement_around(token), "") if token.text in {"__syncthreads", "group_barrier"} else None
 
 
 def _short_copy(token: Token) -> Edit | None:
@@ -86,8 +87,12 @@ def _short_copy(token: Token) -> Edit | None:
 
 
 def _wait(token: Token) -> Edit | None:
-    waits = token.text in {"hipStreamWaitEvent", "hipStreamSynchronize", "hipEventSynchronize"}
-    return (syntax.statement_around(token.parent or token), "") if waits else None
+    if token.text not in _WAITS:
+        return None
+    while token.parent and token.parent.text == "(":
+        token = token.parent
+    statement = syntax.statement_around(token)
+    return None if {"memcpy", "memset"}.intersection(statement.words) else (statement, "")
 
 
 def _guard(token: Token) -> Edit | None:
@@ -128,6 +133,7 @@ def _atomic(token: Token) -> Edit | None:
     return Span(token, token.next.partner), f"*({target}) += {value}"
 
 
+_WAITS = {"hipStreamWaitEvent", "hipStreamSynchronize", "hipEventSynchronize", "run_after", "wait_and_throw"}
 _OTHER = {"-": "+", "<": "<=", "&&": "||", "||": "&&", "==": "!=", "fabsf": "", "abs": ""}
 _OTHER |= {"min": "max", "max": "min", "fminf": "fmaxf", "fmaxf": "fminf"}
 Rule = Callable[[Token], Edit | None]
@@ -146,4 +152,3 @@ _HIDDEN_RULES: dict[str, Rule] = {
     "dropped atomic": _atomic,
 }
 _HOST_RULES: dict[str, Rule] = {"short copy": _short_copy, "dropped wait": _wait}
-_HIP_ONLY = {"dropped barrier", "dropped wait"}

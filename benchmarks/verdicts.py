@@ -2,7 +2,8 @@
 
 Whether an edit is wrong is decided without the verifier: the edited port is run plainly, and what it dumps is held
 against NumPy. For the programs of tests/programs that is on their own input. For those of weak_tests.py it is on other
-sizes and data, which the verifier never sees.
+sizes and data, which the verifier never sees. DPC++'s CPU device forgives a dropped barrier, atomic or wait, so in SYCL
+such an edit is as wrong as the same one in HIP.
 """
 
 import argparse
@@ -29,6 +30,7 @@ from tests.programs.oracles import FOLDER, ORACLES, agrees
 _SECONDS = 4
 _WEAK = {kernel.name: kernel for kernel in KERNELS}
 _PAST_THE_FIRST_COMPARISON = {"fails-probe", "port-has-fault", "not-all-tried", "relies-on-lockstep"}
+_FORGIVEN = {"dropped barrier", "dropped atomic", "dropped wait"}
 _REPEATS = 4  # of each right port, since atomics and threads take another order each time
 
 
@@ -59,11 +61,11 @@ def trials(dialect: str) -> list[Trial]:
     return [Trial(name, dialect, mutant) for name, port in ports.items() for mutant in mutants(port)]
 
 
-def weak_trials(names: Iterable[str] = tuple(_WEAK)) -> list[Trial]:
+def weak_trials(names: Iterable[str] = tuple(_WEAK), dialect: str = "hip") -> list[Trial]:
     return [
-        Trial(name, "hip", mutant, is_weak=True)
+        Trial(name, dialect, mutant, is_weak=True)
         for name in names
-        for mutant in mutants(load(name, True).translate("hip"), list(_WEAK[name].sizes))
+        for mutant in mutants(load(name, True).translate(dialect), list(_WEAK[name].sizes))
     ]
 
 
@@ -94,11 +96,19 @@ def _effect(trial: Trial, port: pk.Port) -> str:
         build = backend_for(trial.dialect).build(port.sources, (), Monitor())
     except pk.BuildError:
         return "does not build"
+    if trial.dialect == "sycl" and trial.mutant.kind in _FORGIVEN and (twin := _in_hip(trial)):
+        return _effect(twin, given_port(load(trial.program, trial.is_weak).translate("hip"), twin.mutant.code))
     for stdin, is_right in _witnesses(trial):
         outcome = record(build, Conditions("plain"), Invocation(["dump"], stdin, _SECONDS), Monitor()).outcome
         if outcome.exceeded or not is_right(outcome.stdout):
             return "hangs" if outcome.exceeded else "wrong"
     return "harmless"
+
+
+def _in_hip(trial: Trial) -> Trial | None:
+    edits = weak_trials([trial.program]) if trial.is_weak else trials("hip")
+    place = trial.program, trial.mutant.kind, trial.mutant.origin
+    return next((own for own in edits if (own.program, own.mutant.kind, own.mutant.origin) == place), None)
 
 
 def _witnesses(trial: Trial) -> list[tuple[bytes, Callable[[bytes], bool]]]:
@@ -124,8 +134,9 @@ def right_port(number: int, repeats: int = _REPEATS) -> list[tuple[str, str]]:
 
 
 def _wrong_ports(pool: ProcessPoolExecutor, edits: int | None, sycl: int) -> bool:
-    chosen = [*trials("hip"), *sample(trials("sycl"), sycl), *weak_trials()]
+    chosen = [*trials("hip"), *weak_trials()]
     chosen = chosen if edits is None else sample(chosen, edits)
+    chosen += sample([*trials("sycl"), *weak_trials(dialect="sycl")], sycl)
     table: dict[str, Counter[str]] = defaultdict(Counter)
     effects: Counter[str] = Counter()
     for trial, outcome in zip(chosen, pool.map(attempt, chosen), strict=True):
@@ -157,8 +168,8 @@ def _right_ports(pool: ProcessPoolExecutor, count: int) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--edits", type=int, help="how many edits to try; by default all")
-    parser.add_argument("--sycl", type=int, default=48, help="how many of them are in SYCL")
+    parser.add_argument("--edits", type=int, help="how many edits to try in HIP; by default all")
+    parser.add_argument("--sycl", type=int, default=400, help="how many in SYCL")
     parser.add_argument("--right", type=int, default=240, help="how many programs' right ports to verify")
     given = parser.parse_args()
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -27,7 +27,8 @@ def default_settings(monkeypatch, request):
     monkeypatch.setenv("PORTING_KIT_DIAGNOSE", "off")  # and tests/diagnose where its further builds are paid for
     everywhere = request.config.getoption("experiments")
     monkeypatch.setenv("PORTING_KIT_PROBES", "on" if everywhere else "off")  # and tests/ports where the probes are
-    if not everywhere and request.path.relative_to(Path(__file__).parent).parts[0] in _OF_CONFORMANCE:
+    of_conformance = request.path.relative_to(Path(__file__).parent).parts[0] in _OF_CONFORMANCE
+    if of_conformance and not everywhere and not request.node.get_closest_marker("checked"):
         for experiment in (PortCheck, AsOnGpu):
             monkeypatch.setattr(experiment, "applies", lambda *_: False)
     if request.node.get_closest_marker("imitated"):

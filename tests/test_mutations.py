@@ -17,6 +17,7 @@ def first_wrong(trials):
         *(("hip", kind) for kind in [*KINDS, "dropped barrier", "dropped wait"]),
         *(("sycl", kind) for kind in ["constant", "short copy"]),
         *(pytest.param("sycl", kind, marks=pytest.mark.slow) for kind in KINDS[:2] + KINDS[3:5]),
+        *(pytest.param("sycl", kind, marks=pytest.mark.slow) for kind in ["dropped barrier", "dropped wait"]),
     ],
 )
 def test_an_edit_that_changes_the_result_is_called_different(dialect, kind):

@@ -5,7 +5,7 @@ import json
 import os
 import select
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -38,7 +38,10 @@ class Stop:
 
 
 class Stepper:
-    def __init__(self, folder: Path, pipes: tuple[int, int], run: Future[Run], monitor: Monitor) -> None:
+    def __init__(
+        self, folder: Path, pipes: tuple[int, int], run: Future[Run], titles: Mapping[str, str], monitor: Monitor
+    ) -> None:
+        self._titles = titles
         self._folder, (self._inward, self._outward), self._run, self._monitor = folder, pipes, run, monitor
         self._mapped: dict[int, Bytes] = {}
 
@@ -56,7 +59,13 @@ class Stepper:
         if changed - self._mapped.keys():
             self._mapped.clear()  # which lets go of what has been freed
         arguments = tuple(entry["arguments"].split())
-        return Stop(entry["kind"] == "after", kernel_name(entry["kernel"]), changed, shape, arguments)
+        return Stop(
+            entry["kind"] == "after",
+            kernel_name(self._titles.get(entry["kernel"], entry["kernel"])),
+            changed,
+            shape,
+            arguments,
+        )
 
     def go_on(self) -> None:
         os.write(self._outward, b"\n")
@@ -75,7 +84,10 @@ class Stepper:
 
 
 @contextlib.contextmanager
-def stepping(build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Iterator[Stepper]:
+def stepping(
+    build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor, titles: Mapping[str, str]
+) -> Iterator[Stepper]:
+    """`titles` are an earlier run's."""
     with scratch() as root, contextlib.ExitStack() as stack:
         pipes = []
         for pipe in ("from-program", "to-program"):
@@ -88,4 +100,4 @@ def stepping(build: Build, conditions: Conditions, invocation: Invocation, monit
             invocation, timeout=_PATIENCE * invocation.timeout, requests={**invocation.requests, "PK_STEPS": str(root)}
         )
         run = pool.submit(build.run, replace(conditions, waits=True), asked, own)
-        yield Stepper(root, (pipes[0], pipes[1]), run, monitor)
+        yield Stepper(root, (pipes[0], pipes[1]), run, titles, monitor)

@@ -39,8 +39,8 @@ def diagnose(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Mo
     # Only the engine sees where a call into a library of headers begins and ends.
     requests = {"PK_STEPS_IN_HEADERS": "1"} if pair.dialect == "hip" and pair.is_on_cpu else {}
     with (
-        stepping(original.build, Conditions(), _asking(original.invocation, requests), monitor) as ours,
-        stepping(pair.build, run.conditions, _asking(pair.invocation, requests), monitor) as theirs,
+        stepping(original.build, Conditions(), _asking(original.invocation, requests), monitor, {}) as ours,
+        stepping(pair.build, run.conditions, _asking(pair.invocation, requests), monitor, run.titles) as theirs,
     ):
         first = replace(search.run(ours, theirs), hints=found)
     # The checker counts launches alone, where the steps count a library's calls too.

@@ -11,6 +11,7 @@ from porting_kit.compare.elements import element_of
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.diagnose.diagnosis import Cause, Diagnosis
 from porting_kit.recording.journal import Bytes, Run
+from porting_kit.recording.kernel_names import is_named_by_line
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.parse import Parsed
 from porting_kit.verdict.reference import ExpectedBuffer, Reference
@@ -133,7 +134,8 @@ class Search:
         if not ours.after:
             since = f"All agreed after launch {number - 1}. A" if number > 1 else "A"
             return told("copy", f"{since} copy, a fill or the host makes it wrong before {launch}: {wrong.text}")
-        if ours.kernel.partition("<")[0] != theirs.kernel.partition("<")[0]:
+        # A lambda that is named by its line may be the port of any kernel.
+        if ours.kernel.partition("<")[0] != theirs.kernel.partition("<")[0] and not is_named_by_line(theirs.kernel):
             return told(
                 "other-kernel",
                 f"Launch {number} is of {theirs.kernel} in the port, and of {ours.kernel} in the original. "

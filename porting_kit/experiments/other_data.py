@@ -151,14 +151,16 @@ def _shared_inputs(pair: Pair, ours: Run, theirs: Run, tolerance: Tolerance) -> 
                 rows = Rows.between(own, whole, partner.offset)
                 shared.append(_Input(index, partner.allocation, elements[own.name], *one, fills, rows, whole.size))
     left = (
-        sum(
-            bool(own.inputs) and not _is_generated(own)
-            for index, own in enumerate(run.allocations)
-            if index not in used
-        )
+        sum(_may_follow_from_data(own) for index, own in enumerate(run.allocations) if index not in used)
         for run, used in ((ours, {own.index for own in shared}), (theirs, {own.partner for own in shared}))
     )
     return shared if len(set(left)) == 1 else []
+
+
+def _may_follow_from_data(allocation: Allocation) -> bool:
+    """Not a library's own, nor the zero that a sum starts from, which one side may copy in and the other fill."""
+    is_zero = allocation.size <= 8 and all(own.data is not None and not own.data.any() for own in allocation.inputs)
+    return bool(allocation.inputs) and not (_is_generated(allocation) or allocation.is_workspace or is_zero)
 
 
 def _is_generated(allocation: Allocation) -> bool:

@@ -83,7 +83,9 @@ class UnrunCode:
             if any(targets.defines(name, macro.text) for name in self._architectures)
         }
         for macro in macros:
-            if macro.directive not in tried and found.port:
+            # The translation to SYCL asks for AMD's width itself.
+            departs = found.port if self.pair.dialect == "hip" else (macro.file, macro.line) in found.port
+            if macro.directive not in tried and departs:
                 yield Code.ARCHITECTURE_UNTRIED(file=macro.file, line=macro.line, macro=macro.text)
 
 

@@ -176,6 +176,7 @@ class Run:
     refused: list[str] = field(default_factory=list)  # library calls, for an invalid argument
     for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
     launches: int | None = None  # where they were counted
+    titles: dict[str, str] = field(default_factory=dict)  # of SYCL's kernels, by their types
     scalars: dict[tuple[str, int], list[int]] = field(default_factory=dict)  # the first bits, by kernel and parameter
 
     def refusals(self) -> str:
@@ -235,7 +236,9 @@ def read_run(
     # A program that was killed may have left its last line unfinished.
     entries = list(map(json.loads, journal.read_text(errors="replace").split("\n")[:-1])) if journal.exists() else []
     sites = (entry for entry in entries if entry["kind"] == "launch-site")
-    titles = sycl_titles({site["kernel"]: tuple(map(int, site["frames"].split())) for site in sites}, submitted_at)
+    titles = run.titles = sycl_titles(
+        {site["kernel"]: tuple(map(int, site["frames"].split())) for site in sites}, submitted_at
+    )
     if (state := folder / "state").exists():
         flags = state.read_bytes()
         run.read_stdin = flags[:1] == b"\1"
@@ -302,7 +305,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
         case "pitch":
             run.allocations[entry["allocation"]].pitch = entry["bytes"]
         case "sycl-buffer":
-            run.allocations[entry["allocation"]].is_sycl_buffer = True
+            allocation = run.allocations[entry["allocation"]]
+            allocation.is_sycl_buffer, allocation.name = True, WORKSPACE * entry["of_library"]
         case "stale":
             run.allocations[entry["allocation"]].used_too_early = True
         case "time":

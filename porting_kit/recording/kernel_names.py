@@ -35,6 +35,10 @@ def kernel_name(recorded: str) -> str:
     return text[start:]
 
 
+def is_named_by_line(title: str) -> bool:
+    return title.rpartition(":")[2].isdecimal()
+
+
 def sycl_titles(
     stacks: Mapping[str, tuple[int, ...]], submitted_at: Callable[[tuple[int, ...]], Submission | None]
 ) -> dict[str, str]:

@@ -203,7 +203,7 @@ def test_repairs(tmp_path):
     assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
     for row, (name, oracle) in zip(report.arrays["cuda"]["out"].reshape(-1, 128), REPAIRED.items(), strict=True):
         np.testing.assert_array_equal(row, oracle(v), name)
-    assert set(report.notes.query("severity != 'info'").id) == {"sub-group-size"}
+    assert set(report.notes.severity) == {"info"}
     assert {"early-return", "in-step"} <= set(report.notes.id)
 
 

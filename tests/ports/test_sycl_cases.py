@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import porting_kit as pk
@@ -92,3 +93,23 @@ def test_an_out_of_order_queue_needs_its_events():
     careless = OUT_OF_ORDER.replace("q.copy(y, h, n, done)", "usleep(500000); q.copy(y, h, n)")
     report = program.verify(to="sycl", sycl=f"#include <unistd.h>\n{careless}", timed=False)
     assert outcome(report) == ("different", "only-when-put-off")
+
+
+@SLOW
+@pytest.mark.parametrize(
+    ("more", "submission"),
+    [
+        ("", "parallel_for(n, [=](size_t i) {"),
+        ("sycl::nd_range<1> all,", "parallel_for(all, [=](sycl::nd_item<1> item) { int i = item.get_global_id(0);"),
+    ],
+)
+def test_a_lone_kernel_may_take_a_queue(more, submission):
+    cuda = "__global__ void twice(int n, float *x) { int i = blockIdx.x * 64 + threadIdx.x; if (i < n) x[i] *= 2; }"
+    port = f"""#include <sycl/sycl.hpp>
+        sycl::event twice(sycl::queue &q, {more} int n, float *x) {{
+            return q.{submission} if (i < n) x[i] += x[i]; }});
+        }}"""
+    x = np.arange(100, dtype=np.float32)
+    report = pk.loads(cuda).kernels["twice"][2, 64].verify(100, x, to="sycl", sycl=port, timed=False)
+    assert report.verdicts == {"sycl": "identical"} and np.array_equal(report.arrays["sycl"]["x"], 2 * x), report
+    assert "Device lines: 1 of 1 ran" in report.basis["sycl"]

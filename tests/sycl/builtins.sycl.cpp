@@ -48,7 +48,7 @@ template <class F> void of_floats() {
         int whole;
         OUT(sycl::sincos(x, &other)), OUT(other, 0), OUT(sycl::modf(x, &other)), OUT(other);
         OUT(sycl::fract(x, &other)), OUT(other), OUT(sycl::frexp(x, &whole)), OUT(whole);
-        const sycl::vec<F, 3> a(x, y, 2), b(3, x, y);
+        const sycl::vec<F, 3> a(x, i % 7, 2), b(3, x, i % 5);  // whose products are exact, fused or not
         OUT(sycl::dot(a, b), sycl::length(a), sycl::distance(a, b), sycl::normalize(a).y(), sycl::cross(a, b).z());
         OUT(sycl::fabs(a).x(), sycl::fmax(a, b).y(), sycl::isless(a, b).y(), sycl::select(a, b, sycl::isless(a, b)).y());
     });

@@ -1,4 +1,4 @@
-"""SYCL under the checker. What it computes there is held against DPC++'s own CPU device, or a sum worked out by hand."""
+"""SYCL under the checker. What it computes there is held against DPC++'s own CPU device, or a known sum."""
 
 import re
 from pathlib import Path

@@ -60,11 +60,11 @@ def test_every_note_is_documented():
     ("body", "expected"),
     [
         ("switch (threadIdx.x) { case 5: __syncthreads(); }", "divergent-collective"),
-        ("while (x[0]) { if (threadIdx.x < 5) return; __syncthreads(); }", "divergent-collective"),
+        ("x[0] = threadIdx.x % 2 ? __shfl_sync(~0u, 1, 0) : 0;", "divergent-collective"),
+        ("int n = 9, *at = &n; *at = threadIdx.x; do __syncthreads(); while (n--);", "divergent-collective"),
+        ("do { if (threadIdx.x + 16 < 32) x[0] = __shfl_sync(~0u, 1, 0); } while (x[1]);", "divergent-collective"),
         ("if (threadIdx.x < 5) return; int &mine = x[threadIdx.x]; __syncthreads(); mine = 1;", "divergent-collective"),
         ("while (atomicCAS(x, 0, 1)) {}", "spin-lock"),
-        ("int t = threadIdx.x; if (t < 5) { x[0] = 1; } else { __syncthreads(); }", "divergent-collective"),
-        ("for (int i = threadIdx.x; i < 99; i += 32) { x[i] = __activemask(); }", "divergent-collective"),
         ("x[0] = __shfl_sync(0xffff, 1, 0);", "partial-mask"),
         ("__shared__ int s[9]; volatile int *v = s; v[0] = 1;", "lockstep"),
         ('printf("hello");', "extension"),
@@ -80,6 +80,12 @@ def test_what_sycl_does_not_promise_gets_a_note(body, expected):
     assert (2, expected) in notes(f"__global__ void k(int *x) {{\n{body}\n}}")
 
 
+def test_warps_that_part_beyond_repair_get_sub_groups_of_32():
+    source = "__global__ void k(int *x) { do { if (threadIdx.x < 32) x[0] = __shfl_sync(~0u, 1, 0); } while (x[1]); }"
+    assert notes(source) == [(1, "sub-group-size")]
+    assert "reqd_sub_group_size(32)" in pk.loads(source).translate("sycl").code
+
+
 @pytest.mark.parametrize(
     "body",
     [
@@ -90,7 +96,7 @@ def test_what_sycl_does_not_promise_gets_a_note(body, expected):
     ],
 )
 def test_sound_code_gets_no_warning(body):
-    assert {name for _, name in notes(f"__global__ void k(int *x) {{\n{body}\n}}")} <= {"sub-group-size"}
+    assert {name for _, name in notes(f"__global__ void k(int *x) {{\n{body}\n}}")} <= {"early-return"}
 
 
 def test_nothing_is_dropped_in_silence():
@@ -124,7 +130,7 @@ def test_what_cannot_be_run_is_refused_by_construct_and_line(source, note, reaso
 def test_a_constructor_that_needs_indices_keeps_blocks_in_rows():
     source = """struct Place { int row; __device__ Place() : row(threadIdx.y) {} };
         __global__ void k(int *x) { x[0] = __shfl_sync(~0u, Place().row, 0); }"""
-    assert {name for _, name in notes(source)} == {"extension", "block-rows", "sub-group-size"}
+    assert {name for _, name in notes(source)} == {"extension", "block-rows"}
     assert "shaped_item" not in pk.loads(source).translate("sycl").code
 
 

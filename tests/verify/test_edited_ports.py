@@ -224,12 +224,12 @@ def test_a_sycl_port_written_by_hand():
     buffered = """sycl::buffer x(h, sycl::range(256));
         queue.submit([&](sycl::handler &cgh) {
             sycl::accessor out(x, cgh);
-            cgh.parallel_for(256, [=](sycl::id<1> i) { out[i] = 0; });
+            cgh.parallel_for(256, [=](sycl::id<1> i) { out[i] = i * 3 + (i == 7); });
         });"""
     original = program("x[i] = i * 3;")
     assert original.verify(to="sycl", sycl=by_hand % usm).verdicts == {"sycl": "identical"}
     report = original.verify(to="sycl", sycl=by_hand % buffered, timed=False)
-    assert report.verdicts == {"sycl": "inconclusive"} and "sycl::buffer" in report.reasons["sycl"]
+    assert report.verdicts == {"sycl": "different"} and report.buffers.wrong.tolist() == [1]
 
 
 def test_with_sycl_switched_off_the_rest_works(monkeypatch):

@@ -11,6 +11,8 @@
 
 #include "recorder.h"
 
+extern "C" char __executable_start, etext;
+
 struct ur_mem_handle_t_ {
     ur_context_handle_t context;
     char *start;
@@ -28,6 +30,7 @@ constexpr int for_device = 2014, for_constants = 2015;  // of sycl::target
 struct Declared {
     size_t bytes;
     std::string stack;
+    bool of_library;  // a sycl::stream has two
 };
 struct Mapped {
     size_t offset, bytes;
@@ -53,14 +56,14 @@ Book &book() {
     return only;
 }
 
-std::string stack_of_declaration(size_t bytes) {
+Declared declaration_of(size_t bytes) {
     const std::lock_guard guard(book().lock);
     auto &waiting = book().awaiting_memory;
     const auto found =
         std::find_if(waiting.begin(), waiting.end(), [&](const auto &own) { return own.bytes == bytes; });
-    if (found == waiting.end()) return call_stack();
-    const std::string stack = found->stack;
-    return waiting.erase(found), stack;
+    if (found == waiting.end()) return {bytes, call_stack(), false};
+    const Declared declared = *found;
+    return waiting.erase(found), declared;
 }
 
 struct Rows {
@@ -105,10 +108,11 @@ void on_accessor(void *buffer, void *accessor, int target) __asm__(
 
 void on_buffer(void *, const void *, void *buffer, const void *, const void *, uint32_t dimensions,
                uint32_t element_bytes, size_t *range) {
+    const void *const caller = __builtin_return_address(0);
     size_t bytes = element_bytes;
     for (uint32_t axis = 0; axis < dimensions; ++axis) bytes *= range[axis];
     const std::lock_guard guard(book().lock);
-    book().unused[buffer] = {bytes, call_stack()};
+    book().unused[buffer] = {bytes, call_stack(), caller < &__executable_start || caller >= &etext};
 }
 
 void on_accessor(void *buffer, void *, int target) {
@@ -126,11 +130,13 @@ ur_result_t urMemBufferCreate(ur_context_handle_t context, ur_mem_flags_t flags,
     ur_device_handle_t device;
     urContextGetInfo(context, UR_CONTEXT_INFO_DEVICES, sizeof device, &device, nullptr);
     void *memory;
-    const CalledFrom declaration(stack_of_declaration(bytes));
+    const Declared declared = declaration_of(bytes);
+    const CalledFrom declaration(declared.stack);
     if (const ur_result_t error =
             urUSMDeviceAlloc(context, device, nullptr, nullptr, std::max<size_t>(bytes, 1), &memory))
         return error;
-    if (const auto place = place_of(memory)) Entry("sycl-buffer").number("allocation", place->allocation);
+    if (const auto place = place_of(memory))
+        Entry("sycl-buffer").number("allocation", place->allocation).number("of_library", declared.of_library);
     *buffer = new ur_mem_handle_t_{context, static_cast<char *>(memory), bytes};
     return UR_RESULT_SUCCESS;
 }

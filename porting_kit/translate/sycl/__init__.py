@@ -23,7 +23,7 @@ from porting_kit.translate.sycl import (
     kernels,
     lockstep,
     memory,
-    predication,
+    repairs,
 )
 from porting_kit.translate.sycl.call_graph import CallGraph
 from porting_kit.translate.translation import Translation
@@ -51,7 +51,7 @@ def translate(parsed: Parsed) -> Port:
     }
     translation.helpers.features |= {name for name, on in features.items() if on}
     # First, so that what it wraps around an expression lies outside what the rules do.
-    repaired = predication.repair(translation, graph, stores)
+    repaired = repairs.repair(translation, graph, stores)
     conversions.rewrite(translation, graph, set(stores))
     indirect_calls.rewrite(translation, graph)
     function_pointers.export_device_functions(translation, graph)
@@ -60,7 +60,8 @@ def translate(parsed: Parsed) -> Port:
 
     for token in translation.names:
         if (
-            translation.apply_common_rule(token)
+            token in repaired.replaced
+            or translation.apply_common_rule(token)
             or host.keep_branch(translation, token)
             or indices.apply(translation, graph, token)
             or groups.apply(translation, graph, token)
@@ -86,7 +87,7 @@ def translate(parsed: Parsed) -> Port:
     # These copy text that the rules above have edited, so they come last.
     resources = implicit_parameters.Resources(translation, graph)
     implicit_parameters.pass_resources(translation, graph, resources)
-    kernels.rewrite_kernels(translation, graph, resources)
+    kernels.rewrite_kernels(translation, graph, resources, repaired.narrow)
     memory.rewrite_symbols(translation, declared, resources.published)
     hazards.report(translation, graph, repaired, set(stores))
 

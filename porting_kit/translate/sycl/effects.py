@@ -8,7 +8,7 @@ from porting_kit.source.parse import Function
 from porting_kit.source.statements import Statement
 from porting_kit.source.tokens import END, Span, Token, skip
 from porting_kit.translate import tables
-from porting_kit.translate.sycl.call_graph import CallGraph
+from porting_kit.translate.sycl.call_graph import INDEX_QUERIES, CallGraph
 from porting_kit.translate.translation import Translation
 
 _CHANGES = syntax.ASSIGNMENTS | {"++", "--"}
@@ -50,6 +50,20 @@ class Effects:
         if _NUMBER_TYPE.fullmatch(meaning.type) or meaning.type.endswith("*"):
             return "0"
         return None if "auto" in item.words else f"decltype({name.text}){{}}"
+
+    def zero_like(self, parameter_type: str, argument: Span) -> str:
+        """An idle thread's argument, or "" if the parameter must refer to something."""
+        if parameter_type.endswith("&") and not parameter_type.startswith("const "):
+            return ""
+        if _NUMBER_TYPE.fullmatch(parameter_type.removesuffix(" &")) or "*" in parameter_type:
+            return "0"
+        return f"std::decay_t<decltype({self._translation.text_of(argument)})>{{}}" if self._is_plain(argument) else ""
+
+    def _is_plain(self, span: Span) -> bool:
+        """No rule edits it, so it can be copied before they have run."""
+        return tables.cuda_names().isdisjoint(span.words) and not {*INDEX_QUERIES, *self._graph.named}.intersection(
+            span.words
+        )
 
     def changed(self, span: Span) -> set[str]:
         """The variables that it may assign. One that is passed to a function of the user's may be a reference."""

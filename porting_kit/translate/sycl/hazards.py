@@ -1,17 +1,18 @@
 """Code that CUDA allows and SYCL leaves undefined. It may well run right on one device, so only a note can say so."""
 
 from porting_kit.source import syntax
-from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate.sycl.call_graph import WARP_FUNCTIONS, CallGraph, Node
-from porting_kit.translate.sycl.divergence import Divergence, sources_of_divergence
+from porting_kit.translate.sycl.repairs import Repairs
 from porting_kit.translate.translation import Translation
 
 _FULL_MASKS = frozenset({"0xffffffff", "-1", "~0", "UINT_MAX", "4294967295"})
 
 
-def report(translation: Translation, graph: CallGraph, repaired: set[Function], in_step: set[Token]) -> None:
-    sources = sources_of_divergence(translation, graph)
+def report(translation: Translation, graph: CallGraph, repairs: Repairs, in_step: set[Token]) -> None:
+    repaired = repairs.repaired
+    for site, cause in repairs.missed.items():
+        translation.note(site, "divergent-collective", line=cause.line)
     has_shared = any(declaration.space == "shared" for declaration in graph.declared)
     for function, node in graph.of_function.items():
         if not function.on_device or not function.body.partner:
@@ -27,8 +28,6 @@ def report(translation: Translation, graph: CallGraph, repaired: set[Function], 
         if (has_shared and not waits) or not in_step.isdisjoint(tokens):
             for token in [token for token in tokens if token.text == "volatile"][:1]:
                 translation.note(token, "lockstep")
-        for site, cause in Divergence(graph, function, sources).missed().items() if node.collectives else ():
-            translation.note(site, "divergent-collective", line=cause.line)
     for token in translation.names:
         masked = token.text in WARP_FUNCTIONS and token.text.endswith(("_sync", "syncwarp"))
         given = arguments(token.next) if masked and translation.function_at(token) not in repaired else []

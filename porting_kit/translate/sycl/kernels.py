@@ -9,7 +9,7 @@ from porting_kit.source.parse import Function, Parameter
 from porting_kit.source.tokens import Span, Token, skip
 from porting_kit.translate.rules import Text, of_name, rule
 from porting_kit.translate.sycl import nontrivial_types
-from porting_kit.translate.sycl.call_graph import CallGraph
+from porting_kit.translate.sycl.call_graph import CallGraph, Node
 from porting_kit.translate.sycl.function_pointers import retype_kernel_pointers
 from porting_kit.translate.sycl.hoisting import hoisted
 from porting_kit.translate.sycl.implicit_parameters import Resources, prepend
@@ -30,7 +30,8 @@ class _Wrapper:
     in_place: dict[Declared, list[Text]] = field(default_factory=dict)
 
 
-def rewrite_kernels(translation: Translation, graph: CallGraph, resources: Resources) -> None:
+def rewrite_kernels(translation: Translation, graph: CallGraph, resources: Resources, narrow: set[Node]) -> None:
+    """The `narrow` kernels need sub-groups of 32."""
     kernels = [function for function in translation.parsed.functions if function.is_kernel]
     names = {kernel.at for kernel in kernels} | _other_declarations(translation, kernels)
     for name in names:
@@ -44,7 +45,7 @@ def rewrite_kernels(translation: Translation, graph: CallGraph, resources: Resou
             wrapper = _Wrapper()
             _provide_needs(translation, graph, resources, kernel, wrapper)
             _copy_parameters(translation, kernel, wrapper, copied_by_code)
-            _write(translation, graph, kernel, kernel.body.partner, wrapper)
+            _write(translation, graph, kernel, kernel.body.partner, wrapper, graph.of_function[kernel] in narrow)
     retype_kernel_pointers(translation, names)
 
 
@@ -241,7 +242,9 @@ def _kernel_name(translation: Translation, kernel: Function) -> str:
     return f"<class {kernel.name}_{files.index(kernel.at.file) + 1}>" if files[1:] else ""
 
 
-def _write(translation: Translation, graph: CallGraph, kernel: Function, closing: Token, wrapper: _Wrapper) -> None:
+def _write(
+    translation: Translation, graph: CallGraph, kernel: Function, closing: Token, wrapper: _Wrapper, is_narrow: bool
+) -> None:
     edits, code, opening = translation.edits, translation.helpers.code, kernel.body
     margin = edits.margin(closing if closing.previous.line < closing.line else kernel.at)
     inner = edits.margin(opening.next) if opening.next.line > opening.line else ""
@@ -251,8 +254,9 @@ def _write(translation: Translation, graph: CallGraph, kernel: Function, closing
     if graph.flat:
         item = code("flat_item")
         wrapper.top.insert(0, rule("shaped-item")(code("const shaped_item item{flat_item, config.block};")))
-    attribute = code(" [[sycl::reqd_sub_group_size(SUB_GROUP_SIZE)]]") if graph.uses_warps(kernel) else ""
-    if attribute:
+    size = "32" if is_narrow else "SUB_GROUP_SIZE"
+    attribute = code(f" [[sycl::reqd_sub_group_size({size})]]") if graph.uses_warps(kernel) else ""
+    if attribute and is_narrow:
         translation.note(kernel.at, "sub-group-size")
     captures = ", ".join(["=", *wrapper.captures])
     name = _kernel_name(translation, kernel)

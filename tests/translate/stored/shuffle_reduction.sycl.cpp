@@ -69,11 +69,19 @@ using device_atomic = sycl::atomic_ref<Type, sycl::memory_order::relaxed, sycl::
 template <class Type> Type atomicAdd(Type *at, std::common_type_t<Type> value) { return device_atomic<Type>(*at).fetch_add(value); }
 
 #ifndef SUB_GROUP_SIZE
-#define SUB_GROUP_SIZE 32  // or 64: the warp functions work on each 32 lanes apart
+#ifdef __GFX9__  // AMD's GPUs with 64 lanes, where the warp functions work on each 32 apart
+#define SUB_GROUP_SIZE 64
+#else
+#define SUB_GROUP_SIZE 32
+#endif
 #endif
 
 // Without this, Intel's CPU compiler may skip the lanes that store nothing, though others read their values.
-inline void keep_all_lanes() { sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::sub_group); }
+inline void keep_all_lanes() {
+#ifdef __SPIR__
+    sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::sub_group);
+#endif
+}
 
 // Reads the lane `offset` away. A lane that would read past a partial sub-group keeps its own value.
 template <class Type> Type read_lane(sycl::sub_group group, Type value, int offset) {
@@ -102,7 +110,8 @@ float block_sum(sycl::nd_item<3> item, float (&of_warp)[32], float value) {
     if (lane == 0) of_warp[warp] = value;
     sycl::group_barrier(item.get_group());
     value = unsigned(item.get_local_id(2)) < item.get_local_range(2) / warp_lanes ? of_warp[lane] : 0.0f;
-    if (warp == 0) value = warp_sum(item, value);
+    const bool inside = warp == 0;
+    if (const auto lanes_result = warp_sum(item, value); inside) value = lanes_result;
     return value;
 }
 

@@ -81,6 +81,36 @@ template <class Launch, class... Parameters> struct Kernel {
         config.queue().wait();
     }
 };
+// One of the user's own may take a queue instead. It then chooses its own range, unless it takes that next.
+inline sycl::queue &own_queue() {
+    static sycl::queue &only = *new sycl::queue{sycl::property::queue::in_order{}};
+    return only;
+}
+struct OnOwnQueue {
+    void *upload(File contents) {
+        void *memory = sycl::malloc_device(contents.bytes, own_queue());
+        own_queue().memcpy(memory, contents.data, contents.bytes).wait();
+        return memory;
+    }
+};
+template <class Result, class... Parameters> struct OnQueue : OnOwnQueue {
+    Result (*function)(sycl::queue &, Parameters...);
+    void launch(const unsigned *, Parameters... arguments) { function(own_queue(), arguments...), own_queue().wait(); }
+};
+template <class Result, int axes, class... Parameters>
+struct OnQueue<Result, sycl::nd_range<axes>, Parameters...> : OnOwnQueue {
+    Result (*function)(sycl::queue &, sycl::nd_range<axes>, Parameters...);
+    void launch(const unsigned *shape, Parameters... arguments) {
+        sycl::range<axes> grid, block;
+        for (int axis = 0; axis < axes; ++axis)
+            grid[axes - 1 - axis] = shape[axis], block[axes - 1 - axis] = shape[3 + axis];
+        function(own_queue(), {grid * block, block}, arguments...), own_queue().wait();
+    }
+};
+template <class Result, class... Parameters>
+OnQueue<Result, Parameters...> kernel_of(Result (*function)(sycl::queue &, Parameters...)) {
+    return {{}, function};
+}
 template <class Launch, class... Parameters>
 Kernel<Launch, Parameters...> kernel_of(void (*function)(Launch, Parameters...)) {
     return {function};

@@ -8,12 +8,20 @@ inline int count_in_group(sycl::nd_item<3> item, bool vote) {
 
 //: SUB_GROUP_SIZE
 #ifndef SUB_GROUP_SIZE
-#define SUB_GROUP_SIZE 32  // or 64: the warp functions work on each 32 lanes apart
+#ifdef __GFX9__  // AMD's GPUs with 64 lanes, where the warp functions work on each 32 apart
+#define SUB_GROUP_SIZE 64
+#else
+#define SUB_GROUP_SIZE 32
+#endif
 #endif
 
 //: keep_all_lanes
 // Without this, Intel's CPU compiler may skip the lanes that store nothing, though others read their values.
-inline void keep_all_lanes() { sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::sub_group); }
+inline void keep_all_lanes() {
+#ifdef __SPIR__
+    sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::sub_group);
+#endif
+}
 
 //: read_lane
 // Reads the lane `offset` away. A lane that would read past a partial sub-group keeps its own value.
