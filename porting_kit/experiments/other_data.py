@@ -60,6 +60,7 @@ class _Input:
     fills: tuple[int, ...]
     rows: Rows
     partner_size: int
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Inputs:
         pair, tried = self.pair, [[own.data for own in self.shared]]
         for style in ladder:
             changes = self.other_scalars if style.scalars else {}
-            new = [other_values(own.data, own.given, own.element, own.fills, style, own.index) for own in self.shared]
+            new = [other_values(own.data, own.given, own.element, own.fills, style, own.seed) for own in self.shared]
             if not changes:
                 if any(all(map(np.array_equal, new, earlier)) for earlier in tried):
                     continue
@@ -138,8 +139,10 @@ class Inputs:
 def _shared_inputs(pair: Pair, ours: Run, theirs: Run, tolerance: Tolerance) -> list[_Input]:
     """None at all if one side has more inputs of its own, which its host may have worked out from the others."""
     elements = {buffer.allocation.name: buffer.element for buffer in pair.original.reference.buffers}
-    shared = []
-    for index, partner in pair_inputs(ours, theirs, dict(tolerance.pairs)).items():
+    shared: list[_Input] = []
+    partners = pair_inputs(ours, theirs, dict(tolerance.pairs))
+    unsure = {index for index, partner in partners.items() if partner.ground in {"parameter", "guess"}}
+    for index, partner in partners.items():
         own, whole = ours.allocations[index], theirs.allocations[partner.allocation]
         other = laid_out_as(own, whole, partner.offset)
         if own.is_workspace or own.name not in elements or _is_generated(own) != _is_generated(other):
@@ -149,7 +152,16 @@ def _shared_inputs(pair: Pair, ours: Run, theirs: Run, tolerance: Tolerance) -> 
             unset = (one[0] == own.fill) & (two[0] == other.fill)
             if ((one[0] == two[0]) | unset).all():
                 rows = Rows.between(own, whole, partner.offset)
-                shared.append(_Input(index, partner.allocation, elements[own.name], *one, fills, rows, whole.size))
+                # Two that are alike may have been taken for each other, so they stay alike.
+                twins = (
+                    earlier.seed
+                    for earlier in shared
+                    if earlier.index in unsure and np.array_equal(earlier.data, one[0])
+                )
+                seed = next(twins, index) if index in unsure else index
+                shared.append(
+                    _Input(index, partner.allocation, elements[own.name], *one, fills, rows, whole.size, seed)
+                )
     left = (
         sum(_may_follow_from_data(own) for index, own in enumerate(run.allocations) if index not in used)
         for run, used in ((ours, {own.index for own in shared}), (theirs, {own.partner for own in shared}))

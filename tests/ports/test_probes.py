@@ -58,3 +58,21 @@ def test_one_probe_shows_what_the_programs_own_input_does_not(kind, result, old,
 def test_a_right_port_passes_them_all(kind, result, old, new):
     report = verified(kind, result, old, new, True)
     assert report.ok and "only its own" not in " ".join(report.basis["hip"]), report
+
+
+@slow
+def test_inputs_that_nothing_tells_apart_are_not_given_other_data_each():
+    text = """__global__ void mix(float *a, float *b, float *y) { y[threadIdx.x] = 2 * a[threadIdx.x] + b[0]; }
+    int main() {
+        float h[64], *ONE, *TWO, *y;
+        for (int i = 0; i < 64; ++i) h[i] = i;
+        cudaMalloc(&ONE, sizeof h), cudaMemcpy(ONE, h, sizeof h, cudaMemcpyDefault);
+        cudaMalloc(&TWO, sizeof h), cudaMemcpy(TWO, h, sizeof h, cudaMemcpyDefault);
+        cudaMalloc(&y, sizeof h);
+        mix<<<1, 64>>>(ONE, TWO, y);
+        cudaMemcpy(h, y, sizeof h, cudaMemcpyDefault);
+    }"""
+    original = pk.loads(text)
+    other = pk.loads(text.replace("(ONE, TWO", "(TWO, ONE").replace("ONE", "u").replace("TWO", "v").replace("mix", "f"))
+    report = original.verify(to="hip", hip=other.translate("hip").code, probes="mixed", timed=False)
+    assert report.verdicts == {"hip": "identical"} and "mixed data" in report.basis["hip"][1], report

@@ -135,7 +135,7 @@ ur_result_t urMemBufferCreate(ur_context_handle_t context, ur_mem_flags_t flags,
     if (const ur_result_t error =
             urUSMDeviceAlloc(context, device, nullptr, nullptr, std::max<size_t>(bytes, 1), &memory))
         return error;
-    if (const auto place = place_of(memory))
+    if (const auto place = place_of(memory); place && recording())
         Entry("sycl-buffer").number("allocation", place->allocation).number("of_library", declared.of_library);
     *buffer = new ur_mem_handle_t_{context, static_cast<char *>(memory), bytes};
     return UR_RESULT_SUCCESS;

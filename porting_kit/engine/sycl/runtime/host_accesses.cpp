@@ -19,7 +19,11 @@ struct Held {
     bool is_written;
     std::string stack;
 };
-auto &held = *new std::list<Held>;
+// Made on first use: a program's own static objects may copy.
+std::list<Held> &held() {
+    static auto &only = *new std::list<Held>;
+    return only;
+}
 // Around all that is held, so that nearly every access is let through at once.
 std::atomic<uintptr_t> lowest{UINTPTR_MAX}, highest{0};
 
@@ -29,7 +33,7 @@ void report(const char *what, const std::string &stack) {
 
 // The copy cannot be made any more: its memory may have been on main's stack.
 void end_if_never_waited_for() {
-    for (const Held &copy : held)
+    for (const Held &copy : held())
         if (copy.is_written && is_plain_host_memory(copy.start)) {
             report("never", copy.stack);
             const DeviceAccess access;
@@ -42,7 +46,7 @@ void end_if_never_waited_for() {
 [[gnu::noinline]] void look_closer(const char *address, size_t bytes, bool writes, const void *place) {
     static auto &reported = *new std::set<const void *>;
     const auto lock = lock_runtime();
-    for (const Held &copy : held)
+    for (const Held &copy : held())
         if ((writes || copy.is_written) && address < copy.start + copy.bytes && copy.start < address + bytes &&
             reported.insert(place).second)
             report(copy.is_written ? "target" : "source", record::call_stack());
@@ -53,12 +57,12 @@ void end_if_never_waited_for() {
 std::shared_ptr<void> hold_for_copy(const void *start, size_t bytes, bool is_written) {
     static const int registered = std::atexit(end_if_never_waited_for);
     const std::string stack = is_written ? record::call_stack() : "";
-    const auto own = held.insert(held.end(), {static_cast<const char *>(start), bytes, is_written, stack});
+    const auto own = held().insert(held().end(), {static_cast<const char *>(start), bytes, is_written, stack});
     lowest = std::min<uintptr_t>(lowest, uintptr_t(start));
     highest = std::max<uintptr_t>(highest, uintptr_t(start) + bytes);
     return std::shared_ptr<void>(&*own, [own](void *) {
-        held.erase(own);
-        if (held.empty()) lowest = UINTPTR_MAX, highest = 0;
+        held().erase(own);
+        if (held().empty()) lowest = UINTPTR_MAX, highest = 0;
     });
 }
 
