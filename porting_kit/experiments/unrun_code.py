@@ -17,6 +17,7 @@ from porting_kit.verdict.line_coverage import Coverage
 from porting_kit.verdict.reasons import Code, Reason
 
 Line = tuple[str, int]
+_OF_VENDORS = {"nvidia": ("__NVPTX", "__SYCL_CUDA_ARCH"), "amd": ("__AMDG", "__gfx", "__GFX")}
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class UnrunCode:
         judgement = replace(judgement, coverage=coverage).resting_on(*self._basis(coverage.get(dialect)))
         launched = _kernels(self.pair.original.reference.run.launched)
         gaps = [
-            *self._untried(result),
+            *(self._untried_in_sycl if dialect == "sycl" else self._untried)(result),
             *_unrun(coverage.get(dialect), result.port, Code.PORTS_LINE_UNRUN),
             *_unrun(
                 coverage["cuda"].of_kernels(launched) if "cuda" in coverage else None,
@@ -75,6 +76,15 @@ class UnrunCode:
         if self._architectures:
             yield Code.ARCHITECTURES_TRIED(architectures=" and ".join(self._architectures))
 
+    def _untried_in_sycl(self, found: Departures) -> Iterator[Reason]:
+        """The translation itself asks which GPU it is for, to choose the size of a sub-group."""
+        kind = self.pair.build.device.kind
+        for token in self.written.tokens:
+            is_tested = token.directive and "if" in token.directive.next.text[:4]
+            vendor = next((name for name, prefixes in _OF_VENDORS.items() if token.text.startswith(prefixes)), kind)
+            if is_tested and vendor != kind and (token.file, token.line) in found.port:
+                yield Code.VENDOR_UNTRIED(file=token.file, line=token.line, macro=token.text)
+
     def _untried(self, found: Departures) -> Iterator[Reason]:
         macros = targets.architecture_macros(self.written)
         tried = {
@@ -83,9 +93,7 @@ class UnrunCode:
             if any(targets.defines(name, macro.text) for name in self._architectures)
         }
         for macro in macros:
-            # The translation to SYCL asks for AMD's width itself.
-            departs = found.port if self.pair.dialect == "hip" else (macro.file, macro.line) in found.port
-            if macro.directive not in tried and departs:
+            if macro.directive not in tried and found.port:
                 yield Code.ARCHITECTURE_UNTRIED(file=macro.file, line=macro.line, macro=macro.text)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from porting_kit.checks import checker
 from porting_kit.diagnose.diagnoser import diagnose
-from porting_kit.errors import BuildError
+from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.experiments import trials
 from porting_kit.experiments.pair import Original
 from porting_kit.experiments.probing import Probed
@@ -70,7 +70,7 @@ class FollowUp:
         sources = self.builder.builds[dialect].sources
         try:
             build = checker.checked_build(sources, dialect, self.subject.link_flags, self.monitor)
-        except BuildError as error:
+        except (BuildError, ToolchainError) as error:
             self.live.remark(f"{dialect.upper()} cannot be checked: {error}")
         else:
             result = checker.check(build, dialect, self.subject.link_flags, self.original.invocation, self.monitor)

@@ -113,3 +113,10 @@ def test_a_lone_kernel_may_take_a_queue(more, submission):
     report = pk.loads(cuda).kernels["twice"][2, 64].verify(100, x, to="sycl", sycl=port, timed=False)
     assert report.verdicts == {"sycl": "identical"} and np.array_equal(report.arrays["sycl"]["x"], 2 * x), report
     assert "Device lines: 1 of 1 ran" in report.basis["sycl"]
+
+
+@SLOW
+def test_code_for_a_gpu_that_is_not_here_leaves_the_verdict_open():
+    port = OUT_OF_ORDER.replace("y[i] = 2 * x[i];", "\n#ifndef __NVPTX__\ny[i] = 2 * x[i];\n#endif\n")
+    report = pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False)
+    assert report.reason_codes["sycl"] == ["not-all-tried", "all-identical", "vendor-untried"]

@@ -1,6 +1,7 @@
 // Prints what SYCL's functions give in a kernel. The engine must agree with DPC++'s own CPU device.
 #include <sycl/sycl.hpp>
 #include <cmath>
+#include <complex>
 #include <cstdio>
 #include <vector>
 
@@ -44,6 +45,8 @@ template <class F> void of_floats() {
         OUT(sycl::min(x, y), sycl::max(x, y), sycl::smoothstep(F(-2), F(2), x), std::exp(x), std::fmod(x, y));
         OUT(sycl::isnan(sycl::sqrt(x)), sycl::isinf(1 / x), sycl::isfinite(1 / x), sycl::isnormal(x), sycl::signbit(x));
         OUT(sycl::isequal(x, y), sycl::isless(x, y), sycl::islessgreater(x, y), sycl::isunordered(sycl::sqrt(x), y));
+        const std::complex<F> z(y, y + 1);
+        OUT(std::abs(z * z), std::exp(z / (z + y)).real(), std::sqrt(z).imag());
         F other;
         int whole;
         OUT(sycl::sincos(x, &other)), OUT(other, 0), OUT(sycl::modf(x, &other)), OUT(other);

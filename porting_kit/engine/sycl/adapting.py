@@ -21,7 +21,11 @@ def adapted(module: ir.Module) -> ir.Module:
         raise BuildError("error: the CPU engine cannot run a kernel with a device_global")
     module = module.with_functions(_with_local_memory(_function(function)) for function in module.functions)
     module = module.plus(ir.read_module(_DECLARATIONS))
-    return module.pruned(kernel.symbol for kernel in module.kernels)
+    module = module.pruned(kernel.symbol for kernel in module.kernels)
+    for function in module.declarations:
+        if any(word.startswith(("sret(", "byval(")) for own in function.parameters for word in own.attributes):
+            raise BuildError(f"error: the CPU engine cannot run {function.symbol[1:]}")
+    return module
 
 
 def _function(function: ir.Function) -> ir.Function:

@@ -22,6 +22,8 @@ DEVICE_FLAGS = (
     *("-g", "-fdebug-compilation-dir=.", "-fno-discard-value-names"),
 )
 _SPIRV_HEADER = bytes.fromhex("03022307 00000100 00000000 01000000 00000000")
+# The rest of C's functions are the host's. These pass structs otherwise than those do.
+_LIBRARIES = "complex", "complex-fp64", "fallback-complex", "fallback-complex-fp64"
 _ARGUMENT = re.compile(r"%_arg_(.*)\.part")
 
 
@@ -35,7 +37,7 @@ class Parts:
 
 
 def make_program(tools: Tools, parts: Parts) -> None:
-    module = adapting.adapted(_with_builtins(tools, parts.device))
+    module = adapting.adapted(_with_builtins(tools, parts))
     objects.device_object(tools, module, "sycl", [], "checked", _facts(tools, module))
     linked = [*native.for_sycl(tools, parts.dpcpp), *linking.FLAGS, "-lsycl", "-lur_loader", "-lmvec"]
     tools.run(*parts.link, "device.o", *_registration(tools, parts.dpcpp, module), *linked, "-o", "program")
@@ -43,8 +45,10 @@ def make_program(tools: Tools, parts: Parts) -> None:
         intermediate.unlink()
 
 
-def _with_builtins(tools: Tools, device: Sequence[Path]) -> ir.Module:
-    tools.run("llvm-link", *device, "-o", "linked.bc")
+def _with_builtins(tools: Tools, parts: Parts) -> ir.Module:
+    tools.run("llvm-link", *parts.device, "-o", "units.bc")
+    libraries = (parts.dpcpp / f"lib/libsycl-{name}.bc" for name in _LIBRARIES)
+    tools.run("llvm-link", "--only-needed", "units.bc", *libraries, "-o", "linked.bc")
     own = tools.run("opt", "-S", "-passes=globaldce", "linked.bc")
     try:
         tools.run("clang++", *builtins.FLAGS, tools.written("builtins.cpp", builtins.source(ir.read_externals(own))))
