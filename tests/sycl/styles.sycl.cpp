@@ -34,13 +34,7 @@ int main() {
     sycl::buffer<int, 2> grid(sycl::range(8, 32));
     q.submit([&](sycl::handler &h) {
         sycl::accessor cells(grid, h, sycl::write_only, sycl::no_init);
-        h.parallel_for_work_group(sycl::range(8), sycl::range(32), [=](sycl::group<1> group) {
-            int row[32];
-            group.parallel_for_work_item([&](sycl::h_item<1> item) { row[item.get_local_id(0)] = item.get_global_id(0); });
-            group.parallel_for_work_item([&](sycl::h_item<1> item) {
-                cells[group.get_group_id(0)][item.get_local_id(0)] = row[31 - item.get_local_id(0)];
-            });
-        });
+        h.parallel_for(grid.get_range(), [=](sycl::item<2> item) { cells[item] = item[0] * 32 + 31 - item[1]; });
     });
     q.submit([&](sycl::handler &h) {
          h.copy(sycl::accessor(grid, h, sycl::range(2, 3), sycl::id(1, 4), sycl::read_only), result.data());

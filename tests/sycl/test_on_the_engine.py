@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import porting_kit as pk
 from porting_kit.backends import backend_for
 from porting_kit.backends.base import Invocation
 from porting_kit.checks import checker
@@ -44,7 +45,19 @@ def test_each_style_runs_and_is_recorded():
         own = [allocation.name for allocation in run.allocations if not allocation.is_workspace]
         assert set(own) - {"total"} == {"in", "out", "grid", "x", "y", "totals"} and not run.gaps
     assert checker.confirmed_faults(runs[1], checked, Invocation(), Monitor()) == []
-    assert {"main:23", "main:35", "main:53"} <= runs[1].launched.keys()
+    assert {"main:23", "main:35", "main:47"} <= runs[1].launched.keys()
+
+
+@pytest.mark.slow
+def test_what_the_engine_cannot_run_is_named(tmp_path):
+    (tmp_path / "a.cpp").write_text("""#include <sycl/sycl.hpp>
+    int main() {
+        sycl::queue().submit([](sycl::handler &h) {
+            h.parallel_for_work_group(sycl::range(1), sycl::range(1), [](sycl::group<1>) {});
+        });
+    }""")
+    with pytest.raises(pk.BuildError, match="cannot run parallel_for_work_group"):
+        checker.checked_build(project.load([tmp_path / "a.cpp"]), "sycl", (), Monitor(), whole=False)
 
 
 @pytest.mark.slow

@@ -19,6 +19,9 @@ def adapted(module: ir.Module) -> ir.Module:
     """`module` has one address space, and its built-ins linked in."""
     if any(module.attribute(variable, "sycl-device-global-size") for variable in module.globals):
         raise BuildError("error: the CPU engine cannot run a kernel with a device_global")
+    if any("work_group_scope" in function.notes for function in module.functions):
+        # DPC++ counts on each work-item's private memory having the same addresses.
+        raise BuildError("error: the CPU engine cannot run parallel_for_work_group")
     module = module.with_functions(_with_local_memory(_function(function)) for function in module.functions)
     module = module.plus(ir.read_module(_DECLARATIONS))
     module = module.pruned(kernel.symbol for kernel in module.kernels)

@@ -19,6 +19,7 @@ ANY_SUB_GROUP_SIZE = 1
 # Unoptimised, and with the names of variables, as for the other dialects.
 DEVICE_FLAGS = (
     *("-fsycl-device-only", "-fno-sycl-early-optimizations", "-fno-sycl-instrument-device-code"),
+    "-fno-sycl-force-inline-kernel-lambda",  # so that the user's code stays in functions of its own
     *("-g", "-fdebug-compilation-dir=.", "-fno-discard-value-names"),
 )
 _SPIRV_HEADER = bytes.fromhex("03022307 00000100 00000000 01000000 00000000")
