@@ -11,18 +11,22 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
-from porting_kit.source.files import SourceFile
+from porting_kit.source.files import SourceFile, Sources
+from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains.cache import PACKAGE, cached
 from porting_kit.toolchains.compiler import clean_environment, run_tool, side_by_side
 from porting_kit.toolchains.process import Limits, run_process
 
 _HEADER, _AFTER = "backends/headers/precompiled.h", "backends/headers/after_precompiled.h"
+_INDICES = frozenset({"nd_item", "item", "id"})
 _DROPPED = ("-emit-llvm-bc", "-emit-obj", "-fsycl-int-")
 _DROPPED_WITH_VALUE = frozenset({"-o", "-include-internal-header", "-include-internal-footer", "-dependency-filter"})
 
 
-def applies_to(unit: SourceFile) -> bool:
+def applies_to(unit: SourceFile, sources: Sources) -> bool:
     """Only if nothing but system headers comes first, so that the file means the same with it and without."""
+    if any(map(_names_a_kernel, (token for file in sources.closure(unit) for token in file.tokens))):
+        return False
     for directive in (token for token in unit.tokens if token.directive in {token, None}):
         header = directive.next.next
         if header.kind != "header" or header.text[0] != "<":
@@ -30,6 +34,14 @@ def applies_to(unit: SourceFile) -> bool:
         if header.text in {"<sycl/sycl.hpp>", "<pk/harness.h>"}:
             return True
     return False
+
+
+def _names_a_kernel(token: Token) -> bool:
+    """By a class, or as a function object. Described after SYCL's header, `kernel` would be taken for SYCL's own."""
+    if token.text in {"parallel_for", "parallel_for_work_group", "single_task"}:
+        return token.next.text == "<"
+    parameters = token.next.next.next if token.text == "operator" and token.next.text == "(" else END
+    return bool(parameters.partner) and not _INDICES.isdisjoint(Span(parameters, parameters.partner or END).words)
 
 
 def flags(command: Sequence[str | Path], scratch: Path, monitor: Monitor) -> list[str]:

@@ -96,7 +96,7 @@ class SyclCompiler:
         command += [standard, *clang.LENIENCE, *sycl.offload * offloads, *options]
         if offloads and not sycl.is_hooked:
             command += ["-include", linking.NATIVE / "recorded_sycl.h", "-isystem", linking.NATIVE]
-        elif offloads and precompiled.applies_to(unit):
+        elif offloads and precompiled.applies_to(unit, sources):
             command += precompiled.flags(command, folder / f"unit-{sources.units.index(unit)}", self.monitor)
         for hooks in libraries.sycl_hooks(sources) if offloads else ():
             command += ["-include", hooks]

@@ -15,6 +15,15 @@ TITLES = {"": catalog.DPCPP.title, "icpx": "DPC++, as installed", "acpp": "Adapt
 # DPC++ defaults to fast math, which no port should be judged by. Its host math library is left out, so that host
 # code computes exactly what the original's does.
 _ARITHMETIC = ("-fp-model=precise", "-no-intel-lib=libimf")
+# The CPU device's sycl::native functions keep far fewer digits than a GPU's, which are CUDA's intrinsics.
+_NATIVE_AS_PRECISE = (
+    *(
+        f"-D__spirv_ocl_native_{name}=__spirv_ocl_{name}"
+        for name in ("cos", "sin", "tan", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "sqrt", "rsqrt")
+    ),
+    "-D__spirv_ocl_native_divide=[](auto a, auto b) { return a / b; }",
+    "-D__spirv_ocl_native_recip=[](auto a) { return 1.0f / a; }",
+)
 _TARGETS = {
     "nvidia": ("-fsycl-targets=nvptx64-nvidia-cuda", "-Xsycl-target-backend", "--cuda-gpu-arch={}"),
     "amd": ("-fsycl-targets=amdgcn-amd-amdhsa", "-Xsycl-target-backend", "--offload-arch={}"),
@@ -47,7 +56,7 @@ def of_route(route: SyclRoute | None, monitor: Monitor) -> Implementation:
     prefix = store.ensure(catalog.DPCPP, monitor)
     own = discovery.with_libraries(prefix / "lib") if route else {}
     return Implementation(
-        (str(prefix / "bin/icpx"), *clang.target_flags(prefix), *_ARITHMETIC),
+        (str(prefix / "bin/icpx"), *clang.target_flags(prefix), *_ARITHMETIC, *_NATIVE_AS_PRECISE * (not route)),
         _offload(route),
         ("-Xarch_host",),
         ("-fuse-ld=lld",),

@@ -65,7 +65,10 @@ class RoundingNoise:
             return self.judged(result, tolerance)
         wrong = [row for row in judgement.buffers if row.wrong]
         slight = all(row.holds_floats and (row.max_rel < SMALL or 10 * row.wrong <= row.values) for row in wrong)
-        return judgement.qualified(Code.NOISE_UNKNOWN) if wrong and slight else judgement
+        # A number that is printed of buffers that agree closely may be their rounding error itself.
+        line, is_rounded = judgement.reason.find(Code.WRONG_LINE), any(row.max_abs for row in judgement.buffers)
+        in_doubt = slight if wrong else bool(line and line.fields["in_numbers"] and is_rounded)
+        return judgement.qualified(Code.NOISE_UNKNOWN) if in_doubt else judgement
 
     def _rounded(self, build: Build, seed: int, monitor: Monitor) -> Run | None:
         """Its own check of its results may fail now. That matters only if it then stops short."""

@@ -120,3 +120,9 @@ def test_code_for_a_gpu_that_is_not_here_leaves_the_verdict_open():
     port = OUT_OF_ORDER.replace("y[i] = 2 * x[i];", "\n#ifndef __NVPTX__\ny[i] = 2 * x[i];\n#endif\n")
     report = pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False)
     assert report.reason_codes["sycl"] == ["not-all-tried", "all-identical", "vendor-untried"]
+
+
+@SLOW
+def test_a_kernel_may_have_the_name_of_one_of_sycls_classes():
+    port = OUT_OF_ORDER.replace("parallel_for(n, in,", "parallel_for<class kernel>(sycl::range(n), in,")
+    assert pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False).ok

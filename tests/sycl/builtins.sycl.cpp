@@ -47,6 +47,7 @@ template <class F> void of_floats() {
         OUT(sycl::isequal(x, y), sycl::isless(x, y), sycl::islessgreater(x, y), sycl::isunordered(sycl::sqrt(x), y));
         const std::complex<F> z(y, y + 1);
         OUT(std::abs(z * z), std::exp(z / (z + y)).real(), std::sqrt(z).imag());
+        OUT(sycl::native::divide(float(x), float(y)), sycl::native::recip(sycl::float2(y)).y(), sycl::native::exp(float(x)));
         F other;
         int whole;
         OUT(sycl::sincos(x, &other)), OUT(other, 0), OUT(sycl::modf(x, &other)), OUT(other);

@@ -84,3 +84,17 @@ def test_without_a_measurement_a_slight_error_is_left_open(values, verdict):
     unmeasured = evidence.with_result(evidence.reruns[0].experiment, Tolerance(), None)
     judgement, pending = judge(ORIGINAL, unmeasured, Tolerance())
     assert (judgement.verdict, pending) == (verdict, None)
+
+
+@pytest.mark.parametrize(
+    ("values", "printed", "verdict"),
+    [
+        (np.nextafter(FLOATS, 9), "error 3.7e-09", "inconclusive"),
+        (np.nextafter(FLOATS, 9), "mistake 5.6e-09", "different"),
+        (FLOATS, "error 3.7e-09", "different"),
+    ],
+)
+def test_without_a_measurement_a_number_that_rounding_may_move_is_left_open(values, printed, verdict):
+    original, evidence = reference(run(FLOATS, stdout="error 5.6e-09")), evidence_for(run(values, stdout=printed))
+    unmeasured = evidence.with_result(evidence.reruns[0].experiment, Tolerance(), None)
+    assert judge(original, unmeasured, Tolerance())[0].verdict == verdict

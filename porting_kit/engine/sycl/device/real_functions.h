@@ -94,7 +94,7 @@ STORING_AN_INTEGER(remquo, (R x, R y, ptr to), x, y)
 // A device chooses how rough these are.
 #define SAME_AS(name, other) \
     template <class R, class... Given> INLINE R name(Given... given) { return other<R>(given...); }
-#define ROUGH(name) SAME_AS(ocl_native_##name, ocl_##name) SAME_AS(ocl_half_##name, ocl_##name)
+#define ROUGH(name) SAME_AS(ocl_half_##name, ocl_##name)
 ELEMENTWISE(ocl_divide, (T a, T b), a / b)
 ELEMENTWISE(ocl_recip, (T a), 1 / a)
 // clang-format off
