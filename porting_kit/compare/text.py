@@ -226,6 +226,10 @@ class ExpectedText:
         return "agree" if distance <= max(SMALL * size, slack.small) else "unsure"
 
 
+def differ_only_in_numbers(one: str, other: str) -> bool:
+    return [line.shape for line in _lines(one, "")] == [line.shape for line in _lines(other, "")]
+
+
 def _unlike_words(index: int, line: Line, other: Line) -> Iterator[tuple[tuple[int, int], str, str]]:
     pairs = zip(line.words, other.words, strict=True) if line.words != other.words else ()
     return (((index, position), want, got) for position, (want, got) in enumerate(pairs) if want != got)

@@ -1,6 +1,5 @@
 """Makes the use of an unset local variable show, while variables are still in memory."""
 
-import re
 from collections import Counter
 
 from porting_kit.engine import ir
@@ -8,7 +7,7 @@ from porting_kit.engine import ir
 # A mark's last argument is a place in the list of names.
 NAME_MARK, UNSET_MARK = "@pk.names", "@pk.unset"
 MARKS = f"declare void {NAME_MARK}(ptr, i32)\ndeclare void {UNSET_MARK}(i1, i32) memory(inaccessiblemem: write)\n"
-_SHUFFLE = re.compile("shfl|shuffle|select_from_group|shift_group|permute_group|group_broadcast")
+_SHUFFLES = "shfl", "shuffle", "select_from_group", "shift_group", "permute_group", "group_broadcast"
 
 
 def filled(function: ir.Function, debug: ir.DebugInfo, only_arrays: bool) -> ir.Function:
@@ -36,7 +35,7 @@ def marked(function: ir.Function, debug: ir.DebugInfo, names: list[str]) -> ir.F
     every = Counter(value for instruction in function.body for value in instruction.values)
     flags = {slot: f"%set.{slot[1:]}" for slot in variables if plain[slot] == every[slot]}
     # Lanes with nothing to give pass an unset value to a shuffle, as CUDA's own guide does.
-    shuffles = (instruction for instruction in function.body if _SHUFFLE.search(instruction.callee))
+    shuffles = (instruction for instruction in function.body if any(word in instruction.callee for word in _SHUFFLES))
     shuffled = {value for instruction in shuffles for value in instruction.values}
     shuffled |= {
         value

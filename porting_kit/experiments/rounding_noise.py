@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from porting_kit.backends.base import Build
 from porting_kit.backends.engine import EngineBackend
+from porting_kit.compare.text import differ_only_in_numbers
 from porting_kit.compare.tolerance import SMALL, Tolerance
 from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.experiments.pair import Original
@@ -67,7 +68,8 @@ class RoundingNoise:
         slight = all(row.holds_floats and (row.max_rel < SMALL or 10 * row.wrong <= row.values) for row in wrong)
         # A number that is printed of buffers that agree closely may be their rounding error itself.
         line, is_rounded = judgement.reason.find(Code.WRONG_LINE), any(row.max_abs for row in judgement.buffers)
-        in_doubt = slight if wrong else bool(line and line.fields["in_numbers"] and is_rounded)
+        in_numbers = bool(line and differ_only_in_numbers(str(line.fields["actual"]), str(line.fields["expected"])))
+        in_doubt = slight if wrong else in_numbers and is_rounded
         return judgement.qualified(Code.NOISE_UNKNOWN) if in_doubt else judgement
 
     def _rounded(self, build: Build, seed: int, monitor: Monitor) -> Run | None:

@@ -24,9 +24,7 @@ def judge_text(title: str, expected: ExpectedText, run: Run, slack: Slack) -> Re
         return Code.WITHIN_TOLERANCE() if comparison.rounded else Code.SAME_BITS()
     wanted, actual = comparison.first_unlike
     number = next(line.number for line in (actual, wanted) if line)
-    in_numbers = bool(wanted and actual and wanted.shape == actual.shape)
-    texts = {"actual": _quoted(actual), "expected": _quoted(wanted)}
-    reason = Code.WRONG_LINE(line=number, title=title, in_numbers=in_numbers, **texts)
+    reason = Code.WRONG_LINE(line=number, title=title, actual=_quoted(actual), expected=_quoted(wanted))
     if comparison.unsure:
         return Code.LINE_WITHIN_NOISE(cause=reason)
     # A runtime writes its own warnings there.

@@ -51,11 +51,7 @@ def test_the_launch_and_the_thread_are_named(dialect):
     found = diagnosed(STEPS, dialect, "i % 7 + round", "i % 7 + round + (round == 2 && i == 130)")
     assert [found[key] for key in ("cause", "launch", "kernel", "buffer", "element")] == ["kernel", 7, "heat", "a", 130]
     writer = found["writer"]
-    assert (writer["dialect"], writer["block"], writer["thread"]) == (
-        "cuda" if dialect == "sycl" else "hip",
-        (2, 0, 0),
-        (2, 0, 0),
-    )
+    assert (writer["dialect"], writer["block"], writer["thread"]) == (dialect, (2, 0, 0), (2, 0, 0))
     assert [bool(error > 1e-4) for _, error in found["errors"]] == [False] * 6 + [True] * 6
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from porting_kit.recording.journal import Observation
 from tests.verdict.records import FLOATS, INTEGERS, buffer, changed, judged, outcome, reference, run, unwritten
 
 WRONG = changed(INTEGERS, 9, 0)
@@ -29,7 +28,8 @@ WHOLE = [(0, INTEGERS)]
         (run(status=-6, device=""), "inconclusive port-unproven crash"),
         (run(INTEGERS, gaps=["too large"]), "inconclusive port-unproven incomplete-record"),
         (run(), "inconclusive no-partner"),
-        (run(observations={Observation.SYCL_BUFFER}), "inconclusive no-partner sycl-buffer"),
+        (run(buffer(INTEGERS, copies=WHOLE, is_sycl_buffer=True)), "identical all-identical"),
+        (run(INTEGERS, buffer(FLOATS[:4], "y", [(0, FLOATS[:4])], is_sycl_buffer=True)), "identical all-identical"),
         (run(buffer(INTEGERS, copies=WHOLE)), "inconclusive extra-host-copy"),
         (run(INTEGERS, buffer(FLOATS[:4], "y")), "identical all-identical"),
         (run(INTEGERS, buffer(FLOATS[:4], "y", [(0, FLOATS[:4])])), "inconclusive extra-buffer"),
@@ -123,3 +123,17 @@ def test_the_worst_of_several_runs_decides(wrong, qualifier):
 def test_a_fault_tells_more_than_the_wrong_values_of_another_run():
     runs = run(WRONG), run(WRONG, faults=["lost an update"], under={"order": 1})
     assert outcome(run(INTEGERS), *runs) == "different port-fails runtime-fault"
+
+
+@pytest.mark.parametrize(
+    ("copies", "ports", "expected"),
+    [
+        ([(9, INTEGERS[9:20])], WHOLE, "identical all-identical"),
+        (WHOLE, [], "different missing-host-copy"),
+        ([(9, INTEGERS[9:20])], [(0, INTEGERS - 1)], "inconclusive read-through-accessors"),
+        ([(0, INTEGERS - 1), *WHOLE], WHOLE, "inconclusive read-through-accessors"),
+    ],
+)
+def test_sycl_copies_all_of_a_buffer_by_itself(copies, ports, expected):
+    port = run(buffer(INTEGERS, copies=ports, is_sycl_buffer=True))
+    assert outcome(run(buffer(INTEGERS, copies=copies)), port) == expected

@@ -36,7 +36,7 @@ RECORDS = {
 @pytest.mark.parametrize("record", RECORDS)
 def test_every_attribute_is_stored(record):
     # Places are among the source's facts, and copy calls become destinations. The rest count only in a port or a probe.
-    others = {"places", "copy_calls", "standard_tuples", "pointers", "scalars"}
+    others = {"places", "copy_calls", "standard_tuples", "pointers", "scalars", "is_sycl_buffer", "titles"}
     assert {field.name for field in fields(record)} ^ set(RECORDS[record].__struct_fields__) <= others
 
 

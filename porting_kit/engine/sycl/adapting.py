@@ -31,6 +31,11 @@ def adapted(module: ir.Module) -> ir.Module:
     return module
 
 
+def local_accessor_of(parameter: ir.Parameter) -> str:
+    """Its name in the source, or "" for any other of a kernel's parameters."""
+    return parameter.name.removeprefix("%_arg_").removesuffix(".part") * (parameter.space == ir.SHARED_SPACE)
+
+
 def _function(function: ir.Function) -> ir.Function:
     if not any(map(builtins.name_of, function.references)):
         return function

@@ -1,6 +1,5 @@
 """Links what DPC++ made of a SYCL program with the engine and its checker, in place of a device's driver."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,7 +24,6 @@ DEVICE_FLAGS = (
 _SPIRV_HEADER = bytes.fromhex("03022307 00000100 00000000 01000000 00000000")
 # The rest of C's functions are the host's. These pass structs otherwise than those do.
 _LIBRARIES = "complex", "complex-fp64", "fallback-complex", "fallback-complex-fp64"
-_ARGUMENT = re.compile(r"%_arg_(.*)\.part")
 
 
 @dataclass(frozen=True)
@@ -51,10 +49,11 @@ def _with_builtins(tools: Tools, parts: Parts) -> ir.Module:
     libraries = (parts.dpcpp / f"lib/libsycl-{name}.bc" for name in _LIBRARIES)
     tools.run("llvm-link", "--only-needed", "units.bc", *libraries, "-o", "linked.bc")
     own = tools.run("opt", "-S", "-passes=globaldce", "linked.bc")
+    externals = ir.read_externals(own)
     try:
-        tools.run("clang++", *builtins.FLAGS, tools.written("builtins.cpp", builtins.source(ir.read_externals(own))))
+        tools.run("clang++", *builtins.FLAGS, tools.written("builtins.cpp", builtins.source(externals)))
     except BuildError as error:
-        raise builtins.unknown(error) from error
+        raise builtins.unknown(error, externals) from error
     return ir.read_module(tools.run("llvm-link", "-S", tools.written("own.ll", own), "builtins.bc"), one_space=True)
 
 
@@ -66,7 +65,7 @@ def _facts(tools: Tools, module: ir.Module) -> dict[str, KernelFacts]:
     found = {}
     for kernel, name in zip(module.kernels, names[1:], strict=True):
         facts = kernels.facts_of(kernel, module, debug)
-        local = [(_ARGUMENT.fullmatch(own.name) or ["", ""])[1] for own in kernel.parameters]
+        local = list(map(adapting.local_accessor_of, kernel.parameters))
         lanes = next(iter(debug.integers(kernel.notes.get("intel_reqd_sub_group_size", ""))), 0)
         found[kernel.symbol] = replace(
             facts,

@@ -1,11 +1,11 @@
 """Defines the SPIR-V built-ins that a module calls, by instantiating the templates in device/."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from porting_kit.engine import ir
 from porting_kit.errors import BuildError
+from porting_kit.recording.kernel_names import plain_kernel_name
 
 DEVICE = Path(__file__).with_name("device")
 # A GPU's convention, under which a vector is passed as itself, as SPIR-V passes it.
@@ -16,15 +16,11 @@ FLAGS = (
 )
 PRINTF = "ocl_printf"
 _PREFIXES = "__spirv_", "__devicelib_"
-_MANGLED = re.compile(r"@_Z(\d+)(\w+)")
-_CONVERSION = re.compile(r"(\w*Convert[A-Za-z]*)_R[a-z]+\d*(?:_(rt[ezpn]))?")
-_VECTOR = re.compile(r"<(\d+) x (\w+)>")
-_UNKNOWN = re.compile(r"undeclared identifier '(\w+)'|call to '(\w+)'")
 
 
 def name_of(symbol: str) -> str | None:
     """Without its prefix and its parameters. None for what is no built-in."""
-    name = found[2][: int(found[1])] if (found := _MANGLED.fullmatch(symbol)) else symbol[1:]
+    name = plain_kernel_name(ir.plain_name(symbol))
     return next((name.removeprefix(prefix) for prefix in _PREFIXES if name.startswith(prefix)), None)
 
 
@@ -38,10 +34,11 @@ def source(externals: ir.Module) -> str:
     return "\n".join(['#include "builtins.h"', *_definitions((*externals.declarations, *readers)), ""])
 
 
-def unknown(error: BuildError) -> BuildError:
-    """For a `source` that does not compile."""
-    found = _UNKNOWN.search(str(error))
-    return BuildError(f"error: the CPU engine cannot run SPIR-V's {found[1] or found[2]}") if found else error
+def unknown(error: BuildError, externals: ir.Module) -> BuildError:
+    """For a `source` that does not compile. The compiler quotes the definition at fault."""
+    symbols = [own.symbol for own in externals.declarations] + [own.symbol for own in externals.globals]
+    name = next(filter(None, (name_of(symbol) for symbol in symbols if symbol[1:] in str(error))), None)
+    return BuildError(f"error: the CPU engine cannot run SPIR-V's {name}") if name else error
 
 
 def _definitions(declarations: tuple[ir.Function, ...]) -> Iterator[str]:
@@ -49,8 +46,9 @@ def _definitions(declarations: tuple[ir.Function, ...]) -> Iterator[str]:
         if not (name := name_of(function.symbol)) or name == PRINTF:
             continue
         arguments = [result := _type(function.return_type)]
-        if conversion := _CONVERSION.fullmatch(name):
-            name, arguments = conversion[1], [result, *filter(None, [conversion[2]])]
+        if "Convert" in name:  # as in ConvertFToS_Rint_rte
+            name, *options = name.split("_")
+            arguments += options[1:]
         name, names = name.removesuffix(reader_of("")), [f"a{index}" for index in range(len(function.parameters))]
         parameters = (f"{_type(own.type)} {given}" for own, given in zip(function.parameters, names, strict=True))
         call = f"{name}<{', '.join(arguments)}>({', '.join(names)})"
@@ -58,4 +56,5 @@ def _definitions(declarations: tuple[ir.Function, ...]) -> Iterator[str]:
 
 
 def _type(kind: str) -> str:
-    return f"Vector<{vector[2]}, {vector[1]}>" if (vector := _VECTOR.fullmatch(kind)) else kind
+    count, _, element = kind.strip("<>").partition(" x ")
+    return f"Vector<{element}, {count}>" if element else kind
