@@ -54,6 +54,7 @@ class UnrunCode:
         judgement = replace(judgement, coverage=coverage).resting_on(*self._basis(coverage.get(dialect)))
         launched = _kernels(self.pair.original.reference.run.launched)
         gaps = [
+            *self._unchecked_divergence(result),
             *(self._untried_in_sycl if dialect == "sycl" else self._untried)(result),
             *_unrun(coverage.get(dialect), result.port, Code.PORTS_LINE_UNRUN),
             *_unrun(
@@ -75,6 +76,12 @@ class UnrunCode:
             yield Code.LINES_RUN(ran=len(states) - states.count("never"), lines=len(states)).noting(*partly)
         if self._architectures:
             yield Code.ARCHITECTURES_TRIED(architectures=" and ".join(self._architectures))
+
+    def _unchecked_divergence(self, found: Departures) -> Iterator[Reason]:
+        """The translation has said that it is undefined, and only the checker could have cleared it."""
+        for note in () if self.pair.runs_on_engine else self.translation.notes:
+            if note.id == "divergent-collective" and not found.port:
+                yield Code.DIVERGENCE_UNCHECKED(file=note.file, line=note.line)
 
     def _untried_in_sycl(self, found: Departures) -> Iterator[Reason]:
         """The translation itself asks which GPU it is for, to choose the size of a sub-group."""

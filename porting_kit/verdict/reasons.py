@@ -219,6 +219,7 @@ class Code(Enum):
     PORTS_LINE_UNRUN = None, "{file}:{line} departs from the translation, and {what}"
     ORIGINALS_LINE_UNRUN = None, "{file}:{line} {what}, and {port} departs from its translation"
     ARCHITECTURE_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried. Name that architecture with --arch"
+    DIVERGENCE_UNCHECKED = None, "{file}:{line}: only some work-items may reach this, and the checker could not run"
     VENDOR_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried, which takes such a GPU"
 
     # What a pass rests on.

@@ -126,3 +126,14 @@ def test_code_for_a_gpu_that_is_not_here_leaves_the_verdict_open():
 def test_a_kernel_may_have_the_name_of_one_of_sycls_classes():
     port = OUT_OF_ORDER.replace("parallel_for(n, in,", "parallel_for<class kernel>(sycl::range(n), in,")
     assert pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False).ok
+
+
+@SLOW
+def test_divergence_that_is_left_in_a_port_that_cannot_be_checked():
+    # The operator makes the port use a device_global.
+    program = pk.loads("""__constant__ int step = 3;
+    struct Next { __device__ int operator()(int v) const { return v + step; } };
+    __global__ void k(int *x) { x[threadIdx.x] = threadIdx.x < 99 ? __shfl_sync(~0u, Next()(1), 0) : 0; }
+    int main() { int *x; cudaMalloc(&x, 128); k<<<1, 32>>>(x); }""")
+    report = program.verify(to="sycl", timed=False)
+    assert report.reason_codes["sycl"] == ["not-all-tried", "all-identical", "divergence-unchecked"]

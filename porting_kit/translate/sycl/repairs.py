@@ -6,8 +6,9 @@ from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Token
 from porting_kit.translate.sycl.call_graph import CallGraph, Node
 from porting_kit.translate.sycl.divergence import Divergence
+from porting_kit.translate.sycl.guards import Unsafe
 from porting_kit.translate.sycl.lockstep import Store
-from porting_kit.translate.sycl.predication import Plan, Unsafe
+from porting_kit.translate.sycl.predication import Plan
 from porting_kit.translate.sycl.uniformity import Uniformity
 from porting_kit.translate.translation import Translation
 
