@@ -62,17 +62,15 @@ def build(sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, watch
 
 
 def trials(made: Build, link_flags: tuple[str, ...], monitor: Monitor) -> list[tuple[Build, Conditions]]:
-    """One for each size of sub-group that a GPU may give it, where that can matter."""
-    if not made.code.uses_lanes:
-        return [(made, Conditions())]
-    if "other" in _uses_of_size(made.sources):
-        with contextlib.suppress(BuildError):  # which is a clear message that it has no such size
-            wide = build(with_sub_group_size(made.sources, 64), link_flags, monitor, watches_host=False)
-            return [(made, Conditions()), (wide, Conditions(lanes=64))]
-        return [(made, Conditions())]
+    """Both orders of work, and each size of sub-group that a GPU may give it, where that can matter."""
     required = made.code.required_lanes
-    widths = [lanes for lanes in _WIDTHS if lanes in required or not required] or [32]
-    return [(made, Conditions(lanes=lanes)) for lanes in widths]
+    first, *others = [lanes for lanes in _WIDTHS if lanes in required or not required] or [32]
+    wide = [(made, Conditions(lanes=lanes)) for lanes in others if made.code.uses_lanes]
+    if made.code.uses_lanes and "other" in _uses_of_size(made.sources):
+        wide = []
+        with contextlib.suppress(BuildError):  # which is a clear message that it has no such size
+            wide = [(build(with_sub_group_size(made.sources, 64), link_flags, monitor, False), Conditions(lanes=64))]
+    return [(made, Conditions(lanes=first)), (made, Conditions(lanes=first, order=1)), *wide]
 
 
 def _uses_of_size(sources: Sources) -> set[str]:

@@ -4,8 +4,8 @@ DPC++'s CPU device starts work at once, and chooses its own size of sub-group. T
 waited for, and gives 32 and 64.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from porting_kit.checks import checker
 from porting_kit.checks.sampling import SampledCheck, sampling
@@ -14,10 +14,9 @@ from porting_kit.experiments import probing
 from porting_kit.experiments.pair import Pair
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
-from porting_kit.recording.journal import Run
 from porting_kit.verdict.failures import gap_in_record
 from porting_kit.verdict.judgement import Judgement
-from porting_kit.verdict.reasons import Code
+from porting_kit.verdict.reasons import Code, Reason
 from porting_kit.verdict.reference import checkers_word
 
 
@@ -39,26 +38,15 @@ class AsOnGpu:
         return judgement.passes
 
     def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> Compared:
-        def judged(runs: Sequence[Run]) -> Judgement:
-            return probing.with_noise(self.pair.original, runs, tolerance, monitor)
-
         # The checker diverts a faulty access, which changes the results.
         check = self.pair.program.checked(monitor)
         if not check or not check.sample or check.faults or any(map(gap_in_record, check.runs)):
             return Compared()
-        each = [judged([run]) for run in check.runs]
-        if not (failed := [own for own in each if not own.passes and not probing.shows_nothing(own)]):
-            lanes = tuple(run.conditions.lanes for run in check.runs if check.build.code.uses_lanes)
-            return Compared(lanes, is_exact=not tolerance.ignore and all(own.verdict == "identical" for own in each))
-        first = failed[0]
-        assert first.run
-        if len(failed) < len(each):
-            first = first.qualified(Code.ONE_SUB_GROUP_SIZE_ONLY, lanes=first.run.conditions.lanes)
-        elif judged([self._waiting(check, monitor)]).passes:
-            first = self._without_wait(first, monitor)
-        elif first.verdict == "different":
-            first = first.qualified(Code.ONLY_ON_THE_ENGINE)
-        return Compared(failed=first, is_exact=False)
+        judgement = probing.with_noise(self.pair.original, check.runs, tolerance, monitor)
+        if judgement.passes or probing.shows_nothing(judgement):
+            lanes = sorted({run.conditions.lanes for run in check.runs if check.build.code.uses_lanes})
+            return Compared(tuple(lanes), is_exact=not tolerance.ignore and judgement.verdict == "identical")
+        return Compared(failed=self._explained(judgement, check, tolerance, monitor), is_exact=False)
 
     def holds_at_any_tolerance(self, result: Compared) -> bool:
         return result.is_exact
@@ -69,9 +57,18 @@ class AsOnGpu:
         sizes = " and ".join(map(str, result.lanes))
         return judgement.resting_on(Code.SUB_GROUP_SIZES_TRIED(sizes=sizes)) if sizes else judgement
 
-    def _waiting(self, check: SampledCheck, monitor: Monitor) -> Run:
+    def _explained(self, failed: Judgement, check: SampledCheck, tolerance: Tolerance, monitor: Monitor) -> Judgement:
+        assert failed.run
+        conditions = failed.run.conditions
+        if failed.reason.code in {Code.INTERMITTENT, Code.ONE_WIDTH_ONLY}:
+            failed = replace(failed, reason=cast(Reason, failed.reason.fields["cause"]))
+        if conditions.lanes != check.runs[0].conditions.lanes:
+            return failed.qualified(Code.ONE_SUB_GROUP_SIZE_ONLY, lanes=conditions.lanes)
         invocation = checker.with_patience(sampling(self.pair.program.invocation))
-        return check.build.run(replace(check.runs[0].conditions, waits=True), invocation, monitor)
+        waiting = check.build.run(replace(check.runs[0].conditions, waits=True), invocation, monitor)
+        if probing.with_noise(self.pair.original, [waiting], tolerance, monitor).passes:
+            return self._without_wait(failed, monitor)
+        return failed.qualified(Code.ONLY_ON_THE_ENGINE) if failed.verdict == "different" else failed
 
     def _without_wait(self, judgement: Judgement, monitor: Monitor) -> Judgement:
         """With the line, if it is the host that does not wait."""

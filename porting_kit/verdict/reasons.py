@@ -139,7 +139,7 @@ class Code(Enum):
         "different",
         "the host uses {buffer} before it has waited for work that changes it, and the original does not",
     )
-    READ_IN_PLACE = "inconclusive", "the host reads {buffer} in place, and what it reads cannot be recorded"
+    READ_IN_PLACE = "inconclusive", "the host reads {buffer} in place, which is not recorded. Copy it, or --ignore it"
     READ_THROUGH_ACCESSORS = (
         "inconclusive",
         "the original's copies of {buffer} to the host cannot be matched with those that SYCL makes of its buffer",
@@ -184,7 +184,7 @@ class Code(Enum):
     LARGEST_ERROR = None, "the largest error is {error:.3g}, in {buffer}"
     ONE_WIDTH_ONLY = None, "with {lanes} lanes only, {cause}"
     ONE_SUB_GROUP_SIZE_ONLY = None, "with sub-groups of {lanes} only, {cause}"
-    ONLY_WHEN_PUT_OFF = None, "{cause}, unless each command is done at once. So a wait or a dependency is missing"
+    ONLY_WHEN_PUT_OFF = None, "{cause}, unless all is done in the order given. A wait or a dependency may be missing"
     ONLY_ON_THE_ENGINE = "inconclusive", "{port} is right on DPC++'s CPU device, but on the CPU engine {cause}"
     SOME_ARCHITECTURES_ONLY = None, "on {architectures} only, {cause}"
     INTERMITTENT = None, "{cause}. It is right in some runs, so look for a race, a missing wait or uninitialised memory"

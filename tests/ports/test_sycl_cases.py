@@ -137,3 +137,28 @@ def test_divergence_that_is_left_in_a_port_that_cannot_be_checked():
     int main() { int *x; cudaMalloc(&x, 128); k<<<1, 32>>>(x); }""")
     report = program.verify(to="sycl", timed=False)
     assert report.reason_codes["sycl"] == ["not-all-tried", "all-identical", "divergence-unchecked"]
+
+
+@SLOW
+def test_two_queues_need_an_event_between_them():
+    second = "usleep(500000); sycl::queue other; other.copy(y, h, n); q.wait(); other.wait();"
+    port = "#include <unistd.h>\n" + OUT_OF_ORDER.replace("q.copy(y, h, n, done).wait();", second)
+    report = pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False)
+    assert outcome(report) == ("different", "only-when-put-off")
+
+
+@SLOW
+def test_an_atomic_load_and_then_a_store_lose_updates():
+    program = pk.loads("""__global__ void k(int *most) { atomicMax(most, threadIdx.x * 37 % 61); }
+    int main() { int *most; cudaMalloc(&most, 4); cudaMemset(most, 0, 4); k<<<1, 64>>>(most); }""")
+    port = """#include <sycl/sycl.hpp>
+    int main() {
+        sycl::queue q;
+        int *most = sycl::malloc_device<int>(1, q);
+        q.memset(most, 0, 4).wait();
+        q.parallel_for(64, [=](size_t i) {
+            sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device> at(*most);
+            if (int(i * 37 % 61) > at.load()) at.store(i * 37 % 61);
+        }).wait();
+    }"""
+    assert not program.verify(to="sycl", sycl=port, timed=False).ok

@@ -60,6 +60,7 @@ def test_every_note_is_documented():
     ("body", "expected"),
     [
         ("switch (threadIdx.x) { case 5: __syncthreads(); }", "divergent-collective"),
+        ("if (int odd = threadIdx.x % 2) x[0] = __shfl_sync(0xaaaaaaaa, odd, 1);", "divergent-collective"),
         ("x[0] = threadIdx.x % 2 ? __shfl_sync(~0u, 1, 0) : 0;", "divergent-collective"),
         ("int n = 9, *at = &n; *at = threadIdx.x; do __syncthreads(); while (n--);", "divergent-collective"),
         ("do { if (threadIdx.x + 16 < 32) x[0] = __shfl_sync(~0u, 1, 0); } while (x[1]);", "divergent-collective"),
@@ -78,6 +79,21 @@ def test_every_note_is_documented():
 )
 def test_what_sycl_does_not_promise_gets_a_note(body, expected):
     assert (2, expected) in notes(f"__global__ void k(int *x) {{\n{body}\n}}")
+
+
+@pytest.mark.parametrize(
+    ("body", "takes_flag"),
+    [
+        ("for (int d = 16; d; d /= 2) v += __shfl_xor_sync(~0u, v, d); return v;", False),
+        ("while (v != 1) v = v % 2 ? 3 * v + 1 : v / 2; return __shfl_sync(~0u, v, 0);", True),
+        ("for (int d = 0; d != v; d += 2); return __shfl_sync(~0u, v, 0);", True),
+        ("const int table[4] = {1, 2, 3, 4}; return __shfl_sync(~0u, table[v], 0);", True),
+    ],
+)
+def test_idle_threads_run_a_helper_unguarded_only_if_no_value_can_harm_it(body, takes_flag):
+    kernel = "__global__ void k(int *x) { if (threadIdx.x < 32) x[threadIdx.x] = helper(x[threadIdx.x]); }"
+    port = pk.loads(f"__device__ int helper(int v) {{ {body} }}\n{kernel}").translate("sycl")
+    assert ("bool active = true" in port.code) == takes_flag and {note.id for note in port.notes} == {"early-return"}
 
 
 def test_warps_that_part_beyond_repair_get_sub_groups_of_32():

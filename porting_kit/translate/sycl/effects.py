@@ -8,7 +8,7 @@ from porting_kit.source.parse import Function
 from porting_kit.source.statements import Statement
 from porting_kit.source.tokens import END, Span, Token, skip
 from porting_kit.translate import tables
-from porting_kit.translate.sycl.call_graph import INDEX_QUERIES, CallGraph
+from porting_kit.translate.sycl.call_graph import INDEX_QUERIES, CallGraph, Node
 from porting_kit.translate.translation import Translation
 
 _CHANGES = syntax.ASSIGNMENTS | {"++", "--"}
@@ -21,6 +21,7 @@ _DEEPEST_MACRO = 8
 class Effects:
     def __init__(self, translation: Translation, graph: CallGraph) -> None:
         self._translation, self._graph, self._meanings = translation, graph, translation.parsed.meanings
+        self._takes_any_values: dict[Node, bool] = {}
 
     def has_branches(self, function: Function) -> bool:
         """Of the preprocessor, whose statements do not nest as they seem to."""
@@ -134,9 +135,28 @@ class Effects:
         node = self._graph.named.get(call.text)
         if node is None or node.needs != {"item"} or not all(name.startswith("__shfl") for name in node.collectives):
             return False
-        return not any(
-            set("*&[") & set(parameter.type) for function in node.functions for parameter in function.parameters
-        )
+        if node not in self._takes_any_values:
+            self._takes_any_values[node] = False  # for a recursive call
+            self._takes_any_values[node] = all(map(self._is_safe_on_any_values, node.functions))
+        return self._takes_any_values[node]
+
+    def _is_safe_on_any_values(self, function: Function) -> bool:
+        """It uses no memory, divides by constants, and has only loops that count by themselves."""
+        if any(set("*&[") & set(parameter.type) for parameter in function.parameters):
+            return False
+        body = list(Span(function.body, function.body.partner or END)) if function.body else []
+        for keyword in (token for token in body if token.text in {"for", "while", "do", "goto"}):
+            header = Span(keyword.next, keyword.next.partner or END)
+            names = [token for token in header if self._is_variable_of(function, token)]
+            if keyword.text != "for" or any(self._meanings[name].declaration not in header for name in names):
+                return False
+        others = (token for token in body if token.text not in {*_CHANGES, *syntax.CONTROL, "return"})
+        return self.is_harmless(others, lambda divisor: any(self._is_variable_of(function, own) for own in divisor))
+
+    def _is_variable_of(self, function: Function, name: Token) -> bool:
+        meaning = self._meanings.get(name)
+        is_own = bool(meaning and self._translation.function_at(meaning.declaration) is function)
+        return is_own and name.text not in function.template
 
     def _is_cast(self, closing: Token) -> bool:
         return (

@@ -174,7 +174,7 @@ class Plan(Guards):
             for part in statement.parts:
                 self._part(part, scope)
             return
-        if (condition := condition_of(statement)) is None:
+        if (condition := condition_of(statement)) is None or self._effects.declares(condition):
             raise Unsafe
         if statement.span.first.previous.text not in {";", "{", "}"}:
             self._do(self._editor.wrap, statement.span, "{ ", " }")

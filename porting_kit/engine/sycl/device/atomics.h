@@ -41,11 +41,11 @@ UPDATE(FAddEXT, add, R)
 UPDATE(FMinEXT, min, R)
 UPDATE(FMaxEXT, max, R)
 
-// A work-item that may be waiting for another gives way.
+// It may be waiting for another work-item, so it gives way. A store that follows then loses an update, as on a GPU.
 template <class R> INLINE R AtomicLoad(ptr at, i32 scope, i32 semantics) {
     R value;
-    pk_spin();
     __atomic_load(static_cast<R *>(at), &value, __ATOMIC_RELAXED);
+    pk_spin();
     if (semantics & acquires) fence(scope);
     return value;
 }

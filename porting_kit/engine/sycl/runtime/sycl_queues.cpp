@@ -40,7 +40,11 @@ struct ur_queue_handle_t_ {
 
 namespace {
 
-void wait_for(ur_event_handle_t event) { pk::wait_for_event(event->event, false); }
+// In the run with another order, what other queues have been given since goes first.
+void wait_for(ur_event_handle_t event) {
+    if (pk::record::conditions().order) pk::wait_for_device();
+    pk::wait_for_event(event->event, false);
+}
 
 bool poll(ur_event_handle_t event) {
     if (!event->progress->done && ++event->polls > polls_before_done) wait_for(event);
