@@ -341,7 +341,7 @@ def test_fusing_that_changes_a_count_proves_nothing_and_a_rare_fault_is_differen
     original = program(ESCAPE, launch="k<<<64, 64>>>(x);", count=4096)
     result = judged(original, dialect="sycl")
     assert result.verdict == "inconclusive" and "large-rounding" in result.codes
-    assert judged(original, "x[i] < 300", "x[i] < (i == 77 ? 2 : 300)", dialect="sycl").verdict == "different"
+    assert judged(original, "re = next;", "re = next, x[i] += 9000 * (i == 77);", dialect="sycl").verdict == "different"
 
 
 @pytest.mark.slow
