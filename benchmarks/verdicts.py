@@ -66,7 +66,14 @@ def weak_trials(names: Iterable[str] = tuple(_WEAK), dialect: str = "hip") -> li
         Trial(name, dialect, mutant, is_weak=True)
         for name in names
         for mutant in mutants(load(name, True).translate(dialect), list(_WEAK[name].sizes))
+        if mutant.origin < _line_of_witness(name)
     ]
+
+
+@functools.cache
+def _line_of_witness(name: str) -> int:
+    """From there on the text is the benchmark's own means of telling a wrong edit, which no verification runs."""
+    return load(name, True).code.partition("int witness() {")[0].count("\n") + 1
 
 
 def sample(everything: list[Trial], count: int) -> list[Trial]:
