@@ -195,7 +195,7 @@ class Code(Enum):
         "{count} of {values} values of {buffer} are far from the original's, but rounding alone moves those as far: "
         "it leaves them {digits:g} significant digits",
     )
-    AMONG_UNSTABLE = "inconclusive", "{cause}, but rounding or the order of atomics alone takes {count} of them as far"
+    AMONG_UNSTABLE = "inconclusive", "{cause}, but rounding or the order of atomics alone unsettles {count} others"
     LINE_WITHIN_NOISE = "inconclusive", "{cause}, but rounding alone moves that as far"
     ROUNDING_STEERS = "inconclusive", "{cause}, but rounding alone changes what the original launches and copies"
     NOISE_UNKNOWN = "inconclusive", "{cause}. The original's rounding noise could not be measured, so give atol"

@@ -337,11 +337,13 @@ ESCAPE = """float re = 0, im = 0;
 
 
 @pytest.mark.slow
-def test_fusing_that_changes_a_count_proves_nothing_and_a_rare_fault_is_different():
+def test_fusing_that_changes_a_count_proves_nothing_and_a_fault_never_passes():
     original = program(ESCAPE, launch="k<<<64, 64>>>(x);", count=4096)
     result = judged(original, dialect="sycl")
     assert result.verdict == "inconclusive" and "large-rounding" in result.codes
-    assert judged(original, "re = next;", "re = next, x[i] += 9000 * (i == 77);", dialect="sycl").verdict == "different"
+    rare = judged(original, "x[i] < 300", "x[i] < (i == 77 ? 2 : 300)", dialect="sycl")
+    assert rare.verdict == "inconclusive" and "among-unstable" in rare.codes
+    assert judged(original, "x[i] < 300", "x[i] < (i % 8 ? 300 : 2)", dialect="sycl").verdict == "different"
 
 
 @pytest.mark.slow
