@@ -80,8 +80,9 @@ class SyclCompiler:
 
         def make(folder: Path) -> None:
             cwd, environment = self.sources.write(folder), self.sycl.build_environment
+            start = [*self.common, *self.openmp()[0], *libraries.sycl_flags(self.sources, self.monitor)[0]]
             commands = [
-                [*self._command(unit, options(unit), folder), "-o", folder / name]
+                [*self._command(start, unit, options(unit), folder), "-o", folder / name]
                 for unit, name in zip(units, names, strict=True)
             ]
             side_by_side(functools.partial(run_tool, command, cwd, self.monitor, environment) for command in commands)
@@ -89,11 +90,10 @@ class SyclCompiler:
         folder = cached(kind, (self.inputs, tuple(variant)), make, self.monitor)
         return [folder / name for name in names]
 
-    def _command(self, unit: SourceFile, options: list[str], folder: Path) -> list[str | Path]:
+    def _command(self, start: list[str], unit: SourceFile, options: list[str], folder: Path) -> list[str | Path]:
         sycl, sources, offloads = self.sycl, self.sources, self._offloads(unit)
         standard, *own = sources.flags(folder, unit, "sycl/sycl.hpp" if offloads else None)
-        command: list[str | Path] = [*self.common, *self.openmp()[0], *libraries.sycl_flags(sources, self.monitor)[0]]
-        command += [standard, *clang.LENIENCE, *sycl.offload * offloads, *options]
+        command: list[str | Path] = [*start, standard, *clang.LENIENCE, *sycl.offload * offloads, *options]
         if offloads and not sycl.is_hooked:
             command += ["-include", linking.NATIVE / "recorded_sycl.h", "-isystem", linking.NATIVE]
         elif offloads and precompiled.applies_to(unit, sources):

@@ -25,5 +25,5 @@ def facts_of(kernel: ir.Function, module: ir.Module, debug: ir.DebugInfo) -> Ker
     follow = "@malloc" not in module.references
     pointers = [pointer_parameters.of(kind, debug.layouts, follow) for kind in debug.parameter_types(about)]
     if len(pointers) != len(kernel.parameters):
-        pointers = [Pointers(int((own.in_memory or own.type) == "ptr")) for own in kernel.parameters]
+        pointers = [Pointers(int(own.stored_type == "ptr")) for own in kernel.parameters]
     return KernelFacts(about["name"], debug.is_library(about), tuple(pointers), ("",) * len(pointers))

@@ -89,9 +89,11 @@ def lower(
     )
     differs = any(target.copy for target in targets)
     code = replace(
-        code, required_lanes=tuple(sorted({own.lanes for own in facts.values()} - {0})), is_sycl=dialect == "sycl"
+        code,
+        uses_lanes=differs or not module.references.isdisjoint(description.OF_LANES),
+        required_lanes=tuple(sorted({own.lanes for own in facts.values()} - {0})),
+        is_sycl=dialect == "sycl",
     )
-    code = replace(code, uses_lanes=differs or not module.references.isdisjoint(description.OF_LANES))
     for_cpu = indirect_calls.guarded(retargeted(module, debug, managed, form == "checked"))
     added = vector_math.definitions() + tables + table
     if form == "checked":

@@ -35,7 +35,7 @@ class Tables:
         ]
         mangled, copy = split_copy(kernel.symbol)
         parameters = [
-            f"{{ i64 {ir.size_of(_stored_type(parameter))}, i64 {own.own}, "
+            f"{{ i64 {ir.size_of(parameter.stored_type)}, i64 {own.own}, "
             f"i64 {own.in_element}, i64 {own.element_bytes}, ptr {self._string(local) if local else 'null'} }}"
             for parameter, own, local in zip(kernel.parameters, facts.pointers, facts.local_names, strict=True)
         ]
@@ -120,10 +120,6 @@ def _run_thread(kernel: ir.Function) -> list[str]:
         body += [] if parameter.in_memory else [f"  {given} = load {parameter.type}, ptr %address{index}"]
         passed.append(str(replace(for_cpu(parameter), name=given)))
     return [*body, f"  call void {kernel.symbol}({', '.join(passed)})"]
-
-
-def _stored_type(parameter: ir.Parameter) -> str:
-    return parameter.in_memory or parameter.type
 
 
 def _launch_bound(kernel: ir.Function, module: ir.Module) -> int:

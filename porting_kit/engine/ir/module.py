@@ -21,6 +21,10 @@ class Parameter:
     space: int = 0
 
     @property
+    def stored_type(self) -> str:
+        return self.in_memory or self.type
+
+    @property
     def in_memory(self) -> str | None:
         """The type of one that is passed as the address of its bytes."""
         return next(

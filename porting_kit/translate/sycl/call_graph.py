@@ -101,6 +101,12 @@ class CallGraph:
             found[declaration.owner].append(declaration)
         return found
 
+    def with_callers(self, nodes: set[Node]) -> set[Node]:
+        """Those that reach one of them, however indirectly."""
+        while more := {node for node in self.nodes if any(used in nodes for _, used in node.uses)} - nodes:
+            nodes = nodes | more
+        return nodes
+
     def node_at(self, token: Token) -> Node | None:
         if token.directive and (macro := self._translation.macros.get(token.directive)):
             inner = self._translation.function_at(token)

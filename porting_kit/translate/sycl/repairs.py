@@ -54,10 +54,7 @@ class _Planner:
             made.narrow |= {graph.of_function[function]} if not chosen or chosen.is_narrow else set()
             missed = Divergence(graph, self._uniformity, function, narrow=True).missed() if not chosen else {}
             made.missed |= {site: causes[0] for site, causes in missed.items()}
-        while (
-            callers := {node for node in graph.nodes if any(used in made.narrow for _, used in node.uses)} - made.narrow
-        ):
-            made.narrow |= callers
+        made.narrow = graph.with_callers(made.narrow)
         return made
 
     def _plan(self, function: Function, stale: frozenset[int] | None) -> Plan | None:

@@ -269,10 +269,7 @@ class Uniformity:
 
 def _that_ask_for_the_thread(translation: Translation, graph: CallGraph) -> set[Node]:
     asking = (token for token in translation.names if _PER_THREAD.fullmatch(token.text) or token in graph.collective_at)
-    found = set(filter(None, map(graph.node_at, asking)))
-    while more := {node for node in graph.nodes if any(used in found for _, used in node.uses)} - found:
-        found |= more
-    return found
+    return graph.with_callers(set(filter(None, map(graph.node_at, asking))))
 
 
 def _top(span: Span) -> Iterator[Token]:
