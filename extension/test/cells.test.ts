@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
 import { CellDrafts } from "../src/model/cellDrafts";
-import { applyBlock, splitBody, toBlock, withoutComment } from "../src/model/cellEdits";
+import { applyBlock, joinBody, splitBody, toBlock, withoutComment } from "../src/model/cellEdits";
 import { EMPTY_REPORT } from "../src/model/report";
 import type { Report } from "../src/model/report";
 
@@ -95,4 +95,19 @@ await test("an edit in conflict, or one made since the run, stays as it is", () 
   const [inConflict, caughtUp] = [ran(body, numbered({ 10: "theirs;" }), conflict), ran(body, EDITED, EDITED)];
   assert.equal(inConflict.drafts.caughtUp(inConflict.report, body), body);
   assert.equal(caughtUp.drafts.caughtUp(caughtUp.report, body.replace("mine", "new")), body.replace("mine", "new"));
+});
+
+await test("a SYCL block is version 2 once its translation has fewer dimensions, and takes the old one's place", () => {
+  for (const [rank, version] of [
+    [3, "v1"],
+    [1, "v2"],
+  ] as const) {
+    const base = numbered({ 0: `(sycl::nd_item<${rank}> item) {` });
+    const port = { dialect: "sycl" as const, file: { name: "a.sycl.cpp", code: base, base }, isMain: true };
+    const drafts = new CellDrafts();
+    drafts.set(port, base.replace("line 20;", "new;"));
+    const body = drafts.intoCell(cell(BASE, EDITED).replace("hip", "sycl"));
+    assert.deepEqual(body.match(/edits v\d/g), [`edits ${version}`]);
+    assert.equal(joinBody(splitBody(body)), body);
+  }
 });

@@ -82,7 +82,8 @@ class Kernel:
     ) -> Subject:
         if not self._launch:
             raise InputError(f'give the launch first: kernels["{self._functions[0].name}"][grid, block].verify(...)')
-        subject = self._program._subject(chosen, lambda code: call.invocation(code, chosen.timeout))
+        rank = max((index % 3 + 1 for index, size in enumerate(self._launch[:6]) if size != 1), default=1)
+        subject = self._program._subject(chosen, lambda code: call.invocation(code, chosen.timeout), rank)
         # A parameter's type may depend on a constant that was set.
         names = {function.qualified for function in self._functions}
         functions = [kernel for kernel in _kernels(subject.parsed) if kernel.qualified in names]

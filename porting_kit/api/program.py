@@ -36,7 +36,7 @@ class Program:
 
     def __init__(self, sources: files.Sources) -> None:
         self._parsed = steps.parsed(sources)
-        self._ports: dict[str, Port] = {}
+        self._ports: dict[tuple[str, int], Port] = {}
         self._variable = "program"  # what the user's code calls it, for the examples that we write
 
     @property
@@ -58,9 +58,13 @@ class Program:
 
     def translate(self, to: str) -> Port:
         """The port to `hip` or `sycl`."""
-        if to not in self._ports:
-            self._ports[to] = translate.translate(self._parsed, to, steps.parsed)
-        return self._ports[to]
+        return self._translation(to, 1)
+
+    def _translation(self, to: str, least_rank: int) -> Port:
+        key = to, least_rank if to == "sycl" else 1
+        if key not in self._ports:
+            self._ports[key] = translate.translate(self._parsed, to, steps.parsed, key[1])
+        return self._ports[key]
 
     def export(self, folder: str | os.PathLike[str], to: str, *, force: bool = False) -> None:
         """Writes the port as a CMake project, which builds with the vendor's compiler alone.
@@ -201,20 +205,19 @@ class Program:
         saved.write(recorded, target, read, force)
         return made.base.stdout
 
-    def _subject(self, chosen: options.Options, invocation: Callable[[DeviceCode], Invocation]) -> Subject:
-        ports = {
-            dialect: options.given_port(self.translate(dialect), chosen.ports.get(dialect))
-            for dialect in chosen.targets
-        }
+    def _subject(
+        self, chosen: options.Options, invocation: Callable[[DeviceCode], Invocation], least_rank: int = 1
+    ) -> Subject:
+        """`least_rank` is the number of dimensions in a launch from Python."""
+        made = {dialect: self._translation(dialect, least_rank) for dialect in chosen.targets}
+        ports = {dialect: options.given_port(port, chosen.ports.get(dialect)) for dialect, port in made.items()}
         found = tuple(replace(constant, override=chosen.constants.get(constant.name)) for constant in self._constants)
-        subject = Subject(
-            self._parsed, ports, invocation, translations={to: self.translate(to) for to in ports}, constants=found
-        )
+        subject = Subject(self._parsed, ports, invocation, translations=made, constants=found)
         if not chosen.constants:
             return subject
         overrides, written = Overrides(self._parsed.sources, chosen.constants), {"cuda": self._parsed.sources}
         for dialect, port in ports.items():
-            written[dialect], generated = port.sources, port.sources == self.translate(dialect).sources
+            written[dialect], generated = port.sources, port.sources == made[dialect].sources
             ports[dialect] = replace(port, sources=overrides.in_port(dialect, port.sources, generated))
         return replace(subject, parsed=steps.parsed(overrides.in_original()), ports=ports, written=written)
 

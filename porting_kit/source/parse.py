@@ -3,7 +3,7 @@
 import functools
 import json
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -137,7 +137,7 @@ class Parsed:
     calls: dict[Token, Call]
     conversions: tuple[Conversion, ...]
     pointer_uses: tuple[PointerUse, ...]
-    instantiated: frozenset[Token]  # the bodies of the templates whose instances were read
+    instances: Counter[Token]  # by a template's body, how many of its instances were read in all units
     unknown: dict[str, str | None] = field(default_factory=dict)
 
     @cached_property
@@ -311,7 +311,7 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
             for fact in facts["conversions"]
         ),
         tuple(map(pointer_use, facts["pointer_uses"])),
-        frozenset(map(token, facts["instantiated"])) - {END},
+        Counter(filter(None, map(token, facts["instantiated"]))),
     )
 
 

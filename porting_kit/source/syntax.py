@@ -92,6 +92,14 @@ def statement_around(token: Token) -> Span:
     return Span(statement_start(token), last)
 
 
+def value_after(operator: Token) -> Span:
+    """What is assigned or returned there."""
+    last = operator
+    while skip(last).text not in {";", ",", ")", "]", "}", ""}:
+        last = skip(last)
+    return Span(operator.next, last.partner or last)
+
+
 def _ends_macro_head(token: Token) -> bool:
     if token.directive is None:
         return False

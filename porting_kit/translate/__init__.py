@@ -15,8 +15,11 @@ TARGETS = ("hip", "sycl")
 _MOST_ROUNDS = 4
 
 
-def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed]) -> Port:
-    """`parse` reads the program again, if some of its macros have to be written out first."""
+def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], least_rank: int = 1) -> Port:
+    """`parse` reads the program again, if some of its macros have to be written out first.
+
+    A kernel that is launched from Python must take `least_rank` dimensions, whatever the program's own launches have.
+    """
     if target not in TARGETS:
         raise InputError(f"the target must be hip or sycl, not {target!r}")
     needs_arguments, rewrites = _needing_arguments(target), list[expansion.Rewrite]()
@@ -38,7 +41,8 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed]) -
     adopt(expansion.with_calls(parsed, needs_arguments))
     if target == "sycl":
         adopt(named_types.with_named_types(parsed))
-    return _after(rewrites, hip.translate(parsed) if target == "hip" else sycl.translate(parsed), parsed.sources)
+    port = hip.translate(parsed) if target == "hip" else sycl.translate(parsed, least_rank)
+    return _after(rewrites, port, parsed.sources)
 
 
 def _after(rewrites: list[expansion.Rewrite], port: Port, original: Sources) -> Port:

@@ -3,9 +3,11 @@
 They are written in the headers under data/ and in the libraries' folders, and each uses only those above it.
 A line `//: name` starts one, and lists every name that it defines. A line that ends in `//? word` is kept only if the
 program has that word or feature, and one that ends in `//? !word` only if it has not. Several words must all hold.
+A word in `values`, written as `@RANK`, stands for its value.
 """
 
 import functools
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -19,6 +21,7 @@ _FIRST = {
     "hip": ("core", "host"),
     "sycl": ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures", "mkl"),
 }
+_VALUE = re.compile(r"@([A-Z]+)")
 _PORTABLE = {"hip": "__device__ ", "sycl": ""}
 _VECTOR_ELEMENTS = {
     "char": ("signed char", 1),
@@ -42,6 +45,7 @@ class Helpers:
 
     def __init__(self, dialect: str, taken: set[str], kept: Iterable[str], local_names: Iterable[str] = ()) -> None:
         self.features = set(taken)
+        self.values: dict[str, str] = {}
         self._sections = sections_of(dialect)
         self._taken = set(taken)
         self._kept, self._kept_in_use = set(kept), set[str]()
@@ -89,7 +93,7 @@ class Helpers:
     def _select(self, lines: list[str]) -> list[str]:
         parted = (line.partition("//? ") for line in lines)
         return [
-            code.rstrip()
+            _VALUE.sub(lambda found: self.values[found[1]], code.rstrip())
             for code, _, words in parted
             if all((word.lstrip("!") in self.features) != word.startswith("!") for word in words.split())
         ]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from porting_kit.source.files import source_file
 from porting_kit.translate import line_diff, three_way
 from porting_kit.translate.port import LineMap, Port
+from porting_kit.translate.renumbering import renumbered
 
 MINE, DIVIDER, THEIRS = "<<<<<<< your edit", "=======", ">>>>>>> new translation"
 _MOST_PAIRS = 10_000
@@ -15,10 +16,14 @@ _MOST_PAIRS = 10_000
 
 @dataclass(frozen=True)
 class Edit:
-    """`text` is what the user made of the translation `base`."""
+    """`text` is what the user made of the translation `base`.
+
+    Where `base` is a guess, `rank` may tell how many dimensions its work-items really had.
+    """
 
     base: str
     text: str
+    rank: int | None = None
 
 
 def edited(generated: Port, edits: Mapping[str, Edit]) -> Port:
@@ -38,14 +43,17 @@ def edited(generated: Port, edits: Mapping[str, Edit]) -> Port:
 
 def merge(edit: Edit, translation: str) -> str:
     """Three ways. Where the two sides' changes cannot both be carried over, both are kept, between conflict markers."""
-    if translation == edit.base:
+    if translation == edit.base and not edit.rank:
         return edit.text
     if edit.text in (edit.base, translation):
         return translation
     base = edit.base.split("\n")
     merged: list[str] = []
     position = 0
-    for region in three_way.regions(base, edit.text.split("\n"), translation.split("\n")):
+    regions = three_way.regions(base, edit.text.split("\n"), translation.split("\n"))
+    for region in renumbered(base, regions, translation, edit.rank):
+        region.merged = None
+    for region in regions:
         merged += base[position : region.start]
         mine, theirs = region.sides
         merged += _conflict(_unmarked(mine), theirs) if region.merged is None else _unmarked(region.merged)

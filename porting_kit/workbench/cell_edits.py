@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from porting_kit.errors import InputError
 from porting_kit.translate.line_diff import common_ends, words
@@ -13,8 +13,10 @@ from porting_kit.workbench.hunk_places import CONTEXTS, Finder, Place
 
 _HEADING = re.compile(r"//%% (?P<dialect>hip|sycl) edits v(?P<version>\d+)(?: to (?P<file>.+?))?\s*")
 _HUNK = re.compile(r"//@@ (?P<line>\d{1,9})\s*")
+_FEWER_DIMENSIONS = re.compile(r"nd_item<[12]> \w")
 _END = "//%% end"
-_VERSION = "1"
+# In version 1 of a SYCL block, each work-item of the translation had three dimensions.
+_VERSIONS = {"hip": ("1",), "sycl": ("1", "2")}
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Hunk:
     before: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
     open_lines: list[str] = field(default_factory=list, compare=False)
+    rank: int | None = field(default=None, compare=False)
 
 
 Hunks = dict[tuple[str, str | None], list[Hunk]]  # by dialect and header; None is the main file
@@ -40,12 +43,14 @@ def split(name: str, text: str) -> tuple[str, Hunks]:
     if not headings:
         return text, found
     for index, heading in headings:
-        if heading["version"] != _VERSION:
+        if heading["version"] not in _VERSIONS[heading["dialect"]]:
             raise InputError(f"{name}:{index + 1}: these edits were made by a later release. Upgrade porting-kit")
         block = list(itertools.takewhile(_continues_block, lines[index + 1 :]))
         end = index + 1 + len(block)
         is_closed = end < len(lines) and lines[end].rstrip() == _END
-        found.setdefault((heading["dialect"], heading["file"]), []).extend(_hunks(name, index + 2, block, is_closed))
+        rank = 3 if (heading["dialect"], heading["version"]) == ("sycl", "1") else None
+        hunks = (replace(hunk, rank=rank) for hunk in _hunks(name, index + 2, block, is_closed))
+        found.setdefault((heading["dialect"], heading["file"]), []).extend(hunks)
         lines[index : end + is_closed] = [""] * (end + is_closed - index)
     first = headings[0][0]
     if all(not line.strip() or line.lstrip().startswith("//") for line in lines[first:]):
@@ -117,7 +122,8 @@ def as_edit(hunks: list[Hunk], translation: str) -> Edit:
             end = max(position, end) + len(below)
         position, claimed = max(position, end), max(claimed, place.end)
     copy_up_to(len(lines))
-    return Edit("\n".join(base), "\n".join(text))
+    rank = next((hunk.rank for hunk in hunks if hunk.rank), None) if _FEWER_DIMENSIONS.search(translation) else None
+    return Edit("\n".join(base), "\n".join(text), rank)
 
 
 def _placed(hunks: list[Hunk], lines: list[str]) -> tuple[list[tuple[Place, Hunk]], dict[int, list[str]]]:

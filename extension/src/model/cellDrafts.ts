@@ -1,5 +1,5 @@
 /** Text that belongs in a %%port cell, where it differs from the report's. */
-import { applyBlock, joinBody, notesIn, splitBody, toBlock, withoutComment } from "./cellEdits";
+import { applyBlock, hasRanks, joinBody, notesIn, splitBody, toBlock, withoutComment } from "./cellEdits";
 import type { CellBody } from "./cellEdits";
 import { conflictsIn } from "./conflicts";
 import { cellPanesOf, keyOf } from "./panes";
@@ -104,7 +104,7 @@ function setBlock(cell: CellBody, pane: Pane, base: string | null, lines: string
   const old = cell.blocks.get(keyOf(pane));
   const own = old ? withoutComment(old, base ?? "") : [];
   if (old) cell.comments.unshift(...notesIn(own, base ?? ""), ...old.lines.slice(own.length));
-  cell.blocks.set(keyOf(pane), { lines, closed: true });
+  cell.blocks.set(keyOf(pane), { lines, closed: true, hasRanks: hasRanks(pane.dialect, base ?? "") });
 }
 
 function asKept({ pane, base, text }: CellDraft): string {

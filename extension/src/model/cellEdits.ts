@@ -11,6 +11,8 @@ const CONTEXTS = [3, 6, 12, 24];
 export interface Block {
   lines: string[];
   closed: boolean;
+  /** Whether it is written as version 2. */
+  hasRanks?: boolean;
 }
 
 /** `comments` stand below the blocks, and are no part of the CUDA. */
@@ -20,7 +22,12 @@ export interface CellBody {
   comments: string[];
 }
 
-/** `header` is null for the main file, whose name changes with the cell's. */
+/** In version 1, each work-item of a SYCL translation had three dimensions. */
+export function hasRanks(dialect: string, base: string): boolean {
+  return dialect === "sycl" && /nd_item<[12]> \w/.test(base);
+}
+
+/** A block's key, whatever its version. `header` is null for the main file, whose name changes with the cell's. */
 export function heading(dialect: string, header: string | null): string {
   return `//%% ${dialect} edits v1${header === null ? "" : ` to ${header}`}`;
 }
@@ -31,8 +38,11 @@ export function splitBody(body: string): CellBody {
   let block: Block | null = null;
   const outside = lines.map((line) => {
     if (HEADING.test(line)) {
-      block = { lines: blocks.get(line.trimEnd())?.lines ?? [], closed: false };
-      blocks.set(line.trimEnd(), block);
+      const key = line.trimEnd().replace(/^(\/\/%% sycl edits) v2\b/, "$1 v1");
+      const earlier = blocks.get(key);
+      block = { lines: earlier?.lines ?? [], closed: false };
+      if (key !== line.trimEnd() && (!earlier || earlier.hasRanks)) block.hasRanks = true;
+      blocks.set(key, block);
     } else if (block && line.trimEnd() === END) [block.closed, block] = [true, null];
     else if (block && line.startsWith("//")) block.lines.push(line);
     else return ((block = null), line);
@@ -53,7 +63,9 @@ export function splitBody(body: string): CellBody {
 export function joinBody({ cuda, blocks, comments }: CellBody): string {
   const kept = [...blocks]
     .filter(([, { lines }]) => lines.length > 0)
-    .map(([title, { lines, closed }]) => [title, ...lines, ...(closed ? [END] : [])].join("\n"));
+    .map(([key, { lines, closed, hasRanks }]) =>
+      [hasRanks ? key.replace(" v1", " v2") : key, ...lines, ...(closed ? [END] : [])].join("\n"),
+    );
   return [cuda.replace(/\n+$/, ""), ...kept, ...(comments.length > 0 ? [comments.join("\n")] : [])].join("\n\n");
 }
 

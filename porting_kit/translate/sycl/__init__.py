@@ -24,25 +24,30 @@ from porting_kit.translate.sycl import (
     lockstep,
     memory,
     repairs,
+    warp_algorithms,
 )
-from porting_kit.translate.sycl.call_graph import CallGraph
+from porting_kit.translate.sycl.call_graph import INDEX_QUERIES, CallGraph
+from porting_kit.translate.sycl.dimensions import Dimensions
 from porting_kit.translate.translation import Translation
 
 _THREADS = frozenset({"thread", "future", "pthread.h"})
 _LOCAL_NAMES = ("item", "flat_item", "config", "cgh", "dynamic_shared", "dynamic_local", "arguments")
 
 
-def translate(parsed: Parsed) -> Port:
+def translate(parsed: Parsed, least_rank: int) -> Port:
     translation = Translation(parsed, "sycl", _LOCAL_NAMES)
     streams = host.has_streams(translation)
     rows = tables.rows("sycl", streams)
     declared = memory.find_declarations(translation)
     stores = lockstep.find_stores(translation)
     graph = CallGraph(translation, declared, stores)
+    dimensions = Dimensions(translation, graph, least_rank)
+    translation.helpers.values["RANK"] = str(dimensions.of_helpers.rank)
     features = {
         "has-streams": streams,
         "has-threads": parsed.sources.uses_openmp or not _THREADS.isdisjoint(parsed.sources.all_system_headers),
-        "flat-blocks": graph.flat,
+        "flat-blocks": dimensions.of_helpers.flat,
+        f"rank-{dimensions.of_helpers.rank}": True,
         "syncs-grid": groups.syncs_grid(translation),
         "tile-votes": bool(translation.words & {"ballot", "any", "all"}),
         "system-atomics": any(word.startswith("atomic") and word.endswith("_system") for word in translation.words),
@@ -58,13 +63,17 @@ def translate(parsed: Parsed) -> Port:
     fillers = host.fillers(translation, streams)
     fillers["item"] = lambda token, _, __: [graph.item_at(token)]
 
+    combined = warp_algorithms.rewrite(translation, graph, dimensions, repaired)
+    indices.rewrite(translation, graph, dimensions, combined)
+
     for token in translation.names:
         if (
             token in repaired.replaced
+            or token in combined
             or translation.apply_common_rule(token)
             or host.keep_branch(translation, token)
-            or indices.apply(translation, graph, token)
-            or groups.apply(translation, graph, token)
+            or token.text in INDEX_QUERIES
+            or groups.apply(translation, graph, dimensions, token)
             or builtins.apply(translation, graph, token)
         ):
             continue
@@ -85,7 +94,7 @@ def translate(parsed: Parsed) -> Port:
     unported.rewrite(translation)
     host.rewrite_launches(translation, streams)
     # These copy text that the rules above have edited, so they come last.
-    resources = implicit_parameters.Resources(translation, graph)
+    resources = implicit_parameters.Resources(translation, graph, dimensions)
     implicit_parameters.pass_resources(translation, graph, resources)
     kernels.rewrite_kernels(translation, graph, resources, repaired.narrow)
     memory.rewrite_symbols(translation, declared, resources.published)

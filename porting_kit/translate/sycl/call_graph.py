@@ -1,7 +1,7 @@
 """Which functions need the work-item, shared memory or a symbol, and which of them can be given it as a parameter.
 
-The call graph goes by name, so that it holds in templates, macros and inactive branches too. Functions of one name
-share their needs.
+A call leads to the function that the compiler resolved. Where a template, a macro or an inactive branch leaves that
+open, the functions of that name are one node.
 """
 
 from collections import defaultdict
@@ -12,9 +12,10 @@ from typing import Literal
 
 from porting_kit.source import functors, syntax
 from porting_kit.source.parse import Function
-from porting_kit.source.tokens import Token, arguments
+from porting_kit.source.tokens import Token
 from porting_kit.translate import tables
-from porting_kit.translate.groups import group_of
+from porting_kit.translate.sycl import collectives, overloads
+from porting_kit.translate.sycl.control import is_in_lambda
 from porting_kit.translate.sycl.memory import Declared
 from porting_kit.translate.translation import Translation
 
@@ -33,33 +34,12 @@ WARP_FUNCTIONS = frozenset(
 BARRIERS = frozenset(name for name in tables.cuda_names() if name.startswith("__syncthreads"))
 _NEED_ITEM = WARP_FUNCTIONS | BARRIERS | {"this_thread_block", "this_grid", *INDEX_QUERIES}
 
-_OF_GROUPS = frozenset(
-    {
-        "sync",
-        "shfl",
-        "shfl_up",
-        "shfl_down",
-        "shfl_xor",
-        "ballot",
-        "any",
-        "all",
-        "reduce",
-        "inclusive_scan",
-        "exclusive_scan",
-    }
-)
-_OF_CUB = frozenset(
-    """Sum Reduce InclusiveSum ExclusiveSum InclusiveScan ExclusiveScan Sort SortDescending SortBlockedToStriped
-    SortDescendingBlockedToStriped BlockedToStriped StripedToBlocked SubtractLeft SubtractRight FlagHeads
-    FlagTails""".split()  # noqa: SIM905
-)
-
 Need = Literal["item", "dynamic"] | Declared
 
 
 @dataclass(eq=False)
 class Node:
-    """The functions of one name, or a macro. `passable`: every use is a call that can be given more arguments."""
+    """The declarations of a function, or a macro. `passable`: every use is a call that can be given more arguments."""
 
     functions: list[Function] = field(default_factory=list)
     passable: bool = True
@@ -71,6 +51,11 @@ class Node:
     def is_macro(self) -> bool:
         return not self.functions
 
+    @property
+    def is_hidden(self) -> bool:
+        """Whether it may be called where its name does not show, as an operator is."""
+        return not self.passable and not self.functions[0].is_kernel
+
 
 class CallGraph:
     def __init__(self, translation: Translation, declared: list[Declared], in_step: Iterable[Token]) -> None:
@@ -78,12 +63,15 @@ class CallGraph:
         self._translation, self.declared = translation, declared
         self.collective_at = dict.fromkeys(in_step, "__syncwarp")
         self.macros = {name: Node() for name in translation.macros_by_name}
-        self.named: dict[str, Node] = {}
+        self.named: dict[str, list[Node]] = {}
+        self._overloads: dict[Node, list[Node]] = {}
+        self._perhaps_of_warps: list[Token] = []
         self.of_function: dict[Function, Node] = {}
         self.symbol_uses: dict[Token, Declared] = {}
         self.calls: list[tuple[Token, Node]] = []
         self._add_functions()
         self._add_uses()
+        self.callee_at = dict(self.calls)
         self._add_declarations()
         self._propagate()
 
@@ -136,48 +124,29 @@ class CallGraph:
         )
 
     def uses_warps(self, kernel: Function) -> bool:
+        return self.of_function[kernel] in self._with_warps
+
+    @cached_property
+    def _with_warps(self) -> set[Node]:
         """Calls of operators and constructors do not show by name, so any kernel may make them."""
-        if self._translation.words & {"tiled_partition", "WarpReduce", "WarpScan"}:
-            return True
-        return self._hidden_warp_functions or bool(self.of_function[kernel].collectives & WARP_FUNCTIONS)
+        makers = self._translation.spelled("tiled_partition")
+        found = set(filter(None, map(self.node_at, [*makers, *self._perhaps_of_warps])))
+        found = self.with_callers(found | {node for node in self.nodes if node.collectives & WARP_FUNCTIONS})
+        return set(self.nodes) if any(node.is_hidden for node in found) else found
 
     @cached_property
-    def _hidden_warp_functions(self) -> bool:
-        hidden = (node for node in self.nodes if not node.passable and not node.functions[0].is_kernel)
-        return any(node.collectives & WARP_FUNCTIONS for node in hidden)
-
-    @cached_property
-    def flat(self) -> bool:
-        """Whether blocks are launched as one row. A function that cannot be given the work-item could not undo that."""
-        return self.has_rows and not any(
-            not node.passable and "item" in node.needs and not node.functions[0].is_kernel for node in self.nodes
+    def finds_item(self) -> bool:
+        """Whether some code must find the work-item through an extension, since it cannot be given it."""
+        needing = [token for name in _NEED_ITEM for token in self._translation.spelled(name) if not token.directive]
+        needing += (token for token, callee in self.calls if "item" in callee.needs)
+        needing += (
+            token
+            for name, macro in self.macros.items()
+            for token in self._translation.spelled(name) * ("item" in macro.needs)
+            if not token.directive
         )
-
-    @cached_property
-    def has_rows(self) -> bool:
-        """Whether warp functions may meet a block of more than one row."""
-        if "tiled_partition" not in self._translation.words and not any(
-            node.collectives & WARP_FUNCTIONS for node in self.nodes
-        ):
-            return False
-        for token in self._translation.names:
-            opening = token.next if token.next.text in "({" else token.next.next
-            if token.text == "dim3" and opening.text == "=":
-                opening = opening.next
-            if token.text == "dim3" and any(span.words != ["1"] for span in arguments(opening)[1:]):
-                return True
-            if (
-                token.text in {"y", "z"}
-                and token.previous.text == "."
-                and self._is_block_shape(token.previous.previous)
-            ):
-                return True
-        return bool(self._translation.words & {"thread_rank", "thread_index"})
-
-    def _is_block_shape(self, token: Token) -> bool:
-        meaning = self._translation.parsed.meanings.get(token)
-        return token.text in {"threadIdx", "blockDim"} or (
-            token.text not in INDEX_QUERIES and bool(meaning and "dim3" in (meaning.type or ""))
+        return not all(map(self.node_at, needing)) or any(
+            node.is_hidden and "item" in node.needs for node in self.nodes
         )
 
     @cached_property
@@ -191,21 +160,26 @@ class CallGraph:
         return found
 
     def _add_functions(self) -> None:
-        for name, functions in self._translation.parsed.functions_named.items():
-            plain = [
-                function
-                for function in functions
-                if function.spaces == {"device"} and not function.special and function.at.text == name
-            ]
-            # Where the compiler cannot tell which function a call means, all of that name must change alike.
-            if plain and len(plain) == len(functions) and name not in tables.cuda_names():
-                self.named[name] = Node(plain)
-                self.of_function |= dict.fromkeys(plain, self.named[name])
-            else:
-                self.of_function |= {function: Node([function], passable=False) for function in functions}
+        for name, namesakes in self._translation.parsed.functions_named.items():
+            for in_scope in overloads.told_apart(self._translation, namesakes):
+                functions = [function for overload in in_scope for function in overload]
+                # Where the compiler cannot tell which function a call means, all of that name must change alike.
+                if name not in tables.cuda_names() and all(
+                    function.spaces == {"device"} and not function.special and function.at.text == name
+                    for function in functions
+                ):
+                    nodes = [Node(overload) for overload in in_scope]
+                    self.named.setdefault(name, []).extend(nodes)
+                    self._overloads |= dict.fromkeys(nodes, nodes)
+                else:
+                    nodes = [Node([function], passable=False) for function in functions]
+                self.of_function |= {function: node for node in nodes for function in node.functions}
 
     def _add_uses(self) -> None:
-        translation, declarations = self._translation, {function.at for function in self.of_function}
+        translation, declarations = (
+            self._translation,
+            {function.at: node for function, node in self.of_function.items()},
+        )
         by_text = {
             declaration.name.text: declaration
             for declaration in self.declared
@@ -224,9 +198,9 @@ class CallGraph:
             user, meaning = self.node_at(token), translation.parsed.meanings.get(token)
             if token in declarations:
                 continue
-            callee = self.named.get(token.text)
-            if callee and self._refers_to(token, callee, declarations):
-                callee.passable &= bool(syntax.call_opening(token))
+            if callee := self._callee(token, declarations):
+                for overload in self._overloads[callee]:
+                    overload.passable &= bool(syntax.call_opening(token))
                 self.calls.append((token, callee))
             else:
                 callee = self.macros.get(token.text)
@@ -239,39 +213,28 @@ class CallGraph:
                 user.needs.add("item")
                 if token.text in WARP_FUNCTIONS | BARRIERS:
                     self.collective_at[token] = token.text
-            elif token.text in _OF_GROUPS and (collective := self._collective_of_group(token)):
+            elif token.text in collectives.OF_GROUPS and (collective := collectives.of_group(translation, token)):
                 self.collective_at[token] = collective
-            elif token.text in _OF_CUB and token.previous.text == "." and "cub" in translation.words:
-                of_warps = translation.words & {"WarpReduce", "WarpScan"}
-                self.collective_at[token] = "__syncwarp" if of_warps else "__syncthreads"
+            elif token.text in collectives.OF_CUB and token.previous.text == "." and "cub" in translation.words:
+                scopes = collectives.scopes_in_cub(translation, token)
+                self._perhaps_of_warps += [token] * ("__syncwarp" in scopes)
+                self.collective_at |= dict.fromkeys([token], scopes[0]) if scopes else {}
             elif token not in by_name and token.previous.text not in syntax.MEMBER_ACCESS:
                 symbol = by_name.get(meaning.declaration) if meaning else by_text.get(token.text)
                 self.symbol_uses |= {token: symbol} if symbol else {}
             if token in self.collective_at:
                 user.collectives.add(self.collective_at[token])
-                user.needs |= set() if token.text in _OF_GROUPS | _OF_CUB else {"item"}
+                user.needs |= set() if token.text in collectives.OF_GROUPS | collectives.OF_CUB else {"item"}
 
-    def _collective_of_group(self, token: Token) -> str | None:
-        """The plain function that a call on a cooperative group is like."""
-        meanings = self._translation.parsed.meanings
-        meaning = meanings.get(token)
-        if not syntax.call_opening(token) or "cooperative_groups" not in self._translation.words:
+    def _callee(self, token: Token, declarations: dict[Token, Node]) -> Node | None:
+        if not (namesakes := self.named.get(token.text)):
             return None
-        if meaning and meaning.origin != "cuda":
-            return None
-        group = meanings.get(group_of(token))
-        if group and "coalesced_group" in (group.type or ""):
-            return None  # which is one lane in the port
-        if token.text != "sync":
-            return "__shfl_sync" if meaning or token.previous.text in {".", "::"} else None
-        return "__syncwarp" if group and "tile" in (group.type or "") else "__syncthreads"
-
-    def _refers_to(self, token: Token, callee: Node, declarations: set[Token]) -> bool:
         if meaning := self._translation.parsed.meanings.get(token):
-            return meaning.declaration in declarations
+            node = declarations.get(meaning.declaration)
+            return node if node in namesakes else None
         if token.previous.text in syntax.MEMBER_ACCESS:
-            return any(function.member for function in callee.functions)
-        return token.previous.previous.text not in {"std", "sycl"}
+            return namesakes[0] if any(function.member for function in namesakes[0].functions) else None
+        return namesakes[0] if token.previous.previous.text not in {"std", "sycl"} else None
 
     def _add_declarations(self) -> None:
         for token, symbol in self.symbol_uses.items():
@@ -293,11 +256,23 @@ class CallGraph:
         declarations = [meanings[token].declaration for token in shared.type_tokens if token in meanings]
         local = any(self._translation.function_at(token) is owner for token in declarations if token)
         templated = any(token.text in owner.template for token in shared.type_tokens)
-        return (
-            node.passable
-            and not (owner.member or local or templated)
-            and sum(bool(function.body) for function in node.functions) == 1
-        )
+        if not node.passable or owner.member or local or templated:
+            return False
+        if sum(bool(function.body) for overload in self._overloads[node] for function in overload.functions) > 1:
+            return False
+        # Each instance of a template has a variable of its own, and a kernel allocates only one.
+        if not owner.template or self._translation.parsed.instances.get(owner.body) == 1:
+            return True
+        return self._has_one_call_path(node)
+
+    def _has_one_call_path(self, node: Node) -> bool:
+        """From any one kernel."""
+        callers = self.with_callers({node})
+        for caller in callers:
+            calls = [token for token, used in caller.uses if used in callers]
+            if calls[1:] or any(is_in_lambda(call, function) for call in calls for function in caller.functions):
+                return False
+        return True
 
     def _propagate(self) -> None:
         nodes, changed = self.nodes, True
@@ -309,4 +284,7 @@ class CallGraph:
                     node.collectives |= used.collectives
                     if used.passable and (node.is_macro or node.functions[0].on_device or not used.is_macro):
                         node.needs |= used.needs
+                for overload in self._overloads.get(node, ()):
+                    # With the same leading parameters, none can take a call that was another's.
+                    node.needs |= overload.needs - {"item"}
                 changed |= before != (len(node.needs), len(node.collectives))

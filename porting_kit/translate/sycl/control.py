@@ -32,7 +32,7 @@ class Control:
         self._read(self.body, ())
         self._leaving: dict[Statement, list[Decision]] = defaultdict(list)
         self._returns: list[Decision] = []
-        for jump in (token for token in self._around if token.text in JUMPS and not _is_in_lambda(token, function)):
+        for jump in (token for token in self._around if token.text in JUMPS and not is_in_lambda(token, function)):
             self._add_jump(jump)
 
     def around(self, token: Token) -> Iterator[Decision]:
@@ -82,7 +82,7 @@ def within_expression(token: Token) -> Iterator[Decision]:
         token = token.parent
 
 
-def _is_in_lambda(token: Token, function: Function) -> bool:
+def is_in_lambda(token: Token, function: Function) -> bool:
     while token.parent and token is not function.body:
         token = token.parent
         head = skip_back(token.previous) if token.previous.text == ")" else token.previous

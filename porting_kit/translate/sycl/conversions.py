@@ -49,7 +49,7 @@ def _matters(translation: Translation, graph: CallGraph, conversion: Conversion)
     if conversion.possible:
         # Where a template's instances were read, they tell what is converted.
         is_constant = conversion.formula is not None and conversion.formula[0] == "between"
-        return not is_constant and translation.parsed.instantiated.isdisjoint(_enclosing(conversion.site))
+        return not is_constant and translation.parsed.instances.keys().isdisjoint(_enclosing(conversion.site))
     return not (conversion.limits and ranges.fits(translation, conversion.formula, *conversion.limits))
 
 

@@ -132,7 +132,7 @@ class Effects:
 
     def only_shuffles(self, call: Token) -> bool:
         """A function of the user's that works on values alone, such as a warp's sum."""
-        node = self._graph.named.get(call.text)
+        node = self._graph.callee_at.get(call)
         if node is None or node.needs != {"item"} or not all(name.startswith("__shfl") for name in node.collectives):
             return False
         if node not in self._takes_any_values:

@@ -6,6 +6,7 @@ from porting_kit.translate.groups import apply_helper, group_of, is_of_groups
 from porting_kit.translate.rules import of_name, rule
 from porting_kit.translate.sycl import indices
 from porting_kit.translate.sycl.call_graph import GROUP_INDEX_QUERIES, CallGraph
+from porting_kit.translate.sycl.dimensions import Dimensions
 from porting_kit.translate.translation import Translation
 
 _MEMBERS = {
@@ -28,7 +29,7 @@ STRUCTS = {
 _BEYOND_BLOCKS = {*STRUCTS, "dim_threads"} - {"thread_block", "this_thread_block", "sync"}
 
 
-def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
+def apply(translation: Translation, graph: CallGraph, dimensions: Dimensions, token: Token) -> bool:
     if "cooperative_groups" not in translation.words:
         return False
     call = syntax.call_opening(token)
@@ -40,7 +41,7 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     elif not translation.words.isdisjoint(_BEYOND_BLOCKS):
         return _as_struct(translation, graph, token)
     elif token.text == "thread_block" and is_of_groups(translation, token):
-        translation.by(of_name(token.text)).replace(name, "sycl::group<3>")
+        translation.by(of_name(token.text)).replace(name, f"sycl::group<{dimensions.of_helpers.rank}>")
     elif not call.partner or not is_of_groups(translation, token):
         return False
     elif token.text == "this_thread_block":

@@ -165,7 +165,7 @@ class Guards:
         )
 
     def _mute(self, site: Token, flag: str) -> None:
-        opening, callee = syntax.call_opening(site), self._graph.named.get(site.text)
+        opening, callee = syntax.call_opening(site), self._graph.callee_at.get(site)
         if any(self._stale.intersection(own.condition.words) for own in within_expression(site)) or not opening.partner:
             raise Unsafe
         if joint := _VOTES.get(site.text.removesuffix("_sync")):

@@ -31,7 +31,7 @@ def report(translation: Translation, graph: CallGraph, repairs: Repairs, in_step
     for token in translation.names:
         masked = token.text in WARP_FUNCTIONS and token.text.endswith(("_sync", "syncwarp"))
         given = arguments(token.next) if masked and translation.function_at(token) not in repaired else []
-        if given and not _is_full_mask(translation, given[0]):
+        if given and not is_full_mask(translation, given[0]):
             translation.note(token, "partial-mask")
 
 
@@ -61,7 +61,7 @@ def _calls_itself(translation: Translation, node: Node) -> bool:
     return plain and any(meaning and meaning.declaration in own for meaning in meanings)
 
 
-def _is_full_mask(translation: Translation, mask: Span) -> bool:
+def is_full_mask(translation: Translation, mask: Span) -> bool:
     words = [word for word in mask.words if word not in {"(", ")", "unsigned", "int", "uint32_t"}]
     spelled = "".join(words)
     if spelled in _FULL_MASKS or spelled.lower().rstrip("ul") in _FULL_MASKS:
@@ -73,11 +73,11 @@ def _is_full_mask(translation: Translation, mask: Span) -> bool:
         return all(
             macro.body
             and spelled not in Span(macro.body[0], macro.body[-1]).words
-            and _is_full_mask(translation, Span(macro.body[0], macro.body[-1]))
+            and is_full_mask(translation, Span(macro.body[0], macro.body[-1]))
             for macro in macros
         )
     meaning = translation.parsed.meanings.get(name)
     if meaning is None or meaning.declaration.next.text != "=" or not (meaning.type or "").startswith("const "):
         return False
     statement = syntax.statement_around(meaning.declaration)
-    return _is_full_mask(translation, Span(meaning.declaration.next.next, statement.last.previous))
+    return is_full_mask(translation, Span(meaning.declaration.next.next, statement.last.previous))

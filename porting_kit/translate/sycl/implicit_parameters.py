@@ -6,6 +6,7 @@ from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rules import Text, rule
 from porting_kit.translate.sycl.call_graph import CallGraph, Need, Node
+from porting_kit.translate.sycl.dimensions import Dimensions
 from porting_kit.translate.sycl.memory import Declared, replace_statements
 from porting_kit.translate.translation import Translation
 
@@ -16,8 +17,8 @@ _DYNAMIC_BYTES = 48 << 10
 class Resources:
     """The name under which each need travels, and the parameter that receives it."""
 
-    def __init__(self, translation: Translation, graph: CallGraph) -> None:
-        self._translation, self._graph = translation, graph
+    def __init__(self, translation: Translation, graph: CallGraph, dimensions: Dimensions) -> None:
+        self._translation, self._graph, self.dimensions = translation, graph, dimensions
         self._names: dict[Need, str] = {
             "item": translation.helpers.code("item"),
             "dynamic": translation.helpers.code("dynamic_shared"),
@@ -35,7 +36,7 @@ class Resources:
             )
         # Taken now, since the declarations are about to be replaced.
         self.types = {declaration: declaration.type_text(translation) for declaration in graph.declared}
-        self._parameters = {need: self._parameter(need) for need in self._names}
+        self._parameters = {need: self._parameter(need) for need in self._names if need != "item"}
         self._order = {need: index for index, need in enumerate(self._names)}
         self.published: dict[Declared, str] = {}
 
@@ -45,8 +46,12 @@ class Resources:
     def name(self, need: Need) -> str:
         return self._names[need]
 
-    def parameter(self, need: Need) -> Text:
-        return self._parameters[need]
+    def parameter(self, need: Need, node: Node) -> Text:
+        if need != "item":
+            return self._parameters[need]
+        shape = self.dimensions.of(node)
+        item = "shaped_item item" if shape.flat else f"sycl::nd_item<{shape.rank}> item"
+        return rule("item-parameter")(self._translation.helpers.code(item))
 
     def dynamic_view(self, shared: Declared) -> Text:
         """The declaration that stands in for an `extern __shared__` array."""
@@ -67,9 +72,6 @@ class Resources:
         return [self.dynamic_view(name) for name in dict.fromkeys(uses) if name.dynamic]
 
     def _parameter(self, need: Need) -> Text:
-        if need == "item":
-            item = "shaped_item item" if self._graph.flat else "sycl::nd_item<3> item"
-            return rule("item-parameter")(self._translation.helpers.code(item))
         if isinstance(need, str):
             return rule("shared-parameter")(f"void *{self.name(need)}")
         if need.space == "shared":
@@ -108,7 +110,7 @@ def pass_resources(translation: Translation, graph: CallGraph, resources: Resour
             prepend(
                 translation,
                 syntax.call_opening(function.at),
-                [*map(resources.parameter, resources.ordered(node.needs))],
+                [resources.parameter(need, node) for need in resources.ordered(node.needs)],
             )
         if function.body:
             opening = [] if node.passable else _fetch_by_extension(translation, graph, resources, function, node)
@@ -159,7 +161,7 @@ def _fetch_by_extension(
         if need == "item":
             fix = "For other compilers, make it a plain function, or pass it the indices."
             translation.note(function.at, "extension", name=f"find the work-item inside `{function.name}`", fix=fix)
-            if graph.has_rows:
+            if resources.dimensions.spans_rows(node):
                 translation.note(function.at, "block-rows")
             if any(used.is_macro and "item" in used.needs for _, used in node.uses):
                 statements.append(rule("this-item")(code("const auto item = this_item();")))

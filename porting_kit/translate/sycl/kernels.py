@@ -10,6 +10,7 @@ from porting_kit.source.tokens import Span, Token, skip
 from porting_kit.translate.rules import Text, of_name, rule
 from porting_kit.translate.sycl import nontrivial_types
 from porting_kit.translate.sycl.call_graph import CallGraph, Node
+from porting_kit.translate.sycl.dimensions import Shape
 from porting_kit.translate.sycl.function_pointers import retype_kernel_pointers
 from porting_kit.translate.sycl.hoisting import hoisted
 from porting_kit.translate.sycl.implicit_parameters import Resources, prepend
@@ -45,7 +46,9 @@ def rewrite_kernels(translation: Translation, graph: CallGraph, resources: Resou
             wrapper = _Wrapper()
             _provide_needs(translation, graph, resources, kernel, wrapper)
             _copy_parameters(translation, kernel, wrapper, copied_by_code)
-            _write(translation, graph, kernel, kernel.body.partner, wrapper, graph.of_function[kernel] in narrow)
+            node = graph.of_function[kernel]
+            size = ("32" if node in narrow else "SUB_GROUP_SIZE") if graph.uses_warps(kernel) else ""
+            _write(translation, kernel, kernel.body.partner, wrapper, resources.dimensions.of(node), size)
     retype_kernel_pointers(translation, names)
 
 
@@ -243,7 +246,7 @@ def _kernel_name(translation: Translation, kernel: Function) -> str:
 
 
 def _write(
-    translation: Translation, graph: CallGraph, kernel: Function, closing: Token, wrapper: _Wrapper, is_narrow: bool
+    translation: Translation, kernel: Function, closing: Token, wrapper: _Wrapper, shape: Shape, sub_group_size: str
 ) -> None:
     edits, code, opening = translation.edits, translation.helpers.code, kernel.body
     margin = edits.margin(closing if closing.previous.line < closing.line else kernel.at)
@@ -251,16 +254,20 @@ def _write(
     step = inner.removeprefix(margin) if len(inner) > len(margin) else "    "
 
     item = code("item")
-    if graph.flat:
+    if shape.flat:
         item = code("flat_item")
         wrapper.top.insert(0, rule("shaped-item")(code("const shaped_item item{flat_item, config.block};")))
-    size = "32" if is_narrow else "SUB_GROUP_SIZE"
-    attribute = code(f" [[sycl::reqd_sub_group_size({size})]]") if graph.uses_warps(kernel) else ""
-    if attribute and is_narrow:
+    attribute = sub_group_size and code(f" [[sycl::reqd_sub_group_size({sub_group_size})]]")
+    if attribute:
+        translation.helpers.require("has_warps")
+    if sub_group_size == "32":
+        translation.helpers.features.add("narrow-kernels")
         translation.note(kernel.at, "sub-group-size")
+    translation.helpers.features.add(f"with-{shape.range}")
     captures = ", ".join(["=", *wrapper.captures])
     name = _kernel_name(translation, kernel)
-    call = f".parallel_for{name}({code('config')}.range(), [{captures}](sycl::nd_item<3> {item}){attribute} {{"
+    head = f"[{captures}](sycl::nd_item<{shape.rank}> {item}){attribute}"
+    call = f".parallel_for{name}({code('config')}.{shape.range}(), {head} {{"
     if attribute:
         why = rule("parallel-for-in-sub-groups")
     else:

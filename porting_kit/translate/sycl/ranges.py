@@ -6,9 +6,8 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from porting_kit.source import syntax
 from porting_kit.source.parse import Formula
-from porting_kit.source.tokens import Token
+from porting_kit.translate.sycl.accesses import keeps_its_value
 from porting_kit.translate.translation import Translation
 
 _ROUNDING = 1 + 2**-20  # room for what float arithmetic adds
@@ -49,7 +48,7 @@ def _range_of(translation: Translation, formula: Formula) -> _Range:
         case ("between", low, high):
             return _ANY if math.isnan(low) else _Range(low, high)
         case ("variable", name, first_value):
-            return _range_of(translation, first_value) if _keeps_its_value(translation, name) else _ANY
+            return _range_of(translation, first_value) if keeps_its_value(translation, name) else _ANY
         case (operation, *operands):
             return _result(operation, [_range_of(translation, operand) for operand in operands])
     return _ANY
@@ -81,21 +80,3 @@ def _smaller(one: _Range, other: _Range) -> _Range:
     """Where one is NaN, the result is the other."""
     highs = [min(one.high, other.high), *[other.high] * one.may_be_nan, *[one.high] * other.may_be_nan]
     return _Range(min(one.low, other.low), max(highs), one.may_be_nan and other.may_be_nan)
-
-
-def _keeps_its_value(translation: Translation, name: Token) -> bool:
-    meaning, function = translation.parsed.meanings.get(name), translation.function_at(name)
-    if meaning is None or function is None or name.directive:
-        return False
-    uses = (use for use in translation.spelled_for(function, name.text) if use is not name)
-    return (meaning.type or "").startswith("const ") or all(_is_only_read(translation, use) for use in uses)
-
-
-def _is_only_read(translation: Translation, use: Token) -> bool:
-    before, after = use.previous, use.next
-    if {before.text, after.text} & {"++", "--"} or after.text in syntax.ASSIGNMENTS or before.text == "&":
-        return False
-    if before.text in {"(", ",", "{"} and after.text in {")", ",", "}"} and use.parent:
-        callee = translation.parsed.meanings.get(syntax.name_before(use.parent))
-        return use.parent.previous.text == ">" or (callee is not None and "&" not in (callee.type or "&"))
-    return before.text != "=" or before.previous.previous.text != "&"

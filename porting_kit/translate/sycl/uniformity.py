@@ -158,7 +158,7 @@ class Uniformity:
         meaning = self._meanings.get(words[0])
         if not meaning or meaning.declaration.next.text != "=" or not (meaning.type or "").startswith("const "):
             return None
-        return self._number(_value_after(meaning.declaration.next), depth + 1)
+        return self._number(syntax.value_after(meaning.declaration.next), depth + 1)
 
     def _flows(self, function: Function) -> Iterator[Callable[[], bool]]:
         """Each raises a level if need be, and says whether it did."""
@@ -168,7 +168,7 @@ class Uniformity:
         for token in control.body.span:
             if token.text == "return":
                 conditions = [decision.condition for decision in control.all_of(token)]
-                yield self._into(function, function, [_value_after(token), *conditions])
+                yield self._into(function, function, [syntax.value_after(token), *conditions])
             elif token.text in syntax.ASSIGNMENTS | {"++", "--"} or (token.text == ":" and _is_of_range(token)):
                 yield from self._assignment(token, function)
             elif token.kind == "name":
@@ -185,7 +185,7 @@ class Uniformity:
         # All threads see one value at one place in memory, whoever stored it.
         if root.kind != "name" or (is_pointer and through) or (meaning and meaning.declaration in self._shared):
             return
-        values = [] if operator.text in {"++", "--"} else [_value_after(operator)]
+        values = [] if operator.text in {"++", "--"} else [syntax.value_after(operator)]
         self._values[self._variable(root, function)].append(values[0] if operator.text == "=" else None)
         yield self._flow(root, function, values + ([] if is_prefix else [Span(root, operator.previous)]))
         if is_declared and root.previous.text == "&" and not (meaning and (meaning.type or "").startswith("const ")):
@@ -284,13 +284,6 @@ def _loosest(top: list[Token]) -> Token | None:
     binary = (token for token in top[1:-1] if token.previous.kind != "punctuation" or token.previous.partner)
     operators = [token for token in binary if token.text in _PRECEDENCE]
     return min(reversed(operators), key=lambda token: _PRECEDENCE[token.text], default=None)
-
-
-def _value_after(operator: Token) -> Span:
-    last = operator
-    while skip(last).text not in {";", ",", ")", "]", "}", ""}:
-        last = skip(last)
-    return Span(operator.next, last.partner or last)
 
 
 def _is_of_range(colon: Token) -> bool:

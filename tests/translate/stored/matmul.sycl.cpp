@@ -18,10 +18,7 @@ struct launch {
     size_t local_bytes;
     launch(dim3 grid, dim3 block, size_t local_bytes = 0) : grid(grid), block(block), local_bytes(local_bytes) {}
     sycl::queue &queue() const { return q; }
-    sycl::nd_range<3> range() const {
-        const sycl::range<3> local(block.z, block.y, block.x);
-        return {sycl::range<3>(grid.z, grid.y, grid.x) * local, local};
-    }
+    sycl::nd_range<2> range_2d() const { return {{size_t(grid.y) * block.y, size_t(grid.x) * block.x}, {block.y, block.x}}; }
 };
 
 inline void wait_and_free(const void *memory) {
@@ -44,16 +41,16 @@ void matmul(launch config, const float *a, const float *b, float *c, int n) {
     config.queue().submit([&](sycl::handler &cgh) {
         sycl::local_accessor<float, 2> a_tile(sycl::range<2>(TILE, TILE), cgh);
         sycl::local_accessor<float, 2> b_tile(sycl::range<2>(TILE, TILE), cgh);
-        cgh.parallel_for(config.range(), [=](sycl::nd_item<3> item) {
-            int row = item.get_group(1) * TILE + item.get_local_id(1), column = item.get_group(2) * TILE + item.get_local_id(2);
+        cgh.parallel_for(config.range_2d(), [=](sycl::nd_item<2> item) {
+            int row = item.get_group(0) * TILE + item.get_local_id(0), column = item.get_group(1) * TILE + item.get_local_id(1);
             float sum = 0.0f;
             for (int start = 0; start < n; start += TILE) {
-                int ka = start + item.get_local_id(2), kb = start + item.get_local_id(1);
-                a_tile[item.get_local_id(1)][item.get_local_id(2)] = row < n && ka < n ? a[row * n + ka] : 0.0f;
-                b_tile[item.get_local_id(1)][item.get_local_id(2)] = kb < n && column < n ? b[kb * n + column] : 0.0f;
+                int ka = start + item.get_local_id(1), kb = start + item.get_local_id(0);
+                a_tile[item.get_local_id(0)][item.get_local_id(1)] = row < n && ka < n ? a[row * n + ka] : 0.0f;
+                b_tile[item.get_local_id(0)][item.get_local_id(1)] = kb < n && column < n ? b[kb * n + column] : 0.0f;
                 sycl::group_barrier(item.get_group());
 #pragma unroll
-                for (int k = 0; k < TILE; ++k) sum += a_tile[item.get_local_id(1)][k] * b_tile[k][item.get_local_id(2)];
+                for (int k = 0; k < TILE; ++k) sum += a_tile[item.get_local_id(0)][k] * b_tile[k][item.get_local_id(1)];
                 sycl::group_barrier(item.get_group());
             }
             if (row < n && column < n) c[row * n + column] = sum;

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstdio>
 #include <utility>
+#include <cstdlib>
 
 enum sycl_status : int {
     sycl_success = 0, sycl_invalid_value = 1, sycl_out_of_memory = 2, sycl_invalid_launch = 9, sycl_invalid_device = 101,
@@ -38,10 +39,7 @@ struct launch {
     size_t local_bytes;
     launch(dim3 grid, dim3 block, size_t local_bytes = 0) : grid(grid), block(block), local_bytes(local_bytes) {}
     sycl::queue &queue() const { return q; }
-    sycl::nd_range<3> range() const {
-        const sycl::range<3> local(block.z, block.y, block.x);
-        return {sycl::range<3>(grid.z, grid.y, grid.x) * local, local};
-    }
+    sycl::nd_range<1> range_1d() const { return {size_t(grid.x) * block.x, block.x}; }
 };
 
 inline const char *error_string(sycl_status status) {
@@ -76,6 +74,14 @@ template <class Type> Type atomicAdd(Type *at, std::common_type_t<Type> value) {
 #endif
 #endif
 
+#ifndef __LIBSYCL_MAJOR_VERSION  // DPC++ refuses a size of sub-group that the device lacks. Others ignore the request.
+inline const bool has_warps = [] {
+    for (size_t size : q.get_device().get_info<sycl::info::device::sub_group_sizes>())
+        if (size != 32 && size != 64) std::fprintf(stderr, "This program needs sub-groups of 32 or 64, not %zu\n", size), std::exit(1);
+    return true;
+}();
+#endif
+
 // Without this, Intel's CPU compiler may skip the lanes that store nothing, though others read their values.
 inline void keep_all_lanes() {
 #ifdef __SPIR__
@@ -90,7 +96,7 @@ template <class Type> Type read_lane(sycl::sub_group group, Type value, int offs
     return sycl::select_from_group(group, value, source < group.get_local_linear_range() ? source : lane);
 }
 
-template <class Type> auto shuffle_down(sycl::nd_item<3> item, Type value, int delta, int width = warp_lanes) {
+template <class Item, class Type> auto shuffle_down(Item item, Type value, int delta, int width = warp_lanes) {
     const int lane = item.get_sub_group().get_local_linear_id() % width;
     return read_lane(item.get_sub_group(), +value, lane + delta < width ? delta : 0);
 }
@@ -99,17 +105,17 @@ template <class Type> auto shuffle_down(sycl::nd_item<3> item, Type value, int d
 
 #define FULL_MASK 0xffffffff
 
-float warp_sum(sycl::nd_item<3> item, float value) {
+float warp_sum(sycl::nd_item<1> item, float value) {
     for (int offset = warp_lanes / 2; offset > 0; offset /= 2) value += shuffle_down(item, value, offset);
     return value;
 }
 
-float block_sum(sycl::nd_item<3> item, float (&of_warp)[32], float value) {
-    int lane = item.get_local_id(2) % warp_lanes, warp = item.get_local_id(2) / warp_lanes;
+float block_sum(sycl::nd_item<1> item, float (&of_warp)[32], float value) {
+    int lane = item.get_local_id(0) % warp_lanes, warp = item.get_local_id(0) / warp_lanes;
     value = warp_sum(item, value);
     if (lane == 0) of_warp[warp] = value;
     sycl::group_barrier(item.get_group());
-    value = unsigned(item.get_local_id(2)) < item.get_local_range(2) / warp_lanes ? of_warp[lane] : 0.0f;
+    value = unsigned(item.get_local_id(0)) < item.get_local_range(0) / warp_lanes ? of_warp[lane] : 0.0f;
     const bool inside = warp == 0;
     if (const auto lanes_result = warp_sum(item, value); inside) value = lanes_result;
     return value;
@@ -119,11 +125,11 @@ float block_sum(sycl::nd_item<3> item, float (&of_warp)[32], float value) {
 void total(launch config, const float *in, float *out, int n) {
     config.queue().submit([&](sycl::handler &cgh) {
         sycl::local_accessor<float[32], 0> of_warp_local(cgh);
-        cgh.parallel_for(config.range(), [=](sycl::nd_item<3> item) [[sycl::reqd_sub_group_size(SUB_GROUP_SIZE)]] {
+        cgh.parallel_for(config.range_1d(), [=](sycl::nd_item<1> item) [[sycl::reqd_sub_group_size(SUB_GROUP_SIZE)]] {
             float (&of_warp)[32] = of_warp_local;
-            int i = item.get_group(2) * item.get_local_range(2) + item.get_local_id(2);
+            int i = item.get_global_id(0);
             float sum = block_sum(item, of_warp, i < n ? in[i] * 1.5f : 0.0f);
-            if (item.get_local_id(2) == 0) atomicAdd(out, sum);
+            if (item.get_local_id(0) == 0) atomicAdd(out, sum);
         });
     });
 }

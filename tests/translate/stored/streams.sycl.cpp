@@ -78,10 +78,7 @@ struct launch {
     launch(dim3 grid, dim3 block, size_t local_bytes = 0, stream_t stream = nullptr)
         : grid(grid), block(block), local_bytes(local_bytes), stream(stream) {}
     sycl::queue &queue() const { return queue_of(stream); }
-    sycl::nd_range<3> range() const {
-        const sycl::range<3> local(block.z, block.y, block.x);
-        return {sycl::range<3>(grid.z, grid.y, grid.x) * local, local};
-    }
+    sycl::nd_range<1> range_1d() const { return {size_t(grid.x) * block.x, block.x}; }
 };
 
 inline void wait_and_free(const void *memory) {
@@ -140,15 +137,15 @@ template <class Action> sycl_status sycl_try(Action action) try {
 #include "common.h"
 
 void scale(launch config, float *values, float factor, int n) {
-    config.queue().parallel_for(config.range(), [=](sycl::nd_item<3> item) {
-        int i = item.get_group(2) * item.get_local_range(2) + item.get_local_id(2);
+    config.queue().parallel_for(config.range_1d(), [=](sycl::nd_item<1> item) {
+        int i = item.get_global_id(0);
         if (i < n) values[i] = values[i] * factor + 1.0f;
     });
 }
 
 void multiply(launch config, const float *left, const float *right, float *out, int n) {
-    config.queue().parallel_for(config.range(), [=](sycl::nd_item<3> item) {
-        int i = item.get_group(2) * item.get_local_range(2) + item.get_local_id(2);
+    config.queue().parallel_for(config.range_1d(), [=](sycl::nd_item<1> item) {
+        int i = item.get_global_id(0);
         if (i < n) out[i] = left[i] * right[i];
     });
 }

@@ -3,10 +3,10 @@
 //: any_group
 // The work-group or, if `lanes` is not 0, a run of that many lanes of a sub-group.
 struct any_group {
-    sycl::nd_item<3> item;  //? !flat-blocks
+    sycl::nd_item<@RANK> item;  //? !flat-blocks
     shaped_item item;  //? flat-blocks
     unsigned lanes = 0;
-    unsigned size() const { return lanes ? lanes : item.get_local_range(0) * item.get_local_range(1) * item.get_local_range(2); }
+    unsigned size() const { return lanes ? lanes : item.get_group().get_local_linear_range(); }
     unsigned num_threads() const { return size(); }  //? num_threads
     unsigned thread_rank() const { return item.get_local_linear_id() % size(); }
     void sync() const { lanes ? sycl::group_barrier(item.get_sub_group()) : sycl::group_barrier(item.get_group()); }
@@ -73,7 +73,7 @@ inline sycl::ext::oneapi::experimental::device_global<unsigned[2]> grid_counters
 //: whole_grid
 // All work-items of a launch. SYCL 2020 has no barrier for them, so one work-item of each group waits on a counter.
 struct whole_grid {
-    sycl::nd_item<3> item;
+    sycl::nd_item<@RANK> item;
     bool is_valid() const { return true; }  //? is_valid
     size_t size() const { return item.get_global_range().size(); }
     size_t num_threads() const { return size(); }  //? num_threads

@@ -143,27 +143,36 @@ struct launch {
     launch(dim3 groups, dim3 items, size_t bytes = 0) : grid(groups), block(items), local_bytes(bytes) { refuse_if_invalid(grid, block, local_bytes); }  //? !has-streams checks-launches
     sycl::queue &queue() const { return queue_of(stream); }  //? has-streams
     sycl::queue &queue() const { return q; }  //? !has-streams
-    sycl::nd_range<3> range() const {
-        const sycl::range<3> local(block.z, block.y, block.x);  //? !flat-blocks
-        const sycl::range<3> local(1, 1, block.x * block.y * block.z);  //? flat-blocks
-        return {sycl::range<3>(grid.z, grid.y, grid.x) * local, local};
-    }
+    sycl::nd_range<1> range_1d() const { return {size_t(grid.x) * block.x, block.x}; }  //? with-range_1d
+    sycl::nd_range<2> range_2d() const { return {{size_t(grid.y) * block.y, size_t(grid.x) * block.x}, {block.y, block.x}}; }  //? with-range_2d
+    sycl::nd_range<3> range() const {  //? with-range
+        const sycl::range<3> local(block.z, block.y, block.x);  //? with-range
+        return {sycl::range<3>(grid.z, grid.y, grid.x) * local, local};  //? with-range
+    }  //? with-range
+    sycl::nd_range<@RANK> flat_range() const {  //? flat-blocks
+        const sycl::range<2> local(1, block.x * block.y);  //? flat-blocks rank-2
+        return {sycl::range<2>(grid.y, grid.x) * local, local};  //? flat-blocks rank-2
+        const sycl::range<3> local(1, 1, block.x * block.y * block.z);  //? flat-blocks rank-3
+        return {sycl::range<3>(grid.z, grid.y, grid.x) * local, local};  //? flat-blocks rank-3
+    }  //? flat-blocks
 };
 
 //: shaped_item
 // A sub-group may not span the rows of a work-group, as a warp does. So blocks are launched as one row, and this gives
 // them their shape back.
-struct shaped_item : sycl::nd_item<3> {
+struct shaped_item : sycl::nd_item<@RANK> {
     dim3 block;
-    size_t get_local_range(int dimension) const { return dimension == 2 ? block.x : dimension == 1 ? block.y : block.z; }
+    size_t get_local_range(int dimension) const { return dimension == 1 ? block.x : block.y; }  //? rank-2
+    size_t get_local_range(int dimension) const { return dimension == 2 ? block.x : dimension == 1 ? block.y : block.z; }  //? rank-3
     size_t get_local_id(int dimension) const {
         const unsigned rank = get_local_linear_id();
-        return dimension == 2 ? rank % block.x : dimension == 1 ? rank / block.x % block.y : rank / block.x / block.y;
+        return dimension == 1 ? rank % block.x : rank / block.x;  //? rank-2
+        return dimension == 2 ? rank % block.x : dimension == 1 ? rank / block.x % block.y : rank / block.x / block.y;  //? rank-3
     }
 };
 
 //: this_item
-inline sycl::nd_item<3> this_item() { return sycl::ext::oneapi::this_work_item::get_nd_item<3>(); }
+inline sycl::nd_item<@RANK> this_item() { return sycl::ext::oneapi::this_work_item::get_nd_item<@RANK>(); }
 
 //: local_chunk local_chunks local_address
 // Local memory of no fixed type, aligned for any.
@@ -197,14 +206,22 @@ inline size_t row_pitch(size_t width) { return (width + 511) / 512 * 512; }
 //: copy_rows
 inline void copy_rows(sycl::queue &queue, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                       size_t height) {
+#ifdef SYCL_EXT_ONEAPI_MEMCPY2D
+    if (width && height) queue.ext_oneapi_memcpy2d(to, to_pitch, from, from_pitch, width, height);
+#else  // SYCL 2020 has no two-dimensional copy for pointers
     for (size_t row = 0; row < height; ++row)
         queue.memcpy(static_cast<char *>(to) + row * to_pitch, static_cast<const char *>(from) + row * from_pitch, width);
+#endif
     queue.wait_and_throw();
 }
 
 //: set_rows
 inline void set_rows(sycl::queue &queue, void *to, size_t pitch, int value, size_t width, size_t height) {
+#ifdef SYCL_EXT_ONEAPI_MEMCPY2D
+    if (width && height) queue.ext_oneapi_memset2d(to, pitch, value, width, height);
+#else
     for (size_t row = 0; row < height; ++row) queue.memset(static_cast<char *>(to) + row * pitch, value, width);
+#endif
     queue.wait_and_throw();
 }
 
@@ -327,7 +344,7 @@ template <class... Types> void launch_with(void (*kernel)(launch, Types...), lau
 //: all_resident
 // Work-groups that wait for each other must all run at once, so a larger grid is refused and does not hang.
 inline launch all_resident(launch config) {
-    if (config.range().get_group_range().size() > q.get_device().get_info<sycl::info::device::max_compute_units>())
+    if (size_t(config.grid.x) * config.grid.y * config.grid.z > q.get_device().get_info<sycl::info::device::max_compute_units>())
         throw sycl::exception(sycl::errc::nd_range, "a cooperative launch has more work-groups than compute units");
     return config;
 }

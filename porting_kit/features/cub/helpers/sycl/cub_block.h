@@ -66,12 +66,12 @@ template <class Type, int size, bool of_warp> class collective {
         if constexpr (of_warp) return this_item().get_sub_group();
         else return this_item().get_group();
     }
-    template <class Op> static constexpr bool is_built_in =
-        std::is_arithmetic_v<Type> && sycl::has_known_identity_v<Op, Type> && (!of_warp || size == 32);
+    static bool is_whole() { return !of_warp || this_item().get_sub_group().get_max_local_range()[0] == size; }
+    template <class Op> static constexpr bool is_built_in = std::is_arithmetic_v<Type> && sycl::has_known_identity_v<Op, Type>;
 
     // Gives what precedes this work-item, and the total.
     template <class Op> std::pair<Type, Type> scan(Type value, Op op, int valid) {
-        if constexpr (is_built_in<Op>) {
+        if constexpr (is_built_in<Op>) if (is_whole()) {
             value = own < valid ? value : sycl::known_identity_v<Op, Type>;
             return {sycl::exclusive_scan_over_group(group(), value, op), sycl::reduce_over_group(group(), value, op)};
         }
@@ -113,8 +113,8 @@ public:
     collective(TempStorage &cells) : cells(cells) {}
 
     template <class Op> Type Reduce(Type value, Op op, int valid = size) {
-        if constexpr (is_built_in<Op>) return sycl::reduce_over_group(group(), own < valid ? value : sycl::known_identity_v<Op, Type>, op);
-        else return scan(value, op, valid).second;
+        if constexpr (is_built_in<Op>) if (is_whole()) return sycl::reduce_over_group(group(), own < valid ? value : sycl::known_identity_v<Op, Type>, op);
+        return scan(value, op, valid).second;
     }
     template <int count, class Op> Type Reduce(Type (&items)[count], Op op) {
         Type sum = items[0];

@@ -1,0 +1,32 @@
+"""`get_local_id(1)` is y in an `nd_item<3>` and x in an `nd_item<2>`. No diff sees that an edit has changed its meaning."""
+
+import re
+from collections.abc import Iterator
+
+from porting_kit.translate.three_way import Region
+
+_ITEM = re.compile(r"\bnd_item<([123])>")
+_NAMES_A_DIMENSION = re.compile(
+    r"\bget_(local|global|group)(_id|_range)?\s*\(\s*[^)\s]|\b(nd_item|group)\s*<\s*\d|\.(flat_)?range(_\dd)?\(\)"
+)
+
+
+def renumbered(base: list[str], regions: list[Region], translation: str, old_rank: int | None) -> Iterator[Region]:
+    """Those where the user names a dimension, under a work-item that now has another number of them.
+
+    `old_rank` is that of all work-items in the translation that was edited, if `base` does not show them.
+    """
+    new_ranks = set(_ranks([translation]))
+    is_one_gone = bool(new_ranks) and bool(({old_rank} if old_rank else set(_ranks(base))) - new_ranks)
+    old, new, position = [0], [0], 0
+    for region in regions:
+        between, position = _ranks(base[position : region.start]), region.end
+        old, new = old + between, new + between
+        has_changed = bool(new[-1]) and new[-1] != (old_rank or old[-1])
+        if (has_changed or is_one_gone) and any(map(_NAMES_A_DIMENSION.search, region.only[0])):
+            yield region
+        old, new = old + _ranks(region.base), new + _ranks(region.sides[1])
+
+
+def _ranks(lines: list[str]) -> list[int]:
+    return [int(rank) for line in lines for rank in _ITEM.findall(line)]
