@@ -84,3 +84,12 @@ def test_cubs_warps_are_32_lanes_of_any_sub_group():
     threads = np.arange(64).reshape(2, 32)
     of_warps = np.where(threads % 32, threads.cumsum(1) - threads, threads.sum(1, keepdims=True))
     assert printed_by_the_port("cub_scopes") == [[*of_warps.ravel(), threads.sum()]]
+
+
+@pytest.mark.slow
+def test_a_sycl_that_may_choose_another_size_of_sub_group_is_stopped():
+    # DPC++'s CPU device offers 4 to 64, and without its macro the port does not trust the attribute.
+    program = pk.load(HERE / "warp_algorithms.cu")
+    port = program.translate("sycl").code.replace("__LIBSYCL_MAJOR_VERSION", "ANOTHER_SYCL")
+    report = program.verify(to="sycl", sycl=port, timed=False)
+    assert not report.ok and "needs sub-groups of 32 or 64, not 4" in str(report) and not report.stdout.get("sycl")

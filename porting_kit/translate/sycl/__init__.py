@@ -49,6 +49,7 @@ def translate(parsed: Parsed, least_rank: int) -> Port:
         "flat-blocks": dimensions.of_helpers.flat,
         f"rank-{dimensions.of_helpers.rank}": True,
         "syncs-grid": groups.syncs_grid(translation),
+        "cub-scans": bool(translation.words & {"BlockScan", "WarpScan"}),
         "tile-votes": bool(translation.words & {"ballot", "any", "all"}),
         "system-atomics": any(word.startswith("atomic") and word.endswith("_system") for word in translation.words),
         "host-reads": algorithms.host_reads_device_memory(translation),

@@ -6,12 +6,17 @@ from porting_kit.translate import tables
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import adds_narrow_floats, converted
 from porting_kit.translate.rules import of_name, rule
-from porting_kit.translate.sycl.call_graph import CallGraph
+from porting_kit.translate.sycl.call_graph import INDEX_QUERIES, CallGraph
+from porting_kit.translate.sycl.overloads import is_resolved
 from porting_kit.translate.translation import Translation
 
 _LIBRARY = ("cuda", "system")
 _UNAVAILABLE = frozenset({"malloc", "free", "clock"})
 _C_LIBRARY_ONLY = frozenset({"frexp", "modf", "remquo", "scalbn", "nan"})
+# fmin and fmax pass over a NaN, as CUDA's min and max do.
+_OF_ONE_TYPE = {"float": "f", "double": "f"} | {
+    f"{sign}{size}": "" for sign in ("", "unsigned ") for size in ("int", "long", "long long")
+}
 # SYCL has these only with a floating-point result.
 _ROUNDINGS = {
     "nearbyint": ("rint", None),
@@ -29,7 +34,9 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     if adds_narrow_floats(translation, token):
         translation.by(of_name(token.text)).replace(token, translation.helpers.code("atomic_add_narrow"))
         return True
-    if not graph.on_device(token) and token not in graph.in_device_lambdas:
+    if token.text in {"min", "max"} and _least_or_greatest(translation, token):
+        return True
+    if not graph.runs_on_device(token):
         return False
     if token.text in {"new", "delete"} and token.previous.text not in {"=", "operator"} and token.next.text != "(":
         translation.note(token, "unsupported", name=f"{token.text} in device code")
@@ -63,6 +70,25 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
         _absolute(translation, name)
     else:
         return False
+    return True
+
+
+def _least_or_greatest(translation: Translation, name: Token) -> bool:
+    """SYCL's take two of one type. A port may give the result of CUDA's other functions another."""
+    call = translation.parsed.calls.get(name)
+    if not call or not is_resolved(translation, name) or not translation.is_builtin(name) or not name.next.partner:
+        return False
+    if call.result not in _OF_ONE_TYPE or {own.removeprefix("const ") for own in call.arguments} != {call.result}:
+        return False
+    for word in Span(name.next, name.next.partner).words:
+        is_math = not tables.math_functions().keys().isdisjoint({word, word.removesuffix("f")})
+        macros = translation.macros_by_name.get(word, ())
+        if any(token.kind == "name" for macro in macros for token in macro.body) or (
+            word in tables.cuda_names() and word not in {"min", "max", *INDEX_QUERIES} and not is_math
+        ):
+            return False
+    new = f"sycl::{_OF_ONE_TYPE[call.result]}{name.text}"
+    translation.by(rule("min-or-max", name=name.text, new=new)).replace(Span(syntax.qualified_start(name), name), new)
     return True
 
 

@@ -111,8 +111,12 @@ class CallGraph:
     def on_device(self, token: Token) -> bool:
         return self.node_at(token) in self._device_nodes
 
+    def runs_on_device(self, token: Token) -> bool:
+        """Also in a lambda that host code writes for the device."""
+        return self.on_device(token) or token in self._in_device_lambdas
+
     @cached_property
-    def in_device_lambdas(self) -> set[Token]:
+    def _in_device_lambdas(self) -> set[Token]:
         return {token for body in functors.lambda_bodies(self._translation.parsed.tokens) for token in body}
 
     def only_on_device(self, token: Token) -> bool:

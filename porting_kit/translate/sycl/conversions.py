@@ -43,8 +43,7 @@ def rewrite(translation: Translation, graph: CallGraph, in_step: set[Token]) -> 
 
 
 def _matters(translation: Translation, graph: CallGraph, conversion: Conversion) -> bool:
-    function = translation.function_at(conversion.site)
-    if not (function and function.on_device) and conversion.site not in graph.in_device_lambdas:
+    if not graph.runs_on_device(conversion.site):
         return False
     if conversion.possible:
         # Where a template's instances were read, they tell what is converted.

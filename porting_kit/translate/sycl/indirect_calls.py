@@ -51,7 +51,7 @@ def _is_outermost(token: Token, value: Span) -> bool:
 
 def _is_for_device(translation: Translation, graph: CallGraph, token: Token) -> bool:
     """In device code, or in the first value of a device variable."""
-    if graph.on_device(token) or token in graph.in_device_lambdas:
+    if graph.runs_on_device(token):
         return True
     outermost = token
     while outermost.parent and outermost.parent.previous.text in {"=", "{", ",", "]"}:

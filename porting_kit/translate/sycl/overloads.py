@@ -10,7 +10,7 @@ from porting_kit.translate.translation import Translation
 def told_apart(translation: Translation, namesakes: list[Function]) -> list[list[list[Function]]]:
     """For each scope its overloads, and for each of those its declarations."""
     meanings = translation.parsed.meanings
-    if not namesakes[1:] or not all(_is_resolved(translation, use) for use in translation.spelled(namesakes[0].name)):
+    if not namesakes[1:] or not all(is_resolved(translation, use) for use in translation.spelled(namesakes[0].name)):
         return [[namesakes]]
     if not all(function.at in meanings and function.at.text == function.name for function in namesakes):
         return [[namesakes]]
@@ -25,7 +25,7 @@ def told_apart(translation: Translation, namesakes: list[Function]) -> list[list
     return [list(overloads.values()) for overloads in scopes.values()]
 
 
-def _is_resolved(translation: Translation, use: Token) -> bool:
+def is_resolved(translation: Translation, use: Token) -> bool:
     """Another instance of a template, or another use of a macro, may mean another function."""
     function, meaning = translation.function_at(use), translation.parsed.meanings.get(use)
     if meaning is None or use.directive:

@@ -26,7 +26,7 @@ template <class Real> void sine_and_cosine(std::common_type_t<Real> angle, Real 
 }
 
 //: first_set_bit
-inline int first_set_bit(uint64_t bits) { return bits ? sycl::ctz(bits) + 1 : 0; }
+inline int first_set_bit(uint64_t bits) { return bits ? sycl::popcount(bits ^ (bits - 1)) : 0; }
 
 //: reverse_bits
 template <class Bits> Bits reverse_bits(Bits bits) {

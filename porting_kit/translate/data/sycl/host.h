@@ -242,6 +242,16 @@ template <class Global, class Type> bool publish(Global &global, Type *address) 
     return true;
 }
 
+//: after_queue
+// The host does the work once the queue has reached it.
+template <class Work> sycl::event after_queue(sycl::queue &queue, Work work) {
+#ifdef __ACPP__  // AdaptiveCpp has no host_task
+    return queue.wait_and_throw(), work(), sycl::event();
+#else
+    return queue.submit([&](sycl::handler &cgh) { cgh.host_task(work); });
+#endif
+}
+
 //: timed_event event_t
 #include <chrono>
 #include <memory>
@@ -249,9 +259,7 @@ struct timed_event {
     using clock = std::chrono::steady_clock;
     sycl::event done;
     std::shared_ptr<clock::time_point> time = std::make_shared<clock::time_point>();
-    void record(sycl::queue &queue) {
-        done = queue.submit([&](sycl::handler &cgh) { cgh.host_task([time = time] { *time = clock::now(); }); });
-    }
+    void record(sycl::queue &queue) { done = after_queue(queue, [time = time] { *time = clock::now(); }); }
 };
 using event_t = timed_event *;
 
@@ -263,19 +271,19 @@ inline float elapsed_ms(event_t start, event_t end) {
 
 //: run_after
 inline void run_after(sycl::queue &queue, event_t event) {
+#ifndef __ACPP__  // where recording an event has waited for it
     queue.submit([&](sycl::handler &cgh) {
         cgh.depends_on(event->done);
         cgh.host_task([] {});
     });
+#endif
 }
 
 //: host_function
 using host_function = void (*)(void *);
 
 //: run_on_host
-inline void run_on_host(sycl::queue &queue, host_function function, void *data) {
-    queue.submit([&](sycl::handler &cgh) { cgh.host_task([=] { function(data); }); });
-}
+inline void run_on_host(sycl::queue &queue, host_function function, void *data) { after_queue(queue, [=] { function(data); }); }
 
 //: take_last_error
 #include <utility>
@@ -320,7 +328,7 @@ inline sycl_status query_queue(sycl::queue &queue) { return SYCL_TRY(queue.wait_
 // A function that the host calls once the stream's earlier work is done.
 using stream_callback = void (*)(stream_t, sycl_status, void *);
 inline void add_callback(stream_t stream, stream_callback function, void *data) {
-    queue_of(stream).submit([&](sycl::handler &cgh) { cgh.host_task([=] { function(stream, sycl_success, data); }); });
+    after_queue(queue_of(stream), [=] { function(stream, sycl_success, data); });
 }
 
 //: priority_range
@@ -373,22 +381,25 @@ inline pitched_pointer allocate_box(extent3 size) {
 }
 
 //: copy_box
-// SYCL 2020 has no three-dimensional copy for pointers, so this goes slice by slice.
+// SYCL 2020 has no three-dimensional copy for pointers, so this goes slice by slice unless they have no gaps between them.
 inline void copy_box(sycl::queue &queue, const box_copy *copy) {
-    for (size_t z = 0; z < copy->extent.depth; ++z) {
+    const bool joined = copy->srcPtr.ysize == copy->extent.height && copy->dstPtr.ysize == copy->extent.height;
+    const size_t slices = joined ? copy->extent.depth : 1;
+    for (size_t z = 0; z < copy->extent.depth; z += slices) {
         const auto slice = [z](pitched_pointer memory, position3 at) {
             return static_cast<char *>(memory.ptr) + ((at.z + z) * memory.ysize + at.y) * memory.pitch + at.x;
         };
         copy_rows(queue, slice(copy->dstPtr, copy->dstPos), copy->dstPtr.pitch, slice(copy->srcPtr, copy->srcPos),
-                  copy->srcPtr.pitch, copy->extent.width, copy->extent.height);
+                  copy->srcPtr.pitch, copy->extent.width, copy->extent.height * slices);
     }
 }
 
 //: set_box
 // Fills slices of padded rows.
 inline void set_box(sycl::queue &queue, pitched_pointer memory, int value, extent3 size) {
-    for (size_t z = 0; z < size.depth; ++z)
-        set_rows(queue, static_cast<char *>(memory.ptr) + z * memory.ysize * memory.pitch, memory.pitch, value, size.width, size.height);
+    const size_t slices = memory.ysize == size.height ? size.depth : 1;
+    for (size_t z = 0; z < size.depth; z += slices)
+        set_rows(queue, static_cast<char *>(memory.ptr) + z * memory.ysize * memory.pitch, memory.pitch, value, size.width, size.height * slices);
 }
 
 //: memory_kind plain_memory pinned_memory device_memory managed_memory pointer_attributes

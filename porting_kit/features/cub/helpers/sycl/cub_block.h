@@ -86,28 +86,28 @@ template <class Type, int size, bool of_warp> class collective {
         return result;
     }
 
-    // A variable takes the total. A function is given it in the first warp, and says what comes ahead of this group.
-    template <class Taker> bool told(Taker &taker, Type total, Type &ahead) {
-        if constexpr (std::is_same_v<Taker, Type>) return taker = total, false;
-        else return ahead = sycl::group_broadcast(group(), own < 32 ? Type(taker(total)) : total), true;
-    }
-
-    template <class Items, class Op, class... Total> void prefixes(const Items &from, Items &to, const Type *first, Op op, Total &...total) {
-        constexpr int count = sizeof(Items) / sizeof(Type);
-        const Type *in = (const Type *)&from;
-        Type sum = in[0];
-        for (int i = 1; i < count; ++i) sum = op(sum, in[i]);
-        const auto [before, all] = scan(sum, op, size);
-        const bool exclusive = first;
-        Type ahead;
-        ((first = told(total, all, ahead) ? &ahead : first), ...);
-        Type running = !first ? before : own ? op(*first, before) : *first;
-        for (int i = 0; i < count; ++i) {
-            const Type next = first || own || i ? op(running, in[i]) : in[i];
-            ((Type *)&to)[i] = exclusive ? running : next, running = next;
-        }
-    }
-
+    // A variable takes the total. A function is given it in the first warp, and says what comes ahead of this group.  //? cub-scans
+    template <class Taker> bool told(Taker &taker, Type total, Type &ahead) {  //? cub-scans
+        if constexpr (std::is_same_v<Taker, Type>) return taker = total, false;  //? cub-scans
+        else return ahead = sycl::group_broadcast(group(), own < 32 ? Type(taker(total)) : total), true;  //? cub-scans
+    }  //? cub-scans
+//? cub-scans
+    template <class Items, class Op, class... Total> void prefixes(const Items &from, Items &to, const Type *first, Op op, Total &...total) {  //? cub-scans
+        constexpr int count = sizeof(Items) / sizeof(Type);  //? cub-scans
+        const Type *in = (const Type *)&from;  //? cub-scans
+        Type sum = in[0];  //? cub-scans
+        for (int i = 1; i < count; ++i) sum = op(sum, in[i]);  //? cub-scans
+        const auto [before, all] = scan(sum, op, size);  //? cub-scans
+        const bool exclusive = first;  //? cub-scans
+        Type ahead;  //? cub-scans
+        ((first = told(total, all, ahead) ? &ahead : first), ...);  //? cub-scans
+        Type running = !first ? before : own ? op(*first, before) : *first;  //? cub-scans
+        for (int i = 0; i < count; ++i) {  //? cub-scans
+            const Type next = first || own || i ? op(running, in[i]) : in[i];  //? cub-scans
+            ((Type *)&to)[i] = exclusive ? running : next, running = next;  //? cub-scans
+        }  //? cub-scans
+    }  //? cub-scans
+//? cub-scans
 public:
     using TempStorage = raw_cells<Type, size>;
     collective(TempStorage &cells) : cells(cells) {}
@@ -123,18 +123,18 @@ public:
     }
     Type Sum(Type value, int valid = size) { return Reduce(value, sycl::plus<>(), valid); }
     template <int count> Type Sum(Type (&items)[count]) { return Reduce(items, sycl::plus<>()); }
-    template <class Items, class Op, class... Total> void InclusiveScan(const Items &in, Items &out, Op op, Total &...total) {
-        prefixes(in, out, nullptr, op, total...);
-    }
-    template <class Items, class Op, class... Total> void ExclusiveScan(const Items &in, Items &out, Type first, Op op, Total &...total) {
-        prefixes(in, out, &first, op, total...);
-    }
-    template <class In, class Out, class... Total> void InclusiveSum(const In &in, Out &out, Total &...total) {
-        InclusiveScan<Out>(in, out, sycl::plus<>(), total...);
-    }
-    template <class In, class Out, class... Total> void ExclusiveSum(const In &in, Out &out, Total &...total) {
-        ExclusiveScan<Out>(in, out, Type(), sycl::plus<>(), total...);
-    }
+    template <class Items, class Op, class... Total> void InclusiveScan(const Items &in, Items &out, Op op, Total &...total) {  //? cub-scans
+        prefixes(in, out, nullptr, op, total...);  //? cub-scans
+    }  //? cub-scans
+    template <class Items, class Op, class... Total> void ExclusiveScan(const Items &in, Items &out, Type first, Op op, Total &...total) {  //? cub-scans
+        prefixes(in, out, &first, op, total...);  //? cub-scans
+    }  //? cub-scans
+    template <class In, class Out, class... Total> void InclusiveSum(const In &in, Out &out, Total &...total) {  //? cub-scans
+        InclusiveScan<Out>(in, out, sycl::plus<>(), total...);  //? cub-scans
+    }  //? cub-scans
+    template <class In, class Out, class... Total> void ExclusiveSum(const In &in, Out &out, Total &...total) {  //? cub-scans
+        ExclusiveScan<Out>(in, out, Type(), sycl::plus<>(), total...);  //? cub-scans
+    }  //? cub-scans
 };
 template <class Type, int x, int algorithm = 0, int y = 1, int z = 1> using block_collective = collective<Type, x * y * z, false>;
 template <class Type, int lanes = 32> using warp_collective = collective<Type, lanes, true>;
