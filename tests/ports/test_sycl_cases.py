@@ -162,3 +162,12 @@ def test_an_atomic_load_and_then_a_store_lose_updates():
         }).wait();
     }"""
     assert not program.verify(to="sycl", sycl=port, timed=False).ok
+
+
+@SLOW
+def test_two_dimensional_copies_and_fills():
+    report = verified("right", "rectangles", probes=True)
+    assert report.verdicts == {"sycl": "identical"} and "Checker: every block" in report.basis["sycl"], report
+    # Only the comparison of copies can see the last row, which is not printed.
+    short = verified("right", "rectangles", lambda text: text.replace("28, 5).wait()", "28, 4).wait()"))
+    assert outcome(short) == ("different", "missing-host-copy")

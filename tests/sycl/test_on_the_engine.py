@@ -9,10 +9,14 @@ import pytest
 import porting_kit as pk
 from porting_kit.backends import backend_for
 from porting_kit.backends.base import Invocation
+from porting_kit.backends.sycl import SyclBackend
 from porting_kit.checks import checker
+from porting_kit.devices.device import cpu
+from porting_kit.devices.discovery import SyclRoute
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.source import project
+from porting_kit.toolchains import catalog, store
 
 HERE = Path(__file__).parent
 
@@ -21,8 +25,9 @@ def load(name):
     return project.load([HERE / f"{name}.sycl.cpp"])
 
 
-def on_both(sources):
-    builds = backend_for("sycl").build(sources, (), Monitor()), checker.checked_build(sources, "sycl", (), Monitor())
+def on_both(sources, whole=True):
+    checked = checker.checked_build(sources, "sycl", (), Monitor(), whole)
+    builds = backend_for("sycl").build(sources, (), Monitor()), checked
     return [build.run(Conditions(), Invocation(), Monitor()) for build in builds], builds[1]
 
 
@@ -70,3 +75,18 @@ def test_the_built_in_functions():
     agrees = np.isclose(actual[:, 2], expected[:, 2], rtol=2e-6 * ~is_whole, atol=0, equal_nan=True)
     assert agrees.all(), np.column_stack([expected, actual[:, 2]])[~agrees][:30]
     assert checker.confirmed_faults(ours, checked, Invocation(), Monitor()) == []
+
+
+@pytest.mark.slow
+def test_rectangles_under_each_recorder():
+    a = np.arange(35).reshape(5, 7) ** 2
+    b = np.full((5, 7), 0x01010101)
+    b[:4, 6], b[1:4, :3] = 0x02020202, a[:3, :3]
+    sources = project.load([HERE.parent / "ports/right/rectangles.sycl.cpp"])
+    vendors = str(store.ensure(catalog.DPCPP, Monitor()) / "etc/OpenCL/vendors")
+    route = SyclRoute(None, cpu(), {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu", "OCL_ICD_VENDORS": vendors})
+    by_forced_header = SyclBackend(route).build(sources, (), Monitor()).run(Conditions(), Invocation(), Monitor())
+    for run in (*on_both(sources, whole=False)[0], by_forced_header):
+        copies = [(offset, data.view(np.int32).tolist()) for offset, data in run.allocations[0].host_copies]
+        assert copies == list(zip(range(0, 320, 64), (a + b).tolist(), strict=True)), run.stderr
+        assert run.launches == 1 and not run.gaps

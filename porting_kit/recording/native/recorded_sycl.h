@@ -160,6 +160,21 @@ public:
     template <class From, class Global> event copy(const From *from, Global &global) {
         return queue::copy(from, global);
     }
+#ifdef SYCL_EXT_ONEAPI_MEMCPY2D
+    // A copy to the host is recorded by rows, as CUDA's is.
+    event ext_oneapi_memcpy2d(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                              size_t height, std::vector<event> after = {}) {
+        if (!pk::record::host_copy_source(to, from) || !height || width > std::min(to_pitch, from_pitch))
+            return queue::ext_oneapi_memcpy2d(to, to_pitch, from, from_pitch, width, height, after);
+        for (size_t row = 0; row < height; ++row)
+            after = {memcpy((char *)to + row * to_pitch, (const char *)from + row * from_pitch, width, after)};
+        return after[0];
+    }
+    event ext_oneapi_memcpy2d(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                              size_t height, event after) {
+        return ext_oneapi_memcpy2d(to, to_pitch, from, from_pitch, width, height, std::vector{after});
+    }
+#endif
 
 private:
     using Command = pk::record::any_sycl::Command;

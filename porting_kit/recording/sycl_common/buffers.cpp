@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "recorder.h"
+#include "rows.h"
 
 extern "C" char __executable_start, etext;
 
@@ -83,16 +84,11 @@ struct Rows {
 ur_result_t copy_rows(ur_queue_handle_t queue, bool blocking, Rows to, Rows from, ur_rect_region_t region,
                       uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     if (to.is_dense(region) && from.is_dense(region)) region = {region.width * region.height * region.depth, 1, 1};
-    std::vector<ur_event_handle_t> done;
-    ur_result_t result = UR_RESULT_SUCCESS;
-    for (size_t slice = 0; slice < region.depth; ++slice)
-        for (size_t row = 0; row < region.height && !result; ++row)
-            result = urEnqueueUSMMemcpy(queue, blocking, to.at(row, slice), from.at(row, slice), region.width, waits,
-                                        wait_list, &done.emplace_back());
-    if (result) return result;
-    result = urEnqueueEventsWait(queue, done.size(), done.data(), event);
-    std::for_each(done.begin(), done.end(), urEventRelease);
-    return result;
+    return enqueue_rows(queue, region.height * region.depth, event, [&](size_t number, ur_event_handle_t *done) {
+        const size_t row = number % region.height, slice = number / region.height;
+        return urEnqueueUSMMemcpy(queue, blocking, to.at(row, slice), from.at(row, slice), region.width, waits,
+                                  wait_list, done);
+    });
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 
 #include "hooks.h"
 #include "launch_sites.h"
+#include "rows.h"
 
 namespace {
 using namespace pk::record;
@@ -279,13 +280,35 @@ ur_result_t urDeviceGetInfo(ur_device_handle_t device, ur_device_info_t property
     return result;
 }
 
+// Otherwise DPC++ would copy and fill rectangles with kernels of its own, which would pass for the program's.
+ur_result_t urContextGetInfo(ur_context_handle_t context, ur_context_info_t property, size_t room, void *to,
+                             size_t *size) {
+    const ur_result_t result = REAL(urContextGetInfo)(context, property, room, to, size);
+    if (to && (property == UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT || property == UR_CONTEXT_INFO_USM_FILL2D_SUPPORT))
+        *static_cast<ur_bool_t *>(to) = true;
+    return result;
+}
+
+// It is recorded by rows, as CUDA's is, and timed as one copy.
 ur_result_t urEnqueueUSMMemcpy2D(ur_queue_handle_t queue, bool blocking, void *to, size_t to_pitch, const void *from,
                                  size_t from_pitch, size_t width, size_t height, uint32_t waits,
                                  const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
-    if (host_copy_source(to, from)) cannot_record("it copies to the host with a two-dimensional copy extension");
+    const auto copy = timing() ? REAL(urEnqueueUSMMemcpy) : urEnqueueUSMMemcpy;
     return run_copy(queue, to, from, width * height, [&] {
-        return REAL(urEnqueueUSMMemcpy2D)(queue, blocking, to, to_pitch, from, from_pitch, width, height, waits,
-                                          wait_list, event);
+        return enqueue_rows(queue, width ? height : 0, event, [&](size_t row, ur_event_handle_t *done) {
+            return copy(queue, blocking, static_cast<char *>(to) + row * to_pitch,
+                        static_cast<const char *>(from) + row * from_pitch, width, waits, wait_list, done);
+        });
+    });
+}
+
+// DPC++ gives the pitch and the width in patterns, and not in bytes.
+ur_result_t urEnqueueUSMFill2D(ur_queue_handle_t queue, void *to, size_t pitch, size_t pattern_bytes,
+                               const void *pattern, size_t width, size_t height, uint32_t waits,
+                               const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    return enqueue_rows(queue, width ? height : 0, event, [&](size_t row, ur_event_handle_t *done) {
+        return urEnqueueUSMFill(queue, static_cast<char *>(to) + row * pitch * pattern_bytes, pattern_bytes, pattern,
+                                width * pattern_bytes, waits, wait_list, done);
     });
 }
 

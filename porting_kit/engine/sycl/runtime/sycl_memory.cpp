@@ -94,17 +94,20 @@ ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to,
     return urEnqueueUSMMemcpy2D(queue, blocking, to, bytes, from, bytes, bytes, 1, waits, wait_list, event);
 }
 
+// DPC++ gives the pitch and the width in patterns, and not in bytes.
 ur_result_t urEnqueueUSMFill2D(ur_queue_handle_t queue, void *to, size_t pitch, size_t pattern_bytes,
                                const void *pattern, size_t width, size_t height, uint32_t waits,
                                const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     return submit(queue, {waits, wait_list}, event, false, [&](pk::Stream *stream) {
-        return enqueue_fill(to, {static_cast<const char *>(pattern), pattern_bytes}, {width, height, pitch}, stream);
+        return enqueue_fill(to, {static_cast<const char *>(pattern), pattern_bytes},
+                            {width * pattern_bytes, height, pitch * pattern_bytes}, stream);
     });
 }
 
 ur_result_t urEnqueueUSMFill(ur_queue_handle_t queue, void *to, size_t pattern_bytes, const void *pattern, size_t bytes,
                              uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
-    return urEnqueueUSMFill2D(queue, to, bytes, pattern_bytes, pattern, bytes, 1, waits, wait_list, event);
+    const size_t count = bytes / pattern_bytes;
+    return urEnqueueUSMFill2D(queue, to, count, pattern_bytes, pattern, count, 1, waits, wait_list, event);
 }
 
 ur_result_t urEnqueueUSMPrefetch(ur_queue_handle_t queue, const void *, size_t, ur_usm_migration_flags_t,
