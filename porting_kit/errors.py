@@ -21,5 +21,9 @@ class BuildError(PortingError):
     """A program did not compile or link. The message holds the compiler's diagnostics."""
 
 
+class SourceError(BuildError):
+    """A compiler ran to its end, and found an error at a line of what it was given."""
+
+
 class Stopped(PortingError):
     """The work was cancelled."""

@@ -11,6 +11,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.source import libraries
 from porting_kit.source.files import SYCL_HEADERS, SourceFile, Sources
+from porting_kit.source.tokens import Token
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
@@ -20,6 +21,11 @@ SUB_GROUP_SIZE = "SUB_GROUP_SIZE"  # the macro by which a port leaves that to it
 
 def with_sub_group_size(sources: Sources, lanes: int) -> Sources:
     return replace(sources, defines=(*sources.defines, f"{SUB_GROUP_SIZE}={lanes}"))
+
+
+def is_in_condition(token: Token) -> bool:
+    """Of `#if`, `#elif` or one of their forms."""
+    return bool(token.directive and token.directive.next.text.startswith(("if", "elif")))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """SYCL under the checker, on an engine that presents itself as a GPU."""
 
-import contextlib
 import functools
 from pathlib import Path
 
@@ -8,16 +7,17 @@ from porting_kit import machine
 from porting_kit.backends import sycl_implementations
 from porting_kit.backends.base import Build
 from porting_kit.backends.sycl import SyclBackend
-from porting_kit.backends.sycl_compiler import SUB_GROUP_SIZE, SyclCompiler, with_sub_group_size
+from porting_kit.backends.sycl_compiler import SUB_GROUP_SIZE, SyclCompiler, is_in_condition, with_sub_group_size
 from porting_kit.devices.device import cpu
 from porting_kit.engine.sycl import build as engine
 from porting_kit.engine.tools import Tools
-from porting_kit.errors import BuildError, ToolchainError
+from porting_kit.errors import BuildError, SourceError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source import libraries
 from porting_kit.source.files import Sources
+from porting_kit.source.tokens import Token
 from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import side_by_side
 
@@ -62,25 +62,43 @@ def build(sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, watch
 
 
 def trials(made: Build, link_flags: tuple[str, ...], monitor: Monitor) -> list[tuple[Build, Conditions]]:
-    """Both orders of work, and each size of sub-group that a GPU may give it, where that can matter."""
+    """Both orders of work, and each size of sub-group that a GPU may give it, where that can matter.
+
+    Raises BuildError if the port has a size that the engine cannot build.
+    """
     required = made.code.required_lanes
     first, *others = [lanes for lanes in _WIDTHS if lanes in required or not required] or [32]
     wide = [(made, Conditions(lanes=lanes)) for lanes in others if made.code.uses_lanes]
     if made.code.uses_lanes and "other" in _uses_of_size(made.sources):
-        wide = []
-        with contextlib.suppress(BuildError):  # which is a clear message that it has no such size
-            wide = [(build(with_sub_group_size(made.sources, 64), link_flags, monitor, False), Conditions(lanes=64))]
+        of_64 = with_sub_group_size(made.sources, 64)
+        wide = [(build(of_64, link_flags, monitor, False), Conditions(lanes=64))] if _compiles(of_64, monitor) else []
     return [(made, Conditions(lanes=first)), (made, Conditions(lanes=first, order=1)), *wide]
+
+
+def _compiles(sources: Sources, monitor: Monitor) -> bool:
+    """A port that DPC++ refuses at one size gives a clear message that it has no such size."""
+    compiler = SyclCompiler(sycl_implementations.of_route(None, monitor), sources, monitor)
+    try:
+        side_by_side([compiler.objects, functools.partial(compiler.device_code, engine.DEVICE_FLAGS)])
+    except SourceError:
+        return False
+    return True
 
 
 def _uses_of_size(sources: Sources) -> set[str]:
     """Of the macro, if a build may set it. While it is only `required` of kernels, one build serves for all sizes."""
     uses = [token for token in sources.tokens if token.text == SUB_GROUP_SIZE]
     is_given = any(define.partition("=")[0] == SUB_GROUP_SIZE for define in sources.defines)
-    if is_given or not any(token.directive and token.directive.next.text.startswith("if") for token in uses):
+    if is_given or not any(map(is_in_condition, uses)):
         return set()
     return {
         "required" if token.previous.previous.text == "reqd_sub_group_size" else "other"
         for token in uses
-        if not (token.directive and token is token.directive.next.next)
+        if not _only_names(token)
     }
+
+
+def _only_names(token: Token) -> bool:
+    """As `#ifndef` and `#define` do. What `#if SUB_GROUP_SIZE == 64` chooses depends on the value."""
+    directive = token.directive
+    return bool(directive and token is directive.next.next and directive.next.text not in {"if", "elif"})

@@ -28,6 +28,11 @@ _FIXES: dict[str, str] = {
     "launch-config": "Mend the launch. Until then its kernel does not run",
     "missing-wait": "Wait for the copy's event, or for its queue, first",
 }
+# By what a race lacks: the end of its message, and its fix.
+_TOO_NARROW = {
+    "scope": ("and the memory scope of one does not hold the other", "Give both atomics a wider memory_scope"),
+    "fence": ("and no barrier between them fences this memory", "Use group_barrier, which fences all memory"),
+}
 _EARLY_USES = {
     "target": "the host uses the target of a copy that may not have been made yet",
     "source": "the host changes the source of a copy that may not have been made yet",
@@ -140,11 +145,11 @@ class _Reader:
         act += f" {array.name}{''.join(f'[{subscript}]' for subscript in index)}"
         fault = replace(fault, variable=array.name, index=index)
         if fault.kind == "race":
-            message = f"{act}, which {rival} {_VERBS[other.kind]} at {where}, with nothing to order the two"
+            unordered = "with nothing to order the two", _race_fix(entry, site, other, self._words)
+            ending, fix = _TOO_NARROW.get(entry["detail"], unordered)
+            message = f"{act}, which {rival} {_VERBS[other.kind]} at {where}, {ending}"
             in_step = bool(entry["same_warp"]) and entry["site"] != entry["other_site"] and not self._code.is_sycl
-            return replace(
-                fault, message=message, fix=_race_fix(entry, site, other, self._words), needs_lockstep=in_step
-            )
+            return replace(fault, message=message, fix=fix, needs_lockstep=in_step)
         size = " x ".join(map(str, array.extents or [1]))
         endings = {
             "out-of-bounds": f", and {array.name} has {size} elements",

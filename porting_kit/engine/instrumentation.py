@@ -12,7 +12,10 @@ from porting_kit.recording.layout import Array, Site
 
 _MOST_SITES = 0xFFFE
 _COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cpy", "move", "set"))
+# What SYCL's built-ins tell the checker of the atomic or the barrier that follows.
+_SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
 _DECLARATIONS = """
+declare void @pk_atomic_scope(i32, i32)
 declare ptr @pk_access(ptr, ptr, i64, i64, i32)
 declare void @pk_unset_local(i32, i64)
 declare void @pk_past_the_row(i32, i64)
@@ -67,6 +70,17 @@ def instrument(
     return replace(checked, text=checked.text + groups)
 
 
+def without_marks(module: ir.Module) -> ir.Module:
+    """For code that the checker does not watch."""
+    marks = {_SCOPE_MARK, _FENCES_MARK}
+    return module.with_functions(
+        function.with_body(instruction for instruction in function.body if instruction.callee not in marks)
+        if marks & function.references
+        else function
+        for function in module.functions
+    )
+
+
 class _Instrumenter:
     def __init__(self, module: ir.Module, names: list[str], dialect: str) -> None:
         self._module, self._names, self._dialect = module, names, dialect
@@ -78,6 +92,7 @@ class _Instrumenter:
         self._defined: dict[str, Instruction] = {}
         self._arrays: dict[str, str] = {}
         self._confirmed: set[str] = set()
+        self._scope: Operand | None = None
 
     def checked(self) -> Checked:
         module = self._module.with_functions(map(self._instrumented, self._module.functions))
@@ -135,6 +150,9 @@ class _Instrumenter:
                 ]
             case _, callee if callee == "@pk_barrier" or (callee == "@pk_meet_mask" and self._dialect == "sycl"):
                 return [*ir.code(f"call void @pk_at_barrier(i32 {self._site(instruction, 'barrier')})"), instruction]
+            case _, callee if callee == _SCOPE_MARK:
+                self._scope = instruction.call.arguments[0]
+                return []
             case _, callee if callee == NAME_MARK or (
                 callee == UNSET_MARK and instruction.call.arguments[0].value == "true"
             ):
@@ -181,6 +199,9 @@ class _Instrumenter:
         last: bool = False,
     ) -> list[Instruction]:
         """What checks it, and then the instruction with the address that the check gives."""
+        scope = None
+        if traits & Trait.ATOMIC:
+            scope, self._scope = self._scope, None
         base, array, object_bytes = addresses.base(pointer, self._defined), None, 0
         variable, origin = self._globals.get(base), self._defined.get(base)
         if origin and origin.operation == "alloca":
@@ -199,6 +220,7 @@ class _Instrumenter:
         )
         site = self._site(instruction, kind, traits, object_bytes, array, int(size) if size.isdecimal() else 1)
         lines, bits = self._as_bits(value, f"%bits.{site}")
+        lines += [f"call void @pk_atomic_scope(i32 {site}, {scope})"] if scope else []
         for index, extent in addresses.inner_indices(pointer, self._defined, self._types) if size != "0" else ():
             row = self._site(instruction, kind, array=Array("", (extent,), 1))
             lines.append(f"%within.{row} = icmp ult i64 {index}, {extent}")

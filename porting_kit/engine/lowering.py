@@ -74,6 +74,7 @@ def lower(
     own = [kernel for kernel in module.kernels if not facts[kernel.symbol].of_library]
     if splits_loops and (own := [kernel for kernel in own if kernel.symbol not in too_large]):
         part = module if own == module.kernels else module.pruned(function.symbol for function in own)
+        part = instrumentation.without_marks(part) if dialect == "sycl" else part
         splits, groups = _split(own, retargeted(part, debug, managed, False), dialect, facts, targets, optimise)
     splits |= dict.fromkeys(too_large, split.Split(why="it is too large"))
     names: list[str] = []

@@ -14,6 +14,7 @@ from porting_kit.experiments import probing
 from porting_kit.experiments.pair import Pair
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.journal import Observation
 from porting_kit.verdict.failures import gap_in_record
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.reasons import Code, Reason
@@ -59,9 +60,11 @@ class AsOnGpu:
 
     def _explained(self, failed: Judgement, check: SampledCheck, tolerance: Tolerance, monitor: Monitor) -> Judgement:
         assert failed.run
-        conditions = failed.run.conditions
+        conditions, observations = failed.run.conditions, failed.run.observations
         if failed.reason.code in {Code.INTERMITTENT, Code.ONE_WIDTH_ONLY}:
             failed = replace(failed, reason=cast(Reason, failed.reason.fields["cause"]))
+        if Observation.NO_INIT in observations and Code.NEVER_WRITTEN in failed.reason.codes:
+            return failed.qualified(Code.DISCARDED)
         if conditions.lanes != check.runs[0].conditions.lanes:
             return failed.qualified(Code.ONE_SUB_GROUP_SIZE_ONLY, lanes=conditions.lanes)
         invocation = checker.with_patience(sampling(self.pair.program.invocation))

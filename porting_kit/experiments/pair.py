@@ -1,6 +1,5 @@
 """What an experiment is made on."""
 
-import contextlib
 import threading
 from dataclasses import dataclass, field, replace
 
@@ -21,13 +20,17 @@ from porting_kit.verdict.reference import Reference
 
 @dataclass(eq=False)
 class Checkable:
-    """One program on one input. It is checked on the engine, wherever else it ran, and at most once."""
+    """One program on one input. It is checked on the engine, wherever else it ran, and at most once.
+
+    `build_error` is why the engine could not build it, or could not at one size of sub-group.
+    """
 
     dialect: str
     sources: Sources
     link_flags: tuple[str, ...]
     invocation: Invocation
     _build: Build | None = None
+    build_error: str = field(default="", init=False)
     _checks: list[SampledCheck | None] = field(default_factory=list, init=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
@@ -39,8 +42,10 @@ class Checkable:
 
     def built(self, monitor: Monitor) -> Build | None:
         """None if the engine cannot build it."""
-        with contextlib.suppress(BuildError, ToolchainError):
+        try:
             self._build = self._build or checked_build(self.sources, self.dialect, self.link_flags, monitor, False)
+        except (BuildError, ToolchainError) as error:
+            self._note(error)
         return self._build
 
     @property
@@ -58,7 +63,15 @@ class Checkable:
     def _check(self, build: Build, monitor: Monitor) -> SampledCheck:
         if self.dialect != "sycl":
             return sampled_check([(build, trial) for trial in self._trials(build)], self.invocation, monitor)
-        return sampled_check(sycl_on_engine.trials(build, self.link_flags, monitor), self.invocation, monitor)
+        try:
+            trials = sycl_on_engine.trials(build, self.link_flags, monitor)
+        except (BuildError, ToolchainError) as error:
+            self._note(error)
+            trials = [(build, Conditions())]
+        return sampled_check(trials, self.invocation, monitor)
+
+    def _note(self, error: Exception) -> None:
+        self.build_error = str(error).partition("\n")[0].removeprefix("error: ")
 
     def _trials(self, build: Build) -> list[Conditions]:
         """One for each architecture, where they can differ."""

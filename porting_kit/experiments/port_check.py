@@ -11,8 +11,9 @@ from porting_kit.experiments.pair import Pair
 from porting_kit.monitor import Monitor
 from porting_kit.recording.findings import Fault
 from porting_kit.toolchains.compiler import side_by_side
+from porting_kit.verdict.failures import unusable
 from porting_kit.verdict.judgement import Judgement
-from porting_kit.verdict.reasons import Code
+from porting_kit.verdict.reasons import Code, Reason
 from porting_kit.verdict.reference import checkers_word
 
 
@@ -21,6 +22,7 @@ class Checks:
     dialect: str
     original: SampledCheck | None
     port: SampledCheck | None
+    build_error: str = ""  # the port's, on the engine
 
 
 @dataclass(frozen=True)
@@ -34,15 +36,17 @@ class PortCheck:
     def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> Checks:
         programs = self.pair.original.program, self.pair.program
         original, port = side_by_side(functools.partial(program.checked, monitor) for program in programs)
-        return Checks(self.pair.dialect, original, port)
+        return Checks(self.pair.dialect, original, port, self.pair.program.build_error)
 
     def holds_at_any_tolerance(self, result: Checks) -> bool:
         return True
 
     def interpret(self, result: Checks, judgement: Judgement, tolerance: Tolerance) -> Judgement:
         judgement = with_findings(judgement, result)
+        if result.port and result.build_error and judgement.passes:
+            return judgement.qualified(Code.NOT_ALL_TRIED, gap=Code.SUB_GROUP_SIZE_UNTRIED(why=result.build_error))
         if not result.port or not (sample := result.port.sample):
-            return judgement.resting_on(Code.NOT_CHECKED())
+            return judgement.resting_on(Code.NOT_CHECKED(why=_why_unchecked(result)))
         if not sample.watched_blocks:
             return judgement.resting_on(Code.NOTHING_TO_CHECK())
         if sample.is_whole:
@@ -52,6 +56,11 @@ class PortCheck:
         return judgement.resting_on(
             Code.CHECKED_IN_PART(watched=sample.watched_blocks, blocks=sample.blocks, launches=launches)
         )
+
+
+def _why_unchecked(checks: Checks) -> Reason | str:
+    causes = filter(None, map(unusable, checks.port.runs if checks.port else ()))
+    return next((Code.ON_THE_ENGINE(cause=cause) for cause in causes), checks.build_error)
 
 
 def with_findings(judgement: Judgement, checks: Checks) -> Judgement:

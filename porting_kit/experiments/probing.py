@@ -204,7 +204,7 @@ def _steady_original(original: Original, probe: Probe, monitor: Monitor) -> Orig
 def _run_port(base: Pair, original: Original, program: Checkable, probe: Probe, monitor: Monitor) -> Pair | None:
     if base.runs_on_engine:
         program.invocation = replace(program.invocation, timeout=program.invocation.timeout / PATIENCE)
-        if not (check := program.checked(monitor)):
+        if not (check := program.checked(monitor)) or program.build_error:
             return None
         build, runs = check.build, check.runs
         program.invocation = sampling(probe.port_invocation)

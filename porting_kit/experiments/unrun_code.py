@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from porting_kit.backends.sycl_compiler import is_in_condition
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.engine import targets
 from porting_kit.experiments.pair import Pair
@@ -87,9 +88,8 @@ class UnrunCode:
         """The translation itself asks which GPU it is for, to choose the size of a sub-group."""
         kind = self.pair.build.device.kind
         for token in self.written.tokens:
-            is_tested = token.directive and "if" in token.directive.next.text[:4]
             vendor = next((name for name, prefixes in _OF_VENDORS.items() if token.text.startswith(prefixes)), kind)
-            if is_tested and vendor != kind and (token.file, token.line) in found.port:
+            if is_in_condition(token) and vendor != kind and (token.file, token.line) in found.port:
                 yield Code.VENDOR_UNTRIED(file=token.file, line=token.line, macro=token.text)
 
     def _untried(self, found: Departures) -> Iterator[Reason]:

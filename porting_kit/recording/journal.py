@@ -45,6 +45,7 @@ class Observation(StrEnum):
     HOST_POINTER = "host-pointer"  # a kernel was given one
     LIBRARY_CALL = "library-call"
     ABSENT_LANES = "mask-names-absent-lanes"
+    NO_INIT = "no-init"  # an accessor discarded what its buffer held
     OUT_OF_MEMORY = "out-of-memory"
     TRAP = "trap"
 

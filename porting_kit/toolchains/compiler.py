@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from porting_kit import features, settings
-from porting_kit.errors import BuildError, ToolchainError
+from porting_kit.errors import BuildError, SourceError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains.cache import disk_full
 from porting_kit.toolchains.process import Limits, Outcome, run_process
@@ -74,7 +74,8 @@ def _finished(
             raise disk_full()
         if outcome.status in {-signal.SIGKILL, -signal.SIGTERM} or _KILLED.search(log):
             raise ToolchainError(f"{Path(command[0]).name} was killed from outside, as when memory runs short")
-        raise BuildError(explain(log, cwd))
+        is_placed = any("error" in found["kind"] for found in _DIAGNOSTIC.finditer(log))
+        raise (SourceError if is_placed else BuildError)(explain(log, cwd))
     return outcome
 
 

@@ -185,6 +185,7 @@ class Code(Enum):
     ONE_WIDTH_ONLY = None, "with {lanes} lanes only, {cause}"
     ONE_SUB_GROUP_SIZE_ONLY = None, "with sub-groups of {lanes} only, {cause}"
     ONLY_WHEN_PUT_OFF = None, "{cause}, unless all is done in the order given. A wait or a dependency may be missing"
+    DISCARDED = None, "{cause}. An accessor with no_init discards what its range held"
     ONLY_ON_THE_ENGINE = "inconclusive", "{port} is right on DPC++'s CPU device, but on the CPU engine {cause}"
     SOME_ARCHITECTURES_ONLY = None, "on {architectures} only, {cause}"
     INTERMITTENT = None, "{cause}. It is right in some runs, so look for a race, a missing wait or uninitialised memory"
@@ -220,6 +221,7 @@ class Code(Enum):
     ORIGINALS_LINE_UNRUN = None, "{file}:{line} {what}, and {port} departs from its translation"
     ARCHITECTURE_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried. Name that architecture with --arch"
     DIVERGENCE_UNCHECKED = None, "{file}:{line}: only some work-items may reach this, and the checker could not run"
+    SUB_GROUP_SIZE_UNTRIED = None, "sub-groups of 64 could not be tried: {why}"
     VENDOR_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried, which takes such a GPU"
 
     # What a pass rests on.
@@ -231,7 +233,8 @@ class Code(Enum):
     CHECKED_WHOLLY = None, "Checker: every block"
     CHECKED_IN_PART = None, "Checker: {watched:,} of {blocks:,} blocks, edges first, in {launches}"
     NOTHING_TO_CHECK = None, "Checker: only libraries' kernels ran, which it does not watch"
-    NOT_CHECKED = None, "Checker: not run to the end, so races, bounds and coverage are unchecked"
+    NOT_CHECKED = None, "Checker: not run to the end, so races, bounds and coverage are unchecked: {why}"
+    ON_THE_ENGINE = None, "on the CPU engine it {cause}"
     SUB_GROUP_SIZES_TRIED = None, "Sub-groups: of {sizes}"
     LINES_RUN = None, "Device lines: {ran} of {lines} ran"
     LINES_PARTLY_RUN = None, "{count} of those in part"

@@ -32,7 +32,8 @@ def outcome(report):
 def test_a_fault_of_the_ports_own(name, expected):
     report = verified("wrong", name)
     # Now and then the CPU device loses an update too.
-    assert outcome(report) in {("different", "port-has-fault", *expected), ("different", "intermittent")}
+    by_chance = [("different", "intermittent")] * (name == "atomic_dropped")
+    assert outcome(report) in [("different", "port-has-fault", *expected), *by_chance]
 
 
 def test_a_port_that_is_wrong_with_sub_groups_of_64():

@@ -11,6 +11,8 @@ template <class Body> void with_tiles(Body body) {
     });
 }
 
+template <sycl::memory_scope scope> using Atomic = sycl::atomic_ref<int, sycl::memory_order::relaxed, scope>;
+
 int staged(sycl::nd_item<1> item, int value) {
     sycl::group_barrier(item.get_group());  // barrier-divergence
     return value;
@@ -52,6 +54,43 @@ int main() {
     q.submit([&](sycl::handler &h) {
         sycl::accessor all(buffer, h, sycl::write_only);
         h.parallel_for(128, [=](size_t i) { all[i] = 0; });  // out-of-bounds
+    });
+    for (int ranged : {0, 1}) {
+        q.submit([&](sycl::handler &h) { h.fill(sycl::accessor(buffer, h, sycl::write_only), 1); });
+        q.submit([&](sycl::handler &h) {
+            sycl::accessor part(buffer, h, ranged ? 10 : 100, ranged ? 20 : 0, sycl::read_write, sycl::no_init);
+            if (!ranged) h.single_task([=] { part[0] += 1; });  // uninitialized
+            if (ranged) h.parallel_for(9, [=](size_t i) { part[i] = 2; });
+        });
+    }
+    q.submit([&](sycl::handler &h) {
+        sycl::accessor all(buffer, h, sycl::read_only);
+        sycl::accessor to(buffer, h, sycl::write_only, sycl::no_init);
+        h.single_task([=] {
+            to[0] = all[19] + all[20] + all[28] + all[30];
+            to[1] = all[29];  // uninitialized
+        });
+    });
+    using sycl::memory_scope;
+    q.fill(x, 0, 128);
+    with_tiles([=](auto item, int t, auto first, auto) {
+        if (t < 4) first[t] = 0;
+        item.barrier(sycl::access::fence_space::local_space);
+        Atomic<memory_scope::device>(x[0]) += 1;
+        Atomic<memory_scope::work_group>(x[1]) += 1;  // race
+        Atomic<memory_scope::work_group>(x[2 + item.get_group(0)]) += 1;
+        Atomic<memory_scope::sub_group>(first[0]) += 1;  // race
+        Atomic<memory_scope::sub_group>(first[1 + item.get_sub_group().get_group_id()]) += 1;
+        if (t < 2) Atomic<memory_scope::work_group>(first[3]).fetch_add(1, sycl::memory_order::relaxed, memory_scope::work_item);  // race
+    });
+    with_tiles([=](auto item, int t, auto first, auto second) {
+        const int i = item.get_global_id(0);
+        x[i] = i + 7;
+        item.barrier(sycl::access::fence_space::local_space);
+        first[t] = 1 + x[i ^ 32];  // race
+        item.barrier(sycl::access::fence_space::global_space);
+        second[t] = first[t ^ 32];  // race
+        second[t] += x[i ^ 33];
     });
     q.copy(x, on_host, 64);
     volatile int early = on_host[3];  // missing-wait

@@ -180,6 +180,10 @@ class Checker : public Observer {
         if (Region *region = global_region(start); region && bytes && region->holds(start, bytes))
             region->write_from_host(offset(start, region), bytes, source, offset(from, source));
     }
+    void discarded(const void *start, size_t bytes) override {
+        if (Region *region = global_region(start))
+            region->unset(static_cast<const char *>(start) - region->start, bytes);
+    }
     void all_written() override {
         for (auto &[start, region] : arrays->regions) region.taken_as_set = true;
     }
@@ -295,6 +299,11 @@ void pk_past_the_row(uint32_t site, int64_t index) {
     const auto lock = turn();
     report({"out-of-bounds", uint16_t(site), nullptr, index, nullptr, "row"});
 }
+
+void pk_atomic_scope(uint32_t site, uint32_t scope) {
+    if (now.accesses_left) note_atomic_scope(site, scope);
+}
+void pk_barrier_fences(bool global, bool shared) { now.unfenced[0] |= !global, now.unfenced[1] |= !shared; }
 
 void pk_branch(uint32_t site, bool taken) { count_branch(site, taken); }
 void pk_fence(bool whole_device) {

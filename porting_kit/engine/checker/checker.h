@@ -52,8 +52,11 @@ struct Now {
     uint32_t first_of_block;  // a grid barrier gives the block a new number
     uint32_t block, time;
     uint32_t launch_base, barrier_time;  // lower blocks precede this one, as do its own earlier times
-    unsigned counted_threads;            // 0 if the block's traffic is not counted
-    uint64_t accesses_left;              // 0 unless this thread's block is being watched
+    // The same for global and for shared memory: a SYCL barrier may fence only one.
+    uint32_t fenced_time[2];
+    bool unfenced[2];          // by the barrier that is being reached
+    unsigned counted_threads;  // 0 if the block's traffic is not counted
+    uint64_t accesses_left;    // 0 unless this thread's block is being watched
 };
 extern __thread Now now;
 inline unsigned thread_rank() {
@@ -61,11 +64,11 @@ inline unsigned thread_rank() {
     return (thread.z * block.y + thread.y) * block.x + thread.x;
 }
 // By an earlier launch, a barrier, or being the same thread. Nearly all accesses are ordered so.
-inline bool plainly_precedes(const Stamp &earlier, unsigned thread) {
+inline bool plainly_precedes(const Stamp &earlier, unsigned thread, bool in_shared) {
     return earlier.block < now.launch_base ||
-           (earlier.block == now.block && (earlier.thread == thread || earlier.time < now.barrier_time));
+           (earlier.block == now.block && (earlier.thread == thread || earlier.time < now.fenced_time[in_shared]));
 }
-bool precedes(const Stamp &earlier, unsigned thread);
+bool precedes(const Stamp &earlier, unsigned thread, bool in_shared);
 bool in_one_warp(const Stamp &earlier, unsigned thread);
 // Which block of its launch made an access.
 uint64_t block_of(const Stamp &stamp);
@@ -79,6 +82,7 @@ void order_fence(bool whole_device);
 void synchronise(const void *address, uint32_t traits, uint64_t value);
 
 // shadow.cpp: who last wrote and read each part of an array.
+void note_atomic_scope(uint16_t site, unsigned scope);  // as SPIR-V numbers them
 class Region {
 public:
     enum Kind { device, mapped, symbol, shared };
@@ -105,8 +109,9 @@ public:
         const size_t cell = offset >> shift_;
         const unsigned thread = thread_rank();
         Stamp &written = cells_[0][cell], &read = cells_[1][cell];
-        if (!plainly_precedes(written, thread) || !plainly_precedes(read, thread)) return false;
-        if (writes ? read.block && !plainly_precedes(cells_[2][cell], thread)
+        const auto is_earlier = [&](const Stamp &stamp) { return plainly_precedes(stamp, thread, kind == shared); };
+        if (!is_earlier(written) || !is_earlier(read)) return false;
+        if (writes ? read.block && !is_earlier(cells_[2][cell])
                    : (kind == shared ? written.block < now.first_of_block : !written.block && !taken_as_set))
             return false;
         if (writes && is_recent(written) && !is_newer(read, written)) return false;
@@ -115,17 +120,19 @@ public:
     }
     // A copy leaves unset what is unset in its `source`, if that is device memory.
     void write_from_host(size_t offset, size_t size, const Region *source, size_t source_offset);
+    void unset(size_t offset, size_t size);
     void forget();
 
 private:
     void refine(unsigned shift);
+    void refine_for_host(size_t offset, size_t size);
     // For shared memory, by this block. Those before it have left their stamps, and a sample is not taken in order.
     bool is_by_kernel(const Stamp &stamp) const {
         return kind == shared ? stamp.block >= now.first_of_block && stamp.block <= now.block : stamp.block > by_host;
     }
     // Whether a thread of this launch may yet race with it.
     bool is_recent(const Stamp &stamp) const {
-        return kind == shared ? stamp.block == now.block && stamp.time >= now.barrier_time
+        return kind == shared ? stamp.block == now.block && stamp.time >= now.fenced_time[1]
                               : stamp.block >= now.launch_base;
     }
     static bool is_newer(const Stamp &a, const Stamp &b) { return a.block == b.block && a.time >= b.time; }

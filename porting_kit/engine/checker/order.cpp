@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "checker.h"
 
@@ -98,8 +99,8 @@ bool in_one_warp(const Stamp &earlier, unsigned thread) {
     return earlier.block == now.block && earlier.thread / lanes() == thread / lanes();
 }
 
-bool precedes(const Stamp &earlier, unsigned thread) {
-    if (plainly_precedes(earlier, thread)) return true;
+bool precedes(const Stamp &earlier, unsigned thread, bool in_shared) {
+    if (plainly_precedes(earlier, thread, in_shared)) return true;
     const WarpClock &warp = clock.warps[thread / lanes()];
     if (in_one_warp(earlier, thread)) {
         if (earlier.time < warp.all) return true;
@@ -128,6 +129,8 @@ void order_block(const Launch &launch, uint64_t block) {
 
 void order_barrier() {
     now.barrier_time = ++now.time;
+    for (int space : {0, 1})
+        if (!std::exchange(now.unfenced[space], false)) now.fenced_time[space] = now.time;
     for (unsigned warp = 0; warp * lanes() < clock.threads; ++warp)
         merge(clock.acquired, clock.warps[warp].acquired), clock.warps[warp].acquired.clear();
 }

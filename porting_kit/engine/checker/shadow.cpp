@@ -25,10 +25,24 @@ int distance(const Stamp &a, const Stamp &b) {
     return a.block != b.block ? 3 : a.thread / lanes != b.thread / lanes ? 2 : a.thread != b.thread;
 }
 
+// By site, the greatest `distance` that its scope covers, plus 1. It is 0 where none was given, as outside SYCL.
+uint8_t reaches[1 << 16];
+
+bool is_beyond_scope(const Stamp &a, const Stamp &b) {
+    const auto falls_short = [&](uint16_t site) { return reaches[site] && reaches[site] <= distance(a, b); };
+    return falls_short(a.site) || falls_short(b.site);
+}
+
+// What a race lacks, if the program has tried to order the two.
+const char *lacking(const Stamp &earlier, const Stamp &later) {
+    if (earlier.block == later.block && earlier.time < now.barrier_time) return "fence";
+    return pk_sites[earlier.site].traits & pk_sites[later.site].traits & Site::atomic ? "scope" : "";
+}
+
 bool may_conflict(const Stamp &earlier, const Stamp &later) {
     const uint32_t a = pk_sites[earlier.site].traits, b = pk_sites[later.site].traits;
     constexpr uint32_t safe = Site::atomic | Site::lenient;
-    if (a & safe && b & safe) return false;
+    if (a & safe && b & safe) return a & b & Site::atomic && is_beyond_scope(earlier, later);
     if (a & b & Site::in_step && in_one_warp(earlier, later.thread)) return false;
     constexpr uint32_t flag = safe | Site::is_volatile;
     if (!(a & flag && b & flag)) return true;
@@ -38,6 +52,12 @@ bool may_conflict(const Stamp &earlier, const Stamp &later) {
 }
 
 }  // namespace
+
+// If it is not a constant, the widest counts.
+void note_atomic_scope(uint16_t site, unsigned scope) {
+    constexpr unsigned work_item = 4;
+    reaches[site] = std::max<unsigned>(reaches[site], work_item - std::min(scope, work_item) + 1);
+}
 
 void Region::forget() {
     for (Stamp *&cells : cells_)
@@ -56,12 +76,24 @@ void Region::refine(unsigned shift) {
     count_ = count, shift_ = shift;
 }
 
-void Region::write_from_host(size_t offset, size_t size, const Region *source, size_t source_offset) {
-    const bool may_be_unset = source && source != this && source->kind == device && !source->taken_as_set;
-    if (size == bytes && !may_be_unset) return void(taken_as_set = true);
+void Region::refine_for_host(size_t offset, size_t size) {
     // An array of chars may end inside a word, which needs no finer cells.
     const unsigned shift = std::min<unsigned>(shift_, __builtin_ctzll(offset | (offset + size == bytes ? 4 : size)));
     if (!cells_[0] || shift < shift_) refine(shift);
+}
+
+void Region::unset(size_t offset, size_t size) {
+    const bool was_set = std::exchange(taken_as_set, false);
+    if (size == bytes) return forget();
+    refine_for_host(offset, size);
+    if (was_set) std::fill_n(cells_[0], count_, Stamp{by_host});
+    for (size_t at = 0; at < size; at += size_t(1) << shift_) cells_[0][(offset + at) >> shift_] = {};
+}
+
+void Region::write_from_host(size_t offset, size_t size, const Region *source, size_t source_offset) {
+    const bool may_be_unset = source && source != this && source->kind == device && !source->taken_as_set;
+    if (size == bytes && !may_be_unset) return void(taken_as_set = true);
+    refine_for_host(offset, size);
     if (may_be_unset && std::exchange(taken_as_set, false)) std::fill_n(cells_[0], count_, Stamp{by_host});
     for (size_t at = 0; at < size; at += size_t(1) << shift_) {
         const bool set =
@@ -87,12 +119,15 @@ void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value)
     const uint32_t traits = pk_sites[site].traits;
     const unsigned thread = thread_rank();
     const Stamp mine{now.block, now.time, uint16_t(thread), site};
-    const auto is_concurrent = [&](const Stamp &other) { return is_by_kernel(other) && !precedes(other, thread); };
+    const auto is_concurrent = [&](const Stamp &other) {
+        return is_by_kernel(other) && !precedes(other, thread, kind == shared);
+    };
     bool raced = false;
     const auto check = [&](const Stamp &other, size_t cell) {
-        if (raced || !is_by_kernel(other) || !may_conflict(other, mine) || precedes(other, thread)) return;
+        if (raced || !is_by_kernel(other) || !may_conflict(other, mine) || !is_concurrent(other)) return;
         raced = true;
-        if (!count_again(site, other)) report({"race", site, this, int64_t(cell << shift_), &other});
+        if (!count_again(site, other))
+            report({"race", site, this, int64_t(cell << shift_), &other, lacking(other, mine)});
     };
     size_t unset = 0;
     const size_t first = offset >> shift_, end = (offset + size) >> shift_;

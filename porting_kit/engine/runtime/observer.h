@@ -12,6 +12,7 @@ public:
     virtual void adopted(const void *start, size_t bytes) = 0;
     virtual void released(const void *start) = 0;
     virtual void written(const void *start, size_t bytes, const void *from = nullptr) = 0;
+    virtual void discarded(const void *start, size_t bytes) = 0;
     virtual void all_written() = 0;  // by a library, which does not say what it writes
     virtual bool is_released(const void *address) = 0;
     virtual void begin_launch(const Launch &launch) = 0;

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <mutex>
 
+#include "accessors.h"
 #include "recorder.h"
 #include "rows.h"
 
@@ -25,7 +27,7 @@ struct ur_mem_handle_t_ {
 namespace {
 using namespace pk::record;
 
-constexpr int for_device = 2014, for_constants = 2015;  // of sycl::target
+constexpr int for_device = 2014, for_constants = 2015, for_host = 2018;  // of sycl::target
 
 // DPC++ allocates at a buffer's first use, far from the declaration that names it.
 struct Declared {
@@ -111,7 +113,9 @@ void on_buffer(void *, const void *, void *buffer, const void *, const void *, u
     book().unused[buffer] = {bytes, call_stack(), caller < &__executable_start || caller >= &etext};
 }
 
-void on_accessor(void *buffer, void *, int target) {
+void on_accessor(void *buffer, void *accessor, int target) {
+    if (const Accessor &own = *static_cast<Accessor *>(accessor); target == for_host && recording() && own.on_host)
+        for (const auto &[start, bytes] : own.discarded(own.on_host)) std::memset(start, scratch_fill(), bytes);
     if (target != for_device && target != for_constants) return;
     const std::lock_guard guard(book().lock);
     if (auto first_use = book().unused.extract(buffer)) book().awaiting_memory.push_back(first_use.mapped());
@@ -159,7 +163,8 @@ ur_result_t urMemGetNativeHandle(ur_mem_handle_t, ur_device_handle_t, ur_native_
 
 ur_result_t urKernelSetArgMemObj(ur_kernel_handle_t kernel, uint32_t index, const ur_kernel_arg_mem_obj_properties_t *,
                                  ur_mem_handle_t buffer) {
-    return urKernelSetArgPointer(kernel, index, nullptr, buffer ? buffer->start : nullptr);
+    buffer_just_passed = buffer ? buffer->start : nullptr;
+    return urKernelSetArgPointer(kernel, index, nullptr, buffer_just_passed);
 }
 
 ur_result_t urEnqueueMemBufferRead(ur_queue_handle_t queue, ur_mem_handle_t buffer, bool blocking, size_t offset,

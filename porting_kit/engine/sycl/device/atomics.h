@@ -3,10 +3,13 @@
 
 #include "types.h"
 
-extern "C" void pk_spin();
+extern "C" {
+void pk_spin();
+void pk_scope_of_next(i32 scope);  // see ../../instrumentation.py
+}
 
 enum Scope : i32 { all_devices, one_device, work_group, sub_group };
-enum Semantics : i32 { acquires = 0x2 | 0x8 | 0x10, releases = 0x4 | 0x8 | 0x10 };
+enum Semantics : i32 { acquires = 0x2 | 0x8 | 0x10, releases = 0x4 | 0x8 | 0x10, of_local = 0x100, of_global = 0x200 };
 
 INLINE void fence(i32 scope) {
     scope <= one_device ? __atomic_thread_fence(__ATOMIC_SEQ_CST) : __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -17,6 +20,7 @@ template <class R> INLINE R MemoryBarrier(i32 scope, i32 semantics) {
 
 template <class Access> INLINE auto ordered(i32 scope, i32 semantics, Access access) {
     if (semantics & releases) fence(scope);
+    pk_scope_of_next(scope);
     const auto old = access();
     if (semantics & acquires) fence(scope);
     return old;
@@ -44,6 +48,7 @@ UPDATE(FMaxEXT, max, R)
 // It may be waiting for another work-item, so it gives way. A store that follows then loses an update, as on a GPU.
 template <class R> INLINE R AtomicLoad(ptr at, i32 scope, i32 semantics) {
     R value;
+    pk_scope_of_next(scope);
     __atomic_load(static_cast<R *>(at), &value, __ATOMIC_RELAXED);
     pk_spin();
     if (semantics & acquires) fence(scope);
@@ -52,6 +57,7 @@ template <class R> INLINE R AtomicLoad(ptr at, i32 scope, i32 semantics) {
 
 template <class R, class T> INLINE R AtomicStore(ptr at, i32 scope, i32 semantics, T value) {
     if (semantics & releases) fence(scope);
+    pk_scope_of_next(scope);
     __atomic_store(static_cast<T *>(at), &value, __ATOMIC_RELAXED);
 }
 

@@ -6,6 +6,7 @@
 
 extern "C" {
 i32 pk_barrier(int vote);
+void pk_barrier_fences(bool global, bool local);
 i64 pk_meet_mask(i64 mask, i64 value);
 i64 pk_meet_active(i64 key, i64 value);
 i64 pk_lane_value(int lane);
@@ -19,7 +20,9 @@ constexpr i64 all_lanes = ~0ul, as_barrier = 0xba771e75ba771e75;  // see pk/engi
 
 template <class R> INLINE R ControlBarrier(i32 scope, i32 fence_scope, i32 semantics) {
     if (fence_scope <= one_device) MemoryBarrier<void>(fence_scope, semantics);
-    scope == sub_group ? pk_meet_mask(all_lanes, as_barrier) : pk_barrier(0);
+    if (scope == sub_group) return void(pk_meet_mask(all_lanes, as_barrier));
+    const i32 fenced = fence_scope <= work_group ? semantics : 0;
+    pk_barrier_fences(fenced & of_global, fenced & of_local), pk_barrier(0);
 }
 
 template <class T> INLINE T from_lane(T value, i32 lane) {

@@ -54,6 +54,10 @@ template <class Object> ur_result_t let_go(Object *object) {
     return UR_RESULT_SUCCESS;
 }
 
+// memory.cpp
+// Makes device memory as it was when fresh.
+void enqueue_discard(char *start, size_t bytes, Stream *stream);
+
 // queues.cpp
 struct Waits {
     uint32_t count;

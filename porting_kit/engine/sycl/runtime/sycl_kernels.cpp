@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <string>
 
+#include "accessors.h"
 #include "adapter.h"
 #include "launch_sites.h"
 
@@ -9,7 +10,8 @@ using namespace pk::adapter;
 
 struct ur_kernel_handle_t_ : Counted {
     const pk::Kernel *kernel;
-    std::vector<std::string> arguments;  // of a local accessor, its size
+    std::vector<std::string> arguments;                // of a local accessor, its size
+    std::vector<std::pair<char *, size_t>> discarded;  // by the next launch's accessors
 };
 
 namespace {
@@ -134,6 +136,9 @@ ur_result_t urKernelSetExecInfo(ur_kernel_handle_t, ur_kernel_exec_info_t, size_
 
 ur_result_t urKernelSetArgValue(ur_kernel_handle_t kernel, uint32_t index, size_t bytes,
                                 const ur_kernel_arg_value_properties_t *, const void *value) {
+    if (char *const buffer = std::exchange(pk::record::buffer_just_passed, nullptr))
+        for (const auto &row : pk::record::Accessor::with_range_at(value).discarded(buffer))
+            kernel->discarded.push_back(row);
     return set_argument(kernel, index, value, bytes);
 }
 
@@ -151,6 +156,7 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
                                   const size_t *offset, const size_t *global, const size_t *local, uint32_t properties,
                                   const ur_kernel_launch_property_t *property_list, uint32_t waits,
                                   const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    const auto discarded = std::exchange(kernel->discarded, {});
     size_t items[3] = {1, 1, 1}, sizes[3] = {1, 1, 1};
     std::copy_n(global, dimensions, items);
     if (local) std::copy_n(local, dimensions, sizes);
@@ -160,6 +166,7 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
     }
     pk::record::note_launch_site(kernel->kernel->name);
     return submit(queue, {waits, wait_list}, event, false, [&](pk::Stream *stream) -> int {
+        for (const auto &[start, bytes] : discarded) enqueue_discard(start, bytes, stream);
         if (!items[0] || !items[1] || !items[2]) return pk::success;
         for (int axis = 0; axis < 3; ++axis)
             if (!sizes[axis] || items[axis] % sizes[axis])

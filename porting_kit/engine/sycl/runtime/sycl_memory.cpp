@@ -46,6 +46,17 @@ int enqueue_fill(void *to, std::string pattern, pk::Rectangle shape, pk::Stream 
 
 }  // namespace
 
+void pk::adapter::enqueue_discard(char *start, size_t bytes, Stream *stream) {
+    const auto place = record::place_of(start);
+    if (!place || !bytes || bytes > place->bytes_left) return;
+    record::observe("no-init");
+    enqueue(stream, [=] {
+        const DeviceAccess access;
+        std::memset(start, start[place->bytes_left + record::slack - 1], bytes);
+        observer->discarded(start, bytes);
+    });
+}
+
 extern "C" {
 
 ur_result_t urUSMDeviceAlloc(ur_context_handle_t, ur_device_handle_t, const ur_usm_desc_t *, ur_usm_pool_handle_t,
