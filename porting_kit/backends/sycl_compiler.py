@@ -104,6 +104,9 @@ class SyclCompiler:
             command += ["-include", linking.NATIVE / "recorded_sycl.h", "-isystem", linking.NATIVE]
         elif offloads and precompiled.applies_to(unit, sources):
             command += precompiled.flags(command, folder / f"unit-{sources.units.index(unit)}", self.monitor)
+        if offloads and sycl.is_hooked:
+            # It names static device_globals. DPC++ would draw another for the checker's kernels than for the host.
+            command += ["-Xclang", f"-fsycl-unique-prefix=unit{sources.units.index(unit)}"]
         for hooks in libraries.sycl_hooks(sources) if offloads else ():
             command += ["-include", hooks]
         language = ["c", *clang.C_LENIENCE] if sources.language(unit) == "c" else ["c++"]

@@ -34,8 +34,8 @@ def build(sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, watch
     """With `watches_host`, each access of the host's is held against the copies that are under way."""
     if reason := SyclBackend().unavailable():
         raise ToolchainError(reason)
-    if libraries.uses_onedpl(sources) or libraries.mkl_parts(sources):
-        raise BuildError("error: the CPU engine cannot run oneDPL or oneMKL")
+    if libraries.mkl_parts(sources):
+        raise BuildError("error: the CPU engine cannot run oneMKL")
     sycl = sycl_implementations.of_route(None, monitor)
     compiler = of_kernels = SyclCompiler(sycl, sources, monitor)
     if _uses_of_size(sources) == {"required"}:

@@ -7,6 +7,7 @@ from porting_kit.engine.targets import split_copy
 from porting_kit.recording.layout import DeviceCode
 
 OF_LANES = frozenset({"@pk_meet_active", "@pk_converge", "@pk_warp_size", "@pk_lane"})
+DEVICE_GLOBAL_SIZE = "sycl-device-global-size"  # an attribute
 
 
 def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
@@ -20,6 +21,8 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
         declared = debug.of(variable.node)["type"]
         symbols[name] = debug.describe(declared)
         changes = not variable.constant or (variable.externally_initialized and not debug.is_const(declared))
+        # Any other device_global only points to the memory that DPC++ allocates for it.
+        changes &= not module.attribute(variable, DEVICE_GLOBAL_SIZE) or is_of_image(variable, module)
         recorded[name] = changes and not debug.layouts[symbols[name]].name.startswith("texture<")
     formats = {
         instruction.call.arguments[0].value for instruction in module.instructions if instruction.callee == "@vprintf"
@@ -37,6 +40,11 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
         prints=bool(formats),
         prints_fragments=bool(formats - whole_lines),
     )
+
+
+def is_of_image(device_global: ir.Global, module: ir.Module) -> bool:
+    groups = (module.attributes.get(word, ()) for trait in device_global.traits for word in trait.split())
+    return any(attribute.startswith('"sycl-device-image-scope"') for group in groups for attribute in group)
 
 
 def variables(module: ir.Module, debug: ir.DebugInfo) -> list[tuple[str, ir.Global]]:

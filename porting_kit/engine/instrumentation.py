@@ -12,6 +12,8 @@ from porting_kit.recording.layout import Array, Site
 
 _MOST_SITES = 0xFFFE
 _COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cpy", "move", "set"))
+# The vendors' libraries that count on lanes in step, and read shared memory that they have not set.
+_IN_STEP = {"hip": "/rocprim/", "sycl": "/oneapi/dpl/"}
 # What SYCL's built-ins tell the checker of the atomic or the barrier that follows.
 _SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
 _DECLARATIONS = """
@@ -215,9 +217,7 @@ class _Instrumenter:
         if not instruction.note("dbg") or (variable and base.startswith("@pk_") and base != "@pk_dynamic_shared"):
             return [instruction]  # the engine's own
         kind = "atomic" if traits & Trait.ATOMIC else "write" if traits & Trait.WRITES else "read"
-        traits |= Trait.NAMED * bool(variable) | Trait.IN_STEP * (
-            self._dialect == "hip" and self._is_rocprims(instruction)
-        )
+        traits |= Trait.NAMED * bool(variable) | Trait.IN_STEP * self._is_in_step(instruction)
         site = self._site(instruction, kind, traits, object_bytes, array, int(size) if size.isdecimal() else 1)
         lines, bits = self._as_bits(value, f"%bits.{site}")
         lines += [f"call void @pk_atomic_scope(i32 {site}, {scope})"] if scope else []
@@ -250,10 +250,11 @@ class _Instrumenter:
         places = self._debug.places(instruction.note("dbg"))
         return bool(places) and not os.path.isabs(places[0][0])  # noqa: PTH117
 
-    def _is_rocprims(self, instruction: Instruction) -> bool:
+    def _is_in_step(self, instruction: Instruction) -> bool:
         """Not a header's operator or copy that the user's code calls for itself, nor a functor of the user's."""
-        places = self._debug.places(instruction.note("dbg"))
-        return not self._is_users(instruction) and any("/rocprim/" in file for file, _ in places)
+        if not (library := _IN_STEP.get(self._dialect)) or self._is_users(instruction):
+            return False
+        return any(library in file for file, _ in self._debug.places(instruction.note("dbg")))
 
     def _site(
         self,

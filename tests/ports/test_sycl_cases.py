@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import porting_kit as pk
+from porting_kit.backends import sycl_on_engine
 
 HERE = Path(__file__).parent
 SLOW = pytest.mark.slow
@@ -14,6 +15,10 @@ SLOW = pytest.mark.slow
 def verified(kind, name, edit=lambda text: text, **options):
     port = edit((HERE / kind / f"{name}.sycl.cpp").read_text())
     return pk.load(HERE / kind / f"{name}.cu").verify(to="sycl", sycl=port, timed=False, **options)
+
+
+def refused(*_, **__):
+    raise pk.BuildError("error: the CPU engine cannot run this")
 
 
 def outcome(report):
@@ -130,8 +135,8 @@ def test_a_kernel_may_have_the_name_of_one_of_sycls_classes():
 
 
 @SLOW
-def test_divergence_that_is_left_in_a_port_that_cannot_be_checked():
-    # The operator makes the port use a device_global.
+def test_divergence_that_is_left_in_a_port_that_cannot_be_checked(monkeypatch):
+    monkeypatch.setattr(sycl_on_engine, "build", refused)
     program = pk.loads("""__constant__ int step = 3;
     struct Next { __device__ int operator()(int v) const { return v + step; } };
     __global__ void k(int *x) { x[threadIdx.x] = threadIdx.x < 99 ? __shfl_sync(~0u, Next()(1), 0) : 0; }
@@ -172,3 +177,107 @@ def test_two_dimensional_copies_and_fills():
     # Only the comparison of copies can see the last row, which is not printed.
     short = verified("right", "rectangles", lambda text: text.replace("28, 5).wait()", "28, 4).wait()"))
     assert outcome(short) == ("different", "missing-host-copy")
+
+
+@SLOW
+def test_a_pass_says_why_it_is_unchecked():
+    port = OUT_OF_ORDER.replace("int main() {", "constexpr sycl::specialization_id<float> two(2);\nint main() {")
+    port = port.replace(
+        "q.parallel_for(n, in, [=](size_t i) { y[i] = 2 * x[i]; });",
+        """q.submit([&](sycl::handler &h) {
+            h.depends_on(in);
+            h.parallel_for(sycl::range(n), [=](sycl::item<1> i, sycl::kernel_handler constants) {
+                y[i] = constants.get_specialization_constant<two>() * x[i];
+            });
+        });""",
+    )
+    report = pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False)
+    assert report.ok and any("cannot run specialization constants" in line for line in report.basis["sycl"]), report
+
+
+@SLOW
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("static_assert(SUB_GROUP_SIZE == 32);", ("identical", "all-identical")),
+        ("#if SUB_GROUP_SIZE == 64\n#error\n#endif", ("identical", "all-identical")),
+        ("constexpr int lanes = SUB_GROUP_SIZE;", ("inconclusive", "not-all-tried")),
+    ],
+)
+def test_only_the_compilers_refusal_excuses_a_port_from_64(lines, expected, monkeypatch):
+    build = sycl_on_engine.build
+    monkeypatch.setattr(
+        sycl_on_engine,
+        "build",
+        lambda sources, *more, **named: (refused if sources.defines else build)(sources, *more, **named),
+    )
+    report = verified("wrong", "wrong_at_64", lambda text: text.replace("int main", f"{lines}\nint main"))
+    assert outcome(report) == expected
+
+
+@SLOW
+def test_a_size_that_is_tested_by_elif():
+    def edit(text):
+        assert "#ifndef SUB_GROUP_SIZE" in text
+        return text.replace("#ifndef SUB_GROUP_SIZE", "#if 0\n#elif !defined(SUB_GROUP_SIZE)")
+
+    assert outcome(verified("wrong", "wrong_at_64", edit)) == ("different", "one-sub-group-size-only")
+
+
+FILLED_IN_PARTS = """__global__ void put(int *x, int value) { x[threadIdx.x] = value + threadIdx.x; }
+int main() {
+    int *x, h[64]; cudaMalloc(&x, 256);
+    put<<<1, 64>>>(x, 1), put<<<1, 32>>>(x, 2);
+    cudaMemcpy(h, x, 256, cudaMemcpyDeviceToHost);
+    printf("%d\\n", h[50]);
+}"""
+
+
+@SLOW
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ("put(32, 2, 32);", ("identical", "all-identical")),
+        ("put(32, 2, 64);", ("different", "discarded")),
+        (
+            "put(32, 2, 32); sycl::host_accessor{x}; sycl::host_accessor(x, sycl::no_init);",
+            ("different", "wrong-values"),
+        ),
+    ],
+)
+def test_no_init_discards_its_range(second, expected):
+    port = f"""#include <sycl/sycl.hpp>
+    int main() {{
+        sycl::queue q;
+        sycl::buffer<int> x(64);
+        const auto put = [&](size_t count, int value, size_t discarded) {{
+            q.submit([&](sycl::handler &h) {{
+                sycl::accessor part(x, h, sycl::range(discarded), sycl::write_only, sycl::no_init);
+                h.parallel_for(count, [=](size_t i) {{ part[i] = value + i; }});
+            }});
+        }};
+        put(64, 1, 64);
+        {second}
+        printf("%d\\n", sycl::host_accessor(x, sycl::read_only)[50]);
+    }}"""
+    assert (
+        outcome(pk.loads(f"#include <cstdio>\n{FILLED_IN_PARTS}").verify(to="sycl", sycl=port, timed=False)) == expected
+    )
+
+
+@SLOW
+def test_a_kernel_beside_onedpl_is_checked():
+    program = pk.loads("""#include <thrust/device_ptr.h>
+    #include <thrust/scan.h>
+    __global__ void count(int *bins) { atomicAdd(bins + threadIdx.x % 5, 1); }
+    int main() {
+        int *bins; cudaMalloc(&bins, 20); cudaMemset(bins, 0, 20);
+        count<<<2, 64>>>(bins);
+        thrust::device_ptr<int> first(bins);
+        thrust::inclusive_scan(first, first + 5, first);
+    }""")
+    report = program.verify(to="sycl", timed=False)
+    assert report.ok and "Checker: every block" in report.basis["sycl"]
+    assert np.array_equal(report.arrays["sycl"]["bins"], np.bincount(np.arange(128) % 64 % 5).cumsum())
+    narrow = program.translate("sycl").sources.main.text.replace("memory_scope::device", "memory_scope::work_group")
+    assert outcome(program.verify(to="sycl", sycl=narrow, timed=False)) == ("different", "port-has-fault", "race")

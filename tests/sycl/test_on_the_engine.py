@@ -54,14 +54,35 @@ def test_each_style_runs_and_is_recorded():
 
 
 @pytest.mark.slow
+def test_device_globals_asynchronous_copies_and_hierarchical_kernels():
+    sources = load("extensions")
+    runs, checked = on_both(sources, whole=False)
+    for run in runs:
+        assert run.stdout.split() == re.findall(r"// (\d+)$", sources.main.text, re.MULTILINE), run.stderr
+    assert checker.confirmed_faults(runs[1], checked, Invocation(), Monitor()) == []
+
+
+@pytest.mark.slow
+def test_races_in_those(tmp_path):
+    text = load("extensions").main.text.replace("x[i] = table[i % 4]", "x[i] = table[i % 4]++")
+    text = text.replace("item.wait_for(item.async_work_group_copy(local,", "void(item.async_work_group_copy(local,")
+    (tmp_path / "a.cpp").write_text(text.replace("tile[item.get_local_id(0)] =", "tile[item.get_local_id(0) / 2] ="))
+    checked = checker.checked_build(project.load([tmp_path / "a.cpp"]), "sycl", (), Monitor(), whole=False)
+    faults = checker.confirmed_faults(
+        checked.run(Conditions(), Invocation(), Monitor()), checked, Invocation(), Monitor()
+    )
+    assert {fault.kernel for fault in faults if fault.kind == "race"} == {"main:18", "main:22", "main:35"}
+
+
+@pytest.mark.slow
 def test_what_the_engine_cannot_run_is_named(tmp_path):
     (tmp_path / "a.cpp").write_text("""#include <sycl/sycl.hpp>
     int main() {
-        sycl::queue().submit([](sycl::handler &h) {
-            h.parallel_for_work_group(sycl::range(1), sycl::range(1), [](sycl::group<1>) {});
+        sycl::queue().parallel_for(sycl::nd_range<1>(32, 32), [](sycl::nd_item<1> item) {
+            sycl::group_barrier(sycl::ext::oneapi::experimental::this_kernel::get_opportunistic_group());
         });
     }""")
-    with pytest.raises(pk.BuildError, match="cannot run parallel_for_work_group"):
+    with pytest.raises(pk.BuildError, match="cannot run SPIR-V's"):
         checker.checked_build(project.load([tmp_path / "a.cpp"]), "sycl", (), Monitor(), whole=False)
 
 

@@ -52,7 +52,7 @@ Region *region_near(const void *address, size_t reach) {
 
 // A thread's stack, the kernel's arguments, or the program's constants.
 bool is_private(const char *address) {
-    if (is_on_threads_stack(address)) return true;
+    if (is_on_threads_stack(address, now.is_hierarchical)) return true;
     if (address >= &__executable_start && address < &end) return true;
     const Launch &launch = *now.launch;
     for (size_t index = 0; index < launch.kernel->parameter_count; ++index)
@@ -303,7 +303,10 @@ void pk_past_the_row(uint32_t site, int64_t index) {
 void pk_atomic_scope(uint32_t site, uint32_t scope) {
     if (now.accesses_left) note_atomic_scope(site, scope);
 }
-void pk_barrier_fences(bool global, bool shared) { now.unfenced[0] |= !global, now.unfenced[1] |= !shared; }
+void pk_barrier_fences(bool global, bool shared) {
+    if (!now.is_hierarchical) now.unfenced[0] |= !global, now.unfenced[1] |= !shared;
+}
+void pk_enter_work_group_scope() { now.is_hierarchical = true; }
 
 void pk_branch(uint32_t site, bool taken) { count_branch(site, taken); }
 void pk_fence(bool whole_device) {

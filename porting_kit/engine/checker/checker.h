@@ -18,7 +18,7 @@ namespace pk::check {
 struct Site {
     // `lenient` is a load that a compare-and-swap goes on to confirm; `whole` is a copy of a struct, with its padding.
     // `fenced` is volatile, in a kernel that has a fence. `named` counts from a variable itself, not from a pointer.
-    // `in_step` is in one of AMD's libraries, which rely on a wavefront's lanes moving together.
+    // `in_step` is in rocPRIM or oneDPL, which rely on a wavefront's lanes moving together.
     enum Trait {
         reads = 1,
         writes = 2,
@@ -54,7 +54,10 @@ struct Now {
     uint32_t launch_base, barrier_time;  // lower blocks precede this one, as do its own earlier times
     // The same for global and for shared memory: a SYCL barrier may fence only one.
     uint32_t fenced_time[2];
-    bool unfenced[2];          // by the barrier that is being reached
+    bool unfenced[2];  // by the barrier that is being reached
+    // In a parallel_for_work_group, DPC++ lets all work-items read the first one's stack, and SYCL promises that
+    // the barriers fence all memory.
+    bool is_hierarchical;
     unsigned counted_threads;  // 0 if the block's traffic is not counted
     uint64_t accesses_left;    // 0 unless this thread's block is being watched
 };

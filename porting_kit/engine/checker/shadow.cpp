@@ -154,7 +154,7 @@ void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value)
             second = mine;
         }
     }
-    // rocPRIM reads its storage for whole wavefronts, and drops what lies past the block's last thread.
+    // These libraries read their storage for whole wavefronts or blocks, and drop what lies past the last item.
     if (kind == shared && traits & Site::in_step) return;
     if (unset && !raced && (unset == end - first || !(traits & Site::whole)))
         report({"uninitialized", site, this, int64_t(offset)});

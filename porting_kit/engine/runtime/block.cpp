@@ -278,9 +278,9 @@ void run_block(const Launch &launch, Extent index, uint64_t seed) {
         report_fault(*launch.kernel, "writes past the dynamic shared memory that its launch asks for");
 }
 
-bool is_on_threads_stack(const void *address) {
-    return size_t(static_cast<const char *>(address) - worker->stacks) / stack_bytes ==
-           size_t(current - worker->threads);
+bool is_on_threads_stack(const void *address, bool or_leaders) {
+    const size_t owner = size_t(static_cast<const char *>(address) - worker->stacks) / stack_bytes;
+    return owner == size_t(current - worker->threads) || (or_leaders && owner == 0);
 }
 
 void release_fibers() {

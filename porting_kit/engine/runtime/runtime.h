@@ -185,8 +185,8 @@ void run_grid(Launch launch);
 void run_block(const Launch &launch, Extent index, uint64_t seed);
 uint64_t blocks_on_fibers(const Launch &launch, uint64_t blocks);
 void run_groups(const Launch &launch, uint64_t seed);
-bool is_on_threads_stack(const void *address);  // of the one that is running
-void release_fibers();                          // of this thread
+bool is_on_threads_stack(const void *address, bool or_leaders);  // of the one that is running
+void release_fibers();                                           // of this thread
 void pass_grid_barrier();
 
 // Where the running thread is in time: its launch and block, and the barriers and warp functions passed so far.

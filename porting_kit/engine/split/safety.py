@@ -18,6 +18,8 @@ def group_width(flow: Flow) -> int:
         raise Unsuited("a thread may wait for another, by an exchange or a compare-and-swap")
     if "@pk_grid_barrier" in callees:
         raise Unsuited("it waits for the whole grid")
+    if "@pk_enter_work_group_scope" in callees:
+        raise Unsuited("its work-items read the first one's private memory")
     if callees & operations.OF_WARPS or any("volatile" in instruction.flags for instruction in flow.instructions):
         return 0
     has_rows = any(

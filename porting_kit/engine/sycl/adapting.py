@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from porting_kit.engine import ir
-from porting_kit.engine.sycl import builtins
+from porting_kit.engine.sycl import builtins, device_globals
 from porting_kit.errors import BuildError
 
 _LOCAL_MEMORY = "@pk.local"
 _DECLARATIONS = f"""
 {_LOCAL_MEMORY} = external addrspace({ir.SHARED_SPACE}) global [0 x i8], align 128
+declare void @pk_enter_work_group_scope()
 declare i32 @vprintf(ptr, ptr)
 """
 _PROMOTED = {"float": "fpext double", "half": "fpext double", "i16": "sext i32", "i8": "sext i32", "i1": "zext i32"}
@@ -17,14 +18,13 @@ _PROMOTED = {"float": "fpext double", "half": "fpext double", "i16": "sext i32",
 
 def adapted(module: ir.Module) -> ir.Module:
     """`module` has one address space, and its built-ins linked in."""
-    if any(module.attribute(variable, "sycl-device-global-size") for variable in module.globals):
-        raise BuildError("error: the CPU engine cannot run a kernel with a device_global")
-    if any("work_group_scope" in function.notes for function in module.functions):
-        # DPC++ counts on each work-item's private memory having the same addresses.
-        raise BuildError("error: the CPU engine cannot run parallel_for_work_group")
-    module = module.with_functions(_with_local_memory(_function(function)) for function in module.functions)
+    module = module.with_functions(_with_local_memory(_hierarchical(_function(own))) for own in module.functions)
     module = module.plus(ir.read_module(_DECLARATIONS))
-    module = module.pruned(kernel.symbol for kernel in module.kernels)
+    # The host may copy to a device_global that no kernel uses.
+    module = module.pruned([*(kernel.symbol for kernel in module.kernels), *device_globals.symbols(module)])
+    module = device_globals.named(module)
+    if any("__sycl_get" in symbol and "SpecConstant" in symbol for symbol in module.references):
+        raise BuildError("error: the CPU engine cannot run specialization constants")
     for function in module.declarations:
         if any(word.startswith(("sret(", "byval(")) for own in function.parameters for word in own.attributes):
             raise BuildError(f"error: the CPU engine cannot run {function.symbol[1:]}")
@@ -52,6 +52,12 @@ def _function(function: ir.Function) -> ir.Function:
         else:
             body.append(instruction)
     return function.with_body(body).beginning_with(rooms)
+
+
+def _hierarchical(function: ir.Function) -> ir.Function:
+    """The body of a parallel_for_work_group says so to the checker."""
+    is_body = "work_group_scope" in function.notes
+    return function.beginning_with(ir.code("call void @pk_enter_work_group_scope()")) if is_body else function
 
 
 def _printing(call: ir.Instruction, own: str) -> Iterator[ir.Instruction]:

@@ -8,7 +8,7 @@ from porting_kit import machine
 from porting_kit.engine import ir, kernels, native, objects
 from porting_kit.engine.kernels import KernelFacts
 from porting_kit.engine.pointer_parameters import Pointers
-from porting_kit.engine.sycl import adapting, builtins
+from porting_kit.engine.sycl import adapting, builtins, device_globals
 from porting_kit.engine.tools import Tools
 from porting_kit.errors import BuildError
 from porting_kit.recording import linking
@@ -22,6 +22,7 @@ DEVICE_FLAGS = (
     *("-g", "-fdebug-compilation-dir=.", "-fno-discard-value-names"),
 )
 _SPIRV_HEADER = bytes.fromhex("03022307 00000100 00000000 01000000 00000000")
+_EVENT = 'target("spirv.Event")'  # of an asynchronous copy
 # The rest of C's functions are the host's. These pass structs otherwise than those do.
 _LIBRARIES = "complex", "complex-fp64", "fallback-complex", "fallback-complex-fp64"
 
@@ -48,7 +49,7 @@ def _with_builtins(tools: Tools, parts: Parts) -> ir.Module:
     tools.run("llvm-link", *parts.device, "-o", "units.bc")
     libraries = (parts.dpcpp / f"lib/libsycl-{name}.bc" for name in _LIBRARIES)
     tools.run("llvm-link", "--only-needed", "units.bc", *libraries, "-o", "linked.bc")
-    own = tools.run("opt", "-S", "-passes=globaldce", "linked.bc")
+    own = tools.run("opt", "-S", "-passes=globaldce", "linked.bc").replace(_EVENT, "ptr")
     externals = ir.read_externals(own)
     try:
         tools.run("clang++", *builtins.FLAGS, tools.written("builtins.cpp", builtins.source(externals)))
@@ -84,7 +85,8 @@ def _registration(tools: Tools, dpcpp: Path, module: ir.Module) -> list[str]:
         return []
     (tools.folder / "image.spv").write_bytes(_SPIRV_HEADER)
     names = tools.written("image.txt", "".join(f"{ir.plain_name(kernel.symbol)}\n" for kernel in module.kernels))
-    table = tools.written("image.table", f"[Code|Symbols]\nimage.spv|{names}\n")
+    properties = tools.written("image.prop", device_globals.properties(module))
+    table = tools.written("image.table", f"[Code|Properties|Symbols]\nimage.spv|{properties}|{names}\n")
     options = f"-host={machine.TRIPLE}", "-target=spir64", "-kind=sycl", "-batch"
     tools.run(dpcpp / "bin/compiler/clang-offload-wrapper", "-o=image.bc", *options, table)
     tools.run("clang++", "-w", "-fPIE", "-c", "image.bc")

@@ -1,5 +1,6 @@
 """Defines the SPIR-V built-ins that a module calls, by instantiating the templates in device/."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ FLAGS = (
     *("-c", "-emit-llvm"),
 )
 PRINTF = "ocl_printf"
+_MANGLED = {"i8": "a b c h", "i16": "s t Dh DF16_", "i32": "i j f", "i64": "l m x y d"}
 _PREFIXES = "__spirv_", "__devicelib_"
 
 
@@ -49,10 +51,21 @@ def _definitions(declarations: tuple[ir.Function, ...]) -> Iterator[str]:
         if "Convert" in name:  # as in ConvertFToS_Rint_rte
             name, *options = name.split("_")
             arguments += options[1:]
+        if name == "GroupAsyncCopy":
+            arguments += _copied(function.symbol)
         name, names = name.removesuffix(reader_of("")), [f"a{index}" for index in range(len(function.parameters))]
         parameters = (f"{_type(own.type)} {given}" for own, given in zip(function.parameters, names, strict=True))
         call = f"{name}<{', '.join(arguments)}>({', '.join(names)})"
         yield f'extern "C" {result} {function.symbol[1:]}({", ".join(parameters)}) {{ return {call}; }}'
+
+
+def _copied(symbol: str) -> list[str]:
+    """The type of an element, and whether it goes to local memory. Only the mangled name tells."""
+    found = re.search(r"PU3AS(\d)(?:Dv(\d+)_)?(DF16_|Dh|\w)", symbol)
+    assert found
+    space, count, element = found.groups()
+    kind = next(kind for kind, codes in _MANGLED.items() if element in codes.split())
+    return [f"Vector<{kind}, {count}>" if count else kind, str(int(space) == ir.SHARED_SPACE).lower()]
 
 
 def _type(kind: str) -> str:

@@ -25,6 +25,19 @@ template <class R> INLINE R ControlBarrier(i32 scope, i32 fence_scope, i32 seman
     pk_barrier_fences(fenced & of_global, fenced & of_local), pk_barrier(0);
 }
 
+// Each work-item copies its share at once, and the wait is a barrier. So to use the memory before that is a race.
+template <class R, class T, bool to_local>
+INLINE R GroupAsyncCopy(i32 scope, ptr to, ptr from, i64 count, i64 stride, ptr event) {
+    const i32 size = scope == sub_group ? sub_group_size() : group_size();
+    // From the last work-item down, so that few go on to use just what they have copied themselves.
+    for (i64 i = size - 1 - (scope == sub_group ? pk_lane() : own_rank()); i < count; i += size)
+        static_cast<T *>(to)[to_local ? i : i * stride] = static_cast<T *>(from)[to_local ? i * stride : i];
+    return event;
+}
+template <class R> INLINE R GroupWaitEvents(i32 scope, i32, ptr) {
+    ControlBarrier<void>(scope, scope, of_local | of_global);
+}
+
 template <class T> INLINE T from_lane(T value, i32 lane) {
     const auto one = [lane](auto own) __attribute__((always_inline)) {
         pk_meet_mask(all_lanes, packed(own));

@@ -44,6 +44,13 @@ int enqueue_fill(void *to, std::string pattern, pk::Rectangle shape, pk::Stream 
     return pk::success;
 }
 
+char *device_global(const char *name) {
+    for (size_t index = 0; index < pk::pk_module.variable_count; ++index)
+        if (const pk::DeviceVariable &own = pk::pk_module.variables[index]; !std::strcmp(own.mangled, name))
+            return static_cast<char *>(own.address);
+    return nullptr;
+}
+
 }  // namespace
 
 void pk::adapter::enqueue_discard(char *start, size_t bytes, Stream *stream) {
@@ -119,6 +126,27 @@ ur_result_t urEnqueueUSMFill(ur_queue_handle_t queue, void *to, size_t pattern_b
                              uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     const size_t count = bytes / pattern_bytes;
     return urEnqueueUSMFill2D(queue, to, count, pattern_bytes, pattern, count, 1, waits, wait_list, event);
+}
+
+ur_result_t urEnqueueDeviceGlobalVariableWrite(ur_queue_handle_t queue, ur_program_handle_t, const char *name,
+                                               bool blocking, size_t bytes, size_t offset, const void *from,
+                                               uint32_t waits, const ur_event_handle_t *wait_list,
+                                               ur_event_handle_t *event) {
+    char *const start = device_global(name);
+    if (!start) return UR_RESULT_ERROR_INVALID_VALUE;
+    if (pk::record::place_of(start))
+        return urEnqueueUSMMemcpy(queue, blocking, start + offset, from, bytes, waits, wait_list, event);
+    // DPC++ tells it, once, where it has allocated its contents.
+    std::memcpy(start + offset, from, bytes);
+    return submit(queue, {waits, wait_list}, event, blocking, [](pk::Stream *) { return pk::success; });
+}
+
+ur_result_t urEnqueueDeviceGlobalVariableRead(ur_queue_handle_t queue, ur_program_handle_t, const char *name,
+                                              bool blocking, size_t bytes, size_t offset, void *to, uint32_t waits,
+                                              const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    const char *const start = device_global(name);
+    if (!start) return UR_RESULT_ERROR_INVALID_VALUE;
+    return urEnqueueUSMMemcpy(queue, blocking, to, start + offset, bytes, waits, wait_list, event);
 }
 
 ur_result_t urEnqueueUSMPrefetch(ur_queue_handle_t queue, const void *, size_t, ur_usm_migration_flags_t,
