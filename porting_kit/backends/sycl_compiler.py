@@ -11,6 +11,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.source import libraries
 from porting_kit.source.files import SYCL_HEADERS, SourceFile, Sources
+from porting_kit.source.tokens import Token
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
@@ -20,6 +21,11 @@ SUB_GROUP_SIZE = "SUB_GROUP_SIZE"  # the macro by which a port leaves that to it
 
 def with_sub_group_size(sources: Sources, lanes: int) -> Sources:
     return replace(sources, defines=(*sources.defines, f"{SUB_GROUP_SIZE}={lanes}"))
+
+
+def is_in_condition(token: Token) -> bool:
+    """Of `#if`, `#elif` or one of their forms."""
+    return bool(token.directive and token.directive.next.text.startswith(("if", "elif")))
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,9 @@ class SyclCompiler:
             command += ["-include", linking.NATIVE / "recorded_sycl.h", "-isystem", linking.NATIVE]
         elif offloads and precompiled.applies_to(unit, sources):
             command += precompiled.flags(command, folder / f"unit-{sources.units.index(unit)}", self.monitor)
+        if offloads and sycl.is_hooked:
+            # It names static device_globals. DPC++ would draw another for the checker's kernels than for the host.
+            command += ["-Xclang", f"-fsycl-unique-prefix=unit{sources.units.index(unit)}"]
         for hooks in libraries.sycl_hooks(sources) if offloads else ():
             command += ["-include", hooks]
         language = ["c", *clang.C_LENIENCE] if sources.language(unit) == "c" else ["c++"]

@@ -12,7 +12,12 @@ from porting_kit.recording.layout import Array, Site
 
 _MOST_SITES = 0xFFFE
 _COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cpy", "move", "set"))
+# The vendors' libraries that count on lanes in step, and read shared memory that they have not set.
+_IN_STEP = {"hip": "/rocprim/", "sycl": "/oneapi/dpl/"}
+# What SYCL's built-ins tell the checker of the atomic or the barrier that follows.
+_SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
 _DECLARATIONS = """
+declare void @pk_atomic_scope(i32, i32)
 declare ptr @pk_access(ptr, ptr, i64, i64, i32)
 declare void @pk_unset_local(i32, i64)
 declare void @pk_past_the_row(i32, i64)
@@ -67,6 +72,17 @@ def instrument(
     return replace(checked, text=checked.text + groups)
 
 
+def without_marks(module: ir.Module) -> ir.Module:
+    """For code that the checker does not watch."""
+    marks = {_SCOPE_MARK, _FENCES_MARK}
+    return module.with_functions(
+        function.with_body(instruction for instruction in function.body if instruction.callee not in marks)
+        if marks & function.references
+        else function
+        for function in module.functions
+    )
+
+
 class _Instrumenter:
     def __init__(self, module: ir.Module, names: list[str], dialect: str) -> None:
         self._module, self._names, self._dialect = module, names, dialect
@@ -78,6 +94,7 @@ class _Instrumenter:
         self._defined: dict[str, Instruction] = {}
         self._arrays: dict[str, str] = {}
         self._confirmed: set[str] = set()
+        self._scope: Operand | None = None
 
     def checked(self) -> Checked:
         module = self._module.with_functions(map(self._instrumented, self._module.functions))
@@ -135,6 +152,9 @@ class _Instrumenter:
                 ]
             case _, callee if callee == "@pk_barrier" or (callee == "@pk_meet_mask" and self._dialect == "sycl"):
                 return [*ir.code(f"call void @pk_at_barrier(i32 {self._site(instruction, 'barrier')})"), instruction]
+            case _, callee if callee == _SCOPE_MARK:
+                self._scope = instruction.call.arguments[0]
+                return []
             case _, callee if callee == NAME_MARK or (
                 callee == UNSET_MARK and instruction.call.arguments[0].value == "true"
             ):
@@ -181,6 +201,9 @@ class _Instrumenter:
         last: bool = False,
     ) -> list[Instruction]:
         """What checks it, and then the instruction with the address that the check gives."""
+        scope = None
+        if traits & Trait.ATOMIC:
+            scope, self._scope = self._scope, None
         base, array, object_bytes = addresses.base(pointer, self._defined), None, 0
         variable, origin = self._globals.get(base), self._defined.get(base)
         if origin and origin.operation == "alloca":
@@ -194,11 +217,10 @@ class _Instrumenter:
         if not instruction.note("dbg") or (variable and base.startswith("@pk_") and base != "@pk_dynamic_shared"):
             return [instruction]  # the engine's own
         kind = "atomic" if traits & Trait.ATOMIC else "write" if traits & Trait.WRITES else "read"
-        traits |= Trait.NAMED * bool(variable) | Trait.IN_STEP * (
-            self._dialect == "hip" and self._is_rocprims(instruction)
-        )
+        traits |= Trait.NAMED * bool(variable) | Trait.IN_STEP * self._is_in_step(instruction)
         site = self._site(instruction, kind, traits, object_bytes, array, int(size) if size.isdecimal() else 1)
         lines, bits = self._as_bits(value, f"%bits.{site}")
+        lines += [f"call void @pk_atomic_scope(i32 {site}, {scope})"] if scope else []
         for index, extent in addresses.inner_indices(pointer, self._defined, self._types) if size != "0" else ():
             row = self._site(instruction, kind, array=Array("", (extent,), 1))
             lines.append(f"%within.{row} = icmp ult i64 {index}, {extent}")
@@ -228,10 +250,11 @@ class _Instrumenter:
         places = self._debug.places(instruction.note("dbg"))
         return bool(places) and not os.path.isabs(places[0][0])  # noqa: PTH117
 
-    def _is_rocprims(self, instruction: Instruction) -> bool:
+    def _is_in_step(self, instruction: Instruction) -> bool:
         """Not a header's operator or copy that the user's code calls for itself, nor a functor of the user's."""
-        places = self._debug.places(instruction.note("dbg"))
-        return not self._is_users(instruction) and any("/rocprim/" in file for file, _ in places)
+        if not (library := _IN_STEP.get(self._dialect)) or self._is_users(instruction):
+            return False
+        return any(library in file for file, _ in self._debug.places(instruction.note("dbg")))
 
     def _site(
         self,

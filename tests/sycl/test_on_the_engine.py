@@ -9,10 +9,14 @@ import pytest
 import porting_kit as pk
 from porting_kit.backends import backend_for
 from porting_kit.backends.base import Invocation
+from porting_kit.backends.sycl import SyclBackend
 from porting_kit.checks import checker
+from porting_kit.devices.device import cpu
+from porting_kit.devices.discovery import SyclRoute
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.source import project
+from porting_kit.toolchains import catalog, store
 
 HERE = Path(__file__).parent
 
@@ -21,8 +25,9 @@ def load(name):
     return project.load([HERE / f"{name}.sycl.cpp"])
 
 
-def on_both(sources):
-    builds = backend_for("sycl").build(sources, (), Monitor()), checker.checked_build(sources, "sycl", (), Monitor())
+def on_both(sources, whole=True):
+    checked = checker.checked_build(sources, "sycl", (), Monitor(), whole)
+    builds = backend_for("sycl").build(sources, (), Monitor()), checked
     return [build.run(Conditions(), Invocation(), Monitor()) for build in builds], builds[1]
 
 
@@ -49,14 +54,35 @@ def test_each_style_runs_and_is_recorded():
 
 
 @pytest.mark.slow
+def test_device_globals_asynchronous_copies_and_hierarchical_kernels():
+    sources = load("extensions")
+    runs, checked = on_both(sources, whole=False)
+    for run in runs:
+        assert run.stdout.split() == re.findall(r"// (\d+)$", sources.main.text, re.MULTILINE), run.stderr
+    assert checker.confirmed_faults(runs[1], checked, Invocation(), Monitor()) == []
+
+
+@pytest.mark.slow
+def test_races_in_those(tmp_path):
+    text = load("extensions").main.text.replace("x[i] = table[i % 4]", "x[i] = table[i % 4]++")
+    text = text.replace("item.wait_for(item.async_work_group_copy(local,", "void(item.async_work_group_copy(local,")
+    (tmp_path / "a.cpp").write_text(text.replace("tile[item.get_local_id(0)] =", "tile[item.get_local_id(0) / 2] ="))
+    checked = checker.checked_build(project.load([tmp_path / "a.cpp"]), "sycl", (), Monitor(), whole=False)
+    faults = checker.confirmed_faults(
+        checked.run(Conditions(), Invocation(), Monitor()), checked, Invocation(), Monitor()
+    )
+    assert {fault.kernel for fault in faults if fault.kind == "race"} == {"main:18", "main:22", "main:35"}
+
+
+@pytest.mark.slow
 def test_what_the_engine_cannot_run_is_named(tmp_path):
     (tmp_path / "a.cpp").write_text("""#include <sycl/sycl.hpp>
     int main() {
-        sycl::queue().submit([](sycl::handler &h) {
-            h.parallel_for_work_group(sycl::range(1), sycl::range(1), [](sycl::group<1>) {});
+        sycl::queue().parallel_for(sycl::nd_range<1>(32, 32), [](sycl::nd_item<1> item) {
+            sycl::group_barrier(sycl::ext::oneapi::experimental::this_kernel::get_opportunistic_group());
         });
     }""")
-    with pytest.raises(pk.BuildError, match="cannot run parallel_for_work_group"):
+    with pytest.raises(pk.BuildError, match="cannot run SPIR-V's"):
         checker.checked_build(project.load([tmp_path / "a.cpp"]), "sycl", (), Monitor(), whole=False)
 
 
@@ -70,3 +96,18 @@ def test_the_built_in_functions():
     agrees = np.isclose(actual[:, 2], expected[:, 2], rtol=2e-6 * ~is_whole, atol=0, equal_nan=True)
     assert agrees.all(), np.column_stack([expected, actual[:, 2]])[~agrees][:30]
     assert checker.confirmed_faults(ours, checked, Invocation(), Monitor()) == []
+
+
+@pytest.mark.slow
+def test_rectangles_under_each_recorder():
+    a = np.arange(35).reshape(5, 7) ** 2
+    b = np.full((5, 7), 0x01010101)
+    b[:4, 6], b[1:4, :3] = 0x02020202, a[:3, :3]
+    sources = project.load([HERE.parent / "ports/right/rectangles.sycl.cpp"])
+    vendors = str(store.ensure(catalog.DPCPP, Monitor()) / "etc/OpenCL/vendors")
+    route = SyclRoute(None, cpu(), {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu", "OCL_ICD_VENDORS": vendors})
+    by_forced_header = SyclBackend(route).build(sources, (), Monitor()).run(Conditions(), Invocation(), Monitor())
+    for run in (*on_both(sources, whole=False)[0], by_forced_header):
+        copies = [(offset, data.view(np.int32).tolist()) for offset, data in run.allocations[0].host_copies]
+        assert copies == list(zip(range(0, 320, 64), (a + b).tolist(), strict=True)), run.stderr
+        assert run.launches == 1 and not run.gaps

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <mutex>
 
+#include "accessors.h"
 #include "recorder.h"
+#include "rows.h"
 
 extern "C" char __executable_start, etext;
 
@@ -24,7 +27,7 @@ struct ur_mem_handle_t_ {
 namespace {
 using namespace pk::record;
 
-constexpr int for_device = 2014, for_constants = 2015;  // of sycl::target
+constexpr int for_device = 2014, for_constants = 2015, for_host = 2018;  // of sycl::target
 
 // DPC++ allocates at a buffer's first use, far from the declaration that names it.
 struct Declared {
@@ -83,16 +86,11 @@ struct Rows {
 ur_result_t copy_rows(ur_queue_handle_t queue, bool blocking, Rows to, Rows from, ur_rect_region_t region,
                       uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     if (to.is_dense(region) && from.is_dense(region)) region = {region.width * region.height * region.depth, 1, 1};
-    std::vector<ur_event_handle_t> done;
-    ur_result_t result = UR_RESULT_SUCCESS;
-    for (size_t slice = 0; slice < region.depth; ++slice)
-        for (size_t row = 0; row < region.height && !result; ++row)
-            result = urEnqueueUSMMemcpy(queue, blocking, to.at(row, slice), from.at(row, slice), region.width, waits,
-                                        wait_list, &done.emplace_back());
-    if (result) return result;
-    result = urEnqueueEventsWait(queue, done.size(), done.data(), event);
-    std::for_each(done.begin(), done.end(), urEventRelease);
-    return result;
+    return enqueue_rows(queue, region.height * region.depth, event, [&](size_t number, ur_event_handle_t *done) {
+        const size_t row = number % region.height, slice = number / region.height;
+        return urEnqueueUSMMemcpy(queue, blocking, to.at(row, slice), from.at(row, slice), region.width, waits,
+                                  wait_list, done);
+    });
 }
 
 }  // namespace
@@ -115,7 +113,9 @@ void on_buffer(void *, const void *, void *buffer, const void *, const void *, u
     book().unused[buffer] = {bytes, call_stack(), caller < &__executable_start || caller >= &etext};
 }
 
-void on_accessor(void *buffer, void *, int target) {
+void on_accessor(void *buffer, void *accessor, int target) {
+    if (const Accessor &own = *static_cast<Accessor *>(accessor); target == for_host && recording() && own.on_host)
+        for (const auto &[start, bytes] : own.discarded(own.on_host)) std::memset(start, scratch_fill(), bytes);
     if (target != for_device && target != for_constants) return;
     const std::lock_guard guard(book().lock);
     if (auto first_use = book().unused.extract(buffer)) book().awaiting_memory.push_back(first_use.mapped());
@@ -163,7 +163,8 @@ ur_result_t urMemGetNativeHandle(ur_mem_handle_t, ur_device_handle_t, ur_native_
 
 ur_result_t urKernelSetArgMemObj(ur_kernel_handle_t kernel, uint32_t index, const ur_kernel_arg_mem_obj_properties_t *,
                                  ur_mem_handle_t buffer) {
-    return urKernelSetArgPointer(kernel, index, nullptr, buffer ? buffer->start : nullptr);
+    buffer_just_passed = buffer ? buffer->start : nullptr;
+    return urKernelSetArgPointer(kernel, index, nullptr, buffer_just_passed);
 }
 
 ur_result_t urEnqueueMemBufferRead(ur_queue_handle_t queue, ur_mem_handle_t buffer, bool blocking, size_t offset,

@@ -44,7 +44,25 @@ int enqueue_fill(void *to, std::string pattern, pk::Rectangle shape, pk::Stream 
     return pk::success;
 }
 
+char *device_global(const char *name) {
+    for (size_t index = 0; index < pk::pk_module.variable_count; ++index)
+        if (const pk::DeviceVariable &own = pk::pk_module.variables[index]; !std::strcmp(own.mangled, name))
+            return static_cast<char *>(own.address);
+    return nullptr;
+}
+
 }  // namespace
+
+void pk::adapter::enqueue_discard(char *start, size_t bytes, Stream *stream) {
+    const auto place = record::place_of(start);
+    if (!place || !bytes || bytes > place->bytes_left) return;
+    record::observe("no-init");
+    enqueue(stream, [=] {
+        const DeviceAccess access;
+        std::memset(start, start[place->bytes_left + record::slack - 1], bytes);
+        observer->discarded(start, bytes);
+    });
+}
 
 extern "C" {
 
@@ -94,17 +112,41 @@ ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to,
     return urEnqueueUSMMemcpy2D(queue, blocking, to, bytes, from, bytes, bytes, 1, waits, wait_list, event);
 }
 
+// DPC++ gives the pitch and the width in patterns, and not in bytes.
 ur_result_t urEnqueueUSMFill2D(ur_queue_handle_t queue, void *to, size_t pitch, size_t pattern_bytes,
                                const void *pattern, size_t width, size_t height, uint32_t waits,
                                const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     return submit(queue, {waits, wait_list}, event, false, [&](pk::Stream *stream) {
-        return enqueue_fill(to, {static_cast<const char *>(pattern), pattern_bytes}, {width, height, pitch}, stream);
+        return enqueue_fill(to, {static_cast<const char *>(pattern), pattern_bytes},
+                            {width * pattern_bytes, height, pitch * pattern_bytes}, stream);
     });
 }
 
 ur_result_t urEnqueueUSMFill(ur_queue_handle_t queue, void *to, size_t pattern_bytes, const void *pattern, size_t bytes,
                              uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
-    return urEnqueueUSMFill2D(queue, to, bytes, pattern_bytes, pattern, bytes, 1, waits, wait_list, event);
+    const size_t count = bytes / pattern_bytes;
+    return urEnqueueUSMFill2D(queue, to, count, pattern_bytes, pattern, count, 1, waits, wait_list, event);
+}
+
+ur_result_t urEnqueueDeviceGlobalVariableWrite(ur_queue_handle_t queue, ur_program_handle_t, const char *name,
+                                               bool blocking, size_t bytes, size_t offset, const void *from,
+                                               uint32_t waits, const ur_event_handle_t *wait_list,
+                                               ur_event_handle_t *event) {
+    char *const start = device_global(name);
+    if (!start) return UR_RESULT_ERROR_INVALID_VALUE;
+    if (pk::record::place_of(start))
+        return urEnqueueUSMMemcpy(queue, blocking, start + offset, from, bytes, waits, wait_list, event);
+    // DPC++ tells it, once, where it has allocated its contents.
+    std::memcpy(start + offset, from, bytes);
+    return submit(queue, {waits, wait_list}, event, blocking, [](pk::Stream *) { return pk::success; });
+}
+
+ur_result_t urEnqueueDeviceGlobalVariableRead(ur_queue_handle_t queue, ur_program_handle_t, const char *name,
+                                              bool blocking, size_t bytes, size_t offset, void *to, uint32_t waits,
+                                              const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    const char *const start = device_global(name);
+    if (!start) return UR_RESULT_ERROR_INVALID_VALUE;
+    return urEnqueueUSMMemcpy(queue, blocking, to, start + offset, bytes, waits, wait_list, event);
 }
 
 ur_result_t urEnqueueUSMPrefetch(ur_queue_handle_t queue, const void *, size_t, ur_usm_migration_flags_t,
