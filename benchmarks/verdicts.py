@@ -112,8 +112,13 @@ def _effect(trial: Trial, port: pk.Port) -> str:
     return "harmless"
 
 
+@functools.cache
+def _hip_trials(weak: str | None) -> list[Trial]:
+    return weak_trials([weak]) if weak else trials("hip")
+
+
 def _in_hip(trial: Trial) -> Trial | None:
-    edits = weak_trials([trial.program]) if trial.is_weak else trials("hip")
+    edits = _hip_trials(trial.program if trial.is_weak else None)
     place = trial.program, trial.mutant.kind, trial.mutant.origin
     return next((own for own in edits if (own.program, own.mutant.kind, own.mutant.origin) == place), None)
 

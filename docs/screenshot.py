@@ -19,7 +19,7 @@ def main() -> None:
         lab.page.add_style_tag(content=style)
         bench = lab.workbench()
         bench.settle("HIP and SYCL match the CUDA")
-        bench.retype("sycl", "item.get_group(2)", "item.get_group(1)")
+        bench.retype("sycl", "item.get_group(1)", "item.get_group(0)")
         bench.verify()
         bench.settle("SYCL differs from the CUDA")
         bench.line("cuda", "threadIdx.x").evaluate("line => line.scrollIntoView({block: 'start'})")
