@@ -1,7 +1,8 @@
 """`get_local_id(1)` is y in an `nd_item<3>` and x in an `nd_item<2>`. No diff sees that an edit has changed its meaning."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from porting_kit.translate.three_way import Region
 
@@ -9,6 +10,24 @@ _ITEM = re.compile(r"\bnd_item<([123])>")
 _NAMES_A_DIMENSION = re.compile(
     r"\bget_(local|global|group)(_id|_range)?\s*\(\s*[^)\s]|\b(nd_item|group)\s*<\s*\d|\.(flat_)?range(_\dd)?\(\)"
 )
+_NUMBER = re.compile(r"(?<=nd_item<)\d|(?<=\.range)_\dd|(?:(?<=_id\()|(?<=_range\()|(?<=get_group\())\d(?=\))")
+_BY_GROUP = r"(?:\1\.get_group\(\)\s*\*\s*\1\.get_local_range\(\)|\1\.get_local_range\(\)\s*\*\s*\1\.get_group\(\))"
+_GLOBAL_ID = re.compile(
+    rf"(?=(\w+)\.)(?:{_BY_GROUP}\s*\+\s*\1\.get_local_id\(\)|\1\.get_local_id\(\)\s*\+\s*{_BY_GROUP})"
+)
+
+
+def todays_forms(lines: Iterable[str], translation: list[str]) -> dict[str, str]:
+    """For `lines` of a translation in three dimensions, the line that each has become, if only one can be meant."""
+    forms: dict[str, set[str]] = defaultdict(set)
+    for line in translation:
+        forms[_without_dimensions(line)].add(line)
+    found = {line: forms[_without_dimensions(line)] for line in lines}
+    return {line: min(now) for line, now in found.items() if len(now) == 1}
+
+
+def _without_dimensions(line: str) -> str:
+    return _GLOBAL_ID.sub(r"\1.get_global_id()", _NUMBER.sub("", line))
 
 
 def renumbered(base: list[str], regions: list[Region], translation: str, old_rank: int | None) -> Iterator[Region]:

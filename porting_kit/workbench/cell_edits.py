@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from porting_kit.errors import InputError
 from porting_kit.translate.line_diff import common_ends, words
 from porting_kit.translate.merging import Edit
+from porting_kit.translate.renumbering import todays_forms
 from porting_kit.translate.three_way import UNKNOWN, UNPLACED
 from porting_kit.workbench import open_blocks
 from porting_kit.workbench.hunk_places import CONTEXTS, Finder, Place
@@ -93,7 +94,7 @@ def _hunk(start: int, signed: list[str]) -> Hunk:
 def as_edit(hunks: list[Hunk], translation: str) -> Edit:
     """Hunks hold only part of the translation that was edited. The rest is taken to be as in this one."""
     lines = translation.split("\n")
-    placed, moved = _placed([_without_comment(hunk, lines) for hunk in hunks], lines)
+    placed, moved = _placed([_without_comment(_in_todays_forms(hunk, lines), lines) for hunk in hunks], lines)
     known = {line.strip() for line in lines}
     base: list[str] = []
     text: list[str] = []
@@ -151,6 +152,14 @@ def _placed(hunks: list[Hunk], lines: list[str]) -> tuple[list[tuple[Place, Hunk
 def _without_words(lines: list[str]) -> list[str]:
     """Those up to the first that has a word."""
     return list(itertools.takewhile(lambda line: not words(line), lines))
+
+
+def _in_todays_forms(hunk: Hunk, translation: list[str]) -> Hunk:
+    """The lines that it keeps only tell its place, and may have other dimensions by now."""
+    now = todays_forms(set(hunk.before) & set(hunk.after), translation) if hunk.rank else {}
+    before, after = ([now.get(line, line) for line in lines] for lines in (hunk.before, hunk.after))
+    open_lines = [" " + now.get(line[1:], line[1:]) if line[0] == " " else line for line in hunk.open_lines]
+    return replace(hunk, before=before, after=after, open_lines=open_lines)
 
 
 def _without_comment(hunk: Hunk, translation: list[str]) -> Hunk:

@@ -46,3 +46,19 @@ def test_every_library_function_has_a_stand_in_behind_amds_declaration(topic, na
     text += f"void *all[] = {{{', '.join(f'(void *){function}' for function in sorted(functions))}}};\nint main() {{}}"
     assert len(functions) > 10
     backend_for("hip").build(project.from_text(source_file("all.hip", text), (), (), (), "c++17"), (), Monitor())
+
+
+def test_a_compute_capability_chooses_the_same_branches(run):
+    program = pk.loads(r"""#include <cstdio>
+    int cores(int major, int minor) { return major == 8 && minor == 0 ? 64 : -1; }
+    int main() {
+        cudaDeviceProp wanted{}, given;
+        wanted.major = 1;
+        int major = 0, minor = 0;
+        cudaGetDeviceProperties(&given, 0);
+        cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0);
+        cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, 0);
+        const bool failed = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMajor, 7);
+        printf("%d %d %d", cores(major, minor), cores(given.major, given.minor), failed);
+    }""")
+    assert run(program, "hip", lanes=64).stdout == "64 64 1"

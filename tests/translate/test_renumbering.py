@@ -45,3 +45,18 @@ def test_an_edit_that_still_means_the_same_is_merged(merged, line, new):
 
 def test_a_block_of_version_2_was_written_for_fewer_dimensions():
     assert not has_conflict(in_a_cell(port(1, 2), "x[item.get_local_id(1)] = 0;", port(1, 2), version=2))
+
+
+def test_a_cells_edit_finds_its_place_among_lines_that_were_renumbered():
+    old = """void k(launch config, int *x) {
+  config.queue().parallel_for(config.range(), [=](sycl::nd_item<3> item) {
+    int i = item.get_group(2) * item.get_local_range(2) + item.get_local_id(2);
+    step_second_6();
+    int lane = item.get_local_id(2) % 32;
+    x[item.get_group(2)] = lane;
+  });
+}
+"""
+    new = old.replace("item.get_group(2) * item.get_local_range(2) + item.get_local_id(2)", "item.get_global_id(0)")
+    new = new.replace("(2)", "(0)").replace("<3>", "<1>").replace(".range()", ".range_1d()")
+    assert in_a_cell(old, "mine();", new) == edited(new, "mine();")

@@ -10,7 +10,7 @@ _READERS = {"cudaGetLastError": "take_last_error", "cudaPeekAtLastError": "peek_
 _ALLOCATIONS = frozenset({"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc", "cudaHostRegister"})
 _ENDS = frozenset({"exit", "abort", "return", "throw", "goto"})
 _CAPABILITY = {"major": "device_major", "minor": "device_minor"}
-_COMPARISONS = frozenset({"<", ">", "<=", ">=", "==", "!="})
+_CAPABILITY_ATTRIBUTES = frozenset({"cudaDevAttrComputeCapabilityMajor", "cudaDevAttrComputeCapabilityMinor"})
 _PRINTF_BYTES = "1 << 20"
 
 
@@ -20,6 +20,9 @@ def rewrite(translation: Translation) -> None:
     for token in filter(translation.is_builtin, translation.names):
         if token.text in _CAPABILITY:
             _pin_capability(translation, token)
+        elif token.text == "cudaDeviceGetAttribute" and _asks_capability(token):
+            translation.by(rule("compute-capability")).replace(token, translation.helpers.code("device_capability"))
+            translation.note(token, "architecture", name="A compute capability")
         elif token.text.startswith("cuda") and token.next.text == "(" and token.next.partner:
             _drop_refused_setting(translation, token, Span(token, token.next.partner))
 
@@ -65,9 +68,17 @@ def _pin_capability(translation: Translation, member: Token) -> None:
     if member.previous.text not in syntax.MEMBER_ACCESS:
         return
     whole = Span(syntax.postfix_start(member), member)
-    if {whole.first.previous.text, member.next.text} & _COMPARISONS or member.next.text == "*":
+    before, callee = whole.first.previous, syntax.name_before(whole.first.parent or member)
+    is_printed = (before.text == "," and member.next.text in {",", ")"} and "printf" in callee.text) or (
+        before.text == "<<" and member.next.text in {"<<", ";"}
+    )
+    if not is_printed and member.next.text not in syntax.ASSIGNMENTS and before.text != "&":
         translation.by(rule("compute-capability")).replace(whole, translation.helpers.code(_CAPABILITY[member.text]))
         translation.note(member, "architecture", name="A compute capability")
+
+
+def _asks_capability(call: Token) -> bool:
+    return any(len(span.words) == 1 and span.first.text in _CAPABILITY_ATTRIBUTES for span in arguments(call.next))
 
 
 def _drop_refused_setting(translation: Translation, token: Token, call: Span) -> None:

@@ -95,13 +95,20 @@ inline void copy_async(sycl::queue &queue, void *to, const void *from, size_t by
         if (sycl::get_pointer_type(side, queue.get_context()) == sycl::usm::alloc::unknown) copied.wait_and_throw();
 }
 
+// The host does the work once the queue has reached it.
+template <class Work> sycl::event after_queue(sycl::queue &queue, Work work) {
+#ifdef __ACPP__  // AdaptiveCpp has no host_task
+    return queue.wait_and_throw(), work(), sycl::event();
+#else
+    return queue.submit([&](sycl::handler &cgh) { cgh.host_task(work); });
+#endif
+}
+
 struct timed_event {
     using clock = std::chrono::steady_clock;
     sycl::event done;
     std::shared_ptr<clock::time_point> time = std::make_shared<clock::time_point>();
-    void record(sycl::queue &queue) {
-        done = queue.submit([&](sycl::handler &cgh) { cgh.host_task([time = time] { *time = clock::now(); }); });
-    }
+    void record(sycl::queue &queue) { done = after_queue(queue, [time = time] { *time = clock::now(); }); }
 };
 using event_t = timed_event *;
 
@@ -111,10 +118,12 @@ inline float elapsed_ms(event_t start, event_t end) {
 }
 
 inline void run_after(sycl::queue &queue, event_t event) {
+#ifndef __ACPP__  // where recording an event has waited for it
     queue.submit([&](sycl::handler &cgh) {
         cgh.depends_on(event->done);
         cgh.host_task([] {});
     });
+#endif
 }
 
 inline const char *error_string(sycl_status status) {

@@ -142,6 +142,14 @@ inline hipError_t take_last_error() {
 // The compute capability whose branches this port takes. AMD's GPUs report numbers with another meaning.
 constexpr int device_major = 8, device_minor = 0;
 
+//: device_capability
+// Gives a part of that compute capability, if there is such a device.
+inline hipError_t device_capability(int *value, hipDeviceAttribute_t part, int device) {
+    const hipError_t status = hipDeviceGetAttribute(value, part, device);
+    if (status == hipSuccess) *value = part == hipDeviceAttributeComputeCapabilityMajor ? device_major : device_minor;
+    return status;
+}
+
 //: half2_bits
 #include <hip/hip_fp16.h>
 // The bits of a pair of halves. The members of HIP's own __half2_raw are no integers.
