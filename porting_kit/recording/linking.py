@@ -12,7 +12,7 @@ _NATIVE = "recording/native"
 NATIVE = PACKAGE / _NATIVE
 SYCL_COMMON = "recording/sycl_common"  # for DPC++'s CPU device and for the engine alike
 _WRAPPED = (
-    *("time", "clock", "gettimeofday", "clock_gettime", "getpid", "rand", "srand", "random", "srandom"),
+    *("time", "clock", "gettimeofday", "clock_gettime", "getrusage", "getpid", "rand", "srand", "random", "srandom"),
     *("malloc", "aligned_alloc", "memalign", "posix_memalign", "_Znam"),
     "_ZNSt6chrono3_V212system_clock3nowEv",
     "_ZNSt6chrono3_V212steady_clock3nowEv",

@@ -172,6 +172,12 @@ TIMED = r"""
            ms, clock() - ticks, h[5] / 7.0, h[6], rand(), std::random_device()());"""
 
 
+def test_the_memory_and_time_that_the_process_used_are_no_results():
+    usage = 'rusage u; getrusage(RUSAGE_SELF, &u); printf("%ld KB, %ld us", u.ru_maxrss, u.ru_utime.tv_usec);'
+    original = program("x[i] = i;", usage, head="#include <sys/resource.h>")
+    assert judged(original, "rusage u;", "rusage u; memset(malloc(1 << 28), 1, 1 << 28);").verdict == "identical"
+
+
 def test_times_and_the_device_are_set_aside_and_a_result_on_the_same_line_is_not():
     original = program("x[i] = i;", TIMED, head="#include <chrono>\n#include <random>")
     report = original.verify(timed=False)

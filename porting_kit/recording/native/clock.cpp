@@ -1,6 +1,7 @@
 // Clocks and seeds, as the program sees them. The linker's --wrap sends the program's calls here, and leaves those of
 // shared libraries alone. Every run reads the same first time from each clock, so seeds agree.
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <time.h>
 
@@ -15,6 +16,7 @@ time_t __real_time(time_t *);
 clock_t __real_clock();
 int __real_gettimeofday(timeval *, void *);
 int __real_clock_gettime(clockid_t, timespec *);
+int __real_getrusage(int, rusage *);
 pid_t __real_getpid();
 unsigned real_entropy(void *) asm("__real__ZNSt13random_device9_M_getvalEv");
 }
@@ -94,6 +96,16 @@ int __wrap_clock_gettime(clockid_t source, timespec *result) {
     if (!scripted()) return __real_clock_gettime(source, result);
     const int64_t now = monotonic.read();
     *result = {now / second, now % second};
+    return 0;
+}
+
+// How much memory the process has used depends on its runtime, and is no result.
+int __wrap_getrusage(int who, rusage *result) {
+    const int status = __real_getrusage(who, result);
+    if (!scripted() || status) return status;
+    const int64_t used = process.read() - epoch;
+    *result = {};
+    result->ru_utime = {used / second, used % second / 1000}, result->ru_maxrss = 64 << 10;
     return 0;
 }
 

@@ -67,7 +67,11 @@ def _global_query(translation: Translation, graph: CallGraph, dimensions: Dimens
             for query, is_wide, form in _GLOBAL_FORMS if last.text in {axis, ")"} else ():
                 if form.fullmatch(text) and _stands_alone(translation, span := Span(first, last), query):
                     dimension = shape.dimension(axis)
-                    why = rule(query.removeprefix("get_").replace("_", "-"), axis=axis, dimension=dimension)
+                    why = (
+                        rule("global-id", axis=axis, dimension=dimension)
+                        if query == "get_global_id"
+                        else rule("global-range", axis=axis, dimension=dimension)
+                    )
                     new = f"{_cast_in(span) if is_wide else ''}{graph.item_at(index)}.{query}({dimension})"
                     _replace(translation, why, span, new, is_wide or _width_is_harmless(translation, span))
                     return span

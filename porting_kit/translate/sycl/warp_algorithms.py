@@ -86,7 +86,7 @@ def _replace(translation: Translation, graph: CallGraph, lanes: Lanes, function:
         return False
     is_scan, name = shuffle.text == "__shfl_up_sync", value.first.text
     helper = translation.helpers.code("inclusive_scan_over_warp" if is_scan else "reduce_over_warp")
-    editor = translation.by(rule("warp-scan" if is_scan else "warp-reduction"))
+    editor = translation.by(rule("warp-scan") if is_scan else rule("warp-reduction"))
     call = f"{helper}({graph.item_at(shuffle)}.get_sub_group(), {name}, sycl::{operation}<>())"
     editor.replace(loop.span, f"{name} = {call};")
     for pragma in _directives_above(translation, loop.span.first):
