@@ -97,6 +97,8 @@ class _Reader:
             entry["finding"]: entry["count"] for entry in self._run.for_checker if entry["kind"] == "finding-count"
         }
         for number, entry in enumerate(record for record in self._run.for_checker if record["kind"] == "finding"):
+            if self._is_librarys_own(entry):
+                continue
             entry = self._at_the_later_line(entry)
             site, block, thread = self._code.sites[entry["site"]], index_of(entry["block"]), index_of(entry["thread"])
             fix = _FIXES.get(entry["what"], "")
@@ -104,6 +106,11 @@ class _Reader:
                 site.file, site.line, entry["what"], "", fix, counts.get(number, 1), entry["kernel"], block, thread
             )
             yield self._described(fault, entry, site, who(block, thread, self._words))
+
+    def _is_librarys_own(self, entry: Entry) -> bool:
+        """oneDPL reads past what it has set of its temporary buffers, and drops those values."""
+        is_unset = self._code.is_sycl and entry["what"] == "uninitialized" and "allocation" in entry
+        return is_unset and self._run.allocations[entry["allocation"]].is_of_library
 
     def _at_the_later_line(self, entry: Entry) -> Entry:
         """Which of a race's two accesses came first is chance. The missing barrier goes ahead of the later line."""

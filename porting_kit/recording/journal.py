@@ -117,7 +117,11 @@ class Allocation:
     def is_workspace(self) -> bool:
         """A library's own, or a generator's states. What it holds differs from one library to the next."""
         is_states = (self.declared_type or "").startswith("curandState")
-        return is_states or self.library_type == "workspace" or self.name.partition("#")[0] == WORKSPACE
+        return is_states or self.library_type == "workspace" or self.is_of_library
+
+    @property
+    def is_of_library(self) -> bool:
+        return self.name.partition("#")[0] == WORKSPACE
 
 
 @dataclass(frozen=True)

@@ -199,8 +199,8 @@ def test_a_pass_says_why_it_is_unchecked():
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [
-        ("static_assert(SUB_GROUP_SIZE == 32);", ("identical", "all-identical")),
-        ("#if SUB_GROUP_SIZE == 64\n#error\n#endif", ("identical", "all-identical")),
+        ("static_assert(SUB_GROUP_SIZE == 32);", ("close", "all-close")),
+        ("#if SUB_GROUP_SIZE == 64\n#error\n#endif", ("close", "all-close")),
         ("constexpr int lanes = SUB_GROUP_SIZE;", ("inconclusive", "not-all-tried")),
     ],
 )
@@ -241,7 +241,7 @@ int main() {
         ("put(32, 2, 64);", ("different", "discarded")),
         (
             "put(32, 2, 32); sycl::host_accessor{x}; sycl::host_accessor(x, sycl::no_init);",
-            ("different", "wrong-values"),
+            ("different", "wrong-line"),
         ),
     ],
 )

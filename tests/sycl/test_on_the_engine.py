@@ -79,7 +79,8 @@ def test_what_the_engine_cannot_run_is_named(tmp_path):
     (tmp_path / "a.cpp").write_text("""#include <sycl/sycl.hpp>
     int main() {
         sycl::queue().parallel_for(sycl::nd_range<1>(32, 32), [](sycl::nd_item<1> item) {
-            sycl::group_barrier(sycl::ext::oneapi::experimental::this_kernel::get_opportunistic_group());
+            const auto some = sycl::ext::oneapi::experimental::this_kernel::get_opportunistic_group();
+            sycl::reduce_over_group(some, 1, sycl::plus<>());
         });
     }""")
     with pytest.raises(pk.BuildError, match="cannot run SPIR-V's"):

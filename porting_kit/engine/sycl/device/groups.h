@@ -25,12 +25,11 @@ template <class R> INLINE R ControlBarrier(i32 scope, i32 fence_scope, i32 seman
     pk_barrier_fences(fenced & of_global, fenced & of_local), pk_barrier(0);
 }
 
-// Each work-item copies its share at once, and the wait is a barrier. So to use the memory before that is a race.
+// The last work-item copies it all at once, and the wait is a barrier. So to use the memory before that is a race.
 template <class R, class T, bool to_local>
 INLINE R GroupAsyncCopy(i32 scope, ptr to, ptr from, i64 count, i64 stride, ptr event) {
-    const i32 size = scope == sub_group ? sub_group_size() : group_size();
-    // From the last work-item down, so that few go on to use just what they have copied themselves.
-    for (i64 i = size - 1 - (scope == sub_group ? pk_lane() : own_rank()); i < count; i += size)
+    const bool is_last = scope == sub_group ? pk_lane() == sub_group_size() - 1 : own_rank() == group_size() - 1;
+    for (i64 i = 0; is_last && i < count; ++i)
         static_cast<T *>(to)[to_local ? i : i * stride] = static_cast<T *>(from)[to_local ? i * stride : i];
     return event;
 }
