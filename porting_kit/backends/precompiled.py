@@ -25,7 +25,7 @@ _DROPPED_WITH_VALUE = frozenset({"-o", "-include-internal-header", "-include-int
 
 def applies_to(unit: SourceFile, sources: Sources) -> bool:
     """Only if nothing but system headers comes first, so that the file means the same with it and without."""
-    if any(map(_names_a_kernel, (token for file in sources.closure(unit) for token in file.tokens))):
+    if names_kernels(unit, sources):
         return False
     for directive in (token for token in unit.tokens if token.directive in {token, None}):
         header = directive.next.next
@@ -34,6 +34,10 @@ def applies_to(unit: SourceFile, sources: Sources) -> bool:
         if header.text in {"<sycl/sycl.hpp>", "<pk/harness.h>"}:
             return True
     return False
+
+
+def names_kernels(unit: SourceFile, sources: Sources) -> bool:
+    return any(_names_a_kernel(token) for file in sources.closure(unit) for token in file.tokens)
 
 
 def _names_a_kernel(token: Token) -> bool:

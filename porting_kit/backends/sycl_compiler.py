@@ -1,5 +1,6 @@
 """Compiles a SYCL program's files. DPC++'s own device and the checker share the objects."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from porting_kit.backends import precompiled
 from porting_kit.backends.sycl_implementations import Implementation
+from porting_kit.errors import SourceError
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.source import libraries
@@ -87,18 +89,29 @@ class SyclCompiler:
         def make(folder: Path) -> None:
             cwd, environment = self.sources.write(folder), self.sycl.build_environment
             start = [*self.common, *self.openmp()[0], *libraries.sycl_flags(self.sources, self.monitor)[0]]
-            commands = [
-                [*self._command(start, unit, options(unit), folder), "-o", folder / name]
-                for unit, name in zip(units, names, strict=True)
-            ]
-            side_by_side(functools.partial(run_tool, command, cwd, self.monitor, environment) for command in commands)
+
+            def compile_unit(unit: SourceFile, name: str) -> None:
+                def run(header_first: bool) -> None:
+                    command = self._command(start, unit, options(unit), folder, header_first)
+                    run_tool([*command, "-o", folder / name], cwd, self.monitor, environment)
+
+                # SYCL's header goes ahead of the defines, so that -DN=8 does not break it. But then a kernel that is
+                # named as one of SYCL's classes is not found.
+                if self.sources.defines_of(unit) and precompiled.names_kernels(unit, self.sources):
+                    with contextlib.suppress(SourceError):
+                        return run(header_first=False)
+                return run(header_first=True)
+
+            side_by_side(functools.partial(compile_unit, *job) for job in zip(units, names, strict=True))
 
         folder = cached(kind, (self.inputs, tuple(variant)), make, self.monitor)
         return [folder / name for name in names]
 
-    def _command(self, start: list[str], unit: SourceFile, options: list[str], folder: Path) -> list[str | Path]:
+    def _command(
+        self, start: list[str], unit: SourceFile, options: list[str], folder: Path, header_first: bool
+    ) -> list[str | Path]:
         sycl, sources, offloads = self.sycl, self.sources, self._offloads(unit)
-        standard, *own = sources.flags(folder, unit, "sycl/sycl.hpp" if offloads else None)
+        standard, *own = sources.flags(folder, unit, "sycl/sycl.hpp" if offloads and header_first else None)
         command: list[str | Path] = [*start, standard, *clang.LENIENCE, *sycl.offload * offloads, *options]
         if offloads and not sycl.is_hooked:
             command += ["-include", linking.NATIVE / "recorded_sycl.h", "-isystem", linking.NATIVE]

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from porting_kit.backends.sycl_compiler import is_in_condition
@@ -18,6 +18,7 @@ from porting_kit.verdict.line_coverage import Coverage
 from porting_kit.verdict.reasons import Code, Reason
 
 Line = tuple[str, int]
+Lines = dict[int, tuple[str, ...]]  # the words of each, by its number
 _OF_VENDORS = {"nvidia": ("__NVPTX", "__SYCL_CUDA_ARCH"), "amd": ("__AMDG", "__gfx", "__GFX")}
 
 
@@ -42,29 +43,32 @@ class UnrunCode:
     def applies(self, judgement: Judgement, tolerance: Tolerance) -> bool:
         return judgement.passes
 
-    def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> Departures:
-        return departures(self.pair.original.parsed.sources, self.translation, self.written)
+    def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> tuple[Departures, ...]:
+        """By each way to align the port with the translation. It is enough that one leaves no gap."""
+        sides = self.pair.original.parsed.sources, self.translation, self.written
+        whole, coverage = departures(*sides), judgement.coverage.get(self.pair.dialect)
+        if not coverage or not whole.port:
+            return (whole,)
+        return whole, departures(*sides, kernels=coverage.function_spans())
 
-    def holds_at_any_tolerance(self, result: Departures) -> bool:
+    def holds_at_any_tolerance(self, result: tuple[Departures, ...]) -> bool:
         return True
 
-    def interpret(self, result: Departures, judgement: Judgement, tolerance: Tolerance) -> Judgement:
+    def interpret(self, result: tuple[Departures, ...], judgement: Judgement, tolerance: Tolerance) -> Judgement:
         coverage, dialect = dict(judgement.coverage), self.pair.dialect
         if self.one_kernel and dialect in coverage and (check := self.pair.program.check):
             coverage[dialect] = coverage[dialect].of_kernels(_kernels(check.runs[0].launched))
         judgement = replace(judgement, coverage=coverage).resting_on(*self._basis(coverage.get(dialect)))
-        launched = _kernels(self.pair.original.reference.run.launched)
-        gaps = [
-            *self._unchecked_divergence(result),
-            *(self._untried_in_sycl if dialect == "sycl" else self._untried)(result),
-            *_unrun(coverage.get(dialect), result.port, Code.PORTS_LINE_UNRUN),
-            *_unrun(
-                coverage["cuda"].of_kernels(launched) if "cuda" in coverage else None,
-                result.original,
-                Code.ORIGINALS_LINE_UNRUN,
-            ),
-        ]
-        return judgement.qualified(Code.NOT_ALL_TRIED, gap=gaps[0]) if gaps else judgement
+        gaps = [next(self._gaps(found, coverage), None) for found in result]
+        return judgement.qualified(Code.NOT_ALL_TRIED, gap=gaps[-1]) if all(gaps) else judgement
+
+    def _gaps(self, found: Departures, coverage: dict[str, Coverage]) -> Iterator[Reason]:
+        yield from self._unchecked_divergence(found)
+        yield from (self._untried_in_sycl if self.pair.dialect == "sycl" else self._untried)(found)
+        yield from _unrun(coverage.get(self.pair.dialect), found.port, Code.PORTS_LINE_UNRUN)
+        if "cuda" in coverage:
+            launched = _kernels(self.pair.original.reference.run.launched)
+            yield from _unrun(coverage["cuda"].of_kernels(launched), found.original, Code.ORIGINALS_LINE_UNRUN)
 
     @property
     def _architectures(self) -> tuple[str, ...]:
@@ -104,24 +108,33 @@ class UnrunCode:
                 yield Code.ARCHITECTURE_UNTRIED(file=macro.file, line=macro.line, macro=macro.text)
 
 
-def departures(original: Sources, translation: Port, port: Sources) -> Departures:
-    """Layout and comments do not count. A line also departs if a constant or a macro that it names does."""
+def departures(original: Sources, translation: Port, port: Sources, kernels: Collection[Line] = ()) -> Departures:
+    """Layout and comments do not count. A line also departs if a constant or a macro that it names does.
+
+    `kernels` are the port's lines of device code, which are then aligned by themselves. So it does not count that they
+    have moved past host code, as into a lambda. Their order among themselves still does.
+    """
     cuda_names = {ported: name for name, ported in port_names(original, translation.dialect).items()}
     generated = dict(zip(translation.sources.files, translation.line_maps, strict=True))
-    # A port of the user's may keep the CUDA's names for its files.
-    by_name = {cuda_names.get(file.name, ""): file for file in generated} | {file.name: file for file in generated}
+    # A port of the user's may keep the CUDA's names for its files, or end them in .cpp.
+    by_name = {cuda_names.get(file.name, ""): file for file in generated}
+    by_name = {re.sub(r"\.cu$", ".cpp", name): file for name, file in by_name.items()} | by_name
+    by_name |= {file.name: file for file in generated}
     added, dropped, kept = set[Line](), dict[SourceFile, set[int]](), set[SourceFile]()
     for file in port.files:
         before = translation.sources.main if file is port.main else by_name.get(file.name, SourceFile("", ""))
-        gone, new = _changed_lines(before, file)
+        gone, new = _changed_lines(_lines(before), lines := _lines(file))
+        if own := {number: words for number, words in lines.items() if (file.name, number) in kernels}:
+            gone, in_kernels = _changed_lines(_lines(before), own)
+            new = new - own.keys() | in_kernels
         added |= {(file.name, line) for line in new}
         dropped[before] = gone
         kept.add(before)
     dropped |= {file: set(_lines(file)) for file in generated.keys() - kept}
     lacking = {
         (cuda_names[file.name], origin)
-        for file, lines in dropped.items()
-        for line in (lines if file.name in cuda_names else ())
+        for file, gone in dropped.items()
+        for line in (gone if file.name in cuda_names else ())
         if (origin := generated[file][line - 1])
     }
     names = {
@@ -135,15 +148,15 @@ def departures(original: Sources, translation: Port, port: Sources) -> Departure
     return Departures(frozenset(added), frozenset(lacking))
 
 
-def _lines(file: SourceFile) -> dict[int, tuple[str, ...]]:
-    lines: dict[int, tuple[str, ...]] = {}
+def _lines(file: SourceFile) -> Lines:
+    lines: Lines = {}
     for token in file.tokens:
         lines[token.line] = (*lines.get(token.line, ()), token.text)
     return lines
 
 
-def _changed_lines(before: SourceFile, after: SourceFile) -> tuple[set[int], set[int]]:
-    old, new = (list(_lines(file).items()) for file in (before, after)) if before.text != after.text else ([], [])
+def _changed_lines(before: Lines, after: Lines) -> tuple[set[int], set[int]]:
+    old, new = (list(lines.items()) for lines in (before, after)) if before != after else ([], [])
     matcher = difflib.SequenceMatcher(None, [words for _, words in old], [words for _, words in new], autojunk=False)
     gone, added = set[int](), set[int]()
     for _, start, end, new_start, new_end in matcher.get_opcodes():

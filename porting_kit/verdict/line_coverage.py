@@ -28,6 +28,14 @@ class Coverage:
     def of_kernels(self, names: Collection[str]) -> "Coverage":
         return Coverage(tuple(region for region in self.regions if set(region.kernels) & set(names)), self.ran)
 
+    def function_spans(self) -> set[tuple[str, int]]:
+        """Each line from a function's first code to its last."""
+        found: dict[tuple[str, str], list[int]] = {}
+        for region in self.regions:
+            for file, line, _ in region.places:
+                found.setdefault((region.function, file), []).append(line)
+        return {(file, line) for (_, file), lines in found.items() for line in range(min(lines), max(lines) + 1)}
+
     def lines(self) -> dict[tuple[str, int], LineState]:
         """A line ran partly if some of it did, or if it decides on a branch that was never taken."""
         ran = {place[:2] for region in self.regions for place in region.places if place in self.ran}

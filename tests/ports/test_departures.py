@@ -24,7 +24,7 @@ __global__ void k(int *x) {
         ("SCALE 2", "SCALE 3", {2, 5}),
     ],
 )
-@pytest.mark.parametrize("name", ["kernels.hip", "kernels.cu"])
+@pytest.mark.parametrize("name", ["kernels.hip", "kernels.cu", "kernels.cpp"])
 def test_only_other_tokens_depart_whatever_the_file_is_called(tmp_path, name, old, new, lines):
     (tmp_path / "port").mkdir()
     (tmp_path / "main.cu").write_text("int main() {}")
@@ -35,3 +35,18 @@ def test_only_other_tokens_depart_whatever_the_file_is_called(tmp_path, name, ol
     (tmp_path / "port" / name).write_text(translation.files["kernels.hip"].replace(old, new))
     port = project.load([tmp_path / "port/main.hip", tmp_path / "port" / name])
     assert departures(program._parsed.sources, translation, port).port == {(name, line) for line in lines}
+
+
+HOST = "".join(f"int host{number} = {number};\n" for number in range(9))
+FIRST, SECOND = "    if (x[0] < 0) x[1] = 1;\n", "    if (x[0] < 1) x[1] = 2;\n"
+
+
+@pytest.mark.parametrize(("body", "departing"), [(FIRST + SECOND, 0), (SECOND + FIRST, 1)])
+def test_a_kernel_may_move_past_host_code_but_keeps_its_own_order(tmp_path, body, departing):
+    start = "__global__ void k(int *x) {\n"
+    program = pk.loads(f"{start}{FIRST}{SECOND}}}\n{HOST}")
+    (tmp_path / "port.hip").write_text(f"{HOST}{start}{body}}}\n")
+    sides = program._parsed.sources, program.translate("hip"), project.load([tmp_path / "port.hip"])
+    kernel = {("port.hip", 11), ("port.hip", 12)}
+    assert kernel <= departures(*sides).port
+    assert len(kernel & departures(*sides, kernels=kernel).port) == departing

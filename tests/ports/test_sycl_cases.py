@@ -129,9 +129,10 @@ def test_code_for_a_gpu_that_is_not_here_leaves_the_verdict_open():
 
 
 @SLOW
-def test_a_kernel_may_have_the_name_of_one_of_sycls_classes():
+@pytest.mark.parametrize("defines", [(), ("USE_GPU",)])
+def test_a_kernel_may_have_the_name_of_one_of_sycls_classes(defines):
     port = OUT_OF_ORDER.replace("parallel_for(n, in,", "parallel_for<class kernel>(sycl::range(n), in,")
-    assert pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False).ok
+    assert pk.load(HERE / "wrong/group_too_large.cu", defines=defines).verify(to="sycl", sycl=port, timed=False).ok
 
 
 @SLOW
@@ -281,3 +282,9 @@ def test_a_kernel_beside_onedpl_is_checked():
     assert np.array_equal(report.arrays["sycl"]["bins"], np.bincount(np.arange(128) % 64 % 5).cumsum())
     narrow = program.translate("sycl").sources.main.text.replace("memory_scope::device", "memory_scope::work_group")
     assert outcome(program.verify(to="sycl", sycl=narrow, timed=False)) == ("different", "port-has-fault", "race")
+
+
+@SLOW
+def test_a_define_does_not_break_sycls_header_beside_a_named_kernel():
+    port = OUT_OF_ORDER.replace("parallel_for(n, in,", "parallel_for<class twice>(sycl::range(n), in,")
+    assert pk.load(HERE / "wrong/group_too_large.cu", defines=["N=8"]).verify(to="sycl", sycl=port, timed=False).ok
