@@ -1,10 +1,72 @@
 """What an address in a function is worked out from, for the checker."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from porting_kit.engine import ir
 
 Defined = Mapping[str, ir.Instruction]
+_VALUE = re.compile(r"%[\w.]+")
+_NEVER_ALIKE = frozenset({"alloca", "call", "phi", "label", "cmpxchg", "atomicrmw"})
+
+
+class _ValueNumbers:
+    """Gives two addresses that are worked out alike the same name, also by way of objects that only hold a pointer.
+
+    SYCL's `atomic_ref` is such an object, and unoptimised code copies it from one variable to the next.
+    """
+
+    def __init__(self, body: Sequence[ir.Instruction], defined: Defined) -> None:
+        self._defined = defined
+        self._known: dict[str, str] = {}
+        self._first: dict[str, str] = {}
+        self._writes: dict[str, list[ir.Instruction]] = defaultdict(list)
+        for instruction in body:
+            if instruction.operation == "store" and instruction.access:
+                self._writes[instruction.access.pointer].append(instruction)
+            elif instruction.callee.startswith("@llvm.memcpy"):
+                self._writes[instruction.call.arguments[0].value].append(instruction)
+
+    def of(self, value: str) -> str:
+        if value not in self._known:
+            self._known[value] = value  # for one that is worked out from itself
+            self._known[value] = self._number(value)
+        return self._known[value]
+
+    def _number(self, value: str) -> str:
+        step = self._defined.get(value)
+        if not step or step.operation in _NEVER_ALIKE:
+            return value
+        if step.operation == "load" and step.access and (held := self._held_in(step.access.pointer)):
+            return self.of(held)
+        formula = step.operation + _VALUE.sub(lambda operand: self.of(operand[0]), step.rest)
+        return self._first.setdefault(formula, value)
+
+    def _is_variable(self, pointer: str) -> bool:
+        return pointer in self._defined and self._defined[pointer].operation == "alloca"
+
+    def _held_in(self, variable: str) -> str | None:
+        """The only pointer that it is ever given."""
+        passed = set()
+        while self._is_variable(variable) and variable not in passed and len(writes := self._writes[variable]) == 1:
+            if access := writes[0].access:
+                return access.value if access.type == "ptr" else None
+            passed.add(variable)
+            variable = writes[0].call.arguments[1].value
+        return None
+
+
+def confirmed(body: Sequence[ir.Instruction], defined: Defined) -> set[str]:
+    """The addresses of the loads that may only give a compare-and-swap its first guess."""
+    swapped = [own.access.pointer for own in body if own.operation == "cmpxchg" and own.access]
+    if not swapped:
+        return set()
+    numbers = _ValueNumbers(body, defined)
+    names = {value: numbers.of(value) for value in defined}  # in order, which keeps the recursion shallow
+    wanted = {names.get(pointer, pointer) for pointer in swapped}
+    loaded = {own.access.pointer for own in body if own.operation == "load" and own.access}
+    return {pointer for pointer in loaded if names.get(pointer, pointer) in wanted}
 
 
 def base(pointer: str, defined: Defined) -> str:

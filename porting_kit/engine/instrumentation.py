@@ -127,11 +127,7 @@ class _Instrumenter:
             for instruction in every
             if instruction.callee == NAME_MARK
         }
-        self._confirmed = {
-            instruction.access.pointer
-            for instruction in every
-            if instruction.operation == "cmpxchg" and instruction.access
-        }
+        self._confirmed = addresses.confirmed(every, self._defined)
         return function.with_body(new for instruction in every for new in self._rewritten(instruction))
 
     def _name(self, mark: Instruction) -> str:

@@ -288,3 +288,24 @@ def test_a_kernel_beside_onedpl_is_checked():
 def test_a_define_does_not_break_sycls_header_beside_a_named_kernel():
     port = OUT_OF_ORDER.replace("parallel_for(n, in,", "parallel_for<class twice>(sycl::range(n), in,")
     assert pk.load(HERE / "wrong/group_too_large.cu", defines=["N=8"]).verify(to="sycl", sycl=port, timed=False).ok
+
+
+@SLOW
+@pytest.mark.parametrize(
+    ("guess", "expected"),
+    [
+        ("x[threadIdx.x % 2]", ("identical", "all-identical")),
+        # A plain read of what others update, which no compare-and-swap confirms.
+        ("x[threadIdx.x % 2] & x[1 - threadIdx.x % 2]", ("different", "port-has-fault", "race")),
+    ],
+)
+def test_the_first_guess_of_a_compare_and_swap_loop_is_no_race(guess, expected):
+    source = """__global__ void k(int *x) {
+        int seen = GUESS, assumed;
+        do assumed = seen, seen = atomicCAS(&x[threadIdx.x % 2], assumed, assumed + 3); while (seen != assumed);
+    }
+    int main() { int *x; cudaMalloc(&x, 8); cudaMemset(x, 0, 8); k<<<2, 64>>>(x); }"""
+    port = pk.loads(source.replace("GUESS", guess)).translate("sycl").code
+    report = pk.loads(source.replace("GUESS", "x[threadIdx.x % 2]")).verify(to="sycl", sycl=port, timed=False)
+    assert outcome(report) == expected and "inherited-fault" not in report.reason_codes["sycl"]
+    assert report.arrays["cuda"]["x"].tolist() == [192, 192]
