@@ -1,4 +1,4 @@
-"""`get_local_id(1)` is y in an `nd_item<3>` and x in an `nd_item<2>`. No diff sees that an edit has changed its meaning."""
+"""`get_local_id(1)` is y in an `nd_item<3>` and x in an `nd_item<2>`, so an edit can change its meaning unseen."""
 
 import re
 from collections import defaultdict

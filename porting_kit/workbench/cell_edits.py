@@ -88,7 +88,8 @@ def _is_comment(found: list[tuple[int, list[str]]], rest: list[str]) -> bool:
 
 
 def _hunk(start: int, signed: list[str]) -> Hunk:
-    return Hunk(start, *([line[1:] for line in signed if line[0] != other] for other in "+-"))
+    before, after = ([line[1:] for line in signed if line[0] != other] for other in "+-")
+    return Hunk(start, before, after)
 
 
 def as_edit(hunks: list[Hunk], translation: str) -> Edit:

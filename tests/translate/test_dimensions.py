@@ -122,7 +122,9 @@ def test_the_usual_index_is_the_global_id():
 
 @pytest.mark.slow
 def test_a_launch_from_python_may_have_more_dimensions_than_the_programs_own():
-    program = pk.loads("""__global__ void count(int *x) { atomicAdd(x + threadIdx.x, __shfl_xor_sync(~0u, threadIdx.x, 8)); }
+    program = pk.loads("""__global__ void count(int *x) {
+        atomicAdd(x + threadIdx.x, __shfl_xor_sync(~0u, threadIdx.x, 8));
+    }
     int main() { count<<<1, 32>>>(0); }""")
     report = program.kernels["count"][(1, 1, 3), (16, 2)].verify(np.zeros(16, np.int32), to="sycl", timed=False)
     assert report.ok and np.array_equal(report.arrays["sycl"]["x"], 6 * (np.arange(16) ^ 8)), report
