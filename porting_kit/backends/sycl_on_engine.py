@@ -79,7 +79,7 @@ def _compiles(sources: Sources, monitor: Monitor) -> bool:
     """A port that DPC++ refuses at one size gives a clear message that it has no such size."""
     compiler = SyclCompiler(sycl_implementations.of_route(None, monitor), sources, monitor)
     try:
-        side_by_side([compiler.objects, functools.partial(compiler.device_code, engine.DEVICE_FLAGS)])
+        compiler.objects()  # which has a pass for the device too
     except SourceError:
         return False
     return True

@@ -288,3 +288,20 @@ def test_a_kernel_beside_onedpl_is_checked():
 def test_a_define_does_not_break_sycls_header_beside_a_named_kernel():
     port = OUT_OF_ORDER.replace("parallel_for(n, in,", "parallel_for<class twice>(sycl::range(n), in,")
     assert pk.load(HERE / "wrong/group_too_large.cu", defines=["N=8"]).verify(to="sycl", sycl=port, timed=False).ok
+
+
+@SLOW
+def test_a_barrier_for_the_whole_grid_is_left_unchecked():
+    program = pk.loads("""#include <cooperative_groups.h>
+    __global__ void k(int *x) {
+        x[blockIdx.x] = blockIdx.x + 1;
+        cooperative_groups::this_grid().sync();
+        x[2 + blockIdx.x] = x[0];
+    }
+    int main() {
+        int *x; cudaMalloc(&x, 16);
+        void *given[] = {&x};
+        cudaLaunchCooperativeKernel((void *)k, 1, 1, given);
+    }""")
+    report = program.verify(to="sycl", timed=False)
+    assert report.ok and any("wait for each other" in line for line in report.basis["sycl"]), report
