@@ -309,3 +309,20 @@ def test_the_first_guess_of_a_compare_and_swap_loop_is_no_race(guess, expected):
     report = pk.loads(source.replace("GUESS", "x[threadIdx.x % 2]")).verify(to="sycl", sycl=port, timed=False)
     assert outcome(report) == expected and "inherited-fault" not in report.reason_codes["sycl"]
     assert report.arrays["cuda"]["x"].tolist() == [192, 192]
+
+
+@SLOW
+def test_a_barrier_for_the_whole_grid_is_left_unchecked():
+    program = pk.loads("""#include <cooperative_groups.h>
+    __global__ void k(int *x) {
+        x[blockIdx.x] = blockIdx.x + 1;
+        cooperative_groups::this_grid().sync();
+        x[2 + blockIdx.x] = x[0];
+    }
+    int main() {
+        int *x; cudaMalloc(&x, 16);
+        void *given[] = {&x};
+        cudaLaunchCooperativeKernel((void *)k, 1, 1, given);
+    }""")
+    report = program.verify(to="sycl", timed=False)
+    assert report.ok and any("wait for each other" in line for line in report.basis["sycl"]), report
