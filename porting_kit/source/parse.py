@@ -280,6 +280,9 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
     for place, spelling, origin, declared, type_name in facts["names"]:
         if (name := token(place)).text in {spelling.partition("<")[0], spelling.removeprefix("operator")}:
             agreed = name not in meanings or meanings[name].type == type_name
+            # Where a template's instances mean a function of the user's and one of CUDA's, the port needs CUDA's too.
+            if name in meanings and (meanings[name].origin, origin) == ("cuda", "user"):
+                origin, declared = "cuda", None
             meanings[name] = Meaning(origin, token(declared), type_name if agreed else None)
     uses: dict[Token, set[Call]] = defaultdict(set)
     for fact in facts["calls"]:

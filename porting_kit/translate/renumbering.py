@@ -8,7 +8,8 @@ from porting_kit.translate.three_way import Region
 
 _ITEM = re.compile(r"\bnd_item<([123])>")
 _NAMES_A_DIMENSION = re.compile(
-    r"\bget_(local|global|group)(_id|_range)?\s*\(\s*[^)\s]|\b(nd_item|group)\s*<\s*\d|\.(flat_)?range(_\dd)?\(\)"
+    r"\bget_((local|global|group)_(id|range)|nd_range)\b|\bget_group\b(?!\(\)\s*[,)])"
+    r"|\b(nd_item|group)\s*<\s*\d|\.(flat_)?range(_\dd)?\(\)"
 )
 _NUMBER = re.compile(r"(?<=nd_item<)\d|(?<=\.range)_\dd|(?:(?<=_id\()|(?<=_range\()|(?<=get_group\())\d(?=\))")
 _BY_GROUP = r"(?:\1\.get_group\(\)\s*\*\s*\1\.get_local_range\(\)|\1\.get_local_range\(\)\s*\*\s*\1\.get_group\(\))"

@@ -30,11 +30,13 @@ LAUNCHES = [
     ("dim3 g[] = {1, {1, 1, 2}};", "g[n], 8", 3),
     ("dim3 g(1, 1, 2);", "n > 2 ? g : n + 1, 8", 3),
     ("", "BOTH, 0", 3),
+    ("dim3 b(SHAPE);", "1, b", 3),
 ]
 HEAD = """#include <cstdio>
 #define WIDTH (2 * 64)
 #define CUBE dim3(2, 2, 2)
 #define DEEPEN last.z++
+#define SHAPE 4, 4
 #define BOTH 4, CUBE
 void grow(unsigned &size) { size++; }
 void deepen(dim3 &size) { size.z++; }
@@ -92,6 +94,7 @@ QUERIES = {
     "size_t c = blockIdx.x * blockDim.x + threadIdx.x": "size_t c = unsigned(item.get_global_id(0))",
     "size_t d = (size_t)blockIdx.x * blockDim.x + threadIdx.x": "size_t d = item.get_global_id(0)",
     "auto e = (long long)blockIdx.x * blockDim.x + threadIdx.x": "auto e = (long long)item.get_global_id(0)",
+    "auto f = blockIdx.x * blockDim.x + threadIdx.x": "auto f = unsigned(item.get_global_id(0))",
     "a += blockDim.x * gridDim.x": "a += item.get_global_range(0)",
     "a = 2 * (blockIdx.x * blockDim.x + threadIdx.x)": "a = 2 * (item.get_global_id(0))",
 }
@@ -128,3 +131,13 @@ def test_a_launch_from_python_may_have_more_dimensions_than_the_programs_own():
     int main() { count<<<1, 32>>>(0); }""")
     report = program.kernels["count"][(1, 1, 3), (16, 2)].verify(np.zeros(16, np.int32), to="sycl", timed=False)
     assert report.ok and np.array_equal(report.arrays["sycl"]["x"], 6 * (np.arange(16) ^ 8)), report
+
+
+@pytest.mark.slow
+def test_a_port_refuses_a_launch_in_more_dimensions_than_its_kernel_has():
+    program = pk.loads(
+        "__global__ void k(int *x) { *x = 1; }\nint main() { int *x; cudaMalloc(&x, 4); k<<<1, 1>>>(x); }"
+    )
+    port = program.translate("sycl").code.replace("launch(1, 1)", "launch(dim3(1, 2), 1)")
+    report = program.verify(to="sycl", sycl=port, timed=False)
+    assert not report.ok and "this kernel has no y or z" in report.stderr["sycl"]

@@ -27,7 +27,10 @@ def in_a_cell(old, line, new, version=1):
 
 
 @pytest.mark.parametrize("merged", [in_a_file, in_a_cell])
-@pytest.mark.parametrize("line", ["x[item.get_local_id(1)] = 0;", "n = item.get_group( 2 );", "f(config.range());"])
+@pytest.mark.parametrize(
+    "line",
+    ["x[item.get_local_id(1)] = 0;", "n = item.get_group( 2 );", "f(config.range());", "n = item.get_group()[0];"],
+)
 @pytest.mark.parametrize("new", [port(3, 2), port(1, 1)])
 def test_it_is_a_conflict(merged, line, new):
     text = merged(port(3, 3), line, new)

@@ -105,8 +105,13 @@ class CallGraph:
 
     def item_at(self, token: Token) -> str:
         node = self.node_at(token)
-        has_item = node is not None and (node.passable or node.functions[0].is_kernel)
+        has_item = node is not None and (node.passable or node.functions[0].is_kernel) and self._is_in_body(token)
         return self._translation.helpers.code("item" if has_item else "this_item()")
+
+    def _is_in_body(self, token: Token) -> bool:
+        """A default argument cannot name a parameter."""
+        function = self._translation.function_at(token)
+        return bool(token.directive) or (function is not None and token.start > function.body.start)
 
     def on_device(self, token: Token) -> bool:
         return self.node_at(token) in self._device_nodes
@@ -149,7 +154,7 @@ class CallGraph:
             for token in self._translation.spelled(name) * ("item" in macro.needs)
             if not token.directive
         )
-        return not all(map(self.node_at, needing)) or any(
+        return not all(map(self._is_in_body, needing)) or any(
             node.is_hidden and "item" in node.needs for node in self.nodes
         )
 
@@ -274,7 +279,12 @@ class CallGraph:
         callers = self.with_callers({node})
         for caller in callers:
             calls = [token for token, used in caller.uses if used in callers]
-            if calls[1:] or any(is_in_lambda(call, function) for call in calls for function in caller.functions):
+            is_recursive = caller is node and bool(calls)
+            if (
+                is_recursive
+                or calls[1:]
+                or any(is_in_lambda(call, function) for call in calls for function in caller.functions)
+            ):
                 return False
         return True
 

@@ -135,11 +135,18 @@ def _width_is_harmless(translation: Translation, span: Span) -> bool:
             return False
     if left.text in {"=", "+=", "-="} and right.text in {";", ",", ")"}:
         target = translation.parsed.meanings.get(left.previous)
-        return target is not None and target.type in _NARROW
+        is_deduced = target is not None and target.declaration is left.previous and _has_auto(left.previous)
+        return target is not None and target.type in _NARROW and not is_deduced
     if any(_may_wrap(translation, token) for token in tokens):
         return False
     edges = {left.text, right.text}
     return edges == {"[", "]"} or (bool(edges & _COMPARISONS) and edges <= _COMPARISONS | _CONDITION_EDGES)
+
+
+def _has_auto(name: Token) -> bool:
+    head = Span(syntax.statement_start(name), name).words
+    is_capture = name.parent is not None and name.parent.text == "["
+    return is_capture or not {"auto", "decltype"}.isdisjoint(head)
 
 
 def _may_wrap(translation: Translation, token: Token) -> bool:

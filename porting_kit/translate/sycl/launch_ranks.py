@@ -66,15 +66,19 @@ class LaunchRanks:
         for launch in filter(None, map(syntax.launch_at, self._translation.parsed.tokens)):
             whole = Span(launch.opening.next, launch.closing.previous)
             grid, block, *_ = launch.configuration if launch.configuration[1:] else (whole, whole)
-            hides_comma = any("," in self._macro_words(token) for token in grid)
-            yield launch.callee or launch.opening, grid, whole if hides_comma else block
+            yield launch.callee or launch.opening, grid, whole if self._hides_comma(grid) else block
         for name in (token for call in _LAUNCHING_CALLS for token in self._translation.spelled(call)):
             given = arguments(syntax.call_opening(name))
             yield name, *(given[1:3] if given[2:] else [Span(name, name)] * 2)  # type: ignore[misc]
 
-    def _macro_words(self, name: Token) -> list[str]:
-        macros = self._translation.macros_by_name.get(name.text, ())
-        return [token.text for macro in macros for token in macro.body if not token.parent]
+    def _hides_comma(self, span: Span) -> bool:
+        """Whether a macro or a pack may make several arguments of it."""
+        for token in (pending := [token for token in span if token.parent is span.first.parent]):
+            if token.text in {",", "...", "__VA_ARGS__"}:
+                return True
+            bodies = (macro.body for macro in self._translation.macros_by_name.get(token.text, ()))
+            pending += (own for body in bodies for own in body if not own.parent and own not in pending)
+        return False
 
     def _declaration(self, name: Token) -> Token:
         return self._meanings[name].declaration if name in self._meanings and not name.directive else END
@@ -94,6 +98,8 @@ class LaunchRanks:
 
     def _of_constructor(self, opening: Token) -> int:
         given = arguments(opening)
+        if any(map(self._hides_comma, given)):
+            return 3
         if len(given) == 1:
             return self._of(given[0])
         return max((index for index, span in enumerate(given, 1) if span.words != ["1"]), default=1)

@@ -18,7 +18,10 @@ struct launch {
     size_t local_bytes;
     launch(dim3 grid, dim3 block, size_t local_bytes = 0) : grid(grid), block(block), local_bytes(local_bytes) {}
     sycl::queue &queue() const { return q; }
-    sycl::nd_range<2> range_2d() const { return {{size_t(grid.y) * block.y, size_t(grid.x) * block.x}, {block.y, block.x}}; }
+    sycl::nd_range<2> range_2d() const {
+        if ((grid.z | block.z) > 1) throw sycl::exception(sycl::errc::nd_range, "this kernel has no z");
+        return {{size_t(grid.y) * block.y, size_t(grid.x) * block.x}, {block.y, block.x}};
+    }
 };
 
 inline void wait_and_free(const void *memory) {

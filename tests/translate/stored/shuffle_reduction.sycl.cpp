@@ -39,7 +39,10 @@ struct launch {
     size_t local_bytes;
     launch(dim3 grid, dim3 block, size_t local_bytes = 0) : grid(grid), block(block), local_bytes(local_bytes) {}
     sycl::queue &queue() const { return q; }
-    sycl::nd_range<1> range_1d() const { return {size_t(grid.x) * block.x, block.x}; }
+    sycl::nd_range<1> range_1d() const {
+        if ((grid.y | grid.z | block.y | block.z) > 1) throw sycl::exception(sycl::errc::nd_range, "this kernel has no y or z");
+        return {size_t(grid.x) * block.x, block.x};
+    }
 };
 
 inline const char *error_string(sycl_status status) {

@@ -78,7 +78,10 @@ struct launch {
     launch(dim3 grid, dim3 block, size_t local_bytes = 0, stream_t stream = nullptr)
         : grid(grid), block(block), local_bytes(local_bytes), stream(stream) {}
     sycl::queue &queue() const { return queue_of(stream); }
-    sycl::nd_range<1> range_1d() const { return {size_t(grid.x) * block.x, block.x}; }
+    sycl::nd_range<1> range_1d() const {
+        if ((grid.y | grid.z | block.y | block.z) > 1) throw sycl::exception(sycl::errc::nd_range, "this kernel has no y or z");
+        return {size_t(grid.x) * block.x, block.x};
+    }
 };
 
 inline void wait_and_free(const void *memory) {

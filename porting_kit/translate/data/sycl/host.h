@@ -143,13 +143,20 @@ struct launch {
     launch(dim3 groups, dim3 items, size_t bytes = 0) : grid(groups), block(items), local_bytes(bytes) { refuse_if_invalid(grid, block, local_bytes); }  //? !has-streams checks-launches
     sycl::queue &queue() const { return queue_of(stream); }  //? has-streams
     sycl::queue &queue() const { return q; }  //? !has-streams
-    sycl::nd_range<1> range_1d() const { return {size_t(grid.x) * block.x, block.x}; }  //? with-range_1d
-    sycl::nd_range<2> range_2d() const { return {{size_t(grid.y) * block.y, size_t(grid.x) * block.x}, {block.y, block.x}}; }  //? with-range_2d
+    sycl::nd_range<1> range_1d() const {  //? with-range_1d
+        if ((grid.y | grid.z | block.y | block.z) > 1) throw sycl::exception(sycl::errc::nd_range, "this kernel has no y or z");  //? with-range_1d
+        return {size_t(grid.x) * block.x, block.x};  //? with-range_1d
+    }  //? with-range_1d
+    sycl::nd_range<2> range_2d() const {  //? with-range_2d
+        if ((grid.z | block.z) > 1) throw sycl::exception(sycl::errc::nd_range, "this kernel has no z");  //? with-range_2d
+        return {{size_t(grid.y) * block.y, size_t(grid.x) * block.x}, {block.y, block.x}};  //? with-range_2d
+    }  //? with-range_2d
     sycl::nd_range<3> range() const {  //? with-range
         const sycl::range<3> local(block.z, block.y, block.x);  //? with-range
         return {sycl::range<3>(grid.z, grid.y, grid.x) * local, local};  //? with-range
     }  //? with-range
     sycl::nd_range<@RANK> flat_range() const {  //? flat-blocks
+        if ((grid.z | block.z) > 1) throw sycl::exception(sycl::errc::nd_range, "this kernel has no z");  //? flat-blocks rank-2
         const sycl::range<2> local(1, block.x * block.y);  //? flat-blocks rank-2
         return {sycl::range<2>(grid.y, grid.x) * local, local};  //? flat-blocks rank-2
         const sycl::range<3> local(1, 1, block.x * block.y * block.z);  //? flat-blocks rank-3
