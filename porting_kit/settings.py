@@ -4,11 +4,17 @@ import contextlib
 import functools
 import math
 import os
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from pathlib import Path
 
 import platformdirs
 
 from porting_kit.errors import InputError
+
+_RUN_LIMITS_MB = {"PORTING_KIT_MEMORY_MB": 4096, "PORTING_KIT_OUTPUT_MB": 8, "PORTING_KIT_RECORD_MB": 4096}
+# Not in the environment, since a Dask worker's threads serve several clients at once.
+_client_limits: ContextVar[Mapping[str, int]] = ContextVar("client_limits")
 
 
 def cache_folder() -> Path:
@@ -72,17 +78,37 @@ def cache_limit() -> int:
 
 def memory_limit() -> int:
     """Bytes that one run may hold."""
-    return _count("PORTING_KIT_MEMORY_MB", 4096) << 20
+    return _run_limit("PORTING_KIT_MEMORY_MB")
 
 
 def output_limit() -> int:
     """Bytes that one run may print on each stream."""
-    return _count("PORTING_KIT_OUTPUT_MB", 8) << 20
+    return _run_limit("PORTING_KIT_OUTPUT_MB")
 
 
 def record_limit() -> int:
     """Bytes of buffers that one run may write to disk."""
-    return _count("PORTING_KIT_RECORD_MB", 4096) << 20
+    return _run_limit("PORTING_KIT_RECORD_MB")
+
+
+def chosen_limits() -> dict[str, int]:
+    """The limits on a run that this process's environment sets, in MB."""
+    return {name: _count(name, default) for name, default in _RUN_LIMITS_MB.items() if os.environ.get(name)}
+
+
+@contextlib.contextmanager
+def client_limits(limits: Mapping[str, int]) -> Iterator[None]:
+    """On a worker, applies a client's `chosen_limits`. Where both set a limit, the stricter holds."""
+    token = _client_limits.set(limits)
+    try:
+        yield
+    finally:
+        _client_limits.reset(token)
+
+
+def _run_limit(name: str) -> int:
+    chosen = (limits[name] for limits in (chosen_limits(), _client_limits.get({})) if name in limits)
+    return min(chosen, default=_RUN_LIMITS_MB[name]) << 20
 
 
 def _switch(name: str) -> bool:
