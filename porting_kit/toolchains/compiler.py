@@ -1,5 +1,6 @@
 """Run a compiler, and turn its failure into an error that speaks of the user's lines."""
 
+import contextvars
 import os
 import re
 import signal
@@ -80,8 +81,9 @@ def _finished(
 
 
 def side_by_side(jobs: Iterable[Callable[[], T]]) -> list[T]:
+    context = contextvars.copy_context()  # on a Dask worker, it holds the client's limits
     with ThreadPoolExecutor(settings.cores()) as pool:
-        return list(pool.map(lambda job: job(), jobs))
+        return list(pool.map(lambda job: context.copy().run(job), jobs))
 
 
 def explain(log: str, cwd: Path) -> str:
