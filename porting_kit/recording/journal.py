@@ -183,6 +183,9 @@ class Run:
     launches: int | None = None  # where they were counted
     titles: dict[str, str] = field(default_factory=dict)  # of SYCL's kernels, by their types
     scalars: dict[tuple[str, int], list[int]] = field(default_factory=dict)  # the first bits, by kernel and parameter
+    # As they were where it ran, which may be a Dask worker with stricter ones.
+    memory_limit: int = field(default_factory=settings.memory_limit)
+    output_limit: int = field(default_factory=settings.output_limit)
 
     def refusals(self) -> str:
         return f"a call of {' and of '.join(self.refused)} was refused for an invalid size or leading dimension"
@@ -201,9 +204,9 @@ class Run:
         if self.outcome.exceeded == "time":
             text = f"was stopped at the time limit of {self.timeout:g} s, {where}"
         elif self.outcome.exceeded == "memory":
-            text = f"was stopped at the memory limit of {settings.memory_limit() >> 20} MB (PORTING_KIT_MEMORY_MB)"
+            text = f"was stopped at the memory limit of {self.memory_limit >> 20} MB (PORTING_KIT_MEMORY_MB)"
         elif self.outcome.exceeded == "output":
-            text = f"was stopped for printing more than {settings.output_limit() >> 20} MB (PORTING_KIT_OUTPUT_MB)"
+            text = f"was stopped for printing more than {self.output_limit >> 20} MB (PORTING_KIT_OUTPUT_MB)"
         elif self.outcome.status < 0:
             text = f"crashed with {self._signal()} {where}{self._crash_hint()}"
         else:

@@ -117,6 +117,8 @@ class StoredRun(Struct):
     refused: list[str] = []
     for_checker: list[dict[str, Any]] = []
     launches: int | None = None
+    memory_limit: int = 4096 << 20
+    output_limit: int = 8 << 20
 
 
 class StoredRuns(Struct):
