@@ -17,6 +17,10 @@ class DriverFailure(ToolchainError):
     """A GPU's driver is there, but crashed or hung."""
 
 
+class ClusterLost(ToolchainError):
+    """A Dask cluster's scheduler has gone, or it has no worker to run on."""
+
+
 class BuildError(PortingError):
     """A program did not compile or link. The message holds the compiler's diagnostics."""
 

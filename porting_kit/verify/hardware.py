@@ -16,10 +16,10 @@ def available(cluster: Any, monitor: Monitor, afresh: bool = False, first_worker
     if cluster is None:
         yield inventory.here(monitor, afresh)
         return
-    from porting_kit.backends import remote
+    from porting_kit.backends import dask_scheduler, remote
 
-    with remote.connected(cluster) as client:
-        yield remote.Cluster(client).inventory(monitor, first_worker)
+    with dask_scheduler.connected(cluster) as scheduler:
+        yield remote.Cluster(scheduler).inventory(monitor, first_worker)
 
 
 @contextlib.contextmanager
