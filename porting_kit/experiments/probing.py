@@ -11,7 +11,7 @@ from porting_kit.backends.base import Invocation
 from porting_kit.checks.checker import PATIENCE
 from porting_kit.checks.sampling import SampledCheck, sampling
 from porting_kit.compare.tolerance import Tolerance
-from porting_kit.errors import BuildError, ToolchainError
+from porting_kit.errors import BuildError, ClusterLost, ToolchainError
 from porting_kit.experiments import trials
 from porting_kit.experiments.pair import Checkable, Original, Pair
 from porting_kit.experiments.port_check import Checks, with_findings
@@ -212,6 +212,8 @@ def _run_port(base: Pair, original: Original, program: Checkable, probe: Probe, 
         try:
             build = base.backend.build(probe.port, program.link_flags, monitor)
             runs = trials.run_port(build, base.backend.trials(build)[:1], program.invocation, monitor)
+        except ClusterLost:
+            raise  # this probe may well count, so the port must not pass without it
         except (BuildError, ToolchainError):
             return None
     if probe.grows and _unchanged(runs[0], base.runs[0]) > _unchanged(

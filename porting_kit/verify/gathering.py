@@ -9,7 +9,7 @@ from porting_kit.backends.base import Build, Invocation
 from porting_kit.checks.sampling import SAMPLES
 from porting_kit.engine.build import describe
 from porting_kit.engine.targets import architectures_for
-from porting_kit.errors import BuildError, ToolchainError
+from porting_kit.errors import BuildError, ClusterLost, ToolchainError
 from porting_kit.experiments import other_data, trials
 from porting_kit.experiments.as_on_a_gpu import AsOnGpu
 from porting_kit.experiments.other_sizes import OtherSizes
@@ -86,7 +86,11 @@ class Gatherer:
     def verify_port(
         self, dialect: str, await_original: Callable[[], Original | Reason], for_amd: Sequence[Future[Compiled]]
     ) -> None:
-        self._conclude(dialect, self._evidence_on(dialect, await_original, for_amd))
+        evidence = self._evidence_on(dialect, await_original, for_amd)
+        try:
+            self._conclude(dialect, evidence)
+        except ClusterLost as error:  # during a probe
+            self._conclude(dialect, Code.TOOLCHAIN_FAILED(message=str(error)))
 
     def _adopt(
         self, build: Build | None, code: DeviceCode, runs: OriginalRuns, reference: Reference, invocation: Invocation

@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster
 
 import porting_kit as pk
+from porting_kit.experiments.pair import Pair
+from tests.hardware.clusters import local_client
 from tests.processes import programs_under
 
 SOURCE = """#include <cstdio>
@@ -24,16 +25,19 @@ int main(int argc, char **argv) {
     cudaDeviceSynchronize();
     printf("%d", x[7]);
 }"""
+WITH_INPUT = """__global__ void twice(int *x) { x[threadIdx.x] *= 2; }
+int main() {
+    int *x;
+    cudaMallocManaged(&x, 32 * sizeof(int));
+    for (int i = 0; i < 32; i++) x[i] = i;
+    twice<<<1, 32>>>(x);
+    return cudaDeviceSynchronize();
+}"""
 
 
 @pytest.fixture
 def client():
-    options = {"n_workers": 2, "threads_per_worker": 3, "host": "127.0.0.1", "dashboard_address": None}
-    on_loopback = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
-    with (
-        LocalCluster(**options, **on_loopback, env={"PORTING_KIT_SYCL": "off"}) as cluster,
-        Client(cluster, set_as_default=False) as started,
-    ):
+    with local_client(n_workers=2, threads_per_worker=3, env={"PORTING_KIT_SYCL": "off"}) as started:
         yield started
 
 
@@ -71,6 +75,18 @@ def test_a_sweep_is_spread_over_the_workers(client):
     assert table.verdict.tolist() == ["reference", "identical"] * 2 + ["invalid"]
     done = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert min(done.values()) > 6  # more than being asked for its devices
+
+
+@pytest.mark.slow
+def test_a_port_does_not_pass_if_the_cluster_is_lost_during_a_probe(client, monkeypatch):
+    def lose_the_cluster(pair):
+        client.close()
+        return False  # as for SYCL that the engine cannot run, which is probed on the worker
+
+    monkeypatch.setattr(Pair, "runs_on_engine", property(lose_the_cluster))
+    program = pk.loads(WITH_INPUT)
+    report = program.verify(to="hip", device="cpu", cluster=client, probes="on", timed=False)
+    assert report.verdicts == {"hip": "inconclusive"} and "scheduler" in report.reasons["hip"]
 
 
 def test_a_file_that_is_no_schedulers_is_refused():
