@@ -32,6 +32,11 @@ def apt_source() -> str:
     return os.environ.get("PORTING_KIT_APT_SOURCE", "")
 
 
+def conda_channel() -> str:
+    """A mirror of conda-forge, as a URL or a folder. By default, the one that conda's settings name."""
+    return os.environ.get("PORTING_KIT_CONDA_CHANNEL", "")
+
+
 def diagnoses() -> bool:
     return _switch("PORTING_KIT_DIAGNOSE")
 

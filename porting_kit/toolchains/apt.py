@@ -6,6 +6,7 @@ apt checks each against the signed index of its suite.
 import platform
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,10 +15,16 @@ _SUITES = {"debian": "sid main", "ubuntu": "resolute universe"}
 _HOOKS = ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success")
 
 
-def unpack(packages: Sequence[str], prefix: Path, work: Path, source: str) -> None:
+def unpack(packages: Sequence[str], prefix: Path, source: str) -> None:
     """`source` is a line as in sources.list. With none, it is the machine's own mirror."""
     if not shutil.which("apt-get"):
         raise RuntimeError("this system has no apt")
+    # Not among the toolchains, which others may read: the source may hold a password.
+    with tempfile.TemporaryDirectory() as work:
+        _unpack(packages, prefix, Path(work), source)
+
+
+def _unpack(packages: Sequence[str], prefix: Path, work: Path, source: str) -> None:
     for folder in ("lists/partial", "cache/archives/partial", "none"):
         (work / folder).mkdir(parents=True)
     (work / "status").touch()
@@ -58,5 +65,6 @@ def _own_source() -> str:
 def _run(command: list[str], folder: Path | None = None) -> str:
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     if done.returncode:
-        raise RuntimeError(done.stderr.strip().partition("\n")[0] or f"{command[0]} failed")
+        lines = [line for line in done.stderr.splitlines() if line and not line.startswith("W: ")]  # apt's warnings
+        raise RuntimeError(lines[0] if lines else f"{command[0]} failed")
     return done.stdout

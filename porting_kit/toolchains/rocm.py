@@ -104,7 +104,8 @@ def _installed(monitor: Monitor) -> Path | None:
 def _fetched(toolchain: catalog.Toolchain, monitor: Monitor, afresh: bool) -> Path:
     if store.is_installed(toolchain):
         return store.prefix_of(toolchain)
-    tried = hashlib.sha256(f"{store.prefix_of(toolchain)} {settings.apt_source()}".encode()).hexdigest()[:16]
+    source = settings.apt_source() if toolchain.from_apt else settings.conda_channel()
+    tried = hashlib.sha256(f"{store.prefix_of(toolchain)} {source}".encode()).hexdigest()[:16]
     failure = private_folder("failures") / tried
     if not afresh and failure.exists() and time.time() - failure.stat().st_mtime < _RETRY_SECONDS:
         raise ToolchainError(failure.read_text())

@@ -10,10 +10,11 @@ from porting_kit import machine, settings
 from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor, Progress
 from porting_kit.toolchains.catalog import Toolchain
-from porting_kit.toolchains.process import Limits, run_process
+from porting_kit.toolchains.process import Limits, Outcome, run_process
 
 # Written last. Conda prefixes cannot be moved, so this stands in for an atomic rename.
 COMPLETE = ".complete"
+_ATTEMPTS = 3
 
 _fetching: dict[Toolchain, threading.Lock] = {}
 
@@ -23,7 +24,13 @@ def prefix_of(toolchain: Toolchain) -> Path:
 
 
 def is_installed(toolchain: Toolchain) -> bool:
-    return (prefix_of(toolchain) / COMPLETE).exists()
+    try:
+        return (prefix_of(toolchain) / COMPLETE).exists()
+    except PermissionError:
+        raise ToolchainError(
+            f"you may not read {prefix_of(toolchain)}. "
+            f"Whoever keeps it can run `chmod -R a+rX {settings.toolchain_folder()}`"
+        ) from None
 
 
 def ensure(toolchain: Toolchain, monitor: Monitor) -> Path:
@@ -45,6 +52,28 @@ def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
         )
     about = f"{toolchain.download_mb} MB; licence: {toolchain.licence}"
     title = f"Fetching {toolchain.title} from {toolchain.origin} ({about})"
+    for attempt in range(1, _ATTEMPTS + 1):
+        again = f". The transfer was interrupted: attempt {attempt} of {_ATTEMPTS}" if attempt > 1 else ""
+        outcome = _run_installer(toolchain, title + again, monitor)
+        if outcome.status != os.EX_TEMPFAIL:
+            break
+    if outcome.status != 0:
+        cause = outcome.stderr.decode(errors="replace").strip() or f"the installer ended with status {outcome.status}"
+        raise ToolchainError(
+            f"could not fetch {toolchain.title} into {folder}: {cause}\n"
+            "Check the network and the free disk space, then run `porting-kit setup`. "
+            f"{_mirror_setting(toolchain)} names a mirror."
+        )
+
+
+def _mirror_setting(toolchain: Toolchain) -> str:
+    if toolchain.wheels:
+        return "PIP_INDEX_URL"
+    return "PORTING_KIT_APT_SOURCE" if toolchain.from_apt else "PORTING_KIT_CONDA_CHANNEL"
+
+
+def _run_installer(toolchain: Toolchain, title: str, monitor: Monitor) -> Outcome:
+    """In a child process, because rattler's threads cannot be interrupted."""
     pending = bytearray()
     done = total = 0
 
@@ -56,19 +85,12 @@ def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
             done, total = json.loads(lines[-1])
             monitor.on_progress(Progress(title, done, total))
 
+    # Mirrors reach it through the environment: any user of the machine can read a command line.
+    command = [sys.executable, "-P", str(Path(__file__).with_name("installer.py"))]
+    command += ["--wheels"] * bool(toolchain.wheels) + ["--apt"] * toolchain.from_apt + ["--alone"] * toolchain.alone
+    command += [str(prefix_of(toolchain) / COMPLETE), *toolchain.wheels, *toolchain.packages]
     monitor.on_progress(Progress(title, 0, 0))
-    # In a child process, because rattler's threads cannot be interrupted.
-    installer = Path(__file__).with_name("installer.py")
-    command = [sys.executable, "-P", str(installer), str(prefix_of(toolchain) / COMPLETE)]
-    command += ["--apt", settings.apt_source()] if toolchain.from_apt else ["--alone"] * toolchain.alone
-    command += ["--wheels", *toolchain.wheels] if toolchain.wheels else toolchain.packages
     try:
-        outcome = run_process(command, monitor, Limits(), on_stdout=on_stdout)
+        return run_process(command, monitor, Limits(), on_stdout=on_stdout)
     finally:
         monitor.on_progress(Progress(title, done, total, finished=True))
-    if outcome.status != 0:
-        cause = outcome.stderr.decode(errors="replace").strip() or f"the installer ended with status {outcome.status}"
-        raise ToolchainError(
-            f"could not fetch {toolchain.title} into {settings.toolchain_folder()}: {cause}\n"
-            "Check the network and the free disk space, then run `porting-kit setup`."
-        )

@@ -14,40 +14,33 @@ from porting_kit.toolchains import catalog, store
 from porting_kit.toolchains.cache import cached
 from porting_kit.verify import watching
 
-SMALL = catalog.Toolchain("small", "bzip2", "is small", "bzip2-1.0.6", 2, ("bzip2",))
 
-
-@pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("PORTING_KIT_TOOLCHAINS", str(tmp_path / "tool chains"))
-    return tmp_path / "tool chains"
-
-
-def test_fetches_at_once_share_one_installation_and_then_need_no_network(folder, monkeypatch):
+def test_fetches_at_once_share_one_installation_and_then_need_no_network(channel, folder, small, monkeypatch):
     seen = []
     with ThreadPoolExecutor(3) as pool:
-        prefixes = set(pool.map(lambda _: store.ensure(SMALL, Monitor(seen.append)), range(3)))
+        prefixes = set(pool.map(lambda _: store.ensure(small, Monitor(seen.append)), range(3)))
     (prefix,) = prefixes
-    assert prefix.parent == folder and (prefix / "bin/bzip2").is_file()
-    assert "2 MB; licence: bzip2-1.0.6" in seen[0].title
+    assert prefix.parent == folder and (prefix / "share/small").is_file()
+    assert "2 MB; licence: MIT" in seen[0].title
     assert sum(progress.finished and progress.total > 0 for progress in seen) == 1
     monkeypatch.setattr(store, "run_process", None)
-    assert store.ensure(SMALL, Monitor()) == prefix
+    assert store.ensure(small, Monitor()) == prefix
 
 
-def test_an_interrupted_fetch_leaves_nothing_that_is_trusted(folder):
+def test_an_interrupted_fetch_leaves_nothing_that_is_trusted(channel, small):
     stop = threading.Event()
+    channel.faults = {"small-1-0.conda": ["stall"]}
+    channel.before_fault = stop.set
     with pytest.raises(Stopped):
-        store.ensure(SMALL, Monitor(lambda progress: stop.set() if progress.done else None, stop))
-    (store.prefix_of(SMALL) / store.COMPLETE).unlink(missing_ok=True)  # in case it won the race
-    (store.prefix_of(SMALL) / "bin").mkdir(parents=True, exist_ok=True)
-    (store.prefix_of(SMALL) / "bin/bzip2").write_text("half a file")
-    assert (store.ensure(SMALL, Monitor()) / "bin/bzip2").read_bytes().startswith(b"\x7fELF")
+        store.ensure(small, Monitor(stop=stop))
+    (store.prefix_of(small) / "share").mkdir(parents=True, exist_ok=True)
+    (store.prefix_of(small) / "share/base").write_text("half a file")
+    assert (store.ensure(small, Monitor()) / "share/base").read_text() == "1"
 
 
-def test_a_fetch_that_fails_says_why(folder):
-    impossible = catalog.Toolchain("none", "bzip2 99", "", "", 1, ("bzip2=99",))
-    with pytest.raises(pk.ToolchainError, match="could not fetch bzip2 99"):
+def test_a_fetch_that_fails_says_why(channel):
+    impossible = catalog.Toolchain("none", "small 99", "", "", 1, ("small=99",))
+    with pytest.raises(pk.ToolchainError, match="could not fetch small 99"):
         store.ensure(impossible, Monitor())
     assert not store.is_installed(impossible)
 
