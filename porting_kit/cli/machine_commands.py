@@ -42,19 +42,24 @@ def doctor(
 def setup(
     arch: Annotated[str, typer.Option(help="Also fetch the compilers for these, as in sm_90,gfx942.")] = "",
     libraries: Annotated[
-        bool, typer.Option("--libraries", help="Also what runs CUDA's libraries and their ports on the CPU.")
+        bool, typer.Option("--libraries", help="Also what runs CUDA's libraries and their ports.")
     ] = False,
 ) -> None:
-    """Fetch the toolchains ahead of use. After this, they need no network."""
+    """Fetch the toolchains ahead of use. With --libraries and each --arch, nothing then needs a network."""
     with reporting_errors(), watching.current().monitoring() as monitor:
         wanted = {backend.toolchain: backend.unavailable() for backend in reversed(inventory.here(monitor).backends)}
         dialects = {name: resources.dialect_for(name) for name in resources.architectures(arch)}
         for name, dialect in dialects.items():
             if dialect == "cuda":
-                wanted[find_nvcc(name, None, monitor).toolchain] = None
+                # The GPU may be in another machine, whose driver is not known here.
+                drivers = None, *(1000 * major for major in catalog.NVCC)
+                wanted |= dict.fromkeys(find_nvcc(name, driver, monitor).toolchain for driver in drivers)
         if libraries:
             wanted |= dict.fromkeys(catalog.stand_in(library) for library in features.LIBRARIES if library.on_engine)
             wanted |= dict.fromkeys((catalog.ONEDPL, catalog.ONEMKL), wanted.get(catalog.DPCPP))
+            linked = [library for library in features.LIBRARIES if library.linked]
+            for nvcc in [nvcc for nvcc in catalog.NVCC.values() if nvcc in wanted]:
+                wanted |= dict.fromkeys(catalog.nvidia_library(library, nvcc) for library in linked)
         for toolchain in sorted(filter(None, wanted), key=lambda toolchain: toolchain.name):
             state = wanted[toolchain] or f"ready in {store.ensure(toolchain, monitor)}"
             print(f"{toolchain.title}, which {toolchain.purpose}: {state}")
@@ -65,6 +70,8 @@ def setup(
             if "hip" in dialects.values():
                 raise
             print(f"ROCm's headers cannot be had, so HIP will be built with the kit's imitation of them: {error}")
+        if not libraries:
+            print("A program that uses Thrust, cuBLAS, cuFFT or cuRAND will fetch more, unless you add --libraries.")
 
 
 def lab(
