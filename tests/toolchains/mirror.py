@@ -75,6 +75,10 @@ def link_wheel(index: Path, name, version):
     (index / name / "index.html").write_text(f'<!DOCTYPE html><a href="{name}-{version}-py3-none-any.whl">it</a>')
 
 
+def files_with(word, folder):
+    return [path for path in folder.rglob("*") if path.is_file() and word.encode() in path.read_bytes()]
+
+
 class Mirror(ThreadingHTTPServer):
     """Serves `root`. `faults` has, by the name of a file, what befalls each of the next requests for it.
 

@@ -13,7 +13,7 @@ from porting_kit.errors import InputError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains import condarc, store
 from porting_kit.toolchains.cache import PACKAGE
-from tests.toolchains.mirror import Mirror, write_index
+from tests.toolchains.mirror import Mirror, files_with, write_index
 
 A, B = "https://a.invalid", "https://b.invalid"
 MINIFORGE = f"mirrored_channels: {{conda-forge: [{condarc.UPSTREAM}, {B}/conda-forge]}}"
@@ -138,10 +138,6 @@ def test_a_login_may_come_from_netrc(channel, home, small):
     assert installed(store.ensure(small, Monitor())) == ["base", "small"]
 
 
-def files_with(word, folder):
-    return [path for path in folder.rglob("*") if path.is_file() and word.encode() in path.read_bytes()]
-
-
 @pytest.mark.parametrize("missing", ["repodata.json", "small-1-0.conda"])
 def test_credentials_reach_the_mirror_and_no_message_or_file(mirror, folder, small, monkeypatch, missing):
     shutil.copytree(mirror.root / "conda-forge", mirror.root / "api/t/secret-token/conda-forge")
@@ -154,16 +150,6 @@ def test_credentials_reach_the_mirror_and_no_message_or_file(mirror, folder, sma
     assert "secret" not in f"{raised.value} {seen}" and not files_with("secret", folder)
     assert installed(store.ensure(small, Monitor())) == ["base", "small"]
     assert not files_with("secret", folder)
-
-
-@pytest.mark.skipif(not shutil.which("apt-get"), reason="the source is apt's")
-def test_the_credentials_of_an_apt_source_reach_no_message_or_file(mirror, folder, small, home, monkeypatch):
-    (home / "apt.conf").write_text('Acquire::http::Proxy::127.0.0.1 "DIRECT";')
-    monkeypatch.setenv("APT_CONFIG", str(home / "apt.conf"))
-    monkeypatch.setenv("PORTING_KIT_APT_SOURCE", f"deb http://me:secret@{mirror.host}/t/secret-token sid main")
-    with pytest.raises(ToolchainError, match=mirror.host) as raised:
-        store.ensure(replace(small, from_apt=True), Monitor())
-    assert mirror.requests and "secret" not in str(raised.value) and not files_with("secret", folder)
 
 
 def test_the_installer_runs_without_the_rest_of_the_kit(channel, folder):
