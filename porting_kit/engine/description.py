@@ -7,6 +7,7 @@ from porting_kit.engine.targets import split_copy
 from porting_kit.recording.layout import DeviceCode
 
 OF_LANES = frozenset({"@pk_meet_active", "@pk_converge", "@pk_warp_size", "@pk_lane"})
+_CAPTURE = "%_arg_"  # how DPC++ names the parameter for what a lambda captures
 DEVICE_GLOBAL_SIZE = "sycl-device-global-size"  # an attribute
 
 
@@ -39,6 +40,11 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
         ordering_kernels=_ordering_kernels(module),
         prints=bool(formats),
         prints_fragments=bool(formats - whole_lines),
+        captures={
+            split_copy(kernel.symbol)[0]: tuple(own.name.removeprefix(_CAPTURE) for own in kernel.parameters)
+            for kernel in module.kernels
+            if any(own.name.startswith(_CAPTURE) for own in kernel.parameters)
+        },
     )
 
 

@@ -84,11 +84,11 @@ class OtherData(Probing):
 
 @dataclass(frozen=True)
 class Inputs:
-    """What both programs give their kernels, in the runs `ours` and `theirs`."""
+    """What both programs give their kernels, as arguments, `ours` and `theirs`, and in buffers."""
 
     pair: Pair
-    ours: Run
-    theirs: Run
+    ours: scalars.Arguments
+    theirs: scalars.Arguments
     shared: list[_Input]
     other_scalars: dict[tuple[scalars.Slot, int], int]
     doubt: Reason | None
@@ -99,17 +99,18 @@ class Inputs:
         port = pair.program.checked(monitor) if pair.runs_on_engine else None
         if not original or not original.sample or (pair.runs_on_engine and not port):
             return None
-        ours, theirs = original.runs[0], port.runs[0] if port else pair.runs[0]
-        floats = scalars.of_kind("f", original.build.code, ours)
-        ports = scalars.of_kind("f", port.build.code, theirs) if port else {}
+        ours = scalars.arguments(original.build, original.runs[0], pair.original.parsed)
+        build, run = (port.build, port.runs[0]) if port else (pair.build, pair.runs[0])
+        theirs = scalars.arguments(build, run, pair.original.parsed)
+        floats, ports = ours.of_kind("f"), theirs.of_kind("f")
         # A port's host may work out a norm or a maximum that the original's kernels do.
         count, ports_count = (len({tuple(values) for _, values in side.values()}) for side in (floats, ports))
         return Inputs(
             pair,
             ours,
             theirs,
-            _shared_inputs(pair, ours, theirs, tolerance),
-            scalars.for_neutral_floats(floats) if floats == ports else {},
+            _shared_inputs(pair, ours.run, theirs.run, tolerance),
+            scalars.for_neutral_floats(floats) if port and theirs.are_like(ours, "f") else {},
             Code.OWN_FLOAT_ARGUMENT() if ports_count > count else None,
         )
 
@@ -129,8 +130,8 @@ class Inputs:
                 f"--probes {name}",
                 pair.original.program.sources,
                 pair.program.sources,
-                scalars.changing(_with_images(pair.original.invocation, images), self.ours, changes),
-                scalars.changing(_with_images(pair.program.invocation, ports_images), self.theirs, changes),
+                self.ours.changing(_with_images(pair.original.invocation, images), changes),
+                self.theirs.changing(_with_images(pair.program.invocation, ports_images), changes),
                 only_buffers=True,
                 doubt=self.doubt or (Code.TIES_MAY_BE_FREE() if style.ties else None),
             )

@@ -19,7 +19,6 @@ from porting_kit.experiments.pair import Pair
 from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_counts
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Run
-from porting_kit.recording.kernel_names import plain_kernel_name
 from porting_kit.source import syntax
 from porting_kit.source.files import Sources
 from porting_kit.source.overrides import Overrides, whole_numbers
@@ -125,7 +124,7 @@ def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
     """The buffers and the grid stay as they are, so what lies past the smaller size counts as out of bounds."""
     original = pair.original.program.checked(monitor)
     port = pair.program.checked(monitor) if pair.runs_on_engine else None
-    if not original or not port or not _are_alike(ours := original.runs[0], theirs := port.runs[0]):
+    if not original or not port or not _are_alike(ours := original.runs[0], port.runs[0]):
         return
     names = {
         (function.name, index): parameter.name.text
@@ -133,11 +132,11 @@ def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
         if function.is_kernel
         for index, parameter in enumerate(function.parameters)
     }
-    extents, own = _block_extents(ours), scalars.of_kind("iu", original.build.code, ours)
-    slots = {slot: values[0] for slot, (_, values) in own.items() if len(values) == 1}
-    theirs_by_slot = {(plain_kernel_name(kernel), index): values for (kernel, index), values in theirs.scalars.items()}
-    if any(theirs_by_slot.get(slot) != [value] for slot, value in slots.items()):
+    given, ports = (scalars.arguments(side.build, side.runs[0], pair.original.parsed) for side in (original, port))
+    if not ports.are_like(given, "iu"):
         return
+    extents = _block_extents(ours)
+    slots = {slot: values[0] for slot, (_, values) in given.of_kind("iu").items() if len(values) == 1}
     numbers = {
         (names[slot], value): value
         for slot, value in slots.items()
@@ -159,8 +158,8 @@ def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
             "--probes sizes",
             pair.original.program.sources,
             pair.program.sources,
-            scalars.changing(pair.original.invocation, ours, changes),
-            scalars.changing(pair.program.invocation, theirs, changes),
+            given.changing(pair.original.invocation, changes),
+            ports.changing(pair.program.invocation, changes),
             only_buffers=True,
             unwritten_counts=True,
         )
@@ -168,12 +167,7 @@ def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
 
 def _are_alike(ours: Run, theirs: Run) -> bool:
     sizes, their_sizes = (sorted(allocation.size for allocation in run.allocations) for run in (ours, theirs))
-    return (ours.launched, ours.launches, sizes, len(ours.scalars)) == (
-        theirs.launched,
-        theirs.launches,
-        their_sizes,
-        len(theirs.scalars),
-    )
+    return (ours.launched, ours.launches, sizes) == (theirs.launched, theirs.launches, their_sizes)
 
 
 def _choices(numbers: Mapping[Key, int], run: Run) -> Iterator[dict[Key, int]]:

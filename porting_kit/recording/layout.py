@@ -76,7 +76,8 @@ class DeviceCode:
     `recorded` are the variables that can change. `prints_fragments`: a kernel prints text that does not end its line.
     `rounds`: it has arithmetic on floats. `ordering_kernels` have results that the order of their atomics may decide.
     Only a build for the checker has `sites`, `shared` and `regions`. `architectures` are AMD's, in a build from AMD's
-    headers. `required_lanes` are the sizes of sub-group that SYCL's kernels ask for.
+    headers. `required_lanes` are the sizes of sub-group that SYCL's kernels ask for, and `captures` the names of their
+    parameters.
     """
 
     layouts: dict[str, Layout] = field(default_factory=dict)
@@ -96,6 +97,7 @@ class DeviceCode:
     regions: tuple[Region, ...] = ()
     required_lanes: tuple[int, ...] = ()
     is_sycl: bool = False
+    captures: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self)

@@ -1,5 +1,6 @@
 """Mistakes that only one kind of data or size shows, and right ports that such data must not accuse."""
 
+import numpy as np
 import pytest
 
 import porting_kit as pk
@@ -76,3 +77,23 @@ def test_inputs_that_nothing_tells_apart_are_not_given_other_data_each():
     other = pk.loads(text.replace("(ONE, TWO", "(TWO, ONE").replace("ONE", "u").replace("TWO", "v").replace("mix", "f"))
     report = original.verify(to="hip", hip=other.translate("hip").code, probes="mixed", timed=False)
     assert report.verdicts == {"hip": "identical"} and "mixed data" in report.basis["hip"][1], report
+
+
+SCALES = """__global__ void scale(float *x, int unused, float factor, int n) {
+    n = min(n, 1000);
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) x[i] = factor * x[i] + 1;
+}"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [("", "", "identical"), ("factor * ", "", "different"), ("i < n", "i <= n", "different")],
+)
+def test_a_sycl_kernels_arguments_are_probed_by_their_names(old, new, verdict):
+    program, x = pk.loads(SCALES), np.arange(128, dtype=np.float32)
+    port = program.translate("sycl").code.replace(old, new)
+    report = program.kernels["scale"][2, 64].verify(x, 5, 1.0, 128, to="sycl", sycl=port, probes=True, timed=False)
+    assert report.verdicts == {"sycl": verdict}, report
+    assert report.ok or report.reason_codes["sycl"][0] == "fails-probe"
