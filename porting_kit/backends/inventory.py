@@ -20,7 +20,11 @@ from porting_kit.toolchains.compiler import side_by_side
 
 T = TypeVar("T")
 
-_DECIDING = (*VISIBLE.values(), "PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "PORTING_KIT_SYCL")
+_DECIDING = (
+    *(*VISIBLE.values(), "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "CUDA_DEVICE_ORDER", "ZE_FLAT_DEVICE_HIERARCHY"),
+    *("ONEAPI_DEVICE_SELECTOR", "SYCL_DEVICE_ALLOWLIST", "ACPP_VISIBILITY_MASK", "OCL_ICD_VENDORS"),
+    *("PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "PORTING_KIT_SYCL"),
+)
 _NEEDS_PLUGIN = "no SYCL compiler here targets it. Put AdaptiveCpp, or a DPC++ with its {} plugin, on the PATH"
 
 

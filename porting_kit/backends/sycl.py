@@ -92,7 +92,8 @@ class _Linker:
         if mkl and sycl.is_hooked and (wraps := library_calls.wrappers(objects, self._folder, self._monitor)):
             self._run(*linking.LINE_TABLES, "-c", library_calls.SOURCE, "-o", "calls.o")
             mkl = ["calls.o", *wraps, *mkl]
-        linked = [*mkl, *recorder, *linking.FLAGS, *link_flags, *self._compiler.openmp()[1]]
+        # Symbols are bound at once, so that an older library which lacks one stops the program before it has a device.
+        linked = [*mkl, *recorder, "-Wl,-z,now", *linking.FLAGS, *link_flags, *self._compiler.openmp()[1]]
         if sycl.prefix and _has_idle_kernels(sources):
             linked.append("-fsycl-device-code-split=per_kernel")
         self._run(*sycl.offload, *sycl.for_linking, *objects, *linked, "-o", "program")

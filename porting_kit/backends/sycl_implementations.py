@@ -54,7 +54,7 @@ def of_route(route: SyclRoute | None, monitor: Monitor) -> Implementation:
             command, _offload(route), ("-Xarch_host",), build_environment=own, environment=own | route.selection
         )
     prefix = store.ensure(catalog.DPCPP, monitor)
-    own = discovery.with_libraries(prefix / "lib") if route else {}
+    own = discovery.for_fetched_dpcpp(prefix) if route else {}
     return Implementation(
         (str(prefix / "bin/icpx"), *clang.target_flags(prefix), *_ARITHMETIC, *_NATIVE_AS_PRECISE * (not route)),
         _offload(route),
@@ -79,6 +79,7 @@ def _on_the_cpu(prefix: Path) -> dict[str, str]:
         "OCL_ICD_VENDORS": str(prefix / "etc/OpenCL/vendors"),
         "OCL_ICD_FILENAMES": "",
         "ONEAPI_DEVICE_SELECTOR": "opencl:cpu",
+        "SYCL_DEVICE_ALLOWLIST": "DeviceType:cpu",
         "DPCPP_CPU_NUM_CUS": str(settings.cores()),
         "SYCL_CACHE_DIR": str(private_folder("sycl")),
     }

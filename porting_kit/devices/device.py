@@ -2,6 +2,7 @@
 
 import os
 import platform
+import zlib
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,14 +37,21 @@ class Device:
     @property
     def lock_name(self) -> str:
         """Home folders are often shared among machines."""
-        return f"{platform.node()}-{self.kind}-{'-'.join(self.alone().values())}".replace("/", "-")
+        below_hip = [os.environ.get("ROCR_VISIBLE_DEVICES", "")] * (self.kind == "amd")
+        number = zlib.crc32(repr([*below_hip, *self.alone().values()]).encode())
+        return f"{platform.node()}-{self.kind}-{number:x}"
 
     def alone(self) -> dict[str, str]:
         """The setting that hides the vendor's other GPUs. A scheduler may have hidden some already."""
         if self.kind not in VISIBLE:
             return {}
-        visible = os.environ.get(VISIBLE[self.kind], "").split(",")
-        return {VISIBLE[self.kind]: "".join(visible[self.index :][:1]).strip() or str(self.index)}
+        # HIP goes by CUDA's list where it has none of its own.
+        names = [VISIBLE[self.kind], *[VISIBLE["nvidia"]] * (self.kind == "amd")]
+        if not (listed := next(filter(None, map(os.environ.get, names)), "")):
+            return {VISIBLE[self.kind]: str(self.index)}
+        # An entry of Intel's may show as several devices. The whole list is then safer than a guess.
+        visible = listed.split(",")
+        return {VISIBLE[self.kind]: visible[self.index].strip() if self.index < len(visible) else listed}
 
     def answers_to(self, reported: str) -> bool:
         """Whether a runtime that names its device so may mean this one. Each has its own name for a CPU."""

@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from porting_kit import settings
-from porting_kit.devices.device import Device, Kind, cpu
+from porting_kit.devices import sycl_listing
+from porting_kit.devices.device import VISIBLE, Device, Kind, cpu
 from porting_kit.errors import DriverFailure, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains import catalog, store
@@ -19,9 +20,6 @@ from porting_kit.toolchains.process import Limits, run_process
 
 PATIENCE_SECONDS = 20.0
 
-_DPCPP_LINE = re.compile(
-    r"\[\w+:(?P<type>cpu|gpu)\]\[(?P<backend>\w+):(?P<index>\d+)\] [^,]*, (?P<name>.*?) (OpenCL )?\d+\.\d"
-)
 _DPCPP_KINDS: dict[str, Kind] = {"cuda": "nvidia", "hip": "amd", "level_zero": "intel", "opencl": "intel"}
 _ACPP_KINDS: dict[str, tuple[Kind, str]] = {
     "OpenMP": ("cpu", "omp"),
@@ -29,6 +27,8 @@ _ACPP_KINDS: dict[str, tuple[Kind, str]] = {
     "HIP": ("amd", "hip"),
     "Level Zero": ("intel", "ze"),
 }
+_SYCL_FILTERS = sycl_listing.SELECTOR, "SYCL_DEVICE_ALLOWLIST"
+_SYSTEMS_DRIVERS = "/etc/OpenCL/vendors"
 _INTEL = "0x8086"
 
 
@@ -73,30 +73,33 @@ def intel_gpus(monitor: Monitor) -> list[SyclRoute]:
     if not settings.sycl_enabled() or not store.is_installed(catalog.DPCPP):
         raise ToolchainError(f"it needs {catalog.DPCPP.title}, which `porting-kit setup` fetches")
     prefix = store.prefix_of(catalog.DPCPP)
-    listed = ask([prefix / "bin/sycl-ls"], monitor, _unselected() | with_libraries(prefix / "lib"))
-    if found := [route for route in dpcpp_routes(None, listed) if route.device.kind == "intel"]:
+    routes = _dpcpp_routes(None, prefix / "bin/sycl-ls", os.environ | for_fetched_dpcpp(prefix), monitor)
+    if found := [route for route in routes if route.device.kind == "intel"]:
         return found
-    raise ToolchainError("DPC++ finds no Intel GPU. Install Intel's compute runtime, with Level Zero")
+    if filters := [name for name in (*_SYCL_FILTERS, VISIBLE["intel"]) if os.environ.get(name)]:
+        raise ToolchainError(f"DPC++ finds no Intel GPU under your {' and '.join(filters)}")
+    raise ToolchainError("DPC++ finds no Intel GPU. Install Intel's compute runtime")
 
 
 def installed_sycl(monitor: Monitor) -> list[SyclRoute]:
     """What the user's own DPC++ and AdaptiveCpp offer. One that does not answer offers nothing."""
     found = []
-    for name, lister, read in (("icpx", ["sycl-ls"], dpcpp_routes), ("acpp", ["acpp-info", "-l"], _acpp_routes)):
+    for name, lister, read in (("icpx", "sycl-ls", _dpcpp_routes), ("acpp", "acpp-info", _acpp_routes)):
         if compiler := shutil.which(name):
             try:
-                routes = read(
-                    Path(compiler), ask([Path(compiler).with_name(lister[0]), *lister[1:]], monitor, _unselected())
-                )
+                routes = read(Path(compiler), Path(compiler).with_name(lister), os.environ, monitor)
             except ToolchainError:
                 continue
             found += [replace(route, device=replace(route.device, via=name)) for route in routes]
     return found
 
 
-def _unselected() -> dict[str, str]:
-    """Under a selector, sycl-ls leaves out the numbers by which a run names its device."""
-    return {name: value for name, value in os.environ.items() if name != "ONEAPI_DEVICE_SELECTOR"}
+def for_fetched_dpcpp(prefix: Path) -> dict[str, str]:
+    """To reach a GPU. Its libraries go ahead of another oneAPI's, and its OpenCL loader knows only its own drivers."""
+    return {
+        "LD_LIBRARY_PATH": ":".join(filter(None, [str(prefix / "lib"), os.environ.get("LD_LIBRARY_PATH")])),
+        "OCL_ICD_VENDORS": os.environ.get("OCL_ICD_VENDORS") or _SYSTEMS_DRIVERS,
+    }
 
 
 def with_libraries(*folders: Path) -> dict[str, str]:
@@ -104,22 +107,28 @@ def with_libraries(*folders: Path) -> dict[str, str]:
     return {"LD_LIBRARY_PATH": ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), *map(str, folders)]))}
 
 
-def dpcpp_routes(compiler: Path | None, listed: str) -> list[SyclRoute]:
-    lines = list(_DPCPP_LINE.finditer(listed))
-    has_level_zero = any(line["backend"] == "level_zero" for line in lines)
+def _dpcpp_routes(
+    compiler: Path | None, lister: Path, environment: Mapping[str, str], monitor: Monitor
+) -> list[SyclRoute]:
+    listed = sycl_listing.allowed(lambda chosen: ask([lister], monitor, chosen), environment)
+    has_level_zero = any(own.backend == "level_zero" for own in listed)
     found, counts = [], Counter[str]()
-    for line in lines:
-        kind = "cpu" if line["type"] == "cpu" else _DPCPP_KINDS.get(line["backend"])
-        repeats = kind == "intel" and line["backend"] == "opencl" and (has_level_zero or "Intel" not in line["name"])
+    for own in listed:
+        kind: Kind | None = "cpu" if own.type == "cpu" else _DPCPP_KINDS.get(own.backend) if own.type == "gpu" else None
+        repeats = kind == "intel" and own.backend == "opencl" and (has_level_zero or "Intel" not in own.name)
         if kind and not repeats and not (kind == "cpu" and counts[kind]):
-            device = cpu() if kind == "cpu" else Device(kind, line["name"].strip(), counts[kind])
-            found.append(SyclRoute(compiler, device, {"ONEAPI_DEVICE_SELECTOR": f"{line['backend']}:{line['index']}"}))
+            # OpenCL numbers its CPUs too. The others have the numbers of the vendor's driver.
+            index = counts[kind] if own.backend == "opencl" else own.index
+            device = cpu() if kind == "cpu" else Device(kind, own.name, index)
+            found.append(SyclRoute(compiler, device, {sycl_listing.SELECTOR: own.selector}))
             counts[kind] += 1
     return found
 
 
-def _acpp_routes(compiler: Path | None, listed: str) -> list[SyclRoute]:
-    found = []
+def _acpp_routes(
+    compiler: Path | None, lister: Path, environment: Mapping[str, str], monitor: Monitor
+) -> list[SyclRoute]:
+    found, listed = [], ask([lister, "-l"], monitor, environment)
     for section in listed.split("Loaded backend ")[1:]:
         if known := _ACPP_KINDS.get(section.partition("\n")[0].partition(": ")[2].strip()):
             kind, backend = known

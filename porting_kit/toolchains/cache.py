@@ -4,10 +4,12 @@ import errno
 import functools
 import hashlib
 import os
+import platform
+import secrets
 import shutil
-import tempfile
 import time
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
@@ -24,6 +26,7 @@ _NOT_IN_BUILDS = frozenset(
     | {"workbench", "notebook", "notebooks", "cli"}
 )
 _MAY_BE_IN_USE, _BETWEEN_TRIMS, _ABANDONED = 3600, 300, 7 * 86400  # seconds
+_SHARE_OF_KERNELS = 8
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT
 
 
@@ -72,14 +75,31 @@ def private_folder(name: str) -> Path:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """In the cache and not in /tmp, which is often held in memory."""
+    """In the cache and not in /tmp, which is often held in memory. Its lock tells that its process is alive."""
     try:
-        with tempfile.TemporaryDirectory(dir=private_folder("runs"), ignore_cleanup_errors=True) as name:
-            yield Path(name)
+        runs = private_folder("runs")
+        # Only this machine's: a shared file system may keep locks apart by machine.
+        machine = f"{zlib.crc32(platform.node().encode()):08x}"
+        for left in runs.glob(f"{machine}-*/"):
+            _remove_if_abandoned(left)
+        folder = runs / f"{machine}-{secrets.token_hex(6)}"
+        with FileLock(lock := folder.with_suffix(".lock"), thread_local=False):
+            try:
+                folder.mkdir()
+                yield folder
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+                lock.unlink(missing_ok=True)
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
         raise disk_full() from error
+
+
+def _remove_if_abandoned(folder: Path) -> None:
+    with suppress(Timeout), FileLock(lock := folder.with_suffix(".lock"), timeout=0):
+        shutil.rmtree(folder, ignore_errors=True)
+        lock.unlink(missing_ok=True)
 
 
 def disk_full() -> ToolchainError:
@@ -114,15 +134,25 @@ def _trim(builds: Path) -> None:
     stamp.touch()
     # Whoever else is trimming may take a folder away at any moment, and will finish the job.
     with suppress(FileNotFoundError):
-        # What a killed process left.
+        # What a killed process left, perhaps on another machine.
         for left in (*builds.glob("*.partial"), *builds.with_name("runs").glob("*")):
             if _age(left) > _ABANDONED:
-                shutil.rmtree(left, ignore_errors=True)
-        room = settings.cache_limit()
-        for folder in sorted((path for path in builds.iterdir() if not path.suffix), key=_age):
-            room -= sum(path.lstat().st_size for path in folder.rglob("*"))
-            if room < 0:
-                _drop(folder)
+                shutil.rmtree(left, ignore_errors=True) if left.is_dir() else left.unlink()
+        limit = settings.cache_limit()
+        for folder in _beyond(limit, (path for path in builds.iterdir() if not path.suffix)):
+            _drop(folder)
+        # DPC++ has a folder for each device, and in that one for each program's kernels.
+        for folder in _beyond(limit // _SHARE_OF_KERNELS, builds.with_name("sycl").glob("*/*/")):
+            if _age(folder) > _MAY_BE_IN_USE:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _beyond(room: int, folders: Iterable[Path]) -> Iterator[Path]:
+    """Those that do not fit once all newer ones are kept."""
+    for folder in sorted(folders, key=_age):
+        room -= sum(path.lstat().st_size for path in folder.rglob("*"))
+        if room < 0:
+            yield folder
 
 
 def _drop(folder: Path) -> None:
