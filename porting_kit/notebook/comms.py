@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import comm
 from IPython.core.interactiveshell import InteractiveShell
 
 from porting_kit.workbench.channel import Channel
@@ -12,9 +11,11 @@ _TARGET = "porting_kit.v1"
 
 def register() -> None:
     """The plugin calls this by name, since the kernel may not have loaded the magics."""
-    comm.get_comm_manager().register_target(_TARGET, _open)
+    # The kernel's own manager: an older ipykernel does not use the `comm` package's.
+    if kernel := getattr(InteractiveShell.instance(), "kernel", None):
+        kernel.comm_manager.register_target(_TARGET, _open)
 
 
-def _open(opened: comm.base_comm.BaseComm, _: dict[str, Any]) -> None:
+def _open(opened: Any, _: dict[str, Any]) -> None:
     channel = Channel(InteractiveShell.instance(), opened.send)
     opened.on_msg(lambda message: channel.receive(message["content"]["data"]))

@@ -20,15 +20,15 @@ class _Slot:
         self._handle: DisplayHandle | None = None
         self._cell = contextvars.copy_context()
 
-    def draw(self, bundle: dict[str, Any]) -> None:
-        self._cell.copy().run(self._draw, bundle)
+    def draw(self, bundle: dict[str, Any], metadata: dict[str, Any] | None = None) -> None:
+        self._cell.copy().run(self._draw, bundle, metadata)
 
-    def _draw(self, bundle: dict[str, Any]) -> None:
+    def _draw(self, bundle: dict[str, Any], metadata: dict[str, Any] | None) -> None:
         if self._handle is None:
             self._handle = DisplayHandle()
-            self._handle.display(bundle, raw=True)
+            self._handle.display(bundle, raw=True, metadata=metadata)
         else:
-            self._handle.update(bundle, raw=True)
+            self._handle.update(bundle, raw=True, metadata=metadata)
 
 
 class CellOutput:

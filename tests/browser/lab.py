@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -40,7 +41,7 @@ def chromium():
 
 
 @contextlib.contextmanager
-def server(folder, disabled=(), python=sys.executable, variables=None):
+def server(folder, disabled=(), python=sys.executable, variables=None, application="jupyterlab"):
     """Serves `folder`/work, with none of the user's own Jupyter settings. Yields the server's info."""
     config, runtime = folder / "config", folder / "runtime"
     for name in ("work", "config/labconfig"):
@@ -53,10 +54,19 @@ def server(folder, disabled=(), python=sys.executable, variables=None):
         path.write_text(json.dumps(values))
     folders = {"JUPYTER_CONFIG_DIR": config, "JUPYTER_RUNTIME_DIR": runtime, "JUPYTER_DATA_DIR": folder / "data"}
     environment = os.environ | folders | (variables or {})
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--LabApp.expose_app_in_browser=True"]
+    with socket.create_server(("127.0.0.1", 0)) as free:  # an older server takes port 0 for its own
+        port = free.getsockname()[1]
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        "--LabApp.expose_app_in_browser=True",
+    ]
     options += [f"--IdentityProvider.token={secrets.token_hex()}", "--LabApp.extension_manager=readonly"]
+    options += ["--JupyterNotebookApp.expose_app_in_browser=True"] * (application == "notebook")
     with (folder / "server.log").open("w") as log:
-        command = [python, "-m", "jupyterlab", *options]
+        command = [python, "-m", application, *options]
         process = subprocess.Popen(command, cwd=folder / "work", env=environment, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + PATIENCE_MS / 1000
