@@ -27,11 +27,37 @@ _FIXES: dict[str, str] = {
     "device-pointer": "Copy it to the host first, or use managed memory",
     "launch-config": "Mend the launch. Until then its kernel does not run",
     "missing-wait": "Wait for the copy's event, or for its queue, first",
+    "read-only": "Give the accessor a mode that writes",
+    "other-context": "Allocate and use it with queues of one context",
 }
+# A finding's message and fix, by its kind and detail. These have no variable.
+_OF_CALLS = {
+    ("invalid-argument", "order"): (
+        "this atomic has a memory order that it may not have",
+        "A load may be relaxed, acquire or seq_cst, and a store relaxed, release or seq_cst",
+    ),
+    ("missing-wait", "unawaited"): ("nothing waits for this async_work_group_copy", "Give its event to wait_for"),
+}
+# The same for those that have one: the end of the message, and the fix.
+_OF_VARIABLES = {
+    ("out-of-bounds", "range"): ("which is outside its accessor's range", "Mend the index, or widen the range"),
+    ("read-only", ""): ("through a read-only accessor", _FIXES["read-only"]),
+    ("other-context", ""): ("which belongs to another context", _FIXES["other-context"]),
+    ("missing-wait", ""): (
+        "while an async_work_group_copy may still use it",
+        "Give the copy's event to wait_for first",
+    ),
+}
+# The checker also notes each pair of accesses that only an atomic orders. They are no faults by themselves.
+_HAND_OVERS = "acquired", "unacquired"
 # By what a race lacks: the end of its message, and its fix.
 _TOO_NARROW = {
     "scope": ("and the memory scope of one does not hold the other", "Give both atomics a wider memory_scope"),
     "fence": ("and no barrier between them fences this memory", "Use group_barrier, which fences all memory"),
+    "acquire": (
+        "and the atomic between them lacks a release or an acquire whose scope holds both",
+        "Release with the writer's atomic and acquire with the reader's, or use atomic_fence",
+    ),
 }
 _EARLY_USES = {
     "target": "the host uses the target of a copy that may not have been made yet",
@@ -51,6 +77,11 @@ def faults_of(run: Run, build: Build, monitor: Monitor) -> list[Fault]:
         found[key] = fault
     named = {key[:3] for key in found if key[3]}  # these say more than an index past a row at the same line
     return [fault for key, fault in found.items() if key[3] or key[:3] not in named]
+
+
+def hand_overs_of(run: Run, build: Build, acquired: bool) -> list[Fault]:
+    """Accesses that an atomic orders, with or without both fences, each as the race that it is without."""
+    return list(_Reader(run, build).in_kernels("acquired" if acquired else "unacquired"))
 
 
 def index_of(text: str) -> Index:
@@ -92,14 +123,16 @@ class _Reader:
         self._run, self._code, self._words = run, build.code, words_of(build.code.is_sycl)
         self._sizes = [element.size for element in find_elements(build.code, run.allocations)]
 
-    def in_kernels(self) -> Iterator[Fault]:
+    def in_kernels(self, hand_over: str = "") -> Iterator[Fault]:
+        """The faults, or else one kind of hand-over."""
         counts = {
             entry["finding"]: entry["count"] for entry in self._run.for_checker if entry["kind"] == "finding-count"
         }
         for number, entry in enumerate(record for record in self._run.for_checker if record["kind"] == "finding"):
-            if self._is_librarys_own(entry):
+            is_wanted = entry["what"] == hand_over if hand_over else entry["what"] not in _HAND_OVERS
+            if not is_wanted or self._is_librarys_own(entry):
                 continue
-            entry = self._at_the_later_line(entry)
+            entry = self._at_the_later_line(entry | {"what": "race", "detail": "acquire"} if hand_over else entry)
             site, block, thread = self._code.sites[entry["site"]], index_of(entry["block"]), index_of(entry["thread"])
             fix = _FIXES.get(entry["what"], "")
             fault = Fault(
@@ -135,6 +168,11 @@ class _Reader:
             return replace(
                 fault, message=f"{entry['offset']} {thread}s of a {group} wait here, while {others}", fix=fix
             )
+        if words := _OF_CALLS.get((fault.kind, entry["detail"])):
+            return replace(fault, message=words[0], fix=words[1])
+        if fault.kind == "invalid-argument":
+            message = f"{culprit} and {rival} give this group function different values of its delta, mask or id"
+            return replace(fault, message=message, fix="Give all the same value, or use select_from_group")
         act, array = f"{culprit} {_VERBS[site.kind]}", self._array(entry, site)
         if entry["detail"] == "row" and array:
             return replace(
@@ -151,6 +189,8 @@ class _Reader:
         index = _index(array, int(entry["offset"]))
         act += f" {array.name}{''.join(f'[{subscript}]' for subscript in index)}"
         fault = replace(fault, variable=array.name, index=index)
+        if words := _OF_VARIABLES.get((fault.kind, entry["detail"])):
+            return replace(fault, message=f"{act}, {words[0]}", fix=words[1])
         if fault.kind == "race":
             unordered = "with nothing to order the two", _race_fix(entry, site, other, self._words)
             ending, fix = _TOO_NARROW.get(entry["detail"], unordered)
@@ -220,6 +260,7 @@ def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
         else:
             kind, message = "device-pointer", "the host uses device memory"
         name = run.allocations[entry["allocation"]].name if "allocation" in entry else ""
-        fix = "Mend the call's pointers, size or direction" if entry["kind"] == "fault" else _FIXES[kind]
+        is_bad_call = entry["kind"] == "fault" and kind != "other-context"
+        fix = "Mend the call's pointers, size or direction" if is_bad_call else _FIXES[kind]
         place = own[0] if own else (build.sources.main.name, 1)
         yield Fault(*place, kind, message + f", {name}" * bool(name), fix, variable=name)  # type: ignore[arg-type]

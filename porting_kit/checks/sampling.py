@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from porting_kit.backends.base import Build, Invocation
 from porting_kit.checks.checker import confirmed_faults, with_patience
+from porting_kit.checks.faults import hand_overs_of
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.findings import Fault
@@ -31,7 +32,10 @@ class Sample:
 
 @dataclass(frozen=True)
 class SampledCheck:
-    """`lockstep` are races within a wavefront, between two places. There is no `sample` unless every run ended."""
+    """`lockstep` are races within a wavefront, between two places. There is no `sample` unless every run ended.
+
+    `acquired` and `unacquired` are the accesses that only an atomic orders, with both its fences and without.
+    """
 
     build: Build
     runs: tuple[Run, ...]
@@ -39,6 +43,8 @@ class SampledCheck:
     lockstep: tuple[Fault, ...]
     sample: Sample | None
     coverage: Coverage | None
+    acquired: tuple[Fault, ...]
+    unacquired: tuple[Fault, ...]
 
 
 def sampling(invocation: Invocation) -> Invocation:
@@ -74,4 +80,6 @@ def sampled_check(trials: Sequence[tuple[Build, Conditions]], invocation: Invoca
         tuple(fault for fault in faults if fault.key in lockstep),
         sample,
         coverage,
+        acquired=tuple(own for run, build in made for own in hand_overs_of(run, build, acquired=True)),
+        unacquired=tuple(own for run, build in made for own in hand_overs_of(run, build, acquired=False)),
     )

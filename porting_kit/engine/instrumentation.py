@@ -16,6 +16,9 @@ _COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cp
 _IN_STEP = {"hip": "/rocprim/", "sycl": "/oneapi/dpl/"}
 # What SYCL's built-ins tell the checker of the atomic or the barrier that follows.
 _SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
+# Their other calls to the checker. Those that have a site take it first.
+_MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_begin_async_copy", "@pk_fails_spuriously"}
+_OTHER_MARKS = {"@pk_uniform_argument", "@pk_await_async_copies"}
 _DECLARATIONS = """
 declare void @pk_atomic_scope(i32, i32)
 declare ptr @pk_access(ptr, ptr, i64, i64, i32)
@@ -23,7 +26,7 @@ declare void @pk_unset_local(i32, i64)
 declare void @pk_past_the_row(i32, i64)
 declare void @pk_branch(i32, i1 zeroext)
 declare void @pk_at_barrier(i32)
-declare void @pk_fence(i1 zeroext)
+declare void @pk_fence(i1 zeroext, i1 zeroext, i1 zeroext)
 declare void @pk_note_shared(ptr, i64)
 define internal void @pk.unless(i1 %right, ptr %report, i32 %site, i64 %index) alwaysinline {
   br i1 %right, label %done, label %wrong
@@ -74,9 +77,9 @@ def instrument(
 
 def without_marks(module: ir.Module) -> ir.Module:
     """For code that the checker does not watch."""
-    marks = {_SCOPE_MARK, _FENCES_MARK}
+    marks = {_SCOPE_MARK, _FENCES_MARK, *_MARKS_WITH_SITE, *_OTHER_MARKS}
     return module.with_functions(
-        function.with_body(instruction for instruction in function.body if instruction.callee not in marks)
+        function.with_body(own for own in function.body if own.callee not in marks or own.result)
         if marks & function.references
         else function
         for function in module.functions
@@ -140,7 +143,12 @@ class _Instrumenter:
             return self._access(instruction, access.pointer, size, self._traits(instruction, access), value)
         match instruction.operation, instruction.callee:
             case "fence", _:
-                return [*ir.code(f"call void @pk_fence(i1 {str(not instruction.scope).lower()})"), instruction]
+                order = instruction.rest.split()[-1]
+                facts = (f"i1 {int(fact)}" for fact in (not instruction.scope, order != "release", order != "acquire"))
+                return [*ir.code(f"call void @pk_fence({', '.join(facts)})"), instruction]
+            case _, callee if callee in _MARKS_WITH_SITE:
+                site = self._site(instruction, "atomic")
+                return [Instruction.read(instruction.text.replace(f"{callee}(i32 0", f"{callee}(i32 {site}"))]
             case "br", _ if instruction.targets[1:] and self._is_users(instruction):
                 return [
                     *ir.code(f"call void @pk_branch(i32 {self._site(instruction, 'branch')}, {instruction.items[0]})"),

@@ -68,13 +68,18 @@ def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
     sides = {"cuda": checks.original, checks.dialect: checks.port}
     coverage = {dialect: check.coverage for dialect, check in sides.items() if check and check.coverage}
     judgement = replace(judgement, coverage=coverage)
-    if not checks.port or not (found := (*checks.port.faults, *checks.port.lockstep)):
+    if not checks.port:
+        return judgement
+    names = {partner.name: name for name, partner in judgement.outputs.items()}
+    faults = checks.port.faults
+    if checks.original and checks.dialect == "sycl":
+        faults += _dropped_acquires(checks.port, checks.original, names)
+    if not (found := (*faults, *checks.port.lockstep)):
         return judgement
     if not checks.original:
         return replace(judgement, reason=Code.FAULT_MAY_BE_INHERITED(finding=checkers_word(found)), faults=found)
     # A sub-group need not move in step, so a race that a warp forgives is no excuse in SYCL.
     originals = (*checks.original.faults, *checks.original.lockstep * (checks.dialect == "hip"))
-    names = {partner.name: name for name, partner in judgement.outputs.items()}
     own = _not_among(found, originals, names)
     if not own:
         return replace(
@@ -85,7 +90,7 @@ def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
     certain = [
         fault
         for fault in own
-        if fault in checks.port.faults and (fault.kind not in kinds or fault.kernel.partition("<")[0] in kernels)
+        if fault in faults and (fault.kind not in kinds or fault.kernel.partition("<")[0] in kernels)
     ]
     if certain:
         reason = Code.PORT_HAS_FAULT(finding=checkers_word(certain))
@@ -95,6 +100,26 @@ def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
         reason = Code.FAULT_MAY_BE_INHERITED(finding=checkers_word(own))
     keeps_reason = judgement.verdict == "different"
     return replace(judgement, reason=judgement.reason if keeps_reason else reason, faults=tuple(own))
+
+
+def _dropped_acquires(port: SampledCheck, original: SampledCheck, names: Mapping[str, str]) -> tuple[Fault, ...]:
+    """Much CUDA has only the writer's fence. So a missing acquire counts only where the original has one."""
+
+    def template(kernel: str) -> str:
+        return kernel.partition("<")[0]
+
+    def is_dropped(fault: Fault) -> bool:
+        launched = set(map(template, original.runs[0].launched))
+        kernels = launched & {template(fault.kernel)} or launched  # any, if the port names its own otherwise
+        if any(template(own.kernel) in kernels for own in original.unacquired):
+            return False
+        buffers = {own.variable for own in original.acquired if template(own.kernel) in kernels}
+        # A sample may have missed the original's hand-over of another buffer.
+        is_whole = original.sample is not None and original.sample.is_whole
+        return bool(buffers) if is_whole else names.get(fault.variable) in buffers
+
+    known = {fault.key for fault in port.faults}
+    return tuple({own.key: own for own in port.unacquired if own.key not in known and is_dropped(own)}.values())
 
 
 def _not_among(faults: Sequence[Fault], originals: Sequence[Fault], names: Mapping[str, str]) -> list[Fault]:

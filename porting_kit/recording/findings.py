@@ -14,6 +14,9 @@ Kind = Literal[
     "launch-config",
     "warp-size",
     "missing-wait",
+    "invalid-argument",
+    "read-only",
+    "other-context",
 ]
 Index = tuple[int, ...]
 

@@ -326,3 +326,41 @@ def test_a_barrier_for_the_whole_grid_is_left_unchecked():
     }""")
     report = program.verify(to="sycl", timed=False)
     assert report.ok and any("wait for each other" in line for line in report.basis["sycl"]), report
+
+
+LAST_BLOCK_SUMS = """__global__ void k(int *parts, unsigned *count, int *total) {
+    __shared__ bool is_last;
+    if (threadIdx.x == 0) {
+        parts[blockIdx.x] = blockIdx.x + 1;
+        __threadfence();
+        is_last = atomicInc(count, gridDim.x) == gridDim.x - 1;
+    }
+    __syncthreads();
+    if (!is_last) return;
+    ACQUIRE
+    if (threadIdx.x < gridDim.x) atomicAdd(total, parts[threadIdx.x]);
+}
+int main() {
+    int *parts, *total; unsigned *count;
+    cudaMalloc(&parts, 16); cudaMalloc(&total, 4); cudaMalloc(&count, 4);
+    cudaMemset(total, 0, 4); cudaMemset(count, 0, 4);
+    k<<<4, 64>>>(parts, count, total);
+}"""
+
+
+@SLOW
+@pytest.mark.parametrize(
+    ("in_original", "in_port", "expected"),
+    [
+        (True, True, ("identical", "all-identical")),
+        (False, False, ("identical", "all-identical")),
+        (True, False, ("different", "port-has-fault", "race")),
+    ],
+)
+def test_a_port_needs_the_readers_fence_if_the_original_has_it(in_original, in_port, expected):
+    original, ported = (
+        pk.loads(LAST_BLOCK_SUMS.replace("ACQUIRE", "__threadfence();" * has_it)) for has_it in (in_original, in_port)
+    )
+    report = original.verify(to="sycl", sycl=ported.translate("sycl").code, timed=False)
+    assert outcome(report) == expected and "inherited-fault" not in report.reason_codes["sycl"]
+    assert original.check().ok

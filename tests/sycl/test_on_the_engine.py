@@ -11,6 +11,7 @@ from porting_kit.backends import backend_for
 from porting_kit.backends.base import Invocation
 from porting_kit.backends.sycl import SyclBackend
 from porting_kit.checks import checker
+from porting_kit.checks.faults import hand_overs_of
 from porting_kit.devices.device import cpu
 from porting_kit.devices.discovery import SyclRoute
 from porting_kit.monitor import Monitor
@@ -31,14 +32,31 @@ def on_both(sources, whole=True):
     return [build.run(Conditions(), Invocation(), Monitor()) for build in builds], builds[1]
 
 
+def marks_in(sources):
+    lines = enumerate(sources.main.text.split("\n"), 1)
+    return {(number, mark[1]) for number, line in lines if (mark := re.search(r"\S +// ([a-z-]+)$", line))}
+
+
 def test_each_fault_is_found_at_its_line():
     sources = load("faults")
-    lines = enumerate(sources.main.text.split("\n"), 1)
-    marked = {(number, mark[1]) for number, line in lines if (mark := re.search(r"\S +// ([a-z-]+)$", line))}
     result = checker.check(checker.checked_build(sources, "sycl", (), Monitor()), "sycl", (), Invocation(), Monitor())
-    assert {(fault.line, fault.kind) for fault in result.faults} == marked
+    assert {(fault.line, fault.kind) for fault in result.faults} == marks_in(sources)
     assert {"first", "second", "buffer"} <= {fault.variable for fault in result.faults}
     assert not any("__syncthreads" in str(fault) or "thread" in fault.message for fault in result.faults)
+
+
+@pytest.mark.slow
+def test_each_broken_precondition_is_found_at_its_line():
+    sources = load("preconditions")
+    checked = checker.checked_build(sources, "sycl", (), Monitor(), whole=False)
+    for order in (0, 1):
+        run = checked.run(Conditions(order=order), Invocation(), Monitor())
+        found = {(fault.line, fault.kind) for fault in checker.confirmed_faults(run, checked, Invocation(), Monitor())}
+        for mark in ("acquired", "unacquired"):
+            found |= {(own.line, mark) for own in hand_overs_of(run, checked, acquired=mark == "acquired")}
+        assert found == marks_in(sources), run.stderr
+        # A lone weak compare-and-swap fails, a strong one and a loop succeed, and a failure gives the value it saw.
+        assert run.stdout.split() == ["0", "7", "7", "7", "streamed"]
 
 
 @pytest.mark.slow

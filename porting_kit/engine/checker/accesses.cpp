@@ -28,6 +28,7 @@ struct Arrays {
     std::map<const char *, Region> regions;
     std::map<const char *, Chunk> heap;
     std::vector<Region *> last_region = std::vector<Region *>(pk_site_count);
+    std::vector<Region *> restricted;  // in this launch
     bool is_watching = std::getenv("PK_WATCH");
 } *arrays;
 thread_local std::deque<Region> shared_regions;
@@ -131,6 +132,9 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     const size_t offset = address - region->start;
     if (region->released) return refuse({"use-after-free", uint16_t(site), region, int64_t(offset)}, size);
 
+    if (region->restricted & traits) check_permissions(*region, address, size, site);
+    if (now.has_async_copies && !diverged) check_against_async_copies(*region, address, size, site);
+
     const void *fresh = traits & Site::whole   ? reinterpret_cast<void *>(value)
                         : size <= sizeof value ? &value
                                                : nullptr;
@@ -191,9 +195,16 @@ class Checker : public Observer {
         return global_region(address) && global_region(address)->released;
     }
 
-    void begin_launch(const Launch &launch) override { order_launch(launch); }
+    void begin_launch(const Launch &launch) override {
+        order_launch(launch);
+        for (const Permission &permission : *launch.permissions)
+            if (Region *region = global_region(permission.memory))
+                add_permission(*region, permission), arrays->restricted.push_back(region);
+    }
     bool wants_block(const Launch &launch, uint64_t watched) override { return check::wants_block(launch, watched); }
     void end_launch(uint64_t watched, uint64_t blocks) override {
+        for (Region *region : std::exchange(arrays->restricted, {}))
+            region->permissions.clear(), region->restricted = 0;
         if (!count_launch(watched, blocks)) all_written();
         report_counts(), report_traffic();
     }
@@ -212,12 +223,13 @@ class Checker : public Observer {
             list_local_accessors(launch);
         else
             shared_regions.back().bytes = launch.dynamic_shared;
-        await_barriers(launch);
+        await_barriers(launch), reset_spurious_failures();
         count_block(launch);
         now.accesses_left = accesses_for_block();
     }
     void end_block() override {
         const auto lock = turn();
+        report_unawaited_copies();
         count_requests(), count_watched_block(*now.launch, accesses_for_block() - now.accesses_left);
         now = {};
     }
@@ -225,7 +237,7 @@ class Checker : public Observer {
     void pass_barrier() override {
         const auto lock = turn();
         check_barrier();
-        order_barrier(), count_requests();
+        order_barrier(), end_awaited_copies(), count_requests();
     }
     void pass_grid_barrier() override {
         const auto lock = turn();
@@ -277,10 +289,10 @@ void *pk_access(char *address, const char *base, size_t size, uint64_t value, ui
     if (!now.accesses_left) return address;
     --now.accesses_left;
     const uint32_t traits = pk_sites[site].traits & ~Site::named;
-    const bool is_plain =
-        (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative && !arrays->is_watching;
+    const bool is_plain = (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative &&
+                          !arrays->is_watching && !now.has_async_copies;
     Region *const region = is_plain ? arrays->last_region[site] : nullptr;
-    if (!region || !region->holds(address, size) || !region->holds(base, 1) ||
+    if (!region || region->restricted & traits || !region->holds(address, size) || !region->holds(base, 1) ||
         !region->access_in_order(address - region->start, size, site, traits == Site::writes))
         return any_access(address, base, size, value, site);
     region->end_is_used |= address + size == region->start + region->bytes;
@@ -309,8 +321,8 @@ void pk_barrier_fences(bool global, bool shared) {
 void pk_enter_work_group_scope() { now.is_hierarchical = true; }
 
 void pk_branch(uint32_t site, bool taken) { count_branch(site, taken); }
-void pk_fence(bool whole_device) {
-    if (now.launch) order_fence(whole_device);
+void pk_fence(bool whole_device, bool acquires, bool releases) {
+    if (now.launch) order_fence(whole_device, acquires, releases);
 }
 void pk_note_shared(void *start, size_t bytes) {
     shared_regions.emplace_back(start, bytes, Region::shared, shared_regions.size());

@@ -1,4 +1,5 @@
-// Whether the threads that meet have come to one place. SYCL also needs all of them there, and of a sub-group too.
+// Whether the threads that meet have come to one place. SYCL also needs all of them there, and of a sub-group too,
+// and some of their arguments to be the same.
 #include <algorithm>
 #include <utility>
 
@@ -9,12 +10,26 @@ namespace {
 
 constexpr uint16_t nowhere = 0xffff;  // the thread has returned
 __thread uint16_t sites[most_threads];
+__thread uint64_t uniform_arguments[most_threads];  // 0 where a meeting has none
+
+void check_arguments(size_t first, size_t last, const char *detail) {
+    uint64_t *const given = uniform_arguments;
+    const size_t other =
+        std::find_if(given + first, given + last, [&](uint64_t own) { return own != given[first]; }) - given;
+    if (other != last && !diverged) {
+        const Stamp elsewhere{now.block, now.time, uint16_t(other), sites[other]};
+        pk_thread_index = index_in(now.launch->block, first);
+        report({"invalid-argument", sites[first], nullptr, 0, &elsewhere, detail});
+    }
+    std::fill(given + first, given + last, 0);
+}
 
 // Of these threads, the one at `one` is taken to be where it should.
 void check(uint16_t *first, uint16_t *last, const uint16_t *one, const char *detail) {
     const bool may_return = dialect() != Dialect::sycl;
     const uint16_t *other =
         std::find_if(first, last, [&](uint16_t site) { return site != *one && !(may_return && site == nowhere); });
+    if (other == last && !may_return) check_arguments(first - sites, last - sites, detail);
     if (other == last || std::exchange(diverged, true)) return;
     const Stamp elsewhere{now.block, now.time, uint16_t(other - sites), *other};
     pk_thread_index = index_in(now.launch->block, one - sites);
@@ -30,6 +45,7 @@ __thread bool diverged;
 
 void await_barriers(const Launch &launch) {
     std::fill_n(sites, launch.block.x * launch.block.y * launch.block.z, nowhere);
+    std::fill_n(uniform_arguments, threads(), 0);
     diverged = false;
 }
 
@@ -47,6 +63,10 @@ void check_meeting(int warp, uint64_t lanes) {
         if (const uint16_t *own = first + __builtin_ctzll(rest); *own < *one) one = own;
     check(first, last, one, "sub-group");
     for (; lanes; lanes &= lanes - 1) first[__builtin_ctzll(lanes)] = nowhere;
+}
+
+extern "C" void pk_uniform_argument(uint64_t value) {
+    if (now.launch) uniform_arguments[thread_rank()] = value;
 }
 
 extern "C" void pk_at_barrier(uint32_t site) {

@@ -58,6 +58,7 @@ struct Now {
     // In a parallel_for_work_group, DPC++ lets all work-items read the first one's stack, and SYCL promises that
     // the barriers fence all memory.
     bool is_hierarchical;
+    bool has_async_copies;     // under way
     unsigned counted_threads;  // 0 if the block's traffic is not counted
     uint64_t accesses_left;    // 0 unless this thread's block is being watched
 };
@@ -71,6 +72,9 @@ inline bool plainly_precedes(const Stamp &earlier, unsigned thread, bool in_shar
     return earlier.block < now.launch_base ||
            (earlier.block == now.block && (earlier.thread == thread || earlier.time < now.fenced_time[in_shared]));
 }
+// Much CUDA has only the writer's fence, or a lock with none, and works. That is `unacquired`.
+enum class Ordering { none, direct, acquired, unacquired };
+Ordering ordering(const Stamp &earlier, unsigned thread, bool in_shared);
 bool precedes(const Stamp &earlier, unsigned thread, bool in_shared);
 bool in_one_warp(const Stamp &earlier, unsigned thread);
 // Which block of its launch made an access.
@@ -80,7 +84,7 @@ void order_block(const Launch &launch, uint64_t block);
 void order_barrier();
 void order_grid_barrier();
 void order_meeting(int warp, uint64_t lanes);
-void order_fence(bool whole_device);
+void order_fence(bool whole_device, bool acquires, bool releases);
 // An atomic or volatile access, which may hand earlier work from one thread to another.
 void synchronise(const void *address, uint32_t traits, uint64_t value);
 
@@ -100,6 +104,8 @@ public:
     const size_t number;         // of the allocation, or of the shared variable
     const char *name = nullptr;  // of a local accessor
     bool released = false, taken_as_set = false, end_is_used = false;
+    std::vector<const Permission *> permissions;  // in this launch
+    uint32_t restricted = 0;                      // the traits of the accesses that those may refuse
 
     bool holds(const void *address, size_t size) const {
         const size_t offset = static_cast<const char *>(address) - start;
@@ -150,6 +156,18 @@ void await_barriers(const Launch &launch);
 void check_barrier();
 void check_meeting(int warp, uint64_t lanes);
 extern __thread bool diverged;  // after that, the block's barriers order nothing as meant
+
+// async_copies.cpp
+void check_against_async_copies(const Region &region, const char *address, size_t size, uint16_t site);
+void end_awaited_copies();  // at each barrier
+void report_unawaited_copies();
+
+// atomics.cpp
+void reset_spurious_failures();
+
+// permissions.cpp
+void add_permission(Region &region, const Permission &permission);
+void check_permissions(const Region &region, const char *address, size_t size, uint16_t site);
 
 // findings.cpp
 struct Finding {

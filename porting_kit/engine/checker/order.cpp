@@ -20,20 +20,25 @@ struct Release {
     size_t index;
     uint16_t thread;
     uint32_t fence_time, barrier_time, warp_time;
-    bool whole_device;
+    bool whole_device, is_fenced;
 };
 
 struct History {
     size_t length = 0;
     std::unordered_map<uint32_t, std::vector<Release>> by_block;
-    std::vector<std::pair<size_t, Seen>> inherited;  // what a releaser had itself acquired elsewhere
+    std::vector<std::pair<size_t, Seen>> inherited;  // what a releaser had itself observed elsewhere
 };
 
 struct WarpClock {
     uint32_t all = 0;             // of the last meeting of all its lanes
     std::vector<uint32_t> pairs;  // [lane][other]: up to when `lane` knows of `other`. Empty if all met last
-    Seen acquired;
+    Seen observed;
     std::set<const void *> exchanged;
+};
+
+// What a reader has seen by atomics, and how much of that its fences have acquired, by their scope.
+struct Reader {
+    Seen unfenced, in_block, in_device;
 };
 
 struct BlockClock {
@@ -41,7 +46,9 @@ struct BlockClock {
     bool fenced = false, fenced_device = false;
     WarpClock warps[most_warps];
     uint32_t fence_times[most_threads];
-    Seen acquired;
+    Seen observed;
+    std::unordered_map<unsigned, Reader> readers;  // since the last barrier
+    Reader all;                                    // up to it
 };
 
 uint32_t launch_first = 2, next_free = 2, launch_blocks = 1;
@@ -50,7 +57,11 @@ thread_local BlockClock clock;
 
 unsigned lanes() { return warp_lanes(); }
 
-bool is_released_in(const Seen &seen, const Stamp &earlier, std::set<const void *> &visited) {
+// A SYCL port is only blamed for lacking an acquire that its original has. So in doubt the port has one, as when
+// another lane fences, and the original does not.
+unsigned reader_of(unsigned thread) { return dialect() == Dialect::sycl ? thread / lanes() : thread; }
+
+bool is_released_in(const Seen &seen, const Stamp &earlier, bool needs_fence, std::set<const void *> &visited) {
     for (const auto &[address, length] : seen) {
         const History &history = histories[address];
         if (const auto own = history.by_block.find(earlier.block); own != history.by_block.end())
@@ -58,7 +69,7 @@ bool is_released_in(const Seen &seen, const Stamp &earlier, std::set<const void 
                 const bool same_warp = release->thread / lanes() == earlier.thread / lanes();
                 const uint32_t until = std::max({release->barrier_time, same_warp ? release->warp_time : 0,
                                                  release->thread == earlier.thread ? release->fence_time : 0});
-                if (release->index < length && earlier.time < until &&
+                if (release->index < length && earlier.time < until && (release->is_fenced || !needs_fence) &&
                     (release->whole_device || earlier.block == now.block))
                     return true;
             }
@@ -66,7 +77,7 @@ bool is_released_in(const Seen &seen, const Stamp &earlier, std::set<const void 
     for (const auto &[address, length] : seen)
         if (visited.insert(address).second)
             for (const auto &[index, inherited] : histories[address].inherited)
-                if (index < length && is_released_in(inherited, earlier, visited)) return true;
+                if (index < length && is_released_in(inherited, earlier, needs_fence, visited)) return true;
     return false;
 }
 
@@ -74,17 +85,47 @@ void merge(Seen &into, const Seen &from) {
     for (const auto &[address, length] : from) into[address] = std::max(into[address], length);
 }
 
-void release(const void *address, uint32_t fence_time, bool whole_device) {
+bool is_acquired_by(const Reader &reader, const Stamp &earlier) {
+    std::set<const void *> visited;
+    return is_released_in(reader.in_device, earlier, true, visited) ||
+           (earlier.block == now.block && is_released_in(reader.in_block, earlier, true, visited));
+}
+
+bool precedes_directly(const Stamp &earlier, unsigned thread, bool in_shared) {
+    if (plainly_precedes(earlier, thread, in_shared)) return true;
+    if (!in_one_warp(earlier, thread)) return false;
+    const WarpClock &warp = clock.warps[thread / lanes()];
+    return earlier.time < warp.all ||
+           (!warp.pairs.empty() && earlier.time < warp.pairs[thread % lanes() * lanes() + earlier.thread % lanes()]);
+}
+
+bool is_handed_over(const Stamp &earlier, unsigned thread) {
+    if (histories.empty()) return false;
+    std::set<const void *> visited;
+    return is_released_in(clock.warps[thread / lanes()].observed, earlier, false, visited) ||
+           is_released_in(clock.observed, earlier, false, visited);
+}
+
+void acquire(bool whole_device) {
+    if (histories.empty()) return;
+    Reader &reader = clock.readers[reader_of(thread_rank())];
+    Seen &acquired = whole_device ? reader.in_device : reader.in_block;
+    merge(acquired, reader.unfenced), merge(acquired, clock.observed);
+    if (whole_device) reader.unfenced.clear();
+}
+
+void release(const void *address, uint32_t fence_time, bool whole_device, bool is_fenced) {
     const unsigned thread = thread_rank();
     const WarpClock &warp = clock.warps[thread / lanes()];
     History &history = histories[address];
     std::vector<Release> &own = history.by_block[now.block];
-    const Release release{history.length, uint16_t(thread), fence_time, now.barrier_time, warp.all, whole_device};
+    const Release release{history.length, uint16_t(thread), fence_time, now.barrier_time,
+                          warp.all,       whole_device,     is_fenced};
     const auto key = [](const Release &r) { return std::tie(r.thread, r.fence_time, r.barrier_time, r.warp_time); };
     if (!own.empty() && key(own.back()) == key(release)) return;
     own.push_back(release);
-    Seen known = clock.acquired;
-    merge(known, warp.acquired), known.erase(address);
+    Seen known = clock.observed;
+    merge(known, warp.observed), known.erase(address);
     if (!known.empty()) history.inherited.emplace_back(history.length, std::move(known));
     ++history.length;
 }
@@ -100,16 +141,15 @@ bool in_one_warp(const Stamp &earlier, unsigned thread) {
 }
 
 bool precedes(const Stamp &earlier, unsigned thread, bool in_shared) {
-    if (plainly_precedes(earlier, thread, in_shared)) return true;
-    const WarpClock &warp = clock.warps[thread / lanes()];
-    if (in_one_warp(earlier, thread)) {
-        if (earlier.time < warp.all) return true;
-        if (!warp.pairs.empty() && earlier.time < warp.pairs[thread % lanes() * lanes() + earlier.thread % lanes()])
-            return true;
-    }
-    if (histories.empty()) return false;
-    std::set<const void *> visited;
-    return is_released_in(warp.acquired, earlier, visited) || is_released_in(clock.acquired, earlier, visited);
+    return precedes_directly(earlier, thread, in_shared) || is_handed_over(earlier, thread);
+}
+
+Ordering ordering(const Stamp &earlier, unsigned thread, bool in_shared) {
+    if (precedes_directly(earlier, thread, in_shared)) return Ordering::direct;
+    if (!is_handed_over(earlier, thread)) return Ordering::none;
+    const bool is_acquired =
+        is_acquired_by(clock.readers[reader_of(thread)], earlier) || is_acquired_by(clock.all, earlier);
+    return is_acquired ? Ordering::acquired : Ordering::unacquired;
 }
 
 void order_launch(const Launch &launch) {
@@ -122,7 +162,7 @@ void order_block(const Launch &launch, uint64_t block) {
     const uint32_t number = launch_first + block;
     now = {&launch, number, number, 0, launch_first};
     clock.threads = launch.block.x * launch.block.y * launch.block.z;
-    clock.acquired.clear();
+    clock.observed.clear(), clock.readers.clear(), clock.all = {};
     clock.fenced = clock.fenced_device = false;
     for (unsigned warp = 0; warp * lanes() < clock.threads; ++warp) clock.warps[warp] = {};
 }
@@ -132,7 +172,10 @@ void order_barrier() {
     for (int space : {0, 1})
         if (!std::exchange(now.unfenced[space], false)) now.fenced_time[space] = now.time;
     for (unsigned warp = 0; warp * lanes() < clock.threads; ++warp)
-        merge(clock.acquired, clock.warps[warp].acquired), clock.warps[warp].acquired.clear();
+        merge(clock.observed, clock.warps[warp].observed), clock.warps[warp].observed.clear();
+    for (const auto &[index, reader] : clock.readers)
+        merge(clock.all.in_block, reader.in_block), merge(clock.all.in_device, reader.in_device);
+    if (!clock.readers.empty()) clock.readers.clear();
 }
 
 void order_grid_barrier() {
@@ -156,7 +199,9 @@ void order_meeting(int index, uint64_t met) {
         std::copy_n(joined, width, &warp.pairs[__builtin_ctzll(rest) * width]);
 }
 
-void order_fence(bool whole_device) {
+void order_fence(bool whole_device, bool acquires, bool releases) {
+    if (acquires) acquire(whole_device);
+    if (!releases) return;
     if (!clock.fenced) std::fill_n(clock.fence_times, clock.threads, 0);
     clock.fenced = true, clock.fenced_device |= whole_device;
     clock.fence_times[thread_rank()] = ++now.time;
@@ -166,14 +211,12 @@ void synchronise(const void *address, uint32_t traits, uint64_t value) {
     const unsigned thread = thread_rank();
     WarpClock &warp = clock.warps[thread / lanes()];
     if (const auto found = histories.find(address); found != histories.end() && traits & Site::reads)
-        warp.acquired[address] = found->second.length;
+        warp.observed[address] = clock.readers[reader_of(thread)].unfenced[address] = found->second.length;
     if (!(traits & Site::writes)) return;
     // Textbooks' locks have no fence. An exchange back to 0, of what the warp has exchanged, is taken for an unlock.
     if (traits & Site::exchanges && value) warp.exchanged.insert(address);
-    if (traits & Site::exchanges && !value && warp.exchanged.count(address))
-        release(address, ++now.time, true);
-    else if (clock.fenced)
-        release(address, clock.fence_times[thread], clock.fenced_device);
+    if (clock.fenced) release(address, clock.fence_times[thread], clock.fenced_device, true);
+    if (traits & Site::exchanges && !value && warp.exchanged.count(address)) release(address, ++now.time, true, false);
 }
 
 }  // namespace pk::check

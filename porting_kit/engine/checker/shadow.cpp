@@ -124,7 +124,12 @@ void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value)
     };
     bool raced = false;
     const auto check = [&](const Stamp &other, size_t cell) {
-        if (raced || !is_by_kernel(other) || !may_conflict(other, mine) || !is_concurrent(other)) return;
+        if (raced || !is_by_kernel(other) || !may_conflict(other, mine)) return;
+        const Ordering order = ordering(other, thread, kind == shared);
+        if (order >= Ordering::acquired && !(traits & Site::in_step))
+            report(
+                {order == Ordering::acquired ? "acquired" : "unacquired", site, this, int64_t(cell << shift_), &other});
+        if (order != Ordering::none) return;
         raced = true;
         if (!count_again(site, other))
             report({"race", site, this, int64_t(cell << shift_), &other, lacking(other, mine)});

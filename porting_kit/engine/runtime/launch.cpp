@@ -142,6 +142,11 @@ int refuse_launch(const Kernel *kernel, int error, const std::string &why) {
 
 int launch(const void *stub, Extent grid, Extent block, void **values, size_t shared_bytes, Stream *stream,
            bool cooperative) {
+    return launch_with({}, stub, grid, block, values, shared_bytes, stream, cooperative);
+}
+
+int launch_with(const std::vector<Permission> &permissions, const void *stub, Extent grid, Extent block, void **values,
+                size_t shared_bytes, Stream *stream, bool cooperative) {
     const auto lock = lock_runtime();
     const Kernel *kernel = find_kernel(stub);
     auto [error, why] = kernel ? objection(kernel, {grid, block, shared_bytes, stream})
@@ -158,7 +163,7 @@ int launch(const void *stub, Extent grid, Extent block, void **values, size_t sh
     }
     const auto submit = [&] {
         enqueue(stream, [=, arguments = std::make_shared<Arguments>(kernel, shape, values)] {
-            execute({kernel, grid, block, shared_bytes, arguments->pointers(), cooperative}, *arguments);
+            execute({kernel, grid, block, shared_bytes, arguments->pointers(), cooperative, &permissions}, *arguments);
         });
         if (record::conditions().waits) wait_for_device();
     };

@@ -165,12 +165,23 @@ void enqueue(Stream *stream, std::function<void()> work);
 void refuse_in_callback(const char *call);
 
 // grid.cpp, block.cpp and groups.cpp
+// What one of a SYCL launch's accessors allows of its buffer. An allocation that no permission names is open.
+struct Permission {
+    enum Mode { of_other_context, read_only, read_write } mode;
+    const char *memory;  // somewhere in the allocation
+    bool is_ranged = false;
+    std::vector<std::pair<char *, size_t>> rows;  // of the range, in order: each one's start and bytes
+};
+int launch_with(const std::vector<Permission> &permissions, const void *stub, Extent grid, Extent block, void **values,
+                size_t shared_bytes, Stream *stream, bool cooperative);
+
 struct Launch {
     const Kernel *kernel;
     Extent grid, block;
     size_t dynamic_shared;
     void *const *arguments;
     bool cooperative;
+    const std::vector<Permission> *permissions;
     uint64_t number = 0, blocks_on_fibers = 0;  // half of those are its first, and half its last
     uint64_t threads() const {
         return record::LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}}.threads();

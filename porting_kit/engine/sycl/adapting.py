@@ -11,14 +11,17 @@ _LOCAL_MEMORY = "@pk.local"
 _DECLARATIONS = f"""
 {_LOCAL_MEMORY} = external addrspace({ir.SHARED_SPACE}) global [0 x i8], align 128
 declare void @pk_enter_work_group_scope()
+declare zeroext i1 @pk_fails_spuriously(i32)
 declare i32 @vprintf(ptr, ptr)
 """
+_OF_ATOMIC_REF = "@_ZNK4sycl3_V16detail15atomic_ref_base"
 _PROMOTED = {"float": "fpext double", "half": "fpext double", "i16": "sext i32", "i8": "sext i32", "i1": "zext i32"}
 
 
 def adapted(module: ir.Module) -> ir.Module:
     """`module` has one address space, and its built-ins linked in."""
     module = module.with_functions(_with_local_memory(_hierarchical(_function(own))) for own in module.functions)
+    module = module.with_functions(map(_with_spurious_failure, module.functions))
     module = module.plus(ir.read_module(_DECLARATIONS))
     # The host may copy to a device_global that no kernel uses.
     module = module.pruned([*(kernel.symbol for kernel in module.kernels), *device_globals.symbols(module)])
@@ -58,6 +61,28 @@ def _hierarchical(function: ir.Function) -> ir.Function:
     """The body of a parallel_for_work_group says so to the checker."""
     is_body = "work_group_scope" in function.notes
     return function.beginning_with(ir.code("call void @pk_enter_work_group_scope()")) if is_body else function
+
+
+def _with_spurious_failure(function: ir.Function) -> ir.Function:
+    """DPC++'s compare_exchange_weak calls the strong one. To fail, that swaps the expected value for itself."""
+    if not (function.symbol.startswith(_OF_ATOMIC_REF) and "21compare_exchange_weak" in function.symbol):
+        return function
+    body: list[ir.Instruction] = []
+    for instruction in function.body:
+        is_swap = "23compare_exchange_strong" in instruction.callee
+        if not is_swap or instruction.call.arguments[2].type == "ptr":  # a half is passed by its address
+            body.append(instruction)
+            continue
+        atomic, expected, desired, *rest = instruction.call.arguments
+        given = ", ".join(map(str, [atomic, expected, f"{desired.type} %weak.desired", *rest]))
+        body += ir.code(
+            f"%weak.fails = call i1 @pk_fails_spuriously(i32 0){instruction.debug_note}",
+            f"%weak.expected = load {desired.type}, {expected}{instruction.debug_note}",
+            f"%weak.desired = select i1 %weak.fails, {desired.type} %weak.expected, {desired}",
+            f"%weak.swapped = call i1 {instruction.callee}({given}){instruction.debug_note}",
+            f"{instruction.result} = select i1 %weak.fails, i1 false, i1 %weak.swapped",
+        )
+    return function.with_body(body)
 
 
 def _printing(call: ir.Instruction, own: str) -> Iterator[ir.Instruction]:

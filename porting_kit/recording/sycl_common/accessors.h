@@ -1,6 +1,7 @@
 // An accessor with no_init discards what its range held. A device mostly keeps that all the same, so here it is wiped.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -21,11 +22,19 @@ struct Accessor {
         return *reinterpret_cast<const Accessor *>(static_cast<const char *>(range) - offsetof(Accessor, range));
     }
 
-    // The start and the bytes of each row that it discards, if its buffer is at `start`.
-    std::vector<std::pair<char *, size_t>> discarded(char *start) const {
-        constexpr int discard_write = 1027, discard_read_write = 1028;
-        std::vector<std::pair<char *, size_t>> rows;
-        if (range_at != range || (mode != discard_write && mode != discard_read_write)) return rows;
+    enum Mode { read = 1024, discard_write = 1027, discard_read_write = 1028 };
+    using Rows = std::vector<std::pair<char *, size_t>>;
+
+    bool is_recognised() const { return range_at == range; }
+    bool is_ranged() const { return !std::equal(range, range + 3, buffer_range); }
+
+    Rows discarded(char *start) const {
+        return is_recognised() && (mode == discard_write || mode == discard_read_write) ? rows_from(start) : Rows();
+    }
+
+    // The start and the bytes of each row of its range, if its buffer is at `start`.
+    Rows rows_from(char *start) const {
+        Rows rows;
         const size_t strides[3] = {buffer_range[1] * buffer_range[2], buffer_range[2], 1};
         // The axes after `last` are whole, so they join its rows.
         int last = 2;

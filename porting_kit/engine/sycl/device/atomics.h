@@ -5,24 +5,39 @@
 
 extern "C" {
 void pk_spin();
-void pk_scope_of_next(i32 scope);  // see ../../instrumentation.py
+// See ../../instrumentation.py, which also fills in each `site`.
+void pk_scope_of_next(i32 scope);
+void pk_atomic_order(i32 site, bool is_valid);
 }
 
 enum Scope : i32 { all_devices, one_device, work_group, sub_group };
-enum Semantics : i32 { acquires = 0x2 | 0x8 | 0x10, releases = 0x4 | 0x8 | 0x10, of_local = 0x100, of_global = 0x200 };
+enum Semantics : i32 {
+    acquire = 0x2,
+    release = 0x4,
+    acq_rel = 0x8,
+    seq_cst = 0x10,
+    of_local = 0x100,
+    of_global = 0x200
+};
 
-INLINE void fence(i32 scope) {
-    scope <= one_device ? __atomic_thread_fence(__ATOMIC_SEQ_CST) : __atomic_signal_fence(__ATOMIC_SEQ_CST);
+template <int order> INLINE void fence(i32 scope) {
+    scope <= one_device ? __atomic_thread_fence(order) : __atomic_signal_fence(order);
+}
+INLINE void acquire_if_asked(i32 scope, i32 semantics) {
+    if (semantics & (acquire | acq_rel | seq_cst)) fence<__ATOMIC_ACQUIRE>(scope);
+}
+INLINE void release_if_asked(i32 scope, i32 semantics) {
+    if (semantics & (release | acq_rel | seq_cst)) fence<__ATOMIC_RELEASE>(scope);
 }
 template <class R> INLINE R MemoryBarrier(i32 scope, i32 semantics) {
-    if (semantics & (acquires | releases)) fence(scope);
+    acquire_if_asked(scope, semantics), release_if_asked(scope, semantics);
 }
 
 template <class Access> INLINE auto ordered(i32 scope, i32 semantics, Access access) {
-    if (semantics & releases) fence(scope);
+    release_if_asked(scope, semantics);
     pk_scope_of_next(scope);
     const auto old = access();
-    if (semantics & acquires) fence(scope);
+    acquire_if_asked(scope, semantics);
     return old;
 }
 
@@ -48,15 +63,17 @@ UPDATE(FMaxEXT, max, R)
 // It may be waiting for another work-item, so it gives way. A store that follows then loses an update, as on a GPU.
 template <class R> INLINE R AtomicLoad(ptr at, i32 scope, i32 semantics) {
     R value;
+    pk_atomic_order(0, !(semantics & (release | acq_rel)));
     pk_scope_of_next(scope);
     __atomic_load(static_cast<R *>(at), &value, __ATOMIC_RELAXED);
     pk_spin();
-    if (semantics & acquires) fence(scope);
+    acquire_if_asked(scope, semantics);
     return value;
 }
 
 template <class R, class T> INLINE R AtomicStore(ptr at, i32 scope, i32 semantics, T value) {
-    if (semantics & releases) fence(scope);
+    pk_atomic_order(0, !(semantics & (acquire | acq_rel)));
+    release_if_asked(scope, semantics);
     pk_scope_of_next(scope);
     __atomic_store(static_cast<T *>(at), &value, __ATOMIC_RELAXED);
 }
@@ -70,10 +87,13 @@ template <class R> INLINE R AtomicExchange(ptr at, i32 scope, i32 semantics, R v
     });
 }
 
-template <class R> INLINE R AtomicCompareExchange(ptr at, i32 scope, i32 semantics, i32, R value, R expected) {
-    return ordered(scope, semantics, [&]() __attribute__((always_inline)) {
-        R *const word = static_cast<R *>(at);
-        if (!__atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) pk_spin();
-        return expected;
-    });
+template <class R>
+INLINE R AtomicCompareExchange(ptr at, i32 scope, i32 on_success, i32 on_failure, R value, R expected) {
+    return ordered(
+        scope, on_success | (on_failure & (acquire | seq_cst) ? acquire : 0), [&]() __attribute__((always_inline)) {
+            R *const word = static_cast<R *>(at);
+            if (!__atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+                pk_spin();
+            return expected;
+        });
 }

@@ -7,6 +7,10 @@
 extern "C" {
 i32 pk_barrier(int vote);
 void pk_barrier_fences(bool global, bool local);
+// All that come to the next meeting must give the same.
+void pk_uniform_argument(i64 value);
+void pk_begin_async_copy(i32 site, ptr to, ptr from, i64 element_bytes, i64 count, i64 to_stride, i64 from_stride);
+void pk_await_async_copies(i32 count, ptr events);
 i64 pk_meet_mask(i64 mask, i64 value);
 i64 pk_meet_active(i64 key, i64 value);
 i64 pk_lane_value(int lane);
@@ -25,15 +29,19 @@ template <class R> INLINE R ControlBarrier(i32 scope, i32 fence_scope, i32 seman
     pk_barrier_fences(fenced & of_global, fenced & of_local), pk_barrier(0);
 }
 
-// The last work-item copies it all at once, and the wait is a barrier. So to use the memory before that is a race.
+// The last work-item copies it all at once, and the checker takes the copy to be under way until the wait, which is a
+// barrier. A copy's event is its destination.
 template <class R, class T, bool to_local>
-INLINE R GroupAsyncCopy(i32 scope, ptr to, ptr from, i64 count, i64 stride, ptr event) {
+INLINE R GroupAsyncCopy(i32 scope, ptr to, ptr from, i64 count, i64 stride, ptr) {
     const bool is_last = scope == sub_group ? pk_lane() == sub_group_size() - 1 : own_rank() == group_size() - 1;
+    const i64 to_stride = to_local ? 1 : stride, from_stride = to_local ? stride : 1;
     for (i64 i = 0; is_last && i < count; ++i)
-        static_cast<T *>(to)[to_local ? i : i * stride] = static_cast<T *>(from)[to_local ? i * stride : i];
-    return event;
+        static_cast<T *>(to)[i * to_stride] = static_cast<T *>(from)[i * from_stride];
+    if (is_last) pk_begin_async_copy(0, to, from, sizeof(T), count, to_stride, from_stride);
+    return to;
 }
-template <class R> INLINE R GroupWaitEvents(i32 scope, i32, ptr) {
+template <class R> INLINE R GroupWaitEvents(i32 scope, i32 count, ptr events) {
+    pk_await_async_copies(count, events);
     ControlBarrier<void>(scope, scope, of_local | of_global);
 }
 
@@ -46,10 +54,16 @@ template <class T> INLINE T from_lane(T value, i32 lane) {
 }
 
 template <class R> INLINE R SubgroupShuffleINTEL(R value, i32 lane) { return from_lane(value, lane); }
-template <class R> INLINE R SubgroupShuffleXorINTEL(R value, i32 mask) { return from_lane(value, pk_lane() ^ mask); }
+template <class R> INLINE R SubgroupShuffleXorINTEL(R value, i32 mask) {
+    return pk_uniform_argument(mask), from_lane(value, pk_lane() ^ mask);
+}
 // SYCL passes one value for both sides, and leaves open what comes from beyond the sub-group.
-template <class R> INLINE R SubgroupShuffleDownINTEL(R value, R, i32 by) { return from_lane(value, pk_lane() + by); }
-template <class R> INLINE R SubgroupShuffleUpINTEL(R, R value, i32 by) { return from_lane(value, pk_lane() - by); }
+template <class R> INLINE R SubgroupShuffleDownINTEL(R value, R, i32 by) {
+    return pk_uniform_argument(by), from_lane(value, pk_lane() + by);
+}
+template <class R> INLINE R SubgroupShuffleUpINTEL(R, R value, i32 by) {
+    return pk_uniform_argument(by), from_lane(value, pk_lane() - by);
+}
 
 template <class R> INLINE R GroupNonUniformBallot(i32, bool vote) {
     const i64 active = pk_meet_active(0, vote), votes = active & pk_lane_votes();
@@ -59,6 +73,7 @@ template <class R> INLINE R GroupNonUniformBallot(i32, bool vote) {
 template <class R, class Index> INLINE R GroupBroadcast(i32 scope, R value, Index index) {
     const i32 source = rank_of(element(index, 0), length<Index> > 1 ? element(index, 1) : 0,
                                length<Index> > 2 ? element(index, 2) : 0);
+    pk_uniform_argument(source);
     if (scope == sub_group) return from_lane(value, source);
     const auto one = [source](auto own) __attribute__((always_inline)) {
         if (own_rank() == source) pk_set_group_word(0, packed(own));

@@ -14,7 +14,7 @@ namespace pk::adapter {
 
 constexpr size_t most_local_memory = 64 << 10;  // AMD's and Intel's
 
-// There is one adapter, platform, device, context and program, and their handles lead nowhere.
+// There is one adapter, platform, device and program, and their handles lead nowhere. Nor does a context's.
 template <class Handle> Handle only() { return reinterpret_cast<Handle>(alignof(std::max_align_t)); }
 
 template <class Handle> ur_result_t list_only(uint32_t room, Handle *handles, uint32_t *count) {
@@ -57,8 +57,11 @@ template <class Object> ur_result_t let_go(Object *object) {
 // memory.cpp
 // Makes device memory as it was when fresh.
 void enqueue_discard(char *start, size_t bytes, Stream *stream);
+// Bars a launch in `context` from the memory of all others.
+std::vector<Permission> barred_from(ur_context_handle_t context);
 
 // queues.cpp
+ur_context_handle_t context_of(ur_queue_handle_t queue);
 struct Waits {
     uint32_t count;
     const ur_event_handle_t *events;

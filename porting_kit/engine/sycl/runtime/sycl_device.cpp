@@ -145,7 +145,8 @@ ur_result_t urDeviceGetGlobalTimestamps(ur_device_handle_t, uint64_t *on_device,
 
 ur_result_t urContextCreate(uint32_t, const ur_device_handle_t *, const ur_context_properties_t *,
                             ur_context_handle_t *context) {
-    return list_only(1, context, nullptr);
+    static std::atomic<uintptr_t> made;
+    return *context = reinterpret_cast<ur_context_handle_t>(++made * alignof(std::max_align_t)), UR_RESULT_SUCCESS;
 }
 
 ur_result_t urContextGetInfo(ur_context_handle_t, ur_context_info_t property, size_t room, void *to, size_t *size) {

@@ -12,6 +12,7 @@ struct ur_kernel_handle_t_ : Counted {
     const pk::Kernel *kernel;
     std::vector<std::string> arguments;                // of a local accessor, its size
     std::vector<std::pair<char *, size_t>> discarded;  // by the next launch's accessors
+    std::vector<pk::Permission> permissions;           // of those
 };
 
 namespace {
@@ -32,7 +33,15 @@ pk::Extent choose_group(const size_t *global) {
     return {sizes[0], sizes[1], sizes[2]};
 }
 
-int enqueue_launch(const ur_kernel_handle_t_ &given, const size_t *global, pk::Extent block, pk::Stream *stream) {
+pk::Permission permission_of(const pk::record::Accessor &accessor, char *buffer) {
+    if (!accessor.is_recognised()) return {pk::Permission::read_write, buffer};
+    const auto mode = accessor.mode == accessor.read ? pk::Permission::read_only : pk::Permission::read_write;
+    if (!accessor.is_ranged()) return {mode, buffer};
+    return {mode, buffer, true, accessor.rows_from(buffer)};
+}
+
+int enqueue_launch(const ur_kernel_handle_t_ &given, const std::vector<pk::Permission> &permissions,
+                   const size_t *global, pk::Extent block, pk::Stream *stream) {
     const pk::Kernel &kernel = *given.kernel;
     std::vector<pk::LocalPart> parts(kernel.parameter_count);
     std::vector<void *> values;
@@ -52,7 +61,7 @@ int enqueue_launch(const ur_kernel_handle_t_ &given, const size_t *global, pk::E
                                      std::to_string(most_local_memory));
     const auto groups = [&](int axis, unsigned size) { return unsigned(std::min<size_t>(global[axis] / size, ~0u)); };
     const pk::Extent grid{groups(0, block.x), groups(1, block.y), groups(2, block.z)};
-    return pk::launch(&kernel, grid, block, values.data(), laid_out, stream);
+    return pk::launch_with(permissions, &kernel, grid, block, values.data(), laid_out, stream, false);
 }
 
 }  // namespace
@@ -136,9 +145,11 @@ ur_result_t urKernelSetExecInfo(ur_kernel_handle_t, ur_kernel_exec_info_t, size_
 
 ur_result_t urKernelSetArgValue(ur_kernel_handle_t kernel, uint32_t index, size_t bytes,
                                 const ur_kernel_arg_value_properties_t *, const void *value) {
-    if (char *const buffer = std::exchange(pk::record::buffer_just_passed, nullptr))
-        for (const auto &row : pk::record::Accessor::with_range_at(value).discarded(buffer))
-            kernel->discarded.push_back(row);
+    if (char *const buffer = std::exchange(pk::record::buffer_just_passed, nullptr)) {
+        const auto &accessor = pk::record::Accessor::with_range_at(value);
+        for (const auto &row : accessor.discarded(buffer)) kernel->discarded.push_back(row);
+        kernel->permissions.push_back(permission_of(accessor, buffer));
+    }
     return set_argument(kernel, index, value, bytes);
 }
 
@@ -157,6 +168,7 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
                                   const ur_kernel_launch_property_t *property_list, uint32_t waits,
                                   const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     const auto discarded = std::exchange(kernel->discarded, {});
+    auto permissions = std::exchange(kernel->permissions, {});
     size_t items[3] = {1, 1, 1}, sizes[3] = {1, 1, 1};
     std::copy_n(global, dimensions, items);
     if (local) std::copy_n(local, dimensions, sizes);
@@ -173,7 +185,8 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
                 return pk::refuse_launch(kernel->kernel, pk::invalid_configuration,
                                          "its range is not a multiple of its work-group's");
         const pk::Extent asked{unsigned(sizes[0]), unsigned(sizes[1]), unsigned(sizes[2])};
-        return enqueue_launch(*kernel, items, local ? asked : choose_group(items), stream);
+        for (const pk::Permission &barred : barred_from(context_of(queue))) permissions.push_back(barred);
+        return enqueue_launch(*kernel, permissions, items, local ? asked : choose_group(items), stream);
     });
 }
 }

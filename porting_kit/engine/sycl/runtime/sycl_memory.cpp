@@ -1,4 +1,7 @@
 // Unified shared memory. Buffers come here too, by recording/sycl_common/buffers.cpp.
+#include <map>
+#include <set>
+
 #include "adapter.h"
 #include "host_accesses.h"
 #include "observer.h"
@@ -9,8 +12,30 @@ namespace {
 
 constexpr int inferred_direction = 4, pinned = 1, on_device = 2, managed = 3;
 
-ur_result_t allocate_in(void **memory, size_t bytes, pk::Space space) {
-    return pk::allocate(memory, bytes, space) ? UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY : UR_RESULT_SUCCESS;
+// Where each context's allocations start. A program may allocate before ordinary statics are made.
+auto &by_context() {
+    static auto &only = *new std::map<ur_context_handle_t, std::set<const char *>>;
+    return only;
+}
+
+ur_result_t allocate_in(ur_context_handle_t context, void **memory, size_t bytes, pk::Space space) {
+    const auto lock = pk::lock_runtime();
+    if (pk::allocate(memory, bytes, space)) return UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+    return by_context()[context].insert(static_cast<char *>(*memory)), UR_RESULT_SUCCESS;
+}
+
+void disown(const void *memory) {
+    const auto lock = pk::lock_runtime();
+    for (auto &[context, starts] : by_context()) starts.erase(static_cast<const char *>(memory));
+}
+
+// To a copy, another context's host or shared memory is like any memory of the host's.
+void check_context(ur_queue_handle_t queue, const void *memory) {
+    for (const auto &[context, starts] : by_context())
+        if (context != context_of(queue) && pk::memory_type(memory) == on_device)
+            if (const auto place = pk::record::place_of(memory);
+                place && starts.count(static_cast<const char *>(memory) - place->offset))
+                pk::refuse(pk::invalid_value, "other-context", "a copy or a fill uses another context's device memory");
 }
 
 size_t span(pk::Rectangle shape, size_t pitch) { return shape.height ? (shape.height - 1) * pitch + shape.width : 0; }
@@ -53,6 +78,14 @@ char *device_global(const char *name) {
 
 }  // namespace
 
+std::vector<pk::Permission> pk::adapter::barred_from(ur_context_handle_t own) {
+    std::vector<Permission> barred;
+    for (const auto &[context, starts] : by_context())
+        if (context != own)
+            for (const char *start : starts) barred.push_back({Permission::of_other_context, start});
+    return barred;
+}
+
 void pk::adapter::enqueue_discard(char *start, size_t bytes, Stream *stream) {
     const auto place = record::place_of(start);
     if (!place || !bytes || bytes > place->bytes_left) return;
@@ -66,23 +99,24 @@ void pk::adapter::enqueue_discard(char *start, size_t bytes, Stream *stream) {
 
 extern "C" {
 
-ur_result_t urUSMDeviceAlloc(ur_context_handle_t, ur_device_handle_t, const ur_usm_desc_t *, ur_usm_pool_handle_t,
-                             size_t bytes, void **memory) {
-    return allocate_in(memory, bytes, pk::Space::device);
+ur_result_t urUSMDeviceAlloc(ur_context_handle_t context, ur_device_handle_t, const ur_usm_desc_t *,
+                             ur_usm_pool_handle_t, size_t bytes, void **memory) {
+    return allocate_in(context, memory, bytes, pk::Space::device);
 }
 
-ur_result_t urUSMSharedAlloc(ur_context_handle_t, ur_device_handle_t, const ur_usm_desc_t *, ur_usm_pool_handle_t,
-                             size_t bytes, void **memory) {
-    return allocate_in(memory, bytes, pk::Space::managed);
+ur_result_t urUSMSharedAlloc(ur_context_handle_t context, ur_device_handle_t, const ur_usm_desc_t *,
+                             ur_usm_pool_handle_t, size_t bytes, void **memory) {
+    return allocate_in(context, memory, bytes, pk::Space::managed);
 }
 
-ur_result_t urUSMHostAlloc(ur_context_handle_t, const ur_usm_desc_t *, ur_usm_pool_handle_t, size_t bytes,
+ur_result_t urUSMHostAlloc(ur_context_handle_t context, const ur_usm_desc_t *, ur_usm_pool_handle_t, size_t bytes,
                            void **memory) {
-    return allocate_in(memory, bytes, pk::Space::pinned);
+    return allocate_in(context, memory, bytes, pk::Space::pinned);
 }
 
 // It waits for the device, as it does over CUDA, HIP and OpenCL.
 ur_result_t urUSMFree(ur_context_handle_t, void *memory) {
+    disown(memory);
     return pk::release(memory, pk::memory_type(memory) == pinned) ? UR_RESULT_ERROR_INVALID_VALUE : UR_RESULT_SUCCESS;
 }
 
@@ -103,6 +137,7 @@ ur_result_t urEnqueueUSMMemcpy2D(ur_queue_handle_t queue, bool blocking, void *t
                                  size_t from_pitch, size_t width, size_t height, uint32_t waits,
                                  const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     return submit(queue, {waits, wait_list}, event, blocking, [&](pk::Stream *stream) {
+        check_context(queue, to), check_context(queue, from);
         return enqueue_copy(to, from, {width, height, to_pitch, from_pitch}, stream);
     });
 }
@@ -117,6 +152,7 @@ ur_result_t urEnqueueUSMFill2D(ur_queue_handle_t queue, void *to, size_t pitch, 
                                const void *pattern, size_t width, size_t height, uint32_t waits,
                                const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
     return submit(queue, {waits, wait_list}, event, false, [&](pk::Stream *stream) {
+        check_context(queue, to);
         return enqueue_fill(to, {static_cast<const char *>(pattern), pattern_bytes},
                             {width * pattern_bytes, height, pitch * pattern_bytes}, stream);
     });
@@ -136,7 +172,8 @@ ur_result_t urEnqueueDeviceGlobalVariableWrite(ur_queue_handle_t queue, ur_progr
     if (!start) return UR_RESULT_ERROR_INVALID_VALUE;
     if (pk::record::place_of(start))
         return urEnqueueUSMMemcpy(queue, blocking, start + offset, from, bytes, waits, wait_list, event);
-    // DPC++ tells it, once, where it has allocated its contents.
+    // DPC++ tells it, once, where it has allocated its contents. All contexts share those here.
+    if (bytes == sizeof(void *)) disown(*static_cast<void *const *>(from));
     std::memcpy(start + offset, from, bytes);
     return submit(queue, {waits, wait_list}, event, blocking, [](pk::Stream *) { return pk::success; });
 }

@@ -32,6 +32,7 @@ struct ur_event_handle_t_ : Counted {
 
 // Out of order, each command has a stream of its own.
 struct ur_queue_handle_t_ {
+    ur_context_handle_t context;
     ur_queue_flags_t flags;
     pk::Stream *stream = nullptr;
     std::deque<ur_event_handle_t> unfinished;  // in order, only the last
@@ -72,6 +73,8 @@ ur_result_t wait_in_queue(ur_queue_handle_t queue, Waits waits, ur_event_handle_
 
 }  // namespace
 
+ur_context_handle_t pk::adapter::context_of(ur_queue_handle_t queue) { return queue->context; }
+
 ur_result_t pk::adapter::submit(ur_queue_handle_t queue, Waits waits, ur_event_handle_t *event, bool blocking,
                                 const std::function<int(Stream *)> &work) {
     const auto lock = lock_runtime();
@@ -96,9 +99,9 @@ ur_result_t pk::adapter::submit(ur_queue_handle_t queue, Waits waits, ur_event_h
 
 extern "C" {
 
-ur_result_t urQueueCreate(ur_context_handle_t, ur_device_handle_t, const ur_queue_properties_t *properties,
+ur_result_t urQueueCreate(ur_context_handle_t context, ur_device_handle_t, const ur_queue_properties_t *properties,
                           ur_queue_handle_t *queue) {
-    *queue = new ur_queue_handle_t_{properties ? properties->flags : 0};
+    *queue = new ur_queue_handle_t_{context, properties ? properties->flags : 0};
     if (!((*queue)->flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE))
         pk::create_stream(&(*queue)->stream, non_blocking);
     return UR_RESULT_SUCCESS;
@@ -123,7 +126,7 @@ ur_result_t urQueueGetInfo(ur_queue_handle_t queue, ur_queue_info_t property, si
     const auto lock = pk::lock_runtime();
     const Answer answer{room, to, size};
     switch (property) {
-        case UR_QUEUE_INFO_CONTEXT: return answer(only<ur_context_handle_t>());
+        case UR_QUEUE_INFO_CONTEXT: return answer(queue->context);
         case UR_QUEUE_INFO_DEVICE: return answer(only<ur_device_handle_t>());
         case UR_QUEUE_INFO_FLAGS: return answer(queue->flags);
         case UR_QUEUE_INFO_EMPTY:
@@ -145,7 +148,7 @@ ur_result_t urEventGetInfo(ur_event_handle_t event, ur_event_info_t property, si
     const Answer answer{room, to, size};
     switch (property) {
         case UR_EVENT_INFO_COMMAND_QUEUE: return answer(event->queue);
-        case UR_EVENT_INFO_CONTEXT: return answer(only<ur_context_handle_t>());
+        case UR_EVENT_INFO_CONTEXT: return answer(event->queue->context);
         case UR_EVENT_INFO_COMMAND_EXECUTION_STATUS:
             return answer(poll(event) ? UR_EVENT_STATUS_COMPLETE : UR_EVENT_STATUS_RUNNING);
         default: return answer.zero();
