@@ -171,8 +171,12 @@ class _Reader:
         if words := _OF_CALLS.get((fault.kind, entry["detail"])):
             return replace(fault, message=words[0], fix=words[1])
         if fault.kind == "invalid-argument":
-            message = f"{culprit} and {rival} give this group function different values of its delta, mask or id"
-            return replace(fault, message=message, fix="Give all the same value, or use select_from_group")
+            message = f"{culprit} and {rival} give this group function different values of a delta, mask, id or range"
+            return replace(
+                fault,
+                message=message,
+                fix="Give all the same value. Only select_from_group takes one for each work-item",
+            )
         act, array = f"{culprit} {_VERBS[site.kind]}", self._array(entry, site)
         if entry["detail"] == "row" and array:
             return replace(

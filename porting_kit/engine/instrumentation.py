@@ -18,7 +18,7 @@ _IN_STEP = {"hip": "/rocprim/", "sycl": "/oneapi/dpl/"}
 _SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
 # Their other calls to the checker. Those that have a site take it first.
 _MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_begin_async_copy", "@pk_fails_spuriously"}
-_OTHER_MARKS = {"@pk_uniform_argument", "@pk_await_async_copies"}
+_OTHER_MARKS = {"@pk_uniform_argument", "@pk_uniform_range", "@pk_await_async_copies"}
 _DECLARATIONS = """
 declare void @pk_atomic_scope(i32, i32)
 declare ptr @pk_access(ptr, ptr, i64, i64, i32)

@@ -23,6 +23,13 @@ void group_functions() {
         own = sycl::shift_group_left(lanes, t, alike) + sycl::shift_group_right(lanes, t, alike);
         own = sycl::permute_group_by_xor(lanes, t, alike) + sycl::select_from_group(lanes, t, t % 4);
         own = sycl::group_broadcast(lanes, t, alike) + sycl::group_broadcast(item.get_group(), t, item.get_group(0));
+        const int *const set = x + 128;
+        own = sycl::joint_reduce(item.get_group(), set, set + 64 + alike, sycl::plus<>());  // invalid-argument
+        own = sycl::joint_any_of(lanes, set + t % 2, set + 64, [](int v) { return v > 1; });  // invalid-argument
+        own = sycl::joint_reduce(item.get_group(), set, set + 64 + item.get_group(0), sycl::plus<>());
+        own = sycl::joint_reduce(item.get_group(), set, set, 0, sycl::plus<>());
+        if (alike == 1) own = sycl::joint_any_of(lanes, set + alike, set + 64, [](int v) { return v > 1; });
+        sycl::group_barrier(item.get_group());
     });
 }
 
@@ -90,6 +97,11 @@ void fences() {
     hand_over([](Atomic n) { return fenced(n, acquire, acquire); }, [](int *p) { return *p; });  // race
 }
 
+template <class T> void swap_in_loop(int *place, T desired) {
+    const sycl::atomic_ref<T, memory_order::relaxed, memory_scope::device> word(*reinterpret_cast<T *>(place));
+    for (T expected{}; !word.compare_exchange_weak(expected, desired);) {}
+}
+
 void atomics() {
     q.fill(x, 0, 256);
     q.single_task([x = x] {
@@ -106,6 +118,7 @@ void atomics() {
         while (!Atomic(x[3]).compare_exchange_weak(expected, 7)) {}
         Atomic(x[3]).compare_exchange_weak(expected, 9);
         x[4] = expected;
+        swap_in_loop(x + 6, 1.0f), swap_in_loop(x + 8, 1.0), swap_in_loop(x + 10, 1L), swap_in_loop(x + 12, x);
     });
     int got[4];
     q.copy(x + 1, got, 4).wait();

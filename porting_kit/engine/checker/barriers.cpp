@@ -10,10 +10,10 @@ namespace {
 
 constexpr uint16_t nowhere = 0xffff;  // the thread has returned
 __thread uint16_t sites[most_threads];
-__thread uint64_t uniform_arguments[most_threads];  // 0 where a meeting has none
+__thread uint64_t uniform_arguments[2][most_threads];  // of a sub-group and of a work-group, or 0 for none
 
 void check_arguments(size_t first, size_t last, const char *detail) {
-    uint64_t *const given = uniform_arguments;
+    uint64_t *const given = uniform_arguments[!*detail];
     const size_t other =
         std::find_if(given + first, given + last, [&](uint64_t own) { return own != given[first]; }) - given;
     if (other != last && !diverged) {
@@ -45,7 +45,7 @@ __thread bool diverged;
 
 void await_barriers(const Launch &launch) {
     std::fill_n(sites, launch.block.x * launch.block.y * launch.block.z, nowhere);
-    std::fill_n(uniform_arguments, threads(), 0);
+    for (uint64_t *given : uniform_arguments) std::fill_n(given, threads(), 0);
     diverged = false;
 }
 
@@ -65,8 +65,13 @@ void check_meeting(int warp, uint64_t lanes) {
     for (; lanes; lanes &= lanes - 1) first[__builtin_ctzll(lanes)] = nowhere;
 }
 
-extern "C" void pk_uniform_argument(uint64_t value) {
-    if (now.launch) uniform_arguments[thread_rank()] = value;
+extern "C" void pk_uniform_argument(bool in_work_group, uint64_t value) {
+    if (now.launch) uniform_arguments[in_work_group][thread_rank()] = value;
+}
+
+extern "C" void pk_uniform_range(bool in_work_group, const void *first, const void *last) {
+    constexpr uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
+    pk_uniform_argument(in_work_group, uintptr_t(first) * odd_multiplier + uintptr_t(last));
 }
 
 extern "C" void pk_at_barrier(uint32_t site) {

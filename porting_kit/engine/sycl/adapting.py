@@ -1,5 +1,6 @@
 """Rewrites the idioms of DPC++'s device code in the engine's terms."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,16 +13,18 @@ _DECLARATIONS = f"""
 {_LOCAL_MEMORY} = external addrspace({ir.SHARED_SPACE}) global [0 x i8], align 128
 declare void @pk_enter_work_group_scope()
 declare zeroext i1 @pk_fails_spuriously(i32)
+declare void @pk_uniform_range(i1 zeroext, ptr, ptr)
 declare i32 @vprintf(ptr, ptr)
 """
 _OF_ATOMIC_REF = "@_ZNK4sycl3_V16detail15atomic_ref_base"
+_JOINT_ALGORITHM = re.compile(r"@_ZN4sycl3_V1\d+joint_[a-z_]+INS0_(5group|9sub_group)")
 _PROMOTED = {"float": "fpext double", "half": "fpext double", "i16": "sext i32", "i8": "sext i32", "i1": "zext i32"}
 
 
 def adapted(module: ir.Module) -> ir.Module:
     """`module` has one address space, and its built-ins linked in."""
     module = module.with_functions(_with_local_memory(_hierarchical(_function(own))) for own in module.functions)
-    module = module.with_functions(map(_with_spurious_failure, module.functions))
+    module = module.with_functions(_with_spurious_failure(_with_uniform_range(own)) for own in module.functions)
     module = module.plus(ir.read_module(_DECLARATIONS))
     # The host may copy to a device_global that no kernel uses.
     module = module.pruned([*(kernel.symbol for kernel in module.kernels), *device_globals.symbols(module)])
@@ -61,6 +64,17 @@ def _hierarchical(function: ir.Function) -> ir.Function:
     """The body of a parallel_for_work_group says so to the checker."""
     is_body = "work_group_scope" in function.notes
     return function.beginning_with(ir.code("call void @pk_enter_work_group_scope()")) if is_body else function
+
+
+def _with_uniform_range(function: ir.Function) -> ir.Function:
+    """All work-items must give a joint algorithm one range. Only pointers are compared, not iterators of a class."""
+    if not (found := _JOINT_ALGORITHM.match(function.symbol)):
+        return function
+    by_value = {own.name for own in function.parameters if any(word.startswith("byval(") for word in own.attributes)}
+    if not {"%first", "%last"} <= {own.name for own in function.parameters if own.type == "ptr"} - by_value:
+        return function
+    in_work_group = int(found[1] == "5group")
+    return function.beginning_with(ir.code(f"call void @pk_uniform_range(i1 {in_work_group}, ptr %first, ptr %last)"))
 
 
 def _with_spurious_failure(function: ir.Function) -> ir.Function:

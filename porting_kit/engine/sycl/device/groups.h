@@ -7,8 +7,8 @@
 extern "C" {
 i32 pk_barrier(int vote);
 void pk_barrier_fences(bool global, bool local);
-// All that come to the next meeting must give the same.
-void pk_uniform_argument(i64 value);
+// All that come to that group's next meeting must give the same.
+void pk_uniform_argument(bool in_work_group, i64 value);
 void pk_begin_async_copy(i32 site, ptr to, ptr from, i64 element_bytes, i64 count, i64 to_stride, i64 from_stride);
 void pk_await_async_copies(i32 count, ptr events);
 i64 pk_meet_mask(i64 mask, i64 value);
@@ -55,14 +55,14 @@ template <class T> INLINE T from_lane(T value, i32 lane) {
 
 template <class R> INLINE R SubgroupShuffleINTEL(R value, i32 lane) { return from_lane(value, lane); }
 template <class R> INLINE R SubgroupShuffleXorINTEL(R value, i32 mask) {
-    return pk_uniform_argument(mask), from_lane(value, pk_lane() ^ mask);
+    return pk_uniform_argument(false, mask), from_lane(value, pk_lane() ^ mask);
 }
 // SYCL passes one value for both sides, and leaves open what comes from beyond the sub-group.
 template <class R> INLINE R SubgroupShuffleDownINTEL(R value, R, i32 by) {
-    return pk_uniform_argument(by), from_lane(value, pk_lane() + by);
+    return pk_uniform_argument(false, by), from_lane(value, pk_lane() + by);
 }
 template <class R> INLINE R SubgroupShuffleUpINTEL(R, R value, i32 by) {
-    return pk_uniform_argument(by), from_lane(value, pk_lane() - by);
+    return pk_uniform_argument(false, by), from_lane(value, pk_lane() - by);
 }
 
 template <class R> INLINE R GroupNonUniformBallot(i32, bool vote) {
@@ -73,7 +73,7 @@ template <class R> INLINE R GroupNonUniformBallot(i32, bool vote) {
 template <class R, class Index> INLINE R GroupBroadcast(i32 scope, R value, Index index) {
     const i32 source = rank_of(element(index, 0), length<Index> > 1 ? element(index, 1) : 0,
                                length<Index> > 2 ? element(index, 2) : 0);
-    pk_uniform_argument(source);
+    pk_uniform_argument(scope != sub_group, source);
     if (scope == sub_group) return from_lane(value, source);
     const auto one = [source](auto own) __attribute__((always_inline)) {
         if (own_rank() == source) pk_set_group_word(0, packed(own));
