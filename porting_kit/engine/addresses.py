@@ -1,13 +1,11 @@
 """What an address in a function is worked out from, for the checker."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from porting_kit.engine import ir
 
 Defined = Mapping[str, ir.Instruction]
-_VALUE = re.compile(r"%[\w.]+")
 _NEVER_ALIKE = frozenset({"alloca", "call", "phi", "label", "cmpxchg", "atomicrmw"})
 
 
@@ -40,7 +38,7 @@ class _ValueNumbers:
             return value
         if step.operation == "load" and step.access and (held := self._held_in(step.access.pointer)):
             return self.of(held)
-        formula = step.operation + _VALUE.sub(lambda operand: self.of(operand[0]), step.rest)
+        formula = step.operation + ir.renamed(step.rest, {own: self.of(own) for own in ir.values(step.rest)})
         return self._first.setdefault(formula, value)
 
     def _is_variable(self, pointer: str) -> bool:

@@ -32,8 +32,8 @@ def test_break_the_sycl_find_the_place_mend_it_and_reload(lab):
     assert bench.root.locator(".pkw-whisker").count() == 3
 
     bench.line("cuda", "threadIdx.x").hover()
-    expect(bench.why).to_contain_text("x is dimension 1")
-    expect(bench.pane("sycl").locator(".pkw-lit .pkw-token").last).to_contain_text("get_local_id(1)")
+    expect(bench.why).to_contain_text("The usual index in x")
+    expect(bench.pane("sycl").locator(".pkw-lit .pkw-token").last).to_contain_text("get_global_id")
     tops = {bench.pane(dialect).locator(".pkw-lit").first.bounding_box()["y"] for dialect in ("cuda", "hip", "sycl")}
     assert len(tops) == 1
 
