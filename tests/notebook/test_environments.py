@@ -96,6 +96,12 @@ def test_at_the_lowest_declared_versions(wheel, tmp_path):
     assert_the_workbench_works(python, tmp_path)
 
 
+@pytest.mark.parametrize("broken", ["ipykernel==7.0.0", "ipykernel==7.0.1", "jupyterlab==4.4.3"])
+def test_pip_refuses_the_releases_that_hang(wheel, broken):
+    command = [sys.executable, "-m", "pip", "install", "--dry-run", wheel, broken]
+    assert "ResolutionImpossible" in subprocess.run(command, capture_output=True, text=True).stderr
+
+
 def test_on_the_newest_python(wheel, tmp_path):
     async def install():
         records = await rattler.solve(["conda-forge"], ["python"], virtual_packages=rattler.VirtualPackage.detect())
