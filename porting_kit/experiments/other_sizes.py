@@ -184,7 +184,11 @@ def _choices(numbers: Mapping[Key, int], run: Run) -> Iterator[dict[Key, int]]:
             unused = (one for one in range(top - 1, 2, -1) if _is_prime(one) and one not in primes.values())
             primes |= dict.fromkeys([key], prime) if (prime := next(unused, None)) else {}
     parts = {key: value // 4 * (3 - turn % 3) for turn, (key, value) in enumerate(sizes.items()) if value % 4 == 0}
-    yield from filter(None, (grown, shrunk if shrunk != grown else {}, parts))
+    # A lone size must get past one block, also if it looks like a side, or if the largest is too much for a run.
+    past = next(filter(_is_prime, itertools.count(max(_block_extents(run), default=0) + 1)))
+    by_block = {key: past for key, value in sizes.items() if len(sizes) == 1 and value < past and past > _WIDEST}
+    larger = sorted(filter(None, (grown, by_block)), key=lambda choice: -max(choice.values()))
+    yield from filter(None, (*larger, shrunk if shrunk != grown else {}, parts))
 
 
 def _sizes_among(numbers: Mapping[Key, int], run: Run) -> dict[Key, int]:

@@ -1,5 +1,6 @@
 """The verdict that a port's runs give by themselves, before any experiment or caveat."""
 
+import signal
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ from porting_kit.verdict.printed_text import judge_text, printed_on
 from porting_kit.verdict.reasons import Code, Reason, gravest
 from porting_kit.verdict.reference import Reference
 from porting_kit.verdict.written_files import judge_file
+
+_FROM_OUTSIDE = frozenset({signal.SIGTERM, signal.SIGKILL, signal.SIGHUP, signal.SIGINT})
 
 
 def judge_runs(reference: Reference, runs: Sequence[Run], tolerance: Tolerance, poll: Poll = never_stop) -> Judgement:
@@ -47,6 +50,13 @@ def _allocates_alike(run: Run, other: Run) -> bool:
     return [(own.name, own.size) for own in run.allocations] == [(own.name, own.size) for own in other.allocations]
 
 
+def _was_cut_short(run: Run, original: Run) -> bool:
+    """By a limit that a right port could meet too, or from outside, as when a batch job ends."""
+    if run.outcome.exceeded == "output":
+        return len(run.stdout) <= len(original.stdout) and len(run.stderr) <= len(original.stderr)
+    return run.outcome.exceeded is not None or -run.outcome.status in _FROM_OUTSIDE
+
+
 def _judge_run(
     reference: Reference, run: Run, partners: dict[int, Partner] | None, tolerance: Tolerance, poll: Poll
 ) -> Judgement:
@@ -55,7 +65,7 @@ def _judge_run(
     reasons: list[Reason] = []
     if cause := failure(run):
         # A port that found no device has shown nothing.
-        unproven = run.outcome.exceeded in {"time", "memory"}
+        unproven = _was_cut_short(run, reference.run)
         reasons.append((Code.PORT_UNPROVEN if unproven or not run.device else Code.PORT_FAILS)(cause=cause))
     if not run.ended:
         return Judgement(reasons[0], reference, run)

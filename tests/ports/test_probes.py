@@ -97,3 +97,12 @@ def test_a_sycl_kernels_arguments_are_probed_by_their_names(old, new, verdict):
     report = program.kernels["scale"][2, 64].verify(x, 5, 1.0, 128, to="sycl", sycl=port, probes=True, timed=False)
     assert report.verdicts == {"sycl": verdict}, report
     assert report.ok or report.reason_codes["sycl"][0] == "fails-probe"
+
+
+def test_a_size_gets_past_one_block_beside_a_buffer_that_makes_it_look_like_a_side():
+    program = pk.loads("""#define N 128
+    __global__ void k(int *x, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] = i; }
+    int main() { int *x, *t; cudaMalloc(&x, N * 4); cudaMalloc(&t, N * 4096); k<<<(N + 255) / 256, 256>>>(x, N); }""")
+    port = program.translate("hip").code.replace("(N + 255) / 256", "1")
+    report = program.verify(to="hip", hip=port, probes="sizes", timed=False)
+    assert report.verdicts == {"hip": "different"} and "N = 257" in report.reasons["hip"]

@@ -178,6 +178,18 @@ def test_the_memory_and_time_that_the_process_used_are_no_results():
     assert judged(original, "rusage u;", "rusage u; memset(malloc(1 << 28), 1, 1 << 28);").verdict == "identical"
 
 
+def test_a_port_that_is_ended_from_outside_has_shown_nothing():
+    original = program("x[i] = i;", "raise(0);", head="#include <csignal>")
+    assert judged(original, "raise(0)", "raise(SIGTERM)").verdict == "inconclusive"
+
+
+def test_the_limit_on_output_is_no_fault_of_a_port_if_the_original_printed_as_much(tmp_path, monkeypatch):
+    original = program("x[i] = i;", 'for (int i = 0; i < 15000; ++i) printf("%099d\\n", i);')
+    original.record(tmp_path / "a.run")
+    monkeypatch.setenv("PORTING_KIT_OUTPUT_MB", "1")
+    assert original.verify(to="hip", against=tmp_path / "a.run", timed=False).verdicts == {"hip": "inconclusive"}
+
+
 def test_times_and_the_device_are_set_aside_and_a_result_on_the_same_line_is_not():
     original = program("x[i] = i;", TIMED, head="#include <chrono>\n#include <random>")
     report = original.verify(timed=False)
