@@ -53,7 +53,7 @@ def _allocates_alike(run: Run, other: Run) -> bool:
 def _was_cut_short(run: Run, original: Run) -> bool:
     """By a limit that a right port could meet too, or from outside, as when a batch job ends."""
     if run.outcome.exceeded == "output":
-        return len(run.stdout) <= len(original.stdout) and len(run.stderr) <= len(original.stderr)
+        return max(len(run.stdout), len(run.stderr)) < max(len(original.stdout), len(original.stderr))
     return run.outcome.exceeded is not None or -run.outcome.status in _FROM_OUTSIDE
 
 

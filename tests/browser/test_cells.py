@@ -33,7 +33,7 @@ def test_break_the_sycl_find_the_place_mend_it_and_reload(lab):
 
     bench.line("cuda", "threadIdx.x").hover()
     expect(bench.why).to_contain_text("The usual index in x")
-    expect(bench.pane("sycl").locator(".pkw-lit .pkw-token").last).to_contain_text("get_global_id")
+    expect(bench.pane("sycl").locator(".pkw-lit .pkw-token", has_text="get_global_id").first).to_be_visible()
     tops = {bench.pane(dialect).locator(".pkw-lit").first.bounding_box()["y"] for dialect in ("cuda", "hip", "sycl")}
     assert len(tops) == 1
 

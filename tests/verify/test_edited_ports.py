@@ -185,7 +185,7 @@ def test_a_port_that_is_ended_from_outside_has_shown_nothing():
 
 def test_the_limit_on_output_is_no_fault_of_a_port_if_the_original_printed_as_much(tmp_path, monkeypatch):
     original = program("x[i] = i;", 'for (int i = 0; i < 15000; ++i) printf("%099d\\n", i);')
-    original.record(tmp_path / "a.run")
+    original.save_run(tmp_path / "a.run")
     monkeypatch.setenv("PORTING_KIT_OUTPUT_MB", "1")
     assert original.verify(to="hip", against=tmp_path / "a.run", timed=False).verdicts == {"hip": "inconclusive"}
 
