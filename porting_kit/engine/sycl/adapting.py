@@ -1,10 +1,10 @@
 """Rewrites the idioms of DPC++'s device code in the engine's terms."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from porting_kit.engine import ir
+from porting_kit.engine.ir import mangling
 from porting_kit.engine.sycl import builtins, device_globals
 from porting_kit.errors import BuildError
 
@@ -17,7 +17,6 @@ declare void @pk_uniform_range(i1 zeroext, ptr, ptr)
 declare i32 @vprintf(ptr, ptr)
 """
 _OF_ATOMIC_REF = "@_ZNK4sycl3_V16detail15atomic_ref_base"
-_JOINT_ALGORITHM = re.compile(r"@_ZN4sycl3_V1\d+joint_[a-z_]+INS0_(5group|9sub_group)")
 _PROMOTED = {"float": "fpext double", "half": "fpext double", "i16": "sext i32", "i8": "sext i32", "i1": "zext i32"}
 
 
@@ -68,12 +67,12 @@ def _hierarchical(function: ir.Function) -> ir.Function:
 
 def _with_uniform_range(function: ir.Function) -> ir.Function:
     """All work-items must give a joint algorithm one range. Only pointers are compared, not iterators of a class."""
-    if not (found := _JOINT_ALGORITHM.match(function.symbol)):
+    if not (group := mangling.joint_algorithms_group(function.symbol)):
         return function
     by_value = {own.name for own in function.parameters if any(word.startswith("byval(") for word in own.attributes)}
     if not {"%first", "%last"} <= {own.name for own in function.parameters if own.type == "ptr"} - by_value:
         return function
-    in_work_group = int(found[1] == "5group")
+    in_work_group = int(group == "group")
     return function.beginning_with(ir.code(f"call void @pk_uniform_range(i1 {in_work_group}, ptr %first, ptr %last)"))
 
 

@@ -1,10 +1,10 @@
 """Defines the SPIR-V built-ins that a module calls, by instantiating the templates in device/."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from porting_kit.engine import ir
+from porting_kit.engine.ir import mangling
 from porting_kit.errors import BuildError
 from porting_kit.recording.kernel_names import plain_kernel_name
 
@@ -61,11 +61,9 @@ def _definitions(declarations: tuple[ir.Function, ...]) -> Iterator[str]:
 
 def _copied(symbol: str) -> list[str]:
     """The type of an element, and whether it goes to local memory. Only the mangled name tells."""
-    found = re.search(r"PU3AS(\d)(?:Dv(\d+)_)?(DF16_|Dh|\w)", symbol)
-    assert found
-    space, count, element = found.groups()
+    space, count, element = mangling.first_pointer(symbol)
     kind = next(kind for kind, codes in _MANGLED.items() if element in codes.split())
-    return [f"Vector<{kind}, {count}>" if count else kind, str(int(space) == ir.SHARED_SPACE).lower()]
+    return [f"Vector<{kind}, {count}>" if count else kind, str(space == ir.SHARED_SPACE).lower()]
 
 
 def _type(kind: str) -> str:
