@@ -16,7 +16,7 @@ from porting_kit import settings
 from porting_kit.errors import InputError
 
 NAME = "conda-forge"
-UPSTREAM = f"https://conda.anaconda.org/{NAME}"
+UPSTREAM = rattler.Channel(NAME).base_url.rstrip("/")
 
 # A password with an unescaped / ? or # would be taken for a host and a path, and be shown as those.
 _URL = re.compile(r"file://[^?#]+|https?://([^\s/?#]*@)?[^\s/?#@]+(/[^\s?#@]*)?")
