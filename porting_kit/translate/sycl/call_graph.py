@@ -227,7 +227,8 @@ class CallGraph:
             elif token.text in collectives.OF_CUB and token.previous.text == "." and "cub" in translation.words:
                 scopes = collectives.scopes_in_cub(translation, token)
                 self._perhaps_of_warps += [token] * ("__syncwarp" in scopes)
-                self.collective_at |= dict.fromkeys([token], scopes[0]) if scopes else {}
+                if scopes:
+                    self.collective_at[token] = scopes[0]
             elif token not in by_name and token.previous.text not in syntax.MEMBER_ACCESS:
                 symbol = by_name.get(meaning.declaration) if meaning else by_text.get(token.text)
                 self.symbol_uses |= {token: symbol} if symbol else {}

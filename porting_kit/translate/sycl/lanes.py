@@ -25,9 +25,9 @@ class Lanes:
     graph: CallGraph
     shape: Shape
 
-    def is_lane(self, span: Span, as_operand: bool = False) -> bool:
-        """`as_operand` of a comparison, which binds tighter than `&`."""
-        if as_operand and any(token.text == "&" and token.parent is span.first.parent for token in span):
+    def is_lane(self, span: Span) -> bool:
+        """Whether this operand of a comparison, which binds tighter than `&`, is the lane's number."""
+        if any(token.text == "&" and token.parent is span.first.parent for token in span):
             return False
         return not self.shape.has_rows and bool(_LANE.fullmatch(self._written_out(span)))
 
@@ -100,7 +100,7 @@ class Lanes:
         edges = [condition.first.previous, *(token for token in top if token.text == "&&"), condition.last.next]
         terms = (Span(left.next, right.previous) for left, right in itertools.pairwise(edges))
         tested = (Span(term.first, term.last.previous.previous) for term in terms if term.words[-2:] == ["==", "0"])
-        return any(self.is_lane(span, as_operand=True) or self._written_out(span) == "threadIdx . x" for span in tested)
+        return any(self.is_lane(span) or self._written_out(span) == "threadIdx . x" for span in tested)
 
     def _written_out(self, span: Span, depth: int = 0) -> str:
         """With the values of variables that keep them. Each of those is an operand that needs no parentheses here."""

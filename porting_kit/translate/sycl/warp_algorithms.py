@@ -110,7 +110,7 @@ def _of_scan(
     operator, update = condition.last.previous, branch.parts[0].items
     if operator.text != ">=" or roles.get(condition.last.text) != "d" or len(update) != 1:
         return None
-    if not lanes.is_lane(Span(condition.first, operator.previous), as_operand=True):
+    if not lanes.is_lane(Span(condition.first, operator.previous)):
         return None
     return _operation(_pattern(translation, update[0].span, roles | {name.text: "s"}))
 
