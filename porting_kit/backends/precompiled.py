@@ -13,6 +13,7 @@ from pathlib import Path
 from porting_kit.monitor import Monitor
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import END, Span, Token
+from porting_kit.toolchains import own_sources
 from porting_kit.toolchains.cache import PACKAGE, cached
 from porting_kit.toolchains.compiler import clean_environment, run_tool, side_by_side
 from porting_kit.toolchains.process import Limits, run_process
@@ -51,7 +52,8 @@ def _names_a_kernel(token: Token) -> bool:
 def flags(command: Sequence[str | Path], scratch: Path, monitor: Monitor) -> list[str]:
     """For a compilation by `command`, which names no file. `scratch` is a new folder for it alone."""
     # The result refers to its source by path, so that needs a home that lasts as long.
-    home = cached("sycl-header", (), lambda folder: _copy(PACKAGE / _HEADER, folder), monitor)
+    read = own_sources.digest([*command, _HEADER]) + Path(__file__).read_text()
+    home = cached("sycl-header", (), lambda folder: _copy(PACKAGE / _HEADER, folder), monitor, read)
 
     def make(folder: Path) -> None:
         asked = [*command, "-c", "-x", "c++", home / "precompiled.h", "-###"]
@@ -63,7 +65,7 @@ def flags(command: Sequence[str | Path], scratch: Path, monitor: Monitor) -> lis
             for index, words in enumerate(passes)
         )
 
-    folder = cached("sycl-precompiled", (command, home), make, monitor)
+    folder = cached("sycl-precompiled", (command, home), make, monitor, read)
     scratch.mkdir()
     kernels = ["-Xclang", f"-fsycl-int-header={scratch / 'kernels-of-this-unit.h'}", "-isystem", str(scratch)]
     return ["-Xclang", "-include-pch", "-Xclang", str(folder), *kernels, "-include", str(PACKAGE / _AFTER)]

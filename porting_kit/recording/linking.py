@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
+from porting_kit.toolchains import own_sources
 from porting_kit.toolchains.cache import PACKAGE, cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
@@ -36,9 +37,14 @@ def native_objects(
     """Compiled once for each toolchain."""
     everything = [file for file in native_files(folders) if with_recorder or file.parent != NATIVE]
 
-    def make(folder: Path) -> None:
-        command = [*compiler, "-std=c++17", "-O2", "-fPIE", f"-I{NATIVE}", "-c"]
-        side_by_side(functools.partial(run_tool, [*command, file], folder, monitor) for file in everything)
+    def compiled(file: Path) -> Path:
+        command = [*compiler, "-std=c++17", "-O2", "-fPIE", f"-I{NATIVE}", "-c", file]
 
-    folder = cached(kind, (compiler, folders), make, monitor)
-    return [folder / f"{file.stem}.o" for file in everything]
+        def make(folder: Path) -> None:
+            run_tool(command, folder, monitor)
+
+        # It does not matter where the kit is installed.
+        words = [str(word).replace(str(PACKAGE), "") for word in command]
+        return cached(kind, words, make, monitor, own_sources.digest(command)) / f"{file.stem}.o"
+
+    return side_by_side(functools.partial(compiled, file) for file in everything)

@@ -9,7 +9,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.source import libraries
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import Token
-from porting_kit.toolchains import clang
+from porting_kit.toolchains import clang, own_sources
 from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool
 
@@ -61,7 +61,7 @@ def flags(
     def make(folder: Path) -> None:
         run_tool(command, folder, monitor)
 
-    folder = cached("preamble", command, make, monitor)
+    folder = cached("preamble", command, make, monitor, None if of_library else own_sources.digest(command))
     return ["-include-pch", str(folder / _PRODUCT)]
 
 

@@ -30,9 +30,14 @@ _SHARE_OF_KERNELS = 8
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT
 
 
-def cached(kind: str, inputs: object, make: Callable[[Path], None], monitor: Monitor) -> Path:
-    """The folder that `make` filled for these inputs, which are told apart by their repr."""
-    folder = _folder_for(kind, inputs)
+def cached(
+    kind: str, inputs: object, make: Callable[[Path], None], monitor: Monitor, of_the_kit: str | None = None
+) -> Path:
+    """The folder that `make` filled for these inputs, which are told apart by their repr.
+
+    `of_the_kit` is a digest of those of the kit's files that shape it, if the inputs say all else.
+    """
+    folder = _folder_for(kind, inputs, of_the_kit)
     try:
         private_folder("builds")
         with _acquire(folder.with_suffix(".lock"), monitor):
@@ -57,8 +62,8 @@ def existing(kind: str, inputs: object) -> Path | None:
     return folder
 
 
-def _folder_for(kind: str, inputs: object) -> Path:
-    key = hashlib.sha256(ascii((inputs, kit_digest())).encode()).hexdigest()[:24]
+def _folder_for(kind: str, inputs: object, of_the_kit: str | None = None) -> Path:
+    key = hashlib.sha256(ascii((inputs, of_the_kit or kit_digest())).encode()).hexdigest()[:24]
     return settings.cache_folder() / "builds" / f"{kind}-{key}"
 
 

@@ -130,7 +130,8 @@ def not_covered() -> list[str]:
 
 @functools.cache
 def note_texts() -> dict[str, NoteText]:
-    return {name: NoteText(**entry) for name, entry in _load("notes").items()}
+    texts = ChainMap(_load("notes"), *(tomllib.loads(path.read_text()) for path in features.paths("notes.toml")))
+    return {name: NoteText(**entry) for name, entry in texts.items()}
 
 
 @functools.cache
