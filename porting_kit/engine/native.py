@@ -35,7 +35,7 @@ def objects(compiler: Compiler, checked: bool) -> list[str]:
         found += compiled("hip-runtime", flags, "engine/amd/runtime")
         for library in linked:
             flags = [*clang.language_flags(compiler.prefix, "hip", "host"), version]
-            found += compiled(f"hip{library.linked}", flags, f"features/{library.name}/exports")
+            found += compiled(library.link_name("hip"), flags, f"features/{library.name}/exports")
     return found
 
 

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from collections.abc import Collection
 from pathlib import Path
 
 from porting_kit.features.library import Library
@@ -14,6 +15,12 @@ LIBRARIES: tuple[Library, ...] = tuple(
 LINKED = tuple(library for library in LIBRARIES if library.linked)
 # For patterns: what follows `cu` or `hip` in those libraries' names.
 PREFIXES = "|".join(library.linked for library in LINKED)
+
+
+def with_needed(libraries: Collection[Library | None]) -> list[Library]:
+    """In the order of LIBRARIES."""
+    needed = {name for library in libraries if library for name in library.needs}
+    return [library for library in LIBRARIES if library in libraries or library.name in needed]
 
 
 def paths(pattern: str) -> list[Path]:

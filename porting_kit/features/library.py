@@ -26,10 +26,17 @@ class Calls:
 
     `symbols` pairs a pattern for a shared library's symbols with the name that the engine records for such a call,
     which begins with `prefix`. A call named "" is not compared, but what it allocates counts as workspace.
+    `afterwards` gives, for a symbol, the C++ that follows its call; see recording/native/wrapped_solver_call.h.
     """
 
     prefix: str
     symbols: tuple[tuple[str, Callable[[re.Match[str]], str]], ...]
+    afterwards: Callable[[str], str] = lambda _: ""
+
+
+def with_arguments(code: str, parameters: str, first: int) -> str:
+    """For `Calls.afterwards`. Each {name} in `code` becomes the argument of that parameter, counting from `first`."""
+    return code.format_map({name: f"given[{place}]" for place, name in enumerate(parameters.split(), first)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +49,8 @@ class Library:
     cmake_target: str  # ROCm's
     rocm_packages: tuple[str, ...]  # Debian's lib*-dev
     rocm_folders: tuple[str, ...]  # in ROCm's `include`
+    rocm_may_lack_it: bool = False  # an installed ROCm without it still serves the programs that do not use it
+    needs: tuple[str, ...] = ()  # the libraries, by name, whose headers come along with CUDA's
     hip_headers: Mapping[str, str] = field(default_factory=dict)
     headers_not_covered: Mapping[str, str] = field(default_factory=dict)  # that the kit lacks, with HIP's for each
     implied_headers: Mapping[str, str] = field(default_factory=dict)  # by a name in its namespace; any brings these
@@ -49,7 +58,7 @@ class Library:
     versioned_names: str = ""  # a pattern for those that its macros stand for, with the macro's name as a group
     brings: tuple[str, ...] = ()  # the runtime's headers that come along with CUDA's
     linked: str = ""  # after `cu` or `hip`, both to the linker and in its names. Nothing for templates
-    nvidia_download_mb: int = 0
+    nvidia_download_mb: int = 0  # 0 if it comes in the package of a library that it needs
     on_engine: StandIn | None = None  # otherwise its headers do the work
     mkl_parts: tuple[str, ...] = ()  # that a SYCL port links
     sycl_helpers: tuple[Path, ...] = ()  # in order, if they build on each other
@@ -67,6 +76,10 @@ class Library:
     def names(self) -> str:
         """A pattern for CUDA's, if it is linked."""
         return rf"cu{self.linked}[A-Z_]\w+|CU{self.linked.upper()}_\w+"
+
+    def link_name(self, prefix: str) -> str:
+        """For the vendor whose libraries begin with `cu` or `hip`. AMD's files have no capitals."""
+        return prefix + (self.linked if prefix == "cu" else self.linked.lower())
 
     @property
     def stand_in(self) -> str:

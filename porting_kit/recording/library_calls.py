@@ -12,7 +12,9 @@ from porting_kit.toolchains.compiler import run_tool
 
 SOURCE = "library-calls.cpp"
 
-_NAMES = [pair for library in features.LIBRARIES if library.calls for pair in library.calls.symbols]
+_CALLS = [library.calls for library in features.LIBRARIES if library.calls]
+_NAMES = [pair for calls in _CALLS for pair in calls.symbols]
+_HEADERS = "wrapped_call.h", "solver_results.h", "wrapped_solver_call.h"
 
 
 def wrappers(objects: Sequence[str | Path], cwd: Path, monitor: Monitor) -> list[str]:
@@ -25,9 +27,12 @@ def wrappers(objects: Sequence[str | Path], cwd: Path, monitor: Monitor) -> list
         for pattern, name in _NAMES
         if (found := re.fullmatch(pattern, symbol))
     }
-    lines = [(NATIVE / "wrapped_call.h").read_text()]
+    lines = [(NATIVE / header).read_text().replace("#pragma once", "") for header in _HEADERS]
     for symbol, name in names.items():
         returns_event = "::" in name and symbol.startswith("_Z") and "6buffer" not in symbol
-        lines.append(f'PK_WRAP({symbol}, "{name}", {int(returns_event)})')
+        if afterwards := "".join(calls.afterwards(symbol) for calls in _CALLS):
+            lines.append(f'PK_WRAP_SOLVER({symbol}, "{name}", {int(symbol.startswith("_Z"))}, {afterwards})')
+        else:
+            lines.append(f'PK_WRAP({symbol}, "{name}", {int(returns_event)})')
     (cwd / SOURCE).write_text("\n".join(lines))
     return [f"-Wl,--wrap={symbol}" for symbol in names]

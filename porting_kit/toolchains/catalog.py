@@ -80,6 +80,8 @@ NVCC = {13: _nvcc("13.0", "13.0.88"), 12: _nvcc("12.9", "12.9.86")}
 
 def nvidia_library(library: Library, nvcc: Toolchain) -> Toolchain:
     """For an nvcc that was fetched."""
+    if not library.nvidia_download_mb:
+        return nvidia_library(next(other for other in features.LINKED if other.name in library.needs), nvcc)
     name, release = library.cuda.lower(), nvcc.title.split()[-1]
     title, packages = f"{library.cuda} of CUDA {release}", (f"lib{name}-dev", f"cuda-version={release}")
     return Toolchain(name, title, "runs on NVIDIA's GPUs", nvcc.licence, library.nvidia_download_mb, packages)
@@ -97,7 +99,7 @@ ROCM_HEADERS = Toolchain(
     title="ROCm's headers",
     purpose="are what HIP is built with",
     licence="MIT, BSD and Apache-2.0",
-    download_mb=13,
+    download_mb=14,
     packages=(
         "libamdhip64-dev",
         *(f"lib{name}-dev" for library in features.LIBRARIES for name in library.rocm_packages),
@@ -109,6 +111,7 @@ ROCM_MATH = Toolchain(
 )
 
 MKL_PARTS = tuple(dict.fromkeys(part for library in features.LIBRARIES for part in library.mkl_parts))
+MKL_HEADERS = {part: f"oneapi/mkl/{'spblas' if part == 'sparse' else part}.hpp" for part in MKL_PARTS}
 # conda-forge has no whole build of these two. The wheels are Intel's own.
 ONEDPL = Toolchain(
     "onedpl",
@@ -124,7 +127,7 @@ ONEMKL = Toolchain(
     title="oneMKL 2025.3",
     purpose="runs the SYCL ports of NVIDIA's math libraries",
     licence="Intel Simplified Software License",
-    download_mb=240,
+    download_mb=265,
     packages=(),
     wheels=tuple(
         f"{name}==2025.3.1"

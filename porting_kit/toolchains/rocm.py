@@ -5,12 +5,14 @@ import os
 import re
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from porting_kit import features, settings
 from porting_kit.errors import ToolchainError
+from porting_kit.features.library import Library
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached, private_folder
@@ -18,6 +20,7 @@ from porting_kit.toolchains.cache import cached, private_folder
 _OLDEST = (6, 3)
 # An installed ROCm may share its folder with the system's C library, which must stay out of a build.
 _FOLDERS = ("hip", *(folder for library in features.LIBRARIES for folder in library.rocm_folders))
+_OPTIONAL = {folder for library in features.LIBRARIES if library.rocm_may_lack_it for folder in library.rocm_folders}
 _RETRY_SECONDS = 3600  # a mirror that cannot be reached may take a minute to say so
 _lock = threading.Lock()
 
@@ -67,11 +70,14 @@ class Rocm:
         return found
 
 
-def find(monitor: Monitor, afresh: bool = False) -> Rocm:
-    """The machine's own, or else one that is fetched. Raises ToolchainError with why there is neither."""
+def find(monitor: Monitor, used: Sequence[Library] = (), afresh: bool = False) -> Rocm:
+    """The machine's own, if it has the libraries that are `used`, or else one that is fetched.
+
+    Raises ToolchainError with why there is neither.
+    """
     if not settings.rocm_enabled():
         raise ToolchainError("PORTING_KIT_ROCM is off")
-    root = _installed(monitor)
+    root = _installed(monitor, used)
     with _lock:
         math = _fetched(catalog.ROCM_MATH, monitor, afresh)
         root = root or _fetched(catalog.ROCM_HEADERS, monitor, afresh) / "usr"
@@ -80,25 +86,27 @@ def find(monitor: Monitor, afresh: bool = False) -> Rocm:
     return Rocm(root, version, math / "lib/amdgcn/bitcode")
 
 
-def find_or_why(monitor: Monitor) -> Rocm | str:
+def find_or_why(monitor: Monitor, used: Sequence[Library] = ()) -> Rocm | str:
     try:
-        return find(monitor)
+        return find(monitor, used)
     except ToolchainError as error:
         return str(error).partition("\n")[0]
 
 
-def _installed(monitor: Monitor) -> Path | None:
+def _installed(monitor: Monitor, used: Sequence[Library]) -> Path | None:
+    wanted = {*_FOLDERS} - _OPTIONAL | {folder for library in used for folder in library.rocm_folders}
     homes = (Path(home).resolve() for home in (os.environ.get("ROCM_PATH") or "/opt/rocm", "/usr"))
-    whole = (home for home in homes if all((home / "include" / folder).is_dir() for folder in _FOLDERS))
+    whole = (home for home in homes if all((home / "include" / folder).is_dir() for folder in wanted))
     if not (home := next((path for path in whole if _version(path) >= _OLDEST), None)):
         return None
+    present = [name for name in _FOLDERS if (home / "include" / name).is_dir()]
 
     def make(folder: Path) -> None:
         (folder / "include").mkdir()
-        for name in _FOLDERS:
+        for name in present:
             (folder / "include" / name).symlink_to(home / "include" / name)
 
-    return cached("rocm", (home, _version(home)), make, monitor)
+    return cached("rocm", (home, _version(home), present), make, monitor)
 
 
 def _fetched(toolchain: catalog.Toolchain, monitor: Monitor, afresh: bool) -> Path:

@@ -255,6 +255,17 @@ class Code(Enum):
     OWN_GENERATOR = None, "{port}'s kernels have a generator of their own"
     DRAWS_IN_KERNELS = None, "what kernels draw cannot be replayed. --device cpu gives both one stream"
     REPLAYED_RANDOM_NUMBERS = None, "{cause} (given the original's random numbers, by replay)"
+    OTHER_FREE_CHOICES = (
+        "inconclusive",
+        "{cause}; but a solver is free to choose signs, a basis or among equal pivots, and {port} calls none whose "
+        "choice the kit can match to the original's",
+    )
+    SAME_FREE_CHOICES = None, "Solvers: signs, bases and tied pivots were chosen by one rule on both sides"
+    NEEDS_NEWER_ROCM = (
+        "inconclusive",
+        "{port} asks hipBLASLt for a row-major matrix, sums in half precision or factors on the device, which "
+        "ROCm 6 does not provide. As it ran here, {cause}",
+    )
     STAND_INS = None, "{cause} ({stand_ins})"
     LIBRARY_STAND_IN = None, "{stand_in} stood in for {library}"
     IMITATED_HEADERS = None, "built with the kit's imitation of AMD's headers, which may differ, since {why}"

@@ -17,29 +17,30 @@ def _name_of_vendors(found: re.Match[str]) -> str:
     return f"blas::{'i' * bool(index)}{routine.lower().replace('geam', 'omatadd')}{'_batch' * bool(batched)}"
 
 
+OPENBLAS = StandIn(
+    "openblas",
+    "OpenBLAS",
+    "BSD-3-Clause",
+    12,
+    ("libopenblas ==0.3.34 pthreads*",),
+    shared_objects=("lib/libopenblas.so.0",),
+    environment={"OPENBLAS_NUM_THREADS": "1"},  # see engine/threads.cpp
+)
 LIBRARY = Library(
     name="blas",
     cuda="cuBLAS",
     hip="hipBLAS",
     sycl="oneMKL",
-    headers=r"cublas(_v2|_api|Lt)\.h|hipblas/.*",
+    headers=r"cublas(_v2|_api)\.h|hipblas/.*",
     cmake_target="roc::hipblas",
     rocm_packages=("hipblas", "hipblas-common", "rocblas"),
     rocm_folders=("hipblas", "hipblas-common", "rocblas"),
-    hip_headers=dict.fromkeys(("cublas_v2.h", "cublas_api.h", "cublasLt.h"), "hipblas/hipblas.h"),
+    hip_headers=dict.fromkeys(("cublas_v2.h", "cublas_api.h"), "hipblas/hipblas.h"),
     versioned_names=r"(cublas[A-Z]\w*)_v2",
     brings=("cuComplex.h", "cuda_fp16.h", "cuda_bf16.h"),
     linked="blas",
     nvidia_download_mb=480,
-    on_engine=StandIn(
-        "openblas",
-        "OpenBLAS",
-        "BSD-3-Clause",
-        12,
-        ("libopenblas ==0.3.34 pthreads*",),
-        shared_objects=("lib/libopenblas.so.0",),
-        environment={"OPENBLAS_NUM_THREADS": "1"},  # see engine/threads.cpp
-    ),
+    on_engine=OPENBLAS,
     mkl_parts=("blas", "lapack"),
     calls=Calls(
         "blas::",

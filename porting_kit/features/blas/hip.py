@@ -26,11 +26,6 @@ NEED_ARGUMENTS = frozenset({*_OF_TYPES, *_CASTS})
 
 
 def rewrite(translation: Translation) -> None:
-    _blas(translation)
-    _blas_lt(translation)
-
-
-def _blas(translation: Translation) -> None:
     for pattern, switch in _BLAS_SWITCHES.items():
         if any(re.match(pattern, word) for word in translation.words & tables.cuda_names()):
             translation.switches.append(rule("blas-types")(switch))
@@ -51,16 +46,6 @@ def _blas(translation: Translation) -> None:
                     translation.by(rule("blas-cast")).wrap(
                         given, f"({casts[place]})" + "(" * (not bare), ")" * (not bare)
                     )
-
-
-def _blas_lt(translation: Translation) -> None:
-    """A handle that is put to use must be hipBLASLt's own. unported.py renames the rest."""
-    if translation.words.isdisjoint(tables.unported_names("cuBLASLt")):
-        return
-    translation.headers.append("#include <hipblaslt/hipblaslt.h>")
-    for name in ("LtHandle_t", "LtCreate", "LtDestroy"):
-        for token in translation.spelled(f"cublas{name}"):
-            translation.by(rule("blas-lt")).replace(token, f"hipblas{name}")
 
 
 def _is_used(translation: Translation, name: str) -> bool:

@@ -57,20 +57,21 @@ void dgmm(bool left, int m, int n, Typed a, Typed x, Typed c) {
     });
 }
 
-int getrf(int n, Typed a, int *pivots) {
+int getrf(int m, int n, Typed a, int *pivots) {
     computed_as(a.type, [&](auto zero) {
         using T = decltype(zero);
         int info, one = 1;
-        if (pivots) return call(Routines<T>::getrf, &n, &n, a.address, &a.step, pivots, &info);
+        if (pivots) return call(Routines<T>::getrf, &m, &n, a.address, &a.step, pivots, &info);
         // LAPACK always exchanges rows.
-        for (int i = 0, rest = n - 1; rest > 0 && at<T>(a, i, i) != zero; ++i, --rest) {
+        for (int i = 0; i < std::min(m - 1, n) && at<T>(a, i, i) != zero; ++i) {
+            const int below = m - 1 - i, right = n - 1 - i;
             const T inverse = T(1) / at<T>(a, i, i), minus = -1;
-            call(Routines<T>::scal, &rest, &inverse, &at<T>(a, i + 1, i), &one);
-            call(Routines<T>::ger, &rest, &rest, &minus, &at<T>(a, i + 1, i), &one, &at<T>(a, i, i + 1), &a.step,
+            call(Routines<T>::scal, &below, &inverse, &at<T>(a, i + 1, i), &one);
+            call(Routines<T>::ger, &below, &right, &minus, &at<T>(a, i + 1, i), &one, &at<T>(a, i, i + 1), &a.step,
                  &at<T>(a, i + 1, i + 1), &a.step);
         }
     });
-    return first_zero_pivot(n, a);
+    return first_zero_pivot(std::min(m, n), a);
 }
 
 void getrs(const char *op, int n, int columns, Typed a, const int *pivots, Typed b) {

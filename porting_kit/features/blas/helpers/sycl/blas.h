@@ -21,18 +21,6 @@ enum blas_status : int { blas_success };
 // For a message.
 inline const char *blas_status_text(blas_status status) { return status ? "the call failed" : "the operation completed successfully"; }
 
-//: pointer_mode host_pointers device_pointers
-// Where a routine's factors and results lie.
-enum pointer_mode { host_pointers, device_pointers };
-
-//: mkl_type for_mkl
-#include <complex>
-// oneMKL's complex numbers are std::complex, which lies in memory as CUDA's pairs do.
-template <class Type>
-using mkl_type = std::conditional_t<std::is_class_v<Type> && (sizeof(Type) > 4), std::complex<std::conditional_t<sizeof(Type) == 8, float, double>>, Type>;
-template <class Type> mkl_type<Type> *for_mkl(Type *values) { return (mkl_type<Type> *)values; }
-template <class Type> const mkl_type<Type> *for_mkl(const Type *values) { return (const mkl_type<Type> *)values; }
-
 //: blas_context blas_handle
 #include <oneapi/mkl/blas.hpp>
 // What cuBLAS keeps in a handle. oneMKL takes the queue in each call.

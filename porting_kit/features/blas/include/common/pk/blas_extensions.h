@@ -189,7 +189,7 @@ inline void set_info(Typed info, int value) {
 
 template <class T> Status getrf_each(Handle handle, int n, T *const *a, int lda, int *pivots, int *infos, int count) {
     return Call{"lapack::getrf_batch", handle, count, true}(
-        [=](Typed system, Typed rows, Typed info) { set_info(info, getrf(n, system, (int *)rows.address)); },
+        [=](Typed system, Typed rows, Typed info) { set_info(info, getrf(n, n, system, (int *)rows.address)); },
         outputs(a, matrix(n, n, lda)), integers(pivots, n), integers(infos, 1));
 }
 template <class T>

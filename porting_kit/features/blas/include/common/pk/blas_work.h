@@ -48,7 +48,7 @@ void scal(int n, Typed alpha, Typed x);
 // matrices.cpp. With no pivots, no rows are exchanged. Each int is LAPACK's `info`.
 void geam(const char *op_a, const char *op_b, int m, int n, Typed alpha, Typed a, Typed beta, Typed b, Typed c);
 void dgmm(bool left, int m, int n, Typed a, Typed x, Typed c);
-int getrf(int n, Typed a, int *pivots);
+int getrf(int m, int n, Typed a, int *pivots);
 void getrs(const char *op, int n, int columns, Typed a, const int *pivots, Typed b);
 int getri(int n, Typed a, const int *pivots, Typed inverse);
 int gels(int m, int n, int columns, Typed a, Typed b);

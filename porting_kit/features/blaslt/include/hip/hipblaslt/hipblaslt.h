@@ -1,0 +1,34 @@
+#pragma once
+#include <stdint.h>
+
+#include "hipblas/hipblas.h"
+
+enum hipblasLtMatmulDescAttributes_t {
+    HIPBLASLT_MATMUL_DESC_TRANSA,
+    HIPBLASLT_MATMUL_DESC_TRANSB,
+    HIPBLASLT_MATMUL_DESC_EPILOGUE,
+    HIPBLASLT_MATMUL_DESC_BIAS_POINTER,
+    HIPBLASLT_MATMUL_DESC_BIAS_DATA_TYPE,
+    HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER = 10,
+    HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD,
+    HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE,
+    HIPBLASLT_MATMUL_DESC_POINTER_MODE
+};
+enum hipblasLtMatrixLayoutAttribute_t {
+    HIPBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
+    HIPBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+    HIPBLASLT_MATRIX_LAYOUT_TYPE,
+    HIPBLASLT_MATRIX_LAYOUT_ORDER,
+    HIPBLASLT_MATRIX_LAYOUT_ROWS,
+    HIPBLASLT_MATRIX_LAYOUT_COLS,
+    HIPBLASLT_MATRIX_LAYOUT_LD
+};
+struct hipblasLtMatmulAlgo_t {
+    uint8_t data[16];
+    size_t max_workspace_bytes;
+};
+
+#define LIB(name) hipblasLt##name
+#define CONSTANT(name) HIPBLASLT_##name
+#define PK_EITHER(cuda, hip) hip
+#include "pk/blas_lt.h"

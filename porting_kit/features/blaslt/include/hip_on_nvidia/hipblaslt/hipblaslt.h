@@ -1,0 +1,4 @@
+#pragma once
+#include <cublasLt.h>
+
+#include "hipblas/hipblas.h"

@@ -1,0 +1,28 @@
+#pragma once
+#define HIPSOLVER_H
+#include "hipblas/hipblas.h"
+
+enum hipsolverStatus_t {
+    HIPSOLVER_STATUS_SUCCESS,
+    HIPSOLVER_STATUS_NOT_INITIALIZED,
+    HIPSOLVER_STATUS_ALLOC_FAILED,
+    HIPSOLVER_STATUS_INVALID_VALUE,
+    HIPSOLVER_STATUS_MAPPING_ERROR,
+    HIPSOLVER_STATUS_EXECUTION_FAILED,
+    HIPSOLVER_STATUS_INTERNAL_ERROR,
+    HIPSOLVER_STATUS_NOT_SUPPORTED,
+    HIPSOLVER_STATUS_ARCH_MISMATCH,
+    HIPSOLVER_STATUS_HANDLE_IS_NULLPTR,
+    HIPSOLVER_STATUS_INVALID_ENUM,
+    HIPSOLVER_STATUS_UNKNOWN,
+    HIPSOLVER_STATUS_ZERO_PIVOT,
+    HIPSOLVER_STATUS_MATRIX_TYPE_NOT_SUPPORTED
+};
+
+using hipsolverSyevjInfo_t = struct syevjInfo *;
+using hipsolverGesvdjInfo_t = struct gesvdjInfo *;
+
+#define LIB(name) hipsolver##name
+#define CONSTANT(name) HIPSOLVER_##name
+#define PK_EITHER(cuda, hip) hip
+#include "pk/solver.h"
