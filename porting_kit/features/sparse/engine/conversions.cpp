@@ -32,7 +32,7 @@ long compress(const DenseMatrix &from, const SparseMatrix &to, bool entries) {
             const long at = to.format == csc ? place_in(from, index, line) : place_in(from, line, index);
             bool is_zero;
             computed_as(from.type,
-                        [&](auto zero) { is_zero = Values{from.values, from.type}.get<decltype(zero)>(at) == zero; });
+                        [&](auto zero) { is_zero = ((decltype(zero) *)from.values)[at] == zero; });
             if (is_zero) continue;
             if (entries && count >= to.count) index_out_of_range(call, from.values);
             if (entries && to.format == coo) set(to.outer, count, line + to.base);
@@ -51,7 +51,7 @@ Status to_dense(const Context *handle, const SparseMatrix *from, const DenseMatr
     require(call, *from);
     enqueue_call(call, handle->stream, true, [from = *from, to = *to] {
         const Pattern pattern = pattern_of(call, from, false);
-        const Complex zero = 0;
+        const std::complex<double> zero = 0;
         for (long row = 0; row < to.rows; ++row) {
             for (long column = 0; column < to.columns; ++column)
                 move_value(to.type, to.values, place_in(to, row, column), &zero, 0);

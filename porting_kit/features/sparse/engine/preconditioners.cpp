@@ -23,7 +23,7 @@ template <class T> long factor_rows(Factorization kind, const Pattern &pattern, 
     long first_zero = -1;
     for (long row = 0; row < pattern.rows; ++row) {
         for (long at = offsets[row]; at < offsets[row + 1]; ++at) in_row[indices[at]] = at;
-        double squares = 0;
+        decltype(std::abs(T())) squares = 0;
         for (long at = offsets[row]; at < offsets[row + 1] && indices[at] < row; ++at) {
             const long above = indices[at];
             if (pivot_of(above) == T()) continue;
@@ -37,7 +37,7 @@ template <class T> long factor_rows(Factorization kind, const Pattern &pattern, 
                     if (const long own = in_row[indices[other]]; own >= 0) values[own] -= values[at] * values[other];
         }
         if (kind == incomplete_cholesky && diagonals[row] >= 0)
-            values[diagonals[row]] = std::sqrt(std::max(0.0, std::real(pivot_of(row)) - squares));
+            values[diagonals[row]] = std::sqrt(std::max<double>(0, std::real(pivot_of(row)) - squares));
         if (first_zero < 0 && pivot_of(row) == T()) first_zero = row;
         for (long at = offsets[row]; at < offsets[row + 1]; ++at) in_row[indices[at]] = -1;
     }
@@ -69,10 +69,10 @@ Status factor(const Context *handle, Factorization kind, SparseMatrix matrix, An
     if (analysis->shared->operation != as_it_is) return refused(call);
     enqueue_call(call, handle->stream, true, [=, kept = analysis->shared, rounding = RandomRounding()]() mutable {
         const Pattern pattern = pattern_of(call, matrix, false);
-        const Values stored{matrix.values, matrix.type, &rounding};
         computed_as(matrix.type, [&](auto zero) {
+            const Values<decltype(zero)> stored{matrix.values, rounding};
             std::vector<decltype(zero)> values;
-            for (const long source : pattern.sources) values.push_back(stored.get<decltype(zero)>(source));
+            for (const long source : pattern.sources) values.push_back(stored.get(source));
             const long first_zero = factor_rows(kind, pattern, values);
             kept->zero_pivot = first_zero < 0 ? -1 : first_zero + matrix.base;
             for (long row = 0; row < matrix.rows; ++row)

@@ -23,18 +23,17 @@ template <class T> T under(int operation, T value) { return operation == conjuga
 // One on the host is read as the call is made, and one on the device as its work runs.
 class Factor {
 public:
-    Factor(const char *call, const Product &product, const void *given) : type_(product.type) {
+    Factor(const char *call, const Product &product, const void *given) {
         if (product.handle->on_device)
-            require(call, on_device_ = given, type_, 1);
+            require(call, on_device_ = given, product.type, 1);
         else
-            require_on_host(call, given), std::memcpy(copy_, given, size_of(type_));
+            require_on_host(call, given), std::memcpy(copy_, given, size_of(product.type));
     }
-    template <class T> T get() const { return Values{(void *)(on_device_ ? on_device_ : copy_), type_}.get<T>(0); }
+    template <class T> T get() const { return *(const T *)(on_device_ ? on_device_ : copy_); }
 
 private:
     const void *on_device_ = nullptr;
-    alignas(Complex) char copy_[sizeof(Complex)] = {};
-    int type_;
+    alignas(double) char copy_[sizeof(std::complex<double>)] = {};
 };
 
 template <class T>
@@ -42,14 +41,14 @@ Column<T> column_of(const DenseMatrix &matrix, int operation, long column, Rando
     Column<T> made(operation ? matrix.columns : matrix.rows);
     for (long row = 0; row < made.size(); ++row) {
         const long at = operation ? place_in(matrix, column, row) : place_in(matrix, row, column);
-        made[row] = under(operation, Values{matrix.values, matrix.type, &rounding}.get<T>(at));
+        made[row] = under(operation, Values<T>{matrix.values, rounding}.get(at));
     }
     return made;
 }
 
 template <class T> void store(const DenseMatrix &matrix, long column, const Column<T> &from, RandomRounding &rounding) {
     for (long row = 0; row < from.size(); ++row)
-        Values{matrix.values, matrix.type, &rounding}.set(place_in(matrix, row, column), from[row]);
+        Values<T>{matrix.values, rounding}.set(place_in(matrix, row, column), from[row]);
 }
 
 // Eigen's solver wants sorted rows, each with its diagonal. What lies in the other triangle does not count.
@@ -63,7 +62,7 @@ Triangle triangle_of(const char *call, const SparseMatrix &a, int operation, Ran
         for (long at = whole.offsets[row]; at < whole.offsets[row + 1]; ++at)
             if (const long column = whole.indices[at];
                 column == row ? !a.has_unit_diagonal : made.is_upper == (column > row))
-                sorted[column] += under(operation, Values{a.values, a.type, &rounding}.get<T>(whole.sources[at]));
+                sorted[column] += under(operation, Values<T>{a.values, rounding}.get(whole.sources[at]));
         for (const auto &[column, value] : sorted) made.pattern.indices.push_back(column), values.push_back(value);
         made.pattern.offsets.push_back(values.size());
     }
@@ -102,7 +101,7 @@ Status multiply(const Product &product, void *workspace) {
             using T = decltype(zero);
             std::vector<T> values(pattern.sources.size());
             for (size_t at = 0; at < values.size(); ++at)
-                values[at] = under(op_a, Values{a.values, a.type, &rounding}.get<T>(pattern.sources[at]));
+                values[at] = under(op_a, Values<T>{a.values, rounding}.get(pattern.sources[at]));
             for (long column = 0; column < c.columns; ++column) {
                 Column<T> sum = view(pattern, values) * column_of<T>(b, op_b, column, rounding);
                 sum *= alpha.get<T>();
@@ -140,7 +139,7 @@ Status solve(const Product &product, Analysis *analysis) {
         const Triangle &triangle = kept->triangle;
         computed_as(c.type, [&](auto zero) {
             using T = decltype(zero);
-            const auto *values = std::get_if<std::vector<T>>(&triangle.values);
+            const auto *values = std::any_cast<std::vector<T>>(&triangle.values);
             if (!values || triangle.pattern.offsets.size() != size_t(c.rows) + 1)
                 return note_refusal(call);  // it was analysed for another matrix, or in a stream that has yet to run
             std::vector<Column<T>> sides;   // the solution may take their place

@@ -92,6 +92,14 @@ void index_out_of_range(const char *call, const void *indices) {
 Pattern pattern_of(const char *call, const SparseMatrix &matrix, bool transpose) {
     Pattern made{transpose ? matrix.columns : matrix.rows, transpose ? matrix.rows : matrix.columns};
     made.offsets.resize(made.rows + 1);
+    if (matrix.format == csr && !transpose) {  // its entries come in order, so one pass will do
+        made.indices.reserve(matrix.count), made.sources.reserve(matrix.count);
+        for_each_entry(call, matrix, [&](long row, long column, long at) {
+            ++made.offsets[row + 1], made.indices.push_back(column), made.sources.push_back(at);
+        });
+        std::partial_sum(made.offsets.begin(), made.offsets.end(), made.offsets.begin());
+        return made;
+    }
     for_each_entry(call, matrix, [&](long row, long column, long) { ++made.offsets[(transpose ? column : row) + 1]; });
     std::partial_sum(made.offsets.begin(), made.offsets.end(), made.offsets.begin());
     made.indices.resize(made.offsets.back()), made.sources.resize(made.offsets.back());

@@ -1,9 +1,10 @@
-// Reads and writes a program's matrices. All work is done in double precision, so that it rounds less than any port.
+// Reads and writes a program's matrices.
 #pragma once
 
+#include <any>
 #include <complex>
+#include <limits>
 #include <memory>
-#include <variant>
 #include <vector>
 
 #include "pk/library.h"
@@ -11,45 +12,32 @@
 
 namespace pk::sparse {
 
-using Complex = std::complex<double>;
 enum Type { real_32, real_64, complex_32 = 4, complex_64 };
 
 inline size_t size_of(int type) { return type == real_32 ? 4 : type == complex_64 ? 16 : 8; }
-inline double conjugate(double value) { return value; }
-inline Complex conjugate(Complex value) { return std::conj(value); }
+template <class Real> Real conjugate(Real value) { return value; }
+template <class Real> std::complex<Real> conjugate(std::complex<Real> value) { return std::conj(value); }
 
-// Gives `work` a zero of the type that such values are computed in.
-template <class Work> void computed_as(int type, Work work) { type >= complex_32 ? work(Complex()) : work(0.0); }
+// Gives `work` a zero of that type.
+template <class Work> void computed_as(int type, Work work) {
+    if (type == complex_32) return work(std::complex<float>());
+    if (type == complex_64) return work(std::complex<double>());
+    type == real_64 ? work(0.0) : work(0.0f);
+}
 
 // An array of values. With random rounding, each is moved a little as it is read or written.
-struct Values {
-    void *address;
-    int type;
-    RandomRounding *rounding = nullptr;
+template <class T> struct Values {
+    const void *address;
+    RandomRounding &rounding;
 
-    template <class T> T get(long at) const {
-        if constexpr (std::is_class_v<T>)
-            return {part(2 * at), part(2 * at + 1)};
-        else
-            return part(at);
-    }
-    void set(long at, double value) const {
-        store(at, value);
-        if (rounding && *rounding) store(at, part(at));
-    }
-    void set(long at, Complex value) const { set(2 * at, value.real()), set(2 * at + 1, value.imag()); }
+    T get(long at) const { return rounding ? moved(((const T *)address)[at]) : ((const T *)address)[at]; }
+    void set(long at, T value) const { ((T *)address)[at] = rounding ? moved(value) : value; }
 
 private:
-    bool is_double() const { return type == real_64 || type == complex_64; }
-    void store(long at, double value) const {
-        is_double() ? ((double *)address)[at] = value : ((float *)address)[at] = value;
+    template <class Real> Real moved(Real value) const {
+        return rounding.perturbed(value, std::numeric_limits<Real>::epsilon(), &value, sizeof value);
     }
-    double part(long at) const {
-        const double value = is_double() ? ((double *)address)[at] : ((float *)address)[at];
-        if (!rounding || !*rounding) return value;
-        const size_t bytes = is_double() ? 8 : 4;
-        return rounding->perturbed(value, is_double() ? 0x1p-52 : 0x1p-23, (char *)address + at * bytes, bytes);
-    }
+    template <class Real> T moved(std::complex<Real> value) const { return {moved(value.real()), moved(value.imag())}; }
 };
 
 inline long get(Indices indices, long at) {
@@ -74,7 +62,7 @@ Pattern pattern_of(const char *call, const SparseMatrix &matrix, bool transpose)
 
 struct Triangle {
     Pattern pattern;
-    std::variant<std::vector<double>, std::vector<Complex>> values;
+    std::any values;  // a vector of the matrix's type
     bool is_upper;
 };
 struct Analysed {
