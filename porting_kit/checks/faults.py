@@ -47,6 +47,10 @@ _OF_VARIABLES = {
         "while an async_work_group_copy may still use it",
         "Give the copy's event to wait_for first",
     ),
+    ("missing-wait", "cp.async"): (
+        "while an asynchronous copy to it is still under way",
+        "Commit the copy and wait for its group or barrier first. Other threads then need a barrier too",
+    ),
 }
 # The checker also notes each pair of accesses that only an atomic orders. They are no faults by themselves.
 _HAND_OVERS = "acquired", "unacquired"

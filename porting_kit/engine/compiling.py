@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from porting_kit.engine import ir, units
+from porting_kit.engine import ir, ptx, units
 from porting_kit.engine.tools import Tools
 from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
@@ -73,11 +73,15 @@ class Compiler(Tools):
     def device_code(self) -> tuple[ir.Module, set[str]]:
         """In one address space. Also the variables that several files share."""
         texts = side_by_side(functools.partial(self.device, index) for index in self.gpu_units)
-        if len(texts) == 1:
-            return ir.read_module(texts[0], one_space=True), set()
-        modules = dict(zip(self.gpu_units, map(ir.read_module, texts), strict=True))
-        linked = self.linked([module.text() for module in units.apart(modules)])
-        return ir.read_module(linked, one_space=True), units.shared_variables(modules.values())
+        shared = set[str]()
+        if texts[1:]:
+            modules = dict(zip(self.gpu_units, map(ir.read_module, texts), strict=True))
+            texts, shared = [module.text() for module in units.apart(modules)], units.shared_variables(modules.values())
+        text = self.linked(texts)
+        if self.dialect == "cuda" and ptx.is_in(text):
+            flags = "-O2", _CONTRACTION["device"], *_UNOPTIMISED_IR, *_FULL_DEBUG_INFO
+            text = ptx.lowered(self, ir.read_module(text), flags)
+        return ir.read_module(text, one_space=True), shared
 
     def linked(self, texts: list[str], name: str = "unit") -> str:
         """One module, so that a kernel can call a function in another file."""

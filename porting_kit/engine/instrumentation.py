@@ -1,6 +1,7 @@
 """Puts the checker's calls around every access, branch and barrier of a lowered module. See checker/checker.h."""
 
 import os
+import re
 from dataclasses import dataclass, replace
 from enum import IntFlag
 
@@ -18,6 +19,7 @@ _IN_STEP = {"hip": "/rocprim/", "sycl": "/oneapi/dpl/"}
 _SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
 # Their other calls to the checker. Those that have a site take it first.
 _MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_begin_async_copy", "@pk_fails_spuriously"}
+_ASYNC_COPY = "@pk_copy_async"  # CUDA's, which the runtime makes later as a write at this site
 _OTHER_MARKS = {"@pk_uniform_argument", "@pk_uniform_range", "@pk_await_async_copies"}
 _DECLARATIONS = """
 declare void @pk_atomic_scope(i32, i32)
@@ -149,6 +151,9 @@ class _Instrumenter:
             case _, callee if callee in _MARKS_WITH_SITE:
                 site = self._site(instruction, "atomic")
                 return [Instruction.read(instruction.text.replace(f"{callee}(i32 0", f"{callee}(i32 {site}"))]
+            case _, callee if callee == _ASYNC_COPY:
+                site = self._site(instruction, "write", Trait.WRITES)
+                return [Instruction.read(re.sub(r"\(i32 (noundef )?0", f"(i32 {site}", instruction.text, count=1))]
             case "br", _ if instruction.targets[1:] and self._is_users(instruction):
                 return [
                     *ir.code(f"call void @pk_branch(i32 {self._site(instruction, 'branch')}, {instruction.items[0]})"),

@@ -15,6 +15,7 @@ from porting_kit.engine import (
     local_variables,
     passes,
     random_rounding,
+    refusals,
     split,
     undefined_arithmetic,
     updates,
@@ -58,7 +59,7 @@ def lower(
     """
     debug = ir.DebugInfo(module.metadata)
     module = module.with_functions(map(_with_texture_handles, module.functions))
-    _refuse_the_gpus_own(module, debug)
+    refusals.refuse_the_gpus_own(module)
     managed, code = _managed_symbols(module), description.describe(module, debug)
     facts = facts or {kernel.symbol: facts_of(kernel, module, debug) for kernel in module.kernels}
     splits, groups, table = dict[str, split.Split](), "", ""
@@ -171,27 +172,3 @@ def _managed_symbols(module: ir.Module) -> set[str]:
         row for variable in module.globals if variable.symbol == "@llvm.global.annotations" for row in variable.rows
     )
     return {row[0] for row in annotations if row[1] in marks}
-
-
-def _refuse_the_gpus_own(module: ir.Module, debug: ir.DebugInfo) -> None:
-    for function in module.functions:
-        for suspect in (instruction for instruction in function.body if instruction.operation == "call"):
-            if suspect.callee.startswith("@llvm.amdgcn."):
-                what = f"AMD's instruction {suspect.callee.removeprefix('@llvm.amdgcn.')}"
-            elif suspect.callee.startswith("@llvm.nvvm.") or (not suspect.callee and suspect.call.assembly):
-                what = "inline assembly" if any("amdgcn" in line for line in module.target) else "inline PTX"
-            else:
-                continue
-            raise BuildError(f"{_users_place(suspect, function, module, debug)}error: the CPU engine cannot run {what}")
-
-
-def _users_place(suspect: ir.Instruction, function: ir.Function, module: ir.Module, debug: ir.DebugInfo) -> str:
-    """Of the instruction, or else of a call that leads to it."""
-    seen = {function.symbol}
-    for instruction, owner in (pending := [(suspect, function)]):
-        if (places := debug.places(instruction.note("dbg"))) and not places[0][0].startswith("/"):
-            return f"{places[0][0]}:{places[0][1]}: "
-        for caller in (one for one in module.functions if owner.symbol in one.references and one.symbol not in seen):
-            seen.add(caller.symbol)
-            pending += [(call, caller) for call in caller.body if owner.symbol in call.symbols]
-    return ""

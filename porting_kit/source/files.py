@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from porting_kit.errors import InputError
-from porting_kit.source import functors
+from porting_kit.source import assembly, functors
 from porting_kit.source.bindings import binding_code
 from porting_kit.source.tokens import Span, Token, skip, tokenize
 
@@ -187,7 +187,7 @@ class Sources:
 
     def write(self, root: Path, on_engine: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
-        marks = self.functor_marks if on_engine else {}
+        marks = self.functor_marks | dict(assembly.for_clang(self.tokens)) if on_engine else {}
         cwd = root / "source" / self.folder
         for folder in self.include_dirs:
             Path(os.path.normpath(cwd / folder)).mkdir(parents=True, exist_ok=True)

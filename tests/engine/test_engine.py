@@ -153,13 +153,6 @@ def test_a_leftover_cuda_name_does_not_build_as_hip(leftover):
         run_hip(f"int main() {{ {leftover}; }}")
 
 
-def test_inline_ptx_is_refused_at_its_line(run):
-    program = pk.loads('__global__ void k(int *x) {\n asm("mov.u32 %0, %%laneid;" : "=r"(*x)); }\nint main() {}')
-    with pytest.raises(pk.BuildError, match=r"cell\.cu:2: error: .*inline PTX"):
-        run(program)
-    assert [(note.line, note.id) for note in program.translate("hip").notes] == [(2, "inline-ptx")]
-
-
 @pytest.mark.parametrize(
     ("fault", "code"),
     [("assert(!x)", 710), ("x[1l << 34] = 1", 700), ("__trap()", 719)],

@@ -134,6 +134,7 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
 
     if (region->restricted & traits) check_permissions(*region, address, size, site);
     if (now.has_async_copies && !diverged) check_against_async_copies(*region, address, size, site);
+    if (now.has_copies_in_flight && !diverged && reads_copy_in_flight(*region, address, size, site)) return address;
 
     const void *fresh = traits & Site::whole   ? reinterpret_cast<void *>(value)
                         : size <= sizeof value ? &value
@@ -246,6 +247,30 @@ class Checker : public Observer {
     void meet(int warp, uint64_t lanes) override { order_meeting(warp, lanes); }
     void meet_as_sub_group(int warp, uint64_t lanes) override { check_meeting(warp, lanes); }
 
+    void arrive(const void *phase) override {
+        const auto lock = turn();
+        order_fence(false, false, true), synchronise(phase, Site::writes, 0);
+    }
+    void depart(const void *phase) override {
+        const auto lock = turn();
+        synchronise(phase, Site::reads, 0), order_fence(false, true, false);
+    }
+
+    bool begin_copy(const void *to, size_t bytes) override {
+        const auto lock = turn();
+        const Region *region = region_near(to, 0);
+        const bool is_within = region && region->holds(to, bytes);
+        if (is_within) count_copies_in_flight(to, bytes, 1);
+        return is_within;
+    }
+    // Other threads see it only after a barrier that follows the wait.
+    void end_copy(const void *to, size_t bytes, uint32_t site, bool by_its_thread) override {
+        const auto lock = turn();
+        count_copies_in_flight(to, bytes, -1);
+        if (Region *region = region_near(to, 0); by_its_thread && now.accesses_left && !diverged)
+            region->access(static_cast<const char *>(to) - region->start, bytes, site, true);
+    }
+
     static Region *global_region(const void *address) {
         const auto after = arrays->regions.upper_bound(static_cast<const char *>(address));
         return after != arrays->regions.begin() && std::prev(after)->second.holds(address, 1)
@@ -290,7 +315,7 @@ void *pk_access(char *address, const char *base, size_t size, uint64_t value, ui
     --now.accesses_left;
     const uint32_t traits = pk_sites[site].traits & ~Site::named;
     const bool is_plain = (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative &&
-                          !arrays->is_watching && !now.has_async_copies;
+                          !arrays->is_watching && !now.has_async_copies && !now.has_copies_in_flight;
     Region *const region = is_plain ? arrays->last_region[site] : nullptr;
     if (!region || region->restricted & traits || !region->holds(address, size) || !region->holds(base, 1) ||
         !region->access_in_order(address - region->start, size, site, traits == Site::writes))

@@ -58,9 +58,10 @@ struct Now {
     // In a parallel_for_work_group, DPC++ lets all work-items read the first one's stack, and SYCL promises that
     // the barriers fence all memory.
     bool is_hierarchical;
-    bool has_async_copies;     // under way
-    unsigned counted_threads;  // 0 if the block's traffic is not counted
-    uint64_t accesses_left;    // 0 unless this thread's block is being watched
+    bool has_async_copies;      // under way
+    bool has_copies_in_flight;  // of CUDA's kind
+    unsigned counted_threads;   // 0 if the block's traffic is not counted
+    uint64_t accesses_left;     // 0 unless this thread's block is being watched
 };
 extern __thread Now now;
 inline unsigned thread_rank() {
@@ -161,6 +162,10 @@ extern __thread bool diverged;  // after that, the block's barriers order nothin
 void check_against_async_copies(const Region &region, const char *address, size_t size, uint16_t site);
 void end_awaited_copies();  // at each barrier
 void report_unawaited_copies();
+
+// copies_in_flight.cpp
+void count_copies_in_flight(const void *to, size_t bytes, int change);
+bool reads_copy_in_flight(const Region &region, const char *address, size_t size, uint16_t site);  // and reports it
 
 // atomics.cpp
 void reset_spurious_failures();

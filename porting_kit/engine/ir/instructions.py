@@ -27,7 +27,7 @@ _ATTRIBUTES = re.compile(
     r"(?:(?:noundef|nonnull|signext|zeroext|noalias|readonly|writeonly|readnone|returned|immarg|nofree|fastcc|inreg"
     r"|dead_on_unwind|dead_on_return|writable|align \d+|\w+\((?:[^()]|\([^()]*\))*\)) )*"
 )
-_CALLEE = re.compile(rf'({SYMBOL}|{VALUE})\(|asm (?:\w+ )*"([^"]*)", "[^"]*"\(')
+_CALLEE = re.compile(rf'({SYMBOL}|{VALUE})\(|asm (?:\w+ )*"([^"]*)", "([^"]*)"\(')
 _ORDER = re.compile(r'(?: ?syncscope\("([^"]*)"\))?((?: ?\b(?:unordered|monotonic|acquire|release|acq_rel|seq_cst))+)$')
 _INCOMING = re.compile(rf"\[ (.*), ({VALUE}) \]")
 
@@ -55,6 +55,7 @@ class Call:
     callee: str
     arguments: list[Operand]
     assembly: str = ""
+    constraints: str = ""
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class Instruction:
         if not (callee := _CALLEE.search(text, len(kind))):
             raise Unreadable(self.text)
         arguments = list(map(Operand.read, syntax.listed(syntax.split(text[callee.end() :], ")")[0])))
-        return Call(kind, callee[1] or "", arguments, (callee[2] or "").strip())
+        return Call(kind, callee[1] or "", arguments, (callee[2] or "").strip(), callee[3] or "")
 
     @cached_property
     def callee(self) -> str:

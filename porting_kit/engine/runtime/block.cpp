@@ -8,14 +8,15 @@
 #include <utility>
 
 #include "fiber.h"
-#include "observer.h"
+#include "threads.h"
 
 extern "C" {
-thread_local pk::Extent pk_thread_index, pk_block_index, pk_block_size, pk_grid_size;
+__thread pk::Extent pk_thread_index, pk_block_index, pk_block_size, pk_grid_size;
 thread_local int pk_warp_size;
 thread_local unsigned char pk_scratch_fill;
 extern thread_local unsigned char pk_checks_updates;
-alignas(128) thread_local char pk_dynamic_shared[pk::most_shared];
+// As on a GPU, where code that swizzles its addresses counts on it.
+alignas(1024) thread_local char pk_dynamic_shared[pk::most_shared];
 }
 
 namespace pk {
@@ -77,6 +78,8 @@ struct Worker {
 thread_local Worker *worker;
 thread_local Thread *current;
 thread_local Moment moment;
+thread_local uint64_t blocks_begun;
+thread_local size_t dynamic_shared_bytes;
 thread_local uint64_t group_words[most_threads];  // through which SYCL's work-group algorithms go
 
 int first_lane(Lanes lanes) { return __builtin_ctzll(lanes); }
@@ -259,6 +262,7 @@ void run_block(const Launch &launch, Extent index, uint64_t seed) {
     pk_scratch_fill = record::scratch_fill();
     pk_checks_updates = record::conditions().order == 1;  // one run of several is enough
     moment = {launch.kernel, launch.number, seed};
+    ++blocks_begun, dynamic_shared_bytes = launch.dynamic_shared;
     const bool filled = record::conditions().mode != record::Mode::time;
     const size_t margin = std::min<size_t>(256, most_shared - launch.dynamic_shared);
     if (filled) {
@@ -282,6 +286,12 @@ bool is_on_threads_stack(const void *address, bool or_leaders) {
     const size_t owner = size_t(static_cast<const char *>(address) - worker->stacks) / stack_bytes;
     return owner == size_t(current - worker->threads) || (or_leaders && owner == 0);
 }
+
+bool is_on_a_fiber(const void *address) {
+    return worker && size_t(static_cast<const char *>(address) - worker->stacks) < stack_bytes * most_threads;
+}
+
+uint64_t block_serial() { return blocks_begun; }
 
 void release_fibers() {
     if (worker) munmap(worker->stacks, stack_bytes * most_threads);
@@ -314,6 +324,9 @@ Lanes pk_meet_mask(Lanes mask, uint64_t value) {
 Lanes pk_meet_active(Lanes key, uint64_t value) { return meet(State::at_active, key, value); }
 Lanes pk_lane_votes() { return current->warp->votes; }
 void pk_spin() { pause(State::spinning); }
+void pk_exit_thread() { pause(State::done); }
+unsigned pk_dynamic_shared_bytes() { return dynamic_shared_bytes; }
+unsigned pk_multiprocessors() { return describe_device().multiProcessorCount; }
 
 // Follows each exchange on AMD's GPUs. The lane gives way at the end of its loop, or here if that has none.
 void pk_spin_on(const void *word, bool changed) {

@@ -5,10 +5,9 @@
 #include <set>
 #include <string>
 
-#include "observer.h"
+#include "threads.h"
 
 extern "C" {
-extern thread_local pk::Extent pk_thread_index;
 thread_local bool pk_group_waits;
 thread_local unsigned pk_group_votes[2];  // at the barrier ahead, and at the one just passed
 }
@@ -39,6 +38,12 @@ const char *why_not_split(const Launch &launch) {
 }
 
 }  // namespace
+
+bool is_in_a_frame(const void *address) {
+    for (const Frame *frame = frames; frame != std::end(frames) && frame->start; ++frame)
+        if (uintptr_t(address) - uintptr_t(frame->start) < frame->bytes) return true;
+    return false;
+}
 
 uint64_t blocks_on_fibers(const Launch &launch, uint64_t blocks) {
     static auto &noted = *new std::set<std::pair<const Kernel *, const char *>>;

@@ -27,6 +27,11 @@ public:
     virtual void pass_grid_barrier() = 0;
     virtual void meet(int warp, uint64_t lanes) = 0;
     virtual void meet_as_sub_group(int warp, uint64_t lanes) = 0;
+    // A split barrier's two halves. Any address will do that only this phase of this barrier has.
+    virtual void arrive(const void *phase) = 0;
+    virtual void depart(const void *phase) = 0;
+    virtual bool begin_copy(const void *to, size_t bytes) = 0;  // false if it is out of bounds
+    virtual void end_copy(const void *to, size_t bytes, uint32_t site, bool by_its_thread) = 0;
 };
 extern Observer *observer;
 extern thread_local Observer *block_observer;  // of the block that this thread runs, if that is watched

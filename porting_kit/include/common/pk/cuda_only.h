@@ -3,6 +3,8 @@
 
 #include "pk/simd.h"
 #include "pk/threads.h"
+// After pk_trap.
+#include "pk/address_spaces.h"
 
 // The hardware reads only five bits of a shuffle's lane argument.
 #define PK_SHUFFLE(name, T, Argument, source)                                                      \
