@@ -33,6 +33,7 @@ class Operand:
 class Instruction:
     """`modifiers` has each word of its `mnemonic` that is no type. A result that was left out goes to the sink."""
 
+    text: str
     operation: str
     mnemonic: str
     modifiers: frozenset[str]
@@ -137,7 +138,9 @@ def _decoded(statement: Statement) -> Instruction:
             continue
         guard = Operand("pred", statement.guard.values, negated=statement.guard.negated) if statement.guard else None
         others = frozenset(words) - set(types)
-        decoded = Instruction(operation[0] if operation else name, mnemonic, others, types, guard, *operands)
+        decoded = Instruction(
+            statement.text, operation[0] if operation else name, mnemonic, others, types, guard, *operands
+        )
         if _counts(decoded) in ([], [len(own.values) for own in (*decoded.results, *decoded.sources) if own.listed]):
             return decoded
     is_known = any(_fits(modifiers, rest) for modifiers, *_ in _forms().get(name, ()))

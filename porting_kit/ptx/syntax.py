@@ -82,6 +82,7 @@ class Written:
 
 @dataclass(frozen=True)
 class Statement:
+    text: str
     guard: Written | None
     words: tuple[str, ...]
     operands: tuple[Written, ...]
@@ -116,7 +117,7 @@ def parse(text: str) -> Template:
             words = tuple(word.strip() for word in instruction[2].split("."))
             operands = tuple(_written(operand, scopes) for operand in _listed(instruction[3]))
             guard = _written(instruction[1], scopes) if instruction[1] else None
-            template.statements.append(Statement(guard, words, operands))
+            template.statements.append(Statement(" ".join(line.split()), guard, words, operands))
         elif line and not line.startswith(".pragma"):
             raise Refused(f"`{' '.join(line.split())}`")
     template.lasting = list(scopes.values())

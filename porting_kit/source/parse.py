@@ -139,6 +139,11 @@ class Parsed:
     pointer_uses: tuple[PointerUse, ...]
     instances: Counter[Token]  # by a template's body, how many of its instances were read in all units
     unknown: dict[str, str | None] = field(default_factory=dict)
+    # If it is a rewrite whose lines have moved: by file, the user's line for each of its own.
+    written_lines: dict[str, tuple[int, ...]] = field(default_factory=dict)
+
+    def written_line(self, token: Token) -> int:
+        return self.written_lines[token.file][token.line - 1] if token.file in self.written_lines else token.line
 
     @cached_property
     def units(self) -> list[SourceFile]:

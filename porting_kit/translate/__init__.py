@@ -7,7 +7,7 @@ from dataclasses import replace
 from porting_kit.errors import BuildError, InputError
 from porting_kit.source.files import Sources
 from porting_kit.source.parse import Parsed
-from porting_kit.translate import expansion, hip, named_types, sycl, tables
+from porting_kit.translate import expansion, hip, inline_ptx, named_types, retracing, sycl, tables
 from porting_kit.translate.hip.libraries import needing_arguments
 from porting_kit.translate.port import Port
 
@@ -29,7 +29,7 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], l
         nonlocal parsed
         if rewrite:
             with suppress(BuildError):
-                parsed = parse(rewrite.sources)
+                parsed = replace(parse(rewrite.sources), written_lines=retracing.written_lines(rewrite, parsed))
                 rewrites.append(rewrite)
                 return True
         return False
@@ -41,18 +41,13 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], l
     adopt(expansion.with_calls(parsed, needs_arguments))
     if target == "sycl":
         adopt(named_types.with_named_types(parsed))
+    if (without_ptx := inline_ptx.as_cuda(parsed, target)) and not adopt(without_ptx):
+        rewrites.append(inline_ptx.left_as_it_was(without_ptx, parsed))
     port = hip.translate(parsed) if target == "hip" else sycl.translate(parsed, least_rank)
-    return _after(rewrites, port, parsed.sources)
-
-
-def _after(rewrites: list[expansion.Rewrite], port: Port, original: Sources) -> Port:
-    """With the notes and rules of what was done to the CUDA first."""
-    rules = list(port.rules)
-    for index, file in enumerate(original.files):
-        earlier = (change for rewrite in rewrites for name, change in rewrite.changes if name == file.name)
-        rules[index] = rules[index].after(earlier)
-    notes = {*port.notes, *(note for rewrite in rewrites for note in rewrite.notes)}
-    return replace(port, notes=tuple(sorted(notes)), rules=tuple(rules))
+    names = [file.name for file in parsed.sources.files]
+    for rewrite in reversed(rewrites):
+        port = retracing.before(rewrite, port, names)
+    return port
 
 
 def _needing_arguments(target: str) -> set[str]:

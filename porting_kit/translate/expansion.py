@@ -5,9 +5,10 @@ several of those, or declare shared memory.
 """
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
-from porting_kit.source import libraries, syntax
+from porting_kit.source import assembly, libraries, syntax
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Parsed
@@ -16,15 +17,17 @@ from porting_kit.translate import tables
 from porting_kit.translate.rules import Change, Rule, rule
 
 Edit = tuple[Span, str]
+Origin = int | Rule  # the line that a line was, or why it is new
 
 
 @dataclass(frozen=True)
 class Rewrite:
-    """`changes` are by file."""
+    """`changes` are by file, as are `origins` for the files whose lines have moved."""
 
     sources: Sources
     changes: list[tuple[str, Change]]
     notes: tuple[Note, ...] = ()
+    origins: Mapping[str, tuple[Origin, ...]] = field(default_factory=dict)
 
 
 def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> Rewrite | None:
@@ -44,6 +47,7 @@ def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> Rewrite
         if (
             _hides_a_name(macro, found, needs_arguments)
             or _takes_a_name(parsed, macro, needs_arguments)
+            or _builds_ptx(macro)
             or (dialect == "sycl" and _declares_shared(macro))
         ):
             written = [edit for use in found if (edit := _written_out(macro, use))]
@@ -120,6 +124,12 @@ def _chosen(definitions: list[syntax.Macro], names: set[str]) -> syntax.Macro | 
 def _declares_shared(macro: syntax.Macro) -> bool:
     """SYCL allocates each such variable elsewhere, by its own name and type."""
     return len(macro.body) > 1 and any(token.text == "__shared__" for token in macro.body)
+
+
+def _builds_ptx(macro: syntax.Macro) -> bool:
+    """From its arguments, so that only each use says which instruction it is."""
+    asms = filter(None, map(assembly.asm_at, macro.body))
+    return any(token.text in macro.parameters for asm in asms for token in asm.template)
 
 
 def _takes_a_name(parsed: Parsed, macro: syntax.Macro, names: set[str]) -> bool:

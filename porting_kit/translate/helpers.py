@@ -52,6 +52,10 @@ class Helpers:
         defined = [name for names in self._sections for name in names if name not in self._kept]
         self._renamed = {name: self.fresh(name) for name in [*defined, *local_names]}
 
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(self._renamed.values())
+
     def fresh(self, name: str, reuse: bool = False) -> str:
         """A name that nothing else has. With `reuse` it may be given out again, for another scope."""
         while name in self._taken:
@@ -108,12 +112,20 @@ def _free_names(text: str) -> list[Token]:
 
 @functools.cache
 def sections_of(dialect: str) -> dict[tuple[str, ...], list[str]]:
+    """Those of `ptx` are CUDA."""
+    if dialect == "ptx":
+        return _sections_in([_DATA / "ptx/arithmetic.h", _DATA / "ptx/threads.h"], "")
     sections = _vector_sections() if dialect == "sycl" else _plain_vector_sections()
     first = [_DATA / dialect / f"{name}.h" for name in _FIRST[dialect]]
     last = dict.fromkeys(file for library in features.LIBRARIES for file in library.sycl_helpers if dialect == "sycl")
     others = [file for file in features.paths(f"helpers/{dialect}/*.h") if file not in last]
-    for file in (*first, *others, *last, _DATA / "common.h"):
-        text = file.read_text().replace("PORTABLE ", _PORTABLE[dialect])
+    return sections | _sections_in([*first, *others, *last, _DATA / "common.h"], _PORTABLE[dialect])
+
+
+def _sections_in(files: list[Path], portable: str) -> dict[tuple[str, ...], list[str]]:
+    sections = {}
+    for file in files:
+        text = file.read_text().replace("PORTABLE ", portable)
         for section in text.split("\n//: ")[1:]:
             names, *lines = section.split("\n")
             sections[tuple(names.split())] = lines

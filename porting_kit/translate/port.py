@@ -66,4 +66,4 @@ def helpers_name(sources: Sources, dialect: str) -> str:
 
 def all_names(sources: Sources, dialect: str) -> set[str]:
     """Of every file that a port may have."""
-    return {*port_names(sources, dialect).values(), helpers_name(sources, dialect)}
+    return {*port_names(sources, dialect).values(), helpers_name(sources, dialect), helpers_name(sources, "ptx")}

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from porting_kit import features
+from porting_kit import features, ptx
 from porting_kit.errors import InputError
-from porting_kit.source import files, libraries, syntax
+from porting_kit.source import assembly, files, libraries, syntax
 from porting_kit.source.project import SOURCE_SUFFIXES
 from porting_kit.source.tokens import Span, Token, tokenize
 from porting_kit.translate import tables
@@ -128,8 +128,8 @@ def _kind_of(token: Token) -> _Kind | None:
         return _Kind("Language", "<<< >>>")
     if token.kind != "name" or token.previous.text in syntax.MEMBER_ACCESS:
         return None
-    if token.text in {"asm", "__asm__", "__asm"} and _in_device_code(token):
-        return _noted("Language", "inline PTX", "inline-ptx")
+    if (asm := assembly.asm_at(token)) and (_in_device_code(token) or assembly.looks_like_ptx(asm)):
+        return _of_ptx(asm)
     if token.previous.text == "::" and token.previous.previous.text in {"thrust", "cub"}:
         return _of_templates(token.previous.previous.text, token.text)
     return None if token.previous.previous.text == "std" else _of_name(token.text)
@@ -142,6 +142,14 @@ def _in_device_code(token: Token) -> bool:
             return True
         brace = brace.parent
     return False
+
+
+def _of_ptx(asm: assembly.Asm) -> _Kind:
+    try:
+        assembly.block_of(asm, {})
+    except ptx.Refused as refused:
+        return _noted("Language", "inline PTX", "inline-ptx", what=str(refused))
+    return _Kind("Language", "inline PTX")
 
 
 def _of_templates(space: str, word: str) -> _Kind:
@@ -179,5 +187,5 @@ def _by_row(name: str, dialect: str) -> tuple[Outlook, str]:
     return _BY_SEVERITY[note.severity], note.message.format(name=name, target=dialect.upper())
 
 
-def _noted(api: str, name: str, note: str) -> _Kind:
-    return _Kind(api, name, _NONE, _NONE, tables.note_texts()[note].message.format(target="HIP or SYCL"))
+def _noted(api: str, name: str, note: str, **words: str) -> _Kind:
+    return _Kind(api, name, _NONE, _NONE, tables.note_texts()[note].message.format(target="HIP or SYCL", **words))

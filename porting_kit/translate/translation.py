@@ -166,8 +166,6 @@ class Translation:
         function = self.function_at(token)
         if token.text == "__CUDA_ARCH__" and _tests_definition(token):
             self.by(rule("device-pass", new=_DEVICE_PASS[self.dialect])).replace(token, _DEVICE_PASS[self.dialect])
-        elif token.text in {"asm", "__asm__", "__asm"} and function and function.on_device:
-            self.note(token, "inline-ptx")
         elif function and function.on_device and _casts_a_pointer(token):
             self.note(token, "aliasing")
             return False

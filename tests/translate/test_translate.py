@@ -133,7 +133,7 @@ def test_nothing_is_dropped_in_silence():
     [
         ("__global__ void k(int n) {\nif (n) k<<<1, 1>>>(n - 1); }", "dynamic-parallelism", "a launch from a kernel"),
         ("__global__ void k() {} void f() {\ncudaGraphLaunch(0, 0); }", "graph", "cannot run CUDA graphs"),
-        ('__global__ void k(int *x) {\nasm("mov.u32 %0, 1;" : "=r"(*x)); }', "inline-ptx", "cannot run inline PTX"),
+        ('__global__ void k(int *x) {\nasm("wgmma.fence.sync.aligned;"); }', "inline-ptx", "Hopper's wgmma"),
     ],
 )
 def test_what_cannot_be_run_is_refused_by_construct_and_line(source, note, reason):

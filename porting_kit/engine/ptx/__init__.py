@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from porting_kit import ptx
@@ -10,7 +10,6 @@ from porting_kit.engine import ir, refusals
 from porting_kit.engine.ptx import generating
 from porting_kit.engine.ptx.generating import Asm
 from porting_kit.engine.tools import Tools
-from porting_kit.errors import BuildError
 from porting_kit.source.assembly import LONE_PERCENT
 from porting_kit.toolchains import clang, own_sources
 from porting_kit.toolchains.cache import cached
@@ -22,19 +21,33 @@ _ESCAPE = re.compile(r"\$(?:(\d+)|\{(\d+)(?::\w+)?\}|(\{:uid\})|\$)")
 _WIDENED = {"h": "i16", "r": "i32", "l": "i64", "n": "i64", "i": "i64"}
 
 
+@dataclass(frozen=True)
+class _Site:
+    """The first use of an asm, and the `name` of the function that does its work."""
+
+    name: str
+    call: ir.Instruction
+    function: ir.Function
+
+
 def is_in(text: str) -> bool:
     return bool(re.search(r'\bcall [^"\n]* asm (?:\w+ )*"[^"]', text))
 
 
 def lowered(tools: Tools, module: ir.Module, flags: tuple[str, ...]) -> str:
     """The module's text, with no PTX. `flags` are those that its own IR was made with."""
-    names: dict[Asm, str] = {}
+    sites: dict[Asm, _Site] = {}
     functions = [
-        _with_calls(function, module, names) if any(map(_is_ptx, function.body)) else function
+        _with_calls(function, module, sites) if any(map(_is_ptx, function.body)) else function
         for function in module.functions
     ]
-    if problem := generating.undeclared_register(names):
-        raise BuildError(f"error: the CPU engine cannot run inline PTX that names `{problem}`, which no asm declares")
+    declared_registers = {register.name for asm in sites for register in asm.block.lasting}
+    for asm, site in sites.items():
+        if unknown := sorted(asm.block.foreign - declared_registers):
+            raise refusals.at(
+                site.call, site.function, module, f"inline PTX with `{unknown[0]}`, which it does not know"
+            )
+    names = {asm: site.name for asm, site in sites.items()}
     source = generating.source(names)
     command = [str(tools.prefix / "bin/clang++"), *clang.language_flags(tools.prefix, "cuda", "device"), *flags]
     command += ["-std=c++17", "-include", str(_DEVICE / "ptx.h")]
@@ -54,7 +67,7 @@ def _is_ptx(instruction: ir.Instruction) -> bool:
     return instruction.operation == "call" and not instruction.callee and bool(instruction.call.assembly)
 
 
-def _with_calls(function: ir.Function, module: ir.Module, names: dict[Asm, str]) -> ir.Function:
+def _with_calls(function: ir.Function, module: ir.Module, sites: dict[Asm, _Site]) -> ir.Function:
     slots: list[str] = []
     body: list[ir.Instruction] = []
     results: dict[str, list[str]] = {}
@@ -71,7 +84,7 @@ def _with_calls(function: ir.Function, module: ir.Module, names: dict[Asm, str])
             outputs = {f"%ptx.{number}.out.{index}": kind for index, kind in enumerate(asm.outputs)}
             slots += (f"{slot} = alloca {kind}" for slot, kind in outputs.items())
             given = ", ".join([*(f"ptr {slot}" for slot in outputs), *arguments])
-            name = names.setdefault(asm, f"ptx_asm_{len(names)}")
+            name = sites.setdefault(asm, _Site(f"ptx_asm_{len(sites)}", instruction, function)).name
             loads = [f"load {kind}, ptr {slot}" for slot, kind in outputs.items()]
             body += ir.code(*conversions, f"call void @{name}({given}){instruction.debug_note}")
             if len(loads) == 1:

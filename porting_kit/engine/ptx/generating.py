@@ -1,7 +1,7 @@
 """Writes the C++ of each asm, as calls of the templates in `device/`."""
 
 import struct
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from porting_kit import ptx
@@ -23,19 +23,13 @@ class Asm:
     ties: tuple[int | None, ...]
 
 
-def undeclared_register(asms: Iterable[Asm]) -> str:
-    blocks = [asm.block for asm in asms]
-    declared = {register.name for block in blocks for register in block.lasting}
-    return min({name for block in blocks for name in block.foreign} - declared, default="")
-
-
 def source(names: Mapping[Asm, str]) -> str:
     blocks = [asm.block for asm in names]
     wanted = {name for block in blocks for name in block.foreign}
     # These outlive an asm, so the runtime keeps them.
     kept = {f"r_{own.name}": own.type for block in blocks for own in block.lasting if own.name in wanted}
     kept |= {_CARRY: "pred"} if any(block.takes_carry for block in blocks) else {}
-    forms = {_form(instruction): instruction for block in blocks for instruction in block.instructions}
+    forms = {instruction.mnemonic: instruction for block in blocks for instruction in block.instructions}
     numbers = {form: number for number, form in enumerate(forms)}
     lines = ["namespace ptx {"]
     for form, instruction in forms.items():
@@ -45,10 +39,6 @@ def source(names: Mapping[Asm, str]) -> str:
     for asm, name in names.items():
         lines += _Function(asm, kept, numbers).lines(name)
     return "\n".join([*lines, "}\n"])
-
-
-def _form(instruction: ptx.Instruction) -> str:
-    return instruction.mnemonic
 
 
 def _holder(kind: str) -> str:
@@ -105,7 +95,7 @@ class _Function:
                 if value != ptx.Register("_"):
                     after.append(f"{_variable(value)} = bits(d{index}{f'.at[{at}]' * result.listed});")
         arguments += map(self._source, instruction.sources)
-        call = f"ptx::{instruction.operation}<M{self._forms[_form(instruction)]}>({', '.join(arguments)});"
+        call = f"ptx::{instruction.operation}<M{self._forms[instruction.mnemonic]}>({', '.join(arguments)});"
         return f"{guard}{{ {' '.join([*before, call, *after])} }}"
 
     def _source(self, operand: ptx.Operand) -> str:

@@ -12,7 +12,7 @@ _FULL_MASKS = frozenset({"0xffffffff", "-1", "~0", "UINT_MAX", "4294967295"})
 def report(translation: Translation, graph: CallGraph, repairs: Repairs, in_step: set[Token]) -> None:
     repaired = repairs.repaired
     for site, cause in repairs.missed.items():
-        translation.note(site, "divergent-collective", line=cause.line)
+        translation.note(site, "divergent-collective", line=translation.parsed.written_line(cause))
     has_shared = any(declaration.space == "shared" for declaration in graph.declared)
     for function, node in graph.of_function.items():
         if not function.on_device or not function.body.partner:
