@@ -35,7 +35,9 @@ _FAST = tuple(
     for name in ("sin", "cos", "tan", "sincos", "exp", "exp10", "log", "log2", "log10")
     for mangling in ("", f"_Z{len(name) + 3}", f"_ZL{len(name) + 3}")
 )
-_TO_BFLOAT = "9to_bfloatEf"
+# The engine's functions that round a float to fewer bits, by the ends of their symbols, and the bits that they drop.
+_SHORTENING = {"9to_bfloatEf": 16, "7to_tf32Ef": 13}
+_TF32_PART = "9tf32_partEf"
 
 
 def rounds(module: ir.Module) -> bool:
@@ -90,7 +92,14 @@ def _rewritten_call(instruction: ir.Instruction, own: str) -> list[ir.Instructio
     if callee in {"@sincos", "@sincosf"}:
         angle, *results = instruction.call.arguments
         return [instruction, *ir.code(*(f"call void @pk.stored.{angle.type}({pointer}){note}" for pointer in results))]
-    helper = "bfloat" if callee.endswith(_TO_BFLOAT) else "math.float" if callee.startswith(_FAST) else ""
+    if callee.endswith(_TF32_PART):  # it truncates, so its errors add up where moves about its result would cancel
+        (whole,) = instruction.call.arguments
+        return [
+            instruction.with_result(own),
+            *ir.code(f"{result} = call float @pk.untruncated(float {own}, {whole}){note}"),
+        ]
+    shortening = (f"shortened.{bits}" for ending, bits in _SHORTENING.items() if callee.endswith(ending))
+    helper = next(shortening, "math.float" if callee.startswith(_FAST) else "")
     if helper and (argument := instruction.call.arguments[0]).value.startswith("%"):
         moved = f"{own} = call float @pk.{helper}({argument}, {argument}){note}"
         return [*ir.code(moved), instruction.with_pointer(argument.value, own)]
@@ -100,8 +109,8 @@ def _rewritten_call(instruction: ir.Instruction, own: str) -> list[ir.Instructio
 @functools.cache
 def _definitions(seed: str) -> str:
     narrowing = (_narrow(*kinds) for kinds in (("double", "float"), ("double", "half"), ("float", "half")))
-    parts = [f"{seed} = external dso_local global i32", _hash(seed), *map(_helpers, _TYPES), *narrowing, _bfloat()]
-    return "\n".join([*parts, ""])
+    parts = [f"{seed} = external dso_local global i32", _hash(seed), *map(_helpers, _TYPES), *narrowing]
+    return "\n".join([*parts, *map(_shortened, _SHORTENING.values()), _untruncated(), ""])
 
 
 def _constant(value: float) -> str:
@@ -233,14 +242,22 @@ def _narrow(wide: str, t: str) -> str:
     return _function(t, f"narrow.{wide}.{t}({wide} %a)", body)
 
 
-def _bfloat() -> str:
-    """Moves a float that is about to be rounded to a bfloat16, by that type's epsilon."""
+def _shortened(dropped: int) -> str:
+    """Moves a float that is about to lose its last bits, by the epsilon of what is left."""
     body = f"""%bits = bitcast float %a to i32
         %drawn = call float @pk.uniform(i32 %bits)
-        %share = fmul float %drawn, {_constant(2.0**-7)}
+        %share = fmul float %drawn, {_constant(2.0 ** (dropped - 23))}
         %moved = call float @llvm.fma.f32(float %a, float %share, float %a)
-        %low = and i32 %bits, 65535
+        %low = and i32 %bits, {2**dropped - 1}
         %inexact = icmp ne i32 %low, 0
         %r = select i1 %inexact, float %moved, float %a
         ret float %r"""
-    return _function("float", "bfloat(float %a, float %unused)", body)
+    return _function("float", f"shortened.{dropped}(float %a, float %unused)", body)
+
+
+def _untruncated() -> str:
+    body = """%moved = call float @pk.shortened.13(float %whole, float %whole)
+        %is_moved = fcmp one float %moved, %whole
+        %r = select i1 %is_moved, float %moved, float %part
+        ret float %r"""
+    return _function("float", "untruncated(float %part, float %whole)", body)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from porting_kit.engine import ir, units
-from porting_kit.engine.amd import adapting
+from porting_kit.engine.amd import adapting, matrices
 from porting_kit.engine.compiling import RocmCompiler
 from porting_kit.engine.targets import Target, copy_suffix
 from porting_kit.monitor import Monitor
@@ -62,6 +62,8 @@ def joined(compiler: RocmCompiler, found: Sequence[Copy]) -> tuple[ir.Module, se
         ]
     first, ours = Target(found[0].architectures[0]), _device_layer(compiler.prefix, compiler.monitor)
     libraries = [ours / f"{name}.bc" for name in _PARTS]
+    if source := matrices.source(module for copy in found for module in copy.modules.values()):
+        libraries.append(_matrix_instructions(source, compiler.prefix, compiler.monitor))
     libraries += compiler.rocm.device_libraries(first.name, first.lanes)
     program = compiler.written("own.ll", compiler.linked(texts))
     whole = compiler.run("llvm-link", "-S", "--only-needed", program, *libraries)
@@ -75,3 +77,15 @@ def _device_layer(prefix: Path, monitor: Monitor) -> Path:
             run_tool([*command, "-o", f"{name}.bc"], folder, monitor)
 
     return cached("amd-device", prefix, make, monitor)
+
+
+def _matrix_instructions(source: str, prefix: Path, monitor: Monitor) -> Path:
+    def make(folder: Path) -> None:
+        (folder / "matrices.hip").write_text(source)
+        run_tool(
+            [prefix / "bin/clang++", *_AS_DEVICE_CODE, "-I", _DEVICE, "matrices.hip", "-o", "matrices.bc"],
+            folder,
+            monitor,
+        )
+
+    return cached("amd-matrices", (prefix, source), make, monitor) / "matrices.bc"
