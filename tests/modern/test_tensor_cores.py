@@ -61,7 +61,7 @@ def products_program(products):
 
 def rows_of(result):
     assert result.outcome.status == 0, result.outcome.stderr
-    return [np.array(line.split(), float) for line in result.outcome.stdout.splitlines()]
+    return [np.array(line.split(), float) for line in result.stdout.splitlines()]
 
 
 @pytest.mark.parametrize(

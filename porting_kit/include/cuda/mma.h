@@ -46,7 +46,8 @@ template <class T, class Sum> constexpr bool is_summed_in() {
 namespace nvcuda::wmma {
 
 template <class Use, int M, int N, int K, class T, class Layout = void> struct alignas(8) fragment {
-    static_assert(pk::mma::is_a_fragment<Use, M, N, K, T, Layout>(), "wmma has no fragment of this shape and type, unless it is a sub-byte one, which the kit lacks");
+    static_assert(pk::mma::is_a_fragment<Use, M, N, K, T, Layout>(),
+                  "wmma has no fragment of this shape and type, unless it is a sub-byte one, which the kit lacks");
     using element_type = T;
     using storage_element_type = std::conditional_t<std::is_same_v<T, precision::tf32>, float, T>;
     using pk_tile = pk::mma::Tile<std::is_same_v<Use, matrix_a>   ? pk::mma::Role::a
