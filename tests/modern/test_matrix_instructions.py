@@ -22,7 +22,7 @@ template <class T> __device__ T own(const unsigned *words) {
     return __builtin_memcpy(&value, (const char *)words + sizeof(T) * threadIdx.x, sizeof(T)), value;
 }
 __managed__ unsigned result[64 * 32];
-template <class T> __device__ void keep(T sums) { __builtin_memcpy(result + sizeof(T) / 4 * threadIdx.x, &sums, sizeof(T)); }
+template <class T> __device__ void keep(T d) { __builtin_memcpy(result + sizeof d / 4 * threadIdx.x, &d, sizeof d); }
 void show(int words) {
     (void)hipDeviceSynchronize();
     for (int i = 0; i < words; ++i) printf("%u%c", result[i], i + 1 < words ? ' ' : '\\n');
