@@ -43,7 +43,7 @@ UNPORTED = (
     Unported("cuSPARSE", "hipSPARSE", "oneMKL's sparse BLAS", r"cusparse\w*\.h", r"cusparse[A-Z]\w+|CUSPARSE_\w+"),
     Unported("cuSOLVER", "hipSOLVER", "oneMKL's LAPACK", r"cusolver\w*\.h", r"cusolver[A-Z]\w+|CUSOLVER_\w+"),
     Unported("NCCL", "RCCL", "oneCCL", r"nccl\.h", r"nccl[A-Z]\w+"),
-    Unported("wmma", "rocWMMA", "DPC++'s joint_matrix", r"mma\.h", "nvcuda|wmma"),
+    Unported("Sub-byte wmma", "AMD's matrix built-ins", "DPC++'s joint_matrix", r"mma\.h", "experimental|bmma_sync"),
     Unported(
         "The driver API",
         "HIP's module API",

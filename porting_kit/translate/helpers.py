@@ -18,8 +18,19 @@ from porting_kit.translate.rules import Text, rule
 _DATA = Path(__file__).with_name("data")
 # The libraries' own helpers come after these.
 _FIRST = {
-    "hip": ("core", "host"),
-    "sycl": ("host", "properties", "arithmetic", "warps", "halves", "groups", "textures", "mkl"),
+    "hip": ("core", "host", "../fragments", "wmma"),
+    "sycl": (
+        "host",
+        "properties",
+        "arithmetic",
+        "warps",
+        "halves",
+        "../fragments",
+        "wmma",
+        "groups",
+        "textures",
+        "mkl",
+    ),
 }
 _VALUE = re.compile(r"@([A-Z]+)")
 _PORTABLE = {"hip": "__device__ ", "sycl": ""}

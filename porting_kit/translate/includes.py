@@ -20,6 +20,7 @@ HIP_HEADERS = {
     "cooperative_groups/scan.h": "hip/hip_cooperative_groups.h",
     "cuda_fp16.h": "hip/hip_fp16.h",
     "cuda_bf16.h": "hip/hip_bf16.h",
+    "mma.h": "hip/hip_fp16.h",
     "cuComplex.h": "hip/hip_complex.h",
     **{old: new for library in features.LIBRARIES for old, new in library.hip_headers.items()},
     **{header: counterpart for header, counterpart in unknown.HEADERS.items() if counterpart},

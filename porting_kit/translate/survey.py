@@ -172,7 +172,7 @@ def _of_name(name: str) -> _Kind | None:
         return _Kind(api, name, hip, sycl, " ".join(dict.fromkeys(filter(None, (why_hip, why_sycl)))))
     for library in libraries.UNPORTED:
         if re.fullmatch(library.names, name):
-            renamed = name in tables.unported_names(library.cuda) or name == "nvcuda"
+            renamed = name in tables.unported_names(library.cuda)
             advice = f"The counterparts are {library.hip} and {library.sycl}."
             return _Kind(library.cuda, name, _LOOK if renamed else _NONE, _NONE, advice)
     family = next((api for api, pattern in _FAMILIES.items() if re.fullmatch(pattern, name)), None)

@@ -26,6 +26,7 @@ TOPICS = {
     "device": "Device code",
     "simd": "SIMD video intrinsics",
     "halves": "Half precision and bfloat16",
+    "wmma": "Tensor cores",
     "textures": "Textures",
     "complex": "cuComplex",
     "tracing": "NVTX",

@@ -2,9 +2,9 @@
 
 import re
 
-from porting_kit.source import libraries, syntax
+from porting_kit.source import libraries
 from porting_kit.source.libraries import Unported
-from porting_kit.source.tokens import Span, Token
+from porting_kit.source.tokens import Token
 from porting_kit.translate import tables
 from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
@@ -34,10 +34,6 @@ def rewrite(translation: Translation) -> None:
         for token in uses:
             if token.text in names:
                 translation.by(rule("unported-name", name=token.text)).replace(token, names[token.text])
-            elif token.text == "nvcuda" and token.next.text == "::":
-                translation.by(rule("unported-name", name=token.text)).remove(Span(token, token.next))
-            elif token.text == "nvcuda" and token.previous.previous.text == "using":
-                translation.by(rule("unported-name", name=token.text)).remove(syntax.statement_around(token))
             else:
                 translation.note(token, "unsupported")
 
@@ -45,6 +41,6 @@ def rewrite(translation: Translation) -> None:
 def _is_of(translation: Translation, library: Unported, token: Token) -> bool:
     if token.text not in tables.unported_names(library.cuda) and not re.fullmatch(library.names, token.text):
         return False
-    return token.previous.previous.text == "nvcuda" or (
+    return token.previous.previous.text == "wmma" or (
         token.text not in tables.cuda_names() and translation.is_builtin(token)
     )

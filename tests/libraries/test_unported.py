@@ -12,7 +12,7 @@ SPARSE = """#include <cusparse.h>
 using namespace nvcuda;
 #define CUSPARSE_CHECK(call) if ((call) != CUSPARSE_STATUS_SUCCESS) return 1
 __global__ void clear(float *x) {
-    wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;
+    wmma::fragment<wmma::matrix_a, 8, 8, 32, wmma::experimental::precision::u4, wmma::row_major> a;
     x[threadIdx.x] = 0;
 }
 int main() {
@@ -34,14 +34,13 @@ def test_names_that_map_are_renamed_and_the_counterpart_is_named():
         "#include <hipsparse/hipsparse.h>",
         "!= HIPSPARSE_STATUS_SUCCESS",
         "CUSPARSE_CHECK(hipsparseCreate(&handle));",
-        "rocwmma::fragment<rocwmma::accumulator,",
         "hipMalloc(&x, 4);",
         "hipInit(0);",
     ):
         assert line in hip.code
     assert "nvcuda" not in hip.code and "get_local_id" in sycl.code and "cusparseCreate" in sycl.code
     errors = [(note.line, note.id) for note in hip.notes if note.severity == "error"]
-    assert errors == [(4, "unported"), (5, "unported"), (16, "unsupported"), (17, "unported")]
+    assert errors == [(5, "unported"), (7, "unported"), (7, "unsupported"), (16, "unsupported"), (17, "unported")]
     assert "hipSPARSE" in str(hip.notes) and "oneMKL's sparse BLAS" in str(sycl.notes)
     report = program.verify(to="hip")
     assert report.verdicts == {"hip": "inconclusive"} and "cusparse.h" in report.reasons["hip"]
@@ -71,7 +70,9 @@ def test_the_new_names_are_amds():
     from hip import hip, hipsolver, hipsparse, rccl
 
     known = {name for module in (hip, hipsolver, hipsparse, rccl) for name in names_in(module)}
-    bound = [unported.cuda for unported in libraries.UNPORTED if unported.cuda not in {"cuDNN", "cuBLASLt", "wmma"}]
+    bound = [
+        unported.cuda for unported in libraries.UNPORTED if unported.cuda not in {"cuDNN", "cuBLASLt", "Sub-byte wmma"}
+    ]
     emitted = {
         new for library in bound for old, new in tables.unported_names(library).items() if not old.endswith(".h")
     }

@@ -81,6 +81,10 @@ extern "C" {
 
 void pk_trap(const char *reason) { trap(launch_failure, reason); }
 
+void pk_trap_at(int error, const char *file, unsigned line, const char *reason) {
+    trap(Error(error), std::string(file) + ":" + std::to_string(line) + ": " + reason);
+}
+
 void pk_trap_host_function() {
     trap(illegal_address, "it calls a function of the host's, through a pointer or a virtual call");
 }

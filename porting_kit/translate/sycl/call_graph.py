@@ -13,7 +13,7 @@ from typing import Literal
 from porting_kit.source import functors, syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Token
-from porting_kit.translate import tables
+from porting_kit.translate import tables, wmma
 from porting_kit.translate.sycl import collectives, overloads
 from porting_kit.translate.sycl.control import is_in_lambda
 from porting_kit.translate.sycl.memory import Declared
@@ -140,7 +140,7 @@ class CallGraph:
         """Calls of operators and constructors do not show by name, so any kernel may make them."""
         makers = self._translation.spelled("tiled_partition")
         found = set(filter(None, map(self.node_at, [*makers, *self._perhaps_of_warps])))
-        found = self.with_callers(found | {node for node in self.nodes if node.collectives & WARP_FUNCTIONS})
+        found = self.with_callers(found | {node for node in self.nodes if node.collectives - BARRIERS})
         return set(self.nodes) if any(node.is_hidden for node in found) else found
 
     @cached_property
@@ -222,6 +222,8 @@ class CallGraph:
                 user.needs.add("item")
                 if token.text in WARP_FUNCTIONS | BARRIERS:
                     self.collective_at[token] = token.text
+            elif wmma.is_collective(translation, token):
+                self.collective_at[token] = token.text
             elif token.text in collectives.OF_GROUPS and (collective := collectives.of_group(translation, token)):
                 self.collective_at[token] = collective
             elif token.text in collectives.OF_CUB and token.previous.text == "." and "cub" in translation.words:

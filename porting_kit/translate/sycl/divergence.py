@@ -2,6 +2,7 @@
 
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token
+from porting_kit.translate import wmma
 from porting_kit.translate.sycl.call_graph import BARRIERS, CallGraph
 from porting_kit.translate.sycl.uniformity import Differs, Uniformity
 
@@ -36,5 +37,6 @@ class Divergence:
         found = {
             site: [own.cause for own in self.control.all_of(site) if self.differs(own.condition, self.is_by_warp(site))]
             for site in self.sites
+            if not (self._narrow and self.sites[site] <= wmma.COLLECTIVES)  # which CUDA makes a whole warp reach
         }
         return {site: causes for site, causes in found.items() if causes}

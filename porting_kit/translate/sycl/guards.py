@@ -7,6 +7,7 @@ from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.statements import Statement
 from porting_kit.source.tokens import Span, Token, arguments, split_commas
+from porting_kit.translate import wmma
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import grouped
 from porting_kit.translate.rules import rule
@@ -136,6 +137,8 @@ class Guards:
                 raise Unsafe
         elif JUMPS.intersection(span.words) or span.last.text != ";":
             raise Unsafe
+        elif not sites[1:] and wmma.is_collective(self._translation, sites[0]):
+            self._matrix_call(span, sites[0], flag)
         elif sites[1:] or not self._only_waits(sites[0]):
             for site in reversed(sites):
                 self._mute(site, flag)
@@ -146,6 +149,20 @@ class Guards:
                 self._require_harmless(span)
             else:
                 self._assignment(span, flag)
+
+    def _matrix_call(self, statement: Span, site: Token, flag: str) -> None:
+        """The helpers touch no fragment of an idle thread's, so its indices need not be in range."""
+        opening = syntax.call_opening(site)
+        fragments, others = wmma.operands(site)
+        if statement != Span(syntax.qualified_start(site), (opening.partner or opening).next) or not fragments:
+            raise Unsafe
+        self._guarded.update(token for span in fragments for token in span if token.parent is opening)
+        for fragment in fragments:
+            self._require_harmless(fragment)
+            self._stale.add(fragment.first.text)
+        self._guard_operands(others, flag, ["0", "0", f"{wmma.namespace(self._translation)}::mem_row_major"])
+        self.replaced.add(site)
+        self._do(self._editor.insert_after, opening, f"{{{self._graph.item_at(site)}, {flag}}}, ")
 
     def _value_for_all(self, value: Span, flag: str) -> None:
         for site in reversed(self._sites(value)):

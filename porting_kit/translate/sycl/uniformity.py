@@ -11,6 +11,7 @@ from enum import IntEnum
 from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import END, Span, Token, arguments, skip
+from porting_kit.translate import wmma
 from porting_kit.translate.sycl.call_graph import BARRIERS, CallGraph, Node
 from porting_kit.translate.sycl.control import Control
 from porting_kit.translate.translation import Translation
@@ -207,7 +208,7 @@ class Uniformity:
             yield self._flow(name, function, [], Differs.BY_LANE)
         elif name.parent and name.previous.text in {"(", ","} and name.next.text in {")", ","}:
             callee_name = syntax.name_before(name.parent)
-            if self._may_assign(callee_name):
+            if self._may_assign(callee_name) and not wmma.only_reads(self._translation, callee_name, name):
                 yield self._flow(name, function, [Span(callee_name, name.parent.partner or name)], Differs.BY_LANE)
 
     def _escapes(self, name: Token, function: Function) -> bool:

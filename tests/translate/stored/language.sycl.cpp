@@ -49,7 +49,7 @@ inline sycl::nd_item<3> this_item() { return sycl::ext::oneapi::this_work_item::
 
 // Local memory of no fixed type, aligned for any.
 using local_chunk = sycl::uint4;
-inline size_t local_chunks(size_t bytes) { return bytes / sizeof(local_chunk) + 1; }
+inline size_t local_chunks(size_t bytes) { return (bytes ? bytes - 1 : 0) / sizeof(local_chunk) + 1; }
 inline void *local_address(const sycl::local_accessor<local_chunk> &memory) { return &memory[0]; }
 
 // A variable in the device's memory, which starts as zero or as `value`.

@@ -184,7 +184,7 @@ inline sycl::nd_item<@RANK> this_item() { return sycl::ext::oneapi::this_work_it
 //: local_chunk local_chunks local_address
 // Local memory of no fixed type, aligned for any.
 using local_chunk = sycl::uint4;
-inline size_t local_chunks(size_t bytes) { return bytes / sizeof(local_chunk) + 1; }
+inline size_t local_chunks(size_t bytes) { return (bytes ? bytes - 1 : 0) / sizeof(local_chunk) + 1; }
 inline void *local_address(const sycl::local_accessor<local_chunk> &memory) { return &memory[0]; }
 
 //: wait_and_free
