@@ -75,6 +75,12 @@ def _function(function: ir.Function, ours: set[str], debug: ir.DebugInfo) -> ir.
             body += access
         elif instruction.exchanges:
             body += _watched(instruction.without_scope(), f"%exchange.{number}")
+        elif (
+            instruction.access and instruction.operation == "load" and "atomic" in instruction.flags and not is_library
+        ):
+            # It may be waiting for another wavefront of its block.
+            waits = f"call void @pk_spin_on(ptr {instruction.access.pointer}, i1 false)"
+            body += [instruction.without_scope(), *ir.code(waits)]
         else:
             body.append(instruction.without_scope() if instruction.access and instruction.scope else instruction)
     return function.with_body(body)
