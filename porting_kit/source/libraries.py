@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from porting_kit import features
-from porting_kit.features import blas, cub, random, thrust
+from porting_kit.features import blas, cub, libcudacxx, random, thrust
 from porting_kit.features.library import Library
 from porting_kit.monitor import Monitor
-from porting_kit.source import unknown
+from porting_kit.source import cccl, syntax, unknown
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import Token
 from porting_kit.toolchains import catalog, store
 
 THRUST, CUB, BLAS, RANDOM = thrust.LIBRARY, cub.LIBRARY, blas.LIBRARY, random.LIBRARY
+LIBCUDACXX = libcudacxx.LIBRARY
 OVER_CCCL = THRUST.folder / "include/over_cccl"
 LEGACY_THRUST = "legacy_thrust.h"
 
@@ -55,9 +56,6 @@ UNPORTED = (
 )
 
 _COMMON_NAMES = frozenset({"array", "atomic", "map", "optional", "set"})  # which programs give their own variables
-LIBCUDACXX = re.compile(
-    r"cuda/(functional|std/(functional|limits|utility|type_traits|array|tuple|cstd(int|def)|cfloat))"
-)
 
 
 def of_header(header: str) -> Library | None:
@@ -126,17 +124,17 @@ def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
 
 
 def libcudacxx_spaces(tokens: Sequence[Token]) -> list[Token]:
-    """Each `cuda` of a `cuda::name`, but for `thrust::cuda::par` and the like, and a namespace of the program's own."""
+    """Each `cuda` that names libcu++'s namespace: not that of `thrust::cuda::par`, nor one of the program's own."""
     named = [token for token in tokens if token.text == "cuda"]
     named = [token for token in named if token.previous.text != "::" or token.previous.previous.kind != "name"]
     is_own = any(token.previous.text == "namespace" and token.previous.previous.text != "using" for token in named)
-    return [token for token in named if token.next.text == "::" and (not is_own or token.next.next.text == "std")]
+    if is_own:
+        return [token for token in named if token.next.text == "::" and token.next.next.text == "std"]
+    return [token for token in named if token.next.text == "::" or "namespace" in syntax.statement_around(token).words[:2]]
 
 
 def uses_libcudacxx(sources: Sources) -> bool:
-    if any(map(LIBCUDACXX.fullmatch, sources.all_system_headers)):
-        return True
-    return bool({THRUST, CUB} & set(used(sources)) and libcudacxx_spaces(sources.tokens))
+    return LIBCUDACXX in used(sources) or bool({THRUST, CUB} & set(used(sources)) and libcudacxx_spaces(sources.tokens))
 
 
 def versioned_names(sources: Sources) -> dict[Token, str]:
@@ -161,11 +159,12 @@ def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[s
     if sources.language(unit) == "gpu" and sources.functor_marks:
         flags += ["-include", "pk/for_functors.h"]
     forced = implied_headers(sources, unit) + [LEGACY_THRUST] * uses_legacy_thrust(sources, unit)
-    if has_libcudacxx := uses_libcudacxx(sources):
+    if uses_libcudacxx(sources) and {THRUST, CUB} & set(used(sources)):
         forced += ["cuda/functional", "cuda/std/functional", "cuda/std/limits"]
-    if THRUST in used(sources) or has_libcudacxx:
-        theirs = store.ensure(catalog.stand_in(THRUST), monitor) / "include/cccl"
-        flags += [*thrust.ON_THE_CPU, "-isystem", str(OVER_CCCL), "-isystem", str(theirs)]
+    if THRUST in used(sources):
+        flags += [*thrust.ON_THE_CPU, "-isystem", str(OVER_CCCL), "-isystem", str(cccl.folder(monitor))]
+    elif uses_libcudacxx(sources):
+        flags += cccl.flags(monitor)
     return [*flags, *(word for header in forced for word in ("-include", header))]
 
 

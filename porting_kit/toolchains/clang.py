@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from porting_kit import features, machine
+from porting_kit.features import libcudacxx
 from porting_kit.toolchains.cache import PACKAGE
 
 GpuDialect = Literal["cuda", "hip"]
@@ -22,7 +23,7 @@ def header_folders(kind: Literal["cuda", "hip", "common"]) -> tuple[Path, ...]:
 
 CUDA_HEADERS = frozenset(
     str(path.relative_to(folder)) for folder in header_folders("cuda") for path in folder.rglob("*.*h")
-)
+) | {*libcudacxx.headers.STANDARD, *libcudacxx.headers.DROPPED}
 
 
 def search_flags(option: str, folders: Iterable[Path]) -> list[str]:

@@ -3,6 +3,7 @@
 import itertools
 
 from porting_kit import features
+from porting_kit.features import libcudacxx
 from porting_kit.source import unknown
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.parse import Parsed, is_cuda_header
@@ -44,7 +45,9 @@ def rewrite(edits: Edits, parsed: Parsed, dialect: str, runtime_header: str, swi
     sources, removed = parsed.sources, set[Token]()
     runtime = rule("runtime-header", new=runtime_header[1:-1])
     for header in (header for file in parsed.files for header in file.headers if not sources.resolve(header)):
-        if dialect == "hip" and (counterpart := HIP_HEADERS.get(header.text[1:-1])):
+        if standard := libcudacxx.headers.STANDARD.get(header.text[1:-1]):
+            Editor(edits, rule("libcudacxx")).replace(header, f"<{standard}>")
+        elif dialect == "hip" and (counterpart := HIP_HEADERS.get(header.text[1:-1])):
             Editor(edits, rule("hip-header", old=header.text[1:-1], new=counterpart)).replace(
                 header, f"<{counterpart}>"
             )
@@ -106,7 +109,8 @@ def missing(sources: Sources, unit: SourceFile, declared: set[str], wanted: list
     present = {name for name in _IMPLIED if f"{name}.h" in included or (name != "math" and f"c{name}" in included)}
     implied = [name for name, uses in _IMPLIED.items() if name not in present and words & set(uses.split())]
     leading = {f"#include {token.text}" for token in _leading_headers(sources, unit)}
-    leading |= {f"#include <{new}>" for old, new in HIP_HEADERS.items() if f"#include <{old}>" in leading}
+    renamed = HIP_HEADERS | libcudacxx.headers.STANDARD
+    leading |= {f"#include <{new}>" for old, new in renamed.items() if f"#include <{old}>" in leading}
     lines = [rule("implied-header", header=f"{name}.h")(f"#include <{name}.h>") for name in implied]
     return lines + [_wanted(line) for line in wanted if line not in leading]
 
