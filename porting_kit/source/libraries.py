@@ -130,7 +130,9 @@ def libcudacxx_spaces(tokens: Sequence[Token]) -> list[Token]:
     is_own = any(token.previous.text == "namespace" and token.previous.previous.text != "using" for token in named)
     if is_own:
         return [token for token in named if token.next.text == "::" and token.next.next.text == "std"]
-    return [token for token in named if token.next.text == "::" or "namespace" in syntax.statement_around(token).words[:2]]
+    return [
+        token for token in named if token.next.text == "::" or "namespace" in syntax.statement_around(token).words[:2]
+    ]
 
 
 def uses_libcudacxx(sources: Sources) -> bool:

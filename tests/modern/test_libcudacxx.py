@@ -150,7 +150,11 @@ def test_what_has_no_port_is_refused_at_its_line(to):
         __global__ void wait(cuda::barrier<cuda::thread_scope_device> *all) { all->arrive_and_wait(); }
         __global__ void tick(long *out) { *out = cuda::std::chrono::system_clock::now().time_since_epoch().count(); }
         __global__ void map(cuda::std::mdspan<int, cuda::std::dims<1>> row) { row[0] = row.mapping()(0); }""")
-    errors = [(note.line, note.message.split(" has no")[0]) for note in program.translate(to).notes if note.severity == "error"]
+    errors = [
+        (note.line, note.message.split(" has no")[0])
+        for note in program.translate(to).notes
+        if note.severity == "error"
+    ]
     assert errors == [
         (2, "The header <cuda/std/chrono>"),
         (4, "cuda::barrier"),
@@ -160,7 +164,11 @@ def test_what_has_no_port_is_refused_at_its_line(to):
 
 
 def test_names_are_found_through_an_open_namespace():
-    code = pk.loads("""#include <cuda/std/span>
+    code = (
+        pk.loads("""#include <cuda/std/span>
         using namespace cuda::std;
-        __global__ void clear(span<int> all, size_t at) { all[at] = 0; }""").translate("sycl").code
+        __global__ void clear(span<int> all, size_t at) { all[at] = 0; }""")
+        .translate("sycl")
+        .code
+    )
     assert "using namespace std;" in code and "sycl::span<int> all, size_t at" in code

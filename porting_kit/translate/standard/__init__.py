@@ -58,7 +58,9 @@ def _refuse_headers_and_members(translation: Translation) -> None:
             translation.note(header, "unsupported", name=f"The header {header.text}")
     for member in translation.names:
         if member.previous.text in syntax.MEMBER_ACCESS and (owner := spellings.class_of_owner(translation, member)):
-            is_late = (owner, member.text) in {("array", "fill"), ("array", "swap")} and _is_too_new(translation, member)
+            is_late = (owner, member.text) in {("array", "fill"), ("array", "swap")} and _is_too_new(
+                translation, member
+            )
             if is_late or member.text in counterparts.lacking(owner):
                 translation.note(member, "unsupported", name=f"`{member.text}` of libcu++'s {owner.lstrip('_')}")
 

@@ -34,7 +34,7 @@ class Counterpart:
 @functools.cache
 def of(dialect: str) -> dict[str, Counterpart]:
     """By what follows `cuda::`."""
-    table, found = _table(), {}
+    table, found = _table(), dict[str, Counterpart]()
     for section in ("standard", "constexpr_in_cxx20"):
         for header, names in table[section].items():
             is_late = section != "standard"

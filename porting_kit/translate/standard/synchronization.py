@@ -32,7 +32,9 @@ def rewrite_group_copies(translation: Translation) -> None:
         for token in translation.spelled(word):
             if token.previous.text not in syntax.MEMBER_ACCESS and groups.is_of_groups(translation, token):
                 why = rule("libcudacxx-helper", name=f"cooperative_groups::{word}", new=helper)
-                translation.by(why).replace(Span(syntax.qualified_start(token), token), translation.helpers.code(helper))
+                translation.by(why).replace(
+                    Span(syntax.qualified_start(token), token), translation.helpers.code(helper)
+                )
                 translation.note(token, "copies-at-once")
 
 
@@ -73,7 +75,9 @@ class Plan:
         if use.name == "make_pipeline":
             if use in self._split:
                 self._note_spinning(name, "a wait for this pipeline")
-            return "split_pipeline" if use in self._split else "block_pipeline" if _given(use) else "thread_pipeline", None
+            return "split_pipeline" if use in self._split else "block_pipeline" if _given(
+                use
+            ) else "thread_pipeline", None
         if not self._drops_scope(use):
             return None
         whole = Span(name.next, closing_angle(name.next))
@@ -152,9 +156,13 @@ class Plan:
         return any(self._is_in_else(wait) for wait in waits if self._translation.function_at(wait) is function)
 
     def _counts_the_block(self) -> bool:
-        """Going by how the counts are spelled. SYCL is given the benefit of a doubt, since it cannot rely on spinning."""
+        """Going by how the counts are spelled. In doubt SYCL takes them to, since it cannot rely on spinning."""
         tokens = self._translation.parsed.tokens
-        blocks = [launch.configuration[1].words for launch in map(syntax.launch_at, tokens) if launch and launch.configuration[1:]]
+        blocks = [
+            launch.configuration[1].words
+            for launch in map(syntax.launch_at, tokens)
+            if launch and launch.configuration[1:]
+        ]
         for call in self._translation.spelled("init"):
             given = arguments(call.next) if call.next.text == "(" else []
             if len(given) == 2 and self._translation.is_builtin(call, ("system",)):

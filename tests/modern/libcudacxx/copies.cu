@@ -1,10 +1,10 @@
 // Each way to copy asynchronously. Every kernel reverses tiles of 64 numbers.
-#include <cooperative_groups.h>
-#include <cooperative_groups/memcpy_async.h>
 #include <cstdio>
 #include <cuda/barrier>
 #include <cuda/pipeline>
 #include <cuda_pipeline.h>
+#include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
 
 namespace cg = cooperative_groups;
 constexpr int TILE = 64, TILES = 3, N = TILE * TILES;
