@@ -17,6 +17,7 @@ _COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cp
 _IN_STEP = {"hip": "/rocprim/", "sycl": "/oneapi/dpl/"}
 # What SYCL's built-ins tell the checker of the atomic or the barrier that follows.
 _SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
+_OF_BLOCK = Operand("i32", "2")  # as SPIR-V numbers the scopes. An atomic of HIP's keeps no wider one
 # Their other calls to the checker. Those that have a site take it first.
 _MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_begin_async_copy", "@pk_fails_spuriously"}
 _ASYNC_COPY = "@pk_copy_async"  # CUDA's, which the runtime makes later as a write at this site
@@ -212,7 +213,7 @@ class _Instrumenter:
         """What checks it, and then the instruction with the address that the check gives."""
         scope = None
         if traits & Trait.ATOMIC:
-            scope, self._scope = self._scope, None
+            scope, self._scope = self._scope or (_OF_BLOCK if instruction.scope else None), None
         base, array, object_bytes = addresses.base(pointer, self._defined), None, 0
         variable, origin = self._globals.get(base), self._defined.get(base)
         if origin and origin.operation == "alloca":

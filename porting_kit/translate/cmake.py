@@ -40,7 +40,7 @@ def project(port: Port, main_name: str) -> str:
         defines=sources.defines,
         own_defines={path(unit.name): defines for unit, defines in own_defines if defines},
         openmp=sources.uses_openmp,
-        rocm=[library.cmake_target for library in libraries.used(sources)],
+        rocm=[library.cmake_target for library in libraries.used(sources) if library.cmake_target],
         mkl=any("oneapi/mkl" in file.text for file in sources.files),
         dpl=any("oneapi/dpl" in file.text for file in sources.files),
     )

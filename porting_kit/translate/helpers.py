@@ -34,6 +34,7 @@ _FIRST = {
 }
 _VALUE = re.compile(r"@([A-Z]+)")
 _PORTABLE = {"hip": "__device__ ", "sycl": ""}
+_EVERYWHERE = {"hip": "__host__ __device__ ", "sycl": ""}
 _VECTOR_ELEMENTS = {
     "char": ("signed char", 1),
     "uchar": ("unsigned char", 1),
@@ -125,18 +126,19 @@ def _free_names(text: str) -> list[Token]:
 def sections_of(dialect: str) -> dict[tuple[str, ...], list[str]]:
     """Those of `ptx` are CUDA."""
     if dialect == "ptx":
-        return _sections_in([_DATA / "ptx/arithmetic.h", _DATA / "ptx/threads.h"], "")
+        return _sections_in([_DATA / "ptx/arithmetic.h", _DATA / "ptx/threads.h"], "hip")
     sections = _vector_sections() if dialect == "sycl" else _plain_vector_sections()
     first = [_DATA / dialect / f"{name}.h" for name in _FIRST[dialect]]
     last = dict.fromkeys(file for library in features.LIBRARIES for file in library.sycl_helpers if dialect == "sycl")
     others = [file for file in features.paths(f"helpers/{dialect}/*.h") if file not in last]
-    return sections | _sections_in([*first, *others, *last, _DATA / "common.h"], _PORTABLE[dialect])
+    others += features.paths("helpers/common/*.h")
+    return sections | _sections_in([*first, *others, *last, _DATA / "common.h"], dialect)
 
 
-def _sections_in(files: list[Path], portable: str) -> dict[tuple[str, ...], list[str]]:
+def _sections_in(files: list[Path], dialect: str) -> dict[tuple[str, ...], list[str]]:
     sections = {}
     for file in files:
-        text = file.read_text().replace("PORTABLE ", portable)
+        text = file.read_text().replace("PORTABLE ", _PORTABLE[dialect]).replace("EVERYWHERE ", _EVERYWHERE[dialect])
         for section in text.split("\n//: ")[1:]:
             names, *lines = section.split("\n")
             sections[tuple(names.split())] = lines

@@ -20,7 +20,7 @@ def of_hip(original: Sources, port: Build) -> Iterator[Reason]:
     if port.device.kind == "amd":
         return
     for library in libraries.used(original):
-        if library.linked or not port.code.architectures:
+        if library.linked or (library.rocm_packages and not port.code.architectures):
             stand_in = library.stand_in if port.device.kind == "cpu" else library.cuda
             yield Code.LIBRARY_STAND_IN(stand_in=stand_in, library=library.hip)
     if port.why_imitated:

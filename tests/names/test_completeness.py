@@ -12,7 +12,9 @@ from tests.libraries import routines
 from tests.names import constants, functions
 
 TESTS = Path(__file__).parent.parent
-FOLDERS = [TESTS / name for name in ("features", "libraries", "names", "cases", "amd/cases", "programs")]
+FOLDERS = [
+    TESTS / name for name in ("features", "libraries", "names", "cases", "amd/cases", "programs", "modern/libcudacxx")
+]
 SECTIONS = dict(section.split("\n", 1) for section in coverage.text().split("\n## ")[1:-1])
 NAMESPACES = {"Thrust": "thrust|random|placeholders", "CUB": "cub", "Cooperative groups": "cg|cooperative_groups"}
 

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from porting_kit.engine import ir
-from porting_kit.engine.amd import assembly
+from porting_kit.engine.amd import assembly, atomics
 from porting_kit.engine.targets import MANAGED_STORAGE
 
 _OURS = "@pk.llvm."  # see device/engine.h
 _WAVE_BARRIER = f"{_OURS}amdgcn.wave.barrier"
 _BARRIERS = frozenset({"@llvm.amdgcn.s.barrier", "@llvm.amdgcn.wave.barrier"})
-_WITHIN_A_BLOCK = ("workgroup", "wavefront", "singlethread")
 # AMD's back end holds to an error bound under these, where the CPU's takes them as leave to estimate.
 _FAST_MATH = frozenset({"fast", "afn", "arcp", "reassoc", "contract", "nnan", "ninf", "nsz"})
 _THE_ENGINES = ("@malloc", "@free", "@__assert_fail")
@@ -73,22 +72,16 @@ def _function(function: ir.Function, ours: set[str], debug: ir.DebugInfo) -> ir.
             body += _in_parts(instruction, f"%part.{number}")
         elif access := assembly.as_access(instruction, f"%narrow.{number}"):
             body += access
-        elif instruction.exchanges:
-            body += _watched(instruction.without_scope(), f"%exchange.{number}")
-        elif (
-            instruction.access and instruction.operation == "load" and "atomic" in instruction.flags and not is_library
-        ):
-            # It may be waiting for another wavefront of its block.
-            waits = f"call void @pk_spin_on(ptr {instruction.access.pointer}, i1 false)"
-            body += [instruction.without_scope(), *ir.code(waits)]
+        elif atomics.is_atomic(instruction):
+            body += atomics.adapted(instruction, not is_library, f"%exchange.{number}")
         else:
-            body.append(instruction.without_scope() if instruction.access and instruction.scope else instruction)
+            body.append(instruction)
     return function.with_body(body)
 
 
 def _fence(fence: ir.Instruction, in_barrier: bool) -> Iterator[ir.Instruction]:
     """A wavefront moves in step, so its lanes meet at any fence. A tile's sync() is no more than that."""
-    is_narrow = fence.scope.startswith(_WITHIN_A_BLOCK)
+    is_narrow = fence.scope.startswith(atomics.WITHIN_A_BLOCK)
     if in_barrier and is_narrow:
         return
     (plain,) = ir.code('fence syncscope("singlethread") seq_cst' if is_narrow else "fence seq_cst")
@@ -104,14 +97,3 @@ def _in_parts(call: ir.Instruction, own: str) -> list[ir.Instruction]:
         f"{own} = insertvalue {pair} poison, {given.type} {own}.0, 0",
         f"{call.result} = insertvalue {pair} {own}, i32 {own}.1, 1",
     )
-
-
-def _watched(exchange: ir.Instruction, own: str) -> list[ir.Instruction]:
-    """An exchange that changes nothing, or a compare that fails, may be a wait for a lock."""
-    assert exchange.access
-    kind, value, result = exchange.access.type, exchange.access.value, exchange.result
-    if exchange.operation == "cmpxchg":
-        test = f"extractvalue {{ {kind}, i1 }} {result}, 1"
-    else:
-        test = f"{'fcmp une' if kind in {'float', 'double'} else 'icmp ne'} {kind} {result}, {value}"
-    return [exchange, *ir.code(f"{own} = {test}", f"call void @pk_spin_on(ptr {exchange.access.pointer}, i1 {own})")]

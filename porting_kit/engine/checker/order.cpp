@@ -61,7 +61,24 @@ unsigned lanes() { return warp_lanes(); }
 // another lane fences, and the original does not.
 unsigned reader_of(unsigned thread) { return dialect() == Dialect::sycl ? thread / lanes() : thread; }
 
-bool is_released_in(const Seen &seen, const Stamp &earlier, bool needs_fence, std::set<const void *> &visited) {
+void merge(Seen &into, const Seen &from) {
+    for (const auto &[address, length] : from) into[address] = std::max(into[address], length);
+}
+
+// With all that those who released it had seen themselves.
+Seen closure(Seen seen) {
+    Seen followed;
+    for (bool grew = true; std::exchange(grew, false);)
+        for (const auto &[address, length] : seen) {
+            const size_t from = std::exchange(followed[address], length), to = length;
+            if (from == to) continue;
+            for (const auto &[index, inherited] : histories[address].inherited)
+                if (from <= index && index < to) merge(seen, inherited), grew = true;
+        }
+    return seen;
+}
+
+bool is_released_directly(const Seen &seen, const Stamp &earlier, bool needs_fence) {
     for (const auto &[address, length] : seen) {
         const History &history = histories[address];
         if (const auto own = history.by_block.find(earlier.block); own != history.by_block.end())
@@ -74,21 +91,17 @@ bool is_released_in(const Seen &seen, const Stamp &earlier, bool needs_fence, st
                     return true;
             }
     }
-    for (const auto &[address, length] : seen)
-        if (visited.insert(address).second)
-            for (const auto &[index, inherited] : histories[address].inherited)
-                if (index < length && is_released_in(inherited, earlier, needs_fence, visited)) return true;
     return false;
 }
 
-void merge(Seen &into, const Seen &from) {
-    for (const auto &[address, length] : from) into[address] = std::max(into[address], length);
+bool is_released_in(const Seen &seen, const Stamp &earlier, bool needs_fence) {
+    return is_released_directly(seen, earlier, needs_fence) ||
+           is_released_directly(closure(seen), earlier, needs_fence);
 }
 
 bool is_acquired_by(const Reader &reader, const Stamp &earlier) {
-    std::set<const void *> visited;
-    return is_released_in(reader.in_device, earlier, true, visited) ||
-           (earlier.block == now.block && is_released_in(reader.in_block, earlier, true, visited));
+    return is_released_in(reader.in_device, earlier, true) ||
+           (earlier.block == now.block && is_released_in(reader.in_block, earlier, true));
 }
 
 bool precedes_directly(const Stamp &earlier, unsigned thread, bool in_shared) {
@@ -101,9 +114,8 @@ bool precedes_directly(const Stamp &earlier, unsigned thread, bool in_shared) {
 
 bool is_handed_over(const Stamp &earlier, unsigned thread) {
     if (histories.empty()) return false;
-    std::set<const void *> visited;
-    return is_released_in(clock.warps[thread / lanes()].observed, earlier, false, visited) ||
-           is_released_in(clock.observed, earlier, false, visited);
+    return is_released_in(clock.warps[thread / lanes()].observed, earlier, false) ||
+           is_released_in(clock.observed, earlier, false);
 }
 
 void acquire(bool whole_device) {

@@ -93,7 +93,7 @@ def translate(parsed: Parsed, least_rank: int) -> Port:
     algorithms.rewrite(translation)
     wmma.rewrite(translation)
     wmma.pass_item(translation, graph.item_at, repaired.replaced)
-    standard.rewrite(translation)
+    standard.rewrite(translation, graph.item_at)
     unported.rewrite(translation)
     host.rewrite_launches(translation, streams)
     # These copy text that the rules above have edited, so they come last.

@@ -14,6 +14,7 @@ from porting_kit.source import functors, syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Token
 from porting_kit.translate import tables, wmma
+from porting_kit.translate.standard import synchronization
 from porting_kit.translate.sycl import collectives, overloads
 from porting_kit.translate.sycl.control import is_in_lambda
 from porting_kit.translate.sycl.memory import Declared
@@ -249,6 +250,8 @@ class CallGraph:
         return namesakes[0] if token.previous.previous.text not in {"std", "sycl"} else None
 
     def _add_declarations(self) -> None:
+        for user in filter(None, map(self.node_at, synchronization.waits_needing_the_item(self._translation))):
+            user.needs.add("item")
         for token, symbol in self.symbol_uses.items():
             node = self.node_at(token)
             if node and (node.is_macro or node.functions[0].on_device):

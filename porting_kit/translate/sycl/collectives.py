@@ -2,11 +2,11 @@
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import END, Span, Token
-from porting_kit.translate.groups import group_of
+from porting_kit.translate.groups import group_of, is_of_groups
 from porting_kit.translate.translation import Translation
 
 OF_GROUPS = frozenset(
-    "sync shfl shfl_up shfl_down shfl_xor ballot any all reduce inclusive_scan exclusive_scan".split()  # noqa: SIM905
+    "sync wait wait_prior shfl shfl_up shfl_down shfl_xor ballot any all reduce inclusive_scan exclusive_scan".split()  # noqa: SIM905
 )
 OF_CUB = frozenset(
     """Sum Reduce InclusiveSum ExclusiveSum InclusiveScan ExclusiveScan Sort SortDescending SortBlockedToStriped
@@ -31,7 +31,11 @@ def of_group(translation: Translation, token: Token) -> str | None:
     group = meanings.get(group_of(token))
     if group and "coalesced_group" in (group.type or ""):
         return None  # which is one lane in the port
-    if token.text != "sync":
+    if token.text.startswith("wait"):
+        if token.previous.text in syntax.MEMBER_ACCESS or not is_of_groups(translation, token):
+            return None
+        group = meanings.get(syntax.call_opening(token).next)
+    elif token.text != "sync":
         return "__shfl_sync" if meaning or token.previous.text in {".", "::"} else None
     return "__syncwarp" if group and "tile" in (group.type or "") else "__syncthreads"
 

@@ -26,7 +26,11 @@ STRUCTS = {
     "coalesced_group": "lone_lane",
     "coalesced_threads": "lone_lane",
 }
-_BEYOND_BLOCKS = {*STRUCTS, "dim_threads"} - {"thread_block", "this_thread_block", "sync"}
+_BEYOND_BLOCKS = {*STRUCTS, "dim_threads", "memcpy_async", "make_pipeline"} - {
+    "thread_block",
+    "this_thread_block",
+    "sync",
+}
 
 
 def apply(translation: Translation, graph: CallGraph, dimensions: Dimensions, token: Token) -> bool:

@@ -10,6 +10,7 @@
 #include <initializer_list>
 
 #include "pk/arithmetic.h"
+#include "pk/hip_atomics.h"
 #include "pk/threads.h"
 
 enum hipError_t {
