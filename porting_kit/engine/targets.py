@@ -22,7 +22,11 @@ _KNOWN = (
     "gfx1201",
 )
 _MOST_ARCHITECTURES = 6
-_SAMPLING = ("tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D")
+_OF_TEXTURE_UNITS = frozenset(
+    {"hipTextureObject_t", "hipSurfaceObject_t", "hipMallocArray", "hipMalloc3DArray", "hipCreateTextureObject"}
+)
+# A program that names one of these has another way for the GPUs that lack texture units.
+_WITHOUT_TEXTURE_UNITS = frozenset({"__HIP_NO_IMAGE_SUPPORT", "__gfx942__", "hipDeviceAttributeImageSupport"})
 
 
 @dataclass(frozen=True)
@@ -49,12 +53,18 @@ def architectures_for(sources: Sources) -> tuple[str, ...]:
     """Those asked for. Or else one of each width, and any that has code of its own. gfx942 has no texture units."""
     if sources.architectures:
         return sources.architectures
-    samples = any(token.text.startswith(_SAMPLING) and token.next.text in {"(", "<"} for token in sources.tokens)
+    samples = _needs_texture_units(sources)
     chosen = ["gfx1100", "gfx90a" if samples else "gfx942"]
     for macro in dict.fromkeys(token.text for token in architecture_macros(sources)):
         if not any(defines(name, macro) for name in chosen):
             chosen += [name for name in _KNOWN if defines(name, macro) and not (samples and name > "gfx940")][:1]
     return tuple(chosen[:_MOST_ARCHITECTURES])
+
+
+def _needs_texture_units(sources: Sources) -> bool:
+    words = {token.text for token in sources.tokens}
+    has_references = any(token.text == "texture" and token.next.text == "<" for token in sources.tokens)
+    return (has_references or bool(words & _OF_TEXTURE_UNITS)) and not words & _WITHOUT_TEXTURE_UNITS
 
 
 def architecture_macros(sources: Sources) -> list[Token]:

@@ -61,6 +61,7 @@ def _math(kind, suffix, rtol):
     }  # fmt: skip
     calls |= {call.replace("(", f"{suffix}(", 1): values for call, values in others.items()}
     calls |= {"isfinite(a / 0) != 0": 0, "isinf(a / 0) != 0": 1, "isnan(a / 0 * 0) != 0": 1, "signbit(a) != 0": x < 0}
+    calls |= {"__fmaf_ieee_rn(a, b, a)": x * y + x}
     calls |= {"sine": np.sin(np.pi * x), "cosine": np.cos(np.pi * x)}
     return Family(
         f"const {kind} a = x, b = y; {kind} sine, cosine; sincospi{suffix}(a, &sine, &cosine);", x, y, calls, rtol
@@ -117,6 +118,30 @@ def _conversions():
             ]
     prelude = "const long long wide = (long long)y * 2147483649ll;"
     return Family(prelude, x, y, calls, 0, "#include <cuda_fp16.h>", "unsigned long long")
+
+
+# By name: the type of its operands, its operation and its direction. tests/modern has what each must give.
+DIRECTED = {
+    f"__{name}_r{mode}": (kind, operation, mode)
+    for kind, letter, others in (
+        (np.float32, "f", {"fmaf": "fma", "fmaf_ieee": "fma"}),
+        (np.float64, "d", {"fma": "fma", "double2float": "narrow"}),
+    )
+    for name, operation in ({letter + own: own for own in ("add", "sub", "mul", "div", "rcp", "sqrt")} | others).items()
+    for mode in "zud"
+}
+
+
+def directed_program():
+    lines = []
+    for name, (kind, operation, _) in DIRECTED.items():
+        count = {"rcp": 1, "sqrt": 1, "narrow": 1, "fma": 3}.get(operation, 2)
+        given = (f"{'floats' if kind == np.float32 else 'doubles'}[3 * i + {index}]" for index in range(count))
+        lines.append(f"    *out++ = {name}({', '.join(given)});\n")
+    return f"""__global__ void directed(const float *floats, const double *doubles, double *out) {{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out += i * {len(DIRECTED)};
+{"".join(lines)}}}"""
 
 
 def _halves():

@@ -1,13 +1,8 @@
-// Arrays and textures of one and two dimensions. An object is the engine's handle, and points to nothing.
+// Arrays, textures and surfaces, with the limits of AMD's runtime. An object is the engine's handle, and no pointer.
 #include <cstddef>
 
 #include "calls.h"
-
-struct hipArray {
-    char *texels;
-    hipChannelFormatDesc format;
-    size_t width, height, pitch;
-};
+#include "pk/images.h"
 
 namespace {
 
@@ -16,52 +11,47 @@ using namespace pk::hip;
 
 constexpr size_t alignment = 256;  // of an image's start and of its rows
 
-size_t texel_bytes(const hipChannelFormatDesc &format) { return (format.x + format.y + format.z + format.w) / 8; }
+int refuse_without_units() { return refuse(hipErrorNotSupported, "invalid-argument", "this GPU has no texture units"); }
 
-int create(hipTextureObject_t *object, const hipArray &view, const hipTextureDesc &sampling) {
-    const int bits = view.format.x, channels = bits ? 8 * texel_bytes(view.format) / bits : 0;
-    if (channels == 0 || channels == 3) return invalid_value;
-    const float *border = sampling.borderColor;
-    const Texture texture{view.texels,
-                          {long(view.width), long(view.height)},
-                          view.pitch,
-                          channels,
-                          bits,
-                          view.format.f,
-                          {sampling.addressMode[0], sampling.addressMode[1]},
-                          sampling.filterMode != 0,
-                          sampling.readMode != 0,
-                          sampling.normalizedCoords != 0,
-                          {border[0], border[1], border[2], border[3]}};
-    return create_texture(reinterpret_cast<unsigned long long *>(object), texture);
+int allocate_array(hipArray_t *array, const hipChannelFormatDesc *format, hipExtent extent, unsigned flags) {
+    if (!has_texture_units()) return refuse_without_units();
+    if (flags & hipArrayCubemap)
+        return refuse(invalid_value, "invalid-argument", "AMD's runtime has no cubemap arrays");
+    if (!format) return invalid_value;
+    return create_array(array, {nullptr, texel_format(*format), {extent.width, extent.height, extent.depth}, 0, flags});
 }
 
-int create_linear(hipTextureObject_t *object, const void *memory, hipChannelFormatDesc format, size_t bytes,
-                  const hipTextureDesc &sampling) {
-    return texel_bytes(format) ? create(object, {(char *)memory, format, bytes / texel_bytes(format), 1, 0}, sampling)
-                               : invalid_value;
+int describe_array(hipChannelFormatDesc *format, hipExtent *extent, unsigned *flags, hipArray_const_t array) {
+    const Image *image = find_array(array);
+    if (!image) return invalid_handle;
+    give(format, channel_description<hipChannelFormatDesc>(image->format)), give(flags, image->flags);
+    give(extent, hipExtent{image->extent[0], image->extent[1], image->extent[2]});
+    return success;
 }
 
-int create_pitched(hipTextureObject_t *object, const hipArray &view, const hipTextureDesc &sampling) {
-    if (uintptr_t(view.texels) % alignment || view.pitch % alignment)
+int create(void *object, const hipResourceDesc &resource, const hipTextureDesc &sampling) {
+    if (!has_texture_units()) return refuse_without_units();
+    if (sampling.maxAnisotropy || sampling.mipmapLevelBias) return hipErrorNotSupported;
+    const auto &rows = resource.res.pitch2D;
+    if (resource.resType == hipResourceTypePitch2D && (uintptr_t(rows.devPtr) | rows.pitchInBytes) % alignment)
         return refuse(invalid_value, "out-of-bounds",
                       "on AMD's GPUs a texture's rows must begin at multiples of 256 bytes");
-    return create(object, view, sampling);
+    Sampler sampler = sampler_of(sampling);
+    for (float &channel : sampler.border) channel = 0;  // AMD's runtime does not pass the colour on
+    return create_texture_of(static_cast<unsigned long long *>(object), resource, sampler);
 }
 
-// `make` is given the reference's way of sampling.
-template <class Make> int bind(size_t *offset, const textureReference *reference, Make make) {
+int bind(size_t *offset, const textureReference *reference, const hipResourceDesc *resource) {
     if (!reference) return invalid_value;
+    const auto &modes = reference->addressMode;
     hipTextureDesc sampling{
-        {reference->addressMode[0], reference->addressMode[1]}, reference->filterMode, reference->readMode};
+        {modes[0], modes[1], modes[2]}, reference->filterMode, reference->readMode, reference->sRGB};
     sampling.normalizedCoords = reference->normalized;
-    hipTextureObject_t object = nullptr;
+    unsigned long long object = 0;
     give(offset, 0);
-    const int error = make(&object, sampling);
-    return error ? error : bind_texture(reference, uintptr_t(object), offsetof(textureReference, textureObject));
+    const int error = resource ? create(&object, *resource, sampling) : success;
+    return error ? error : bind_texture(reference, object, offsetof(textureReference, textureObject));
 }
-
-char *texel_at(hipArray_const_t array, size_t x, size_t y) { return array->texels + y * array->pitch + x; }
 
 }  // namespace
 
@@ -69,40 +59,51 @@ extern "C" hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w,
     return {x, y, z, w, kind};
 }
 
-CALL(hipMallocArray, (hipArray_t *array, const hipChannelFormatDesc *format, size_t width, size_t height, unsigned),
-     if (!array || !format) return invalid_value;
-     *array = new hipArray{nullptr, *format, width, height ? height : 1, width * texel_bytes(*format)};
-     return allocate(reinterpret_cast<void **>(&(*array)->texels), (*array)->pitch * (*array)->height, Space::device);)
-CALL(hipFreeArray, (hipArray_t array),
-     const std::unique_ptr<hipArray> owned(array);
-     return array ? release(array->texels, false) : invalid_value;)
-CALL(hipMemcpyToArray, (hipArray_t to, size_t x, size_t y, const void *from, size_t bytes, hipMemcpyKind kind),
-     return copy(texel_at(to, x, y), from, row(bytes), kind, nullptr, false);)
-CALL(hipMemcpy2DToArray, (hipArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width, size_t height, hipMemcpyKind kind),
-     return copy(texel_at(to, x, y), from, {width, height, to->pitch, pitch}, kind, nullptr, false);)
-CALL(hipMemcpy2DFromArray, (void *to, size_t pitch, hipArray_const_t from, size_t x, size_t y, size_t width, size_t height, hipMemcpyKind kind),
-     return copy(to, texel_at(from, x, y), {width, height, pitch, from->pitch}, kind, nullptr, false);)
+CALL(hipMallocArray, (hipArray_t *array, const hipChannelFormatDesc *format, size_t width, size_t height, unsigned flags),
+     return allocate_array(array, format, {width, height, 0}, flags);)
+CALL(hipMalloc3DArray, (hipArray_t *array, const hipChannelFormatDesc *format, hipExtent extent, unsigned flags),
+     return allocate_array(array, format, extent, flags);)
+CALL(hipFreeArray, (hipArray_t array), return destroy_array(array);)
+CALL(hipArrayGetInfo, (hipChannelFormatDesc *format, hipExtent *extent, unsigned *flags, hipArray_t array),
+     return describe_array(format, extent, flags, array);)
+CALL(hipGetChannelDesc, (hipChannelFormatDesc *format, hipArray_const_t array), return describe_array(format, nullptr, nullptr, array);)
 
-CALL(hipCreateTextureObject, (hipTextureObject_t *object, const hipResourceDesc *resource, const hipTextureDesc *sampling, const hipResourceViewDesc *),
-     if (!resource || !sampling) return invalid_value;
-     const auto &linear = resource->res.linear;
-     const auto &pitched = resource->res.pitch2D;
-     switch (resource->resType) {
-         case hipResourceTypeArray: return create(object, *resource->res.array.array, *sampling);
-         case hipResourceTypeLinear: return create_linear(object, linear.devPtr, linear.desc, linear.sizeInBytes, *sampling);
-         case hipResourceTypePitch2D:
-             return create_pitched(object, {(char *)pitched.devPtr, pitched.desc, pitched.width, pitched.height, pitched.pitchInBytes}, *sampling);
-         default: return hipErrorNotSupported;
-     })
+#define ROWS size_t width, size_t height, hipMemcpyKind kind
+CALL(hipMemcpyToArray, (hipArray_t to, size_t x, size_t y, const void *from, size_t bytes, hipMemcpyKind kind),
+     return copy_run(in_array(to, x, y), {from}, bytes, kind);)
+CALL(hipMemcpyFromArray, (void *to, hipArray_const_t from, size_t x, size_t y, size_t bytes, hipMemcpyKind kind),
+     return copy_run({to}, in_array(from, x, y), bytes, kind);)
+CALL(hipMemcpy2DToArray, (hipArray_t to, size_t x, size_t y, const void *from, size_t pitch, ROWS),
+     return copy_window(in_array(to, x, y), {from, pitch}, width, height, kind, nullptr, false);)
+CALL(hipMemcpy2DToArrayAsync, (hipArray_t to, size_t x, size_t y, const void *from, size_t pitch, ROWS, hipStream_t stream),
+     return copy_window(in_array(to, x, y), {from, pitch}, width, height, kind, stream_of(stream), true);)
+CALL(hipMemcpy2DFromArray, (void *to, size_t pitch, hipArray_const_t from, size_t x, size_t y, ROWS),
+     return copy_window({to, pitch}, in_array(from, x, y), width, height, kind, nullptr, false);)
+CALL(hipMemcpy2DFromArrayAsync, (void *to, size_t pitch, hipArray_const_t from, size_t x, size_t y, ROWS, hipStream_t stream),
+     return copy_window({to, pitch}, in_array(from, x, y), width, height, kind, stream_of(stream), true);)
+CALL(hipMemcpy2DArrayToArray, (hipArray_t to, size_t to_x, size_t to_y, hipArray_const_t from, size_t x, size_t y, ROWS),
+     return copy_window(in_array(to, to_x, to_y), in_array(from, x, y), width, height, kind, nullptr, false);)
+
+CALL(hipCreateTextureObject, (hipTextureObject_t *object, const hipResourceDesc *resource, const hipTextureDesc *sampling, const hipResourceViewDesc *view),
+     if (view) return hipErrorNotSupported;
+     return resource && sampling ? create(object, *resource, *sampling) : invalid_value;)
+CALL(hipCreateSurfaceObject, (hipSurfaceObject_t *object, const hipResourceDesc *resource),
+     const Image *image = resource && resource->resType == hipResourceTypeArray ? find_array(resource->res.array.array) : nullptr;
+     return image && (!image->flags || image->flags & hipArraySurfaceLoadStore) ? create(object, *resource, {}) : invalid_value;)
 CALL(hipDestroyTextureObject, (hipTextureObject_t), return success;)
+CALL(hipDestroySurfaceObject, (hipSurfaceObject_t), return success;)
 
 CALL(hipBindTexture, (size_t *offset, const textureReference *reference, const void *memory, const hipChannelFormatDesc *format, size_t bytes),
-     return bind(offset, reference, [&](auto object, auto sampling) { return create_linear(object, memory, *format, bytes, sampling); });)
+     hipResourceDesc resource{hipResourceTypeLinear};
+     resource.res.linear = {const_cast<void *>(memory), *format, bytes};
+     return bind(offset, reference, &resource);)
 CALL(hipBindTexture2D, (size_t *offset, const textureReference *reference, const void *memory, const hipChannelFormatDesc *format,
                         size_t width, size_t height, size_t pitch),
-     const hipArray view{(char *)memory, *format, width, height, pitch};
-     return bind(offset, reference, [&](auto object, auto sampling) { return create_pitched(object, view, sampling); });)
+     hipResourceDesc resource{hipResourceTypePitch2D};
+     resource.res.pitch2D = {const_cast<void *>(memory), *format, width, height, pitch};
+     return bind(offset, reference, &resource);)
 CALL(hipBindTextureToArray, (const textureReference *reference, hipArray_const_t array, const hipChannelFormatDesc *),
-     return bind(nullptr, reference, [&](auto object, auto sampling) { return create(object, *array, sampling); });)
-CALL(hipGetChannelDesc, (hipChannelFormatDesc *format, hipArray_const_t array), return array ? give(format, array->format) : invalid_value;)
-CALL(hipUnbindTexture, (const textureReference *reference), return bind(nullptr, reference, [](auto, auto) { return success; });)
+     hipResourceDesc resource{hipResourceTypeArray};
+     resource.res.array.array = const_cast<hipArray_t>(array);
+     return bind(nullptr, reference, &resource);)
+CALL(hipUnbindTexture, (const textureReference *reference), return bind(nullptr, reference, nullptr);)

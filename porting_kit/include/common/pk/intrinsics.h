@@ -1,4 +1,4 @@
-// Conversions with a rounding mode, and the rarer integer intrinsics.
+// Conversions and arithmetic with a rounding mode, and the rarer integer intrinsics.
 #pragma once
 
 #include <limits>
@@ -48,6 +48,36 @@ PK_TO_REAL(float, double, double)
 #undef PK_TO_INTEGER
 #undef PK_TO_REAL
 #undef PK_WITH_INTEGERS
+
+// AMD's headers have these only under a macro, for which its library lacks the functions.
+#ifndef __HIP__
+// See engine/runtime/rounding.cpp. The operation is '+', '*', '/', 'r' for a root, or 'f' for an FMA.
+extern "C" __device__ __attribute__((const)) float pk_directed_float(int operation, int toward, float, float, float);
+extern "C" __device__ __attribute__((const)) double pk_directed_double(int operation, int toward, double, double,
+                                                                       double);
+
+#define PK_DIRECTED(Real, name, parameters, operation, ...)                                                \
+    __device__ inline Real name##_rz parameters { return pk_directed_##Real(operation, 0, __VA_ARGS__); }  \
+    __device__ inline Real name##_rd parameters { return pk_directed_##Real(operation, -1, __VA_ARGS__); } \
+    __device__ inline Real name##_ru parameters { return pk_directed_##Real(operation, 1, __VA_ARGS__); }
+// clang-format off
+#define PK_OPERATIONS(Real, letter)                                           \
+    PK_DIRECTED(Real, __##letter##add, (Real x, Real y), '+', x, y, 0)        \
+    PK_DIRECTED(Real, __##letter##sub, (Real x, Real y), '+', x, -y, 0)       \
+    PK_DIRECTED(Real, __##letter##mul, (Real x, Real y), '*', x, y, 0)        \
+    PK_DIRECTED(Real, __##letter##div, (Real x, Real y), '/', x, y, 0)        \
+    PK_DIRECTED(Real, __##letter##rcp, (Real x), '/', 1, x, 0)                \
+    PK_DIRECTED(Real, __##letter##sqrt, (Real x), 'r', x, 0, 0)
+PK_OPERATIONS(float, f)
+PK_OPERATIONS(double, d)
+PK_DIRECTED(float, __fmaf, (float x, float y, float z), 'f', x, y, z)
+PK_DIRECTED(float, __fmaf_ieee, (float x, float y, float z), 'f', x, y, z)
+PK_DIRECTED(double, __fma, (double x, double y, double z), 'f', x, y, z)
+__device__ inline float __fmaf_ieee_rn(float x, float y, float z) { return fmaf(x, y, z); }
+// clang-format on
+#undef PK_OPERATIONS
+#undef PK_DIRECTED
+#endif
 
 __device__ inline double __int2double_rn(int x) { return x; }
 __device__ inline double __uint2double_rn(unsigned x) { return x; }

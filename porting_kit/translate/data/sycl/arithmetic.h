@@ -161,8 +161,8 @@ template <auto... functions, class Object, class = std::enable_if_t<std::is_clas
 
 //: rounded
 #include <limits>
-// Converts, rounding down if `toward` is -1, up if it is 1, and toward zero if it is 0.
-template <class Real, int toward, class From> Real rounded(From exact) {
+// A conversion, rounded in one direction.
+template <class Real, rounding_direction toward, class From> Real rounded(From exact) {
     const Real nearest = Real(exact);
     const bool too_large = std::is_integral_v<From> && nearest >= Real(std::numeric_limits<From>::max());
     const int passed = too_large || From(nearest) > exact ? -1 : From(nearest) < exact;
