@@ -22,6 +22,9 @@ _OF_BLOCK = Operand("i32", "2")  # as SPIR-V numbers the scopes. An atomic of HI
 _MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_begin_async_copy", "@pk_fails_spuriously"}
 _ASYNC_COPY = "@pk_copy_async"  # CUDA's, which the runtime makes later as a write at this site
 _OTHER_MARKS = {"@pk_uniform_argument", "@pk_uniform_range", "@pk_await_async_copies"}
+# The texture units check their own accesses, if they are given a site; see pk/texture_units.h.
+_TEXEL_READS = {"@pk_texture_fetch", "@pk_texture_sample", "@pk_texture_gather", "@pk_surface_read", "@pk_texel_read"}
+_TEXEL_WRITES = {"@pk_surface_write", "@pk_texel_write"}
 _DECLARATIONS = """
 declare void @pk_atomic_scope(i32, i32)
 declare ptr @pk_access(ptr, ptr, i64, i64, i32)
@@ -155,6 +158,11 @@ class _Instrumenter:
             case _, callee if callee == _ASYNC_COPY:
                 site = self._site(instruction, "write", Trait.WRITES)
                 return [Instruction.read(re.sub(r"\(i32 (noundef )?0", f"(i32 {site}", instruction.text, count=1))]
+            case _, callee if callee in _TEXEL_READS or callee in _TEXEL_WRITES:
+                kind, traits = (
+                    ("read", Trait.READS) if callee in _TEXEL_READS else ("write", Trait.WRITES | Trait.WHOLE)
+                )
+                return [instruction.with_pointer("-1", str(self._site(instruction, kind, traits, size=1)))]
             case "br", _ if instruction.targets[1:] and self._is_users(instruction):
                 return [
                     *ir.code(f"call void @pk_branch(i32 {self._site(instruction, 'branch')}, {instruction.items[0]})"),

@@ -17,24 +17,19 @@ from porting_kit.translate.rules import Text, rule
 
 _DATA = Path(__file__).with_name("data")
 # The libraries' own helpers come after these.
+_TEXTURES = ("../arrays", "textures", "../sampling", "../fetches", "../surfaces")
 _FIRST = {
-    "hip": ("core", "host", "../fragments", "wmma"),
+    "hip": ("core", "host", "../rounding", *_TEXTURES, "../fragments", "wmma"),
     "sycl": (
-        "host",
-        "properties",
-        "arithmetic",
-        "warps",
-        "halves",
-        "../fragments",
-        "wmma",
-        "groups",
-        "textures",
-        "mkl",
+        *("host", "properties", "../rounding", "arithmetic", "warps", "halves", "../fragments", "wmma", "groups"),
+        *("texture_types", *_TEXTURES, "mkl"),
     ),
 }
 _VALUE = re.compile(r"@([A-Z]+)")
 _PORTABLE = {"hip": "__device__ ", "sycl": ""}
 _EVERYWHERE = {"hip": "__host__ __device__ ", "sycl": ""}
+# What the helpers that both targets share spell otherwise in each.
+_OF_TARGET = {"hip": {"BOTH": "__host__ __device__", "MATH": "std"}, "sycl": {"BOTH": "inline", "MATH": "sycl"}}
 _VECTOR_ELEMENTS = {
     "char": ("signed char", 1),
     "uchar": ("unsigned char", 1),
@@ -57,7 +52,7 @@ class Helpers:
 
     def __init__(self, dialect: str, taken: set[str], kept: Iterable[str], local_names: Iterable[str] = ()) -> None:
         self.features = set(taken)
-        self.values: dict[str, str] = {}
+        self.values = dict(_OF_TARGET.get(dialect, {}))
         self._sections = sections_of(dialect)
         self._taken = set(taken)
         self._kept, self._kept_in_use = set(kept), set[str]()

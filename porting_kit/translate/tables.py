@@ -79,7 +79,8 @@ def hip_counterparts() -> dict[str, str]:
         counterpart = row.name or next((call[1] for call in calls if call), "")
         if _OF_HIP.match(counterpart):
             found[name] = counterpart
-    return found
+    # A generated port has its own textures, but one written by hand may use HIP's.
+    return found | {name: f"hip{name[4:]}" for name in topic_entries("textures") if name.startswith("cuda")}
 
 
 @functools.cache

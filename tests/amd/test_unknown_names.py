@@ -6,14 +6,14 @@ import porting_kit as pk
 from porting_kit.monitor import Monitor
 from porting_kit.resources import amd
 
-LAYERS = """#include <cuda_fp8.h>
-__global__ void read(cudaTextureObject_t layers, float *out) {
-    out[0] = tex2DLayered<float>(layers, 0.5f, 0.5f, __popc(threadIdx.x));
+UNKNOWN = """#include <cuda_fp8.h>
+__global__ void read(unsigned bits, float *out) {
+    out[0] = __urhadd(bits, __popc(threadIdx.x));
 }
 int main() {
-    cudaArray_t array;
-    const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
-    cudaMalloc3DArray(&array, &format, make_cudaExtent(4, 4, 2), cudaArrayLayered);
+    int is_read;
+    void *memory = nullptr;
+    cudaMemRangeGetAttribute(&is_read, 4, cudaMemRangeAttributeReadMostly, memory, 4);
     __nv_fp8_e4m3 small;
     int bus;
     cudaDeviceGetAttribute(&bus, cudaDevAttrPciBusId, 0);
@@ -22,7 +22,7 @@ int main() {
 
 
 def test_names_that_amds_headers_have_are_renamed_and_the_port_compiles():
-    port = pk.loads(LAYERS).translate("hip")
+    port = pk.loads(UNKNOWN).translate("hip")
     assert "cuda" not in port.code and "int(__popc(" in port.code
     assert [note.line for note in port.notes if note.id == "unchecked"] == [3, 8, 8, 9, 11]
     result = amd.compile_for(port.sources, "gfx1100", Monitor())
@@ -38,7 +38,7 @@ def test_a_name_with_no_counterpart_gets_a_note_and_the_rest_is_translated(diale
 
 
 def test_such_a_program_has_no_verdict():
-    report = pk.loads(LAYERS).verify(to="hip", timed=False)
+    report = pk.loads(UNKNOWN).verify(to="hip", timed=False)
     assert report.verdicts == {"hip": "inconclusive"} and "the original does not build" in report.reasons["hip"]
 
 

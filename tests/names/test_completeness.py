@@ -30,6 +30,7 @@ def code():
     texts = [path.read_text() for folder in FOLDERS for path in folder.glob("*.cu")]
     texts += [text for folder in FOLDERS for module in folder.glob("test_*.py") for text in inline_programs(module)]
     texts += [family.program() for family in [*routines.FAMILIES.values(), *functions.FAMILIES.values()]]
+    texts += [functions.directed_program()]
     texts += [constants.printing(constants.FAMILY_OF), (TESTS / "features/simd_on_h100.txt").read_text()]
     return " ".join(token.text for text in texts for token in tokenize("", text) if not token.text.startswith('"'))
 

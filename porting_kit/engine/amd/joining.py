@@ -14,7 +14,7 @@ from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 _DEVICE = Path(__file__).with_name("device")
-_PARTS = ("threads", "arithmetic", "services")
+_PARTS = ("threads", "arithmetic", "services", "images")
 _AS_DEVICE_CODE = (
     *("-x", "hip", "--cuda-device-only", "--offload-arch=gfx90a", "-nogpuinc", "-nogpulib", "-fgpu-rdc"),
     *("-std=c++17", "-O2", "-ffp-contract=off", "-fno-builtin", "-fno-vectorize", "-fno-slp-vectorize"),

@@ -164,6 +164,10 @@ HOOK(GPU(Memcpy3D), (const GPU(Memcpy3DParms) *box)) {
     return status;
 }
 
+HOOK(GPU(CreateSurfaceObject), (GPU(SurfaceObject_t) *surface, const GPU(ResourceDesc) *resource)) {
+    return cannot_record("its kernels may write to a surface", REAL(GPU(CreateSurfaceObject))(surface, resource));
+}
+
 HOOK(GPU(MemcpyToSymbol), (const void *symbol, const void *from, size_t bytes, size_t offset, Kind kind)) {
     return copy(row(address_of(symbol, offset), from, bytes), nullptr, false,
                 [&] { return REAL(GPU(MemcpyToSymbol))(symbol, from, bytes, offset, kind); });

@@ -3,7 +3,7 @@
 from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.translate import groups, standard, tables, unported, wmma
+from porting_kit.translate import groups, standard, tables, textures, unported, wmma
 from porting_kit.translate.hip import arithmetic, libraries, runtime
 from porting_kit.translate.hip.vectors import Vectors
 from porting_kit.translate.port import Port
@@ -56,6 +56,7 @@ def translate(parsed: Parsed) -> Port:
     libraries.rewrite(translation)
     wmma.rewrite(translation)
     standard.rewrite(translation)
+    textures.rewrite(translation)
     unported.rewrite(translation)
     return translation.finish("<hip/hip_runtime.h>")
 

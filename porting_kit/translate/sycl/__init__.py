@@ -5,7 +5,7 @@ reaches by name (indices, shared memory, symbols) is passed down to the function
 """
 
 from porting_kit.source.parse import Parsed
-from porting_kit.translate import standard, tables, unported, wmma
+from porting_kit.translate import standard, tables, textures, unported, wmma
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import apply_row, chosen_overload
 from porting_kit.translate.sycl import (
@@ -94,6 +94,7 @@ def translate(parsed: Parsed, least_rank: int) -> Port:
     wmma.rewrite(translation)
     wmma.pass_item(translation, graph.item_at, repaired.replaced)
     standard.rewrite(translation, graph.item_at)
+    textures.rewrite(translation)
     unported.rewrite(translation)
     host.rewrite_launches(translation, streams)
     # These copy text that the rules above have edited, so they come last.

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "calls.h"
+#include "pk/images.h"
 
 namespace {
 
@@ -33,6 +34,7 @@ int attribute_of(int *value, hipDeviceAttribute_t attribute) {
 #define PK_ATTRIBUTE_ROW(cuda, number, name, field) \
     case hipDeviceAttribute##name: return pk::hip::give(value, device.field);
 #include "pk/attributes.inc"
+        case hipDeviceAttributeImageSupport: return pk::hip::give(value, pk::has_texture_units());
         default: return pk::invalid_value;
     }
 }

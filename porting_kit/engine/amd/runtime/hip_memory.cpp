@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "calls.h"
+#include "pk/images.h"
 
 namespace {
 
@@ -27,9 +28,10 @@ template <class Use> int with_symbol(const void *symbol, size_t offset, size_t b
     return error ? error : use(address);
 }
 
-int copy_box(const hipMemcpy3DParms *box, Stream *stream, bool async) {
-    if (!box) return invalid_value;
-    if (box->srcArray || box->dstArray) return hipErrorNotSupported;
+int copy_box(const hipMemcpy3DParms *given, Stream *stream, bool async) {
+    if (!given) return invalid_value;
+    hipMemcpy3DParms plain = *given, *box = &plain;
+    if (const int error = resolve_arrays(plain)) return error;
     const Rectangle shape = {box->extent.width, box->extent.height, box->dstPtr.pitch, box->srcPtr.pitch};
     for (size_t z = 0; z < box->extent.depth; ++z) {
         const auto slice = [=](const hipPitchedPtr &memory, const hipPos &at) {

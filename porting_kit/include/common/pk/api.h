@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pk/api_types.h"
+#include "pk/images.h"
 
 #define PK_STREAM GPU(Stream_t) stream = nullptr
 // A query needs no context, so it still succeeds once a kernel has faulted.
@@ -138,8 +139,9 @@ PK_CALL(MemcpyPeerAsync, (void *to, int, const void *from, int, size_t bytes, PK
         GPU(MemcpyAsync)(to, from, bytes, GPU(MemcpyDefault), stream))
 
 namespace pk {
-inline int copy_box(const GPU(Memcpy3DParms) *box, Stream *stream, bool async) {
-    if (box->srcArray || box->dstArray) return fail(GPU(ErrorNotSupported));
+inline int copy_box(const GPU(Memcpy3DParms) *given, Stream *stream, bool async) {
+    GPU(Memcpy3DParms) plain = *given, *box = &plain;
+    if (const int error = resolve_arrays(plain)) return error;
     const Rectangle shape = {box->extent.width, box->extent.height, box->dstPtr.pitch, box->srcPtr.pitch};
     for (size_t z = 0; z < box->extent.depth; ++z) {
         const auto slice = [=](const GPU(PitchedPtr) &memory, const GPU(Pos) &at) {

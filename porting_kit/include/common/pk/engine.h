@@ -43,15 +43,6 @@ struct FunctionAttributes {
     int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
 };
 
-struct Texture {
-    const char *texels;
-    long size[2];
-    size_t pitch;
-    int channels, bits, kind, modes[2];
-    bool interpolates, as_fraction, normalized;
-    float border[4];
-};
-
 int fail(int error);
 int last_error(bool clear);
 int sticky_error();  // of a kernel that has faulted
@@ -75,7 +66,6 @@ int symbol_range(const void *symbol, size_t offset, size_t bytes, void **address
 int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, bool async);
 int fill(void *to, int value, Rectangle shape, Stream *stream);
 
-int create_texture(unsigned long long *handle, const Texture &texture);
 int bind_texture(const void *reference, unsigned long long handle, size_t offset = 0);  // of the handle in it
 
 int create_stream(Stream **stream, unsigned flags);

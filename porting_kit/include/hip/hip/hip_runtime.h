@@ -4,6 +4,7 @@
 #define HIP_VERSION_MAJOR 7
 #define HIP_VERSION_MINOR 0
 #define HIP_VERSION 70000000
+#define __HIP_NO_IMAGE_SUPPORT 1  // so that a port which can sample in software does
 #define hipStreamDefault 0
 #define PK_LANE_MASK uint64_t
 
