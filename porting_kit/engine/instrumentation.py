@@ -1,6 +1,7 @@
 """Puts the checker's calls around every access, branch and barrier of a lowered module. See checker/checker.h."""
 
 import os
+import re
 from dataclasses import dataclass, replace
 from enum import IntFlag
 
@@ -16,9 +17,14 @@ _COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cp
 _IN_STEP = {"hip": "/rocprim/", "sycl": "/oneapi/dpl/"}
 # What SYCL's built-ins tell the checker of the atomic or the barrier that follows.
 _SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
+_OF_BLOCK = Operand("i32", "2")  # as SPIR-V numbers the scopes. An atomic of HIP's keeps no wider one
 # Their other calls to the checker. Those that have a site take it first.
 _MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_begin_async_copy", "@pk_fails_spuriously"}
+_ASYNC_COPY = "@pk_copy_async"  # CUDA's, which the runtime makes later as a write at this site
 _OTHER_MARKS = {"@pk_uniform_argument", "@pk_uniform_range", "@pk_await_async_copies"}
+# The texture units check their own accesses, if they are given a site; see pk/texture_units.h.
+_TEXEL_READS = {"@pk_texture_fetch", "@pk_texture_sample", "@pk_texture_gather", "@pk_surface_read", "@pk_texel_read"}
+_TEXEL_WRITES = {"@pk_surface_write", "@pk_texel_write"}
 _DECLARATIONS = """
 declare void @pk_atomic_scope(i32, i32)
 declare ptr @pk_access(ptr, ptr, i64, i64, i32)
@@ -149,6 +155,14 @@ class _Instrumenter:
             case _, callee if callee in _MARKS_WITH_SITE:
                 site = self._site(instruction, "atomic")
                 return [Instruction.read(instruction.text.replace(f"{callee}(i32 0", f"{callee}(i32 {site}"))]
+            case _, callee if callee == _ASYNC_COPY:
+                site = self._site(instruction, "write", Trait.WRITES)
+                return [Instruction.read(re.sub(r"\(i32 (noundef )?0", f"(i32 {site}", instruction.text, count=1))]
+            case _, callee if callee in _TEXEL_READS or callee in _TEXEL_WRITES:
+                kind, traits = (
+                    ("read", Trait.READS) if callee in _TEXEL_READS else ("write", Trait.WRITES | Trait.WHOLE)
+                )
+                return [instruction.with_pointer("-1", str(self._site(instruction, kind, traits, size=1)))]
             case "br", _ if instruction.targets[1:] and self._is_users(instruction):
                 return [
                     *ir.code(f"call void @pk_branch(i32 {self._site(instruction, 'branch')}, {instruction.items[0]})"),
@@ -207,7 +221,7 @@ class _Instrumenter:
         """What checks it, and then the instruction with the address that the check gives."""
         scope = None
         if traits & Trait.ATOMIC:
-            scope, self._scope = self._scope, None
+            scope, self._scope = self._scope or (_OF_BLOCK if instruction.scope else None), None
         base, array, object_bytes = addresses.base(pointer, self._defined), None, 0
         variable, origin = self._globals.get(base), self._defined.get(base)
         if origin and origin.operation == "alloca":
