@@ -142,7 +142,9 @@ bool accept(const char *name, bool host_mode, int count, std::initializer_list<O
 }
 
 Working::Working(const char *name, std::initializer_list<Operand> operands, RandomRounding &rounding) : name_(name) {
-    start_threads();
+    long elements = 0;
+    for (const Operand &operand : operands) elements += operand.shape.rows * operand.shape.columns;
+    choose_threads(elements);
     for (const Operand &operand : operands)
         if (operand.kind == Operand::table || operand.stride) require_array(name, operand);
     perturbation_ = rounding ? new Perturbation(operands, rounding) : nullptr;

@@ -14,9 +14,11 @@ thread_local bool objected;
 }  // namespace
 
 // It is loaded with none. Threads that start within a call inherit that call's access to device memory.
-void start_threads() {
-    static const bool started = (openblas_set_num_threads(record::conditions().cores), true);
-    (void)started;
+// They spin as they wait for each other, which on a busy machine costs a small call many times its work.
+void choose_threads(long elements) {
+    static int current = 1;
+    const int wanted = elements < 1 << 17 ? 1 : record::conditions().cores;
+    if (wanted != current) openblas_set_num_threads(current = wanted);
 }
 
 void object() { objected = true; }

@@ -30,7 +30,7 @@ inline bool is_floating(int type) { return name_of(type) && type != int_8 && typ
 inline int real_part_of(int type) { return type == complex_32 ? real_32 : type == complex_64 ? real_64 : type; }
 
 // threads.cpp
-void start_threads();
+void choose_threads(long elements);  // for a call whose operands have that many
 void object();
 bool take_objection();
 
