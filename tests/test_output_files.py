@@ -32,7 +32,7 @@ WRITERS = {
     "export src/a.cu --to hip -o out/": "a.hip",
     "run src/a.cu --save out/": "a.run",
     f"{VERIFY} --html out/": "a.html",
-    "survey src --html out/": "survey.html",
+    "survey src --names-only --html out/": "survey.html",
     "sweep src/a.cu --to hip --vary SIZE=7 --plot out/": "a.png",
 }
 
@@ -129,7 +129,7 @@ def test_a_file_that_appears_during_the_run_is_kept(kit, monkeypatch):
         ("run src/a.cu --save TARGET --stdin old.run", "old.run"),
         ("run src/a.cu --save TARGET -- old.run", "old.run"),
         ("sweep src/a.cu --vary args=data/numbers.svg --plot TARGET", "data/numbers.svg"),
-        ("survey src --html TARGET", "src/util.h"),
+        ("survey src --names-only --html TARGET", "src/util.h"),
         ("translate src/a.cu --to hip -o TARGET", "src/a.cu"),
     ],
 )
@@ -156,7 +156,7 @@ def test_a_port_does_not_replace_another_ports_header(kit, refused):
     shutil.copytree("src", "other")
     change("other/size.h", "7", "8")
     assert "out/size.h" in refused("translate other/a.cu --to hip -o out/b.hip")
-    assert "out/a.hip" in refused("survey src --html out/a.hip")
+    assert "out/a.hip" in refused("survey src --names-only --html out/a.hip")
 
 
 def test_a_shared_header_is_kept_even_if_the_record_is_lost(kit, refused, monkeypatch, tmp_path):
@@ -247,7 +247,7 @@ def test_a_write_that_fails_leaves_the_earlier_port_whole():
 
 
 def test_stdout_is_written_to_where_the_shell_left_it():
-    command = [Path(sys.executable).with_name("porting-kit"), "survey", "src", "--html", "/dev/stdout"]
+    command = [Path(sys.executable).with_name("porting-kit"), "survey", "src", "--names-only", "--html", "/dev/stdout"]
     piped = subprocess.run(command, check=True, capture_output=True).stdout
     with Path("log").open("w+b", buffering=0) as log:
         log.write(b"earlier\n")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from porting_kit.source import files, hosted, project
 from porting_kit.source.files import Defines
 from porting_kit.translate import survey as surveying
 from porting_kit.verify import hardware, watching
+from porting_kit.verify.trial_ports import TrialPorts
 from porting_kit.view.survey import Survey
 
 if TYPE_CHECKING:
@@ -29,9 +31,23 @@ def devices(cluster: Any = None) -> "pd.DataFrame":
         return pd.DataFrame(hardware.table(found))
 
 
-def survey(folder: str | os.PathLike[str]) -> Survey:
-    """What the code under `folder` uses of CUDA, and how much of that ports by itself. Nothing is compiled."""
-    return Survey(files.absolute(folder).name, surveying.survey(Path(folder)))
+def survey(
+    folder: str | os.PathLike[str],
+    *,
+    include: Sequence[str | Path] = (),
+    defines: Defines = (),
+    names_only: bool = False,
+) -> Survey:
+    """What the code under `folder` uses of CUDA, and how much of that ports by itself.
+
+    Each file is translated and its ports are compiled, which takes seconds. `names_only` leaves that out.
+    """
+    surveyed, watcher = surveying.survey(Path(folder)), watching.current()
+    if not names_only:
+        with watcher.monitoring() as monitor, watcher.counting("Trying each file") as on_done:
+            tried = TrialPorts(Path(folder), surveyed, include, defines, monitor).uses(on_done)
+        surveyed = replace(surveyed, uses=[*surveyed.uses, *tried], tried=True)
+    return Survey(files.absolute(folder).name, surveyed)
 
 
 def load(

@@ -31,11 +31,14 @@ def _end_with_notes(port: Port) -> NoReturn:
 def survey(
     folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)],
     html: Annotated[str | None, output_option("Write the survey here, as a page.")] = None,
+    include: Annotated[list[Path] | None, typer.Option("-I", help="A folder to search for headers.")] = None,
+    defines: Annotated[list[str] | None, typer.Option("-D", help="A macro, as NAME or NAME=VALUE.")] = None,
+    names_only: Annotated[bool, typer.Option("--names-only", help="Be quick: translate and compile nothing.")] = False,
     force: Force = False,
 ) -> None:
     """Say what a code base uses of CUDA, and how much of that ports by itself."""
     with reporting_errors():
-        result = api.survey(folder)
+        result = api.survey(folder, include=include or (), defines=defines or (), names_only=names_only)
         print(terminal.printable(repr(result)))
         if html is not None:
             page = output_files.OutputFile(

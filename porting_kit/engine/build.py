@@ -75,6 +75,15 @@ def describe(sources: Sources, dialect: clang.GpuDialect, monitor: Monitor) -> D
     return DeviceCode.from_json((folder / "code.json").read_bytes())
 
 
+def check(sources: Sources, rocm: Rocm, monitor: Monitor) -> None:
+    """That HIP compiles with AMD's headers."""
+
+    def make(folder: Path) -> None:
+        _check_as_written(RocmCompiler(sources, rocm, folder, monitor))
+
+    cache.cached("hip-checked", (sources, store.ensure(catalog.CLANG, monitor), rocm), make, monitor)
+
+
 def _check_as_written(compiler: RocmCompiler) -> None:
     side_by_side(functools.partial(compiler.check_host, index) for index in range(compiler.sources.unit_count))
     pairs = itertools.product(compiler.gpu_units, architectures_for(compiler.sources))

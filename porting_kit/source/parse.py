@@ -141,6 +141,8 @@ class Parsed:
     unknown: dict[str, str | None] = field(default_factory=dict)
     # If it is a rewrite whose lines have moved: by file, the user's line for each of its own.
     written_lines: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    # The helpers that a rewrite has added, which a warp calls with all its lanes or with none.
+    whole_warp: frozenset[str] = frozenset()
 
     def written_line(self, token: Token) -> int:
         return self.written_lines[token.file][token.line - 1] if token.file in self.written_lines else token.line

@@ -29,7 +29,8 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], l
         nonlocal parsed
         if rewrite:
             with suppress(BuildError):
-                parsed = replace(parse(rewrite.sources), written_lines=retracing.written_lines(rewrite, parsed))
+                lines, whole_warp = retracing.written_lines(rewrite, parsed), parsed.whole_warp | rewrite.whole_warp
+                parsed = replace(parse(rewrite.sources), written_lines=lines, whole_warp=whole_warp)
                 rewrites.append(rewrite)
                 return True
         return False

@@ -28,6 +28,7 @@ class Rewrite:
     changes: list[tuple[str, Change]]
     notes: tuple[Note, ...] = ()
     origins: Mapping[str, tuple[Origin, ...]] = field(default_factory=dict)
+    whole_warp: frozenset[str] = frozenset()  # as in Parsed
 
 
 def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> Rewrite | None:

@@ -19,7 +19,7 @@ from porting_kit.translate import tables
 Outlook = Literal["ports by itself", "needs a look", "no counterpart"]
 OUTLOOKS: tuple[Outlook, ...] = ("ports by itself", "needs a look", "no counterpart")
 _PORTS, _LOOK, _NONE = OUTLOOKS
-_BY_SEVERITY = {"info": _PORTS, "warning": _LOOK, "error": _NONE}
+BY_SEVERITY: dict[str, Outlook] = {"info": _PORTS, "warning": _LOOK, "error": _NONE}
 
 _SUFFIXES = (*SOURCE_SUFFIXES, ".cuh", ".h", ".hpp", ".hh", ".hxx", ".inl", ".inc")
 _MAY_BE_CUDA = re.compile(
@@ -64,18 +64,20 @@ class _Kind:
 
 @dataclass
 class Surveyed:
-    """`unread` gives the reason for each file that was passed over."""
+    """`unread` gives the reason for each of the `files` that was passed over. It is `tried` if they were translated."""
 
     uses: list[Use] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    tried: bool = False
 
 
 def survey(folder: Path) -> Surveyed:
     if not folder.is_dir():
         raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
-    result, own, headers = Surveyed(), set[str](), set[str]()
+    result, own, headers = Surveyed(files=list(_source_files(folder))), set[str](), set[str]()
     found: list[tuple[Use, bool]] = []
-    for path in _source_files(folder):
+    for path in result.files:
         name = str(path.relative_to(folder))
         try:
             text = files.read_text(path)
@@ -184,7 +186,7 @@ def _by_row(name: str, dialect: str) -> tuple[Outlook, str]:
     note = tables.note_texts().get((row.note or "") if row else "unsupported")
     if note is None or note.severity == "info":
         return _PORTS, ""
-    return _BY_SEVERITY[note.severity], note.message.format(name=name, target=dialect.upper())
+    return BY_SEVERITY[note.severity], note.message.format(name=name, target=dialect.upper())
 
 
 def _noted(api: str, name: str, note: str, **words: str) -> _Kind:

@@ -1,11 +1,11 @@
 """Who is told how a verification is going. By default only downloads are shown, on stderr."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 
 from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, TaskID, TimeRemainingColumn
+from rich.progress import BarColumn, DownloadColumn, MofNCompleteColumn, TaskID, TimeRemainingColumn
 
 from porting_kit.monitor import Monitor, Progress
 from porting_kit.verify.progress_bars import ProgressBars
@@ -37,6 +37,16 @@ class Watcher:
                 bars.remove_task(tasks.pop(progress.title))
 
         yield Monitor(on_progress)
+
+    @contextlib.contextmanager
+    def counting(self, title: str) -> Iterator[Callable[[int, int], None]]:
+        """Gives what to call with how many things are done, of how many. Only a person is shown that."""
+        if not (self.console.is_terminal or self.console.is_jupyter):
+            yield lambda done, total: None
+            return
+        with ProgressBars(title, BarColumn(), MofNCompleteColumn(), console=self.console) as bars:
+            task = bars.add_task("", total=None)
+            yield lambda done, total: bars.update(task, completed=done, total=total)
 
 
 _watcher: ContextVar[Watcher] = ContextVar("watcher")

@@ -20,6 +20,7 @@ class Survey:
 
     def __init__(self, title: str, surveyed: Surveyed) -> None:
         self._title, self._unread = plain(title), plain(surveyed.unread)
+        self._tried = surveyed.tried
         self._rows: list[dict[str, Any]] = plain([asdict(use) for use in surveyed.uses])
 
     @property
@@ -56,7 +57,7 @@ class Survey:
     def _headlines(self) -> dict[str, str]:
         files = self._totals("file")
         return {
-            to: f"of {len(files)} file{'s' * (len(files) != 1)} with CUDA: "
+            to: f"of {len(files)} file{'s' * (len(files) != 1)} with CUDA{', by names alone' * (not self._tried)}: "
             + ", ".join(f"{outlook} {sum(row[to] == outlook for row in files)}" for outlook in OUTLOOKS)
             for to in TARGETS
         }
@@ -69,6 +70,7 @@ class Survey:
             work=[row for row in self._rows if {row[to] for to in TARGETS} != {OUTLOOKS[0]}],
             outlooks=OUTLOOKS,
             unread=self._unread,
+            tried=self._tried,
         )
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:

@@ -27,7 +27,7 @@ CELLS = [
     'import porting_kit as pk\nprogram = pk.load("fill.cu")',
     'program.verify(to="hip", hip=program.translate("hip").code.replace("+ 1;", "+ 1 + (threadIdx.x == 5);"))',
     "program.check()",
-    'pk.survey(".")',
+    'pk.survey(".", names_only=True)',
     'program.sweep({"N": [32]}, to="hip")',
     'from porting_kit.view import html\ndisplay({"text/html": html.download("clang", 10**6, 4 * 10**6)}, raw=True)',
 ]

@@ -94,14 +94,16 @@ def code_base(tmp_path):
     (tmp_path / "a <b>/sparse.cu").write_bytes(b"\xef\xbb\xbf" + SPARSE.replace("\n", "\r\n").encode())
     (tmp_path / "own.cuh").write_text("void cudaCheck(cudaError_t cudaStatus);  // cudaGraphLaunch")
     (tmp_path / "plain.cu").write_text("void f(int *x) { cudaCheck(cudaFree(x)); cudaFree(x); thrust::sort(x, x); }")
-    (tmp_path / "hard.cu").write_text('__global__ void k() {\n asm("exit;");\n k<<<1, 1>>>(); }\nint n = cudaMadeUp();')
+    (tmp_path / "hard.cu").write_text(
+        '__global__ void k() {\n asm("wgmma.fence.sync.aligned;");\n k<<<1, 1>>>(); }\nint n = cudaMadeUp();'
+    )
     (tmp_path / "host.c").write_text("int min(int a, int b);")
     (tmp_path / "wide.cu").write_text("cudaFree", encoding="utf-16")
     return tmp_path
 
 
 def test_a_survey_by_file_and_by_api(code_base):
-    survey = pk.survey(code_base)
+    survey = pk.survey(code_base, names_only=True)
     assert survey.by_file.set_index("file").hip.to_dict() == {
         "a <b>/sparse.cu": "no counterpart",
         "hard.cu": "no counterpart",
@@ -117,8 +119,8 @@ def test_a_survey_by_file_and_by_api(code_base):
 
 
 def test_the_command_and_its_page(code_base, cli):
-    result = cli("survey", code_base, "--html", code_base / "page.html")
-    assert result.returncode == 0 and "HIP, of 4 files with CUDA: ports by itself 2" in result.stdout
+    result = cli("survey", code_base, "--names-only", "--html", code_base / "page.html")
+    assert result.returncode == 0 and "HIP, of 4 files with CUDA, by names alone: ports by itself 2" in result.stdout
     assert "wide.cu: holds a NUL byte" in result.stdout
     page = (code_base / "page.html").read_text()
     assert "a &lt;b&gt;/sparse.cu" in page and "a <b>" not in page

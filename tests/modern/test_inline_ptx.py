@@ -292,3 +292,25 @@ def test_headers_with_ptx_share_their_helpers(dialect, run, tmp_path):
     assert program.translate(dialect).files.keys() <= all_names(program._parsed.sources, dialect)
     report = program.verify(to=dialect, timed=False)
     assert report.verdicts == {dialect: "identical"} and "lane_in_warp" in report.to_html()
+
+
+@pytest.mark.slow
+@pytest.mark.checked
+def test_a_warp_that_returns_ahead_of_matrix_instructions_still_meets_the_barriers_in_sycl():
+    kernel = r"""
+        #include <cuda_fp8.h>
+        #define LOAD(R, at) asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(R) : "r"(at))
+        __global__ void k(unsigned *out) {
+            __shared__ __align__(16) unsigned tile[32];
+            if (threadIdx.x >= 32 + out[0]) return;
+            unsigned loaded[1];
+            tile[threadIdx.x] = 3 * threadIdx.x;
+            __syncthreads();
+            unsigned row = __cvta_generic_to_shared(tile + threadIdx.x % 8 * 4);
+            LOAD(loaded[0], row);
+            __syncthreads();
+            out[32 + threadIdx.x] = loaded[0];
+        }"""
+    report = pk.loads(with_main(kernel)).verify(to="sycl", timed=False)
+    assert report.verdicts == {"sycl": "identical"} and "error" not in set(report.notes.severity), report
+    assert report.stdout["sycl"] == printed([0] * 32 + [3 * t for t in range(32)])

@@ -27,6 +27,7 @@ _ADDRESSES = {
     **{f"__cvta_{space}_to_generic": "(void *)" for space in ("global", "constant", "local")},
 }
 _SPACE_TESTS = frozenset({"__isShared", "__isGlobal", "__isLocal", "__isConstant"})
+_OF_WHOLE_WARPS = "load_matrices", "transpose_matrix", "multiply_tiles"  # PTX calls them .aligned
 NAMES = frozenset({*_ADDRESSES, *_SPACE_TESTS})
 _NUMBERS = {"unsigned int": "u32", "int": "s32", "float": "f32", "double": "f64", "unsigned short": "u16"}
 _NUMBERS |= {"short": "s16", "unsigned long": "u64", "long": "s64", "unsigned long long": "ull", "long long": "ll"}
@@ -89,7 +90,7 @@ class _Rewriter:
         headers = ["#include <stdint.h>", *headers] * bool(self._edits)
         name = helpers_name(parsed.sources, "ptx")
         rewrite = rewritten_with_helpers(parsed, self._edits, headers, helpers, rule("ptx-helper"), name)
-        return replace(rewrite, notes=tuple(self._notes.values()))
+        return replace(rewrite, notes=tuple(self._notes.values()), whole_warp=frozenset(map(spell, _OF_WHOLE_WARPS)))
 
     def _is_users(self, token: Token) -> bool:
         return token.text in self._parsed.functions_named or token.text in self._macros

@@ -33,6 +33,7 @@ WARP_FUNCTIONS = frozenset(
     if name.startswith(("__shfl", "__ballot", "__any", "__all", "__active", "__syncwarp", "__match", "__reduce"))
 )
 BARRIERS = frozenset(name for name in tables.cuda_names() if name.startswith("__syncthreads"))
+WHOLE_WARP = "whole warp"  # a collective that no lane may miss, even one that has returned
 _NEED_ITEM = WARP_FUNCTIONS | BARRIERS | {"this_thread_block", "this_grid", *INDEX_QUERIES}
 
 Need = Literal["item", "dynamic"] | Declared
@@ -74,6 +75,8 @@ class CallGraph:
         self._add_uses()
         self.callee_at = dict(self.calls)
         self._add_declarations()
+        for helper in (node for name in translation.parsed.whole_warp for node in self.named.get(name, ())):
+            helper.collectives = {WHOLE_WARP}
         self._propagate()
 
     @property

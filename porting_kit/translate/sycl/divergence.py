@@ -3,7 +3,7 @@
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token
 from porting_kit.translate import wmma
-from porting_kit.translate.sycl.call_graph import BARRIERS, CallGraph
+from porting_kit.translate.sycl.call_graph import BARRIERS, WHOLE_WARP, CallGraph
 from porting_kit.translate.sycl.uniformity import Differs, Uniformity
 
 
@@ -20,6 +20,8 @@ class Divergence:
         uses = graph.of_function[function].uses
         self.sites = {token: used.collectives for token, used in uses if used.collectives and token in inside}
         self.sites |= {token: {graph.collective_at[token]} for token in inside if token in graph.collective_at}
+        if narrow:  # then a whole sub-group skips it, as it may any other work
+            self.sites = {site: reached for site, reached in self.sites.items() if reached != {WHOLE_WARP}}
 
     def differs(self, expression: Span, by_warp: bool) -> bool:
         allowed = Differs.BY_WARP if by_warp and self._narrow else Differs.NOWHERE

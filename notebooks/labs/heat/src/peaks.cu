@@ -1,16 +1,16 @@
 #include "heat.h"
 
-__device__ int lane() {
-    int own;
-    asm("mov.u32 %0, %%laneid;" : "=r"(own));
-    return own;
+__device__ bool is_first_lane() {
+    int first;
+    asm("{ .reg .pred p; elect.sync _|p, -1; selp.s32 %0, 1, 0, p; }" : "=r"(first));
+    return first;
 }
 
 __global__ void hottest(const float *rod, float *peaks) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     float most = rod[i];
     for (int step = 16; step > 0; step /= 2) most = fmaxf(most, __shfl_down_sync(0xffffffff, most, step));
-    if (lane() == 0) peaks[i / 32] = most;
+    if (is_first_lane()) peaks[i / 32] = most;
 }
 
 void find_peaks(const float *rod, float *peaks) { hottest<<<CELLS / 64, 64>>>(rod, peaks); }
