@@ -11,6 +11,7 @@ from porting_kit.engine.lowering import Form
 from porting_kit.engine.targets import Target, architectures_for
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
+from porting_kit.source import libraries
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog, rocm
 from porting_kit.toolchains.clang import GpuDialect
@@ -36,7 +37,7 @@ class EngineBackend:
     def build(
         self, sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, kernel: LoneKernel | None = None
     ) -> Build:
-        found = rocm.find_or_why(monitor) if self.dialect == "hip" else ""
+        found = rocm.find_or_why(monitor, libraries.used(sources)) if self.dialect == "hip" else ""
         amds = None if isinstance(found, str) else found
         executable, code = build(sources, self.dialect, link_flags, monitor, self.form, amds)
         made = Build(sources, executable, self.device, native.environment(sources), code)

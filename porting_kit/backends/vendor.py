@@ -97,7 +97,7 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
         )
         flags = [*driver.for_linking, *openmp, *linking.FLAGS, *link_flags, *_wraps(hooks, monitor)]
         if linked := [
-            f"-l{driver.library_prefix}{library.linked}" for library in libraries.used(sources) if library.linked
+            f"-l{library.link_name(driver.library_prefix)}" for library in libraries.used(sources) if library.linked
         ]:
             flags += [f"-L{space.name(folder)}" for folder in driver.library_folders]
             flags += [*linked, *library_calls.wrappers(objects, space.cwd, monitor)]

@@ -64,7 +64,7 @@ def setup(
             state = wanted[toolchain] or f"ready in {store.ensure(toolchain, monitor)}"
             print(f"{toolchain.title}, which {toolchain.purpose}: {state}")
         try:
-            found = rocm.find(monitor, afresh=True)
+            found = rocm.find(monitor, features.LIBRARIES if libraries else (), afresh=True)
             print(f"{found.title}'s headers and math, which HIP is built with: ready in {found.root}")
         except ToolchainError as error:
             if "hip" in dialects.values():

@@ -44,6 +44,9 @@ class Observation(StrEnum):
     PARTIAL_LINES = "device-fragments"  # a kernel printed a part of a line
     HOST_POINTER = "host-pointer"  # a kernel was given one
     LIBRARY_CALL = "library-call"
+    FREE_CHOICE = "free-choice"  # a solver chose signs, a basis or among equal pivots
+    NORMAL_FORM = "normal-form"  # a solver's results were brought into it; see native/normal_forms.cpp
+    NEWER_ROCM = "needs-newer-rocm"  # hipBLASLt was asked for what ROCm 6's lacks
     ABSENT_LANES = "mask-names-absent-lanes"
     NO_INIT = "no-init"  # an accessor discarded what its buffer held
     OUT_OF_MEMORY = "out-of-memory"

@@ -12,6 +12,7 @@ from porting_kit.engine.targets import Target
 from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.resources.compiled import AssemblyLine, Compiled, Usage, named, readable
+from porting_kit.source import libraries
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import rocm
 from porting_kit.toolchains.cache import cached
@@ -31,7 +32,7 @@ def compile_for(sources: Sources, architecture: str, monitor: Monitor) -> Compil
         (folder / "log").write_text(generating.listing(compiler, copy)[1])
 
     try:
-        title = (found := rocm.find(monitor)).title
+        title = (found := rocm.find(monitor, libraries.used(sources))).title
         found.device_libraries(architecture, Target(architecture).lanes)
         folder = cached("for-amd", (sources, found, architecture), make, monitor)
     except ToolchainError as error:

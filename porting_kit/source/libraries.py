@@ -33,16 +33,6 @@ class Unported:
 
 UNPORTED = (
     Unported("cuDNN", "MIOpen", "oneDNN", r"cudnn\w*\.h", r"cudnn[A-Z]\w+|CUDNN_\w+"),
-    # Its handle alone, which programs often make and leave unused, ports as cuBLAS's.
-    Unported(
-        "cuBLASLt",
-        "hipBLASLt",
-        "oneDNN's matmul",
-        r"cublasLt\.h",
-        r"cublasLt(?!Create|Destroy|Handle)[A-Z]\w+|CUBLASLT_\w+",
-    ),
-    Unported("cuSPARSE", "hipSPARSE", "oneMKL's sparse BLAS", r"cusparse\w*\.h", r"cusparse[A-Z]\w+|CUSPARSE_\w+"),
-    Unported("cuSOLVER", "hipSOLVER", "oneMKL's LAPACK", r"cusolver\w*\.h", r"cusolver[A-Z]\w+|CUSOLVER_\w+"),
     Unported("NCCL", "RCCL", "oneCCL", r"nccl\.h", r"nccl[A-Z]\w+"),
     Unported("Sub-byte wmma", "AMD's matrix built-ins", "DPC++'s joint_matrix", r"mma\.h", "experimental|bmma_sync"),
     Unported(
@@ -63,8 +53,7 @@ def of_header(header: str) -> Library | None:
 
 
 def used(sources: Sources) -> list[Library]:
-    found = set(map(of_header, sources.all_system_headers))
-    return [library for library in features.LIBRARIES if library in found]
+    return features.with_needed(set(map(of_header, sources.all_system_headers)))
 
 
 def unported(sources: Sources) -> list[Unported]:
@@ -205,4 +194,4 @@ def uses_onedpl(sources: Sources) -> bool:
 def mkl_parts(sources: Sources) -> list[str]:
     """Those that are more than headers."""
     headers = sources.all_system_headers
-    return [part for part in catalog.MKL_PARTS if headers & {f"oneapi/mkl/{part}.hpp", "oneapi/mkl.hpp"}]
+    return [part for part, header in catalog.MKL_HEADERS.items() if headers & {header, "oneapi/mkl.hpp"}]

@@ -73,7 +73,7 @@ def counterparts(names: Iterable[str], monitor: Monitor) -> dict[str, str]:
     """For those that have one in AMD's headers."""
     if not (wanted := set(names)) or isinstance(found := rocm.find_or_why(monitor), str):
         return {}
-    linked = ("", *(library.linked for library in features.LINKED))
+    linked = ("", *(library.linked.lower() for library in features.LINKED))
     amds = _words(*(found.root / f"include/hip{name}" for name in linked))
     pairs = ((name, next((form for form in _forms(name) if form in amds), None)) for name in wanted)
     return {name: counterpart for name, counterpart in pairs if counterpart}

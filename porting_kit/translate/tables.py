@@ -121,7 +121,7 @@ def unported_names(library: str) -> dict[str, str]:
     found: dict[str, str] = entry.get("headers", {}) | entry.get("others", {})
     for beginnings, endings in entry.get("renamed", {}).items():
         old, new = beginnings.split()
-        for ending in (word.replace("?", letter) for word in endings.split() for letter in "SDCZ"):
+        for ending in endings.split():
             found[old + ending] = new + ending
     return found
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from porting_kit.recording.journal import Run
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.reasons import Code, Reason
+from porting_kit.verdict.solvers import with_solvers_caveats
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Caveats:
 
 
 def with_caveats(judgement: Judgement, caveats: Caveats, original: Run) -> Judgement:
-    judgement = judgement.resting_on(*caveats.not_tried)
+    judgement = with_solvers_caveats(judgement.resting_on(*caveats.not_tried), original)
     if caveats.random_numbers and judgement.verdict != "inconclusive":
         judgement = _allowing_for_random_numbers(judgement, caveats.random_numbers, original)
     if judgement.verdict == "inconclusive":
