@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from porting_kit.engine import ir
+from porting_kit.engine import child_launches, ir
 from porting_kit.engine.kernels import KernelFacts
 from porting_kit.engine.retargeting import for_cpu
 from porting_kit.engine.split import Split
 from porting_kit.engine.targets import Target, split_copy
 
-_KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr, i64, i64, i64 }"
+_KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr, i64, i64, i64, i64 }"
 _MODULE = "{ i64, i64, i64, ptr, i64, ptr, i64, ptr }"
 _TARGET = "{ ptr, i64, i64, i64, i64 }"
 _PARAMETER = "{ i64, i64, i64, i64, ptr }"
 _VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr, i64 }"
 _SUSPENDING = {"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_converge", "@pk_spin", "@pk_spin_on"}
+_HEAP = {"@malloc", "@free"}  # any kernel may have been handed what another has allocated
 _ARGUMENTS = "ptr %arguments"
 _MOST_THREADS = 1024
 _DIALECTS = "cuda", "hip", "sycl"
@@ -46,7 +47,7 @@ class Tables:
             f"ptr {self._fill_shared(shared)}",
             f"i64 {ir.total(ir.size_of(variable.type) for variable in shared)}",
             f"i64 {_launch_bound(kernel, module)}",
-            f"i64 {int(bool(used & _SUSPENDING))}",
+            f"i64 {int(bool(used & (_SUSPENDING | child_launches.NEEDING_FIBERS)))}",
             f"i64 {len(parameters)}",
             f"ptr {self._array(_PARAMETER, parameters)}",
             *(f"ptr {function}" for function in split.functions),
@@ -55,6 +56,7 @@ class Tables:
             f"i64 {copy}",
             f"i64 {int(facts.of_library)}",
             f"i64 {facts.lanes}",
+            f"i64 {int(not facts.of_library and not module.references.isdisjoint(_HEAP))}",
         ]
         self._kernels.append(f"{{ {', '.join(fields)} }}")
 

@@ -138,6 +138,7 @@ class Parsed:
     conversions: tuple[Conversion, ...]
     pointer_uses: tuple[PointerUse, ...]
     instances: Counter[Token]  # by a template's body, how many of its instances were read in all units
+    class_instances: dict[Token, list[str]]  # by a class template's name, those that there are objects of
     unknown: dict[str, str | None] = field(default_factory=dict)
 
     @cached_property
@@ -242,7 +243,7 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
 
 
 def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
-    places = {(file.name, offset): token for file in sources.files for offset, token in _byte_offsets(file)}
+    places = {(file.name, offset): token for file in sources.files for offset, token in _byte_offsets(sources, file)}
 
     def token(place: list[Any] | None) -> Token:
         return places.get((place[0], place[1]), END) if place else END
@@ -288,6 +289,10 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
     for fact in facts["calls"]:
         uses[token(fact["at"])].add(Call(tuple(fact["arguments"]), fact["result"]))
 
+    class_instances: dict[Token, set[str]] = defaultdict(set)
+    for place, instance in facts["class_instances"]:
+        class_instances[token(place)].add(instance)
+
     # Explicit instantiations and repeated macro expansions report one declaration more than once.
     functions = {(made.at, made.name): made for made in map(function, facts["functions"]) if made.at}
     variables = {
@@ -315,12 +320,17 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
         ),
         tuple(map(pointer_use, facts["pointer_uses"])),
         Counter(filter(None, map(token, facts["instantiated"]))),
+        {template: sorted(names) for template, names in class_instances.items()},
     )
 
 
-def _byte_offsets(file: SourceFile) -> list[tuple[int, Token]]:
+def _byte_offsets(sources: Sources, file: SourceFile) -> list[tuple[int, Token]]:
+    """In the copy that the compiler has read."""
     offsets, offset, position = [], 0, 0
+    insertions = sources.child_launches.insertions(file.name)[::-1]
     for token in file.tokens:
+        while insertions and insertions[-1][0] <= token.start:
+            offset += len(insertions.pop()[1])
         offset += len(file.text[position : token.start].encode(errors="surrogateescape"))
         position = token.start
         offsets.append((offset, token))

@@ -46,6 +46,7 @@ _CASTS = {CursorKind.CSTYLE_CAST_EXPR, CursorKind.CXX_STATIC_CAST_EXPR, CursorKi
 _WRAPPERS = {CursorKind.UNEXPOSED_EXPR, CursorKind.PAREN_EXPR}
 _ARITHMETIC = {CursorKind.BINARY_OPERATOR, CursorKind.COMPOUND_ASSIGNMENT_OPERATOR}
 _MAY_CONVERT = _CASTS | _ARITHMETIC | {CursorKind.UNEXPOSED_EXPR, CursorKind.VAR_DECL}
+_MAKING_OBJECTS = {CursorKind.CALL_EXPR, CursorKind.FIELD_DECL}
 _REALS = {TypeKind.FLOAT, TypeKind.DOUBLE}
 _UNSIGNED = {TypeKind.CHAR_U, TypeKind.UCHAR, TypeKind.USHORT, TypeKind.UINT, TypeKind.ULONG, TypeKind.ULONGLONG}
 _INTEGERS = _UNSIGNED | {
@@ -58,7 +59,6 @@ _INTEGERS = _UNSIGNED | {
 }
 _DEPENDENT = re.compile(r"(const )?(<dependent type>|type-parameter-\d+-\d+)")
 _DEEPEST_FORMULA = 16
-_LAUNCH_IN_KERNEL = re.compile(r"to __global__ function .*(in|from) (__global__|__device__)")
 _OUR_HEADERS = tuple(os.path.realpath(f"{__file__}/../../{folder}") for folder in ("include", "features"))
 
 
@@ -268,8 +268,28 @@ def _pointer_use(call: Cursor, children: list[Cursor]) -> Json | None:
     return {"form": "call", "start": _start(call), "end": _place(call.extent.end), "signature": signature}
 
 
+def _class_instance(cursor: Cursor) -> list[Any] | None:
+    """The place of the user's template whose instance it makes or holds, and that instance's name."""
+    made = cursor.type.get_canonical()
+    while made.kind in {TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY}:
+        made = made.element_type
+    if made.kind != TypeKind.RECORD or "<" not in (name := (declaration := made.get_declaration()).type.spelling):
+        return None
+    place = _place(declaration.location)
+    return [place, name] if _origin(place[0]) == "user" else None
+
+
 def read(unit: cindex.TranslationUnit) -> Json:
-    kinds = ("functions", "variables", "names", "calls", "conversions", "pointer_uses", "instantiated")
+    kinds = (
+        "functions",
+        "variables",
+        "names",
+        "calls",
+        "conversions",
+        "pointer_uses",
+        "instantiated",
+        "class_instances",
+    )
     facts: Json = {kind: [] for kind in kinds}
     own = (cursor for cursor in unit.cursor.get_children() if _origin(_expansion(cursor.location)[0]) == "user")
     # A stack, since long chains of operators nest deeper than Python recurses. Instances of templates are at the top.
@@ -284,6 +304,8 @@ def read(unit: cindex.TranslationUnit) -> Json:
             facts["pointer_uses"].append(fact | {"in_instance": in_instance})
         elif kind == CursorKind.COMPOUND_STMT and in_instance and parent.kind in _FUNCTIONS:
             facts["instantiated"].append(_place(cursor.extent.start))
+        if kind in _MAKING_OBJECTS and (instance := _class_instance(cursor)):
+            facts["class_instances"].append(instance)
         if kind in _FUNCTIONS:
             facts["functions"].append(_function(cursor, children))
         elif kind == CursorKind.VAR_DECL and _type(cursor).startswith("texture<"):
@@ -310,8 +332,7 @@ def main(file: str, flags: list[str]) -> int:
     lenient, flags = "--lenient" in flags, [flag for flag in flags if flag != "--lenient"]
     unit = cindex.TranslationUnit.from_source(file, flags, index=cindex.Index.create(excludeDecls=True))
     errors = [diagnostic for diagnostic in unit.diagnostics if diagnostic.severity >= cindex.Diagnostic.Error]
-    # clang refuses a launch from a kernel, and the runtime's calls around it. The translator has a note for that.
-    if lenient or any(_LAUNCH_IN_KERNEL.search(part.spelling) for error in errors for part in (error, *error.children)):
+    if lenient:
         errors = [error for error in errors if error.severity == cindex.Diagnostic.Fatal]
     for error in errors:
         for part, kind in [(error, "error"), *((note, "note") for note in error.children)]:

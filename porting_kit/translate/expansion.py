@@ -1,13 +1,14 @@
 """Makes plainer CUDA of what would keep a name or a declaration from the translator. Line numbers hold.
 
 Most of that is macros, which are written out if they paste a name together, part it from its arguments, stand for
-several of those, or declare shared memory.
+several of those, declare shared memory, or launch a kernel in a program whose kernels launch others.
 """
 
 import re
 from dataclasses import dataclass, replace
 
 from porting_kit.source import libraries, syntax
+from porting_kit.source.child_launches import DEVICE_CALLS
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Parsed
@@ -45,6 +46,7 @@ def expanded(parsed: Parsed, dialect: str, needs_arguments: set[str]) -> Rewrite
             _hides_a_name(macro, found, needs_arguments)
             or _takes_a_name(parsed, macro, needs_arguments)
             or (dialect == "sycl" and _declares_shared(macro))
+            or _hides_a_child_launch(parsed, macro)
         ):
             written = [edit for use in found if (edit := _written_out(macro, use))]
             plans |= {macro.name: written} if len(written) == len(found) else {}
@@ -120,6 +122,15 @@ def _chosen(definitions: list[syntax.Macro], names: set[str]) -> syntax.Macro | 
 def _declares_shared(macro: syntax.Macro) -> bool:
     """SYCL allocates each such variable elsewhere, by its own name and type."""
     return len(macro.body) > 1 and any(token.text == "__shared__" for token in macro.body)
+
+
+def _hides_a_child_launch(parsed: Parsed, macro: syntax.Macro) -> bool:
+    """Device code needs other text than the host for a launch or a call of the runtime."""
+    found = parsed.sources.child_launches
+    calls = DEVICE_CALLS - {"cudaGetErrorString", "cudaGetErrorName"}
+    return bool(found.launches) and any(
+        token.text == "<<<" or (token.text in calls and found.is_in_device_code(token)) for token in macro.body
+    )
 
 
 def _takes_a_name(parsed: Parsed, macro: syntax.Macro, names: set[str]) -> bool:

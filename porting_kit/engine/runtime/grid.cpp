@@ -5,6 +5,7 @@
 #include <numeric>
 #include <thread>
 
+#include "child_launches.h"
 #include "observer.h"
 
 namespace pk {
@@ -155,8 +156,9 @@ static void run_blocks(const Launch &launch, uint64_t first_block, uint64_t bloc
 Observer *observer;
 thread_local Observer *block_observer;
 
-void run_grid(Launch launch) {
-    static uint64_t launches = 0;
+static std::atomic<uint64_t> launches;
+
+static uint64_t run_once(Launch launch) {
     launch.number = ++launches;
     const uint64_t blocks = uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z;
     launch.blocks_on_fibers = blocks_on_fibers(launch, blocks);
@@ -168,6 +170,40 @@ void run_grid(Launch launch) {
         done = run_watched_blocks(launch, blocks);
     if (done < blocks && !sticky_error()) run_blocks(launch, (done + 1) / 2, blocks - done);
     if (observer) observer->end_launch(done, blocks);
+    return launch.number;
 }
+
+uint64_t run_one_grid(Launch launch) {
+    if (!record::timing()) return run_once(launch);
+    uint64_t number = 0;
+    const auto timed = [&] { return forget_children(number), record::wall_time([&] { number = run_once(launch); }); };
+    // Nothing could put the heap back as it was, so such a launch is not repeated.
+    if (launch.kernel->uses_heap) {
+        const int64_t nanoseconds = timed();
+        record::Entry("time")
+            .text("kernel", launch.kernel->name)
+            .text("role", "call")
+            .number("nanoseconds", nanoseconds);
+    } else {
+        record::time_launch(launch.kernel->name, launch.threads(), timed);
+    }
+    return number;
+}
+
+uint64_t run_grid_within_block(Launch launch) {
+    launch.number = ++launches;
+    const uint64_t blocks = launch.blocks_on_fibers = uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z;
+    const Order order(blocks, 0);
+    run_until_trap(*launch.kernel, [&] {
+        for (uint64_t position = 0; position < blocks; ++position)
+            run_block(launch, index_in(launch.grid, order[position]), order[position]);
+    });
+    static auto &turn = *new std::mutex;
+    const std::lock_guard guard(turn);
+    if (observer) observer->end_launch(0, blocks);
+    return launch.number;
+}
+
+void run_grid(Launch launch) { run_descendants(run_one_grid(launch)); }
 
 }  // namespace pk

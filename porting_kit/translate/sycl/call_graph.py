@@ -14,7 +14,7 @@ from porting_kit.source import functors, syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Token
 from porting_kit.translate import tables
-from porting_kit.translate.sycl import collectives, overloads
+from porting_kit.translate.sycl import collectives, hierarchies, overloads
 from porting_kit.translate.sycl.control import is_in_lambda
 from porting_kit.translate.sycl.memory import Declared
 from porting_kit.translate.translation import Translation
@@ -69,6 +69,7 @@ class CallGraph:
         self.of_function: dict[Function, Node] = {}
         self.symbol_uses: dict[Token, Declared] = {}
         self.calls: list[tuple[Token, Node]] = []
+        self.hierarchies, self.classes_of_unknown_bases = hierarchies.find(translation.parsed)
         self._add_functions()
         self._add_uses()
         self.callee_at = dict(self.calls)
@@ -169,13 +170,18 @@ class CallGraph:
         return found
 
     def _add_functions(self) -> None:
+        virtual = {method for own in self.hierarchies for slot in own.slots for method in slot.declarations}
         for name, namesakes in self._translation.parsed.functions_named.items():
             for in_scope in overloads.told_apart(self._translation, namesakes):
                 functions = [function for overload in in_scope for function in overload]
                 # Where the compiler cannot tell which function a call means, all of that name must change alike.
-                if name not in tables.cuda_names() and all(
-                    function.spaces == {"device"} and not function.special and function.at.text == name
-                    for function in functions
+                if (
+                    name not in tables.cuda_names()
+                    and virtual.isdisjoint(functions)
+                    and all(
+                        function.spaces == {"device"} and not function.special and function.at.text == name
+                        for function in functions
+                    )
                 ):
                     nodes = [Node(overload) for overload in in_scope]
                     self.named.setdefault(name, []).extend(nodes)

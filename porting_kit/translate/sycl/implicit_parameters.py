@@ -127,6 +127,7 @@ def prepend(translation: Translation, opening: Token, items: list[Text]) -> None
     if opening.next.text == "void" and opening.next.next is opening.partner:
         translation.by(items[0].rule).remove(opening.next)
     empty = opening.next is opening.partner or (opening.next.text == "void" and opening.next.next is opening.partner)
+    empty &= not translation.edits.before.get(opening.partner or opening)  # such as the list of child launches
     separator = "" if empty else "," if opening.next.line > opening.line else ", "
     for item, follower in zip(items, [*[", "] * (len(items) - 1), separator], strict=True):
         translation.by(item.rule).insert_after(opening, item.text + follower)

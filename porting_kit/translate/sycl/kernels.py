@@ -29,6 +29,7 @@ class _Wrapper:
     captures: list[str] = field(default_factory=list)
     top: list[Text] = field(default_factory=list)
     in_place: dict[Declared, list[Text]] = field(default_factory=dict)
+    accessors: set[str] = field(default_factory=set)
 
 
 def rewrite_kernels(translation: Translation, graph: CallGraph, resources: Resources, narrow: set[Node]) -> None:
@@ -39,7 +40,7 @@ def rewrite_kernels(translation: Translation, graph: CallGraph, resources: Resou
         prepend(
             translation, syntax.call_opening(name), [of_name("__global__")(translation.helpers.code("launch config"))]
         )
-    copied_by_code = nontrivial_types.types_with_copiers(translation)
+    copied_by_code = nontrivial_types.types_with_copiers(translation, graph.hierarchies)
     for kernel in kernels:
         # A macro that defines kernels is edited once, however often it is used.
         if kernel.body.partner and translation.function_at(kernel.body) is kernel:
@@ -108,7 +109,7 @@ def _provide_needs(
         elif isinstance(need, Declared) and need.space == "shared":
             alone = sum(declaration.name.text == need.name.text for declaration in own) == 1
             subscripted = need in own and alone and _only_subscripted(translation, need)
-            allocation, names = _local_memory(translation, resources, need, subscripted)
+            allocation, names = _local_memory(translation, resources, need, subscripted, wrapper)
             if need in own:
                 wrapper.group += hoisted(translation, kernel, need, allocation)
                 wrapper.in_place[need] = names
@@ -126,7 +127,7 @@ def _capture_address(translation: Translation, wrapper: _Wrapper, name: str, qua
 
 
 def _local_memory(
-    translation: Translation, resources: Resources, shared: Declared, subscripted: bool
+    translation: Translation, resources: Resources, shared: Declared, subscripted: bool, wrapper: _Wrapper
 ) -> tuple[Text, list[Text]]:
     """The accessor for a static shared variable, and what declares the variable's name if that is another."""
     code, name, type_text = translation.helpers.code, resources.name(shared), resources.types[shared]
@@ -139,7 +140,10 @@ def _local_memory(
         element = shared.element_text(translation)
         return accessor(f"sycl::local_accessor<{element}{rank}> {name}({extent}, {code('cgh')});"), []
     # The body needs a real array or variable: it takes an address, a size, or a row.
-    storage = translation.helpers.fresh(f"{name}_local")
+    storage = translation.helpers.fresh(f"{name}_local", reuse=True)
+    while storage in wrapper.accessors:
+        storage = translation.helpers.fresh(f"{storage}_", reuse=True)
+    wrapper.accessors.add(storage)
     if shared.aligned or "volatile" in type_text.split():
         size = f"{code('local_chunks')}(sizeof({type_text}))"
         view = f"auto &{name} = *static_cast<{shared.type_text(translation, '*')}>({code('local_address')}({storage}));"

@@ -4,14 +4,15 @@ import re
 
 from porting_kit.source.parse import Function, Parameter
 from porting_kit.source.tokens import Span
+from porting_kit.translate.sycl.hierarchies import Hierarchy
 from porting_kit.translate.translation import Translation
 
 _NUMBER = re.compile(r"((const|unsigned|signed|long|short|int|char|bool|float|double) ?)+")
 
 
-def types_with_copiers(translation: Translation) -> set[str]:
+def types_with_copiers(translation: Translation, hierarchies: list[Hierarchy]) -> set[str]:
     """With those that hold one, or derive from one."""
-    found = set()
+    found = {hierarchy.root.name.text for hierarchy in hierarchies}
     for function in (function for function in translation.parsed.functions if function.special and function.body):
         name = function.name.removeprefix("~").partition("<")[0]
         copies = [_bare(parameter.type) for parameter in function.parameters] == [

@@ -1,0 +1,42 @@
+// What kernels allocate. It comes from the host's heap, and is listed so that the host may pass it to a kernel.
+#include <cstdlib>
+
+#include "runtime.h"
+
+namespace pk {
+namespace {
+
+struct Heap {
+    std::mutex lock;
+    std::map<const char *, size_t> blocks;
+};
+Heap &heap() {
+    static Heap &only = *new Heap;
+    return only;
+}
+
+}  // namespace
+
+void *listed_in_heap(void *memory, size_t bytes) {
+    const std::lock_guard guard(heap().lock);
+    if (memory) heap().blocks[static_cast<char *>(memory)] = bytes;
+    return memory;
+}
+
+bool is_in_heap(const void *address) {
+    const std::lock_guard guard(heap().lock);
+    const auto after = heap().blocks.upper_bound(static_cast<const char *>(address));
+    return after != heap().blocks.begin() && address <= std::prev(after)->first + std::prev(after)->second;
+}
+
+// The checker has its own of these.
+extern "C" {
+__attribute__((weak)) void *pk_device_malloc(size_t bytes) { return listed_in_heap(std::malloc(bytes), bytes); }
+
+__attribute__((weak)) void pk_device_free(const char *memory) {
+    const std::lock_guard guard(heap().lock);
+    if (heap().blocks.erase(memory)) std::free(const_cast<char *>(memory));
+}
+}
+
+}  // namespace pk
