@@ -5,7 +5,7 @@ from dataclasses import replace
 from porting_kit.engine import ir
 
 LAUNCH = "@pk_launch_child"
-# The runtime keeps a state for each thread that calls these, and must know its stack.
+# These take the addresses of a thread's own variables, or run other kernels meanwhile.
 NEEDING_FIBERS = frozenset({LAUNCH, "@pk_copy_after", "@pk_fill_after", "@pk_wait_for_children"})
 
 

@@ -2,8 +2,6 @@
 // with all its descendants before the next, and the tail launches last.
 #include "child_launches.h"
 
-#include <link.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstring>
@@ -11,10 +9,10 @@
 #include <thread>
 #include <utility>
 
-#include "observer.h"
 #include "pk/child_streams.h"
+#include "threads.h"
 
-extern "C" thread_local pk::Extent pk_thread_index, pk_block_size;
+extern "C" int pk_address_space(const char *pointer);
 
 namespace pk {
 namespace {
@@ -50,40 +48,18 @@ Nursery &nursery() {
 }
 
 struct ThreadState {
-    uint64_t launch, block;
     int last_error;
     const char *file;  // of the launch that it is making
     int line;
     Configuration configuration;
 };
 
-ThreadState &this_thread() {
-    thread_local std::vector<ThreadState> states(most_threads);
-    const Extent thread = pk_thread_index, block = pk_block_size;
-    ThreadState &state = states[(thread.z * block.y + thread.y) * block.x + thread.x];
-    if (const Moment now = this_moment(); state.launch != now.launch || state.block != now.block)
-        state = {now.launch, now.block};
-    return state;
-}
-
-// Shared memory is the program's thread-local storage.
-bool is_in_shared_memory(const void *address) {
-    thread_local const auto range = [] {
-        std::pair<uintptr_t, size_t> found;
-        const auto first_object = [](dl_phdr_info *object, size_t, void *result) {
-            for (int index = 0; index < object->dlpi_phnum; ++index)
-                if (const auto &segment = object->dlpi_phdr[index]; segment.p_type == PT_TLS)
-                    *static_cast<decltype(found) *>(result) = {uintptr_t(object->dlpi_tls_data), segment.p_memsz};
-            return 1;
-        };
-        return dl_iterate_phdr(first_object, &found), found;
-    }();
-    return uintptr_t(address) - range.first < range.second;
-}
+ThreadState &this_thread() { return of_this_block<std::map<unsigned, ThreadState>>()[rank_in_block()]; }
 
 // The memory that the address is in, if a child cannot reach it.
 const char *parents_own(const void *address) {
-    return is_on_threads_stack(address, false) ? "local" : is_in_shared_memory(address) ? "shared" : nullptr;
+    constexpr const char *names[] = {nullptr, "shared", "local", nullptr};  // as in pk/address_spaces.h
+    return names[pk_address_space(static_cast<const char *>(address))];
 }
 
 const char *parents_own(const Parameter &parameter, const void *value) {
