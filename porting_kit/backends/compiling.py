@@ -6,6 +6,7 @@ from porting_kit.backends.sycl_compiler import SyclCompiler
 from porting_kit.engine import build
 from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor
+from porting_kit.source import libraries
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import rocm
 
@@ -13,7 +14,7 @@ from porting_kit.toolchains import rocm
 def check(dialect: str, sources: Sources, monitor: Monitor) -> None:
     """Raises BuildError, or ToolchainError if there is no compiler for it."""
     if dialect == "hip":
-        build.check(sources, rocm.find(monitor), monitor)
+        build.check(sources, rocm.find(monitor, libraries.used(sources)), monitor)
     elif reason := SyclBackend().unavailable():
         raise ToolchainError(reason)
     else:
