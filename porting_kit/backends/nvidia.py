@@ -153,7 +153,8 @@ class NvidiaBackend:
             raise ToolchainError(self.nvcc)
         if self.dialect == "cuda" and kernel and (alone := lone_kernels.build(self.device, sources, kernel, monitor)):
             return alone
-        driver = self.nvcc.driver(self.dialect, self.device.architecture, sources.unit_count > 1, monitor)
+        linked = sources.unit_count > 1 or sources.child_launches.uses_device_runtime
+        driver = self.nvcc.driver(self.dialect, self.device.architecture, linked, monitor)
         fetched = [library / "lib" for library in self.nvcc.fetched_libraries(sources, monitor)]
         driver = replace(driver, library_folders=tuple(fetched), last=self.options)
         if self.dialect == "hip":

@@ -77,7 +77,8 @@ def faults_of(run: Run, build: Build, monitor: Monitor) -> list[Fault]:
         key = fault.key
         if first := found.get(key):
             graver = fault if first.needs_lockstep and not fault.needs_lockstep else first
-            fault = replace(graver, count=first.count + fault.count)
+            others = (first.other_kernels | {first.kernel, fault.kernel}) - {graver.kernel}
+            fault = replace(graver, count=first.count + fault.count, other_kernels=others)
         found[key] = fault
     named = {key[:3] for key in found if key[3]}  # these say more than an index past a row at the same line
     return [fault for key, fault in found.items() if key[3] or key[:3] not in named]
@@ -218,7 +219,7 @@ class _Reader:
             size = max(size, site.size) if size == 1 else size
             return Array(self._run.allocations[entry["allocation"]].name, (entry["bytes"] // size,), size)
         if "shared" not in entry:
-            return site.array
+            return Array("memory that a kernel has allocated", (), 1) if entry["what"] == "race" else site.array
         if entry["shared"] < len(self._code.shared):
             return self._code.shared[entry["shared"]]
         return Array(entry["name"] or "the dynamic shared memory", (entry["bytes"] // site.size,), site.size)
@@ -270,5 +271,5 @@ def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
         name = run.allocations[entry["allocation"]].name if "allocation" in entry else ""
         is_bad_call = entry["kind"] == "fault" and kind != "other-context"
         fix = "Mend the call's pointers, size or direction" if is_bad_call else _FIXES[kind]
-        place = own[0] if own else (build.sources.main.name, 1)
+        place = own[0] if own else (str(entry.get("file", build.sources.main.name)), int(entry.get("line", 1)))
         yield Fault(*place, kind, message + f", {name}" * bool(name), fix, variable=name)  # type: ignore[arg-type]

@@ -69,7 +69,6 @@ def instrument(
     module: ir.Module, names: list[str], optimise: passes.Optimiser, dialect: str, groups: str, vector_forms: set[str]
 ) -> Checked:
     """`groups` defines the kernels' `vector_forms`, which run the blocks that are not watched."""
-    module = module.renamed({"@malloc": "@pk_device_malloc", "@free": "@pk_device_free"})
     own = {item.symbol for items in (module.globals, module.functions, module.declarations) for item in items}
     needed = sorted(symbol for symbol in own & set(ir.symbols(groups)) if not symbol.startswith("@llvm."))
     declared = "".join(f"declare void {symbol}()\n" for symbol in sorted(vector_forms))

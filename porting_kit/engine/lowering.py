@@ -6,6 +6,7 @@ from typing import Literal
 
 from porting_kit.engine import (
     casts,
+    child_launches,
     convergence,
     coverage,
     description,
@@ -60,6 +61,7 @@ def lower(
     debug = ir.DebugInfo(module.metadata)
     module = module.with_functions(map(_with_texture_handles, module.functions))
     refusals.refuse_the_gpus_own(module)
+    module = child_launches.with_stubs(module)
     managed, code = _managed_symbols(module), description.describe(module, debug)
     facts = facts or {kernel.symbol: facts_of(kernel, module, debug) for kernel in module.kernels}
     splits, groups, table = dict[str, split.Split](), "", ""

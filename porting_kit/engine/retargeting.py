@@ -14,6 +14,7 @@ _RUNTIME = f"""
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 {convergence.DECLARATIONS}{updates.DEFINITIONS}"""
 _RENAMED = {"@vprintf": "@pk_vprintf", "@__assert_fail": "@pk_assert_fail", "@clock": "@pk_clock"}
+_RENAMED |= {"@malloc": "@pk_device_malloc", "@free": "@pk_device_free"}
 _UNDER_16 = frozenset(f"align {size}" for size in (1, 2, 4, 8))
 _GPU_ONLY = ('"target-cpu"', '"target-features"', '"frame-pointer"', "norecurse", "noinline", "convergent")
 

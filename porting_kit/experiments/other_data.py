@@ -164,16 +164,24 @@ def _shared_inputs(pair: Pair, ours: Run, theirs: Run, tolerance: Tolerance) -> 
                     _Input(index, partner.allocation, elements[own.name], *one, fills, rows, whole.size, seed)
                 )
     left = (
-        sum(_may_follow_from_data(own) for index, own in enumerate(run.allocations) if index not in used)
+        sum(_may_follow_from_data(own, run) for index, own in enumerate(run.allocations) if index not in used)
         for run, used in ((ours, {own.index for own in shared}), (theirs, {own.partner for own in shared}))
     )
     return shared if len(set(left)) == 1 else []
 
 
-def _may_follow_from_data(allocation: Allocation) -> bool:
+def _may_follow_from_data(allocation: Allocation, run: Run) -> bool:
     """Not a library's own, nor the zero that a sum starts from, which one side may copy in and the other fill."""
     is_zero = allocation.size <= 8 and all(own.data is not None and not own.data.any() for own in allocation.inputs)
-    return bool(allocation.inputs) and not (_is_generated(allocation) or allocation.is_workspace or is_zero)
+    return bool(allocation.inputs) and not (
+        _is_generated(allocation) or allocation.is_workspace or is_zero or _leads_to_buffer(allocation, run)
+    )
+
+
+def _leads_to_buffer(allocation: Allocation, run: Run) -> bool:
+    """Whether it is only a buffer's address, perhaps with its size, as a port puts in a device_global."""
+    given = allocation.inputs[-1].data if allocation.inputs and allocation.size in {8, 16} else None
+    return given is not None and int.from_bytes(given[:8], "little") in {own.address for own in run.allocations}
 
 
 def _is_generated(allocation: Allocation) -> bool:

@@ -128,7 +128,8 @@ def _not_among(faults: Sequence[Fault], originals: Sequence[Fault], names: Mappi
     def key(fault: Fault, buffers: Mapping[str, str]) -> tuple[str, str, str]:
         return fault.kind, fault.kernel.partition("<")[0], buffers.get(fault.variable, "")
 
-    known = Counter(key(fault, {name: name for name in names.values()}) for fault in originals)
+    by_kernel = [replace(own, kernel=name) for own in originals for name in (own.kernel, *own.other_kernels)]
+    known = Counter(key(fault, {name: name for name in names.values()}) for fault in by_kernel)
     counts = Counter(key(fault, names) for fault in faults)
     # One race shows at more of its lines in a wider warp.
     return [

@@ -41,6 +41,7 @@ class Fault:
     index: Index | None = None
     other: str = ""
     needs_lockstep: bool = False
+    other_kernels: frozenset[str] = frozenset()  # that have it too, at the same line
 
     @property
     def key(self) -> tuple[str, int, str, str]:

@@ -24,7 +24,8 @@ def compile_for(sources: Sources, architecture: str, monitor: Monitor) -> Compil
     title = "nvcc"
     try:
         nvcc = find_nvcc(architecture, None, monitor)
-        title, driver = nvcc.title, nvcc.driver("cuda", architecture, sources.unit_count > 1, monitor)
+        linked = sources.unit_count > 1 or sources.child_launches.uses_device_runtime
+        title, driver = nvcc.title, nvcc.driver("cuda", architecture, linked, monitor)
 
         def make(folder: Path) -> None:
             space = vendor.Workspace(sources, folder)

@@ -12,6 +12,7 @@ from typing import Literal
 from porting_kit.errors import InputError
 from porting_kit.source import assembly, functors
 from porting_kit.source.bindings import binding_code
+from porting_kit.source.child_launches import ChildLaunches
 from porting_kit.source.tokens import Span, Token, skip, tokenize
 
 Defines = Mapping[str, object] | Sequence[str]
@@ -185,6 +186,10 @@ class Sources:
     def functor_marks(self) -> dict[Token, str]:
         return functors.marks(self.tokens)
 
+    @cached_property
+    def child_launches(self) -> ChildLaunches:
+        return ChildLaunches(self.tokens if self.dialect == "cuda" else ())
+
     def write(self, root: Path, on_engine: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
         marks = self.functor_marks | dict(assembly.for_clang(self.tokens)) if on_engine else {}
@@ -197,6 +202,7 @@ class Sources:
             text = file.text
             for mark in (token for token in marks if token.file == file.name):
                 text = text[: mark.start] + marks[mark] + text[mark.end :]
+            text = self.child_launches.adapted(file.name, text) if on_engine else text
             compiled = (file if text == file.text else SourceFile(file.name, text)).compiled_text
             path.write_text(compiled, encoding="utf-8", errors="surrogateescape")
         return cwd
@@ -206,7 +212,8 @@ class Sources:
 
     def language_options(self, unit: SourceFile) -> list[str]:
         standard = "gnu11" if self.language(unit) == "c" else max(self.std, "c++17")
-        return [f"-std={standard}", *["-DPK_TEXTURE_REFERENCES"] * self._has_texture_references]
+        options = [f"-std={standard}", *["-DPK_TEXTURE_REFERENCES"] * self._has_texture_references]
+        return options + ["-DPK_DEVICE_RUNTIME"] * self.child_launches.uses_device_runtime
 
     def flags(self, root: Path, unit: SourceFile, runtime_header: str | None) -> list[str]:
         """The defines go in a file that follows the runtime's header, which `-DN=8` would otherwise break."""

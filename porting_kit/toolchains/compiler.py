@@ -29,9 +29,8 @@ _CUDA_NAME = re.compile(
 )
 _OF_HIP = re.compile(rf"hip({features.PREFIXES})?[A-Z]\w+$")
 _LAUNCH_IN_KERNEL = re.compile(r"to __global__ function .*(in|from) (__global__|__device__)")
-_RUNTIME_IN_KERNEL = re.compile(
-    r"call to 'cuda(DeviceSynchronize|Stream\w+)'.*__host__ function from __(global|device)__"
-)
+_RUNTIME_IN_KERNEL = re.compile(r"call to 'cuda\w+'.*__host__ function from __(global|device)__")
+_UNUSUAL_CHILD = "device code can name a kernel only in CUDA, and in a launch that is written in one piece"
 _NO_ROOM = re.compile(r"(No space left on device|Disk quota exceeded)'?$", re.MULTILINE)
 _KILLED = re.compile(r"unable to execute command: (Killed|Terminated)$", re.MULTILINE)
 _MOST_ERRORS = 10
@@ -113,12 +112,12 @@ def _locate(chain: list[re.Match[str]], cwd: Path) -> str:
     elif _CUDA_NAME.search(text):
         text += " (if this is part of CUDA or of its libraries, porting-kit does not support it yet)"
     if any(_LAUNCH_IN_KERNEL.search(match["text"]) for match in chain):
-        return _placed("the CPU engine cannot run a launch from a kernel (dynamic parallelism)", chain, cwd)
+        return _placed(_UNUSUAL_CHILD, chain, cwd)
     reasons = [note["text"] for note in chain[1:] if note["text"].startswith("candidate")]
     if len(reasons) == 1:
         text += f" ({reasons[0]})"
     if _RUNTIME_IN_KERNEL.search(text):
-        text = "a kernel calls the runtime here, which is dynamic parallelism. The kit cannot run or translate that"
+        text = "a kernel calls the runtime here, and only the host can make this call"
     return _placed(text, chain, cwd)
 
 
@@ -130,5 +129,6 @@ def _placed(text: str, chain: list[re.Match[str]], cwd: Path) -> str:
             quoted = "".join(lines[int(found["line"]) - 1 :][:1]).strip()[:200]
             # See source/functors.py.
             quoted = re.sub("PK_ON_BOTH|PK_A_TABLE", "__device__", quoted).replace("PK_CONSTANTS", "__constant__")
+            quoted = re.sub(r"PK_CHILD_LAUNCH\((.*)\)", r"\1", quoted)  # see source/child_launches.py
             return f"{path}:{found['line']}: error: {text}\n    {quoted}"
     return f"error: {text}"

@@ -22,7 +22,7 @@ _FIRST = {
     "hip": ("core", "host", "../rounding", *_TEXTURES, "../fragments", "wmma"),
     "sycl": (
         *("host", "properties", "../rounding", "arithmetic", "warps", "halves", "../fragments", "wmma", "groups"),
-        *("texture_types", *_TEXTURES, "mkl"),
+        *("texture_types", *_TEXTURES, "mkl", "objects"),
     ),
 }
 _VALUE = re.compile(r"@([A-Z]+)")
@@ -127,7 +127,7 @@ def sections_of(dialect: str) -> dict[tuple[str, ...], list[str]]:
     last = dict.fromkeys(file for library in features.LIBRARIES for file in library.sycl_helpers if dialect == "sycl")
     others = [file for file in features.paths(f"helpers/{dialect}/*.h") if file not in last]
     others += features.paths("helpers/common/*.h")
-    return sections | _sections_in([*first, *others, *last, _DATA / "common.h"], dialect)
+    return sections | _sections_in([*first, *others, *last, _DATA / "common.h", _DATA / "child_launches.h"], dialect)
 
 
 def _sections_in(files: list[Path], dialect: str) -> dict[tuple[str, ...], list[str]]:

@@ -126,7 +126,7 @@ def _uses(file: str, tokens: list[Token]) -> Iterator[tuple[Use, bool]]:
 def _kind_of(token: Token) -> _Kind | None:
     if token.text == "<<<":
         if _in_device_code(token):
-            return _noted("Language", "a launch from a kernel", "dynamic-parallelism")
+            return _noted("Language", "a launch from a kernel", "child-list")
         return _Kind("Language", "<<< >>>")
     if token.kind != "name" or token.previous.text in syntax.MEMBER_ACCESS:
         return None

@@ -27,10 +27,12 @@ _ONCE_PER_FILE = frozenset(
     {
         "aliasing",
         "bindings",
+        "child-list",
         "graph",
         "error-code",
         "in-step",
         "textures",
+        "virtual-depth",
         "software-texture",
         "priority",
         "warp-size",
@@ -62,6 +64,7 @@ class Translation:
         self.helpers = Helpers(dialect, bare | defined, tables.cuda_names(), local_names)
         self.headers: list[str] = []
         self.switches: list[Text] = []  # lines that must come ahead of every header
+        self.claimed: set[Token] = set()
         self._by_owner: dict[str, dict[object, list[Token]]] = {}
         self._notes: dict[object, Note] = {}
 
@@ -80,6 +83,13 @@ class Translation:
         for macro in self.macros.values():
             found[macro.name.text].append(macro)
         return dict(found)
+
+    def claim(self, tokens: list[Token]) -> None:
+        """Keeps from all later rules the names that one has dealt with."""
+        self.claimed.update(tokens)
+        self.names = [token for token in self.names if token not in self.claimed]
+        for text in {token.text for token in tokens}:
+            self._by_text[text] = [token for token in self.spelled(text) if token not in self.claimed]
 
     def spelled(self, text: str) -> list[Token]:
         return self._by_text.get(text, [])
@@ -202,9 +212,6 @@ class Translation:
     def finish(self, runtime_header: str) -> Port:
         """One unit holds its helpers itself. Several share a header of them."""
         sources = self.parsed.sources
-        for launch in filter(None, map(syntax.launch_at, self.parsed.tokens)):
-            if (function := self.function_at(launch.opening)) and function.on_device:
-                self.note(launch.opening, "dynamic-parallelism")
         for span in (span for file in self.parsed.files for span in file.bindings if not span.first.directive):
             self.note(span.first, "bindings")
         includes.rewrite(self.edits, self.parsed, self.dialect, runtime_header, self.switches)

@@ -72,12 +72,12 @@ void *harmless(size_t size) {
 
 void *refuse(const Finding &finding, size_t size) { return report(finding), harmless(size); }
 
-void *in_no_region(const char *address, const char *base, size_t size, uint16_t site) {
+void *in_no_region(const char *address, const char *base, size_t size, uint64_t value, uint16_t site) {
     if (uintptr_t(base) >> 61 == host_mark >> 61) return refuse({"host-pointer", site}, size);
     if (const auto after = arrays->heap.upper_bound(base); after != arrays->heap.begin())
         if (const auto &[start, chunk] = *std::prev(after); size_t(base - start) <= chunk.bytes) {
             const bool within = size_t(address - start) <= chunk.bytes && size <= chunk.bytes - (address - start);
-            if (within && !chunk.released) return const_cast<char *>(address);
+            if (within && !chunk.released) return access_heap(address, size, value, site), const_cast<char *>(address);
             return refuse({chunk.released ? "use-after-free" : "out-of-bounds", site, nullptr, 0, nullptr, "heap"},
                           size);
         }
@@ -123,7 +123,7 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     if (pk_sites[site].object_bytes) return in_own_object(address, base, size, site);
     Region *region = arrays->last_region[site];
     if (!region || now.launch->cooperative || !region->holds(address, size)) region = region_near(address, 0);
-    if (!region || !region->holds(address, size)) return in_no_region(address, base, size, site);
+    if (!region || !region->holds(address, size)) return in_no_region(address, base, size, value, site);
     arrays->last_region[site] = now.launch->cooperative ? nullptr : region;
     // An index that is far too large may land in the next array.
     const bool is_its_end = base == region->start + region->bytes && !(traits & Site::named);
@@ -356,7 +356,7 @@ void pk_note_shared(void *start, size_t bytes) {
 void *pk_device_malloc(size_t bytes) {
     const auto lock = turn();
     char *memory = static_cast<char *>(std::calloc(1, bytes + 1));
-    return arrays->heap[memory] = {bytes, false}, memory;
+    return arrays->heap[memory] = {bytes, false}, listed_in_heap(memory, bytes);
 }
 
 void pk_device_free(const char *memory) {

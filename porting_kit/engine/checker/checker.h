@@ -93,7 +93,7 @@ void synchronise(const void *address, uint32_t traits, uint64_t value);
 void note_atomic_scope(uint16_t site, unsigned scope);  // as SPIR-V numbers them
 class Region {
 public:
-    enum Kind { device, mapped, symbol, shared };
+    enum Kind { device, mapped, symbol, shared, heap };
     Region(const void *start, size_t bytes, Kind kind, size_t number)
         : start(static_cast<const char *>(start)), bytes(bytes), kind(kind), number(number) {}
     Region(const Region &) = delete;
@@ -166,6 +166,9 @@ void report_unawaited_copies();
 // copies_in_flight.cpp
 void count_copies_in_flight(const void *to, size_t bytes, int change);
 bool reads_copy_in_flight(const Region &region, const char *address, size_t size, uint16_t site);  // and reports it
+
+// heap_races.cpp
+void access_heap(const char *address, size_t size, uint64_t value, uint16_t site);
 
 // atomics.cpp
 void reset_spurious_failures();

@@ -37,7 +37,7 @@ void report(const Finding &finding) {
     entry.text("kernel", launch.kernel->name).number("launch", launch.number);
     entry.text("block", text(pk_block_index)).text("thread", text(pk_thread_index));
     entry.text("offset", std::to_string(finding.offset));
-    if (const Region *region = finding.region)
+    if (const Region *region = finding.region; region && region->kind != Region::heap)
         entry.number(region->kind == Region::shared ? "shared" : "allocation", region->number)
             .number("bytes", region->bytes)
             .text("name", region->name ? region->name : "");

@@ -10,7 +10,7 @@ namespace pk {
 namespace {
 
 thread_local int latest_error = success;
-size_t limits[] = {1024, 1 << 20, 8 << 20};  // stack, printf buffer, heap
+size_t limits[] = {1024, 1 << 20, 8 << 20, 2, 2048};  // stack, printf buffer, heap, depth of waits, child launches
 
 struct ErrorText {
     int code;

@@ -12,7 +12,8 @@ constexpr size_t most_elements = 256;  // a table's pointers are nearly always a
 
 // Not an unset pointer, nor one of the small numbers that stand for none.
 bool leads_to_host(uintptr_t word) {
-    return word >> 16 && !(word >> 47) && is_plain_host_memory(reinterpret_cast<void *>(word));
+    return word >> 16 && !(word >> 47) && is_plain_host_memory(reinterpret_cast<void *>(word)) &&
+           !is_in_heap(reinterpret_cast<void *>(word));
 }
 
 template <class Visit> void for_each_word(void *start, uint64_t mask, Visit visit) {

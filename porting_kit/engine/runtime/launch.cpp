@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "child_launches.h"
 #include "observer.h"
 
 namespace pk {
@@ -106,11 +107,7 @@ void execute(const Launch &launch, const Arguments &arguments) {
     const MarkedTables marked(*launch.kernel, launch.arguments);
     record::set_running(launch.kernel->name);
     required_lanes = launch.kernel->lanes;
-    if (record::timing())
-        record::time_launch(launch.kernel->name, launch.threads(),
-                            [&] { return record::wall_time([&] { run_grid(launch); }); });
-    else
-        run_grid(launch);
+    run_grid(launch);
     required_lanes = 0;
     record::set_running("");
     flush_device_output();
@@ -131,6 +128,10 @@ __attribute__((constructor(103))) void adopt_variables() {
 }
 
 }  // namespace
+
+std::pair<Error, std::string> objection_to_sizes(const Kernel *kernel, const Configuration &c) {
+    return objection(kernel, {c.grid, c.block, c.shared_bytes, nullptr});
+}
 
 int refuse_launch(const Kernel *kernel, int error, const std::string &why) {
     record::Entry("launch-failed")

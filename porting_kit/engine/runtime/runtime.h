@@ -56,6 +56,7 @@ struct Kernel {
     size_t copy;
     size_t of_library;  // rocPRIM's, which count on lanes in step, and on blocks starting in their order
     size_t lanes;       // if it requires that many
+    size_t uses_heap;
 };
 struct DeviceVariable {
     const char *mangled, *name;
@@ -129,6 +130,10 @@ void release_everything();
 
 // Notes a call that the host should not have made. `kind` is what `check` calls it.
 int refuse(int error, const char *kind, const char *what);
+
+// heap.cpp
+void *listed_in_heap(void *memory, size_t bytes);
+bool is_in_heap(const void *address);
 
 // host_pointers.cpp
 // A GPU cannot reach plain host memory. Passing a pointer to it is harmless, but with this bit any use of it faults.

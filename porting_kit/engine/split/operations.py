@@ -14,7 +14,7 @@ _ONLY_INTRINSICS = """fmuladd roundeven minnum maxnum smin smax umin umax abs ct
     sadd.sat ssub.sat uadd.sat usub.sat"""
 _ELEMENTWISE = {f"@llvm.{name}": name for name in (*_IN_LIBC, *_ONLY_INTRINSICS.split())}
 _OF_LIBC = {f"@{name}{ending}": name for name in _IN_LIBC for ending in ("", "f")}
-_IMPURE = ("@pk_", "@malloc", "@free", "@llvm.trap")
+_IMPURE = ("@pk_", "@llvm.trap")
 
 
 def is_ignored(instruction: Instruction) -> bool:

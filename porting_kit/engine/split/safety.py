@@ -1,5 +1,6 @@
 """What lanes that move in step would do otherwise than threads that are free."""
 
+from porting_kit.engine import child_launches
 from porting_kit.engine.split import operations, uniformity
 from porting_kit.engine.split.flow import Flow, Unsuited
 
@@ -16,6 +17,8 @@ def group_width(flow: Flow) -> int:
     callees = {instruction.callee for instruction in flow.instructions}
     if callees & {"@pk_spin", "@pk_spin_on"}:
         raise Unsuited("a thread may wait for another, by an exchange or a compare-and-swap")
+    if callees & child_launches.NEEDING_FIBERS:
+        raise Unsuited("it launches work of its own")
     if "@pk_grid_barrier" in callees:
         raise Unsuited("it waits for the whole grid")
     if "@pk_enter_work_group_scope" in callees:

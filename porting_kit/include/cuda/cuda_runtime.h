@@ -96,4 +96,9 @@ cudaError_t cudaLaunchKernel(void (*kernel)(P...), dim3 grid, dim3 block, void *
 PK_CALL(ProfilerStart, (), 0)
 PK_CALL(ProfilerStop, (), 0)
 #undef GPU
+
+constexpr cudaLimit cudaLimitDevRuntimeSyncDepth = cudaLimit(3), cudaLimitDevRuntimePendingLaunchCount = cudaLimit(4);
+#ifdef PK_DEVICE_RUNTIME  // its overloads would be in the way of a program that takes such a function's address
+#include "pk/device_runtime.h"
+#endif
 #endif

@@ -3,7 +3,7 @@
 from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.translate import groups, standard, tables, textures, unported, wmma
+from porting_kit.translate import child_launches, groups, standard, tables, textures, unported, wmma
 from porting_kit.translate.hip import arithmetic, libraries, runtime
 from porting_kit.translate.hip.vectors import Vectors
 from porting_kit.translate.port import Port
@@ -22,6 +22,7 @@ _VOTES_SWITCH = "#define HIP_ENABLE_WARP_SYNC_BUILTINS  // ROCm 6 needs this for
 
 def translate(parsed: Parsed) -> Port:
     translation = Translation(parsed, "hip")
+    child_launches.rewrite(translation)
     rows = tables.rows("hip")
     host_warp_sizes: list[Token] = []
     pinned = False

@@ -5,7 +5,7 @@ reaches by name (indices, shared memory, symbols) is passed down to the function
 """
 
 from porting_kit.source.parse import Parsed
-from porting_kit.translate import standard, tables, textures, unported, wmma
+from porting_kit.translate import child_launches, standard, tables, textures, unported, wmma
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import apply_row, chosen_overload
 from porting_kit.translate.sycl import (
@@ -16,6 +16,7 @@ from porting_kit.translate.sycl import (
     function_pointers,
     groups,
     hazards,
+    heap,
     host,
     implicit_parameters,
     indices,
@@ -24,6 +25,7 @@ from porting_kit.translate.sycl import (
     lockstep,
     memory,
     repairs,
+    virtual_calls,
     warp_algorithms,
 )
 from porting_kit.translate.sycl.call_graph import INDEX_QUERIES, CallGraph
@@ -36,6 +38,7 @@ _LOCAL_NAMES = ("item", "flat_item", "config", "cgh", "dynamic_shared", "dynamic
 
 def translate(parsed: Parsed, least_rank: int) -> Port:
     translation = Translation(parsed, "sycl", _LOCAL_NAMES)
+    child_launches.rewrite(translation)
     streams = host.has_streams(translation)
     rows = tables.rows("sycl", streams)
     declared = memory.find_declarations(translation)
@@ -60,6 +63,7 @@ def translate(parsed: Parsed, least_rank: int) -> Port:
     repaired = repairs.repair(translation, graph, stores)
     conversions.rewrite(translation, graph, set(stores))
     indirect_calls.rewrite(translation, graph)
+    heap.rewrite(translation, graph)
     function_pointers.export_device_functions(translation, graph)
     fillers = host.fillers(translation, streams)
     fillers["item"] = lambda token, _, __: [graph.item_at(token)]
@@ -102,6 +106,7 @@ def translate(parsed: Parsed, least_rank: int) -> Port:
     implicit_parameters.pass_resources(translation, graph, resources)
     kernels.rewrite_kernels(translation, graph, resources, repaired.narrow)
     memory.rewrite_symbols(translation, declared, resources.published)
+    virtual_calls.rewrite(translation, graph)
     hazards.report(translation, graph, repaired, set(stores))
 
     return translation.finish("<sycl/sycl.hpp>")

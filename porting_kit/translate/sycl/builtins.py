@@ -11,7 +11,6 @@ from porting_kit.translate.sycl.overloads import is_resolved
 from porting_kit.translate.translation import Translation
 
 _LIBRARY = ("cuda", "system")
-_UNAVAILABLE = frozenset({"malloc", "free", "clock"})
 _C_LIBRARY_ONLY = frozenset({"frexp", "modf", "remquo", "scalbn", "nan"})
 # fmin and fmax pass over a NaN, as CUDA's min and max do.
 _OF_ONE_TYPE = {"float": "f", "double": "f"} | {
@@ -38,8 +37,6 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
         return True
     if not graph.runs_on_device(token):
         return False
-    if token.text in {"new", "delete"} and token.previous.text not in {"=", "operator"} and token.next.text != "(":
-        translation.note(token, "unsupported", name=f"{token.text} in device code")
     if token.next.text != "(" or not token.next.partner or not translation.is_builtin(token, _LIBRARY):
         return False
     call = translation.parsed.calls.get(token)
@@ -49,7 +46,7 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     base = token.text if token.text in tables.math_functions() or token.text == "modf" else token.text.removesuffix("f")
     if token.text == "printf":
         _printf(translation, name)
-    elif token.text in _UNAVAILABLE and graph.only_on_device(token):
+    elif token.text == "clock" and graph.only_on_device(token):
         translation.note(token, "unsupported", name=f"{token.text} in device code")
     elif base == "sincos":
         translation.by(of_name(token.text)).replace(name, translation.helpers.code("sine_and_cosine"))

@@ -31,8 +31,7 @@ long compress(const DenseMatrix &from, const SparseMatrix &to, bool entries) {
         for (long index = 0; index < (to.format == csc ? to.rows : to.columns); ++index) {
             const long at = to.format == csc ? place_in(from, index, line) : place_in(from, line, index);
             bool is_zero;
-            computed_as(from.type,
-                        [&](auto zero) { is_zero = ((decltype(zero) *)from.values)[at] == zero; });
+            computed_as(from.type, [&](auto zero) { is_zero = ((decltype(zero) *)from.values)[at] == zero; });
             if (is_zero) continue;
             if (entries && count >= to.count) index_out_of_range(call, from.values);
             if (entries && to.format == coo) set(to.outer, count, line + to.base);

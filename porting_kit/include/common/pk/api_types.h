@@ -82,7 +82,7 @@ enum PK_CACHE_CONFIG {
     GPU(FuncCachePreferL1),
     GPU(FuncCachePreferEqual)
 };
-enum PK_LIMIT { GPU(LimitStackSize), GPU(LimitPrintfFifoSize), GPU(LimitMallocHeapSize) };
+enum PK_LIMIT : int { GPU(LimitStackSize), GPU(LimitPrintfFifoSize), GPU(LimitMallocHeapSize) };
 enum GPU(ComputeMode) { GPU(ComputeModeDefault), GPU(ComputeModeExclusive), GPU(ComputeModeProhibited) };
 
 constexpr int GPU(CpuDeviceId) = -1;
