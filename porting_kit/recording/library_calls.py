@@ -1,7 +1,7 @@
 """Records a program's calls into a shared library: oneMKL, or a vendor's. The linker puts a wrapper around each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from porting_kit import features
@@ -27,6 +27,12 @@ def wrappers(objects: Sequence[str | Path], cwd: Path, monitor: Monitor) -> list
         for pattern, name in _NAMES
         if (found := re.fullmatch(pattern, symbol))
     }
+    (cwd / SOURCE).write_text(source(names))
+    return [f"-Wl,--wrap={symbol}" for symbol in names]
+
+
+def source(names: Mapping[str, str]) -> str:
+    """The wrappers of these symbols, each with the name that its calls are recorded by."""
     lines = [(NATIVE / header).read_text().replace("#pragma once", "") for header in _HEADERS]
     for symbol, name in names.items():
         returns_event = "::" in name and symbol.startswith("_Z") and "6buffer" not in symbol
@@ -34,5 +40,4 @@ def wrappers(objects: Sequence[str | Path], cwd: Path, monitor: Monitor) -> list
             lines.append(f'PK_WRAP_SOLVER({symbol}, "{name}", {int(symbol.startswith("_Z"))}, {afterwards})')
         else:
             lines.append(f'PK_WRAP({symbol}, "{name}", {int(returns_event)})')
-    (cwd / SOURCE).write_text("\n".join(lines))
-    return [f"-Wl,--wrap={symbol}" for symbol in names]
+    return "\n".join(lines)

@@ -6,59 +6,44 @@ import porting_kit as pk
 from porting_kit.source import libraries
 from porting_kit.translate import tables
 
-SPARSE = """#include <cusparse.h>
+NETWORK = """#include <cudnn.h>
 #include <cuda.h>
 #include <mma.h>
 using namespace nvcuda;
-#define CUSPARSE_CHECK(call) if ((call) != CUSPARSE_STATUS_SUCCESS) return 1
+#define CUDNN_CHECK(call) if ((call) != CUDNN_STATUS_SUCCESS) return 1
 __global__ void clear(float *x) {
     wmma::fragment<wmma::matrix_a, 8, 8, 32, wmma::experimental::precision::u4, wmma::row_major> a;
     x[threadIdx.x] = 0;
 }
 int main() {
-    cusparseHandle_t handle;
-    CUSPARSE_CHECK(cusparseCreate(&handle));
+    cudnnHandle_t handle;
+    CUDNN_CHECK(cudnnCreate(&handle));
     float *x;
     cudaMalloc(&x, 4);
     clear<<<1, 1>>>(x);
-    cusparseSpVV(handle);
+    cudnnSoftmaxForward(handle);
     cuInit(0);
 }
 """
 
 
 def test_names_that_map_are_renamed_and_the_counterpart_is_named():
-    program = pk.loads(SPARSE)
+    program = pk.loads(NETWORK)
     hip, sycl = program.translate("hip"), program.translate("sycl")
     for line in (
-        "#include <hipsparse/hipsparse.h>",
-        "!= HIPSPARSE_STATUS_SUCCESS",
-        "CUSPARSE_CHECK(hipsparseCreate(&handle));",
+        "#include <miopen/miopen.h>",
+        "!= miopenStatusSuccess",
+        "CUDNN_CHECK(miopenCreate(&handle));",
         "hipMalloc(&x, 4);",
         "hipInit(0);",
     ):
         assert line in hip.code
-    assert "nvcuda" not in hip.code and "get_local_id" in sycl.code and "cusparseCreate" in sycl.code
+    assert "nvcuda" not in hip.code and "get_local_id" in sycl.code and "cudnnCreate" in sycl.code
     errors = [(note.line, note.id) for note in hip.notes if note.severity == "error"]
     assert errors == [(5, "unported"), (7, "unported"), (7, "unsupported"), (16, "unsupported"), (17, "unported")]
-    assert "hipSPARSE" in str(hip.notes) and "oneMKL's sparse BLAS" in str(sycl.notes)
+    assert "MIOpen" in str(hip.notes) and "oneDNN" in str(sycl.notes)
     report = program.verify(to="hip")
-    assert report.verdicts == {"hip": "inconclusive"} and "cusparse.h" in report.reasons["hip"]
-
-
-def test_a_matmul_of_cublaslt_is_renamed_with_its_handle():
-    program = pk.loads("""#include <cublasLt.h>
-    int main() {
-        cublasLtHandle_t handle;
-        cublasLtCreate(&handle);
-        cublasLtMatmulDesc_t product;
-        cublasLtMatmulDescCreate(&product, CUBLAS_COMPUTE_32F, CUDA_R_32F);
-    }""")
-    hip = program.translate("hip")
-    assert "cublas" not in hip.code.lower() and "<hipblaslt/hipblaslt.h>" in hip.code
-    assert "hipblasLtHandle_t handle" in hip.code and "hipblasLtCreate(&handle)" in hip.code
-    assert "hipBLASLt" in str(hip.notes) and "oneDNN's matmul" in str(program.translate("sycl").notes)
-    assert program.verify(to="hip").verdicts == {"hip": "inconclusive"}
+    assert report.verdicts == {"hip": "inconclusive"} and "cudnn.h" in report.reasons["hip"]
 
 
 def test_another_mistake_is_still_refused_where_such_a_library_is_left_out():
@@ -67,18 +52,16 @@ def test_another_mistake_is_still_refused_where_such_a_library_is_left_out():
 
 
 def test_the_new_names_are_amds():
-    from hip import hip, hipsolver, hipsparse, rccl
+    from hip import hip, rccl
 
-    known = {name for module in (hip, hipsolver, hipsparse, rccl) for name in names_in(module)}
-    bound = [
-        unported.cuda for unported in libraries.UNPORTED if unported.cuda not in {"cuDNN", "cuBLASLt", "Sub-byte wmma"}
-    ]
+    known = {name for module in (hip, rccl) for name in names_in(module)}
+    bound = [unported.cuda for unported in libraries.UNPORTED if unported.cuda not in {"cuDNN", "Sub-byte wmma"}]
     emitted = {
         new for library in bound for old, new in tables.unported_names(library).items() if not old.endswith(".h")
     }
     # Aliases of int and of void * have no bindings.
-    plain = {"hipDevice_t", "hipDeviceptr_t", "hipsolverHandle_t", "hipsparseHandle_t", "hipsparseMatDescr_t"}
-    assert len(emitted) > 200 and emitted - known - plain == set()
+    plain = {"hipDevice_t", "hipDeviceptr_t"}
+    assert len(emitted) > 80 and emitted - known - plain == set()
 
 
 def names_in(module):
@@ -91,7 +74,7 @@ def names_in(module):
 @pytest.fixture
 def code_base(tmp_path):
     (tmp_path / "a <b>").mkdir()
-    (tmp_path / "a <b>/sparse.cu").write_bytes(b"\xef\xbb\xbf" + SPARSE.replace("\n", "\r\n").encode())
+    (tmp_path / "a <b>/network.cu").write_bytes(b"\xef\xbb\xbf" + NETWORK.replace("\n", "\r\n").encode())
     (tmp_path / "own.cuh").write_text("void cudaCheck(cudaError_t cudaStatus);  // cudaGraphLaunch")
     (tmp_path / "plain.cu").write_text("void f(int *x) { cudaCheck(cudaFree(x)); cudaFree(x); thrust::sort(x, x); }")
     (tmp_path / "hard.cu").write_text(
@@ -105,7 +88,7 @@ def code_base(tmp_path):
 def test_a_survey_by_file_and_by_api(code_base):
     survey = pk.survey(code_base, names_only=True)
     assert survey.by_file.set_index("file").hip.to_dict() == {
-        "a <b>/sparse.cu": "no counterpart",
+        "a <b>/network.cu": "no counterpart",
         "hard.cu": "no counterpart",
         "own.cuh": "ports by itself",
         "plain.cu": "ports by itself",
@@ -114,8 +97,8 @@ def test_a_survey_by_file_and_by_api(code_base):
     assert names.loc["plain.cu"].uses.to_dict() == {"cudaFree": 2, "thrust::sort": 1}
     lacking = names.loc["hard.cu"].query("sycl == 'no counterpart'").line.to_dict()
     assert lacking == {"inline PTX": 2, "a launch from a kernel": 3, "cudaMadeUp": 4}
-    sparse = survey.by_api.set_index("api").loc["cuSPARSE"]
-    assert sparse[["hip needs a look", "hip no counterpart", "sycl no counterpart"]].tolist() == [3, 1, 4]
+    network = survey.by_api.set_index("api").loc["cuDNN"]
+    assert network[["hip needs a look", "hip no counterpart", "sycl no counterpart"]].tolist() == [3, 1, 4]
 
 
 def test_the_command_and_its_page(code_base, cli):
@@ -123,6 +106,6 @@ def test_the_command_and_its_page(code_base, cli):
     assert result.returncode == 0 and "HIP, of 4 files with CUDA, by names alone: ports by itself 2" in result.stdout
     assert "wide.cu: holds a NUL byte" in result.stdout
     page = (code_base / "page.html").read_text()
-    assert "a &lt;b&gt;/sparse.cu" in page and "a <b>" not in page
+    assert "a &lt;b&gt;/network.cu" in page and "a <b>" not in page
     missing = cli("survey", code_base / "nowhere")
     assert missing.returncode == 2 and "no such folder" in missing.stderr

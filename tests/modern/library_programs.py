@@ -1,8 +1,14 @@
 """Writes a CUDA program of many library calls from NumPy's arrays, with a check of what each call must leave."""
 
+import functools
+import re
+
 import numpy as np
 
 import porting_kit as pk
+from porting_kit import features
+from porting_kit.monitor import Monitor
+from porting_kit.toolchains import rocm
 
 PADDING = 99
 # By BLAS's letter: NumPy's type, C++'s, and CUDA's name for it.
@@ -37,6 +43,23 @@ def unpadded(memory, rows, columns, by_rows=False):
 def assert_close(actual, expected):
     tolerance = 0 if actual.dtype.kind == "i" else 200 * np.finfo(actual.dtype).eps
     np.testing.assert_allclose(actual, expected, tolerance, tolerance * np.abs(expected).max(initial=0))
+
+
+def edited(program, to, old, new):
+    """The report on its port with one change."""
+    code = program.translate(to).code
+    assert code.count(old) == 1, code
+    return program.verify(to=to, timed=False, **{to: code.replace(old, new)})
+
+
+@functools.cache
+def _amds_headers():
+    headers = (rocm.find(Monitor(), features.LIBRARIES).root / "include").glob("hips*/**/*.h")
+    return re.sub(r"(?s)/\*.*?\*/", "", "".join(path.read_text() for path in headers))
+
+
+def parameters_in_rocm(function):
+    return re.findall(r"(\w+)[,)]", re.search(rf"_t {function}\(([^;]*);", _amds_headers())[1])
 
 
 class Program:

@@ -4,9 +4,11 @@ import re
 
 from porting_kit.translate import tables
 
-HEADERS = "".join(f"#include <{name}>\n" for name in ("cstdio", "cublas_v2.h", "cufft.h", "curand.h"))
+_HEADERS = "cstdio", "cublas_v2.h", "cublasLt.h", "cufft.h", "curand.h", "cusolverDn.h", "cusparse.h"
+HEADERS = "".join(f"#include <{name}>\n" for name in _HEADERS)
 _FAMILIES = re.compile(
     r"CUDA_(?=[RC]_)|CUDA_EMULATION|CUBLAS_(?!API)[A-Z]+|CUFFT_|CURAND_(?!H_)[A-Z]+"
+    r"|CUBLASLT_|CUSPARSE_[A-Z]+|CUSOLVER(DN)?_(?!COMMON)[A-Z]+"
     r"|cuda(Error|DevAttr|ComputeMode|DeviceSchedule|Device(?=Blocking|Map)|FuncCache|HostAlloc|HostRegister(?!$)|MemAdvise"
     r"|MemAttach|MemLocationType|MemoryType|SharedMemBankSize|Limit|AddressMode|FilterMode|ReadMode"
     r"|BoundaryMode|ResourceType|ChannelFormatKind|Array(?!GetInfo))(?=[A-Z])"

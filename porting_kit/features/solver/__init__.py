@@ -16,7 +16,9 @@ LIBRARY = Library(
     rocm_may_lack_it=True,
     needs=("blas",),
     hip_headers=dict.fromkeys(("cusolverDn.h", "cusolver_common.h"), "hipsolver/hipsolver.h"),
-    headers_not_covered=dict.fromkeys(("cusolverSp.h", "cusolverRf.h"), "hipsolver/hipsolver.h"),
+    headers_not_covered=dict.fromkeys(
+        ("cusolverSp.h", "cusolverSp_LOWLEVEL_PREVIEW.h", "cusolverRf.h", "cusolverMg.h"), "hipsolver/hipsolver.h"
+    ),
     brings=("cublas_v2.h", "cuComplex.h", "cuda_fp16.h", "cuda_bf16.h"),
     linked="solver",
     nvidia_download_mb=920,  # with its own cuBLAS and cuSPARSE
