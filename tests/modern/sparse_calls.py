@@ -47,6 +47,7 @@ class SparseCalls(Program):
             self.operations = [PLAIN, TRANSPOSED, *[CONJUGATED] * (self.letter in "CZ")]
             for part in (self.products, self.solves, self.conversions, self.preconditioners):
                 part()
+        self.zero_pivots()  # near the end, since random rounding mends one, and the program then stops
         self.descriptors()
         for kind, name in self._described:
             self.call(f"cusparseDestroy{kind}", name)
@@ -215,6 +216,8 @@ class SparseCalls(Program):
         cholesky = (np.tril(factors, -1) + np.eye(6)) * np.sqrt(np.diag(factors).real) + np.triu(a, 1)
         self.expect("ILU(0)", self.factor("ilu", a, 0, -1), factors[a != 0])
         self.expect("IC(0)", self.factor("ic", a, 1, -1), cholesky[a != 0])
+
+    def zero_pivots(self):
         self.factor("ilu", np.array([[2, 4], [1, 2]], self.dtype), 1, 2)
         self.factor("ic", np.array([[2, 0], [1, 0]], self.dtype), 0, 1)
 
