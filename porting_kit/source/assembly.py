@@ -51,13 +51,17 @@ def asm_at(keyword: Token) -> Asm | None:
     return Asm(whole, tuple(template), tuple(operands), basic, '"memory"' in whole.words)
 
 
-def for_clang(tokens: Iterable[Token]) -> Iterator[tuple[Token, str]]:
-    """Tokens to replace by others of the same length."""
-    for asm in filter(None, (asm_at(token) for token in tokens if token.text in KEYWORDS)):
-        for piece in () if asm.basic else (token for token in asm.template if token.kind == "literal"):
-            text = _PERCENT.sub(lambda found: found[0] if found[0] == "%%" else LONE_PERCENT, piece.text)
-            if text != piece.text:
-                yield piece, text
+def for_clang(text: str, tokens: Iterable[Token]) -> str:
+    """Of the same length. nvcc takes a single `%` ahead of a register's name, and operands with no comma between them."""
+    for asm in (asm for token in tokens if token.text in KEYWORDS and (asm := asm_at(token)) and not asm.basic):
+        for piece in (token for token in asm.template if token.kind == "literal"):
+            plain = _PERCENT.sub(lambda found: found[0] if found[0] == "%%" else LONE_PERCENT, piece.text)
+            text = text[: piece.start] + plain + text[piece.end :] if plain != piece.text else text
+        for closing in (operand.expression.last.next for operand in asm.operands):
+            start = closing.next.start
+            if closing.next.kind == "literal" and text[start - 1] in " \t":
+                text = text[: start - 1] + "," + text[start:]
+    return text
 
 
 def looks_like_ptx(asm: Asm) -> bool:

@@ -192,14 +192,14 @@ class Sources:
 
     def write(self, root: Path, on_engine: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
-        marks = self.functor_marks | dict(assembly.for_clang(self.tokens)) if on_engine else {}
+        marks = self.functor_marks if on_engine else {}
         cwd = root / "source" / self.folder
         for folder in self.include_dirs:
             Path(os.path.normpath(cwd / folder)).mkdir(parents=True, exist_ok=True)
         for file in self.files:
             path = Path(os.path.normpath(cwd / file.name))
             path.parent.mkdir(parents=True, exist_ok=True)
-            text = file.text
+            text = assembly.for_clang(file.text, file.tokens) if on_engine else file.text
             for mark in (token for token in marks if token.file == file.name):
                 text = text[: mark.start] + marks[mark] + text[mark.end :]
             text = self.child_launches.adapted(file.name, text) if on_engine else text

@@ -76,7 +76,7 @@ def printed(values):
 # Each adds 2^32 - 40 + t to t * 2^32 + 2t, and keeps the upper word.
 IN_ALL_DIALECTS = {
     "a carry between macros": r"""
-        #define ADD_CC(d, a, b) asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
+        #define ADD_CC(d, a, b) asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(d) : "r"(a) "r"(b));
         #define ADDC(d, a, b) \
             asm volatile("addc.u32 %0, %1, %2;" \
                          : "=r"(d) : "r"(a), "r"(b))

@@ -218,7 +218,7 @@ template <class Pair> auto magnitude(Pair z) { return sycl::hypot(z.x, z.y); }
 
 //: pair_as
 // Converts both members of a pair.
-template <class To, class Pair> To pair_as(Pair pair) { return {decltype(To::x)(pair.x), decltype(To::y)(pair.y)}; }
+template <class To, class Pair = float2> To pair_as(Pair pair) { return {decltype(To::x)(pair.x), decltype(To::y)(pair.y)}; }
 
 //: inverse_error inverse_erf inverse_erfc inverse_normal
 #include <cmath>
