@@ -1,5 +1,5 @@
-// Holds a SYCL kernel to its accessors' modes and ranges, and to its context. Any accessor of a buffer may allow an
-// access, since a pointer does not say which it came from.
+// Holds a SYCL kernel to its accessors' modes and ranges, and any kernel to its context and device. Any accessor of a
+// buffer may allow an access, since a pointer does not say which it came from.
 #include <algorithm>
 
 #include "checker.h"
@@ -20,7 +20,7 @@ bool holds(const Permission &permission, const char *byte) {
 void add_permission(Region &region, const Permission &permission) {
     region.permissions.push_back(&permission);
     if (permission.mode == Permission::read_only) region.restricted |= Site::writes;
-    if (permission.is_ranged || permission.mode == Permission::of_other_context)
+    if (permission.is_ranged || permission.mode <= Permission::of_other_context)
         region.restricted |= Site::reads | Site::writes;
 }
 
@@ -36,6 +36,8 @@ void check_permissions(const Region &region, const char *address, size_t size, u
     const int64_t offset = address - region.start;
     const uint32_t traits = pk_sites[site].traits;
     if (all.front()->mode == Permission::of_other_context) return report({"other-context", site, &region, offset});
+    if (all.front()->mode == Permission::of_other_device)
+        return report({"other-context", site, &region, offset, nullptr, "device"});
     if (traits & Site::in_step) return;  // oneDPL's accessors are its own affair
     if (!is_allowed(Permission::read_only)) return report({"out-of-bounds", site, &region, offset, nullptr, "range"});
     if (traits & Site::writes && !is_allowed(Permission::read_write)) report({"read-only", site, &region, offset});

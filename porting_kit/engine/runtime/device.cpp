@@ -10,7 +10,11 @@ namespace pk {
 namespace {
 
 thread_local int latest_error = success;
-size_t limits[] = {1024, 1 << 20, 8 << 20};  // stack, printf buffer, heap
+// The stack, printf's buffer, the heap, and the L2 cache for data that persists.
+std::map<int, size_t> &limits() {
+    static auto &only = *new std::map<int, size_t>{{0, 1024}, {1, 1 << 20}, {2, 8 << 20}, {6, 0}};
+    return only;
+}
 
 struct ErrorText {
     int code;
@@ -35,6 +39,7 @@ const char *device_name() {
 void finish() {
     wait_for_device();
     const DeviceAccess access;
+    load_variables_of(0);
     if (observer) observer->end_run();
     record::end_record();
 }
@@ -113,7 +118,7 @@ DeviceProperties describe_device() {
     p.maxBlocksPerMultiProcessor = 32;
     p.clockRate = p.memoryClockRate = 1'000'000;
     p.memoryBusWidth = 64;
-    p.l2CacheSize = 4 << 20;
+    p.l2CacheSize = 4 << 20, p.persistingL2CacheMaxSize = 3 << 20, p.accessPolicyMaxWindowSize = cuda ? 128 << 20 : 0;
     p.asyncEngineCount = p.deviceOverlap = p.concurrentKernels = p.canMapHostMemory = p.unifiedAddressing = 1;
     p.managedMemory = p.concurrentManagedAccess = p.cooperativeLaunch = p.memoryPoolsSupported = 1;
     if (record::conditions().other_device) record::perturb_device_properties(p);
@@ -126,21 +131,21 @@ int runtime_version() {
 }
 
 int set_limit(int limit, size_t value) {
-    if (size_t(limit) >= std::size(limits)) return fail(invalid_value);
-    limits[limit] = value;
+    if (!limits().count(limit)) return fail(invalid_value);
+    limits()[limit] = value;
     return success;
 }
 
 int get_limit(size_t *value, int limit) {
-    if (!value || size_t(limit) >= std::size(limits)) return fail(invalid_value);
+    if (!value || !limits().count(limit)) return fail(invalid_value);
     record::observe("device");
-    *value = limits[limit] * (record::conditions().other_device ? 2 : 1);
+    *value = limits()[limit] * (record::conditions().other_device ? 2 : 1);
     return success;
 }
 
 int reset_device() {
     wait_for_device();
-    release_everything();
+    release_everything(), forget_peers();
     return success;
 }
 

@@ -1,7 +1,7 @@
-// Keeps plain host memory out of a kernel's reach, as it is on a GPU.
+// Keeps plain host memory, and that of other devices, out of a kernel's reach, as it is on a GPU.
 #include <algorithm>
 
-#include "runtime.h"
+#include "observer.h"
 
 extern "C" char __executable_start, end;
 
@@ -27,6 +27,9 @@ bool is_static(uintptr_t word) { return word >= uintptr_t(&__executable_start) &
 void mark_host_pointers(const Parameter &parameter, void *value) {
     for_each_word(value, parameter.pointers, [](uintptr_t &word) {
         if (leads_to_host(word)) record::observe("host-pointer"), word |= host_mark;
+        // The checker holds a kernel to its device by itself, and can then name the buffer.
+        if (!observer && is_out_of_reach(reinterpret_cast<void *>(word)))
+            record::observe("peer-pointer"), word |= host_mark;
     });
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "graph.h"
 #include "observer.h"
 
 namespace pk {
@@ -66,6 +67,8 @@ std::pair<Error, std::string> objection(const Kernel *kernel, const Configuratio
         return {invalid_value, "it needs " + std::to_string(kernel->static_shared + c.shared_bytes) +
                                    " bytes of shared memory, and may have " + std::to_string(shared_limit(kernel))};
     if (!is_stream(c.stream)) return {invalid_handle, "its stream does not exist"};
+    if (stream_device(c.stream) != current_device() && !is_launching_graph())
+        return {invalid_handle, "its stream belongs to another device than the current one"};
     return {success, ""};
 }
 
@@ -116,6 +119,26 @@ void execute(const Launch &launch, const Arguments &arguments) {
     flush_device_output();
 }
 
+// The node has its own copy of the arguments.
+int capture_launch(const Kernel *kernel, const void *stub, const Configuration &c, void **values, bool cooperative) {
+    struct Values {
+        std::vector<std::vector<std::max_align_t>> storage;
+        std::vector<void *> pointers;
+    };
+    const auto kept = std::make_shared<Values>();
+    for (size_t index = 0; index < kernel->parameter_count; ++index) {
+        const size_t bytes = kernel->parameters[index].bytes;
+        void *const slot = kept->storage.emplace_back(bytes / sizeof(std::max_align_t) + 1).data();
+        kept->pointers.push_back(std::memcpy(slot, values[index], bytes));
+    }
+    const auto submit = [=](Stream *own) {
+        return launch(stub, c.grid, c.block, kept->pointers.data(), c.shared_bytes, own, cooperative);
+    };
+    return capture(
+        c.stream,
+        {{NodeType::kernel, stub, c.grid, c.block, c.shared_bytes, kept->pointers.data()}, kernel->name, submit});
+}
+
 void adopt(const DeviceVariable &variable) {
     record::adopted(variable.address, variable.bytes, variable.initial ? "managed" : "symbol", variable.name);
     if (observer) observer->adopted(variable.address, variable.bytes);
@@ -145,7 +168,7 @@ int launch(const void *stub, Extent grid, Extent block, void **values, size_t sh
     return launch_with({}, stub, grid, block, values, shared_bytes, stream, cooperative);
 }
 
-int launch_with(const std::vector<Permission> &permissions, const void *stub, Extent grid, Extent block, void **values,
+int launch_with(const std::vector<Permission> &given, const void *stub, Extent grid, Extent block, void **values,
                 size_t shared_bytes, Stream *stream, bool cooperative) {
     const auto lock = lock_runtime();
     const Kernel *kernel = find_kernel(stub);
@@ -154,7 +177,14 @@ int launch_with(const std::vector<Permission> &permissions, const void *stub, Ex
     if (!error && cooperative && uint64_t(grid.x) * grid.y * grid.z > most_cooperating)
         error = too_many_blocks,
         why = "the engine runs at most " + std::to_string(most_cooperating) + " blocks at once";
+    if (!error && kernel->parameter_count && !values) error = invalid_value, why = "it is given no arguments";
     if (error) return refuse_launch(kernel, error, why);
+    if (const int refused = admit(stream)) return refused;
+    if (is_capturing(stream))
+        return capture_launch(kernel, stub, {grid, block, shared_bytes, stream}, values, cooperative);
+    std::vector<Permission> permissions = given;
+    if (observer && device_count() > 1)
+        for (const char *start : out_of_reach()) permissions.push_back({Permission::of_other_device, start});
     const record::LaunchShape shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
     record::note_launch(kernel->mangled, shape);
     if (record::recording() && !kernel->of_library && record::has_new_managed_memory()) {
@@ -195,6 +225,7 @@ int bind_texture(const void *reference, unsigned long long handle, size_t offset
     const auto found = registry().variables.find(reference);
     if (found == registry().variables.end()) return fail(invalid_symbol);
     wait_for_device();  // earlier launches keep the earlier binding
+    load_variables_of(current_device());
     std::memcpy(static_cast<char *>(found->second->address) + offset, &handle, sizeof handle);
     return success;
 }

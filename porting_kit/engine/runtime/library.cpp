@@ -11,6 +11,7 @@
 #include <map>
 #include <set>
 
+#include "graph.h"
 #include "observer.h"
 
 namespace pk {
@@ -55,15 +56,15 @@ struct State {
 // As new work in the stream, which also comes after what the default stream has been given.
 static void take_turn(Stream *stream) {
     const auto lock = lock_runtime();
-    if (is_stream(stream)) enqueue(stream, [] {});
-    wait_for_stream(stream, false);
+    if (is_stream(stream) && !is_capturing(stream)) enqueue(stream, [] {});
+    wait_for_stream(stream, false), load_variables_of(current_device());
 }
 
 LibraryCall::LibraryCall(const char *name, Stream *stream, bool in_headers)
     : state_(record::in_library() ? nullptr : (take_turn(stream), new State(name, in_headers))) {}
 
 LibraryCall::LibraryCall(const char *name)
-    : state_(record::in_library() ? nullptr : (wait_for_device(), new State(name, true))) {}
+    : state_(record::in_library() ? nullptr : (wait_for_device(), take_turn(nullptr), new State(name, true))) {}
 
 LibraryCall::~LibraryCall() {
     if (state_ && observer) observer->all_written();
@@ -73,13 +74,8 @@ LibraryCall::~LibraryCall() {
 // Of the call whose work is running. The thread's own stack shows only the wait.
 static thread_local const std::string *stack_of_call;
 
-void enqueue_closure(const char *name, Stream *stream, bool in_headers, Closure closure) {
-    const auto lock = lock_runtime();
-    const std::shared_ptr<void> captures(closure.captures, closure.destroy);
-    if (record::in_library() || !is_stream(stream)) {
-        const LibraryCall call(name, stream, in_headers);
-        return closure.run(captures.get());
-    }
+static void enqueue_shared(const char *name, Stream *stream, bool in_headers, const Closure &closure,
+                           const std::shared_ptr<void> &captures) {
     if (record::stepping()) wait_for_device();
     enqueue(stream, [=, watches = watch_pointers(captures.get(), closure.bytes),
                      stack = record::timing() ? "" : record::call_stack()] {
@@ -88,6 +84,18 @@ void enqueue_closure(const char *name, Stream *stream, bool in_headers, Closure 
         if (observer) observer->all_written();
     });
     if (record::stepping() || record::conditions().waits) wait_for_device();
+}
+
+void enqueue_closure(const char *name, Stream *stream, bool in_headers, Closure closure) {
+    const auto lock = lock_runtime();
+    const std::shared_ptr<void> captures(closure.captures, closure.destroy);
+    if (record::in_library() || !is_stream(stream)) {
+        const LibraryCall call(name, stream, in_headers);
+        return closure.run(captures.get());
+    }
+    if (admit(stream)) return;
+    const auto submit = [=](Stream *own) { return enqueue_shared(name, own, in_headers, closure, captures), success; };
+    is_capturing(stream) ? capture(stream, {{NodeType::kernel}, name, submit, true}) : submit(stream);
 }
 
 // SplitMix64's finalizer.

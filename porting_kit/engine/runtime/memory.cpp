@@ -6,14 +6,16 @@
 #include <cstdlib>
 #include <map>
 
+#include "graph.h"
 #include "observer.h"
+#include "pool.h"
 
 extern "C" char __executable_start, etext;
 
 namespace pk {
 namespace {
 
-constexpr size_t alignment = 256, arena_bytes = size_t(1) << 39;
+constexpr size_t alignment = 256, arena_bytes = size_t(1) << 39, most_retired = 64 << 20;
 
 size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
@@ -74,13 +76,16 @@ private:
 struct Block {
     size_t bytes;
     Space space;
+    int device;
+    std::shared_ptr<MemoryPool> pool;
+    bool is_retired = false;
 };
 
 struct Memory {
     Arena device{true}, shared{false};
     std::map<char *, Block> blocks;
     std::map<char *, size_t> registered;
-    size_t on_device = 0, pinned = 0, largest = 0;
+    size_t on_device = 0, pinned = 0, largest = 0, retired = 0;
     size_t &in_use(Space space) { return space == Space::pinned ? pinned : on_device; }
     Arena &arena(Space space) { return space == Space::device ? device : shared; }
 };
@@ -102,6 +107,19 @@ auto registration_of(const void *address) {
     if (found == registered.begin()) return registered.end();
     --found;
     return address < found->first + found->second ? found : registered.end();
+}
+
+const Block *block_of(const void *address) {
+    const auto after = memory().blocks.upper_bound(static_cast<char *>(const_cast<void *>(address)));
+    if (after == memory().blocks.begin()) return nullptr;
+    const auto &[start, block] = *std::prev(after);
+    return address < start + block.bytes ? &block : nullptr;
+}
+
+// Peer access does not cover a pool's memory.
+bool is_beyond(const Block &block, int device) {
+    if (block.space != Space::device || block.device == device) return false;
+    return block.pool ? !(block.pool->readers >> device & 1) : !has_peer_access(device, block.device);
 }
 
 }  // namespace
@@ -131,19 +149,40 @@ bool is_plain_host_memory(const void *address) {
 int memory_type(const void *address) {
     enum { unregistered, host, device, managed };
     const auto lock = lock_runtime();
-    const auto after = memory().blocks.upper_bound(static_cast<char *>(const_cast<void *>(address)));
-    if (after != memory().blocks.begin())
-        if (const auto &[start, block] = *std::prev(after); address < start + block.bytes)
-            return block.space == Space::device ? device : block.space == Space::managed ? managed : host;
+    if (const Block *block = block_of(address))
+        return block->space == Space::device ? device : block->space == Space::managed ? managed : host;
     if (registration_of(address) != memory().registered.end()) return host;
     return record::place_of(address) ? device : unregistered;  // a symbol
+}
+
+int device_of(const void *address) {
+    const auto lock = lock_runtime();
+    return block_of(address) ? block_of(address)->device : current_device();
+}
+
+bool is_out_of_reach(const void *address) {
+    return device_count() > 1 && block_of(address) && is_beyond(*block_of(address), current_device());
+}
+
+std::vector<const char *> out_of_reach() {
+    std::vector<const char *> starts;
+    for (const auto &[start, block] : memory().blocks)
+        if (is_beyond(block, current_device())) starts.push_back(start);
+    return starts;
 }
 
 int allocate(void **pointer, size_t bytes, Space space) {
     if (!pointer) return fail(invalid_value);
     const auto lock = lock_runtime();
     *pointer = nullptr;
-    if (bytes == 0) return success;
+    if (const int error = record::in_library() ? success : refuse_if_unsafe("allocates memory")) return error;
+    return bytes ? take_block(pointer, bytes, space, current_device()) : success;
+}
+
+int take_block(void **pointer, size_t bytes, Space space, int device, std::shared_ptr<MemoryPool> pool) {
+    // Frees are put off like any work, but must not use up the memory.
+    const bool is_short = bytes > record::conditions().device_memory - memory().in_use(space);
+    if (memory().retired > (is_short ? 0 : most_retired) && !record::in_library()) wait_for_device();
     if (bytes > record::conditions().device_memory - memory().in_use(space)) {
         record::refused_allocation(bytes);
         return fail(out_of_memory);
@@ -152,7 +191,8 @@ int allocate(void **pointer, size_t bytes, Space space) {
     const Unwatched unwatched;  // growing an arena opens all of it
     char *block = memory().arena(space).take(footprint(bytes, space));
     if (!block) return fail(out_of_memory);
-    memory().blocks[block] = {bytes, space};
+    memory().blocks[block] = {bytes, space, device, pool};
+    if (pool) pool->take(bytes);
     memory().in_use(space) += bytes;
     memory().largest = std::max(memory().largest, bytes);
     record::allocated(block, bytes, space == Space::device ? "device" : space == Space::managed ? "managed" : "pinned");
@@ -161,28 +201,40 @@ int allocate(void **pointer, size_t bytes, Space space) {
     return success;
 }
 
+int retire_block(void *pointer, bool pinned) {
+    const auto found = memory().blocks.find(static_cast<char *>(pointer));
+    const bool is_known = found != memory().blocks.end();
+    if (is_known ? found->second.is_retired : observer && observer->is_released(pointer))
+        return refuse(invalid_value, "use-after-free", "memory is freed twice");
+    if (!is_known || (found->second.space == Space::pinned) != pinned) return fail(invalid_value);
+    Block &block = found->second;
+    if (block.pool) block.pool->give_back(block.bytes);
+    return block.is_retired = true, memory().retired += block.bytes, success;
+}
+
+void give_back_block(void *pointer) {
+    const auto taken = memory().blocks.extract(static_cast<char *>(pointer));
+    const Block &block = taken.mapped();
+    const DeviceAccess access;
+    record::released(pointer);
+    if (observer) observer->released(pointer);
+    memory().arena(block.space).give_back(taken.key(), footprint(block.bytes, block.space));
+    memory().in_use(block.space) -= block.bytes, memory().retired -= block.is_retired * block.bytes;
+}
+
 int release(void *pointer, bool pinned) {
     if (!pointer) return success;
     const auto lock = lock_runtime();
-    const auto found = memory().blocks.find(static_cast<char *>(pointer));
-    if (observer && observer->is_released(pointer))
-        return refuse(invalid_value, "use-after-free", "memory is freed twice");
-    if (found == memory().blocks.end() || (found->second.space == Space::pinned) != pinned) return fail(invalid_value);
-    const auto [start, block] = *found;
-    wait_for_device();
-    const DeviceAccess access;
-    record::released(start);
-    if (observer) observer->released(start);
-    memory().arena(block.space).give_back(start, footprint(block.bytes, block.space));
-    memory().in_use(block.space) -= block.bytes;
-    memory().blocks.erase(start);
-    return success;
+    if (const int error = record::in_library() ? success : refuse_if_unsafe("frees memory")) return error;
+    if (is_graph_memory(pointer)) return wait_for_device(), release_graph_memory(pointer, nullptr) ?: wait_for_device();
+    if (const int error = retire_block(pointer, pinned)) return error;
+    return wait_for_device(), give_back_block(pointer), success;
 }
 
 void release_everything() {
     const auto lock = lock_runtime();
-    for (auto &blocks = memory().blocks; !blocks.empty();)
-        release(blocks.begin()->first, blocks.begin()->second.space == Space::pinned);
+    for (const auto &[start, block] : decltype(Memory::blocks)(memory().blocks))
+        if (block.device == current_device() && !is_graph_memory(start)) release(start, block.space == Space::pinned);
 }
 
 int memory_info(size_t *free, size_t *total) {

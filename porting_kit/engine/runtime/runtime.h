@@ -22,15 +22,30 @@ enum Error {
     invalid_symbol = 13,
     invalid_direction = 21,
     invalid_function = 98,
+    invalid_device = 101,
     invalid_handle = 400,
+    illegal_state = 401,
     not_ready = 600,
     illegal_address = 700,
     out_of_resources = 701,
+    peer_already_enabled = 704,
+    peer_not_enabled = 705,
     failed_assertion = 710,
     launch_failure = 719,
     already_registered = 712,
     not_registered = 713,
     too_many_blocks = 720,
+    not_supported = 801,
+    capture_unsupported = 900,
+    capture_invalidated,
+    capture_merge,
+    capture_unmatched,
+    capture_unjoined,
+    capture_isolation,
+    capture_implicit,
+    captured_event,
+    capture_wrong_thread,
+    update_failure = 910,
 };
 
 // The tables that engine/lowering.py writes for each source file.
@@ -111,6 +126,22 @@ const Target *target();  // that this run is as, if the program was built from A
 int warp_lanes();
 extern int required_lanes;  // by the kernel that is running, or 0
 
+// peers.cpp
+constexpr int most_devices = 8;
+// Makes a device this thread's current one, while it lives.
+class OnDevice {
+public:
+    explicit OnDevice(int device);
+    OnDevice(const OnDevice &) = delete;
+    ~OnDevice();
+
+private:
+    int earlier_;
+};
+bool has_peer_access(int device, int peer);
+void forget_peers();  // of the current device
+void load_variables_of(int device);
+
 // memory.cpp
 constexpr size_t page = 4096;
 // Device memory is out of the host's reach, except while the engine itself is at work on this thread.
@@ -125,7 +156,14 @@ bool is_device_address(const void *address);
 bool is_shared_address(const void *address);  // pinned or managed
 bool is_plain_host_memory(const void *address);
 bool has_huge_allocation();
-void release_everything();
+void release_everything();  // of the current device
+// The steps of an allocation's life. Between the last two, the program has freed it but its stream has not.
+int take_block(void **pointer, size_t bytes, Space space, int device, std::shared_ptr<MemoryPool> pool = nullptr);
+int retire_block(void *pointer, bool pinned);
+void give_back_block(void *pointer);
+// Where another device's allocations start, if the current one has no access to them.
+std::vector<const char *> out_of_reach();
+bool is_out_of_reach(const void *address);
 
 // Notes a call that the host should not have made. `kind` is what `check` calls it.
 int refuse(int error, const char *kind, const char *what);
@@ -160,6 +198,7 @@ public:
 };
 
 // streams.cpp
+constexpr unsigned non_blocking = 1;
 bool is_stream(Stream *stream);
 void enqueue(Stream *stream, std::function<void()> work);
 void refuse_in_callback(const char *call);
@@ -167,7 +206,7 @@ void refuse_in_callback(const char *call);
 // grid.cpp, block.cpp and groups.cpp
 // What one of a SYCL launch's accessors allows of its buffer. An allocation that no permission names is open.
 struct Permission {
-    enum Mode { of_other_context, read_only, read_write } mode;
+    enum Mode { of_other_device, of_other_context, read_only, read_write } mode;
     const char *memory;  // somewhere in the allocation
     bool is_ranged = false;
     std::vector<std::pair<char *, size_t>> rows;  // of the range, in order: each one's start and bytes

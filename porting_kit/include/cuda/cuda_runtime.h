@@ -59,7 +59,7 @@ struct cudaDeviceProp : pk::DeviceProperties {};
 #define DATA(name) CUDA_##name
 #include "pk/api.h"
 #include "pk/data_types.h"
-#include "pk/graphs.h"
+#include "pk/cuda_graphs.h"
 #include "pk/textures.h"
 
 using cudaDataType = cudaDataType_t;
@@ -70,13 +70,6 @@ constexpr unsigned cudaHostAllocWriteCombined = 4, cudaMemAttachSingle = 4, cuda
 #define cudaStreamPerThread (pk::thread_stream())
 enum cudaEmulationMantissaControl { CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC, CUDA_EMULATION_MANTISSA_CONTROL_FIXED };
 
-// CUDA 13 takes one of these in place of a device's number.
-enum cudaMemLocationType { cudaMemLocationTypeDevice = 1, cudaMemLocationTypeHost };
-struct cudaMemLocation {
-    cudaMemLocationType type;
-    int id;
-};
-
 PK_CALL(HostAlloc, (pk::Result pointer, size_t bytes, unsigned), pk::allocate(pointer.slot, bytes, pk::Space::pinned))
 PK_CALL(MallocHost, (pk::Result pointer, size_t bytes, unsigned flags = 0), cudaHostAlloc(pointer, bytes, flags))
 PK_CALL(FreeHost, (void *pointer), pk::release(pointer, true))
@@ -86,6 +79,7 @@ PK_CALL(ThreadExit, (), cudaDeviceReset())
 PK_CALL(ThreadSetLimit, (cudaLimit limit, size_t value), cudaDeviceSetLimit(limit, value))
 PK_CALL(ThreadSetCacheConfig, (cudaFuncCache), 0)
 PK_CALL(StreamAttachMemAsync, (cudaStream_t, void *, size_t = 0, unsigned = cudaMemAttachSingle), 0)
+// CUDA 13 takes a location in place of a device's number.
 PK_CALL(MemPrefetchAsync, (const void *, size_t, cudaMemLocation, unsigned, PK_STREAM), 0)
 PK_CALL(MemAdvise, (const void *, size_t, cudaMemoryAdvise, cudaMemLocation), 0)
 template <class... P>

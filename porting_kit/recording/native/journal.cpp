@@ -94,6 +94,7 @@ const Conditions &conditions() {
         int(setting("PK_CORES", 1)),
         setting("PK_RECORD_LIMIT", 0),
         setting("PK_DEVICE_MEMORY", size_t(1) << 31),
+        int(setting("PK_DEVICES", 1)),
     };
     return read;
 }

@@ -18,6 +18,7 @@ template <class Properties> void perturb_device_properties(Properties &propertie
     CHANGE(totalGlobalMem, *3 + (5 << 20));
     HALVE(sharedMemPerBlock), HALVE(sharedMemPerBlockOptin), HALVE(sharedMemPerMultiprocessor), HALVE(totalConstMem);
     HALVE(memPitch), HALVE(textureAlignment), HALVE(l2CacheSize), HALVE(memoryBusWidth);
+    HALVE(persistingL2CacheMaxSize), HALVE(accessPolicyMaxWindowSize), CHANGE(hostNativeAtomicSupported, == 0);
     HALVE(maxThreadsPerBlock), HALVE(maxThreadsPerMultiProcessor), HALVE(maxBlocksPerMultiProcessor);
     HALVE(maxThreadsDim[0]), HALVE(maxThreadsDim[1]), HALVE(maxThreadsDim[2]);
     HALVE(maxGridSize[0]), HALVE(maxGridSize[1]), HALVE(maxGridSize[2]);

@@ -28,6 +28,7 @@ struct Conditions {
     int rounding;  // the seed of random rounding, or 0
     int cores;
     size_t record_limit, device_memory;
+    int devices;  // how many the program sees
 };
 const Conditions &conditions();
 inline bool recording() { return conditions().mode == Mode::record; }
@@ -51,6 +52,11 @@ private:
 
 // Says, once per topic, that the program did something: read a clock, say.
 void observe(const char *topic);
+
+// A figure that each driver gives in its own way. On the other device it is another, so that it is not compared.
+inline uint64_t as_device_figure(uint64_t figure) {
+    return observe("device"), conditions().other_device ? 3 * figure + (5 << 20) : figure;
+}
 
 // Return addresses inside the program, from which places in its source are found.
 std::string call_stack();

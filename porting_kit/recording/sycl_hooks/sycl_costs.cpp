@@ -18,16 +18,6 @@ ur_result_t urPlatformGet(ur_adapter_handle_t adapter, uint32_t room, ur_platfor
     return charge(Cost::start_up, [&] { return REAL(urPlatformGet)(adapter, room, platforms, count); });
 }
 
-ur_result_t urDeviceGet(ur_platform_handle_t platform, ur_device_type_t type, uint32_t room,
-                        ur_device_handle_t *devices, uint32_t *count) {
-    return charge(Cost::start_up, [&] { return REAL(urDeviceGet)(platform, type, room, devices, count); });
-}
-
-ur_result_t urContextCreate(uint32_t count, const ur_device_handle_t *devices,
-                            const ur_context_properties_t *properties, ur_context_handle_t *context) {
-    return charge(Cost::start_up, [&] { return REAL(urContextCreate)(count, devices, properties, context); });
-}
-
 ur_result_t urProgramCreateWithIL(ur_context_handle_t context, const void *code, size_t bytes,
                                   const ur_program_properties_t *properties, ur_program_handle_t *program) {
     return charge(Cost::jit, [&] { return REAL(urProgramCreateWithIL)(context, code, bytes, properties, program); });

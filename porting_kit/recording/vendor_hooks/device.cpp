@@ -56,6 +56,7 @@ Status capturing_output(const std::function<Status()> &call) {
 HOOK(GPU(DeviceSynchronize), ()) { return begin(), wait_for_device(); }
 
 HOOK(GPU(StreamSynchronize), (Stream stream)) {
+    if (is_capturing(stream)) return REAL(GPU(StreamSynchronize))(stream);  // an error that a program may test
     return waiting("a wait", [&] { return REAL(GPU(StreamSynchronize))(stream); });
 }
 

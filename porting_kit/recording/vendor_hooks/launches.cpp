@@ -96,20 +96,19 @@ Status timed(const std::string &kernel, uint64_t threads, Stream stream, const s
 Status launch(const void *handle, dim3 grid, dim3 block, void **arguments, size_t shared, Stream stream,
               const std::function<Status()> &real) {
     begin(), adopt_variables();
-    const char *mangled = name_of(handle);
-    const std::string kernel = demangled(mangled);
+    if (is_capturing(stream)) return real();  // it is noted when its graph is launched
+    const std::string kernel = demangled(name_of(handle));
     const LaunchShape shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared};
-    if (const auto sizes = facts().parameter_sizes.find(mangled); sizes != facts().parameter_sizes.end())
-        for (size_t index = 0; index < sizes->second.size(); ++index)
-            note_argument(mangled, shape, index, arguments[index], sizes->second[index]);
-    if (facts().fragments) observe("device-fragments");
+    note_arguments(handle, shape, arguments);
     Status status;
-    if (stepping())
+    if (is_any_capturing())
+        status = real();
+    else if (stepping())
         wait_for_device(), step_through(kernel, &shape, "", [&] { status = real(), wait_for_device(); });
     else
         status = timing() ? timed(kernel, shape.threads(), stream, real) : real();
     if (status == success)
-        note_launch(mangled, shape), set_running(kernel);
+        note_kernel(handle, shape);
     else
         Entry("launch-failed").text("kernel", kernel).text("why", GPU(GetErrorString)(status));
     return status;
@@ -118,6 +117,7 @@ Status launch(const void *handle, dim3 grid, dim3 block, void **arguments, size_
 }  // namespace
 
 void pk::record::around_library(const char *name, void (*call)(void *), void *data, void *) {
+    if (is_any_capturing()) return observe("library-call"), call(data);
     const bool alone = timing() || stepping();
     if (alone) wait_for_device();
     const LibraryCall recorded(name, false);
@@ -128,6 +128,18 @@ void pk::record::around_library(const char *name, void (*call)(void *), void *da
 namespace pk::vendor {
 
 bool kernels_print() { return facts().prints; }
+
+void note_arguments(const void *kernel, const LaunchShape &shape, void **arguments) {
+    const char *const mangled = name_of(kernel);
+    if (const auto sizes = facts().parameter_sizes.find(mangled); sizes != facts().parameter_sizes.end())
+        for (size_t index = 0; index < sizes->second.size(); ++index)
+            note_argument(mangled, shape, index, arguments[index], sizes->second[index]);
+    if (facts().fragments) observe("device-fragments");
+}
+
+void note_kernel(const void *kernel, const LaunchShape &shape) {
+    note_launch(name_of(kernel), shape), set_running(demangled(name_of(kernel)));
+}
 
 void adopt_variables() {
     std::unique_lock lock(registry().lock);

@@ -23,26 +23,10 @@ void release(void *memory) {
     if (place_of(memory) && wait_for_device() == success) released(memory);
 }
 
-struct Rows {
-    char *to;
-    const char *from;
-    size_t width, height, to_pitch, from_pitch;
-};
-
-Rows row(void *to, const void *from, size_t bytes) {
-    return {static_cast<char *>(to), static_cast<const char *>(from), bytes, 1, bytes, bytes};
-}
-
-// Read from where they have landed, at the copy's place in its stream. That holds up neither the host nor other
-// streams.
+// It is recorded at its place in its stream. That holds up neither the host nor other streams.
 void host_copy(const Rows &rows, Place source, Stream stream, bool async) {
     using Work = std::function<void()>;
-    const Work work = [rows, source] {
-        for (size_t index = 0; index < rows.height; ++index)
-            copied_to_host(
-                {source.allocation, source.offset + index * rows.from_pitch, 0, false, rows.to + index * rows.to_pitch},
-                rows.to + index * rows.to_pitch, rows.width);
-    };
+    const Work work = [rows, source] { record_host_copy(rows, source); };
     // A copy to pageable memory is done when its call returns.
     if (!async || !place_of(rows.to)) return async ? GPU(StreamSynchronize)(stream), work() : work();
     const auto call = [](Stream, Status, void *pending) { (*std::unique_ptr<Work>(static_cast<Work *>(pending)))(); };
@@ -52,7 +36,11 @@ void host_copy(const Rows &rows, Place source, Stream stream, bool async) {
 Status copy(const Rows &rows, Stream stream, bool async, const std::function<Status()> &real) {
     begin();
     Status status = success;
-    if (const auto cost = cost_of_copy(rows.to, rows.from)) {
+    if (is_capturing(stream)) {
+        if ((status = real()) == success) note_copy_call(rows.to, rows.from), note_captured_copy(stream, rows);
+        return status;
+    }
+    if (const auto cost = cost_of_copy(rows.to, rows.from); cost && !is_any_capturing()) {
         wait_for_device();
         time_cost(*cost, rows.width * rows.height, [&] { return (status = real()) == wait_for_device(); });
         return status;
@@ -64,15 +52,6 @@ Status copy(const Rows &rows, Stream stream, bool async, const std::function<Sta
     return status;
 }
 
-char *address_of(const void *symbol, size_t offset) {
-    void *address = nullptr;
-    begin(), adopt_variables();
-    GPU(GetSymbolAddress)(&address, symbol);
-    return static_cast<char *>(address) + offset;
-}
-
-Status cannot_record(const char *what, Status status) { return Entry("unrecorded").text("what", what), status; }
-
 // Registered memory is among the results once a kernel can write it.
 std::mutex registered_lock;
 auto &registered() {
@@ -81,6 +60,21 @@ auto &registered() {
 }
 
 }  // namespace
+
+char *pk::vendor::address_of(const void *symbol, size_t offset) {
+    void *address = nullptr;
+    begin(), adopt_variables();
+    GPU(GetSymbolAddress)(&address, symbol);
+    return static_cast<char *>(address) + offset;
+}
+
+void pk::vendor::record_host_copy(const Rows &rows, Place source) {
+    for (size_t index = 0; index < rows.height; ++index) {
+        const char *const landing = rows.to + index * rows.to_pitch;
+        copied_to_host({source.allocation, source.offset + index * rows.from_pitch, 0, false, landing}, landing,
+                       rows.width);
+    }
+}
 
 HOOK(GPU(Malloc), (void **memory, size_t bytes)) {
     return allocate(memory, bytes, "device", [&](size_t size) { return REAL(GPU(Malloc))(memory, size); });
@@ -108,13 +102,12 @@ HOOK(GPU(Malloc3D), (GPU(PitchedPtr) *memory, GPU(Extent) extent)) {
     return GPU(MallocPitch)(&memory->ptr, &memory->pitch, extent.width, extent.height * extent.depth);
 }
 
-HOOK(GPU(Free), (void *memory)) { return release(memory), REAL(GPU(Free))(memory); }
+HOOK(GPU(Free), (void *memory)) {
+    return is_graph_memory(memory) ? wait_for_device() : (release(memory), REAL(GPU(Free))(memory));
+}
 
 #define FREE_PINNED BY_VENDOR(cudaFreeHost, hipHostFree)
 HOOK(FREE_PINNED, (void *memory)) { return release(memory), REAL(FREE_PINNED)(memory); }
-
-HOOK(GPU(MallocAsync), (void **memory, size_t bytes, Stream)) { return GPU(Malloc)(memory, bytes); }
-HOOK(GPU(FreeAsync), (void *memory, Stream)) { return GPU(Free)(memory); }
 
 HOOK(GPU(HostRegister), (void *memory, size_t bytes, unsigned flags)) {
     const std::lock_guard guard(registered_lock);
@@ -191,10 +184,4 @@ HOOK(GPU(Memset), (void *to, int value, size_t bytes)) {
 
 HOOK(GPU(MemsetAsync), (void *to, int value, size_t bytes, Stream stream)) {
     return checked("a memset", REAL(GPU(MemsetAsync))(to, value, bytes, stream));
-}
-
-HOOK(GPU(GraphLaunch), (GPU(GraphExec_t) graph, Stream stream)) {
-    static std::once_flag once;
-    std::call_once(once, [] { cannot_record("it launches a graph", success); });
-    return REAL(GPU(GraphLaunch))(graph, stream);
 }

@@ -27,6 +27,8 @@ namespace pk::vendor {
 using Status = GPU(Error_t);
 using Stream = GPU(Stream_t);
 using Event = GPU(Event_t);
+using Graph = GPU(Graph_t);
+using Node = GPU(GraphNode_t);
 using Kind = GPU(MemcpyKind);
 constexpr Status success = GPU(Success);
 
@@ -43,5 +45,33 @@ Status wait_for_device();
 // The device variables can be looked up only once the program's code is registered and loaded.
 void adopt_variables();
 bool kernels_print();
+void note_arguments(const void *kernel, const record::LaunchShape &shape, void **arguments);
+void note_kernel(const void *kernel, const record::LaunchShape &shape);  // as launched
+
+// memory.cpp
+struct Rows {
+    char *to;
+    const char *from;
+    size_t width, height, to_pitch, from_pitch;
+};
+inline Rows row(void *to, const void *from, size_t bytes) {
+    return {static_cast<char *>(to), static_cast<const char *>(from), bytes, 1, bytes, bytes};
+}
+char *address_of(const void *symbol, size_t offset);
+void record_host_copy(const Rows &rows, record::Place source);  // from where they have landed
+inline Status cannot_record(const char *what, Status status) {
+    return record::Entry("unrecorded").text("what", what), status;
+}
+
+// capture.cpp
+// While any stream is being captured, a wait for the device would end that capture.
+bool is_any_capturing();
+bool is_capturing(Stream stream);
+bool is_graph_memory(const void *memory);
+
+// copy_nodes.cpp
+std::vector<Rows> slices_of(const GPU(Memcpy3DParms) &box);
+std::vector<Rows> slices_of(Node node, GPU(GraphNodeType) type);
+void note_captured_copy(Stream stream, const Rows &rows);
 
 }  // namespace pk::vendor

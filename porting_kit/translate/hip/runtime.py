@@ -89,6 +89,11 @@ def _drop_refused_setting(translation: Translation, token: Token, call: Span) ->
     elif token.text.endswith("SetLimit") and "cudaLimitPrintfFifoSize" in call.words:
         translation.note(token, "hint", name="The size of printf's buffer")
         translation.drop_call(call, "hipSuccess", rule("printf-limit"))
+    elif token.text.endswith("SetLimit") and "cudaLimitPersistingL2CacheSize" in call.words:
+        translation.note(token, "hint", name="The size of the cache for data that persists")
+        translation.drop_call(call, "hipSuccess", rule("cache-limit"))
+    elif token.text == "cudaDeviceGetLimit" and "cudaLimitPersistingL2CacheSize" in call.words:
+        translation.by(rule("cache-limit")).replace(call, "(", *pointee(translation, given[0]), " = 0, hipSuccess)")
     elif token.text == "cudaDeviceGetLimit" and "cudaLimitPrintfFifoSize" in call.words:
         translation.by(rule("printf-limit")).replace(
             call, "(", *pointee(translation, given[0]), f" = {_PRINTF_BYTES}, hipSuccess)"

@@ -18,9 +18,7 @@ _DEVICE_NUMBERS = {
     "cudaGetDeviceProperties": (1,),
     "cudaDeviceGetAttribute": (2,),
     "cudaDeviceGetDefaultMemPool": (1,),
-    "cudaDeviceCanAccessPeer": (1, 2),
 }
-_NEED_A_PEER = frozenset({"cudaDeviceEnablePeerAccess", "cudaDeviceDisablePeerAccess"})
 
 
 def features(translation: Translation) -> dict[str, bool]:
@@ -37,11 +35,10 @@ def is_observed(translation: Translation, name: Token) -> bool:
 
 
 def with_device_checks(translation: Translation, name: Token, row: Row) -> Row:
-    """`row`, made to fail for a device that the port does not have."""
-    if name.text not in {*_DEVICE_NUMBERS, *_NEED_A_PEER} or not is_observed(translation, name):
+    """`row`, made to fail for any device but the first."""
+    if name.text not in _DEVICE_NUMBERS or not is_observed(translation, name):
         return row
     given = arguments(syntax.call_opening(name))
     numbers = (index for index in _DEVICE_NUMBERS.get(name.text, ()) if index < len(given))
     checks = [f"check_device(${index})" for index in numbers if given[index].words != ["0"]]
-    checks += ["last_error = sycl_invalid_device"] * (name.text in _NEED_A_PEER)
     return replace(row, forms={least: ", ".join(filter(None, [*checks, form])) for least, form in row.forms.items()})

@@ -1,16 +1,27 @@
 """Host code: launches, queues and allocations."""
 
+from dataclasses import replace
+
 from porting_kit.source import syntax
-from porting_kit.source.tokens import Span, Token, skip
+from porting_kit.source.device_count import device_count
+from porting_kit.source.tokens import Span, Token, arguments, skip
+from porting_kit.translate import tables
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import Filler, is_safe_operand, pointee
 from porting_kit.translate.rules import of_name, rule
-from porting_kit.translate.sycl import errors
+from porting_kit.translate.sycl import errors, graphs
 from porting_kit.translate.tables import Row
 from porting_kit.translate.translation import Translation
 
 _NULLS = (["0"], ["NULL"], ["nullptr"], ["cudaStreamDefault"], ["cudaStreamLegacy"])
 _SYCL_MACROS = frozenset({"SYCL_LANGUAGE_VERSION", "CL_SYCL_LANGUAGE_VERSION", "__SYCL_DEVICE_ONLY__"})
+_OF_STREAMS = (
+    *("cudaStream_t", "cudaStreamCreate", "cudaStreamAdd", "cudaStreamPerThread"),
+    *("cudaGraph", "cudaStreamIsCapturing", "cudaStreamGetCaptureInfo"),
+)
+_OF_PEERS = frozenset(
+    f"cudaDevice{call}" for call in ("CanAccessPeer", "EnablePeerAccess", "DisablePeerAccess", "GetP2PAttribute")
+)
 _STORAGE = frozenset({"static", "extern", "inline", "thread_local"})
 
 
@@ -19,10 +30,32 @@ def has_streams(translation: Translation) -> bool:
     on_a_stream = any(
         len(launch.configuration) > 3 and launch.configuration[3].words not in _NULLS for launch in launches
     )
-    return on_a_stream or any(
-        word.startswith(("cudaStream_t", "cudaStreamCreate", "cudaStreamAdd", "cudaStreamPerThread"))
-        for word in translation.words
-    )
+    return on_a_stream or _has_devices(translation) or any(word.startswith(_OF_STREAMS) for word in translation.words)
+
+
+def _has_devices(translation: Translation) -> bool:
+    return device_count(translation.names) > 1 or not _OF_PEERS.isdisjoint(translation.words)
+
+
+def features(translation: Translation) -> dict[str, bool]:
+    """For the helpers, and for the rows' `sycl_with`."""
+    has_devices = _has_devices(translation)
+    asks = has_devices and any(name.previous.text in syntax.MEMBER_ACCESS for name in translation.spelled("device"))
+    own = {"has-devices": has_devices, "asks-pointers-device": asks}
+    return own | graphs.features(translation, has_devices) | errors.features(translation)
+
+
+def adapted(translation: Translation, name: Token, row: Row) -> Row:
+    """`row`, for a program that has several devices, captures streams or keeps pools."""
+    has = translation.helpers.features
+    entry = tables.topic_entries("runtime").get(name.text) or tables.topic_entries("graphs").get(name.text, {})
+    for feature, forms in entry.get("sycl_with", {}).items():
+        if feature in has and min(map(int, forms)) <= len(arguments(syntax.call_opening(name))):
+            note = "devices" if row.note == "one-device" else row.note
+            row = replace(row, name=None, forms={int(least): form for least, form in forms.items()}, note=note)
+    if "has-capture" in has:
+        row = graphs.captured_library_call(translation, name, row)
+    return row if "has-devices" in has else errors.with_device_checks(translation, name, row)
 
 
 def keep_branch(translation: Translation, token: Token) -> bool:
@@ -123,12 +156,16 @@ def _factors(span: Span) -> list[Span]:
 def rewrite_launches(translation: Translation, streams: bool) -> None:
     code = translation.helpers.code
     texts = {file.name: file.text for file in translation.parsed.files}
+    graphs.register_kernels(translation)
     for launch in filter(None, map(syntax.launch_at, translation.parsed.tokens)):
         function = translation.function_at(launch.opening)
         if function and function.on_device:
             continue
         kept = launch.configuration[: 4 if streams else 3]
-        opening: list[Part] = [code("(launch("), Span(kept[0].first, kept[-1].last), ")"]
+        ahead, after = "", "("
+        if "has-capture" in translation.helpers.features and kept[3:] and kept[3].words not in _NULLS:
+            ahead, after = graphs.captured_launch(translation, launch)
+        opening: list[Part] = [after + code("launch("), Span(kept[0].first, kept[-1].last), ")"]
         if launch.call:
             # With ##, the comma goes when a macro is given no arguments for the kernel.
             separators: dict[str, Part] = {")": "", "__VA_ARGS__": rule("variadic-launch")(", ##")}
@@ -147,3 +184,5 @@ def rewrite_launches(translation: Translation, streams: bool) -> None:
             translation.by(rule("launch")).replace(
                 Span(launch.opening, launch.closing), *opening, code(", arguments...); }")
             )
+        if ahead:
+            translation.by(rule("captured-launch")).insert_before(syntax.postfix_start(launch.callee), ahead)

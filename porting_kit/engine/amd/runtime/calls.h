@@ -16,7 +16,6 @@ inline Stream *stream_of(hipStream_t stream) {
                                         : reinterpret_cast<Stream *>(stream);
 }
 inline Rectangle row(size_t bytes) { return {bytes, 1, bytes, bytes}; }
-inline int check_device(int device) { return device ? hipErrorInvalidDevice : hipSuccess; }
 
 template <class T, class U> int give(T *to, const U &value) { return to ? *to = T(value), success : invalid_value; }
 

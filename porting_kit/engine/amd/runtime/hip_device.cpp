@@ -21,6 +21,7 @@ hipDeviceProp_t properties() {
     SAME(asyncEngineCount), SAME(deviceOverlap), SAME(concurrentKernels), SAME(canMapHostMemory),
         SAME(unifiedAddressing);
     SAME(managedMemory), SAME(concurrentManagedAccess), SAME(cooperativeLaunch), SAME(memoryPoolsSupported);
+    SAME(persistingL2CacheMaxSize), SAME(accessPolicyMaxWindowSize), SAME(hostNativeAtomicSupported);
     theirs.texturePitchAlignment = ours.textureAlignment;
     theirs.maxSharedMemoryPerMultiProcessor = ours.sharedMemPerMultiprocessor;
     std::snprintf(theirs.gcnArchName, sizeof theirs.gcnArchName, "%s", pk::target()->name);
@@ -47,24 +48,26 @@ extern "C" hipError_t hipGetLastError() { return hipError_t(pk::last_error(true)
 extern "C" hipError_t hipPeekAtLastError() { return hipError_t(pk::last_error(false)); }
 
 CALL(hipInit, (unsigned flags), return flags ? invalid_value : success;)
-CALL(hipGetDeviceCount, (int *count), return give(count, 1);)
-CALL(hipGetDevice, (int *device), return give(device, 0);)
-CALL(hipSetDevice, (int device), return check_device(device);)
-CALL(hipDeviceGet, (hipDevice_t *handle, int device), return device ? check_device(device) : give(handle, 0);)
+CALL(hipGetDeviceCount, (int *count), return give(count, device_count());)
+CALL(hipGetDevice, (int *device), return give(device, current_device());)
+CALL(hipSetDevice, (int device), return set_device(device);)
+CALL(hipDeviceGet, (hipDevice_t *handle, int device), return check_device(device) ?: give(handle, device);)
 CALL(hipChooseDevice, (int *device, const hipDeviceProp_t *), return give(device, 0);)
-CALL(hipDeviceCanAccessPeer, (int *can, int device, int peer), return device || peer ? check_device(1) : give(can, 0);)
-CALL(hipDeviceEnablePeerAccess, (int, unsigned), return check_device(1);)
-CALL(hipDeviceDisablePeerAccess, (int), return check_device(1);)
+CALL(hipDeviceCanAccessPeer, (int *can, int device, int peer), return can_access_peer(can, device, peer);)
+CALL(hipDeviceEnablePeerAccess, (int peer, unsigned flags), return enable_peer_access(peer, flags);)
+CALL(hipDeviceDisablePeerAccess, (int peer), return disable_peer_access(peer);)
+CALL(hipDeviceGetP2PAttribute, (int *value, hipDeviceP2PAttr attribute, int device, int peer),
+     return peer_attribute(value, PeerAttribute(attribute), device, peer);)
 CALL(hipSetDeviceFlags, (unsigned flags),
      const unsigned known = hipDeviceScheduleMask | hipDeviceMapHost | hipDeviceLmemResizeToMax;
      return flags & ~known || __builtin_popcount(flags & hipDeviceScheduleMask) > 1 ? invalid_value : success;)
-CALL(hipGetDeviceProperties, (hipDeviceProp_t *found, int device), return device ? check_device(device) : give(found, properties());)
+CALL(hipGetDeviceProperties, (hipDeviceProp_t *found, int device), return check_device(device) ?: give(found, properties());)
 CALL(hipDeviceGetAttribute, (int *value, hipDeviceAttribute_t attribute, int device),
-     return device ? check_device(device) : attribute_of(value, attribute);)
+     return check_device(device) ?: attribute_of(value, attribute);)
 CALL(hipDeviceGetName, (char *name, int room, hipDevice_t device),
-     return device ? check_device(device) : (std::snprintf(name, room, "%s", describe_device().name), success);)
-CALL(hipDeviceTotalMem, (size_t *bytes, hipDevice_t device), return device ? check_device(device) : give(bytes, describe_device().totalGlobalMem);)
-CALL(hipDeviceSynchronize, (), return wait_for_device();)
+     return check_device(device) ?: (std::snprintf(name, room, "%s", describe_device().name), success);)
+CALL(hipDeviceTotalMem, (size_t *bytes, hipDevice_t device), return check_device(device) ?: give(bytes, describe_device().totalGlobalMem);)
+CALL(hipDeviceSynchronize, (), return wait_for_current_device();)
 CALL(hipDeviceReset, (), return reset_device();)
 CALL(hipDeviceSetLimit, (hipLimit_t limit, size_t value), return is_amds(limit) ? set_limit(limit, value) : hipErrorUnsupportedLimit;)
 CALL(hipDeviceGetLimit, (size_t *value, hipLimit_t limit), return is_amds(limit) ? get_limit(value, limit) : hipErrorUnsupportedLimit;)

@@ -1,7 +1,6 @@
 // Allocations, copies and fills.
 #include <algorithm>
 #include <cstdlib>
-#include <vector>
 
 #include "calls.h"
 
@@ -51,11 +50,6 @@ int fill_box(hipPitchedPtr memory, int value, hipExtent extent, Stream *stream) 
     return success;
 }
 
-template <class Word> int fill_words(void *to, Word value, size_t count, Stream *stream, bool async) {
-    const std::vector<Word> words(count, value);
-    return copy(to, words.data(), row(count * sizeof value), hipMemcpyDefault, stream, async);
-}
-
 }  // namespace
 
 CALL(hipMalloc, (void **pointer, size_t bytes), return allocate(pointer, bytes, Space::device);)
@@ -73,18 +67,13 @@ CALL(hipMalloc3D, (hipPitchedPtr *memory, hipExtent extent),
 CALL(hipFree, (void *pointer), return free_any(pointer);)
 CALL(hipHostFree, (void *pointer), return free_any(pointer);)
 CALL(hipFreeHost, (void *pointer), return free_any(pointer);)
-CALL(hipMallocAsync, (void **pointer, size_t bytes, hipStream_t), return allocate(pointer, bytes, Space::device);)
-CALL(hipFreeAsync, (void *pointer, hipStream_t), return free_any(pointer);)
-CALL(hipDeviceGetDefaultMemPool, (hipMemPool_t *pool, int device), return device ? check_device(device) : give(pool, nullptr);)
-CALL(hipMemPoolSetAttribute, (hipMemPool_t, hipMemPoolAttr, void *), return success;)
-CALL(hipMemPoolTrimTo, (hipMemPool_t, size_t), return success;)
 CALL(hipHostRegister, (void *pointer, size_t bytes, unsigned), return register_host(pointer, bytes);)
 CALL(hipHostUnregister, (void *pointer), return unregister_host(pointer);)
 CALL(hipHostGetDevicePointer, (void **device, void *host, unsigned), return map_host(device, host);)
 CALL(hipPointerGetAttributes, (hipPointerAttribute_t *attributes, const void *address),
      const auto type = hipMemoryType(memory_type(address));
      void *const at = type ? const_cast<void *>(address) : nullptr;
-     const hipPointerAttribute_t found{type, type ? 0 : hipInvalidDeviceId, at, type == hipMemoryTypeDevice ? nullptr : at,
+     const hipPointerAttribute_t found{type, type ? device_of(address) : hipInvalidDeviceId, at, type == hipMemoryTypeDevice ? nullptr : at,
                                        type == hipMemoryTypeManaged, 0};
      return give(attributes, found);)
 CALL(hipMemGetInfo, (size_t *free, size_t *total), return memory_info(free, total);)
@@ -117,8 +106,8 @@ BOTH(hipMemcpyDtoH, (void *to, hipDeviceptr_t from, size_t bytes),
      return copy(to, from, row(bytes), hipMemcpyDeviceToHost, stream, async);)
 BOTH(hipMemcpyDtoD, (hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes),
      return copy(to, from, row(bytes), hipMemcpyDeviceToDevice, stream, async);)
-BOTH(hipMemcpyPeer, (void *to, int, const void *from, int, size_t bytes),
-     return copy(to, from, row(bytes), hipMemcpyDefault, stream, async);)
+BOTH(hipMemcpyPeer, (void *to, int to_device, const void *from, int from_device, size_t bytes),
+     return copy_between(to, to_device, from, from_device, bytes, stream, async);)
 BOTH(hipMemcpy2D,
      (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, hipMemcpyKind kind),
      return copy(to, from, {width, height, to_pitch, from_pitch}, kind, stream, async);)
@@ -126,8 +115,9 @@ BOTH(hipMemcpy3D, (const hipMemcpy3DParms *box), return copy_box(box, stream, as
 BOTH(hipMemset, (void *to, int value, size_t bytes), return fill(to, value, row(bytes), stream);)
 BOTH(hipMemsetD8, (hipDeviceptr_t to, unsigned char value, size_t count), return fill(to, value, row(count), stream);)
 BOTH(hipMemsetD16, (hipDeviceptr_t to, unsigned short value, size_t count),
-     return fill_words(to, value, count, stream, async);)
-BOTH(hipMemsetD32, (hipDeviceptr_t to, int value, size_t count), return fill_words(to, value, count, stream, async);)
+     return fill(to, value, row(count * sizeof value), stream, sizeof value);)
+BOTH(hipMemsetD32, (hipDeviceptr_t to, int value, size_t count),
+     return fill(to, value, row(count * sizeof value), stream, sizeof value);)
 BOTH(hipMemset2D, (void *to, size_t pitch, int value, size_t width, size_t height),
      return fill(to, value, {width, height, pitch, pitch}, stream);)
 BOTH(hipMemset3D, (hipPitchedPtr memory, int value, hipExtent extent), return fill_box(memory, value, extent, stream);)

@@ -14,8 +14,13 @@ namespace pk::adapter {
 
 constexpr size_t most_local_memory = 64 << 10;  // AMD's and Intel's
 
-// There is one adapter, platform, device and program, and their handles lead nowhere. Nor does a context's.
+// There is one adapter and one platform, and their handles lead nowhere. Nor does a device's.
 template <class Handle> Handle only() { return reinterpret_cast<Handle>(alignof(std::max_align_t)); }
+
+inline ur_device_handle_t handle_of(int device) {
+    return reinterpret_cast<ur_device_handle_t>((device + 1) * alignof(std::max_align_t));
+}
+inline int number_of(ur_device_handle_t device) { return uintptr_t(device) / alignof(std::max_align_t) - 1; }
 
 template <class Handle> ur_result_t list_only(uint32_t room, Handle *handles, uint32_t *count) {
     if (count) *count = 1;
@@ -36,6 +41,9 @@ struct Answer {
         return UR_RESULT_SUCCESS;
     }
     template <class T> ur_result_t operator()(const T &value) const { return bytes(&value, sizeof value); }
+    template <class T> ur_result_t list(const std::vector<T> &all) const {
+        return bytes(all.data(), all.size() * sizeof(T));
+    }
     ur_result_t text(const char *value) const { return bytes(value, std::strlen(value) + 1); }
     // No, none, or an empty list.
     ur_result_t zero() const {
@@ -53,6 +61,9 @@ template <class Object> ur_result_t let_go(Object *object) {
     if (--object->references == 0) delete object;
     return UR_RESULT_SUCCESS;
 }
+
+// device.cpp
+std::vector<ur_device_handle_t> devices_of(ur_context_handle_t context);
 
 // memory.cpp
 // Makes device memory as it was when fresh.

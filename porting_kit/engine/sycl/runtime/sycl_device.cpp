@@ -1,4 +1,4 @@
-// The one platform and device, with the limits of a real GPU.
+// The one platform and its devices, with the limits of a real GPU.
 #include <algorithm>
 #include <set>
 
@@ -15,8 +15,7 @@ ur_result_t sub_group_sizes(Answer answer) {
     std::set<uint32_t> sizes{uint32_t(pk::record::conditions().lanes)};
     for (size_t index = 0; index < pk::pk_module.kernel_count; ++index)
         if (const size_t lanes = pk::pk_module.kernels[index].lanes; lanes && lanes < 32) sizes.insert(lanes);
-    const std::vector<uint32_t> listed(sizes.begin(), sizes.end());
-    return answer.bytes(listed.data(), listed.size() * sizeof listed[0]);
+    return answer.list(std::vector(sizes.begin(), sizes.end()));
 }
 
 ur_result_t figure(ur_device_info_t property, Answer answer) {
@@ -37,7 +36,12 @@ ur_result_t figure(ur_device_info_t property, Answer answer) {
     }
 }
 
+// A context's handle leads to its devices.
+using Devices = std::vector<ur_device_handle_t>;
+
 }  // namespace
+
+Devices pk::adapter::devices_of(ur_context_handle_t context) { return *reinterpret_cast<Devices *>(context); }
 
 extern "C" {
 
@@ -82,8 +86,24 @@ ur_result_t urPlatformGetBackendOption(ur_platform_handle_t, const char *, const
 
 ur_result_t urDeviceGet(ur_platform_handle_t, ur_device_type_t type, uint32_t room, ur_device_handle_t *devices,
                         uint32_t *count) {
-    if (type == UR_DEVICE_TYPE_ALL || type == UR_DEVICE_TYPE_GPU) return list_only(room, devices, count);
-    return count ? *count = 0 : 0, UR_RESULT_SUCCESS;
+    const uint32_t found = type == UR_DEVICE_TYPE_ALL || type == UR_DEVICE_TYPE_GPU ? pk::device_count() : 0;
+    for (uint32_t device = 0; devices && device < std::min(room, found); ++device) devices[device] = handle_of(device);
+    return count ? *count = found : 0, UR_RESULT_SUCCESS;
+}
+
+ur_result_t urUsmP2PEnablePeerAccessExp(ur_device_handle_t device, ur_device_handle_t peer) {
+    const pk::OnDevice own(number_of(device));
+    return pk::enable_peer_access(number_of(peer), 0) ? UR_RESULT_ERROR_INVALID_OPERATION : UR_RESULT_SUCCESS;
+}
+
+ur_result_t urUsmP2PDisablePeerAccessExp(ur_device_handle_t device, ur_device_handle_t peer) {
+    const pk::OnDevice own(number_of(device));
+    return pk::disable_peer_access(number_of(peer)) ? UR_RESULT_ERROR_INVALID_OPERATION : UR_RESULT_SUCCESS;
+}
+
+ur_result_t urUsmP2PPeerAccessGetInfoExp(ur_device_handle_t, ur_device_handle_t, ur_exp_peer_info_t property,
+                                         size_t room, void *to, size_t *size) {
+    return Answer{room, to, size}(int(property == UR_EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT));
 }
 
 ur_result_t urDeviceGetInfo(ur_device_handle_t, ur_device_info_t property, size_t room, void *to, size_t *size) {
@@ -143,17 +163,17 @@ ur_result_t urDeviceGetGlobalTimestamps(ur_device_handle_t, uint64_t *on_device,
     return UR_RESULT_SUCCESS;
 }
 
-ur_result_t urContextCreate(uint32_t, const ur_device_handle_t *, const ur_context_properties_t *,
+ur_result_t urContextCreate(uint32_t count, const ur_device_handle_t *devices, const ur_context_properties_t *,
                             ur_context_handle_t *context) {
-    static std::atomic<uintptr_t> made;
-    return *context = reinterpret_cast<ur_context_handle_t>(++made * alignof(std::max_align_t)), UR_RESULT_SUCCESS;
+    return *context = reinterpret_cast<ur_context_handle_t>(new Devices(devices, devices + count)), UR_RESULT_SUCCESS;
 }
 
-ur_result_t urContextGetInfo(ur_context_handle_t, ur_context_info_t property, size_t room, void *to, size_t *size) {
+ur_result_t urContextGetInfo(ur_context_handle_t context, ur_context_info_t property, size_t room, void *to,
+                             size_t *size) {
     const Answer answer{room, to, size};
     switch (property) {
-        case UR_CONTEXT_INFO_NUM_DEVICES: return answer(uint32_t(1));
-        case UR_CONTEXT_INFO_DEVICES: return answer(only<ur_device_handle_t>());
+        case UR_CONTEXT_INFO_NUM_DEVICES: return answer(uint32_t(devices_of(context).size()));
+        case UR_CONTEXT_INFO_DEVICES: return answer.list(devices_of(context));
         case UR_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT:
         case UR_CONTEXT_INFO_USM_FILL2D_SUPPORT: return answer(ur_bool_t(true));
         default: return answer.zero();

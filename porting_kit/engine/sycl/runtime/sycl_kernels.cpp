@@ -10,6 +10,7 @@ using namespace pk::adapter;
 
 struct ur_kernel_handle_t_ : Counted {
     const pk::Kernel *kernel;
+    ur_program_handle_t program;                       // which is its context's handle
     std::vector<std::string> arguments;                // of a local accessor, its size
     std::vector<std::pair<char *, size_t>> discarded;  // by the next launch's accessors
     std::vector<pk::Permission> permissions;           // of those
@@ -68,9 +69,9 @@ int enqueue_launch(const ur_kernel_handle_t_ &given, const std::vector<pk::Permi
 
 extern "C" {
 
-ur_result_t urProgramCreateWithIL(ur_context_handle_t, const void *, size_t, const ur_program_properties_t *,
+ur_result_t urProgramCreateWithIL(ur_context_handle_t context, const void *, size_t, const ur_program_properties_t *,
                                   ur_program_handle_t *program) {
-    return list_only(1, program, nullptr);
+    return *program = reinterpret_cast<ur_program_handle_t>(context), UR_RESULT_SUCCESS;
 }
 
 ur_result_t urProgramBuildExp(ur_program_handle_t, uint32_t, ur_device_handle_t *, const char *) {
@@ -79,23 +80,25 @@ ur_result_t urProgramBuildExp(ur_program_handle_t, uint32_t, ur_device_handle_t 
 ur_result_t urProgramRetain(ur_program_handle_t) { return UR_RESULT_SUCCESS; }
 ur_result_t urProgramRelease(ur_program_handle_t) { return UR_RESULT_SUCCESS; }
 
-ur_result_t urProgramGetInfo(ur_program_handle_t, ur_program_info_t property, size_t room, void *to, size_t *size) {
+ur_result_t urProgramGetInfo(ur_program_handle_t program, ur_program_info_t property, size_t room, void *to,
+                             size_t *size) {
+    const auto context = reinterpret_cast<ur_context_handle_t>(program);
     const Answer answer{room, to, size};
     switch (property) {
-        case UR_PROGRAM_INFO_NUM_DEVICES: return answer(uint32_t(1));
-        case UR_PROGRAM_INFO_DEVICES: return answer(only<ur_device_handle_t>());
-        case UR_PROGRAM_INFO_CONTEXT: return answer(only<ur_context_handle_t>());
+        case UR_PROGRAM_INFO_NUM_DEVICES: return answer(uint32_t(devices_of(context).size()));
+        case UR_PROGRAM_INFO_DEVICES: return answer.list(devices_of(context));
+        case UR_PROGRAM_INFO_CONTEXT: return answer(context);
         default: return answer.zero();
     }
 }
 
-ur_result_t urKernelCreate(ur_program_handle_t, const char *name, ur_kernel_handle_t *made) {
+ur_result_t urKernelCreate(ur_program_handle_t program, const char *name, ur_kernel_handle_t *made) {
     const auto lock = pk::lock_runtime();
     const pk::Kernel *const first = pk::pk_module.kernels, *const last = first + pk::pk_module.kernel_count;
     const pk::Kernel *kernel = std::find_if(first, last, [&](auto &own) { return !std::strcmp(own.mangled, name); });
     if (kernel == last) return UR_RESULT_ERROR_INVALID_KERNEL_NAME;
     pk::register_kernel({0, 0, ""}, kernel, name);
-    *made = new ur_kernel_handle_t_{{}, kernel};
+    *made = new ur_kernel_handle_t_{{}, kernel, program};
     for (size_t index = 0; index < kernel->parameter_count; ++index)
         (*made)->arguments.emplace_back(kernel->parameters[index].bytes, '\0');
     return UR_RESULT_SUCCESS;
@@ -109,8 +112,8 @@ ur_result_t urKernelGetInfo(ur_kernel_handle_t kernel, ur_kernel_info_t property
     switch (property) {
         case UR_KERNEL_INFO_FUNCTION_NAME: return answer.text(kernel->kernel->mangled);
         case UR_KERNEL_INFO_NUM_ARGS: return answer(uint32_t(kernel->arguments.size()));
-        case UR_KERNEL_INFO_CONTEXT: return answer(only<ur_context_handle_t>());
-        case UR_KERNEL_INFO_PROGRAM: return answer(only<ur_program_handle_t>());
+        case UR_KERNEL_INFO_CONTEXT:
+        case UR_KERNEL_INFO_PROGRAM: return answer(kernel->program);
         default: return answer.zero();
     }
 }

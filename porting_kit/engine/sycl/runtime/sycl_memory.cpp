@@ -99,8 +99,9 @@ void pk::adapter::enqueue_discard(char *start, size_t bytes, Stream *stream) {
 
 extern "C" {
 
-ur_result_t urUSMDeviceAlloc(ur_context_handle_t context, ur_device_handle_t, const ur_usm_desc_t *,
+ur_result_t urUSMDeviceAlloc(ur_context_handle_t context, ur_device_handle_t device, const ur_usm_desc_t *,
                              ur_usm_pool_handle_t, size_t bytes, void **memory) {
+    const pk::OnDevice own(number_of(device));
     return allocate_in(context, memory, bytes, pk::Space::device);
 }
 
@@ -123,7 +124,7 @@ ur_result_t urUSMFree(ur_context_handle_t, void *memory) {
 ur_result_t urUSMGetMemAllocInfo(ur_context_handle_t, const void *memory, ur_usm_alloc_info_t property, size_t room,
                                  void *to, size_t *size) {
     const Answer answer{room, to, size};
-    if (property == UR_USM_ALLOC_INFO_DEVICE) return answer(only<ur_device_handle_t>());
+    if (property == UR_USM_ALLOC_INFO_DEVICE) return answer(handle_of(pk::device_of(memory)));
     if (property != UR_USM_ALLOC_INFO_TYPE) return UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION;
     switch (pk::memory_type(memory)) {
         case pinned: return answer(UR_USM_TYPE_HOST);

@@ -11,7 +11,7 @@ namespace {
 // DPC++ asks after events by itself, which must not pass for a wait. A program that keeps asking does wait.
 constexpr int polls_before_done = 64;
 constexpr size_t most_unordered = 256;
-constexpr unsigned non_blocking = 1, untimed = 2;
+constexpr unsigned untimed = 2;
 
 struct Progress {
     bool done = false;
@@ -33,6 +33,7 @@ struct ur_event_handle_t_ : Counted {
 // Out of order, each command has a stream of its own.
 struct ur_queue_handle_t_ {
     ur_context_handle_t context;
+    int device;
     ur_queue_flags_t flags;
     pk::Stream *stream = nullptr;
     std::deque<ur_event_handle_t> unfinished;  // in order, only the last
@@ -78,6 +79,7 @@ ur_context_handle_t pk::adapter::context_of(ur_queue_handle_t queue) { return qu
 ur_result_t pk::adapter::submit(ur_queue_handle_t queue, Waits waits, ur_event_handle_t *event, bool blocking,
                                 const std::function<int(Stream *)> &work) {
     const auto lock = lock_runtime();
+    const OnDevice device(queue->device);
     Stream *stream = queue->stream;
     if (!stream) create_stream(&stream, non_blocking);
     for (uint32_t index = 0; index < waits.count; ++index) stream_after_event(stream, waits.events[index]->event);
@@ -99,11 +101,12 @@ ur_result_t pk::adapter::submit(ur_queue_handle_t queue, Waits waits, ur_event_h
 
 extern "C" {
 
-ur_result_t urQueueCreate(ur_context_handle_t context, ur_device_handle_t, const ur_queue_properties_t *properties,
-                          ur_queue_handle_t *queue) {
-    *queue = new ur_queue_handle_t_{context, properties ? properties->flags : 0};
+ur_result_t urQueueCreate(ur_context_handle_t context, ur_device_handle_t device,
+                          const ur_queue_properties_t *properties, ur_queue_handle_t *queue) {
+    const pk::OnDevice own(number_of(device));
+    *queue = new ur_queue_handle_t_{context, number_of(device), properties ? properties->flags : 0};
     if (!((*queue)->flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE))
-        pk::create_stream(&(*queue)->stream, non_blocking);
+        pk::create_stream(&(*queue)->stream, pk::non_blocking);
     return UR_RESULT_SUCCESS;
 }
 
@@ -127,7 +130,7 @@ ur_result_t urQueueGetInfo(ur_queue_handle_t queue, ur_queue_info_t property, si
     const Answer answer{room, to, size};
     switch (property) {
         case UR_QUEUE_INFO_CONTEXT: return answer(queue->context);
-        case UR_QUEUE_INFO_DEVICE: return answer(only<ur_device_handle_t>());
+        case UR_QUEUE_INFO_DEVICE: return answer(handle_of(queue->device));
         case UR_QUEUE_INFO_FLAGS: return answer(queue->flags);
         case UR_QUEUE_INFO_EMPTY:
             return answer(ur_bool_t(std::all_of(queue->unfinished.begin(), queue->unfinished.end(), poll)));

@@ -3,6 +3,7 @@
 
 #include "pk/api_types.h"
 
+#define PK_OWN_STREAM(stream) stream
 #define PK_STREAM GPU(Stream_t) stream = nullptr
 // A query needs no context, so it still succeeds once a kernel has faulted.
 #define PK_QUERY(name, parameters, result) \
@@ -10,11 +11,10 @@
 #define PK_CALL(name, parameters, result) PK_QUERY(name, parameters, pk::or_sticky(result))
 
 namespace pk {
-constexpr int invalid_value = 1, invalid_device = 101;
+constexpr int invalid_value = 1;
 
 inline int or_sticky(int error) { return sticky_error() ? sticky_error() : error; }
 inline Rectangle row(size_t bytes) { return {bytes, 1, bytes, bytes}; }
-inline int check_device(int device) { return device == 0 ? 0 : fail(invalid_device); }
 
 template <class T, class U> int give(T *to, const U &value) {
     if (!to) return fail(invalid_value);
@@ -55,17 +55,19 @@ inline const char *GPU(GetErrorString)(GPU(Error_t) error) { return pk::error_te
 PK_CALL(GetLastError, (), pk::last_error(true))
 PK_CALL(PeekAtLastError, (), pk::last_error(false))
 
-PK_QUERY(GetDeviceCount, (int *count), pk::give(count, 1))
-PK_QUERY(GetDevice, (int *device), pk::give(device, 0))
-PK_CALL(SetDevice, (int device), pk::check_device(device))
+PK_QUERY(GetDeviceCount, (int *count), pk::give(count, pk::device_count()))
+PK_QUERY(GetDevice, (int *device), pk::give(device, pk::current_device()))
+PK_CALL(SetDevice, (int device), pk::set_device(device))
 PK_QUERY(ChooseDevice, (int *device, const PK_PROPERTIES *), pk::give(device, 0))
-PK_QUERY(DeviceCanAccessPeer, (int *can, int device, int peer), device || peer ? pk::check_device(1) : pk::give(can, 0))
-PK_CALL(DeviceEnablePeerAccess, (int, unsigned), pk::check_device(1))
-PK_CALL(DeviceDisablePeerAccess, (int), pk::check_device(1))
+PK_QUERY(DeviceCanAccessPeer, (int *can, int device, int peer), pk::can_access_peer(can, device, peer))
+PK_CALL(DeviceEnablePeerAccess, (int peer, unsigned flags), pk::enable_peer_access(peer, flags))
+PK_CALL(DeviceDisablePeerAccess, (int peer), pk::disable_peer_access(peer))
+PK_QUERY(DeviceGetP2PAttribute, (int *value, GPU(DeviceP2PAttr) attribute, int device, int peer),
+         pk::peer_attribute(value, pk::PeerAttribute(attribute - GPU(DevP2PAttrPerformanceRank)), device, peer))
 PK_CALL(SetDeviceFlags, (unsigned), 0)
 PK_QUERY(GetDeviceProperties, (PK_PROPERTIES *properties, int device),
-         device ? pk::check_device(device) : pk::give(properties, pk::describe_device()))
-PK_CALL(DeviceSynchronize, (), pk::wait_for_device())
+         pk::check_device(device) ?: pk::give(properties, pk::describe_device()))
+PK_CALL(DeviceSynchronize, (), pk::wait_for_current_device())
 PK_QUERY(DeviceReset, (), pk::reset_device())
 PK_CALL(DeviceSetLimit, (PK_LIMIT limit, size_t value), pk::set_limit(limit, value))
 PK_CALL(DeviceGetLimit, (size_t *value, PK_LIMIT limit), pk::get_limit(value, limit))
@@ -77,7 +79,7 @@ PK_QUERY(DriverGetVersion, (int *version), pk::give(version, pk::runtime_version
 PK_QUERY(RuntimeGetVersion, (int *version), pk::give(version, pk::runtime_version()))
 
 inline GPU(Error_t) GPU(DeviceGetAttribute)(int *value, PK_ATTRIBUTE attribute, int device) {
-    if (device != 0) return GPU(Error_t)(pk::check_device(device));
+    if (const int error = pk::check_device(device)) return GPU(Error_t)(error);
     const pk::DeviceProperties properties = pk::describe_device();
     switch (attribute) {
 #define PK_ATTRIBUTE_ROW(cuda, cuda_value, hip, field) \
@@ -97,11 +99,6 @@ PK_CALL(Free, (void *pointer), pk::release(pointer, false))
 PK_CALL(Malloc3D, (GPU(PitchedPtr) *memory, GPU(Extent) extent),
         (*memory = {nullptr, 0, extent.width, extent.height},
          GPU(MallocPitch)(&memory->ptr, &memory->pitch, extent.width, extent.height * extent.depth)))
-PK_CALL(MallocAsync, (pk::Result pointer, size_t bytes, GPU(Stream_t)), GPU(Malloc)(pointer, bytes))
-PK_CALL(FreeAsync, (void *pointer, GPU(Stream_t)), GPU(Free)(pointer))
-PK_CALL(DeviceGetDefaultMemPool, (GPU(MemPool_t) *pool, int device), device ? pk::check_device(device) : pk::give(pool, nullptr))
-PK_CALL(MemPoolSetAttribute, (GPU(MemPool_t), GPU(MemPoolAttr), void *), 0)
-PK_CALL(MemPoolTrimTo, (GPU(MemPool_t), size_t), 0)
 PK_CALL(HostRegister, (void *pointer, size_t bytes, unsigned), pk::register_host(pointer, bytes))
 PK_CALL(HostUnregister, (void *pointer), pk::unregister_host(pointer))
 PK_CALL(HostGetDevicePointer, (pk::Result device, void *host, unsigned), pk::map_host(device.slot, host))
@@ -109,7 +106,8 @@ inline GPU(Error_t) GPU(PointerGetAttributes)(PK_POINTER_ATTRIBUTES *attributes,
     if (!attributes) return GPU(Error_t)(pk::fail(pk::invalid_value));
     const auto type = GPU(MemoryType)(pk::memory_type(address));
     void *const at = const_cast<void *>(address);
-    *attributes = {type, type ? 0 : -2, type ? at : nullptr, type == GPU(MemoryTypeDevice) ? nullptr : at};
+    *attributes = {type, type ? pk::device_of(address) : -2, type ? at : nullptr,
+                   type == GPU(MemoryTypeDevice) ? nullptr : at};
     return GPU(Success);
 }
 PK_CALL(MemGetInfo, (size_t *free, size_t *total), pk::memory_info(free, total))
@@ -133,9 +131,10 @@ PK_CALL(Memset2D, (void *to, size_t pitch, int value, size_t width, size_t heigh
         pk::fill(to, value, {width, height, pitch, pitch}, nullptr))
 PK_CALL(Memset2DAsync, (void *to, size_t pitch, int value, size_t width, size_t height, PK_STREAM),
         pk::fill(to, value, {width, height, pitch, pitch}, stream))
-PK_CALL(MemcpyPeer, (void *to, int, const void *from, int, size_t bytes), GPU(Memcpy)(to, from, bytes, GPU(MemcpyDefault)))
-PK_CALL(MemcpyPeerAsync, (void *to, int, const void *from, int, size_t bytes, PK_STREAM),
-        GPU(MemcpyAsync)(to, from, bytes, GPU(MemcpyDefault), stream))
+PK_CALL(MemcpyPeer, (void *to, int to_device, const void *from, int from_device, size_t bytes),
+        pk::copy_between(to, to_device, from, from_device, bytes, nullptr, false))
+PK_CALL(MemcpyPeerAsync, (void *to, int to_device, const void *from, int from_device, size_t bytes, PK_STREAM),
+        pk::copy_between(to, to_device, from, from_device, bytes, stream, true))
 
 namespace pk {
 inline int copy_box(const GPU(Memcpy3DParms) *box, Stream *stream, bool async) {
@@ -185,7 +184,7 @@ PK_CALL(StreamGetPriority, (GPU(Stream_t), int *priority), pk::give(priority, 0)
 PK_CALL(StreamDestroy, (GPU(Stream_t) stream), pk::destroy_stream(stream))
 PK_CALL(StreamSynchronize, (GPU(Stream_t) stream), pk::wait_for_stream(stream, false))
 PK_CALL(StreamQuery, (GPU(Stream_t) stream), pk::wait_for_stream(stream, true))
-PK_CALL(StreamWaitEvent, (GPU(Stream_t) stream, GPU(Event_t) event, unsigned = 0), pk::stream_after_event(stream, event))
+PK_CALL(StreamWaitEvent, (GPU(Stream_t) stream, GPU(Event_t) event, unsigned flags = 0), pk::stream_after_event(stream, event, flags))
 PK_CALL(LaunchHostFunc, (GPU(Stream_t) stream, GPU(HostFn_t) function, void *data), pk::call_host(stream, function, data))
 inline GPU(Error_t) GPU(StreamAddCallback)(GPU(Stream_t) stream, GPU(StreamCallback_t) function, void *data, unsigned) {
     struct Call {
@@ -198,7 +197,7 @@ inline GPU(Error_t) GPU(StreamAddCallback)(GPU(Stream_t) stream, GPU(StreamCallb
         call->function(call->stream, GPU(Success), call->data);
         delete call;
     };
-    return GPU(LaunchHostFunc)(stream, run, new Call{stream, function, data});
+    return GPU(Error_t)(pk::or_sticky(pk::call_host_once(stream, run, new Call{stream, function, data})));
 }
 PK_CALL(EventCreate, (GPU(Event_t) *event), pk::create_event(event, 0))
 PK_CALL(EventCreateWithFlags, (GPU(Event_t) *event, unsigned flags), pk::create_event(event, flags))

@@ -53,8 +53,11 @@ struct PK_POINTER_ATTRIBUTES {
     void *devicePointer, *hostPointer;
 };
 
-using GPU(MemPool_t) = struct GPU(MemPool) *;
-enum GPU(MemPoolAttr) { GPU(MemPoolAttrReleaseThreshold) = 4 };
+enum GPU(DeviceP2PAttr) {
+    GPU(DevP2PAttrPerformanceRank) = 1,
+    GPU(DevP2PAttrAccessSupported),
+    GPU(DevP2PAttrNativeAtomicSupported)
+};
 
 enum GPU(MemoryAdvise) {
     GPU(MemAdviseSetReadMostly) = 1,
@@ -82,7 +85,12 @@ enum PK_CACHE_CONFIG {
     GPU(FuncCachePreferL1),
     GPU(FuncCachePreferEqual)
 };
-enum PK_LIMIT { GPU(LimitStackSize), GPU(LimitPrintfFifoSize), GPU(LimitMallocHeapSize) };
+enum PK_LIMIT {
+    GPU(LimitStackSize),
+    GPU(LimitPrintfFifoSize),
+    GPU(LimitMallocHeapSize),
+    GPU(LimitPersistingL2CacheSize) = 6
+};
 enum GPU(ComputeMode) { GPU(ComputeModeDefault), GPU(ComputeModeExclusive), GPU(ComputeModeProhibited) };
 
 constexpr int GPU(CpuDeviceId) = -1;

@@ -38,3 +38,6 @@ PK_ATTRIBUTE_ROW(MaxRegistersPerMultiprocessor, 82, MaxRegistersPerMultiprocesso
 PK_ATTRIBUTE_ROW(PageableMemoryAccess, 88, PageableMemoryAccess, pageableMemoryAccess)
 PK_ATTRIBUTE_ROW(MaxBlocksPerMultiprocessor, 106, MaxBlocksPerMultiProcessor, maxBlocksPerMultiProcessor)
 PK_ATTRIBUTE_ROW(MemoryPoolsSupported, 115, MemoryPoolsSupported, memoryPoolsSupported)
+PK_ATTRIBUTE_ROW(HostNativeAtomicSupported, 86, HostNativeAtomicSupported, hostNativeAtomicSupported)
+PK_ATTRIBUTE_ROW(MaxPersistingL2CacheSize, 108, PersistingL2CacheMaxSize, persistingL2CacheMaxSize)
+PK_ATTRIBUTE_ROW(MaxAccessPolicyWindowSize, 109, AccessPolicyMaxWindowSize, accessPolicyMaxWindowSize)

@@ -42,6 +42,8 @@ struct hipDeviceProp_t : pk::DeviceProperties {
 #define DATA(name) HIP_##name
 #include "pk/api.h"
 #include "pk/data_types.h"
+#include "pk/graph_types.h"
+#include "pk/graphs.h"
 #include "pk/textures.h"
 #pragma GCC poison cudaLaunchKernel
 

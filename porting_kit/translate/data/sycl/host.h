@@ -29,9 +29,25 @@ inline void keep_async_errors(sycl::exception_list errors) {
     } catch (const std::exception &error) { std::fprintf(stderr, "%s\n", error.what()); }
 }
 
+//: default_queues current_device
+#include <vector>
+// One for each device of the default device's platform. They share a context, so that memory can be copied between them.
+inline std::vector<sycl::queue> default_queues = [] {
+    const std::vector<sycl::device> devices = sycl::device().get_platform().get_devices();
+    const sycl::context context(devices);
+    std::vector<sycl::queue> queues;
+    for (const sycl::device &device : devices) queues.emplace_back(context, device, sycl::property::queue::in_order{});  //? !checks-status
+    for (const sycl::device &device : devices) queues.emplace_back(context, device, keep_async_errors, sycl::property::queue::in_order{});  //? checks-status
+    return queues;
+}();
+inline int current_device = 0;  //? !has-threads
+inline thread_local int current_device = 0;  //? has-threads
+
 //: q
-inline sycl::queue q{sycl::property::queue::in_order{}};  //? !checks-status
-inline sycl::queue q{keep_async_errors, sycl::property::queue::in_order{}};  //? checks-status
+inline sycl::queue q{sycl::property::queue::in_order{}};  //? !checks-status !has-devices
+inline sycl::queue q{keep_async_errors, sycl::property::queue::in_order{}};  //? checks-status !has-devices
+inline sycl::queue q = default_queues[0];  //? has-devices !has-threads
+inline thread_local sycl::queue &q = *new sycl::queue(default_queues[0]);  // static objects may use it as they end  //? has-devices has-threads
 
 //: unless_refused
 // Null means that memory ran out, unless nothing was asked for.
@@ -64,6 +80,20 @@ struct dim3 {
 //: blocking_stream non_blocking_stream
 enum { blocking_stream, non_blocking_stream };
 
+//: capture_state capture_point
+#include <memory>
+#include <vector>
+// A graph that streams are being captured into, and the nodes that a stream's next one will depend on.
+struct capture_state {
+    struct graph_state *graph;
+    unsigned long long id;
+    bool failed = false;
+};
+struct capture_point {
+    std::shared_ptr<capture_state> capture;
+    std::vector<struct graph_node *> nodes;
+};
+
 //: stream_state stream_t all_streams streams_lock
 #include <list>
 #include <mutex>  //? has-threads
@@ -71,6 +101,8 @@ struct stream_state {
     bool blocking;
     sycl::queue queue{q.get_context(), q.get_device(), sycl::property::queue::in_order{}};  //? !checks-status
     sycl::queue queue{q.get_context(), q.get_device(), keep_async_errors, sycl::property::queue::in_order{}};  //? checks-status
+    int device = current_device;  //? has-devices
+    capture_point captured;  //? has-capture
 };
 using stream_t = stream_state *;  // null is the default stream, q
 inline std::list<stream_state> all_streams;
@@ -79,11 +111,17 @@ inline std::mutex streams_lock;  //? has-threads
 //: queue_of
 // The default stream and the blocking streams wait for each other.
 inline sycl::queue &queue_of(stream_t stream = nullptr) {
-    if (stream && stream->blocking) q.wait_and_throw();
+    if (stream && stream->captured.capture) {  //? has-capture
+        stream->captured.capture->failed = true;  //? has-capture
+        throw sycl::exception(sycl::errc::invalid, "this call cannot be captured into a graph");  //? has-capture
+    }  //? has-capture
+    if (stream && stream->blocking) q.wait_and_throw();  //? !has-devices
+    if (stream && stream->blocking) default_queues[stream->device].wait_and_throw();  //? has-devices
     if (stream) return stream->queue;
     const std::lock_guard held(streams_lock);  //? has-threads
     for (stream_state &other : all_streams)
-        if (other.blocking) other.queue.wait_and_throw();
+        if (other.blocking) other.queue.wait_and_throw();  //? !has-devices
+        if (other.blocking && other.device == current_device) other.queue.wait_and_throw();  //? has-devices
     return q;
 }
 
@@ -96,7 +134,10 @@ inline stream_t create_stream(unsigned flags = blocking_stream) {
 //: thread_stream
 // The calling thread's own stream.
 inline stream_t thread_stream() {
-    thread_local const stream_t own = create_stream();
+    thread_local const stream_t own = create_stream();  //? !has-devices
+    thread_local std::vector<stream_t> by_device(default_queues.size());  //? has-devices
+    stream_t &own = by_device[current_device];  //? has-devices
+    if (!own) own = create_stream();  //? has-devices
     return own;
 }
 
@@ -113,7 +154,8 @@ inline void destroy_stream(stream_t stream) {
 
 //: wait_for_all_queues
 inline void wait_for_all_queues() {
-    q.wait_and_throw();
+    q.wait_and_throw();  //? !has-devices
+    for (sycl::queue &queue : default_queues) queue.wait_and_throw();  //? has-devices
     const std::lock_guard held(streams_lock);  //? has-threads
     for (stream_state &stream : all_streams) stream.queue.wait_and_throw();
 }
@@ -265,6 +307,7 @@ template <class Work> sycl::event after_queue(sycl::queue &queue, Work work) {
 struct timed_event {
     using clock = std::chrono::steady_clock;
     sycl::event done;
+    capture_point captured;  //? has-capture
     std::shared_ptr<clock::time_point> time = std::make_shared<clock::time_point>();
     void record(sycl::queue &queue) { done = after_queue(queue, [time = time] { *time = clock::now(); }); }
 };
@@ -301,6 +344,9 @@ inline const char *error_string(sycl_status status) {
     return status == sycl_success ? "no error" : status == sycl_out_of_memory ? "out of memory"
          : status == sycl_invalid_value ? "invalid argument" : status == sycl_invalid_device ? "invalid device ordinal"
          : status == sycl_invalid_launch ? "invalid configuration argument"  //? checks-launches
+         : status == 704 ? "peer access is already enabled" : status == 705 ? "peer access has not been enabled"  //? has-devices
+         : status == 900 ? "operation not permitted when stream is capturing"  //? has-capture
+         : status == 901 ? "operation failed due to a previous error during capture"  //? has-capture
          : status == sycl_not_ready ? "device not ready" : "SYCL exception";
 }
 
@@ -424,7 +470,10 @@ inline pointer_attributes describe_pointer(const void *address) {
     void *const at = const_cast<void *>(address);
     switch (sycl::get_pointer_type(address, q.get_context())) {
         case sycl::usm::alloc::host: return {pinned_memory, 0, at, at};
-        case sycl::usm::alloc::device: return {device_memory, 0, at, nullptr};
+        case sycl::usm::alloc::device: return {device_memory, 0, at, nullptr};  //? !asks-pointers-device
+        case sycl::usm::alloc::device:  //? asks-pointers-device
+            for (int number = 0;; ++number)  //? asks-pointers-device
+                if (default_queues.at(number).get_device() == sycl::get_pointer_device(address, q.get_context())) return {device_memory, number, at, nullptr};  //? asks-pointers-device
         case sycl::usm::alloc::shared: return {managed_memory, 0, at, at};
         default: return {plain_memory, -2, nullptr, at};
     }

@@ -58,6 +58,9 @@ struct device_properties {
     int computePreemptionSupported = 0;  //? computePreemptionSupported
     int cooperativeMultiDeviceLaunch = 0;  //? cooperativeMultiDeviceLaunch
     int memoryPoolsSupported = 1;  //? memoryPoolsSupported
+    int persistingL2CacheMaxSize = 3 << 20;  //? persistingL2CacheMaxSize
+    int accessPolicyMaxWindowSize = 128 << 20;  //? accessPolicyMaxWindowSize
+    int hostNativeAtomicSupported = 0;  //? hostNativeAtomicSupported
     int surfaceAlignment = 512;  //? surfaceAlignment
 };
 inline device_properties describe(const sycl::device &device) {
@@ -88,8 +91,8 @@ struct kernel_attributes {
 };
 
 //: typical_limit
-// The stack, printf's buffer and the heap.
-inline size_t typical_limit(int limit) { return limit == 0 ? 1024 : limit == 1 ? 1 << 20 : 8 << 20; }
+// The stack, printf's buffer and the heap. No cache is set aside.
+inline size_t typical_limit(int limit) { return limit == 0 ? 1024 : limit == 1 ? 1 << 20 : limit == 2 ? 8 << 20 : 0; }
 
 //: resident_groups
 #include <algorithm>
