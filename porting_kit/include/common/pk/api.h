@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pk/api_types.h"
+#include "pk/images.h"
 
 #define PK_OWN_STREAM(stream) stream
 #define PK_STREAM GPU(Stream_t) stream = nullptr
@@ -137,8 +138,9 @@ PK_CALL(MemcpyPeerAsync, (void *to, int to_device, const void *from, int from_de
         pk::copy_between(to, to_device, from, from_device, bytes, stream, true))
 
 namespace pk {
-inline int copy_box(const GPU(Memcpy3DParms) *box, Stream *stream, bool async) {
-    if (box->srcArray || box->dstArray) return fail(GPU(ErrorNotSupported));
+inline int copy_box(const GPU(Memcpy3DParms) *given, Stream *stream, bool async) {
+    GPU(Memcpy3DParms) plain = *given, *box = &plain;
+    if (const int error = resolve_arrays(plain)) return error;
     const Rectangle shape = {box->extent.width, box->extent.height, box->dstPtr.pitch, box->srcPtr.pitch};
     for (size_t z = 0; z < box->extent.depth; ++z) {
         const auto slice = [=](const GPU(PitchedPtr) &memory, const GPU(Pos) &at) {

@@ -45,15 +45,6 @@ struct FunctionAttributes {
     int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
 };
 
-struct Texture {
-    const char *texels;
-    long size[2];
-    size_t pitch;
-    int channels, bits, kind, modes[2];
-    bool interpolates, as_fraction, normalized;
-    float border[4];
-};
-
 int fail(int error);
 int last_error(bool clear);
 int sticky_error();  // of a kernel that has faulted
@@ -103,7 +94,6 @@ int pool_access(int *flags, MemoryPool *pool, int device);
 int allocate_in_order(void **pointer, size_t bytes, MemoryPool *pool, Stream *stream);
 int release_in_order(void *pointer, Stream *stream);
 
-int create_texture(unsigned long long *handle, const Texture &texture);
 int bind_texture(const void *reference, unsigned long long handle, size_t offset = 0);  // of the handle in it
 
 int create_stream(Stream **stream, unsigned flags);
