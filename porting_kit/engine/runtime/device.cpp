@@ -10,9 +10,9 @@ namespace pk {
 namespace {
 
 thread_local int latest_error = success;
-// The stack, printf's buffer, the heap, and the L2 cache for data that persists.
+// The stack, printf's buffer, the heap, the depth of waits, child launches, and the L2 cache for data that persists.
 std::map<int, size_t> &limits() {
-    static auto &only = *new std::map<int, size_t>{{0, 1024}, {1, 1 << 20}, {2, 8 << 20}, {6, 0}};
+    static auto &only = *new std::map<int, size_t>{{0, 1024}, {1, 1 << 20}, {2, 8 << 20}, {3, 2}, {4, 2048}, {6, 0}};
     return only;
 }
 

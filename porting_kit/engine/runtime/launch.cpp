@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "child_launches.h"
 #include "graph.h"
 #include "observer.h"
 
@@ -67,7 +68,7 @@ std::pair<Error, std::string> objection(const Kernel *kernel, const Configuratio
         return {invalid_value, "it needs " + std::to_string(kernel->static_shared + c.shared_bytes) +
                                    " bytes of shared memory, and may have " + std::to_string(shared_limit(kernel))};
     if (!is_stream(c.stream)) return {invalid_handle, "its stream does not exist"};
-    if (stream_device(c.stream) != current_device() && !is_launching_graph())
+    if (c.stream && stream_device(c.stream) != current_device() && !is_launching_graph())
         return {invalid_handle, "its stream belongs to another device than the current one"};
     return {success, ""};
 }
@@ -109,11 +110,7 @@ void execute(const Launch &launch, const Arguments &arguments) {
     const MarkedTables marked(*launch.kernel, launch.arguments);
     record::set_running(launch.kernel->name);
     required_lanes = launch.kernel->lanes;
-    if (record::timing())
-        record::time_launch(launch.kernel->name, launch.threads(),
-                            [&] { return record::wall_time([&] { run_grid(launch); }); });
-    else
-        run_grid(launch);
+    run_grid(launch);
     required_lanes = 0;
     record::set_running("");
     flush_device_output();
@@ -154,6 +151,10 @@ __attribute__((constructor(103))) void adopt_variables() {
 }
 
 }  // namespace
+
+std::pair<Error, std::string> objection_to_sizes(const Kernel *kernel, const Configuration &c) {
+    return objection(kernel, {c.grid, c.block, c.shared_bytes, nullptr});
+}
 
 int refuse_launch(const Kernel *kernel, int error, const std::string &why) {
     record::Entry("launch-failed")

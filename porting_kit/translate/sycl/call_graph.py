@@ -15,7 +15,7 @@ from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Token
 from porting_kit.translate import tables, wmma
 from porting_kit.translate.standard import synchronization
-from porting_kit.translate.sycl import collectives, overloads
+from porting_kit.translate.sycl import collectives, hierarchies, overloads
 from porting_kit.translate.sycl.control import is_in_lambda
 from porting_kit.translate.sycl.memory import Declared
 from porting_kit.translate.translation import Translation
@@ -33,6 +33,7 @@ WARP_FUNCTIONS = frozenset(
     if name.startswith(("__shfl", "__ballot", "__any", "__all", "__active", "__syncwarp", "__match", "__reduce"))
 )
 BARRIERS = frozenset(name for name in tables.cuda_names() if name.startswith("__syncthreads"))
+WHOLE_WARP = "whole warp"  # a collective that no lane may miss, even one that has returned
 _NEED_ITEM = WARP_FUNCTIONS | BARRIERS | {"this_thread_block", "this_grid", *INDEX_QUERIES}
 
 Need = Literal["item", "dynamic"] | Declared
@@ -70,10 +71,13 @@ class CallGraph:
         self.of_function: dict[Function, Node] = {}
         self.symbol_uses: dict[Token, Declared] = {}
         self.calls: list[tuple[Token, Node]] = []
+        self.hierarchies, self.classes_of_unknown_bases = hierarchies.find(translation.parsed)
         self._add_functions()
         self._add_uses()
         self.callee_at = dict(self.calls)
         self._add_declarations()
+        for helper in (node for name in translation.parsed.whole_warp for node in self.named.get(name, ())):
+            helper.collectives = {WHOLE_WARP}
         self._propagate()
 
     @property
@@ -170,13 +174,18 @@ class CallGraph:
         return found
 
     def _add_functions(self) -> None:
+        virtual = {method for own in self.hierarchies for slot in own.slots for method in slot.declarations}
         for name, namesakes in self._translation.parsed.functions_named.items():
             for in_scope in overloads.told_apart(self._translation, namesakes):
                 functions = [function for overload in in_scope for function in overload]
                 # Where the compiler cannot tell which function a call means, all of that name must change alike.
-                if name not in tables.cuda_names() and all(
-                    function.spaces == {"device"} and not function.special and function.at.text == name
-                    for function in functions
+                if (
+                    name not in tables.cuda_names()
+                    and virtual.isdisjoint(functions)
+                    and all(
+                        function.spaces == {"device"} and not function.special and function.at.text == name
+                        for function in functions
+                    )
                 ):
                     nodes = [Node(overload) for overload in in_scope]
                     self.named.setdefault(name, []).extend(nodes)

@@ -85,7 +85,7 @@ enum PK_CACHE_CONFIG {
     GPU(FuncCachePreferL1),
     GPU(FuncCachePreferEqual)
 };
-enum PK_LIMIT {
+enum PK_LIMIT : int {
     GPU(LimitStackSize),
     GPU(LimitPrintfFifoSize),
     GPU(LimitMallocHeapSize),
