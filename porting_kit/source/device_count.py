@@ -12,8 +12,6 @@ _OF_PEERS = re.compile(
     r"(cuda|hip)(Device(CanAccessPeer|EnablePeerAccess|GetP2PAttribute)|MemcpyPeer(Async)?|MemPoolSetAccess)"
     r"|ext_oneapi_(can_access_peer|enable_peer_access)"
 )
-# A SYCL port has one copy of these, so a program that can do with one device is verified with one.
-_PER_DEVICE = frozenset({"__constant__", "cudaMemcpyToSymbol", "cudaMemcpyFromSymbol", "cudaBindTexture"})
 _TOO_FEW = (["<", "2"], ["<=", "1"])
 _LOOPS = frozenset({"for", "while", "do"})
 
@@ -24,7 +22,7 @@ def device_count(tokens: Iterable[Token]) -> int:
         if token.kind == "name":
             uses[token.text].append(token)
     program = _Program(uses)
-    return 2 if program.needs_two() or (_PER_DEVICE.isdisjoint(uses) and program.changes_device()) else 1
+    return 2 if program.needs_two() or program.changes_device() else 1
 
 
 class _Program:
@@ -46,9 +44,9 @@ class _Program:
         variable = {call: device for call, device in self._choices.items() if device.first.kind != "number"}
         for call, device in variable.items():
             by_function[_function_around(call)].add(tuple(device.words))
-        return any(len(devices) > 1 for devices in by_function.values()) or any(
-            self._is_repeated(call, set()) for call in variable
-        )
+        if any(len(devices) > 1 for devices in by_function.values()):
+            return True
+        return any("omp_get_thread_num" in self._uses or self._is_repeated(call, set()) for call in variable)
 
     def _calls(self, names: Iterable[str]) -> Iterator[tuple[Token, list[Span]]]:
         """Not those in functions that nothing uses, of which the samples' headers have many."""
@@ -61,12 +59,10 @@ class _Program:
         return [use for use in self._uses.get(function.text, ()) if use.directive or _function_around(use)]
 
     def _is_repeated(self, token: Token, seen: set[Token]) -> bool:
-        """In a loop or a parallel region, or in a function that is used in one."""
+        """In a loop, or in a function that is used in one."""
         scope = token
         while scope:
-            start = syntax.statement_start(scope)
-            pragma = start.previous.directive
-            if start.text in _LOOPS or (pragma and {"omp", "parallel"} <= {*Span(pragma, start.previous).words}):
+            if syntax.statement_start(scope).text in _LOOPS:
                 return True
             scope = scope.parent or END
         function = _function_around(token)

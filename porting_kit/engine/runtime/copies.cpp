@@ -38,7 +38,7 @@ void copy_rows(char *to, const char *from, Rectangle shape) {
             if (graph_observer)
                 graph_observer->used(from, shape.width, false), graph_observer->used(to, shape.width, true);
             if (!record::recording()) continue;
-            if (const auto source = record::host_copy_source(to, from))
+            if (const auto source = record::host_copy_source(to, recorded_source(from, shape.width)))
                 record::copied_to_host(*source, to, shape.width);
         }
         return true;

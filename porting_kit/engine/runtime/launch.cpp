@@ -216,6 +216,9 @@ int symbol_range(const void *symbol, size_t offset, size_t bytes, void **address
     const DeviceVariable &variable = *found->second;
     if (offset > variable.bytes || bytes > variable.bytes - offset) return fail(invalid_value);
     if (!record::place_of(variable.address)) adopt(variable);
+    if (address && !bytes && current_device() && !variable.initial)
+        record::Entry("unrecorded")
+            .text("what", "it takes a variable's address on a second device, and the engine has one for all");
     if (address) *address = static_cast<char *>(variable.address) + offset;
     if (size) *size = variable.bytes;
     return success;

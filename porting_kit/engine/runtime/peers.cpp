@@ -1,6 +1,5 @@
 // Several devices: which one a thread uses, what each may reach, and each one's own device variables.
 #include <cstring>
-#include <string>
 #include <utility>
 
 #include "runtime.h"
@@ -10,6 +9,23 @@ namespace {
 
 thread_local int current = 0;
 unsigned peers[most_devices];  // a bit for each device whose memory this one may use
+
+// By each variable's address, what it holds on each device. Those of the later devices are buffers in the record.
+std::map<char *, std::vector<std::vector<char>>> &variables() {
+    static auto &only = *[] {
+        auto *all = new std::map<char *, std::vector<std::vector<char>>>;
+        for (size_t index = 0; index < pk_module.variable_count; ++index) {
+            const DeviceVariable &own = pk_module.variables[index];
+            if (own.initial || own.copy != (target() ? target()->copy : 0)) continue;
+            char *const start = static_cast<char *>(own.address);
+            auto &copies = (*all)[start] = std::vector(device_count(), std::vector(start, start + own.bytes));
+            for (int device = 1; own.recorded && device < device_count(); ++device)
+                record::adopted(copies[device].data(), own.bytes, "symbol", own.name);
+        }
+        return all;
+    }();
+    return only;
+}
 
 }  // namespace
 
@@ -62,23 +78,24 @@ void forget_peers() {
 
 // Kernels have one address for each variable, so the devices take turns in it. Managed ones are shared.
 void load_variables_of(int device) {
-    if (device_count() == 1 || dialect() == Dialect::sycl) return;
     static int loaded = 0;
-    static auto &kept = *[] {
-        auto *initial = new std::map<char *, std::vector<std::string>>;
-        for (const DeviceVariable *own = pk_module.variables; own < pk_module.variables + pk_module.variable_count;
-             ++own)
-            if (char *const start = static_cast<char *>(own->address); !own->initial)
-                (*initial)[start].assign(device_count(), {start, own->bytes});
-        return initial;
-    }();
-    if (device == loaded) return;
-    for (auto &[start, copies] : kept) {
-        copies[loaded].assign(start, copies[loaded].size());
-        if (copies[device] != copies[loaded])
-            copies[device].copy(start, copies[device].size());  // a constant is read-only
+    if (device_count() == 1 || dialect() == Dialect::sycl) return;
+    for (auto &[start, copies] : variables()) {
+        if (device == loaded) break;
+        std::memcpy(copies[loaded].data(), start, copies[loaded].size());
+        // A constant is read-only.
+        if (copies[device] != copies[loaded]) std::memcpy(start, copies[device].data(), copies[device].size());
     }
     loaded = device;
+}
+
+const char *recorded_source(const char *from, size_t bytes) {
+    if (!current || dialect() == Dialect::sycl) return from;
+    const auto after = variables().upper_bound(const_cast<char *>(from));
+    if (after == variables().begin()) return from;
+    auto &[start, copies] = *std::prev(after);
+    if (size_t(from - start) >= copies[current].size()) return from;
+    return static_cast<char *>(std::memcpy(copies[current].data() + (from - start), from, bytes));
 }
 
 }  // namespace pk

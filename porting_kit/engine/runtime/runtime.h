@@ -142,6 +142,8 @@ private:
 bool has_peer_access(int device, int peer);
 void forget_peers();  // of the current device
 void load_variables_of(int device);
+// Where the record takes a copy to read from: in a variable, that is the current device's own.
+const char *recorded_source(const char *from, size_t bytes);
 
 // memory.cpp
 constexpr size_t page = 4096;

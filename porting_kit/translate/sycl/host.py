@@ -58,6 +58,15 @@ def adapted(translation: Translation, name: Token, row: Row) -> Row:
     return row if "has-devices" in has else errors.with_device_checks(translation, name, row)
 
 
+def variable_holder(translation: Translation, name: Token, space: str, is_plain: bool) -> str:
+    """The helper that makes a device variable. One that is not plain is also reached by other ways than its name."""
+    if "has-devices" not in translation.helpers.features or space == "managed":
+        return "device_variable"
+    if not is_plain:
+        translation.note(name, "per-device-variable")
+    return "per_device_variable" if is_plain else "device_variable"
+
+
 def keep_branch(translation: Translation, token: Token) -> bool:
     """What a program has under SYCL's own macros was written for another port, with other types."""
     if token.text not in _SYCL_MACROS or not token.directive or token.directive.next.text == "define":

@@ -19,6 +19,31 @@ template <class Question> auto with_device(int number, Question question) {
     return set_device(earlier), answer;
 }
 
+//: per_device on_each_device per_device_variable
+#include <map>
+#include <vector>
+// A variable that each device has its own copy of. It has that variable's size, and `&` gives the current device's copy.
+template <class Type> struct per_device {
+    char unused[sizeof(Type)];
+    static std::map<const per_device *, std::vector<Type *>> &copies() {
+        static std::map<const per_device *, std::vector<Type *>> all;
+        return all;
+    }
+    Type *operator&() const { return copies().at(this)[current_device]; }
+    std::remove_extent_t<Type> &operator[](size_t) const;  // only for sizeof
+};
+template <class Type> per_device<Type> &on_each_device(Type *first, const Type *value) {
+    auto *const variable = new per_device<Type>;
+    std::vector<Type *> &copies = per_device<Type>::copies()[variable];
+    for (sycl::queue &queue : default_queues) {
+        copies.push_back(copies.empty() ? first : sycl::malloc_device<Type>(1, queue));
+        (value ? queue.memcpy((void *)copies.back(), (const void *)value, sizeof(Type)) : queue.memset((void *)copies.back(), 0, sizeof(Type))).wait();
+    }
+    return *variable;
+}
+template <class Type> auto &per_device_variable(Type *first) { return on_each_device<Type>(first, nullptr); }
+template <class Type> auto &per_device_variable(Type *first, const std::remove_reference_t<Type> &value) { return on_each_device(first, &value); }
+
 //: can_access_peer
 // SYCL 2020 has no peer access, so without DPC++'s extension the answer is no.
 inline bool can_access_peer(int device, int peer) {
