@@ -17,8 +17,6 @@ EVERYWHERE = "Run on the engine, and translated to HIP and SYCL"
 
 
 def status(name: str) -> str:
-    if name in tables.graph_names():
-        return "Renamed for HIP; not translated to SYCL, and not run"
     hip, sycl = (tables.rows(dialect).get(name) for dialect in ("hip", "sycl"))
     if sycl is None:
         return "Run on the engine and translated to HIP, but not to SYCL"
@@ -48,8 +46,7 @@ def text() -> str:
         "Cooperative groups": dict.fromkeys([*STRUCTS, *groups.HELPERS], EVERYWHERE),
         "The C library's math, each also with `f`": dict.fromkeys(tables.math_functions(), EVERYWHERE),
         "Vector types, each with its `make_` function": dict.fromkeys(VECTOR_TYPES, EVERYWHERE),
-        "Error codes and device attributes": {name: status(name) for name in rest - tables.graph_names()},
-        "Graphs": {name: status(name) for name in tables.graph_names()},
+        "Error codes and device attributes": {name: status(name) for name in rest},
     }
     neither = "\n".join(f"- {line}" for line in tables.not_covered())
     return "\n".join(

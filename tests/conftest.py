@@ -9,6 +9,7 @@ from porting_kit.backends.base import Invocation, run_plainly
 from porting_kit.experiments.as_on_a_gpu import AsOnGpu
 from porting_kit.experiments.port_check import PortCheck
 from porting_kit.monitor import Monitor
+from porting_kit.source.device_count import device_count
 
 # These test what programs compute. Checking each of their ports as well would only double their builds.
 _OF_CONFORMANCE = ("amd", "features", "libraries", "names", "project", "translate", "test_programs.py")
@@ -42,7 +43,7 @@ def run():
     def build_and_run(program, dialect="cuda", lanes=32, args=()):
         sources = program._parsed.sources if dialect == "cuda" else program.translate(dialect).sources
         build = backend_for(dialect).build(sources, (), Monitor())
-        return run_plainly(build, lanes, Invocation(args), Monitor())
+        return run_plainly(build, lanes, Invocation(args, devices=device_count(program._parsed.tokens)), Monitor())
 
     return build_and_run
 

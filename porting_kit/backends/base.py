@@ -127,7 +127,7 @@ def both_fills(device: Device) -> list[Conditions]:
 class Invocation:
     """What a program is given. `files` are laid in its working folder, and None makes a folder.
 
-    `requests` are further settings of the recorder's.
+    `requests` are further settings of the recorder's. `devices` is how many the CPU is shown as.
     """
 
     args: Sequence[str] = ()
@@ -135,6 +135,7 @@ class Invocation:
     timeout: float = DEFAULT_TIMEOUT
     files: Mapping[str, bytes | None] = field(default_factory=dict)
     requests: Mapping[str, str] = field(default_factory=dict)
+    devices: int = 1
 
 
 def record(build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Run:
@@ -196,7 +197,7 @@ def _run(
         Limits(invocation.timeout, settings.memory_limit(), settings.output_limit()),
         executable=None if build.command else build.executable,
         cwd=cwd,
-        env={**_environment(build, conditions, folder), **invocation.requests},
+        env={**_environment(build, conditions, folder), "PK_DEVICES": str(invocation.devices), **invocation.requests},
         stdin=stdin,
         on_stdout=on_stdout,
         on_stderr=on_stderr,

@@ -43,6 +43,10 @@ _OF_VARIABLES = {
     ("out-of-bounds", "range"): ("which is outside its accessor's range", "Mend the index, or widen the range"),
     ("read-only", ""): ("through a read-only accessor", _FIXES["read-only"]),
     ("other-context", ""): ("which belongs to another context", _FIXES["other-context"]),
+    ("other-context", "device"): (
+        "which belongs to another device",
+        "Launch the kernel on that device, copy the data, or enable peer access",
+    ),
     ("missing-wait", ""): (
         "while an async_work_group_copy may still use it",
         "Give the copy's event to wait_for first",

@@ -26,6 +26,7 @@ from porting_kit.errors import BuildError, InputError
 from porting_kit.monitor import Monitor
 from porting_kit.resources import amd, nvidia
 from porting_kit.source import project
+from porting_kit.source.device_count import device_count
 from porting_kit.source.files import Sources
 from porting_kit.source.overrides import Overrides
 from porting_kit.verify import hardware, inputs, options, saved, watching
@@ -55,8 +56,9 @@ def run(
     """Build and run one program. Its stdout and exit status are the command's."""
     with reporting_errors(), watching.current().monitoring() as monitor:
         files, args = divided(words)
-        invocation = Invocation(args, timeout=options.checked_timeout(given["timeout"]))
+        timeout = options.checked_timeout(given["timeout"])
         sources, asked = project.load(files, **of_sources(given)), resources.architectures(given.pop("arch"))
+        invocation = Invocation(args, timeout=timeout, devices=device_count(sources.tokens))
         target = dialect.value if dialect else sources.dialect
         if warp_size != 32 and (warp_size != 64 or target != "hip"):
             raise InputError("the warp size must be 32, or 64 with HIP")

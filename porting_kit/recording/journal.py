@@ -24,6 +24,7 @@ COSTS: tuple[CostKind, ...] = get_args(CostKind)
 WORKSPACE = "library_workspace"
 
 _FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed", "sample"})
+_FOR_CHECKER |= {"unordered", "misuse", "opaque-node"}  # of graphs
 _MOST_FAILED_CALLS = 10_000
 _ILLEGAL_ADDRESS = 700
 _SIGNAL_HINTS = {
@@ -43,6 +44,7 @@ class Observation(StrEnum):
     DEVICE_PROPERTIES = "device"
     PARTIAL_LINES = "device-fragments"  # a kernel printed a part of a line
     HOST_POINTER = "host-pointer"  # a kernel was given one
+    PEER_POINTER = "peer-pointer"  # or one to another device's memory, with no access to it
     LIBRARY_CALL = "library-call"
     FREE_CHOICE = "free-choice"  # a solver chose signs, a basis or among equal pivots
     NORMAL_FORM = "normal-form"  # a solver's results were brought into it; see native/normal_forms.cpp
@@ -230,6 +232,8 @@ class Run:
 
 
 def _host_pointer_hint(run: Run) -> str:
+    if Observation.PEER_POINTER in run.observations:
+        return ". A kernel was given a pointer to another device's memory, with no peer access to it"
     return ". A kernel was given a pointer to host memory, which it cannot use" * (
         Observation.HOST_POINTER in run.observations
     )

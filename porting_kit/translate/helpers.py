@@ -19,9 +19,10 @@ _DATA = Path(__file__).with_name("data")
 # The libraries' own helpers come after these.
 _TEXTURES = ("../arrays", "textures", "../sampling", "../fetches", "../surfaces")
 _FIRST = {
-    "hip": ("core", "host", "../rounding", *_TEXTURES, "../fragments", "wmma"),
+    "hip": ("core", "host", "graphs", "../rounding", *_TEXTURES, "../fragments", "wmma"),
     "sycl": (
-        *("host", "properties", "../rounding", "arithmetic", "warps", "halves", "../fragments", "wmma", "groups"),
+        *("host", "devices", "graphs", "capture", "pools"),
+        *("properties", "../rounding", "arithmetic", "warps", "halves", "../fragments", "wmma", "groups"),
         *("texture_types", *_TEXTURES, "mkl", "objects"),
     ),
 }

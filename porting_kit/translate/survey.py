@@ -165,8 +165,6 @@ def _of_templates(space: str, word: str) -> _Kind:
 
 @functools.lru_cache(maxsize=1 << 16)
 def _of_name(name: str) -> _Kind | None:
-    if name in tables.graph_names():
-        return _Kind("Graphs", name, _LOOK, _NONE, "HIP has graphs, which the kit cannot run. SYCL 2020 has none.")
     if name in tables.cuda_names():
         topic = next((topic for topic in tables.TOPICS if name in tables.topic_entries(topic)), None)
         api = tables.TOPICS[topic or ("runtime" if name.startswith("cuda") else "device")]

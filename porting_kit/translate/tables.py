@@ -23,6 +23,7 @@ _MOST_HIP_ERROR = 1023  # a case label must fit the enum
 # The tables of names, and what each is called.
 TOPICS = {
     "runtime": "Runtime",
+    "graphs": "Graphs and memory pools",
     "device": "Device code",
     "simd": "SIMD video intrinsics",
     "halves": "Half precision and bfloat16",
@@ -86,11 +87,6 @@ def hip_counterparts() -> dict[str, str]:
 @functools.cache
 def cuda_names() -> frozenset[str]:
     return frozenset(_entries())
-
-
-@functools.cache
-def graph_names() -> frozenset[str]:
-    return frozenset(name for name, entry in _entries().items() if entry.get("graph"))
 
 
 def names_without(headers: set[str]) -> set[str]:
@@ -158,10 +154,6 @@ def _entries() -> dict[str, dict[str, Any]]:
         }
     for name in VECTOR_TYPES:
         entries[name], entries[f"make_{name}"] = {"sycl": name}, {"sycl": f"make_{name}"}
-    for (name,) in _macro_rows("graph_calls.inc"):
-        entries[name] = {"graph": True}
-    for name in re.findall(r"\bcuda(?!Error|HostFn)[A-Z]\w+", (INCLUDE / "common/pk/graphs.h").read_text()):
-        entries[name] = {"graph": True}
     for topic in TOPICS:
         entries |= topic_entries(topic)
     return entries

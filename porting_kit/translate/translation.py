@@ -22,7 +22,6 @@ from porting_kit.translate.rules import Change, FileRules, Rule, Text, rule
 _LOOKS_LIKE_CUDA = re.compile(r"cuda[A-Z]\w*")
 # A program may add overloads of these, and a call in a template may still mean CUDA's.
 _OVERLOADED = re.compile(r"__|cuda|atomic|make_|(min|max|sqrt|exp|log|pow|fabs|abs|floor|fmin|fmax|fmod)f?$")
-_GRAPH_ADVICE = {"hip": "Its names are HIP's own for graphs.", "sycl": "Submit the same work to a queue instead."}
 _ONCE_PER_FILE = frozenset(
     {
         "aliasing",
@@ -38,6 +37,8 @@ _ONCE_PER_FILE = frozenset(
         "warp-size",
         "exceptions",
         "one-device",
+        "devices",
+        "pool",
         "fast-math",
         "rounding",
         "architecture",
@@ -119,6 +120,8 @@ class Translation:
 
     def is_builtin(self, token: Token, origins: tuple[str, ...] = ("cuda",)) -> bool:
         """Whether a name that CUDA has means CUDA's here, and not something of the user's or the standard library's."""
+        if token.text in {"gridDim", "blockDim"} and token.previous.text in syntax.MEMBER_ACCESS:
+            return False  # a member of a launch's parameters
         if meaning := self.parsed.meanings.get(token):
             return meaning.origin in origins
         if token.text in self._not_included or (
@@ -181,9 +184,6 @@ class Translation:
             return False
         elif token.text.startswith("cuda") and token.next.text == "##":
             self._pasted(token)
-        elif token.text in tables.graph_names() and self.is_builtin(token):
-            self.note(token, "graph", advice=_GRAPH_ADVICE[self.dialect])
-            return self.dialect == "sycl"
         elif token.text in tables.cuda_names() or token.text in self._user_declared:
             return False
         elif token.text in self.parsed.unknown and self.is_builtin(token):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from porting_kit.backends.base import LEVELS_ABOVE, MOST_FILE_BYTES, Invocation
 from porting_kit.errors import InputError
+from porting_kit.source.device_count import device_count
 from porting_kit.source.files import Sources
 from porting_kit.source.project import Paths
 from porting_kit.verify.options import program_arguments
@@ -112,4 +113,5 @@ def invocation_for(
 ) -> Invocation:
     words, typed = program_arguments(args), stdin.encode() if isinstance(stdin, str) else stdin
     paths = locate(sources, words, [data] if isinstance(data, str | Path) else data)
-    return Invocation(words, typed, timeout, {name: read_input(path) if path else None for name, path in paths.items()})
+    files = {name: read_input(path) if path else None for name, path in paths.items()}
+    return Invocation(words, typed, timeout, files, devices=device_count(sources.tokens))

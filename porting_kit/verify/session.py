@@ -39,8 +39,9 @@ class Session:
         monitor: Monitor,
         on_change: Callable[[Results], None],
     ) -> None:
-        self._subject, self._options, self._placement, self._monitor = subject, options, placement, monitor
         self._saved = _read_saved(subject, options, monitor)
+        subject = _on_as_many_devices(subject, placement, self._saved)
+        self._subject, self._options, self._placement, self._monitor = subject, options, placement, monitor
         self._live = LiveResults(_first_results(subject, options, placement, self._saved), monitor, on_change)
         self._builder = Builder(subject, options.architectures, placement, self._live, monitor)
         self._gatherer = Gatherer(subject, options, self._builder, self._live, monitor)
@@ -112,6 +113,14 @@ def _read_saved(subject: Subject, options: Options, monitor: Monitor) -> saved.S
     invocation = subject.invocation(describe(subject.complete(subject.parsed.sources), "cuda", monitor))
     found = saved.read(options.against, subject.parsed.sources, invocation)
     return replace(found, platform=replace(found.platform, saved_in=options.against.name))
+
+
+def _on_as_many_devices(subject: Subject, placement: Placement, recalled: saved.SavedRun | None) -> Subject:
+    """Only the engine and the fetched DPC++ can show the CPU as several devices, and all sides must see the same."""
+    platforms = [*map(platform_of, placement.backends.values()), *([recalled.platform] if recalled else [])]
+    if all(platform.kind == "cpu" and "/" not in platform.id for platform in platforms):
+        return subject
+    return replace(subject, invocation=lambda code: replace(subject.invocation(code), devices=1))
 
 
 def _first_results(

@@ -40,7 +40,7 @@ def test_error_codes_and_launch_limits(run):
             SHOW(cudaMemcpy(host, device, 4, cudaMemcpyHostToDevice));
             SHOW(cudaMemcpyToSymbol(host, host, 4));
             SHOW(cudaFree(host));
-            SHOW(cudaSetDevice(1));
+            SHOW(cudaSetDevice(9));
             SHOW(cudaEventElapsedTime(&ms, never, never));
             puts(cudaGetErrorName(cudaErrorInvalidConfiguration));
         }""")

@@ -9,6 +9,8 @@ _FAMILIES = re.compile(
     r"CUDA_(?=[RC]_)|CUDA_EMULATION|CUBLAS_(?!API)[A-Z]+|CUFFT_|CURAND_(?!H_)[A-Z]+"
     r"|cuda(Error|DevAttr|ComputeMode|DeviceSchedule|Device(?=Blocking|Map)|FuncCache|HostAlloc|HostRegister(?!$)|MemAdvise"
     r"|MemAttach|MemLocationType|MemoryType|SharedMemBankSize|Limit|AddressMode|FilterMode|ReadMode"
+    r"|GraphNodeType|GraphExecUpdate(?!Result)|GraphMemAttr|StreamCaptureMode|StreamCaptureStatus|MemPoolAttr|MemPoolReuse"
+    r"|MemAccessFlagsProt|AccessProperty|DevP2PAttr"
     r"|BoundaryMode|ResourceType|ChannelFormatKind|Array(?!GetInfo))(?=[A-Z])"
 )
 FAMILY_OF = {name: found[0] for name in sorted(tables.cuda_names()) if (found := _FAMILIES.match(name))}

@@ -47,8 +47,9 @@ def test_codes_that_differ_in_cuda_differ_in_a_port(dialect, run):
     assert [names for names in by_value.values() if len(names) > 1] == []
 
 
-def test_graphs_build_for_both_vendors():
-    program = pk.load(HERE / "graphs.cu")
-    assert nvcc_builds((HERE / "graphs.cu").read_text())
+@pytest.mark.parametrize("name", ["graphs", "stream_capture", "peer_devices"])
+def test_graphs_and_devices_build_for_both_vendors(name):
+    program = pk.load(HERE / f"{name}.cu")
+    assert nvcc_builds((HERE / f"{name}.cu").read_text())
     result = amd.compile_for(program.translate("hip").sources, "gfx942", Monitor())
     assert (result.status, result.message) == ("compiled", "")

@@ -141,8 +141,9 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
                                                : nullptr;
     const bool synchronises = traits & (Site::atomic | Site::is_volatile);
     if (synchronises) synchronise(address, traits & ~Site::writes, value);
-    if (!diverged)
-        region->access(offset, size, site, traits & Site::writes && fresh && !std::memcmp(address, fresh, size));
+    const bool keeps_value = traits & Site::writes && fresh && !std::memcmp(address, fresh, size);
+    if (!diverged) region->access(offset, size, site, keeps_value);
+    if (is_in_branch && region->kind != Region::shared) check_against_other_nodes(address, size, site, keeps_value);
     if (synchronises) synchronise(address, traits & ~Site::reads, value);
     region->end_is_used |= offset + size == region->bytes;
     if (traits & Site::writes) watch_write(*region, offset, size, site);
@@ -315,7 +316,7 @@ void *pk_access(char *address, const char *base, size_t size, uint64_t value, ui
     --now.accesses_left;
     const uint32_t traits = pk_sites[site].traits & ~Site::named;
     const bool is_plain = (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative &&
-                          !arrays->is_watching && !now.has_async_copies && !now.has_copies_in_flight;
+                          !arrays->is_watching && !is_in_branch && !now.has_async_copies && !now.has_copies_in_flight;
     Region *const region = is_plain ? arrays->last_region[site] : nullptr;
     if (!region || region->restricted & traits || !region->holds(address, size) || !region->holds(base, 1) ||
         !region->access_in_order(address - region->start, size, site, traits == Site::writes))

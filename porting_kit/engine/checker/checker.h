@@ -170,6 +170,10 @@ bool reads_copy_in_flight(const Region &region, const char *address, size_t size
 // heap_races.cpp
 void access_heap(const char *address, size_t size, uint64_t value, uint16_t site);
 
+// dependencies.cpp
+extern bool is_in_branch;  // of a graph: the running node has others that nothing orders it with
+void check_against_other_nodes(const char *address, size_t size, uint16_t site, bool keeps_value);
+
 // atomics.cpp
 void reset_spurious_failures();
 

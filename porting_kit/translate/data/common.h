@@ -49,14 +49,15 @@ template <class Tile, class Type, class... Operation> PORTABLE Type scan_tile_be
     return tile.thread_rank() ? before : Type{};
 }
 
-//: memory_location location_kind on_device on_host
-// Where managed memory should be. It converts to a device's number, which is -1 for the host.
-enum location_kind { on_device = 1, on_host };
-struct memory_location {
-    location_kind type;
-    int id;
-    operator int() const { return type == on_host ? -1 : id; }
+//: cache_window stream_attribute
+// Which memory the cache should keep. Nothing reads it.
+struct cache_window {
+    void *base_ptr;
+    size_t num_bytes;
+    float hitRatio;
+    int hitProp, missProp;
 };
+union stream_attribute { cache_window accessPolicyWindow; };
 
 //: trace_attributes
 // What the program would tell NVIDIA's profiler. Nothing reads it.

@@ -4,7 +4,7 @@ from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import child_launches, groups, standard, tables, textures, unported, wmma
-from porting_kit.translate.hip import arithmetic, libraries, runtime
+from porting_kit.translate.hip import arithmetic, graphs, libraries, runtime
 from porting_kit.translate.hip.vectors import Vectors
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import adds_narrow_floats, apply_row
@@ -54,6 +54,7 @@ def translate(parsed: Parsed) -> Port:
     (vectors := Vectors(translation)).rewrite()
     arithmetic.rewrite(translation, bool(vectors.plain))
     runtime.rewrite(translation)
+    graphs.rewrite(translation)
     libraries.rewrite(translation)
     wmma.rewrite(translation)
     standard.rewrite(translation)

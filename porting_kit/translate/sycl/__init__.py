@@ -12,7 +12,6 @@ from porting_kit.translate.sycl import (
     algorithms,
     builtins,
     conversions,
-    errors,
     function_pointers,
     groups,
     hazards,
@@ -56,7 +55,7 @@ def translate(parsed: Parsed, least_rank: int) -> Port:
         "tile-votes": bool(translation.words & {"ballot", "any", "all"}),
         "system-atomics": any(word.startswith("atomic") and word.endswith("_system") for word in translation.words),
         "host-reads": algorithms.host_reads_device_memory(translation),
-        **errors.features(translation),
+        **host.features(translation),
     }
     translation.helpers.features |= {name for name, on in features.items() if on}
     # First, so that what it wraps around an expression lies outside what the rules do.
@@ -88,7 +87,7 @@ def translate(parsed: Parsed, least_rank: int) -> Port:
             and translation.is_builtin(token)
         ):
             if row := rows.get(chosen_overload(translation, token)):
-                apply_row(translation, token, errors.with_device_checks(translation, token, row), fillers)
+                apply_row(translation, token, host.adapted(translation, token, row), fillers)
                 host.keep_properties(translation, row)
                 if row.name and row.name.startswith("oneapi::mkl::"):  # a type or constant, perhaps with no call
                     translation.headers.append("#include <oneapi/mkl/blas.hpp>")

@@ -4,6 +4,7 @@ from porting_kit.source import syntax
 from porting_kit.source.tokens import END, Span, Token, skip
 from porting_kit.translate.rules import rule
 from porting_kit.translate.sycl.call_graph import CallGraph
+from porting_kit.translate.sycl.graphs import node_kernels
 from porting_kit.translate.sycl.implicit_parameters import prepend
 from porting_kit.translate.translation import Translation
 
@@ -14,6 +15,7 @@ def retype_kernel_pointers(translation: Translation, declarations: set[Token]) -
     launched = {
         _variable_before(launch.opening) for launch in map(syntax.launch_at, translation.parsed.tokens) if launch
     }
+    of_nodes = {token for span in node_kernels(translation) for token in span}
     taken = [
         token
         for name in {token.text for token in declarations}
@@ -25,7 +27,7 @@ def retype_kernel_pointers(translation: Translation, declarations: set[Token]) -
     lists = {_parameter_list(translation, holder) for holder in holders if holder not in declarations} - {END}
     for opening in lists:
         prepend(translation, opening, [rule("kernel-pointer")(translation.helpers.code("launch"))])
-    for token in taken if not lists else ():
+    for token in set(taken) - of_nodes if not lists else ():
         receiver = meanings.get(_receiver(token))
         if receiver is None or "auto" not in syntax.statement_around(receiver.declaration).words:
             translation.note(token, "kernel-pointer")

@@ -8,6 +8,7 @@ from porting_kit.source.parse import Function
 from porting_kit.source.tokens import END, Span, Token, closing_angle, skip
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rules import Text, of_name, rule
+from porting_kit.translate.sycl import host
 from porting_kit.translate.translation import Translation
 
 _SPACES = frozenset({"__shared__", "__device__", "__constant__", "__managed__"})
@@ -222,7 +223,9 @@ def rewrite_symbols(translation: Translation, declared: list[Declared], publishe
                 why = rule("extern-variable")
                 parts.append(f"extern {head}{name};")
                 continue
-            parts.append(f"{head}{name} = {code('device_variable')}(sycl::malloc_{kind}<{type_text}>{code('(1, q)')}")
+            is_plain = name not in named_elsewhere and symbol not in published and symbol.element[0].text != "texture"
+            holder = host.variable_holder(translation, symbol.name, symbol.space, is_plain)
+            parts.append(f"{head}{name} = {code(holder)}(sycl::malloc_{kind}<{type_text}>{code('(1, q)')}")
             constructed = ", {});" if symbol.element[0].text == "texture" else ");"
             parts += [", ", symbol.initializer, ");"] if symbol.initializer else [constructed]
             if address := published.get(symbol):
