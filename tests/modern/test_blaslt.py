@@ -28,6 +28,52 @@ int main() {
     cudaDeviceSynchronize();
     printf("%g\\n", d[5]);
 }"""
+# Each launch makes y = 6 x, and then solves 2 x = y.
+CAPTURED = """#include <cublasLt.h>
+#include <cusparse.h>
+#include <cstdio>
+int main() {
+    float *v, alpha = 3, one = 1, zero = 0;
+    int *indices;
+    cudaMallocManaged(&v, 1024), cudaMallocManaged(&indices, 8);
+    float *two = v, *x = v + 64, *y = v + 128;
+    *two = 2, *x = 1, indices[0] = 0, indices[1] = 1;
+    cudaStream_t stream;
+    cublasLtHandle_t light;
+    cublasLtMatmulDesc_t product;
+    cublasLtMatrixLayout_t one_by_one;
+    cudaStreamCreate(&stream), cublasLtCreate(&light);
+    cublasLtMatmulDescCreate(&product, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+    cublasLtMatrixLayoutCreate(&one_by_one, CUDA_R_32F, 1, 1, 1);
+    cusparseHandle_t handle;
+    cusparseSpMatDescr_t a;
+    cusparseDnVecDescr_t in, out;
+    cusparseSpSVDescr_t solver;
+    cusparseCreate(&handle), cusparseSetStream(handle, stream), cusparseSpSV_createDescr(&solver);
+    cusparseCreateCoo(&a, 1, 1, 1, indices, indices, two, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F);
+    cusparseCreateDnVec(&in, 1, y, CUDA_R_32F), cusparseCreateDnVec(&out, 1, x, CUDA_R_32F);
+    const cusparseOperation_t op = CUSPARSE_OPERATION_NON_TRANSPOSE;
+    size_t bytes;
+    void *room;
+    cusparseSpSV_bufferSize(handle, op, &one, a, in, out, CUDA_R_32F, CUSPARSE_SPSV_ALG_DEFAULT, solver, &bytes);
+    cudaMalloc(&room, bytes);
+    cusparseSpSV_analysis(handle, op, &one, a, in, out, CUDA_R_32F, CUSPARSE_SPSV_ALG_DEFAULT, solver, room);
+    cudaGraph_t graph;
+    cudaGraphExec_t steps;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    cublasLtMatmul(light, product, &alpha, two, one_by_one, x, one_by_one, &zero, y, one_by_one, y, one_by_one,
+                   nullptr, nullptr, 0, stream);
+    cusparseSpSV_solve(handle, op, &one, a, in, out, CUDA_R_32F, CUSPARSE_SPSV_ALG_DEFAULT, solver);
+    cudaStreamEndCapture(stream, &graph);
+    cudaGraphInstantiate(&steps, graph, 0);
+    alpha = 0, cublasLtMatrixLayoutDestroy(one_by_one), cublasLtMatmulDescDestroy(product);
+    cudaStreamSynchronize(stream);
+    printf("%g ", *x);
+    for (int i = 0; i < 3; ++i) cudaGraphLaunch(steps, stream);
+    cudaStreamSynchronize(stream);
+    printf("%g\\n", *x);
+    cusparseSpSV_destroyDescr(solver);
+}"""
 
 
 @pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=SLOW)])
@@ -50,6 +96,12 @@ def test_what_rocm_6_lacks_is_computed_but_only_passes_in_sycl():
 def test_both_ports_of_a_layer_pass():
     report = pk.loads(LAYER).verify(timed=False)
     assert report.ok, report
+
+
+@SLOW
+def test_a_matmul_and_a_triangular_solve_are_captured_into_a_graph():
+    report = pk.loads(CAPTURED).verify(timed=False)
+    assert report.ok and set(report.stdout.values()) == {"1 27\n"}, report
 
 
 @SLOW

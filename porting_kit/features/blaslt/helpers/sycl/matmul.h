@@ -4,6 +4,14 @@
 // A matmul is given its stream, so its handle holds nothing.
 using lt_handle = void *;
 
+//: stream_holder stream_as_handle
+// A captured call finds its stream in a handle. This makes one, for as long as the call takes.
+struct stream_holder { stream_t stream; };
+inline stream_holder *stream_as_handle(stream_t stream) {
+    thread_local stream_holder holder;
+    return &(holder = {stream});
+}
+
 //: lt_attribute attribute_op_a attribute_op_b attribute_pointer_mode attribute_epilogue attribute_bias attribute_bias_type attribute_aux attribute_aux_leading attribute_aux_stride attribute_type attribute_order attribute_rows attribute_columns attribute_leading attribute_batches attribute_stride attribute_workspace
 // What can be set in a matmul's descriptors.
 enum lt_attribute {
@@ -31,6 +39,7 @@ struct lt_layout {
     lt_order order = column_order;
     int batches = 1;
 
+    lt_layout() = default;
     lt_layout(data_type type, std::int64_t rows, std::int64_t columns, std::int64_t leading) : type(type), rows(rows), columns(columns), leading(leading) {}
     size_t place(size_t batch, size_t row, size_t column) const { return batch * stride + (order == row_order ? row * leading + column : column * leading + row); }
     template <class Use> void with_field(lt_attribute which, Use use) {
