@@ -63,6 +63,9 @@ class PairedRun:
     def _without_partner(self, buffer: ExpectedBuffer) -> Reason:
         if self.reference.is_scratch(buffer):
             return Code.SCRATCH_NOT_NEEDED()
+        is_unused = not buffer.is_seen_by_host and not any(baseline.compared for baseline in buffer.last.baselines)
+        if is_unused and buffer.allocation.name in self.reference.by_device:
+            return Code.SIZED_BY_DEVICE()
         return Code.NO_PARTNER(buffer=buffer.allocation.name)
 
     def _results(

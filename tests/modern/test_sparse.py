@@ -73,7 +73,8 @@ def test_the_checker_gives_the_line_of_an_index_out_of_range():
 
 @SLOW
 def test_a_workspaces_size_is_not_compared():
-    report = pk.loads(PRODUCT).verify(to="sycl", timed=False)
+    """A buffer that is called `buffer` is not paired by its name."""
+    report = pk.loads(PRODUCT.replace("room", "buffer")).verify(to="sycl", timed=False)
     assert report.verdicts == {"sycl": "identical"} and report.stdout["sycl"] != report.stdout["cuda"], report
 
 

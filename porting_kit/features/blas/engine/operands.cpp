@@ -59,6 +59,7 @@ public:
         for (const Operand &operand : operands) {
             if (!operand.shape.rows || !operand.shape.columns) return;  // the routine computes nothing
             if (!operand.is_exact && is_floating(operand.type)) inexact.push_back(operand);
+            terms_ = std::max(terms_, operand.shape.rows * operand.shape.columns);
         }
         for (const Operand &operand : inexact)
             operand.is_written ? outputs_.push_back(operand) : inputs_.push_back(Saved(operand));
@@ -69,7 +70,12 @@ public:
         const std::vector<Saved> results(outputs_.begin(), outputs_.end());
         for (const Saved &input : inputs_) input.restore();
         for (const Saved &result : results) result.restore();
-        for (const Operand &output : outputs_) perturb(output);
+        for (const Operand &output : outputs_) {
+            perturb(output);
+            // A long sum is rounded at each level of its tree. Its terms' own errors would only average out.
+            if (output.shape.rows * output.shape.columns == 1)
+                for (long left = terms_; left > 32; left /= 2) perturb(output);
+        }
     }
 
 private:
@@ -84,6 +90,7 @@ private:
     }
 
     RandomRounding &rounding_;
+    long terms_ = 0;
     std::vector<Saved> inputs_;
     std::vector<Operand> outputs_;
 };
