@@ -9,6 +9,7 @@ from porting_kit.features import sparse
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains import rocm
 from tests.amd.test_toolchain import installed
+from tests.libraries.test_in_streams import recorded
 from tests.modern.library_programs import edited, parameters_in_rocm
 from tests.modern.sparse_calls import SparseCalls
 
@@ -118,3 +119,21 @@ def test_an_installed_rocm_without_it_serves_other_programs(tmp_path, monkeypatc
     monkeypatch.setenv("ROCM_PATH", str(tmp_path))
     assert rocm.find(Monitor()).version == (7, 1, 5)
     assert (rocm.find(Monitor(), [sparse.LIBRARY]).root / "include/hipsparse/hipsparse.h").is_file()
+
+
+@SLOW
+def test_random_rounding_moves_a_long_sum_further_than_a_short_one():
+    """Or a right port of conjugate gradients, whose library adds in another order, would be `different`."""
+    text = """#include <cublas_v2.h>
+    #include <cstdio>
+    int main() {
+        float *ones, sum;
+        cudaMallocManaged(&ones, 4 << 20);
+        for (int i = 0; i < 1 << 20; ++i) ones[i] = 1;
+        cublasHandle_t handle;
+        cublasCreate(&handle);
+        for (int round = 0; round < 8; ++round)
+            for (int n : {64, 1 << 20}) cublasSasum(handle, n, ones, 1, &sum), printf("%g ", (sum / n - 1) * 0x1p23);
+    }"""
+    errors = [abs(float(word)) for word in recorded(text, PK_ROUNDING="1").stdout.split()]
+    assert max(errors[::2]) < 10 < max(errors[1::2]) < 100

@@ -72,9 +72,10 @@ public:
         for (const Saved &result : results) result.restore();
         for (const Operand &output : outputs_) {
             perturb(output);
-            // A long sum is rounded at each level of its tree. Its terms' own errors would only average out.
+            // The errors of a long sum's terms average out, and those of its additions do not. Rounding each of these
+            // at random, in 64 running sums, moves the result as far as this does.
             if (output.shape.rows * output.shape.columns == 1)
-                for (long left = terms_; left > 32; left /= 2) perturb(output);
+                for (long round = 0; round < terms_ / (3 * 64 * 64); ++round) perturb(output);
         }
     }
 
