@@ -11,13 +11,17 @@ NEEDING_FIBERS = frozenset({LAUNCH, "@pk_copy_after", "@pk_fill_after", "@pk_wai
 
 def with_stubs(module: ir.Module) -> ir.Module:
     """The runtime knows a kernel by its place among the module's."""
-    launched = {number: kernel for number, kernel in enumerate(module.kernels) if kernel.symbol in module.references}
-    if not launched or "@pk_configure_child" not in module.references:
+    if "@pk_configure_child" not in module.references:
         return module
+    lists = tuple(variable for variable in module.globals if variable.symbol.startswith("@llvm."))
+    code = replace(module, globals=tuple(own for own in module.globals if own not in lists), metadata=())
+    named = code.references | code.address_taken
+    launched = {number: kernel for number, kernel in enumerate(module.kernels) if kernel.symbol in named}
     names = {kernel.symbol: f"@pk.launch.{number}" for number, kernel in launched.items()}
     stubs = (_stub(names[kernel.symbol], number, kernel) for number, kernel in launched.items())
-    callers = replace(module, globals=(), metadata=()).redirected(names).functions
-    return module.with_functions((*callers, *stubs)).plus(ir.read_module(f"declare void {LAUNCH}(i64, ptr)\n"))
+    code = code.redirected(names)
+    module = replace(module, globals=(*code.globals, *lists), functions=(*code.functions, *stubs))
+    return module.plus(ir.read_module(f"declare void {LAUNCH}(i64, ptr)\n"))
 
 
 def _stub(symbol: str, number: int, kernel: ir.Function) -> ir.Function:

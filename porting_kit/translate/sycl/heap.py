@@ -44,13 +44,15 @@ def rewrite(translation: Translation, graph: CallGraph) -> None:
 
 def expressions(translation: Translation, *keywords: str) -> list[Token]:
     """Not placement `new`, which SYCL has."""
+    found = (token for keyword in keywords for token in translation.spelled(keyword))
     return [
-        token
-        for keyword in keywords
-        for token in translation.spelled(keyword)
-        if token.previous.text != "operator" and token.next.text != ";"
-        if token.text == "delete" or token.next.text != "(" or token.next.partner.previous.text == "nothrow"  # type: ignore[union-attr]
+        token for token in found if token.previous.text != "operator" and token.next.text != ";" and not _places(token)
     ]
+
+
+def _places(keyword: Token) -> bool:
+    closing = keyword.next.partner if keyword.text == "new" and keyword.next.text == "(" else None
+    return closing is not None and closing.previous.text != "nothrow"
 
 
 def deleted(keyword: Token) -> Span:

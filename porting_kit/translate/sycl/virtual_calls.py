@@ -17,7 +17,6 @@ from porting_kit.translate.sycl.overriders import Overriders
 from porting_kit.translate.translation import Translation
 
 _SPECIFIERS = frozenset({"virtual", "override", "final"})
-_NEEDING_TABLES = frozenset({"dynamic_cast", "typeid", "unique_ptr", "make_unique"})
 
 
 def rewrite(translation: Translation, graph: CallGraph) -> None:
@@ -74,7 +73,8 @@ def _names_class(translation: Translation, span: Span, hierarchy: Hierarchy) -> 
 
 def _refuse_run_time_types(translation: Translation, hierarchy: Hierarchy) -> None:
     names = {own.name.text for own in hierarchy.classes}
-    for token in (token for word in sorted(_NEEDING_TABLES) for token in translation.spelled(word)):
+    words = ["dynamic_cast", "typeid", *["unique_ptr"] * any(slot.is_destructor for slot in hierarchy.slots)]
+    for token in (token for word in words for token in translation.spelled(word)):
         given = Span(token.next, closing_angle(token.next) or token.next.partner or token.next)
         if names.intersection(given.words) or (token.text == "typeid" and _names_class(translation, given, hierarchy)):
             translation.note(token, "virtual-call", why=f"`{token.text}` needs the class's table of virtual functions")
