@@ -52,7 +52,7 @@ def asm_at(keyword: Token) -> Asm | None:
 
 
 def for_clang(text: str, tokens: Iterable[Token]) -> str:
-    """Of the same length. nvcc takes a single `%` ahead of a register's name, and operands with no comma between them."""
+    """Of the same length. nvcc takes a register with a single `%`, and operands with no comma between them."""
     for asm in (asm for token in tokens if token.text in KEYWORDS and (asm := asm_at(token)) and not asm.basic):
         for piece in (token for token in asm.template if token.kind == "literal"):
             plain = _PERCENT.sub(lambda found: found[0] if found[0] == "%%" else LONE_PERCENT, piece.text)
