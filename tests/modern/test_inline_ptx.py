@@ -300,7 +300,7 @@ def test_a_warp_that_returns_ahead_of_matrix_instructions_still_meets_the_barrie
     kernel = r"""
         #include <cuda_fp8.h>
         #define LOAD(R, at) asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(R) : "r"(at))
-        __global__ void k(unsigned *out) {
+        __global__ void __launch_bounds__(64) k(unsigned *out) {
             __shared__ __align__(16) unsigned tile[32];
             if (threadIdx.x >= 32 + out[0]) return;
             unsigned loaded[1];

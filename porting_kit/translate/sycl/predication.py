@@ -105,7 +105,10 @@ class Plan(Guards):
         head = Span(self.function.start, self.function.at).words
         if {"auto", "decltype", "&"}.intersection(head):
             raise Unsafe
-        self._add_line(last.span.last, last.span.first, f"if (!{flag}) return{' {}' * (head[-2:-1] != ['void'])};")
+        # Qualifiers such as __launch_bounds__ may stand between the type and the name.
+        named = [word for word in head[:-1] if not word.startswith("__")]
+        is_void = self.function.is_kernel or named[-1:] == ["void"]
+        self._add_line(last.span.last, last.span.first, f"if (!{flag}) return{' {}' * (not is_void)};")
 
     def _clear_on_jumps(self, statement: Statement, scope: _Scope) -> None:
         """Each jump must be the last thing that the statement does."""
