@@ -11,12 +11,8 @@ from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached
 
 
-def folder(monitor: Monitor) -> Path:
-    return store.ensure(catalog.stand_in(thrust.LIBRARY), monitor) / "include/cccl"
-
-
 def flags(monitor: Monitor) -> list[str]:
-    theirs = folder(monitor)
+    theirs = store.ensure(catalog.stand_in(thrust.LIBRARY), monitor) / "include/cccl"
     folders = [libcudacxx.OVER_CCCL, _patched(theirs, monitor), theirs]
     return [*libcudacxx.SWITCHES, *clang.search_flags("-isystem", folders)]
 

@@ -153,7 +153,8 @@ def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[s
     if uses_libcudacxx(sources) and {THRUST, CUB} & set(used(sources)):
         forced += ["cuda/functional", "cuda/std/functional", "cuda/std/limits"]
     if THRUST in used(sources):
-        flags += [*thrust.ON_THE_CPU, "-isystem", str(OVER_CCCL), "-isystem", str(cccl.folder(monitor))]
+        flags += [*thrust.ON_THE_CPU, "-isystem", str(OVER_CCCL), *cccl.flags(monitor)]
+        flags += ["-DPK_CCCL_WITH_PTX"] * bool(libcudacxx.headers.WITH_PTX & sources.all_system_headers)
     elif uses_libcudacxx(sources):
         flags += cccl.flags(monitor)
     return [*flags, *(word for header in forced for word in ("-include", header))]

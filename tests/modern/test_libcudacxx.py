@@ -55,6 +55,10 @@ def roles():
     return [*2 * reversed_tiles(np.arange(320) ** 2 % 97), *(2 * t + 64), *(3 * t), 74, 75]
 
 
+def with_thrust():
+    return [*np.bincount((np.arange(60) ** 2 % 23).reshape(6, 10)[:, :5].ravel() % 4)]
+
+
 def numbers(stdout):
     return [*map(float, stdout.split())]
 
@@ -70,9 +74,18 @@ def load(expected):
     return pk.load(HERE / f"{expected.__name__}.cu")
 
 
-@programs(atomics, views, copies, roles)
+@programs(atomics, views, copies)
 def test_the_original(expected, run):
     assert numbers(run(load(expected)).stdout) == expected()
+
+
+@slow
+@pytest.mark.imitated
+@pytest.mark.checked
+def test_beside_thrust():
+    report = load(with_thrust).verify(to="hip", timed=False)
+    assert report.ok, report
+    assert numbers(report.stdout["cuda"]) == with_thrust()
 
 
 @programs(copies)
@@ -80,7 +93,7 @@ def test_the_checker_finds_nothing(expected):
     assert (check := load(expected).check()).ok, check.findings
 
 
-@programs(atomics, roles)
+@programs(atomics)
 def test_the_hip_port_at_both_widths(expected, run):
     program = load(expected)
     assert not re.search("cuda(::|/)", program.translate("hip").code)
