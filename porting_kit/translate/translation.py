@@ -26,6 +26,7 @@ _ONCE_PER_FILE = frozenset(
     {
         "aliasing",
         "bindings",
+        "copies-at-once",
         "child-list",
         "graph",
         "error-code",
