@@ -191,6 +191,8 @@ __device__ void multiply_tiles(registers<Word, a_count> a, registers<Word, b_cou
     const int lane = lane_in_warp();
     decltype(InAddend::element(c.at[0], 0)) sums[2 * rows];
     for (int i = 0; i < 2 * rows; ++i) sums[i] = InAddend::element(c.at[i / InAddend::count], i % InAddend::count);
+    // Kernels have hundreds of these, and unrolled shuffles take a SYCL runtime minutes to compile.  //? for-sycl
+#pragma unroll 1  //? for-sycl
     for (int step = 0; step < 4 * b_count; ++step) {
         const Word even = __shfl_sync(~0u, b.at[step / 4], lane % 4 * 8 + step % 4), odd = __shfl_sync(~0u, b.at[step / 4], lane % 4 * 8 + 4 + step % 4);
         for (int row = 0; row < rows; ++row) {
