@@ -14,6 +14,7 @@ from porting_kit.source import assembly, functors
 from porting_kit.source.bindings import binding_code
 from porting_kit.source.child_launches import ChildLaunches
 from porting_kit.source.tokens import Span, Token, skip, tokenize
+from porting_kit.toolchains.clang import CUDA_HEADERS
 
 Defines = Mapping[str, object] | Sequence[str]
 Language = Literal["gpu", "c++", "c"]
@@ -123,6 +124,16 @@ class Sources:
 
     def language(self, unit: SourceFile) -> Language:
         """As nvcc and hipcc decide it. A .cpp file with kernels in it is taken as built with `-x cu`."""
+        return "gpu" if unit.name == self._only_calls_cuda else self._own_language(unit)
+
+    @cached_property
+    def _only_calls_cuda(self) -> str | None:
+        """Of C++ files that only call libraries and have no kernel, the first that uses CUDA is built as CUDA."""
+        by_language = [(self._own_language(unit), unit) for unit in self.units]
+        users = (unit.name for own, unit in by_language if own == "c++" and self.system_headers(unit) & CUDA_HEADERS)
+        return None if any(own == "gpu" for own, _ in by_language) else next(users, None)
+
+    def _own_language(self, unit: SourceFile) -> Language:
         if self.unit_count == 1 or unit.name.endswith((".cu", ".hip")):
             return "gpu"
         if any(token.text in {"<<<", "__global__", "__device__"} and not token.directive for token in unit.tokens):

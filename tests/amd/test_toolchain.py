@@ -40,7 +40,7 @@ def test_an_unsigned_source_is_refused_and_not_tried_again_at_once(tmp_path, mon
     monkeypatch.setenv("PORTING_KIT_CACHE", str(tmp_path))
     monkeypatch.delenv("PORTING_KIT_TOOLCHAINS", raising=False)
     monkeypatch.setenv("PORTING_KIT_APT_SOURCE", f"deb file:{tmp_path}/mirror ./")
-    monkeypatch.setattr(rocm, "_installed", lambda _: None)
+    monkeypatch.setattr(rocm, "_installed", lambda *_: None)
     why = rocm.find_or_why(Monitor())
     assert "could not fetch ROCm's headers" in why and "mirror" in why
     monkeypatch.setattr(store, "ensure", None)

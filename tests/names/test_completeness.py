@@ -9,6 +9,9 @@ import pytest
 from docs import coverage
 from porting_kit.source.tokens import tokenize
 from tests.libraries import routines
+from tests.modern.matmul_calls import MatmulCalls
+from tests.modern.solver_calls import SolverCalls
+from tests.modern.sparse_calls import SparseCalls
 from tests.names import constants, functions
 
 TESTS = Path(__file__).parent.parent
@@ -31,6 +34,7 @@ def code():
     texts += [text for folder in FOLDERS for module in folder.glob("test_*.py") for text in inline_programs(module)]
     texts += [family.program() for family in [*routines.FAMILIES.values(), *functions.FAMILIES.values()]]
     texts += [functions.directed_program()]
+    texts += [calls.text for calls in (SparseCalls("SDCZ"), SolverCalls("SDCZ"), MatmulCalls(False), MatmulCalls(True))]
     texts += [constants.printing(constants.FAMILY_OF), (TESTS / "features/simd_on_h100.txt").read_text()]
     return " ".join(token.text for text in texts for token in tokenize("", text) if not token.text.startswith('"'))
 

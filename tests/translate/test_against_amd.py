@@ -37,7 +37,13 @@ def test_every_name_in_the_tables_is_in_amds_headers():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("topic", "name", "header"), [("blas", "hipblas", "HIPBLAS_V2"), ("fft", "hipfft", ""), ("random", "hiprand", "")]
+    ("topic", "name", "header"),
+    [
+        ("blas", "hipblas", "HIPBLAS_V2"),
+        ("fft", "hipfft", ""),
+        ("random", "hiprand", ""),
+        *((name, f"hip{name}", "") for name in ("blaslt", "solver", "sparse")),
+    ],
 )
 def test_every_library_function_has_a_stand_in_behind_amds_declaration(topic, name, header):
     entries, counterparts = tables.topic_entries(topic), tables.hip_counterparts()
