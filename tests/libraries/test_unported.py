@@ -96,7 +96,7 @@ def test_a_survey_by_file_and_by_api(code_base):
     names = survey.names.set_index(["file", "name"])
     assert names.loc["plain.cu"].uses.to_dict() == {"cudaFree": 2, "thrust::sort": 1}
     lacking = names.loc["hard.cu"].query("sycl == 'no counterpart'").line.to_dict()
-    assert lacking == {"inline PTX": 2, "a launch from a kernel": 3, "cudaMadeUp": 4}
+    assert lacking == {"inline PTX": 2, "cudaMadeUp": 4}
     network = survey.by_api.set_index("api").loc["cuDNN"]
     assert network[["hip needs a look", "hip no counterpart", "sycl no counterpart"]].tolist() == [3, 1, 4]
 

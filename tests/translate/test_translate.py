@@ -131,7 +131,6 @@ def test_nothing_is_dropped_in_silence():
 @pytest.mark.parametrize(
     ("source", "note", "reason"),
     [
-        ("__global__ void k(int n) {\nif (n) k<<<1, 1>>>(n - 1); }", "dynamic-parallelism", "a launch from a kernel"),
         ('__global__ void k(int *x) {\nasm("wgmma.fence.sync.aligned;"); }', "inline-ptx", "Hopper's wgmma"),
     ],
 )

@@ -10,7 +10,8 @@ namespace {
 struct Count {
     size_t number, seen, reported;
 };
-auto &counts = *new std::map<std::tuple<std::string_view, uint16_t, uint16_t, bool>, Count>;
+// Kernels share the places in a function that is not inlined, as a virtual one is not.
+auto &counts = *new std::map<std::tuple<std::string_view, uint16_t, uint16_t, bool, const Kernel *>, Count>;
 
 // A race within a warp must not hide one between warps at the same two places, which no GPU forgives.
 bool is_within_warp(const Stamp *other) { return other && in_one_warp(*other, thread_rank()); }
@@ -18,14 +19,14 @@ bool is_within_warp(const Stamp *other) { return other && in_one_warp(*other, th
 }  // namespace
 
 bool count_again(uint16_t site, const Stamp &other) {
-    const auto found = counts.find({"race", site, other.site, is_within_warp(&other)});
+    const auto found = counts.find({"race", site, other.site, is_within_warp(&other), now.launch->kernel});
     return found != counts.end() && ++found->second.seen;
 }
 
 void report(const Finding &finding) {
-    const auto [found, fresh] = counts.try_emplace(
-        {finding.kind, finding.site, finding.other ? finding.other->site : 0, is_within_warp(finding.other)},
-        Count{counts.size(), 0, 1});
+    const auto [found, fresh] = counts.try_emplace({finding.kind, finding.site, finding.other ? finding.other->site : 0,
+                                                    is_within_warp(finding.other), now.launch->kernel},
+                                                   Count{counts.size(), 0, 1});
     ++found->second.seen;
     if (!fresh) return;
     const Launch &launch = *now.launch;

@@ -70,6 +70,15 @@ def _apply_to_group(translation: Translation, token: Token) -> bool:
             if "tiled_partition" in parent.words or (meaning and "thread_block_tile" in (meaning.type or "")):
                 translation.by(rule("tile-of-tile")).replace(parent, "cooperative_groups::this_thread_block()")
                 translation.note(token, "tile-of-tile")
+    if (
+        token.text == "coalesced_threads"
+        and "warpSize" in translation.words
+        and groups.is_of_groups(translation, token)
+    ):
+        translation.switches.append(rule("group-votes")(_VOTES_SWITCH))
+        translation.by(rule("coalesced-warp")).replace(
+            Span(syntax.qualified_start(token), token), translation.helpers.code("coalesced_in_warp")
+        )
     if token.previous.text not in syntax.MEMBER_ACCESS:
         return groups.apply_helper(translation, token)
     if token.text in _OLDER_MEMBERS and groups.is_of_groups(translation, token):

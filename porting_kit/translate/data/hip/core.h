@@ -34,6 +34,17 @@ __device__ inline void warp_barrier() {
 #endif
 }
 
+//: coalesced_in_warp
+#include <hip/hip_cooperative_groups.h>
+// The active lanes of this warp of 32, and not of the whole wavefront.
+__device__ inline cooperative_groups::coalesced_group coalesced_in_warp() {
+#ifdef __AMDGCN__
+    return cooperative_groups::binary_partition(cooperative_groups::coalesced_threads(), __lane_id() >= 32);
+#else
+    return cooperative_groups::coalesced_threads();
+#endif
+}
+
 //: warp_match
 // The lanes that hold the same value as this one.
 template <class Type> __device__ unsigned warp_match(Type value, unsigned mask) {
