@@ -157,9 +157,11 @@ HOOK(GPU(Memcpy3D), (const GPU(Memcpy3DParms) *box)) {
     return status;
 }
 
+#if BY_VENDOR(1, HIP_VERSION_MAJOR >= 6)  // ROCm 5.2 gives it a C++ name
 HOOK(GPU(CreateSurfaceObject), (GPU(SurfaceObject_t) *surface, const GPU(ResourceDesc) *resource)) {
     return cannot_record("its kernels may write to a surface", REAL(GPU(CreateSurfaceObject))(surface, resource));
 }
+#endif
 
 HOOK(GPU(MemcpyToSymbol), (const void *symbol, const void *from, size_t bytes, size_t offset, Kind kind)) {
     return copy(row(address_of(symbol, offset), from, bytes), nullptr, false,
