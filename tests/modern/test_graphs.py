@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import porting_kit as pk
@@ -131,6 +132,30 @@ def test_a_library_call_that_lacks_a_dependency_is_found():
             cudaGraphLaunch(ready, one), cudaDeviceSynchronize();
         }"""
     assert races(pk.loads(source).check()) == {(line_of("cublasSscal", source), "")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dialect", ["cuda", "hip", "sycl"])
+def test_captured_calls_keep_their_factors_and_descriptors(dialect, run):
+    weights, expected = np.arange(1.0, 5), []
+    x = weights + 1
+    for _ in range(2):
+        y = weights * (x + 2)[::-1]
+        x = (weights.reshape(2, 2).T @ y.reshape(2, 2).T).T.ravel()
+        expected.append(np.fft.rfft(x).view(float).sum())
+    result = run(pk.load(Path(__file__).with_name("captured_libraries.cu")), dialect)
+    assert list(map(float, result.stdout.split())) == expected, result.stderr
+
+
+def test_a_call_that_sycl_cannot_capture_gets_a_note():
+    port = pk.loads("""#include <cublas_v2.h>
+        void record(cudaStream_t stream, cudaGraph_t *graph, float *host, float *device) {
+            cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+            cublasSetVectorAsync(4, 4, host, 1, device, 1, stream);
+            cudaStreamEndCapture(stream, graph);
+            cublasGetVectorAsync(4, 4, device, 1, host, 1, stream);
+        }""").translate("sycl")
+    assert [(note.line, note.id) for note in port.notes if note.severity == "error"] == [(4, "uncaptured")]
 
 
 # Each call, and what the programming guide's "Prohibited and Unhandled Operations" and the runtime's manual give for it

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token, arguments, closing_angle
@@ -15,6 +16,7 @@ _ALLOCATES = frozenset({"cudaMallocAsync", "cudaMallocFromPoolAsync"})
 _OF_POOLS = re.compile(r"cuda(MemPool(Create|Get\w+|SetAccess)|Device[GS]etMemPool|MallocFromPoolAsync)")
 # A library's calls that give no work to a stream.
 _ONLY_SETS_UP = re.compile(r"Create|Destroy|Set|Get|Plan|Init|Estimate|[bB]uffer[sS]ize|Heuristic")
+_UNCAPTURED = re.compile(r"par_nosync|cublas[GS]et\w+Async|cudaMemcpy\w*ArrayAsync|cudaMemset3DAsync")
 _PLACEHOLDER = re.compile(r"\$(?:\((?P<grouped>\d)\)|(?P<kind>[a-z*]*)(?P<index>\d+)(?P<rest>\.\.)?)")
 _AS_NAME = {"": "{}", "*": "*{}", "m": "for_mkl({})", "q": "queue_of({})", "f": "float({})", "d": "double({})"}
 
@@ -53,9 +55,43 @@ def _is_other_api(token: Token) -> bool:
     return bool(scope and scope.text == "(")
 
 
-def register_kernels(translation: Translation) -> None:
+def rewrite(translation: Translation) -> None:
     for span in node_kernels(translation):
         translation.by(rule("node-kernel")).wrap(span, translation.helpers.code("node_kernel("), ")")
+    if "has-capture" in translation.helpers.features:
+        for name in translation.names:
+            _capture_algorithm(translation, name)
+        _report_uncaptured(translation)
+
+
+def _capture_algorithm(translation: Translation, name: Token) -> None:
+    """One of CUB's for the whole device, if it is given a stream. A DoubleBuffer must change at the call itself."""
+    owner = name.previous.previous
+    is_of_cub = owner.text.startswith("Device") and owner.text in tables.algorithms("cub")
+    if name.next.text != "(" or name.previous.text != "::" or not is_of_cub:
+        return
+    types = [_type_of(translation, span) for span in arguments(name.next)]
+    if types and "Stream" in types[-1] and not any("DoubleBuffer" in own for own in types):
+        editor, code = translation.by(rule("captured-call")), translation.helpers.code
+        editor.insert_before(syntax.qualified_start(name), code("algorithm_in_stream([](auto &...arguments) { return "))
+        editor.insert_after(name.next, code("arguments...); }, "))
+
+
+def _type_of(translation: Translation, span: Span) -> str:
+    last = span.last.partner.previous if span.last.text == "]" and span.last.partner else span.last
+    meaning = translation.parsed.meanings.get(last)
+    return (meaning.type or "") if meaning else ""
+
+
+def _report_uncaptured(translation: Translation) -> None:
+    """Those that stand between a capture's two ends. Any other throws as the port runs."""
+    for begin in (name for name in translation.names if name.text.startswith("cudaStreamBeginCapture")):
+        function = translation.function_at(begin)
+        if not function or not function.body.partner:
+            continue
+        for token in takewhile(lambda own: own.text != "cudaStreamEndCapture", Span(begin, function.body.partner)):
+            if _UNCAPTURED.fullmatch(token.text) or "DoubleBuffer" in _type_of(translation, Span(token, token)):
+                translation.note(token, "uncaptured")
 
 
 def captured_launch(translation: Translation, launch: syntax.Launch) -> tuple[str, str]:
@@ -84,8 +120,12 @@ def captured_library_call(translation: Translation, name: Token, row: Row) -> Ro
     is_work = row.guard != "SYCL_TRY" and row.returns_status and not _ONLY_SETS_UP.search(name.text)
     if not is_work or not given or not (row.name or fitting):
         return row
-    names = _parameter_names(translation, given)
     form = f"{row.name}($0$1..)" if row.name else row.forms[max(fitting)]
+    used = set[int]()
+    for found in _PLACEHOLDER.finditer(form):
+        first = int(found["grouped"] or found["index"])
+        used |= {*range(first, len(given))} if found["rest"] else {first}
+    names = {index: own for index, own in _parameter_names(translation, given).items() if index in used}
 
     def named(found: re.Match[str]) -> str:
         index = int(found["grouped"] or found["index"])

@@ -165,7 +165,7 @@ def _factors(span: Span) -> list[Span]:
 def rewrite_launches(translation: Translation, streams: bool) -> None:
     code = translation.helpers.code
     texts = {file.name: file.text for file in translation.parsed.files}
-    graphs.register_kernels(translation)
+    graphs.rewrite(translation)
     for launch in filter(None, map(syntax.launch_at, translation.parsed.tokens)):
         function = translation.function_at(launch.opening)
         if function and function.on_device:

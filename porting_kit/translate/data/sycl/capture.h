@@ -115,35 +115,55 @@ inline void wait_for_stream(stream_t stream) {
     queue_of(stream).wait_and_throw();
 }
 
+//: stream_held stream_among
+// The stream that a library's call is given, as an argument or in a handle.
+inline stream_t *stream_held(stream_t &stream, int) { return &stream; }
+template <class Handle> auto stream_held(Handle *&handle, int) -> decltype(&handle->stream) { return handle ? &handle->stream : nullptr; }
+template <class Type> stream_t *stream_held(Type &, long) { return nullptr; }
+template <class... Types> stream_t *stream_among(Types &...arguments) {
+    stream_t *last = nullptr;
+    for (stream_t *held : {last, stream_held(arguments, 0)...}) last = held ? held : last;
+    return last;
+}
+
 //: kept_argument
 #include <cstring>
-// An argument of a library's captured call. A handle's settings and a factor on the host count as they were at the call.
+// An argument of a library's captured call. A handle, a descriptor or a factor on the host counts as it was at the call.
 template <class Type> struct kept_argument {
     Type value;
-    Type get() const { return value; }
-};
-template <class Type> struct kept_argument<Type *> {
-    using pointee = std::conditional_t<std::is_void_v<Type>, sycl::double2, std::remove_cv_t<Type>>;
-    Type *given;
-    std::shared_ptr<pointee> copy;
-    kept_argument(Type *given) : given(given) {
-        if constexpr (std::is_trivially_copyable_v<pointee>)
-            if (given && sycl::get_pointer_type(given, q.get_context()) == sycl::usm::alloc::unknown)
-                std::memcpy((void *)(copy = std::make_shared<pointee>()).get(), given, sizeof(pointee));
+    std::shared_ptr<void> copy;
+    kept_argument(Type given) : value(given) {
+        using pointee = std::remove_cv_t<std::remove_pointer_t<Type>>;
+        if constexpr (std::is_pointer_v<Type> && !std::is_same_v<Type, stream_t> && (std::is_void_v<pointee> || std::is_trivially_copyable_v<pointee>)) {
+            constexpr size_t bytes = sizeof(std::conditional_t<std::is_void_v<pointee>, double[2], pointee>);
+            if (!given || sycl::get_pointer_type(given, q.get_context()) != sycl::usm::alloc::unknown) return;
+            copy = std::shared_ptr<std::max_align_t[]>(new std::max_align_t[bytes / sizeof(std::max_align_t) + 1]);
+            value = static_cast<Type>(std::memcpy(copy.get(), given, bytes));
+        }
     }
-    Type *get() const { return copy ? copy.get() : given; }
 };
 
 //: library_call_in_stream
 #include <tuple>
 #include <utility>
-// Calls a library, or makes a node of the call if its handle's stream is being captured.
-template <class Call, class Handle, class... Types> void library_call_in_stream(Call call, Handle handle, Types... arguments) {
-    if (!is_captured(handle->stream)) return void(call(handle, arguments...));
-    const auto submit = [call, own = kept_argument<Handle>{handle}, kept = std::tuple(kept_argument<Types>{arguments}...)](stream_t stream) {
-        const stream_t earlier = std::exchange(own.get()->stream, stream);
-        std::apply([&](const auto &...argument) { call(own.get(), argument.get()...); }, kept);
-        own.get()->stream = earlier;
+// Calls a library, or makes a node of the call if its stream is being captured.
+template <class Call, class... Types> void library_call_in_stream(Call call, Types... arguments) {
+    const stream_t *const given = stream_among(arguments...);
+    if (!given || !is_captured(*given)) return void(call(arguments...));
+    const auto submit = [call](stream_t stream, auto &...kept) mutable {
+        const stream_t earlier = std::exchange(*stream_among(kept.value...), stream);
+        call(kept.value...);
+        *stream_among(kept.value...) = earlier;
     };
-    in_stream(handle->stream, {kernel_node, submit});
+    in_stream(*given, {kernel_node, [submit = submit, kept = std::make_tuple(kept_argument<Types>(arguments)...)](stream_t stream) mutable {
+        std::apply([&](auto &...each) { submit(stream, each...); }, kept);
+    }});
+}
+
+//: algorithm_in_stream
+// The same for one of CUB's algorithms. With no room it only says how much it needs, and so is never captured.
+template <class Call, class... Types> sycl_status algorithm_in_stream(Call call, void *room, size_t &bytes, Types... arguments) {
+    const stream_t *const given = stream_among(arguments...);
+    if (!room || !given || !is_captured(*given)) return call(room, bytes, arguments...);
+    return library_call_in_stream([=](auto &...kept) mutable { call(room, bytes, kept...); }, arguments...), sycl_success;
 }
