@@ -76,7 +76,8 @@ class Resources:
             return rule("shared-parameter")(f"void *{self.name(need)}")
         if need.space == "shared":
             return rule("shared-parameter")(need.type_text(self._translation, f"&{self.name(need)}"))
-        return rule("symbol-parameter", name=need.name.text)(f"decltype({need.qualified}) {need.name.text}")
+        own = "*&" * ("has-devices" in self._translation.helpers.features)  # the current device's copy
+        return rule("symbol-parameter", name=need.name.text)(f"decltype({own}{need.qualified}) {need.name.text}")
 
     def _spelled_elsewhere(self, shared: Declared) -> bool:
         translation = self._translation

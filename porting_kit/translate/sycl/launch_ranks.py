@@ -38,6 +38,8 @@ class LaunchRanks:
         """One that is named other than in a launch may be the kernel of any launch through a pointer or a macro."""
         uses = [token for token in self._translation.spelled(kernel.name) if token not in self._kernel_names]
         callees = [use for use in uses if use in self._launches]
+        if len(callees) < len(uses) and "cudaKernelNodeParams" in self._translation.words:
+            return Ranks(3, 3)  # a graph's node may name it
         if len(callees) < len(uses) or self._is_pasted:
             callees += self._indirect
         if not callees:
