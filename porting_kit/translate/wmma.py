@@ -43,6 +43,7 @@ def rewrite(translation: Translation) -> None:
         helpers.require("wmma_functions")
     if translation.dialect == "hip":
         _choose_instructions(translation)
+        _include_halves_once(translation)
     for call in [call for call in calls if call.text == "mma_sync"][:1]:
         _note_matrix_units(translation, call)
 
@@ -137,9 +138,18 @@ def _choose_instructions(translation: Translation) -> None:
     pairs |= {f"char {token.next.text}" for token in translation.spelled("char")}
     words = translation.words | pairs
     named = {feature for feature, pattern in _TYPES.items() if any(map(pattern.fullmatch, words))}
-    translation.helpers.features |= named | ({"matrix-units"} if named else set())
+    translation.helpers.features |= {"wmma-in-hip", *named, *["matrix-units"] * bool(named)}
     if "wmma-bfloat16" in named:
         translation.headers.append("#include <hip/hip_bf16.h>")
+
+
+def _include_halves_once(translation: Translation) -> None:
+    """mma.h becomes HIP's header for halves, which the file may have already."""
+    for file in translation.parsed.files:
+        names = [header.text[1:-1] for header in file.headers]
+        for index, header in enumerate(file.headers):
+            if names[index] == "mma.h" and "cuda_fp16.h" in names[:index]:
+                translation.by(rule("cuda-header", old="mma.h")).remove(Span(header.directive or header, header))
 
 
 def _note_matrix_units(translation: Translation, call: Token) -> None:

@@ -1,6 +1,7 @@
 """wmma in all three dialects, against NumPy and the PTX manual."""
 
 import itertools
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 import porting_kit as pk
+from porting_kit.errors import BuildError
 
 PROGRAMS = Path(__file__).with_name("tensor_cores")
 WARPS, IDLE_WARP, LD = 5, 2, 48  # as in products.cuh
@@ -103,3 +105,128 @@ def test_elements_are_where_nvidia_has_them_and_round_and_saturate_as_there(run,
     np.testing.assert_array_equal(ties[:, :8].ravel(), -1 - np.floor(np.arange(256) / 4 + 0.5) / 1024)
     whole = 2**31 - 6 + 16 * 100 * 100
     assert [*above, *below] == [whole - 2**32, 2**31 - 1, 2**32 - whole, -(2**31)]
+
+
+@slow
+@pytest.mark.checked
+def test_macros_templates_and_warps_that_part_port_at_either_width():
+    report = pk.load(PROGRAMS / "spellings.cu").verify(timed=False)
+    assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
+    assert "Sub-groups: of 32 and 64" in report.basis["sycl"]
+    tiles = (np.arange(1024) ** 2 % 23 - 11).reshape(4, 16, 16)
+    uneven = [tiles[:warp].sum(0) @ tiles[warp] + (warp > 0) for warp in range(4)]
+    np.testing.assert_array_equal(np.array(report.stdout["cuda"].split(), int), np.ravel([uneven, (tiles @ tiles).mT]))
+
+
+def test_ports_keep_the_calls_and_say_where_they_use_no_matrix_unit():
+    program = pk.load(PROGRAMS / "spellings.cu")
+    hip, sycl = program.translate("hip"), program.translate("sycl")
+    assert "nvcuda" not in hip.code + sycl.code and "wmma::mma_sync(sum, a[i], b, sum);" in hip.code
+    assert "wmma::mma_sync({item, inside}, sum, a[i], b, sum);" in sycl.code
+    assert "mfma_f32_16x16x16f16" in hip.code and "mfma_i32" not in hip.code
+    for port, counterpart in ((hip, "rocWMMA"), (sycl, "joint_matrix")):
+        assert all(note.severity == "info" for note in port.notes), port.notes
+        assert [counterpart in note.message for note in port.notes if note.id == "matrix-units"] == [True]
+
+
+KERNEL = """#include <mma.h>
+using namespace nvcuda;
+__global__ void k(half *a, float *c, int choice) {
+    __shared__ float staged[256];
+    wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> left;
+    wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum = {};
+    %s
+}
+int main(int, char **given) {
+    half *a;
+    float *c;
+    cudaMalloc(&a, 1024), cudaMalloc(&c, 1024), cudaMemset(a, 0, 1024);
+    k<<<1, 64>>>(a, c, given[1] ? atoi(given[1]) : 0);
+    printf("%%d", cudaDeviceSynchronize());
+}
+"""
+
+
+def test_a_misaligned_tile_or_a_missing_lane_ends_the_kernel_at_its_line(run):
+    load = "wmma::load_matrix_sync(left, a + (choice == 1 ? 4 : 8), choice == 2 ? 20 : 24);"
+    program = pk.loads(KERNEL % f"if (choice != 3 || threadIdx.x != 40) {load}")
+    results = [run(program, args=[str(choice)]) for choice in range(4)]
+    assert [result.stdout for result in results] == ["0", "716", "716", "719"]
+    assert all("cell.cu:7: " in result.stderr for result in results[1:])
+
+
+def test_the_checker_sees_a_tiles_loads_and_stores():
+    statements = """wmma::load_matrix_sync(left, a, 40), c[threadIdx.x] = left.x[7];
+    sum.x[0] = threadIdx.x, wmma::store_matrix_sync(staged, sum, 16, wmma::mem_row_major);"""
+    findings = pk.loads(KERNEL % statements).check().findings
+    assert set(zip(findings.line, findings.kind, strict=True)) == {(7, "out-of-bounds"), (8, "race")}
+
+
+def test_sub_byte_types_are_refused_by_name(run):
+    program = pk.loads(KERNEL % "wmma::fragment<wmma::matrix_a, 8, 8, 32, wmma::experimental::precision::s4, wmma::row_major> t;")
+    assert (7, "unported") in [(note.line, note.id) for note in program.translate("sycl").notes]
+    with pytest.raises(BuildError, match=r"cell.cu:7: .*'experimental'"):
+        run(program)
+
+
+def test_a_program_may_have_a_wmma_of_its_own(run):
+    text = (KERNEL % "wmma::store_matrix_sync(c, sum, 16, wmma::mem_row_major);").replace("using namespace nvcuda;", "")
+    program = pk.loads(re.sub(r"\bk\b", "wmma", text.replace("wmma::", "nvcuda::wmma::")))
+    assert "wmma_::store_matrix_sync(c, sum, 16, wmma_::mem_row_major)" in program.translate("hip").code
+    assert "void wmma(half *a" in program.translate("hip").code
+
+
+OF_HALVES = {"STORED": "half", "OPERAND": "half", "STEP": 16, "SUM": "float"}
+OF_TF32 = {"STORED": "float", "OPERAND": "wmma::precision::tf32", "STEP": 8, "SUM": "float"}
+BY_LOOPS = """for (int i = threadIdx.x; i < 256; i += 64) {
+    %s sum = 0;
+    for (int k = DEPTH - 1; k >= 0; --k) sum = float(sum) + %s(a[i / 16 * DEPTH + k]) * float(b[i %% 16 * DEPTH + k]);
+    c[i] = sum;
+}"""
+BY_MFMA = """using Part = _Float16 __attribute__((ext_vector_type(4)));
+const int line = threadIdx.x %% 16, quarter = threadIdx.x / 16;
+float __attribute__((ext_vector_type(4))) sum = {};
+for (int k = line * DEPTH + 4 * quarter; k < (line + 1) * DEPTH; k += 16)
+    sum = __builtin_amdgcn_mfma_f32_16x16x16f16(*(const Part *)&a[k], *(const Part *)&b[k], sum, 0, 0, 0);
+for (int i = 0; i < 4; ++i) c[(%s) * 16 + line] = sum[i];"""
+BFLOAT = "[](float x) { return __uint_as_float(__float_as_uint(x) >> 16 << 16); }"
+
+
+@pytest.mark.parametrize(
+    ("defines", "body", "verdicts"),
+    [
+        pytest.param(OF_HALVES, BY_MFMA % "4 * quarter + i", {"close"}, id="mfma"),
+        pytest.param(OF_HALVES, BY_MFMA % "4 * i + quarter", {"different"}, id="mfma with the layout of doubles", marks=slow),
+        pytest.param(OF_HALVES, BY_LOOPS % ("float", "float"), {"close"}, id="backwards", marks=slow),
+        pytest.param(OF_HALVES, BY_LOOPS % ("half", "float"), {"different"}, id="sums in half"),
+        pytest.param(OF_HALVES, BY_LOOPS % ("float", "(k == 9 ? 1.001f : 1) * float"), {"different"}, id="one term is 0.1% off", marks=slow),
+        pytest.param(OF_HALVES | {"SUM": "half"}, BY_LOOPS % ("float", "float"), {"close", "inconclusive"}, id="wider sums", marks=slow),
+        pytest.param(OF_HALVES | {"SUM": "half"}, BY_LOOPS % ("float", "(k != 9) * float"), {"different"}, id="a term is lost in half", marks=slow),
+        pytest.param(OF_TF32, BY_LOOPS % ("float", "float"), {"close", "inconclusive"}, id="float for TF32", marks=slow),
+        pytest.param(OF_TF32, BY_LOOPS % ("float", BFLOAT), {"different"}, id="bfloat16 for TF32", marks=slow),
+    ],
+)  # fmt: skip
+def test_a_port_may_sum_in_another_order_but_not_otherwise(tmp_path, defines, body, verdicts):
+    program = pk.load(PROGRAMS / "cancelling.cu", defines=defines)
+    (port := tmp_path / "port.hip").write_text(re.sub(r"(?s)// begin.*// end", body, program.translate("hip").code))
+    report = program.verify(hip=port, to="hip", arch="gfx942", timed=False)
+    assert report.verdicts["hip"] in verdicts, report
+
+
+@slow
+@pytest.mark.parametrize(
+    ("dialect", "old", "new"),
+    [
+        ("hip", "if (__ballot(true) != ~0ull) return false;", ""),
+        ("hip", "__shfl(word, source, warp_lanes)", "__shfl(word, source)"),
+        ("hip", "stride, order);\n    warp_barrier();", "stride, order);"),
+        ("sycl", "get_local_linear_id() % warp_lanes), active", "get_local_linear_id()), active"),
+        ("sycl", "stride, order);\n    sycl::group_barrier(lane.group);", "stride, order);"),
+    ],
+)
+def test_a_port_that_is_right_only_at_32_lanes_or_in_lockstep_does_not_pass(tmp_path, dialect, old, new):
+    program = pk.load(PROGRAMS / "spellings.cu")
+    assert old in (code := program.translate(dialect).code)
+    (port := tmp_path / {"hip": "port.hip", "sycl": "port.cpp"}[dialect]).write_text(code.replace(old, new))
+    report = program.verify(**{dialect: port}, to=dialect, timed=False)
+    assert report.verdicts[dialect] == "different", report

@@ -1,6 +1,8 @@
 // What the ports of wmma have in common. hip/wmma.h and sycl/wmma.h add the functions of a warp.
 
 //: wmma_fragments
+#include <hip/hip_bf16.h>  //? wmma-bfloat16
+#include <hip/hip_fp16.h>  //? wmma-in-hip
 #include <cstdint>
 #include <type_traits>
 // A warp holds a tile in the same lanes and elements as on NVIDIA's GPUs, so `x[i]` keeps its meaning.

@@ -11,7 +11,9 @@ template <class Item> __device__ lane_pair<Item> items_of_pairs(Item zero, Item 
 
 //: matrix_vector
 // The operands of AMD's matrix instructions.
+#ifdef __AMDGCN__
 template <class Type, int count> using matrix_vector = Type __attribute__((ext_vector_type(count)));
+#endif
 
 //: mfma_product multiply_by_mfma
 #if defined(__gfx90a__) || defined(__gfx942__)
