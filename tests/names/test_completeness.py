@@ -12,7 +12,9 @@ from tests.libraries import routines
 from tests.names import constants, functions
 
 TESTS = Path(__file__).parent.parent
-FOLDERS = [TESTS / name for name in ("features", "libraries", "names", "cases", "amd/cases", "programs")]
+FOLDERS = [
+    TESTS / name for name in ("features", "libraries", "names", "cases", "amd/cases", "programs", "modern/libcudacxx")
+]
 SECTIONS = dict(section.split("\n", 1) for section in coverage.text().split("\n## ")[1:-1])
 NAMESPACES = {"Thrust": "thrust|random|placeholders", "CUB": "cub", "Cooperative groups": "cg|cooperative_groups"}
 
@@ -28,6 +30,7 @@ def code():
     texts = [path.read_text() for folder in FOLDERS for path in folder.glob("*.cu")]
     texts += [text for folder in FOLDERS for module in folder.glob("test_*.py") for text in inline_programs(module)]
     texts += [family.program() for family in [*routines.FAMILIES.values(), *functions.FAMILIES.values()]]
+    texts += [functions.directed_program()]
     texts += [constants.printing(constants.FAMILY_OF), (TESTS / "features/simd_on_h100.txt").read_text()]
     return " ".join(token.text for text in texts for token in tokenize("", text) if not token.text.startswith('"'))
 
