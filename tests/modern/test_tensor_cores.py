@@ -67,16 +67,15 @@ def rows_of(result):
 
 
 @pytest.mark.parametrize(
-    ("dialect", "widths", "step"),
+    ("dialect", "widths"),
     [
-        ("cuda", [32], 1),
-        ("hip", [32, 64], 7),
-        pytest.param("hip", [32, 64], 1, marks=slow),
-        pytest.param("sycl", [32], 1, marks=slow),
+        ("cuda", [32]),
+        pytest.param("hip", [32, 64], marks=slow),
+        pytest.param("sycl", [32], marks=slow),
     ],
 )
-def test_each_type_shape_and_layout_multiplies_as_numpy_does(run, dialect, widths, step):
-    products = all_products()[::step]
+def test_each_type_shape_and_layout_multiplies_as_numpy_does(run, dialect, widths):
+    products = all_products()
     program = products_program(products)
     for lanes in widths:
         for product, row in zip(products, rows_of(run(program, dialect, lanes)), strict=True):
@@ -163,10 +162,20 @@ def test_the_checker_sees_a_tiles_loads_and_stores():
 
 
 def test_sub_byte_types_are_refused_by_name(run):
-    program = pk.loads(KERNEL % "wmma::fragment<wmma::matrix_a, 8, 8, 32, wmma::experimental::precision::s4, wmma::row_major> t;")
+    program = pk.loads(
+        KERNEL % "wmma::fragment<wmma::matrix_a, 8, 8, 32, wmma::experimental::precision::s4, wmma::row_major> t;"
+    )
     assert (7, "unported") in [(note.line, note.id) for note in program.translate("sycl").notes]
     with pytest.raises(BuildError, match=r"cell.cu:7: .*'experimental'"):
         run(program)
+
+
+def test_loops_over_fragments_stay_as_they_are_after_an_early_return():
+    loops = """if (threadIdx.x >= choice) return;
+    for (int i = 0; i < 8; ++i) sum.x[i] = i;
+    for (int i = 0; i < 2; ++i) wmma::store_matrix_sync(c + 256 * i, sum, 16, wmma::mem_row_major);"""
+    code = pk.loads(KERNEL % loops).translate("sycl").code
+    assert "for (int i = 0; i < 2; ++i) wmma::store_matrix_sync({item, active}, c + 256 * i, sum" in code
 
 
 def test_a_program_may_have_a_wmma_of_its_own(run):
@@ -190,22 +199,25 @@ for (int k = line * DEPTH + 4 * quarter; k < (line + 1) * DEPTH; k += 16)
     sum = __builtin_amdgcn_mfma_f32_16x16x16f16(*(const Part *)&a[k], *(const Part *)&b[k], sum, 0, 0, 0);
 for (int i = 0; i < 4; ++i) c[(%s) * 16 + line] = sum[i];"""
 BFLOAT = "[](float x) { return __uint_as_float(__float_as_uint(x) >> 16 << 16); }"
+IN_HALF = OF_HALVES | {"SUM": "half"}
+RIGHT, UNSURE, WRONG = {"close"}, {"close", "inconclusive"}, {"different"}
+PORTS = {
+    "mfma": (OF_HALVES, BY_MFMA % "4 * quarter + i", RIGHT),
+    "sums in half": (OF_HALVES, BY_LOOPS % ("half", "float"), WRONG),
+    "mfma with the layout of doubles": (OF_HALVES, BY_MFMA % "4 * i + quarter", WRONG),
+    "backwards": (OF_HALVES, BY_LOOPS % ("float", "float"), RIGHT),
+    "one term is 0.1% off": (OF_HALVES, BY_LOOPS % ("float", "(k == 9 ? 1.001f : 1) * float"), WRONG),
+    "wider sums": (IN_HALF, BY_LOOPS % ("float", "float"), UNSURE),
+    "a term is lost in half": (IN_HALF, BY_LOOPS % ("float", "(k != 9) * float"), WRONG),
+    "float for TF32": (OF_TF32, BY_LOOPS % ("float", "float"), UNSURE),
+    "bfloat16 for TF32": (OF_TF32, BY_LOOPS % ("float", BFLOAT), WRONG),
+}
 
 
 @pytest.mark.parametrize(
     ("defines", "body", "verdicts"),
-    [
-        pytest.param(OF_HALVES, BY_MFMA % "4 * quarter + i", {"close"}, id="mfma"),
-        pytest.param(OF_HALVES, BY_MFMA % "4 * i + quarter", {"different"}, id="mfma with the layout of doubles", marks=slow),
-        pytest.param(OF_HALVES, BY_LOOPS % ("float", "float"), {"close"}, id="backwards", marks=slow),
-        pytest.param(OF_HALVES, BY_LOOPS % ("half", "float"), {"different"}, id="sums in half"),
-        pytest.param(OF_HALVES, BY_LOOPS % ("float", "(k == 9 ? 1.001f : 1) * float"), {"different"}, id="one term is 0.1% off", marks=slow),
-        pytest.param(OF_HALVES | {"SUM": "half"}, BY_LOOPS % ("float", "float"), {"close", "inconclusive"}, id="wider sums", marks=slow),
-        pytest.param(OF_HALVES | {"SUM": "half"}, BY_LOOPS % ("float", "(k != 9) * float"), {"different"}, id="a term is lost in half", marks=slow),
-        pytest.param(OF_TF32, BY_LOOPS % ("float", "float"), {"close", "inconclusive"}, id="float for TF32", marks=slow),
-        pytest.param(OF_TF32, BY_LOOPS % ("float", BFLOAT), {"different"}, id="bfloat16 for TF32", marks=slow),
-    ],
-)  # fmt: skip
+    [pytest.param(*PORTS[name], id=name, marks=[slow] * (number > 1)) for number, name in enumerate(PORTS)],
+)
 def test_a_port_may_sum_in_another_order_but_not_otherwise(tmp_path, defines, body, verdicts):
     program = pk.load(PROGRAMS / "cancelling.cu", defines=defines)
     (port := tmp_path / "port.hip").write_text(re.sub(r"(?s)// begin.*// end", body, program.translate("hip").code))
@@ -226,7 +238,8 @@ def test_a_port_may_sum_in_another_order_but_not_otherwise(tmp_path, defines, bo
 )
 def test_a_port_that_is_right_only_at_32_lanes_or_in_lockstep_does_not_pass(tmp_path, dialect, old, new):
     program = pk.load(PROGRAMS / "spellings.cu")
-    assert old in (code := program.translate(dialect).code)
+    code = program.translate(dialect).code
+    assert old in code
     (port := tmp_path / {"hip": "port.hip", "sycl": "port.cpp"}[dialect]).write_text(code.replace(old, new))
     report = program.verify(**{dialect: port}, to=dialect, timed=False)
     assert report.verdicts[dialect] == "different", report
