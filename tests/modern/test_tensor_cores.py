@@ -10,6 +10,7 @@ import pytest
 
 import porting_kit as pk
 from porting_kit.errors import BuildError
+from tests.hardware.test_vendor_compilers import compile_by_nvcc
 
 PROGRAMS = Path(__file__).with_name("tensor_cores")
 WARPS, IDLE_WARP, LD = 5, 2, 48  # as in products.cuh
@@ -80,6 +81,12 @@ def test_each_type_shape_and_layout_multiplies_as_numpy_does(run, dialect, width
     for lanes in widths:
         for product, row in zip(products, rows_of(run(program, dialect, lanes)), strict=True):
             np.testing.assert_array_equal(row, product.expected(), err_msg=f"{product} at {lanes} lanes")
+
+
+@slow
+@pytest.mark.parametrize("dialect", ["cuda", "hip"])
+def test_nvcc_takes_each_of_them_too(dialect, tmp_path):
+    compile_by_nvcc(products_program(all_products()), dialect, tmp_path)
 
 
 def manuals_places():
