@@ -148,7 +148,12 @@ class Plan(Guards):
         elif statement.kind == "block":
             self._sequence(statement.parts, scope)
         elif statement.kind in {"if", "for", "while"}:
+            # A loop's own counter starts afresh, whatever became of an earlier one of its name.
+            start = statement.clauses[0] if statement.kind == "for" and len(statement.clauses) == 3 else None
+            hidden = self._stale & {name.text for name in start or () if self._effects.declares(Span(name, name))}
+            self._stale -= hidden
             self._control(statement, scope, by_warp)
+            self._stale |= hidden
         elif scope.flag or self._missed.keys() & set(sites):
             raise Unsafe
         else:
