@@ -26,7 +26,8 @@ struct Release {
 struct History {
     size_t length = 0;
     std::unordered_map<uint32_t, std::vector<Release>> by_block;
-    std::vector<std::pair<size_t, Seen>> inherited;  // what a releaser had itself observed elsewhere
+    // What releasers had themselves observed of other locations: by a release's index, each length that was a new most.
+    std::map<const void *, std::map<size_t, size_t>> inherited;
 };
 
 struct WarpClock {
@@ -72,8 +73,9 @@ Seen closure(Seen seen) {
         for (const auto &[address, length] : seen) {
             const size_t from = std::exchange(followed[address], length), to = length;
             if (from == to) continue;
-            for (const auto &[index, inherited] : histories[address].inherited)
-                if (from <= index && index < to) merge(seen, inherited), grew = true;
+            for (const auto &[other, lengths] : histories[address].inherited)
+                if (const auto after = lengths.lower_bound(to); after != lengths.begin())
+                    seen[other] = std::max(seen[other], std::prev(after)->second), grew = true;
         }
     return seen;
 }
@@ -138,7 +140,9 @@ void release(const void *address, uint32_t fence_time, bool whole_device, bool i
     own.push_back(release);
     Seen known = clock.observed;
     merge(known, warp.observed), known.erase(address);
-    if (!known.empty()) history.inherited.emplace_back(history.length, std::move(known));
+    for (const auto &[other, length] : known)
+        if (auto &lengths = history.inherited[other]; lengths.empty() || lengths.rbegin()->second < length)
+            lengths[history.length] = length;
     ++history.length;
 }
 
