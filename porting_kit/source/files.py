@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from porting_kit.errors import InputError
-from porting_kit.source import assembly, functors
+from porting_kit.source import architecture_guards, assembly, functors
 from porting_kit.source.bindings import binding_code
 from porting_kit.source.child_launches import ChildLaunches
 from porting_kit.source.tokens import Span, Token, skip, tokenize
@@ -190,9 +190,15 @@ class Sources:
     def child_launches(self) -> ChildLaunches:
         return ChildLaunches(self.tokens if self.dialect == "cuda" else ())
 
-    def write(self, root: Path, on_engine: bool = False) -> Path:
+    @cached_property
+    def architecture_guards(self) -> set[Token]:
+        return architecture_guards.find(self.tokens)
+
+    def write(self, root: Path, on_engine: bool = False, to_parse: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
         marks = self.functor_marks if on_engine else {}
+        if to_parse:
+            marks = marks | dict.fromkeys(self.architecture_guards, architecture_guards.IN_BOTH_PASSES)
         cwd = root / "source" / self.folder
         for folder in self.include_dirs:
             Path(os.path.normpath(cwd / folder)).mkdir(parents=True, exist_ok=True)

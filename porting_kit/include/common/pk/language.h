@@ -19,6 +19,7 @@
 #define __managed__
 #define __launch_bounds__(...)
 #endif
+#define PK_BOTH_ARCH_ 800  // see source/architecture_guards.py
 // See source/functors.py.
 #define PK_ON_BOTH __host__ __device__
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
