@@ -29,5 +29,6 @@ def test_only_guards_that_the_host_cannot_depend_on_count(text, count):
 def test_a_guarded_kernel_runs_in_sycl(run):
     kernel = IF("__shared__ int tile[4]; tile[threadIdx.x] = threadIdx.x; __syncthreads(); x[threadIdx.x] = tile[3];")
     program = pk.loads(f"""__global__ void k(int *x) {{ {kernel} }}
-        int main() {{ int *x; cudaMallocManaged(&x, 16); k<<<1, 4>>>(x); cudaDeviceSynchronize(); printf("%d", *x); }}""")
+        int main() {{ int *x; cudaMallocManaged(&x, 16);
+            k<<<1, 4>>>(x); cudaDeviceSynchronize(); printf("%d", *x); }}""")
     assert run(program, "sycl").stdout == "3"
