@@ -227,7 +227,7 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
         return [*reader, "--save", product, *flags, "-Xclang", "-fno-pch-timestamp"]
 
     def read(folder: Path) -> None:
-        cwd = sources.write(folder, on_engine=True)
+        cwd = sources.write(folder, on_engine=True, to_parse=True)
         lenience = [*libraries.empty_headers(sources, folder / "empty"), "--lenient"] if lenient else []
 
         def read_unit(unit: SourceFile) -> str:

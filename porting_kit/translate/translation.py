@@ -178,7 +178,10 @@ class Translation:
     def apply_common_rule(self, token: Token) -> bool:
         """Rules that hold for both targets. True if one has dealt with `token`."""
         function = self.function_at(token)
-        if token.text == "__CUDA_ARCH__" and _tests_definition(token):
+        if self.dialect == "sycl" and token in self.parsed.sources.architecture_guards:
+            self.by(rule("kernel-architecture")).replace(token, self.helpers.code("KERNEL_ARCH"))
+            self.note(token, "architecture")
+        elif token.text == "__CUDA_ARCH__" and _tests_definition(token):
             self.by(rule("device-pass", new=_DEVICE_PASS[self.dialect])).replace(token, _DEVICE_PASS[self.dialect])
         elif function and function.on_device and _casts_a_pointer(token):
             self.note(token, "aliasing")

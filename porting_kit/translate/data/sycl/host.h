@@ -5,6 +5,10 @@
 #define DEVICE_ARCH 800  // the compute capability whose branches this port takes
 #endif
 
+//: KERNEL_ARCH
+// The compute capability whose branches kernels take. The host's pass must see the same, or their captures would differ.
+#define KERNEL_ARCH 800
+
 //: API_LEVEL
 #define API_LEVEL 12000  // the CUDA version whose branches this port takes
 
