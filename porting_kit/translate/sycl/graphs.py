@@ -15,8 +15,9 @@ _CAPTURES = ("cudaStreamBeginCapture", "cudaStreamIsCapturing", "cudaStreamGetCa
 _ALLOCATES = frozenset({"cudaMallocAsync", "cudaMallocFromPoolAsync"})
 _OF_POOLS = re.compile(r"cuda(MemPool(Create|Get\w+|SetAccess)|Device[GS]etMemPool|MallocFromPoolAsync)")
 # A library's calls that give no work to a stream.
-_ONLY_SETS_UP = re.compile(r"Create|Destroy|Set|Get|Plan|Init|Estimate|[bB]uffer[sS]ize|Heuristic")
+_ONLY_SETS_UP = re.compile(r"[cC]reate|[dD]estroy|Set|Get|Plan|Init|Estimate|[bB]uffer[sS]ize|Heuristic")
 _UNCAPTURED = re.compile(r"par_nosync|cublas[GS]et\w+Async|cudaMemcpy\w*ArrayAsync|cudaMemset3DAsync")
+_STREAM_PLACES = {"cublasLtMatmul": 15}  # calls whose handle holds no stream
 _PLACEHOLDER = re.compile(r"\$(?:\((?P<grouped>\d)\)|(?P<kind>[a-z*]*)(?P<index>\d+)(?P<rest>\.\.)?)")
 _AS_NAME = {"": "{}", "*": "*{}", "m": "for_mkl({})", "q": "queue_of({})", "f": "float({})", "d": "double({})"}
 
@@ -126,6 +127,10 @@ def captured_library_call(translation: Translation, name: Token, row: Row) -> Ro
         first = int(found["grouped"] or found["index"])
         used |= {*range(first, len(given))} if found["rest"] else {first}
     names = {index: own for index, own in _parameter_names(translation, given).items() if index in used}
+    handle = "$0"
+    if place := _STREAM_PLACES.get(name.text):
+        form, handle = form.replace(f"${place}", "$0->stream"), f"stream_as_handle(${place})"
+        names.pop(place, None)
 
     def named(found: re.Match[str]) -> str:
         index = int(found["grouped"] or found["index"])
@@ -136,7 +141,7 @@ def captured_library_call(translation: Translation, name: Token, row: Row) -> Ro
     if any((found["kind"] or "") not in _AS_NAME for found in _PLACEHOLDER.finditer(form)):
         return row  # it throws if its stream is being captured
     parameters = ", ".join(f"auto {own}" for own in names.values())
-    values = "".join(f", ${index}" for index in names)
+    values = "".join(f", ${index}" if index else f", {handle}" for index in names)
     call = f"library_call_in_stream([]({parameters}) {{ {_PLACEHOLDER.sub(named, form)}; }}{values})"
     return replace(row, name=None, forms={0: call})
 
