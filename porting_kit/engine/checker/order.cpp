@@ -21,6 +21,7 @@ struct Release {
     uint16_t thread;
     uint32_t fence_time, barrier_time, warp_time;
     bool whole_device, is_fenced;
+    uint32_t time;  // of its block. None of the others is later
 };
 
 struct History {
@@ -71,8 +72,8 @@ Seen closure(Seen seen) {
     Seen followed;
     for (bool grew = true; std::exchange(grew, false);)
         for (const auto &[address, length] : seen) {
-            const size_t from = std::exchange(followed[address], length), to = length;
-            if (from == to) continue;
+            const size_t to = length;
+            if (std::exchange(followed[address], to) == to) continue;
             for (const auto &[other, lengths] : histories[address].inherited)
                 if (const auto after = lengths.lower_bound(to); after != lengths.begin())
                     seen[other] = std::max(seen[other], std::prev(after)->second), grew = true;
@@ -84,7 +85,8 @@ bool is_released_directly(const Seen &seen, const Stamp &earlier, bool needs_fen
     for (const auto &[address, length] : seen) {
         const History &history = histories[address];
         if (const auto own = history.by_block.find(earlier.block); own != history.by_block.end())
-            for (auto release = own->second.rbegin(); release != own->second.rend(); ++release) {
+            for (auto release = own->second.rbegin(); release != own->second.rend() && earlier.time < release->time;
+                 ++release) {
                 const bool same_warp = release->thread / lanes() == earlier.thread / lanes();
                 const uint32_t until = std::max({release->barrier_time, same_warp ? release->warp_time : 0,
                                                  release->thread == earlier.thread ? release->fence_time : 0});
@@ -134,7 +136,7 @@ void release(const void *address, uint32_t fence_time, bool whole_device, bool i
     History &history = histories[address];
     std::vector<Release> &own = history.by_block[now.block];
     const Release release{history.length, uint16_t(thread), fence_time, now.barrier_time,
-                          warp.all,       whole_device,     is_fenced};
+                          warp.all,       whole_device,     is_fenced,  now.time};
     const auto key = [](const Release &r) { return std::tie(r.thread, r.fence_time, r.barrier_time, r.warp_time); };
     if (!own.empty() && key(own.back()) == key(release)) return;
     own.push_back(release);

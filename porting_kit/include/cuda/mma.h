@@ -60,7 +60,7 @@ template <class Use, int M, int N, int K, class T, class Layout = void> struct a
     storage_element_type x[num_elements];
 };
 
-__device__ inline float __float_to_tf32(float value) { return pk::mma::to_tf32(value); }
+__device__ inline float __float_to_tf32(float value) { return pk::to_tf32(value); }
 
 template <class Use, int M, int N, int K, class T, class Layout>
 __device__ void fill_fragment(fragment<Use, M, N, K, T, Layout> &tile,

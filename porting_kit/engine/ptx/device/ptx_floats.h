@@ -1,6 +1,7 @@
 // Floating-point arithmetic, comparisons and conversions. An approximate instruction is computed in full.
 #pragma once
 
+#include "pk/short_floats.h"
 #include "ptx_integers.h"
 
 namespace ptx {
@@ -20,6 +21,8 @@ template <class T> __device__ auto widened(T x) {
 template <class T, class Real> __device__ T nearest(Real x) {
     if constexpr (std::is_same_v<T, f16>) {
         return x != x ? f16(0x7fff) : __builtin_bit_cast(f16, _Float16(x));
+    } else if constexpr (std::is_same_v<T, bf16> && sizeof x == 4) {
+        return bf16(pk::to_bfloat(x));
     } else if constexpr (std::is_same_v<T, bf16>) {
         const float single = x;
         const u32 word = bits(single);
@@ -186,8 +189,6 @@ template <class M, class D, class A> __device__ void cvt_real(D &d, A a) {
 template <class M, class D> __device__ void cvt_pair(D &d, f32 high, f32 low) {
     d = D(bits(rounded<M, HalfOf<D>>(limited<M>(high))) << 16 | bits(rounded<M, HalfOf<D>>(limited<M>(low))));
 }
-template <class M> __device__ void cvt_tf32(tf32 &d, f32 a) {
-    d = tf32(a != a ? 0x7fffe000 : (bits(a) + 0x1000) & ~0x1fff);
-}
+template <class M> __device__ void cvt_tf32(tf32 &d, f32 a) { d = tf32(bits(pk::to_tf32(a))); }
 
 }  // namespace ptx

@@ -50,7 +50,7 @@ template <class T> __device__ auto element_of(u64 held, int index) {
         return part_of<std::conditional_t<std::is_same_v<T, s8> || std::is_same_v<T, s4>, s32, u32>>(
             held, element_width<T>, index);
     else if constexpr (std::is_same_v<T, tf32>)
-        return as<f32>(held & ~0x1fff);
+        return pk::tf32_part(as<f32>(held));
     else
         return widened(as<T>(held >> element_width<T> * index));
 }

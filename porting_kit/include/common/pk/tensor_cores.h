@@ -2,6 +2,8 @@
 // compute capability 8.0 makes each wmma operation of one or two of those.
 #pragma once
 
+#include "pk/short_floats.h"
+
 #include <type_traits>
 
 #include "pk/threads.h"
@@ -90,15 +92,6 @@ __device__ void store(T *memory, const Fragment &tile, unsigned ldm, bool by_row
 #pragma unroll
     for (int i = 0; i < Fragment::num_elements; ++i) memory[Fragment::pk_tile::offset(i, ldm, by_rows)] = tile.x[i];
     pk_meet_mask(0xffffffff, as_barrier);
-}
-
-// engine/random_rounding.py knows these two by name. The first rounds ties away from zero.
-__device__ inline float to_tf32(float value) {
-    const unsigned bits = __builtin_bit_cast(unsigned, value);
-    return __builtin_bit_cast(float, (value != value ? 0x7fffffff : bits + 0x1000) & ~0x1fffu);
-}
-__device__ inline float tf32_part(float value) {
-    return __builtin_bit_cast(float, __builtin_bit_cast(unsigned, value) & ~0x1fffu);
 }
 
 template <class T>
