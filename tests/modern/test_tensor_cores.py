@@ -185,6 +185,14 @@ def test_loops_over_fragments_stay_as_they_are_after_an_early_return():
     assert "for (int i = 0; i < 2; ++i) wmma::store_matrix_sync({item, active}, c + 256 * i, sum" in code
 
 
+def test_a_kernel_under_an_architecture_test_is_ported_though_the_host_has_its_own_grid_dim():
+    guarded = """\n#if __CUDA_ARCH__ >= 700
+    if (threadIdx.y < gridDim.x) wmma::store_matrix_sync(c, sum, 16, wmma::mem_row_major);\n#endif"""
+    port = pk.loads((KERNEL % guarded).replace("k<<<1,", "dim3 gridDim;\n    k<<<gridDim,")).translate("sycl")
+    assert re.search(r"get_group_range.*wmma::store_matrix_sync\(item, c,", port.code) and "dim3 gridDim;" in port.code
+    assert {note.id for note in port.notes if note.severity != "info"} == {"sub-group-size"}
+
+
 def test_a_program_may_have_a_wmma_of_its_own(run):
     text = (KERNEL % "wmma::store_matrix_sync(c, sum, 16, wmma::mem_row_major);").replace("using namespace nvcuda;", "")
     program = pk.loads(re.sub(r"\bk\b", "wmma", text.replace("wmma::", "nvcuda::wmma::")))
