@@ -125,9 +125,7 @@ class Translation:
             return False  # a member of a launch's parameters
         if meaning := self.parsed.meanings.get(token):
             return meaning.origin in origins
-        if token.text in self._not_included or (
-            token.text in self._user_declared and not _OVERLOADED.match(token.text)
-        ):
+        if token.text in self._not_included or (self._may_be_users(token) and not _OVERLOADED.match(token.text)):
             return False
         if token.text == "texture" and token.next.text != "<":
             return False
@@ -140,6 +138,21 @@ class Translation:
             return "system" in origins and token.previous.previous.text == "std"
         # Keywords are macros, and some programs define them away for other compilers.
         return token.text not in self.macros_by_name or token.text.startswith("__")
+
+    def _may_be_users(self, name: Token) -> bool:
+        """A host function's `dim3 gridDim` does not hide a kernel's, though the compiler has skipped that branch."""
+        owners = self._owners_of_users_names.get(name.text, set())
+        return bool(owners) if name.directive else not owners.isdisjoint({None, self.function_at(name)})
+
+    @cached_property
+    def _owners_of_users_names(self) -> dict[str, set[Function | None]]:
+        """The functions that declare each, and None for any other scope."""
+        found = defaultdict(set)
+        for token, meaning in self.parsed.meanings.items():
+            if meaning.origin == "user":
+                owner = self.function_at(meaning.declaration)
+                found[token.text].add(owner if owner and owner.body.start < meaning.declaration.start else None)
+        return found
 
     def function_at(self, token: Token) -> Function | None:
         """The innermost function whose definition holds `token`."""
