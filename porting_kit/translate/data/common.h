@@ -24,21 +24,29 @@ template <class Type> struct combine_bit_or { PORTABLE Type operator()(Type a, T
 // An operation for a tile's reduction or scan.
 template <class Type> struct combine_bit_xor { PORTABLE Type operator()(Type a, Type b) const { return a ^ b; } };
 
-//: reduce_tile
-// Combines the values of a tile's lanes, and gives each of them the result.
-template <class Tile, class Type, class Operation> PORTABLE Type reduce_tile(const Tile &tile, Type value, Operation operation) {
-    for (unsigned bit = tile.size() / 2; bit; bit /= 2) value = operation(value, tile.shfl(value, tile.thread_rank() ^ bit));
-    return value;
-}
+//: tile_memory
+// Older NVIDIA GPUs need room for tiles of several warps. The port's tiles have their own.
+template <unsigned = 1024> struct tile_memory {};
 
 //: scan_tile
 // Combines a lane's value with those of the lanes before it.
 template <class Tile, class Type, class Operation = combine_plus<Type>>
 PORTABLE Type scan_tile(const Tile &tile, Type value, Operation operation = {}) {
-    for (unsigned step = 1; step < tile.size(); step *= 2) {
+    for (unsigned step = 1; step < tile.size(); step *= 2) {  //? !lane-sets
+    for (unsigned step = 1; step < warp_lanes || step < tile.size(); step *= 2) {  // as often in each group of a sub-group  //? lane-sets
         const Type before = tile.shfl(value, (tile.thread_rank() - step) % tile.size());
         if (tile.thread_rank() >= step) value = operation(before, value);
     }
+    return value;
+}
+
+//: reduce_tile
+#include <type_traits>  //? uneven-groups
+// Combines the values of a tile's lanes, and gives each of them the result.
+template <class Tile, class Type, class Operation> PORTABLE Type reduce_tile(const Tile &tile, Type value, Operation operation) {
+    // A group of any size has no pairs for a butterfly.  //? uneven-groups
+    if constexpr (std::is_same_v<Tile, @UNEVEN>) return tile.shfl(scan_tile(tile, value, operation), tile.size() - 1);  //? uneven-groups
+    for (unsigned bit = tile.size() / 2; bit; bit /= 2) value = operation(value, tile.shfl(value, tile.thread_rank() ^ bit));
     return value;
 }
 

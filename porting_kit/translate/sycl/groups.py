@@ -25,6 +25,7 @@ STRUCTS = {
     "sync": "sync_group",
     "coalesced_group": "lone_lane",
     "coalesced_threads": "lone_lane",
+    "binary_partition": "partition_in_two",
 }
 _BEYOND_BLOCKS = {*STRUCTS, "dim_threads", "memcpy_async", "make_pipeline"} - {
     "thread_block",
@@ -104,7 +105,21 @@ def _as_struct(translation: Translation, graph: CallGraph, token: Token) -> bool
         translation.by(of_name(token.text)).replace(
             Span(name.first, call.partner), code(STRUCTS[token.text]) + braces % graph.item_at(token)
         )
+    elif token.text == "coalesced_group" and "lane-sets" in translation.helpers.features:
+        _as_lane_set(translation, name)
     else:
         why = rule("group-sync") if token.text == "sync" else of_name(token.text)
         translation.by(why).replace(name, code(STRUCTS[token.text]))
     return True
+
+
+def _as_lane_set(translation: Translation, name: Span) -> None:
+    """If the program has lone lanes too, only an initializer tells which of the two a variable is."""
+    after = name.last.next.next if name.last.next.text == "&" else name.last.next
+    if "coalesced_threads" not in translation.words:
+        translation.by(of_name(name.last.text)).replace(name, translation.helpers.code("lane_set"))
+    elif after.next.text == "=" and not (after.parent and after.parent.text == "("):
+        translation.by(of_name(name.last.text)).replace(name, "auto")
+    else:
+        what = "A coalesced_group with no initializer, in a program with both coalesced_threads and parts of tiles,"
+        translation.note(name.last, "unsupported", name=what)

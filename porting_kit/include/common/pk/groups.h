@@ -1,4 +1,4 @@
-// Cooperative groups: the grid, the block, and groups of lanes within a warp.
+// Cooperative groups: the grid, the block, tiles, and groups of lanes within a warp.
 #pragma once
 
 namespace cooperative_groups {
@@ -78,10 +78,21 @@ public:
     }
     __device__ int any(int predicate) const { return ballot(predicate) != 0; }
     __device__ int all(int predicate) const { return ballot(!predicate) == 0; }
+
+private:
+    __device__ coalesced_group with_label(unsigned long long label) const {
+        unsigned long long same = 0;
+        for (unsigned long long rest = pk_meet_mask(lanes_, label); rest; rest &= rest - 1)
+            same |= pk_lane_value(__builtin_ctzll(rest)) == label ? rest & -rest : 0;
+        return coalesced_group(same);
+    }
+    friend __device__ coalesced_group binary_partition(const coalesced_group &, bool);
+    template <class Label> friend __device__ coalesced_group labeled_partition(const coalesced_group &, Label);
 };
 
-template <unsigned count, class Parent = void> class thread_block_tile : public coalesced_group {
-    static_assert(count <= 8 * sizeof(PK_LANE_MASK) && !(count & (count - 1)), "a tile must be a warp or part of one");
+template <unsigned count, class Parent = void, bool is_wide = (count > 8 * sizeof(PK_LANE_MASK))>
+class thread_block_tile : public coalesced_group {
+    static_assert(!is_wide && !(count & (count - 1)), "a tile must be a warp or part of one");
 
 public:
     __device__ thread_block_tile(unsigned rank, unsigned size)
@@ -101,6 +112,68 @@ public:
 private:
     unsigned rank_, size_;
 };
+
+#ifndef __HIPCC__
+// See engine/runtime/wide_tiles.cpp.
+extern "C" {
+__device__ unsigned pk_tile_arrive(unsigned count, const void *value, unsigned bytes);
+__device__ int pk_tile_has_met(unsigned count, unsigned meeting);
+__device__ void pk_tile_value(unsigned count, unsigned meeting, unsigned rank, void *value, unsigned bytes);
+}
+
+// A tile of several warps.
+template <unsigned count, class Parent> class thread_block_tile<count, Parent, true> {
+    static_assert(count <= 1024 && !(count & (count - 1)), "a tile's size must be a power of two, up to 1024");
+
+public:
+    __device__ thread_block_tile(unsigned rank, unsigned size) : rank_(rank), size_(size) {}
+    template <class Other>
+    __device__ thread_block_tile(const thread_block_tile<count, Other> &other)
+        : thread_block_tile(other.meta_group_rank(), other.meta_group_size()) {}
+    __device__ static constexpr unsigned size() { return count; }
+    __device__ static constexpr unsigned num_threads() { return count; }
+    __device__ static unsigned thread_rank() { return thread_block::thread_rank() % count; }
+    __device__ unsigned meta_group_rank() const { return rank_; }
+    __device__ unsigned meta_group_size() const { return size_; }
+    __device__ void sync() const { gather(0); }
+    template <class T> __device__ T shfl(T value, unsigned rank) const { return gather(value)(rank); }
+    __device__ int any(int predicate) const {
+        const auto of_rank = gather(thread_block_tile<32>(0, 1).any(predicate));
+        for (unsigned rank = 0; rank < count; rank += 32)
+            if (of_rank(rank)) return true;
+        return false;
+    }
+    __device__ int all(int predicate) const { return !any(!predicate); }
+
+    // The engine's own. Waits for the whole tile, and returns a function that gives any of its threads' values.
+    template <class T> __device__ static auto gather(T value) {
+        static_assert(sizeof(T) <= 32, "a tile exchanges values of up to 32 bytes");
+        const unsigned meeting = pk_tile_arrive(count, &value, sizeof value);
+        while (!pk_tile_has_met(count, meeting)) pk_spin();
+        return [meeting, value](unsigned rank) {
+            T theirs = value;
+            return pk_tile_value(count, meeting, rank, &theirs, sizeof theirs), theirs;
+        };
+    }
+
+private:
+    unsigned rank_, size_;
+};
+
+// What such tiles need before compute capability 8.0.
+template <unsigned most_threads = 1024> struct block_tile_memory {};
+template <unsigned most_threads> __device__ thread_block this_thread_block(block_tile_memory<most_threads> &) {
+    return {};
+}
+
+template <class Label> __device__ coalesced_group labeled_partition(const coalesced_group &parent, Label label) {
+    static_assert(std::is_integral_v<Label> || std::is_pointer_v<Label>, "a label must be an integer or a pointer");
+    return parent.with_label((unsigned long long)label);
+}
+#endif
+__device__ inline coalesced_group binary_partition(const coalesced_group &parent, bool side) {
+    return parent.with_label(side);
+}
 
 class grid_group {
 public:

@@ -54,6 +54,67 @@ template <class Type, class Operation> __device__ Type warp_reduce(unsigned mask
     return result;
 }
 
+//: tile_values
+// Room for one value from each thread of the block.
+template <class Type> __device__ Type *tile_values() {
+    __shared__ Type values[1024];
+    return values;
+}
+
+//: any_tile tile_of
+#include <hip/hip_cooperative_groups.h>
+// HIP's own tile, up to 32 threads. A wider one uses the block's barrier, so all the block's tiles must make each call together.
+template <unsigned count, class = void, bool is_wide = (count > 32)> struct any_tile : cooperative_groups::thread_block_tile<count> {
+    unsigned parent_rank, parent_size;
+    __device__ any_tile(unsigned rank, unsigned size)
+        : cooperative_groups::thread_block_tile<count>(cooperative_groups::tiled_partition<count>(cooperative_groups::this_thread_block())),
+          parent_rank(rank), parent_size(size) {}
+    __device__ unsigned meta_group_rank() const { return parent_rank / count; }  //? meta_group_rank
+    __device__ unsigned meta_group_size() const { return (parent_size + count - 1) / count; }  //? meta_group_size
+};
+template <unsigned count> struct any_tile<count, void, true> {
+    unsigned parent_rank, parent_size;
+    __device__ static constexpr unsigned size() { return count; }
+    __device__ static constexpr unsigned num_threads() { return count; }  //? num_threads
+    __device__ unsigned thread_rank() const { return parent_rank % count; }
+    __device__ unsigned meta_group_rank() const { return parent_rank / count; }  //? meta_group_rank
+    __device__ unsigned meta_group_size() const { return parent_size / count; }  //? meta_group_size
+    __device__ void sync() const { __syncthreads(); }
+    template <class Type> __device__ Type shfl(Type value, unsigned rank) const {
+        Type *const values = tile_values<Type>();
+        const unsigned own = cooperative_groups::this_thread_block().thread_rank();
+        values[own] = value;
+        __syncthreads();
+        value = values[own - thread_rank() + rank % count];
+        return __syncthreads(), value;
+    }
+    __device__ int any(bool vote) const {  //? tile-votes
+        for (unsigned bit = 1; bit < count; bit *= 2) vote |= shfl(vote, thread_rank() ^ bit);  //? tile-votes
+        return vote;  //? tile-votes
+    }  //? tile-votes
+    __device__ int all(bool vote) const { return !any(!vote); }  //? tile-votes
+};
+template <unsigned count, class Parent> __device__ any_tile<count> tile_of(const Parent &parent) { return {parent.thread_rank(), parent.size()}; }
+
+//: partition_by_label
+#include <hip/hip_cooperative_groups.h>
+// The lanes of a group that have the same label as this one. ROCm 6 has no labeled_partition.
+template <class Group, class Label> __device__ cooperative_groups::coalesced_group partition_by_label(const Group &parent, Label label) {
+#ifdef __HIP_PLATFORM_AMD__
+    struct of_lanes : cooperative_groups::coalesced_group {
+        __device__ of_lanes(unsigned long long lanes) : coalesced_group(lanes) {}
+    };
+    unsigned long long same = 0;
+    for (unsigned rank = 0; rank < parent.size(); ++rank) {
+        const unsigned long long theirs = parent.shfl((unsigned long long)label, rank);
+        same |= 1ull * (theirs == (unsigned long long)label) << parent.shfl(__lane_id(), rank);
+    }
+    return of_lanes(same);
+#else
+    return cooperative_groups::labeled_partition(parent, label);
+#endif
+}
+
 //: dot_of_bytes
 // Adds the products of four pairs of bytes, which are signed if the words are.
 template <class Word, class Sum> __device__ Word dot_of_bytes(Word a, Word b, Sum sum) {

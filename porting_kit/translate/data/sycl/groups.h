@@ -24,7 +24,9 @@ struct block_group : any_group {
 
 //: lane_tile tile_of
 // `count` neighbouring lanes of a sub-group. All of the sub-group's tiles must make each call together.
-template <unsigned count, class = void> struct lane_tile : any_group {
+template <unsigned count, class = void> struct lane_tile : any_group {  //? !wide-tiles
+template <unsigned count, class = void, bool is_wide = (count > 32)> struct lane_tile : any_group {  //? wide-tiles
+    static_assert(count <= 32, "a tile of several warps needs a block_tile_memory, or a size that is no template's parameter");  //? !wide-tiles open-tile-sizes
     unsigned parent_rank, parent_size;
     static constexpr unsigned size() { return count; }
     static constexpr unsigned num_threads() { return count; }  //? num_threads
@@ -42,6 +44,27 @@ template <unsigned count, class = void> struct lane_tile : any_group {
     int any(bool vote) const { return ballot(vote) != 0; }  //? tile-votes
     int all(bool vote) const { return ballot(!vote) == 0; }  //? tile-votes
 };
+// A tile of several warps uses the work-group's barrier, so all the work-group's tiles must make each call together.  //? wide-tiles
+template <unsigned count> struct lane_tile<count, void, true> : any_group {  //? wide-tiles
+    unsigned parent_rank, parent_size;  //? wide-tiles
+    static constexpr unsigned size() { return count; }  //? wide-tiles
+    static constexpr unsigned num_threads() { return count; }  //? wide-tiles num_threads
+    unsigned meta_group_rank() const { return parent_rank / count; }  //? wide-tiles meta_group_rank
+    unsigned meta_group_size() const { return parent_size / count; }  //? wide-tiles meta_group_size
+    void sync() const { sycl::group_barrier(item.get_group()); }  //? wide-tiles
+    template <class Type> Type shfl(Type value, unsigned rank) const {  //? wide-tiles
+        auto &values = *sycl::ext::oneapi::group_local_memory_for_overwrite<Type[1024]>(item.get_group());  //? wide-tiles
+        values[item.get_local_linear_id()] = value;  //? wide-tiles
+        sync();  //? wide-tiles
+        value = values[item.get_local_linear_id() - thread_rank() + rank % count];  //? wide-tiles
+        return sync(), value;  //? wide-tiles
+    }  //? wide-tiles
+    int any(bool vote) const {  //? wide-tiles tile-votes
+        for (unsigned bit = 1; bit < count; bit *= 2) vote |= shfl(vote, thread_rank() ^ bit);  //? wide-tiles tile-votes
+        return vote;  //? wide-tiles tile-votes
+    }  //? wide-tiles tile-votes
+    int all(bool vote) const { return !any(!vote); }  //? wide-tiles tile-votes
+};  //? wide-tiles
 template <unsigned count, class Parent> lane_tile<count> tile_of(const Parent &parent) {
     return {{parent.item, count}, parent.thread_rank(), parent.size()};
 }
@@ -61,6 +84,55 @@ struct lone_lane {
     int any(bool vote) const { return vote; }  //? tile-votes
     int all(bool vote) const { return vote; }  //? tile-votes
 };
+
+//: lane_set
+// Some lanes of a warp, which `lanes` names. All of the sub-group's lanes must make each call together.
+struct lane_set {
+    sycl::sub_group group;
+    unsigned lanes;
+    unsigned lane() const { return group.get_local_linear_id() % warp_lanes; }
+    unsigned size() const { return sycl::popcount(lanes); }
+    unsigned num_threads() const { return size(); }  //? num_threads
+    unsigned thread_rank() const { return sycl::popcount(lanes & ((1u << lane()) - 1)); }
+    void sync() const { sycl::group_barrier(group); }
+    template <class Type> Type shfl(Type value, unsigned rank) const {
+        unsigned rest = lanes;
+        for (rank %= size(); rank; --rank) rest &= rest - 1;
+        return read_lane(group, value, int(sycl::popcount(~rest & (rest - 1))) - int(lane()));
+    }
+    template <class Type> Type shfl_up(Type value, unsigned delta) const { return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0)); }  //? shfl_up
+    template <class Type> Type shfl_down(Type value, unsigned delta) const { return shfl(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0)); }  //? shfl_down
+    unsigned ballot(bool vote) const {  //? tile-votes
+        unsigned votes = 0;  //? tile-votes
+        for (unsigned rank = 0; rank < warp_lanes; ++rank) votes |= unsigned(shfl(int(vote), rank) && rank < size()) << rank;  //? tile-votes
+        return votes;  //? tile-votes
+    }  //? tile-votes
+    int any(bool vote) const { return ballot(vote) != 0; }  //? tile-votes
+    int all(bool vote) const { return ballot(!vote) == 0; }  //? tile-votes
+};
+
+//: partition_by_label
+// The lanes of a group that have the same label as this one.
+template <class Label> lone_lane partition_by_label(lone_lane, Label, bool = true) { return {}; }  //? coalesced_threads
+template <class Label> lane_set partition_by_label(const lane_set &parent, Label label, bool takes_part = true) {  //? lane-sets
+    unsigned same = 1u << parent.lane();  // one that takes no part is alone  //? lane-sets
+    for (int other = 0; other < warp_lanes; ++other) {  //? lane-sets
+        const bool is_alike = read_lane(parent.group, uint64_t(label), other - int(parent.lane())) == uint64_t(label);  //? lane-sets
+        const bool is_there = read_lane(parent.group, takes_part ? int(parent.lane()) : -1, other - int(parent.lane())) == other;  //? lane-sets
+        same |= unsigned(takes_part && is_there && is_alike) << other;  //? lane-sets
+    }  //? lane-sets
+    return {parent.group, same & parent.lanes};  //? lane-sets
+}  //? lane-sets
+template <unsigned count, class Label> lane_set partition_by_label(const lane_tile<count> &tile, Label label, bool takes_part = true) {  //? lane-sets
+    const unsigned first = tile.item.get_local_linear_id() % warp_lanes & -count;  //? lane-sets
+    return partition_by_label(lane_set{tile.item.get_sub_group(), ~0u >> (warp_lanes - count) << first}, label, takes_part);  //? lane-sets
+}  //? lane-sets
+
+//: partition_in_two
+// The lanes of a group that are on the same side as this one.
+template <class Group, class... Flag> auto partition_in_two(const Group &parent, bool side, Flag... takes_part) {
+    return partition_by_label(parent, side, takes_part...);
+}
 
 //: sync_group
 // Waits for a group of any kind.

@@ -1,0 +1,88 @@
+"""Tiles of several warps, and binary and labelled partitions, in all three dialects, against NumPy."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import porting_kit as pk
+
+PROGRAM = Path(__file__).parent.parent / "features/partitions.cu"
+HEAD = """#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+namespace cg = cooperative_groups;
+"""
+BUCKETS = """__global__ void count(int *totals) {
+    if (threadIdx.x % 5 == 0) return;
+    const int bucket = threadIdx.x % 3;
+    cg::coalesced_group active = cg::coalesced_threads();
+    auto alike = cg::labeled_partition(active, bucket);
+    const int sum = cg::reduce(alike, int(threadIdx.x), cg::plus<int>());
+    if (alike.thread_rank() == 0) atomicAdd(totals + bucket, sum);
+}"""
+ONE_TILE = """__global__ void first_half(int *out) {
+    auto half = cg::tiled_partition<64>(cg::this_thread_block());
+    if (half.meta_group_rank() == 0) out[threadIdx.x] = cg::reduce(half, int(threadIdx.x), cg::plus<int>());
+    __syncthreads();
+    if (half.meta_group_rank() == 1) out[threadIdx.x] = out[threadIdx.x - 64] + 1;
+}"""
+
+
+def wide(size):
+    rank = np.arange(256)
+    value = rank * rank % 17
+    tiles = value.reshape(-1, size)
+    return [
+        tiles.sum(1).repeat(size), tiles.cumsum(1).ravel(), tiles.cumsum(1).ravel() - value, tiles[:, 45].repeat(size),
+        (rank // size == 200 // size) + 2 * (rank >= size), rank // size + 10 * (256 // size) + 100 * (rank % size),
+        value[rank ^ (size - 1)], value.reshape(-1, 16).max(1).repeat(16) + 100 * (rank % size // 16),
+    ]  # fmt: skip
+
+
+def parts():
+    index = np.arange(96)
+    value = index * index % 17
+
+    def together(*labels):
+        return np.all([label[:, None] == label for label in labels], 0)
+
+    side, alike = together(index // 32, value % 2), together(index // 32, value % 2, value % 3)
+    earlier = np.tril(alike, -1)
+    return [
+        np.where(value % 2, side @ value, -(side * index).max(1)), 100 * alike.sum(1) + earlier.sum(1), earlier @ index,
+        [np.flatnonzero(row)[1 % row.sum()] for row in alike], together(index // 8, value % 3).sum(1),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("to", ["hip", pytest.param("sycl", marks=pytest.mark.slow)])
+def test_wide_tiles_and_partitions(to):
+    report = pk.load(PROGRAM).verify(to=to, timed=False)
+    assert report.verdicts == {to: "identical"}, report
+    for name, columns in {"of_64": wide(64), "of_128": wide(128), "of_parts": parts()}.items():
+        np.testing.assert_array_equal(report.arrays["cuda"][name], np.transpose(columns).ravel(), name)
+
+
+@pytest.mark.slow
+def test_a_wide_tiles_barrier_orders_its_own_threads_and_no_others():
+    text = PROGRAM.read_text()
+    assert pk.loads(text).check().ok
+    across = pk.loads(text.replace("rank ^ (size - 1)", "rank ^ size")).check()
+    assert "race" in set(across.findings.kind)
+
+
+@pytest.mark.slow
+def test_partitions_of_the_lanes_that_happen_to_be_together():
+    threads = np.flatnonzero(np.arange(100) % 5)
+    totals = np.bincount(threads % 3, threads).astype(np.int32)
+    kernel = pk.loads(HEAD + BUCKETS).kernels["count"][1, 100]
+    report = kernel.verify(np.zeros(3, np.int32), expected=lambda _: totals, timed=False)
+    assert report.verdicts == dict.fromkeys(("hip", "sycl", "numpy"), "identical"), report
+
+
+@pytest.mark.slow
+def test_a_wide_tile_that_goes_its_own_way_does_not_pass_as_hip():
+    program = pk.loads(HEAD + ONE_TILE)
+    assert [(note.line, note.id) for note in program.translate("hip").notes] == [(5, "wide-tile")]
+    report = program.kernels["first_half"][1, 128].verify(np.zeros(128, np.int32), to="hip", timed=False)
+    assert report.verdicts == {"hip": "different"}, report
+    assert report.arrays["cuda"]["out"].tolist() == [2016] * 64 + [2017] * 64
