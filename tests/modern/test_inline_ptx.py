@@ -76,7 +76,7 @@ def printed(values):
 # Each adds 2^32 - 40 + t to t * 2^32 + 2t, and keeps the upper word.
 IN_ALL_DIALECTS = {
     "a carry between macros": r"""
-        #define ADD_CC(d, a, b) asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
+        #define ADD_CC(d, a, b) asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(d) : "r"(a) "r"(b));
         #define ADDC(d, a, b) \
             asm volatile("addc.u32 %0, %1, %2;" \
                          : "=r"(d) : "r"(a), "r"(b))
@@ -300,7 +300,7 @@ def test_a_warp_that_returns_ahead_of_matrix_instructions_still_meets_the_barrie
     kernel = r"""
         #include <cuda_fp8.h>
         #define LOAD(R, at) asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(R) : "r"(at))
-        __global__ void k(unsigned *out) {
+        __global__ void __launch_bounds__(64) k(unsigned *out) {
             __shared__ __align__(16) unsigned tile[32];
             if (threadIdx.x >= 32 + out[0]) return;
             unsigned loaded[1];
