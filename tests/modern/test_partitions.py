@@ -13,12 +13,24 @@ HEAD = """#include <cooperative_groups.h>
 namespace cg = cooperative_groups;
 """
 BUCKETS = """__global__ void count(int *totals) {
+#if __CUDA_ARCH__ >= 700
     if (threadIdx.x % 5 == 0) return;
     const int bucket = threadIdx.x % 3;
     cg::coalesced_group active = cg::coalesced_threads();
     auto alike = cg::labeled_partition(active, bucket);
     const int sum = cg::reduce(alike, int(threadIdx.x), cg::plus<int>());
     if (alike.thread_rank() == 0) atomicAdd(totals + bucket, sum);
+#endif
+}"""
+SPECIALIZED = """template <class T> __device__ T total(unsigned mask, T value) {
+    for (int step = 16; step; step /= 2) value += __shfl_xor_sync(mask, value, step);
+    return value;
+}
+template <> __device__ int total<int>(unsigned mask, int value) { return __reduce_add_sync(mask, value); }
+__global__ void first_warp(int *out) {
+    int value = total<int>(~0u, threadIdx.x);
+    if (threadIdx.x < 32) value = total<int>(~0u, value);
+    out[threadIdx.x] = value;
 }"""
 ONE_TILE = """__global__ void first_half(int *out) {
     auto half = cg::tiled_partition<64>(cg::this_thread_block());
@@ -86,3 +98,10 @@ def test_a_wide_tile_that_goes_its_own_way_does_not_pass_as_hip():
     report = program.kernels["first_half"][1, 128].verify(np.zeros(128, np.int32), to="hip", timed=False)
     assert report.verdicts == {"hip": "different"}, report
     assert report.arrays["cuda"]["out"].tolist() == [2016] * 64 + [2017] * 64
+
+
+@pytest.mark.slow
+def test_idle_threads_go_through_a_templates_specialization():
+    sums = np.repeat(np.int32([32 * sum(range(32)), sum(range(32, 64))]), 32)
+    kernel = pk.loads(SPECIALIZED).kernels["first_warp"][1, 64]
+    assert kernel.verify(np.zeros(64, np.int32), expected=lambda _: sums, to="sycl", timed=False).ok

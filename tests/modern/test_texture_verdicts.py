@@ -100,6 +100,27 @@ int main() {
     return cudaDeviceSynchronize();
 }"""
 )
+BINDLESS = (
+    MAKERS
+    + """
+__constant__ cudaTextureObject_t last;
+__global__ void pick(const cudaTextureObject_t *table, float *out) {
+    out[threadIdx.x] = tex1D<float>(table[threadIdx.x % 2], threadIdx.x) + tex1D<float>(last, 0);
+}
+int main() {
+    float texels[] = {1, 2, 3, 4, 5, 6, 7, 8}, *out;
+    const cudaChannelFormatDesc floats = cudaCreateChannelDesc<float>();
+    cudaTextureObject_t made[2], *table;
+    for (int i = 0; i < 2; ++i)
+        made[i] = texture_of(over(array_of(floats, make_cudaExtent(4, 0, 0), 0, texels + 4 * i)));
+    cudaMalloc(&table, sizeof made);
+    cudaMalloc(&out, 4 * sizeof(float));
+    cudaMemcpy(table, made, sizeof made, cudaMemcpyHostToDevice);
+    cudaMemcpyToSymbol(last, made + 1, sizeof last);
+    pick<<<1, 4>>>(table, out);
+    return cudaDeviceSynchronize();
+}"""
+)
 FAULTS = (
     MAKERS
     + """
@@ -216,3 +237,16 @@ def test_a_wrong_surface_in_sycl_is_found_though_nothing_reads_it():
     assert program.verify(to="sycl", timed=False).ok
     report = program.verify(to="sycl", sycl=port.replace("x * 4, y, 1", "y * 4, x, 1"), timed=False)
     assert report.verdicts == {"sycl": "different"} and report.reason_codes["sycl"][0] == "wrong-values", report
+
+
+@pytest.mark.slow
+def test_textures_in_device_memory_are_no_results():
+    report = pk.loads(BINDLESS).verify(timed=False, probes=True)
+    assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
+    assert report.arrays["cuda"]["out"].tolist() == [6, 11, 8, 13]
+
+
+@pytest.mark.slow
+@pytest.mark.imitated
+def test_a_port_builds_without_amds_headers(run):
+    assert run(pk.loads(PITCHED), "hip").stdout.split() == ["33.25", "65.25"]

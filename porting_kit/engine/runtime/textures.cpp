@@ -19,6 +19,7 @@ namespace {
 
 enum Mode { wrap, clamp, mirror, border };
 constexpr int invalid_filter = 26;
+constexpr uint64_t first_handle = 0x1e87'0000'0000'0000;  // by which recording/journal.py knows a table of them
 using Words = std::array<uint32_t, 4>;
 using Place = std::array<long, 3>;  // -1 on any axis stands for the border
 
@@ -36,8 +37,9 @@ std::deque<Sampled> &textures() {
 }
 
 const Sampled &find(uint64_t handle) {
-    if (handle - 1 >= textures().size()) pk_trap("a texture or a surface is used that was never created or bound");
-    return textures()[handle - 1];
+    if (handle - first_handle >= textures().size())
+        pk_trap("a texture or a surface is used that was never created or bound");
+    return textures()[handle - first_handle];
 }
 
 float real(uint32_t word) { return __builtin_bit_cast(float, word); }
@@ -214,7 +216,7 @@ int create_sampled(unsigned long long *handle, const Image *image, const Sampler
         Sampled{{image, image + image->levels}, sampler, int(8 * image->format.bytes() / bits), bits, is_real});
     made.sampler.interpolates &= is_real;
     made.sampler.normalized |= image->flags & Image::cubemap;
-    *handle = textures().size();
+    *handle = first_handle + textures().size() - 1;
     return success;
 }
 
