@@ -28,6 +28,15 @@ def apply(translation: Translation, token: Token) -> bool:
         _divide_block(translation, token, given[0])
     elif token.text == "this_thread_block" and given and groups.is_of_groups(translation, token):
         translation.by(rule("tile-memory")).remove(given[0])
+    elif (
+        token.text == "coalesced_threads"
+        and "warpSize" in translation.words
+        and groups.is_of_groups(translation, token)
+    ):
+        translation.switches.append(rule("group-votes")(_VOTES_SWITCH))
+        translation.by(rule("coalesced-warp")).replace(
+            Span(syntax.qualified_start(token), token), translation.helpers.code("coalesced_in_warp")
+        )
     elif token.text == "binary_partition" and groups.is_of_groups(translation, token):
         translation.switches.append(rule("group-votes")(_VOTES_SWITCH))
     return groups.apply_helper(translation, token)
