@@ -25,6 +25,7 @@ WORKSPACE = "library_workspace"
 
 _FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed", "sample"})
 _FOR_CHECKER |= {"unordered", "misuse", "opaque-node"}  # of graphs
+_TEXTURE_HANDLE = 0x1E870000  # the high half of each; see engine/runtime/textures.cpp
 _MOST_FAILED_CALLS = 10_000
 _ILLEGAL_ADDRESS = 700
 _SIGNAL_HINTS = {
@@ -120,9 +121,19 @@ class Allocation:
 
     @property
     def is_workspace(self) -> bool:
-        """A library's own, or a generator's states. What it holds differs from one library to the next."""
+        """A library's own, a generator's states, or textures' handles. What it holds differs from port to port."""
         is_states = (self.declared_type or "").startswith("curandState")
-        return is_states or self.library_type == "workspace" or self.is_of_library
+        return is_states or self.library_type == "workspace" or self.is_of_library or self._holds_only_handles
+
+    @property
+    def _holds_only_handles(self) -> bool:
+        if self.contents is None or self.size % 8 or not self.size:
+            return False
+        words = self.contents.view(np.uint64)
+        if words[0] >> 32 != _TEXTURE_HANDLE:
+            return False
+        unset = np.isin(words, np.array([0, (self.fill or 0) * 0x0101010101010101], np.uint64))
+        return bool(np.all((words >> 32 == _TEXTURE_HANDLE) | unset))
 
     @property
     def is_of_library(self) -> bool:

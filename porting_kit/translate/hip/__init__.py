@@ -3,21 +3,14 @@
 from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.translate import child_launches, groups, standard, tables, textures, unported, wmma
-from porting_kit.translate.hip import arithmetic, graphs, libraries, runtime
+from porting_kit.translate import child_launches, standard, tables, textures, unported, wmma
+from porting_kit.translate.groups import choose_helpers
+from porting_kit.translate.hip import arithmetic, graphs, groups, libraries, runtime
 from porting_kit.translate.hip.vectors import Vectors
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import adds_narrow_floats, apply_row
 from porting_kit.translate.rules import of_name, rule
 from porting_kit.translate.translation import Translation
-
-# ROCm 6's grid_group lacks these.
-_OF_GRIDS = {
-    "num_blocks": "(1ull * gridDim.x * gridDim.y * gridDim.z)",
-    "block_rank": "((1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)",
-}
-_OLDER_MEMBERS = {"num_threads": "size", "dim_threads": "group_dim"}
-_VOTES_SWITCH = "#define HIP_ENABLE_WARP_SYNC_BUILTINS  // ROCm 6 needs this for a group's votes"
 
 
 def translate(parsed: Parsed) -> Port:
@@ -26,9 +19,10 @@ def translate(parsed: Parsed) -> Port:
     rows = tables.rows("hip")
     host_warp_sizes: list[Token] = []
     pinned = False
+    choose_helpers(translation)
     for token in translation.names:
         _rename_own_atomic(translation, token)
-        if _apply_to_group(translation, token):
+        if groups.apply(translation, token):
             continue
         if translation.apply_common_rule(token) or token.text not in rows or not translation.is_builtin(token):
             continue
@@ -61,35 +55,6 @@ def translate(parsed: Parsed) -> Port:
     textures.rewrite(translation)
     unported.rewrite(translation)
     return translation.finish("<hip/hip_runtime.h>")
-
-
-def _apply_to_group(translation: Translation, token: Token) -> bool:
-    if token.text == "tiled_partition" and token.next.text == "<":
-        for parent in arguments(syntax.call_opening(token))[:1]:
-            meaning = translation.parsed.meanings.get(parent.first)
-            if "tiled_partition" in parent.words or (meaning and "thread_block_tile" in (meaning.type or "")):
-                translation.by(rule("tile-of-tile")).replace(parent, "cooperative_groups::this_thread_block()")
-                translation.note(token, "tile-of-tile")
-    if (
-        token.text == "coalesced_threads"
-        and "warpSize" in translation.words
-        and groups.is_of_groups(translation, token)
-    ):
-        translation.switches.append(rule("group-votes")(_VOTES_SWITCH))
-        translation.by(rule("coalesced-warp")).replace(
-            Span(syntax.qualified_start(token), token), translation.helpers.code("coalesced_in_warp")
-        )
-    if token.previous.text not in syntax.MEMBER_ACCESS:
-        return groups.apply_helper(translation, token)
-    if token.text in _OLDER_MEMBERS and groups.is_of_groups(translation, token):
-        translation.by(of_name(token.text)).replace(token, _OLDER_MEMBERS[token.text])
-    elif token.text in _OF_GRIDS and token.next.partner and groups.is_of_groups(translation, token):
-        translation.by(rule("grid-member", name=token.text)).replace(
-            Span(syntax.postfix_start(token), token.next.partner), _OF_GRIDS[token.text]
-        )
-    elif token.text in {"ballot", "any", "all"} and groups.is_of_groups(translation, token):
-        translation.switches.append(rule("group-votes")(_VOTES_SWITCH))
-    return False
 
 
 def _rename_own_atomic(translation: Translation, token: Token) -> None:

@@ -6,6 +6,7 @@ reaches by name (indices, shared memory, symbols) is passed down to the function
 
 from porting_kit.source.parse import Parsed
 from porting_kit.translate import child_launches, standard, tables, textures, unported, wmma
+from porting_kit.translate.groups import choose_helpers
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import apply_row, chosen_overload
 from porting_kit.translate.sycl import (
@@ -52,12 +53,12 @@ def translate(parsed: Parsed, least_rank: int) -> Port:
         f"rank-{dimensions.of_helpers.rank}": True,
         "syncs-grid": groups.syncs_grid(translation),
         "cub-scans": bool(translation.words & {"BlockScan", "WarpScan"}),
-        "tile-votes": bool(translation.words & {"ballot", "any", "all"}),
         "system-atomics": any(word.startswith("atomic") and word.endswith("_system") for word in translation.words),
         "host-reads": algorithms.host_reads_device_memory(translation),
         **host.features(translation),
     }
     translation.helpers.features |= {name for name, on in features.items() if on}
+    choose_helpers(translation)
     # First, so that what it wraps around an expression lies outside what the rules do.
     repaired = repairs.repair(translation, graph, stores)
     conversions.rewrite(translation, graph, set(stores))

@@ -2,10 +2,10 @@
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import END, Span, Token
-from porting_kit.translate.groups import group_of, is_of_groups
+from porting_kit.translate.groups import PARTITIONS, group_of, is_of_groups, partitions_tiles
 from porting_kit.translate.translation import Translation
 
-OF_GROUPS = frozenset(
+OF_GROUPS = PARTITIONS | frozenset(
     "sync wait wait_prior shfl shfl_up shfl_down shfl_xor ballot any all reduce inclusive_scan exclusive_scan".split()  # noqa: SIM905
 )
 OF_CUB = frozenset(
@@ -29,7 +29,10 @@ def of_group(translation: Translation, token: Token) -> str | None:
     if meaning and meaning.origin != "cuda":
         return None
     group = meanings.get(group_of(token))
-    if group and "coalesced_group" in (group.type or ""):
+    is_coalesced = group is not None and "coalesced_group" in (group.type or "")
+    has_tiles = not translation.words.isdisjoint({"tiled_partition", "thread_block_tile"})
+    is_coalesced |= not has_tiles and not token.text.startswith(("sync", "wait"))  # no other group has the rest
+    if (is_coalesced or token.text in PARTITIONS) and not partitions_tiles(translation):
         return None  # which is one lane in the port
     if token.text.startswith("wait"):
         if token.previous.text in syntax.MEMBER_ACCESS or not is_of_groups(translation, token):
@@ -37,7 +40,7 @@ def of_group(translation: Translation, token: Token) -> str | None:
         group = meanings.get(syntax.call_opening(token).next)
     elif token.text != "sync":
         return "__shfl_sync" if meaning or token.previous.text in {".", "::"} else None
-    return "__syncwarp" if group and "tile" in (group.type or "") else "__syncthreads"
+    return "__syncwarp" if is_coalesced or (group and "tile" in (group.type or "")) else "__syncthreads"
 
 
 def scopes_in_cub(translation: Translation, member: Token) -> list[str]:

@@ -7,7 +7,7 @@ from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.statements import Statement
 from porting_kit.source.tokens import Span, Token, arguments, split_commas
-from porting_kit.translate import wmma
+from porting_kit.translate import groups, wmma
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rows import grouped
 from porting_kit.translate.rules import rule
@@ -23,6 +23,7 @@ _WAITS = frozenset({"__syncthreads", "__syncwarp", "sync"})
 _VOTES = dict.fromkeys(["__ballot", "__any", "__syncthreads_count", "__syncthreads_or"], "({} && (")
 _VOTES |= dict.fromkeys(["__all", "__syncthreads_and"], "(!{} || (")
 _BY_MASK = ("__shfl", "shfl", "__match", "__reduce")  # which take nothing from a lane that is not asked
+_OVER_A_GROUP = frozenset({"reduce", "inclusive_scan", "exclusive_scan", *groups.PARTITIONS})
 
 
 class Unsafe(Exception):
@@ -193,6 +194,10 @@ class Guards:
             self._do(self._active_mask, Span(site, opening.partner), flag)
         elif site.text.startswith(_BY_MASK) and not callee:
             self._guard_operands(arguments(opening), flag)
+        elif site.text in _OVER_A_GROUP and not callee and groups.is_of_groups(self._translation, site):
+            self._guard_operands(arguments(opening)[1:2], flag)  # a group's lanes are all idle, or none is
+            if site.text in groups.PARTITIONS:
+                self._do(self._editor.insert_before, opening.partner, f", {flag}")
         elif callee and callee.passable:
             self._call(site, callee, flag)
         else:

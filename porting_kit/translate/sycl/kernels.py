@@ -178,6 +178,7 @@ def _only_subscripted(translation: Translation, shared: Declared) -> bool:
 def _copy_parameters(translation: Translation, kernel: Function, wrapper: _Wrapper, copied_by_code: set[str]) -> None:
     """A SYCL kernel's captures are const, where each CUDA thread has its own copy to change."""
     has_numbers = "numbered-functions" in translation.helpers.features
+    has_device_branch = any(translation.function_at(use) is kernel for use in translation.spelled("__CUDA_ARCH__"))
     for parameter in kernel.parameters:
         name = parameter.name.text
         uses = translation.spelled_for(kernel, name)
@@ -196,6 +197,8 @@ def _copy_parameters(translation: Translation, kernel: Function, wrapper: _Wrapp
             given = translation.helpers.fresh(f"{name}_given", reuse=True)
             wrapper.captures.append(f"{given} = {name}")
             wrapper.top.append(rule("copied-parameter", name=name)(f"auto {name} = {given};"))
+        elif name and has_device_branch:
+            wrapper.captures.append(f"{name} = {name}")  # the host skips that branch, and must capture the same
 
 
 def _may_change(translation: Translation, parameter: Parameter, use: Token) -> bool:

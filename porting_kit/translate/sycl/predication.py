@@ -66,7 +66,8 @@ class Plan(Guards):
             opening = syntax.call_opening(function.at)
             if not opening.partner or {"=", "..."}.intersection(Span(opening, opening.partner).words):
                 raise Unsafe
-            default = " = true" * (function is (*ahead, self.function)[0])
+            is_specialization = Span(syntax.statement_start(function.at), function.at).words[1:3] == ["<", ">"]
+            default = " = true" * (function is (*ahead, self.function)[0] and not is_specialization)
             self._do(
                 self._editor.insert_before,
                 opening.partner,
