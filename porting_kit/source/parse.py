@@ -127,7 +127,7 @@ class PointerUse:
 class Parsed:
     """Tokens in inactive branches, in unused macros and in dependent code have no entry in `meanings` or `calls`.
 
-    If it could be read only in part, `unknown` has the names with no meaning that look like CUDA's, and HIP's for each.
+    If it `is_partial`, `unknown` has the names with no meaning that look like CUDA's, and HIP's for each.
     """
 
     sources: Sources
@@ -140,6 +140,7 @@ class Parsed:
     instances: Counter[Token]  # by a template's body, how many of its instances were read in all units
     class_instances: dict[Token, list[str]]  # by a class template's name, those that there are objects of
     unknown: dict[str, str | None] = field(default_factory=dict)
+    is_partial: bool = False
     # If it is a rewrite whose lines have moved: by file, the user's line for each of its own.
     written_lines: dict[str, tuple[int, ...]] = field(default_factory=dict)
     # The helpers that a rewrite has added, which a warp calls with all its lanes or with none.
@@ -211,6 +212,7 @@ def parse(sources: Sources, monitor: Monitor) -> Parsed:
     # A compiler's built-ins look like device functions, and so count only if it has objected to them.
     return replace(
         parsed,
+        is_partial=True,
         unknown={
             name: found.get(name) for name in names if name in {*found, *lacked} or not unknown.is_of_kernels(name)
         },

@@ -19,7 +19,12 @@ def rewrite(translation: Translation) -> None:
     for library in libraries.unported(translation.parsed.sources):
         names = tables.unported_names(library.cuda)
         uses = [name for name in translation.names if _is_of(translation, library, name)]
-        for first in {token.file: token for token in reversed(uses)}.values():
+        firsts = {token.file: token for token in reversed(uses)}.values()
+        if not translation.parsed.is_partial:  # it compiles without the library, so the defines leave these out
+            for first in firsts:
+                translation.note(first, "not-compiled", name=library.cuda)
+            continue
+        for first in firsts:
             counterpart = library.hip if translation.dialect == "hip" else library.sycl
             advice = _ADVICE[translation.dialect]
             translation.note(first, "unported", name=library.cuda, counterpart=counterpart, advice=advice)

@@ -109,3 +109,11 @@ def test_the_command_and_its_page(code_base, cli):
     assert "a &lt;b&gt;/network.cu" in page and "a <b>" not in page
     missing = cli("survey", code_base / "nowhere")
     assert missing.returncode == 2 and "no such folder" in missing.stderr
+
+
+def test_a_library_that_the_defines_leave_out_is_no_error():
+    program = pk.loads(
+        "#include <cuda.h>\n#ifdef DRIVER\nCUresult start() { return cuInit(0); }\n#endif\nint main() {}"
+    )
+    for target in ("hip", "sycl"):
+        assert [(note.line, note.id) for note in program.translate(target).notes] == [(3, "not-compiled")]
