@@ -66,7 +66,8 @@ class Plan(Guards):
             opening = syntax.call_opening(function.at)
             if not opening.partner or {"=", "..."}.intersection(Span(opening, opening.partner).words):
                 raise Unsafe
-            default = " = true" * (function is (*ahead, self.function)[0])
+            is_specialization = Span(syntax.statement_start(function.at), function.at).words[1:3] == ["<", ">"]
+            default = " = true" * (function is (*ahead, self.function)[0] and not is_specialization)
             self._do(
                 self._editor.insert_before,
                 opening.partner,
@@ -105,7 +106,10 @@ class Plan(Guards):
         head = Span(self.function.start, self.function.at).words
         if {"auto", "decltype", "&"}.intersection(head):
             raise Unsafe
-        self._add_line(last.span.last, last.span.first, f"if (!{flag}) return{' {}' * (head[-2:-1] != ['void'])};")
+        # Qualifiers such as __launch_bounds__ may stand between the type and the name.
+        named = [word for word in head[:-1] if not word.startswith("__")]
+        is_void = self.function.is_kernel or named[-1:] == ["void"]
+        self._add_line(last.span.last, last.span.first, f"if (!{flag}) return{' {}' * (not is_void)};")
 
     def _clear_on_jumps(self, statement: Statement, scope: _Scope) -> None:
         """Each jump must be the last thing that the statement does."""
@@ -145,7 +149,12 @@ class Plan(Guards):
         elif statement.kind == "block":
             self._sequence(statement.parts, scope)
         elif statement.kind in {"if", "for", "while"}:
+            # A loop's own counter starts afresh, whatever became of an earlier one of its name.
+            start = statement.clauses[0] if statement.kind == "for" and len(statement.clauses) == 3 else None
+            hidden = self._stale & {name.text for name in start or () if self._effects.declares(Span(name, name))}
+            self._stale -= hidden
             self._control(statement, scope, by_warp)
+            self._stale |= hidden
         elif scope.flag or self._missed.keys() & set(sites):
             raise Unsafe
         else:
