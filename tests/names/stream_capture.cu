@@ -85,7 +85,7 @@ static void by_hand(int *values, int *pinned) {
     OK(cudaStreamWaitEvent(stream, forked, cudaEventWaitExternal));
     OK(cudaMemcpyAsync(pinned, values, 16, cudaMemcpyDeviceToHost, stream));
     OK(cudaEventRecordWithFlags(joined, stream, cudaEventRecordExternal));
-    OK(cudaStreamEndCapture(stream, &same));
+    OK(cudaStreamEndCapture(stream, nullptr));
     OK(cudaEventRecord(forked, side));
     OK(cudaGraphInstantiate(&ready, graph, 0));
     OK(cudaGraphLaunch(ready, stream));

@@ -49,8 +49,11 @@ def adapted(translation: Translation, name: Token, row: Row) -> Row:
     """`row`, for a program that has several devices, captures streams or keeps pools."""
     has = translation.helpers.features
     entry = tables.topic_entries("runtime").get(name.text) or tables.topic_entries("graphs").get(name.text, {})
+    given = arguments(syntax.call_opening(name))
+    if name.text == "cudaStreamEndCapture" and given[1:] and given[1].words in _NULLS:
+        return replace(row, forms={2: "end_capture($0)"})  # the program has the graph already
     for feature, forms in entry.get("sycl_with", {}).items():
-        if feature in has and min(map(int, forms)) <= len(arguments(syntax.call_opening(name))):
+        if feature in has and min(map(int, forms)) <= len(given):
             note = "devices" if row.note == "one-device" else row.note
             row = replace(row, name=None, forms={int(least): form for least, form in forms.items()}, note=note)
     if "has-capture" in has:

@@ -125,18 +125,19 @@ inline void release_to_pool(const void *memory) {
     if (const auto found = pool_allocations.extract(memory)) pool_at(found.mapped().first).count(-std::int64_t(found.mapped().second));
 }
 
-//: graph_pool graph_memory
+//: graph_pool graph_memory all_graph_memory graph_memory_at
 #include <memory>
 // A graph's memory is allocated once, with its node. It stays while a node names it, and from a launch until it is freed.
 inline int graph_pool(int device) { return pool_at(-1 - device).device = device, -1 - device; }
 struct graph_memory {
     std::weak_ptr<void> of_nodes;
     std::shared_ptr<void> until_freed;
-    static std::map<const void *, graph_memory> &all() {
-        static auto &only = *new std::map<const void *, graph_memory>;
-        return only;
-    }
 };
+inline std::map<const void *, graph_memory> &all_graph_memory = *new std::map<const void *, graph_memory>;
+inline graph_memory *graph_memory_at(const void *start) {
+    const std::lock_guard held(pools_lock);
+    return all_graph_memory.count(start) ? &all_graph_memory[start] : nullptr;
+}
 
 //: allocation_parameters
 // An allocation node's request, and the address that it gets.
@@ -150,9 +151,13 @@ struct allocation_parameters {
 //: allocation_work
 // Allocates now. A launch only marks the memory as in use.
 inline node_work allocation_work(void *memory) {
-    const std::shared_ptr<void> owner(memory, [](void *start) { graph_memory::all().erase(start), release_to_pool(start); });
-    graph_memory::all()[memory].of_nodes = owner;
-    return {allocation_node, [owner](stream_t) { graph_memory::all()[owner.get()].until_freed = owner; }};
+    const std::shared_ptr<void> owner(memory, [](void *start) {
+        const std::lock_guard held(pools_lock);
+        all_graph_memory.erase(start), release_to_pool(start);
+    });
+    const std::lock_guard held(pools_lock);
+    all_graph_memory[memory].of_nodes = owner;
+    return {allocation_node, [owner](stream_t) { graph_memory_at(owner.get())->until_freed = owner; }};
 }
 inline node_work allocation_work(allocation_parameters *given) {
     const int pool = graph_pool(given->poolProps.location.id);
@@ -163,8 +168,8 @@ inline node_work allocation_work(allocation_parameters *given) {
 //: free_work
 // A launch marks the memory as no longer in use.
 inline node_work free_work(const void *memory) {
-    if (!graph_memory::all().count(memory)) throw sycl::exception(sycl::errc::invalid, "a graph can free only memory that a graph allocates");
-    return {free_node, [owner = graph_memory::all()[memory].of_nodes.lock()](stream_t) { graph_memory::all()[owner.get()].until_freed = nullptr; }};
+    if (!graph_memory_at(memory)) throw sycl::exception(sycl::errc::invalid, "a graph can free only memory that a graph allocates");
+    return {free_node, [owner = graph_memory_at(memory)->of_nodes.lock()](stream_t) { graph_memory_at(owner.get())->until_freed = nullptr; }};
 }
 
 //: allocate_in_stream
@@ -183,7 +188,7 @@ inline void *allocate_in_stream(stream_t stream, size_t bytes) {
 // Outside a capture this waits for all work, since SYCL 2020 cannot free in a queue's order.
 inline void free_in_stream(stream_t stream, const void *memory) {
     if (memory && is_captured(stream)) return in_stream(stream, free_work(memory));  //? has-capture
-    if (graph_memory::all().count(memory)) return wait_for_all_queues(), free_work(memory).submit(stream);  //? has-graph-memory
+    if (graph_memory_at(memory)) return wait_for_all_queues(), free_work(memory).submit(stream);  //? has-graph-memory
     release_to_pool(memory);
 }
 
