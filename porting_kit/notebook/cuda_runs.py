@@ -20,10 +20,10 @@ from porting_kit.errors import PortingError
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Run
 from porting_kit.source import database, project
+from porting_kit.source.device_count import device_count
 from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.verify import hardware, watching
 
-_NO_LIMIT = Invocation(timeout=math.inf)
 _REPEATS = 7  # as IPython's %timeit
 _LINKING = re.compile(r"(?<!\S)(?:--library[ =]|-l(?!ineinfo) ?)(\S+)")
 # These change nothing that the program prints, or ask for what the kit does by itself.
@@ -41,7 +41,7 @@ def run(units: Sequence[Path], folders: Sequence[Path], given: argparse.Namespac
                 return _time(backend, build, monitor)
             if given.profile:
                 build = _under_profiler(backend, build, given)
-            _report(run_plainly(build, 32, _NO_LIMIT, monitor, _printer(), _printer()))
+            _report(run_plainly(build, 32, _unlimited(build), monitor, _printer(), _printer()))
     except (PortingError, OSError) as error:
         print(error)
 
@@ -94,9 +94,13 @@ def _under_profiler(backend: Backend, build: Build, given: argparse.Namespace) -
     return build
 
 
+def _unlimited(build: Build) -> Invocation:
+    return Invocation(timeout=math.inf, devices=device_count(build.sources.tokens))
+
+
 def _time(backend: Backend, build: Build, monitor: Monitor) -> None:
     def once() -> Run:
-        return run_plainly(build, 32, _NO_LIMIT, monitor)
+        return run_plainly(build, 32, _unlimited(build), monitor)
 
     if (first := once()).outcome.status != 0:
         print((first.outcome.stdout + first.outcome.stderr).decode(errors="replace"), end="")

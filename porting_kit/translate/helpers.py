@@ -21,7 +21,7 @@ _TEXTURES = ("../arrays", "textures", "../sampling", "../fetches", "../surfaces"
 _FIRST = {
     "hip": ("core", "host", "graphs", "../rounding", *_TEXTURES, "../fragments", "wmma"),
     "sycl": (
-        *("host", "devices", "graphs", "capture", "pools"),
+        *("host", "devices", "graphs", "nodes", "capture", "pools"),
         *("properties", "../rounding", "arithmetic", "warps", "halves", "../fragments", "wmma", "groups"),
         *("texture_types", *_TEXTURES, "mkl", "objects"),
     ),
