@@ -126,7 +126,7 @@ def _uses(file: str, tokens: list[Token]) -> Iterator[tuple[Use, bool]]:
 def _kind_of(token: Token) -> _Kind | None:
     if token.text == "<<<":
         if _in_device_code(token):
-            return _noted("Language", "a launch from a kernel", "child-list")
+            return _noted("a launch from a kernel", "child-list", name="the parent kernel")
         return _Kind("Language", "<<< >>>")
     if token.kind != "name" or token.previous.text in syntax.MEMBER_ACCESS:
         return None
@@ -150,7 +150,7 @@ def _of_ptx(asm: assembly.Asm) -> _Kind:
     try:
         assembly.block_of(asm, {})
     except ptx.Refused as refused:
-        return _noted("Language", "inline PTX", "inline-ptx", what=str(refused))
+        return _noted("inline PTX", "inline-ptx", what=str(refused))
     return _Kind("Language", "inline PTX")
 
 
@@ -187,5 +187,7 @@ def _by_row(name: str, dialect: str) -> tuple[Outlook, str]:
     return BY_SEVERITY[note.severity], note.message.format(name=name, target=dialect.upper())
 
 
-def _noted(api: str, name: str, note: str, **words: str) -> _Kind:
-    return _Kind(api, name, _NONE, _NONE, tables.note_texts()[note].message.format(target="HIP or SYCL", **words))
+def _noted(construct: str, note: str, **words: str) -> _Kind:
+    text = tables.note_texts()[note]
+    outlook = BY_SEVERITY[text.severity]
+    return _Kind("Language", construct, outlook, outlook, text.message.format(target="The target", **words))

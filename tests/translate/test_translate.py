@@ -70,7 +70,7 @@ def test_every_note_is_documented():
         ("__shared__ int s[9]; volatile int *v = s; v[0] = 1;", "lockstep"),
         ('printf("hello");', "extension"),
         ("x[0] = clock64();", "unsupported"),
-        ("x = (int *)malloc(4);", "unsupported"),
+        ("x = (int *)malloc(4);", "device-heap"),
         ("static int calls; x[0] = ++calls;", "unsupported"),
         ("int (*f)(int) = abs; x[0] = f(1);", "function-pointer"),
         ("__shared__ int (*rows)[2]; x[0] = !rows;", "unsupported"),

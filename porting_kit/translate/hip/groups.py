@@ -1,5 +1,7 @@
 """Cooperative groups, where ROCm 6's are not CUDA's."""
 
+import re
+
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import groups
@@ -13,6 +15,7 @@ _OF_GRIDS = {
 }
 _OLDER_MEMBERS = {"num_threads": "size", "dim_threads": "group_dim"}
 _OF_WIDE_TILES = {"tiled_partition": "tile_of", "thread_block_tile": "any_tile"}
+_OF_NUMBERS = re.compile(r"((unsigned|signed|long|short|int|char|bool|float|double) )+\(")
 _VOTES_SWITCH = "#define HIP_ENABLE_WARP_SYNC_BUILTINS  // ROCm 6 needs this for a group's votes"
 
 
@@ -56,5 +59,25 @@ def _member(translation: Translation, token: Token) -> None:
         translation.by(rule("grid-member", name=token.text)).replace(
             Span(syntax.postfix_start(token), token.next.partner), _OF_GRIDS[token.text]
         )
+    elif token.text.startswith("shfl") and groups.is_of_groups(translation, token):
+        _shuffle_by_words(translation, token)
     elif token.text in {"ballot", "any", "all"} and groups.is_of_groups(translation, token):
         translation.switches.append(rule("group-votes")(_VOTES_SWITCH))
+
+
+def _shuffle_by_words(translation: Translation, member: Token) -> None:
+    """CUDA's groups shuffle any small type, and ROCm 6's only numbers."""
+    meaning, given = translation.parsed.meanings.get(member), arguments(member.next)
+    if not meaning or not meaning.type or _OF_NUMBERS.match(meaning.type) or len(given) != 2 or not member.next.partner:
+        return
+    first, code = syntax.postfix_start(member), translation.helpers.code
+    translation.by(rule("shuffle-by-words")).replace(
+        Span(first, member.next.partner),
+        code("shuffle_words("),
+        given[0],
+        ", ",
+        given[1],
+        ", [&](int word_, int lane_) { return ",
+        Span(first, member),
+        "(word_, lane_); })",
+    )

@@ -134,6 +134,15 @@ template <class Word, class Sum> __device__ Word dot_of_bytes(Word a, Word b, Su
     return sum;
 }
 
+//: shuffle_words
+// Shuffles a value of any type, a word at a time.
+template <class Type, class Shuffle> __device__ Type shuffle_words(Type value, int lane, Shuffle shuffle) {
+    int words[(sizeof value + 3) / 4] = {};
+    __builtin_memcpy(words, &value, sizeof value);
+    for (int &word : words) word = shuffle(word, lane);
+    return __builtin_memcpy((void *)&value, words, sizeof value), value;
+}
+
 //: pairwise
 // Applies a function of two halves to two pairs.
 template <class Pair, class Function> __host__ __device__ Pair pairwise(Pair a, Pair b, Function function) {
