@@ -1,10 +1,12 @@
 """Precompiles the headers that a CUDA or HIP file begins with, which are most of the work in reading it."""
 
+import functools
 import itertools
 import posixpath
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from porting_kit import features
 from porting_kit.monitor import Monitor
 from porting_kit.source import libraries
 from porting_kit.source.files import SourceFile, Sources
@@ -61,8 +63,16 @@ def flags(
     def make(folder: Path) -> None:
         run_tool(command, folder, monitor)
 
-    folder = cached("preamble", command, make, monitor, None if of_library else own_sources.digest(command))
+    # libclang refuses what it has saved once a header has another date, as after a reinstall, even with the same text.
+    inputs = (command, _dates_of_headers()) if "--save" in command else command
+    folder = cached("preamble", inputs, make, monitor, None if of_library else own_sources.digest(command))
     return ["-include-pch", str(folder / _PRODUCT)]
+
+
+@functools.cache
+def _dates_of_headers() -> list[int]:
+    folders = [*clang.header_folders("cuda"), *clang.header_folders("common"), *features.paths("include/over_cccl")]
+    return [int(path.stat().st_mtime) for folder in folders for path in sorted(folder.rglob("*")) if path.is_file()]
 
 
 def _without_includes(words: list[str]) -> list[str]:
