@@ -29,6 +29,7 @@ class Overriders:
             if token not in declared and token.next.text == "(" and (found := self._called(token, declared))
         }
         self.nested = {slot for slot in slots if slot in self._reached(slot, through_others=False)}
+        self._templates = self._nesting_overriders()
         for slot in slots:
             self._refuse_what_cannot_nest(slot)
 
@@ -41,6 +42,24 @@ class Overriders:
             found += [own for own in outside if is_same_function(own, method, by_types=not owner.is_generic)]
         return list(dict.fromkeys(found))
 
+    def is_template(self, method: Function) -> bool:
+        return (method.qualified, self._slot_of[method]) in self._templates
+
+    def _nesting_overriders(self) -> set[tuple[str, Slot]]:
+        """Those that call a nested function, by their names. All of them, where a template names one with its class."""
+        calls = {token: slot for token, slot in self._calls.items() if slot in self.nested}
+        unresolved = {slot for token, slot in calls.items() if token.previous.text == "::" and not self._named(token)}
+        callers = set(map(self._translation.function_at, calls))
+        return {
+            (method.qualified, slot)
+            for method, slot in self._slot_of.items()
+            if slot in unresolved or (slot in self.nested and method in callers)
+        }
+
+    def _named(self, name: Token) -> Function | None:
+        meaning = self._translation.parsed.meanings.get(name)
+        return next((method for method in self._slot_of if meaning and method.at is meaning.declaration), None)
+
     def rewrite_calls(self) -> None:
         translation = self._translation
         for token, slot in self._calls.items():
@@ -48,10 +67,9 @@ class Overriders:
             is_within = caller in self.nested and slot in self.nested
             editor = translation.by(rule("overrider", name=token.text, new=self.names[slot]))
             if token.previous.text == "::":
-                own = self.names[slot]
-                editor.replace(
-                    token, f"template {own}<{self.depth if is_within else 0}>" if slot in self.nested else own
-                )
+                own, named = self.names[slot], self._named(token)
+                takes_depth = self.is_template(named) if named else slot in self.nested
+                editor.replace(token, f"template {own}<{self.depth if is_within else 0}>" if takes_depth else own)
             elif is_within:
                 translation.note(token, "virtual-depth")
                 keyword = "template " * (token.previous.text in syntax.MEMBER_ACCESS)
@@ -94,7 +112,7 @@ class Overriders:
             translation.note(slot.first.at, "virtual-call", why="it leads back to itself through a plain function")
         units = {unit.name for unit in translation.parsed.units}
         for method in self.outside_classes(slot):
-            if slot in self.nested and len(units) > 1 and method.at.file in units:
+            if self.is_template(method) and len(units) > 1 and method.at.file in units:
                 why = "it may lead back to itself, and so must be defined in its class's header"
                 translation.note(method.at, "virtual-call", why=why)
             if any(is_pure(own) and own.qualified == method.qualified for own in slot.declarations):

@@ -141,7 +141,7 @@ class _Function:
 
     def _rename(self, method: Function, first: Token) -> None:
         self._editor.replace(name_of(method), self._own_name)
-        if self._is_nested:
+        if self._overriders.is_template(method):
             self._editor.insert_before(first, f"template <int {self._overriders.depth}> ")
 
     def _needs_dispatcher(self, method: Function, owner: Class) -> bool:

@@ -150,10 +150,19 @@ template <class Result, int depth, class Object, class Call> __attribute__((noin
 #define VIRTUAL_CALL(function, overrider, values) \
     dispatch<decltype(function values)>(this, [&](auto *real_object) -> decltype(real_object->overrider values) { return real_object->overrider values; })
 
+//: either_call
+// Whichever of two lambdas fits.
+template <class One, class Other> struct either_call : One, Other {
+    either_call(One one, Other other) : One(one), Other(other) {}
+    using One::operator();
+    using Other::operator();
+};
+
 //: NESTED_CALL nested_object
-// The same for one that may lead back to itself. SYCL forbids recursion, so each depth is another function.
-#define NESTED_CALL(function, overrider, nesting, values) dispatch_nested<decltype(function<nesting> values), nesting>(this, [&](auto *nested_object) \
-    -> decltype(nested_object->template overrider<nesting> values) { return nested_object->template overrider<nesting> values; })
+// The body of one that may lead back to itself. SYCL forbids recursion, so an overrider that does is a template over the depth.
+#define NESTED_CALL(function, overrider, nesting, values) dispatch_nested<decltype(function<nesting> values), nesting>(this, either_call( \
+    [&](auto *nested_object) -> decltype(nested_object->overrider values) { return nested_object->overrider values; }, \
+    [&](auto *nested_object) -> decltype(nested_object->template overrider<nesting> values) { return nested_object->template overrider<nesting> values; }))
 
 //: destroy_object destroys_dynamically_v
 #include <type_traits>  //? virtual-destructors
