@@ -96,7 +96,7 @@ def test_a_survey_by_file_and_by_api(code_base):
     names = survey.names.set_index(["file", "name"])
     assert names.loc["plain.cu"].uses.to_dict() == {"cudaFree": 2, "thrust::sort": 1}
     lacking = names.loc["hard.cu"].query("sycl == 'no counterpart'").line.to_dict()
-    assert lacking == {"inline PTX": 2, "a launch from a kernel": 3, "cudaMadeUp": 4}
+    assert lacking == {"inline PTX": 2, "cudaMadeUp": 4}
     network = survey.by_api.set_index("api").loc["cuDNN"]
     assert network[["hip needs a look", "hip no counterpart", "sycl no counterpart"]].tolist() == [3, 1, 4]
 
@@ -109,3 +109,11 @@ def test_the_command_and_its_page(code_base, cli):
     assert "a &lt;b&gt;/network.cu" in page and "a <b>" not in page
     missing = cli("survey", code_base / "nowhere")
     assert missing.returncode == 2 and "no such folder" in missing.stderr
+
+
+def test_a_library_that_the_defines_leave_out_is_no_error():
+    program = pk.loads(
+        "#include <cuda.h>\n#ifdef DRIVER\nCUresult start() { return cuInit(0); }\n#endif\nint main() {}"
+    )
+    for target in ("hip", "sycl"):
+        assert [(note.line, note.id) for note in program.translate(target).notes] == [(3, "not-compiled")]

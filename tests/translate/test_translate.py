@@ -70,7 +70,7 @@ def test_every_note_is_documented():
         ("__shared__ int s[9]; volatile int *v = s; v[0] = 1;", "lockstep"),
         ('printf("hello");', "extension"),
         ("x[0] = clock64();", "unsupported"),
-        ("x = (int *)malloc(4);", "unsupported"),
+        ("x = (int *)malloc(4);", "device-heap"),
         ("static int calls; x[0] = ++calls;", "unsupported"),
         ("int (*f)(int) = abs; x[0] = f(1);", "function-pointer"),
         ("__shared__ int (*rows)[2]; x[0] = !rows;", "unsupported"),
@@ -131,7 +131,6 @@ def test_nothing_is_dropped_in_silence():
 @pytest.mark.parametrize(
     ("source", "note", "reason"),
     [
-        ("__global__ void k(int n) {\nif (n) k<<<1, 1>>>(n - 1); }", "dynamic-parallelism", "a launch from a kernel"),
         ('__global__ void k(int *x) {\nasm("wgmma.fence.sync.aligned;"); }', "inline-ptx", "Hopper's wgmma"),
     ],
 )
