@@ -138,11 +138,24 @@ template <class Result, class Object, class Call, class First, class... Rest> Re
 }
 template <class Result, class Object, class Call> Result dispatch(Object *object, Call call) { return dispatch_among<Result>(dynamic_classes<Object>(), object, call); }
 
-//: dispatch_nested
-// If it were inlined, the code would grow as a power of the depth.
+//: dispatch_nested at_end_of_scope
+// The work of a compiler would grow as a power of the depth if it inlined this call. So would DPC++'s, which follows
+// every path of calls from a kernel, if the call were not made by a destructor.
+template <class Work> struct at_end_of_scope {
+    Work &work;
+    ~at_end_of_scope() { work(); }
+};
 template <class Result, int depth, class Object, class Call> __attribute__((noinline)) Result dispatch_nested(Object *object, Call call) {
     if constexpr (depth > VIRTUAL_DEPTH) return failed_call<Result, true>(object);
-    else return dispatch<Result>(object, call);
+    else if constexpr (std::is_void_v<Result>) {
+        const auto work = [&] { dispatch<Result>(object, call); };
+        const at_end_of_scope<decltype(work)> now{work};
+    } else if constexpr (std::is_default_constructible_v<Result> && std::is_move_assignable_v<Result>) {
+        Result result{};
+        const auto work = [&] { result = dispatch<Result>(object, call); };
+        { const at_end_of_scope<decltype(work)> now{work}; }
+        return result;
+    } else return dispatch<Result>(object, call);
 }
 
 //: VIRTUAL_CALL real_object
