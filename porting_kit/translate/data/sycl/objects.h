@@ -138,11 +138,24 @@ template <class Result, class Object, class Call, class First, class... Rest> Re
 }
 template <class Result, class Object, class Call> Result dispatch(Object *object, Call call) { return dispatch_among<Result>(dynamic_classes<Object>(), object, call); }
 
-//: dispatch_nested
-// If it were inlined, the code would grow as a power of the depth.
+//: dispatch_nested at_end_of_scope
+// The work of a compiler would grow as a power of the depth if it inlined this call. So would DPC++'s, which follows
+// every path of calls from a kernel, if the call were not made by a destructor.
+template <class Work> struct at_end_of_scope {
+    Work &work;
+    ~at_end_of_scope() { work(); }
+};
 template <class Result, int depth, class Object, class Call> __attribute__((noinline)) Result dispatch_nested(Object *object, Call call) {
     if constexpr (depth > VIRTUAL_DEPTH) return failed_call<Result, true>(object);
-    else return dispatch<Result>(object, call);
+    else if constexpr (std::is_void_v<Result>) {
+        const auto work = [&] { dispatch<Result>(object, call); };
+        const at_end_of_scope<decltype(work)> now{work};
+    } else if constexpr (std::is_default_constructible_v<Result> && std::is_move_assignable_v<Result>) {
+        Result result{};
+        const auto work = [&] { result = dispatch<Result>(object, call); };
+        { const at_end_of_scope<decltype(work)> now{work}; }
+        return result;
+    } else return dispatch<Result>(object, call);
 }
 
 //: VIRTUAL_CALL real_object
@@ -150,10 +163,19 @@ template <class Result, int depth, class Object, class Call> __attribute__((noin
 #define VIRTUAL_CALL(function, overrider, values) \
     dispatch<decltype(function values)>(this, [&](auto *real_object) -> decltype(real_object->overrider values) { return real_object->overrider values; })
 
+//: either_call
+// Whichever of two lambdas fits.
+template <class One, class Other> struct either_call : One, Other {
+    either_call(One one, Other other) : One(one), Other(other) {}
+    using One::operator();
+    using Other::operator();
+};
+
 //: NESTED_CALL nested_object
-// The same for one that may lead back to itself. SYCL forbids recursion, so each depth is another function.
-#define NESTED_CALL(function, overrider, nesting, values) dispatch_nested<decltype(function<nesting> values), nesting>(this, [&](auto *nested_object) \
-    -> decltype(nested_object->template overrider<nesting> values) { return nested_object->template overrider<nesting> values; })
+// The body of one that may lead back to itself. SYCL forbids recursion, so an overrider that does is a template over the depth.
+#define NESTED_CALL(function, overrider, nesting, values) dispatch_nested<decltype(function<nesting> values), nesting>(this, either_call( \
+    [&](auto *nested_object) -> decltype(nested_object->overrider values) { return nested_object->overrider values; }, \
+    [&](auto *nested_object) -> decltype(nested_object->template overrider<nesting> values) { return nested_object->template overrider<nesting> values; }))
 
 //: destroy_object destroys_dynamically_v
 #include <type_traits>  //? virtual-destructors
