@@ -127,6 +127,16 @@ def test_what_cannot_be_made_direct_is_refused():
     assert [note.line for note in notes if note.id == "virtual-call"] == [2, 3, 4, 5, 6, 9, 10]
 
 
+def test_a_constructor_that_makes_its_like_is_recursion():
+    source = """struct Tree {
+        Tree *left;
+        __device__ Tree() : left(nullptr) {}
+        __device__ Tree(int, int) : left(new Tree) {}
+        __device__ Tree(int depth) { left = depth ? new Tree(depth - 1) : nullptr; }
+    };"""
+    assert [note.line for note in pk.loads(source).translate("sycl").notes if note.id == "recursion"] == [5]
+
+
 def test_classes_that_only_the_host_calls_are_left_alone():
     classes = "struct A { virtual int f() { return 1; } };\nstruct B : A { int f() override { return 2; } };"
     source = classes.replace("int f", "__host__ __device__ int f") + "\nint main() { return A(B()).f(); }"

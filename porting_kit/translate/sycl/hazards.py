@@ -1,6 +1,7 @@
 """Code that CUDA allows and SYCL leaves undefined. It may well run right on one device, so only a note can say so."""
 
 from porting_kit.source import syntax
+from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate.sycl.call_graph import WARP_FUNCTIONS, CallGraph, Node
 from porting_kit.translate.sycl.repairs import Repairs
@@ -18,7 +19,7 @@ def report(translation: Translation, graph: CallGraph, repairs: Repairs, in_step
         if not function.on_device or not function.body.partner:
             continue
         tokens = list(Span(function.at, function.body.partner))
-        if _calls_itself(translation, node):
+        if _calls_itself(translation, node) or _constructs_its_like(function, tokens):
             translation.note(function.at, "recursion")
         _report_static_variables(translation, tokens)
         _report_locks(translation, tokens)
@@ -48,6 +49,13 @@ def _report_static_variables(translation: Translation, tokens: list[Token]) -> N
     for token in (token for token in tokens if token.text == "static"):
         if not {"const", "constexpr", "__shared__"} & set(syntax.statement_around(token).words):
             translation.note(token, "unsupported", name="A static variable in device code")
+
+
+def _constructs_its_like(function: Function, tokens: list[Token]) -> bool:
+    """As a tree's node does its children. DPC++ accepts that recursion without a word."""
+    made = (token for token in tokens if token.previous.text == "new" and token.text == function.at.text)
+    counts = (len(arguments(syntax.call_opening(name))) for name in made)
+    return function.special and len(function.parameters) in counts
 
 
 def _calls_itself(translation: Translation, node: Node) -> bool:
