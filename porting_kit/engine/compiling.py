@@ -78,7 +78,7 @@ class Compiler(Tools):
             modules = dict(zip(self.gpu_units, map(ir.read_module, texts), strict=True))
             texts, shared = [module.text() for module in units.apart(modules)], units.shared_variables(modules.values())
         text = self.linked(texts)
-        if self.dialect == "cuda" and ptx.is_in(text):
+        if self.dialect == "cuda" and ir.has_assembly(text):
             flags = "-O2", _CONTRACTION["device"], *_UNOPTIMISED_IR, *_FULL_DEBUG_INFO
             text = ptx.lowered(self, ir.read_module(text), flags)
         return ir.read_module(text, one_space=True), shared

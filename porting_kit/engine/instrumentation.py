@@ -1,7 +1,6 @@
 """Puts the checker's calls around every access, branch and barrier of a lowered module. See checker/checker.h."""
 
 import os
-import re
 from dataclasses import dataclass, replace
 from enum import IntFlag
 
@@ -156,7 +155,7 @@ class _Instrumenter:
                 return [Instruction.read(instruction.text.replace(f"{callee}(i32 0", f"{callee}(i32 {site}"))]
             case _, callee if callee == _ASYNC_COPY:
                 site = self._site(instruction, "write", Trait.WRITES)
-                return [Instruction.read(re.sub(r"\(i32 (noundef )?0", f"(i32 {site}", instruction.text, count=1))]
+                return [Instruction.read(instruction.text.replace("(i32 noundef 0,", f"(i32 {site},", 1))]
             case _, callee if callee in _TEXEL_READS or callee in _TEXEL_WRITES:
                 kind, traits = (
                     ("read", Trait.READS) if callee in _TEXEL_READS else ("write", Trait.WRITES | Trait.WHOLE)

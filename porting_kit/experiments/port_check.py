@@ -72,7 +72,7 @@ def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
         return judgement
     names = {partner.name: name for name, partner in judgement.outputs.items()}
     faults = checks.port.faults
-    if checks.original and checks.dialect == "sycl":
+    if checks.original:
         faults += _dropped_acquires(checks.port, checks.original, names)
     if not (found := (*faults, *checks.port.lockstep)):
         return judgement

@@ -31,9 +31,9 @@ def test_names_that_amds_headers_have_are_renamed_and_the_port_compiles():
 
 @pytest.mark.parametrize("dialect", ["hip", "sycl"])
 def test_a_name_with_no_counterpart_gets_a_note_and_the_rest_is_translated(dialect):
-    program = pk.loads("int main() {\n cudaDeviceSynchronize();\n cudaCtxResetPersistingL2Cache();\n}")
+    program = pk.loads("int main() {\n cudaDeviceSynchronize();\n cudaDeviceFlushGPUDirectRDMAWrites();\n}")
     port = program.translate(dialect)
-    assert "cudaDeviceSynchronize" not in port.code and "cudaCtxResetPersistingL2Cache" in port.code
+    assert "cudaDeviceSynchronize" not in port.code and "cudaDeviceFlushGPUDirectRDMAWrites" in port.code
     assert [(note.line, note.id) for note in port.notes] == [(3, "unsupported")]
 
 

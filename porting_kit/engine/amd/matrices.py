@@ -3,18 +3,14 @@
 There are some fifty, and each is large. One that is not written here is refused at its line.
 """
 
-import re
 from collections.abc import Iterable
 
 from porting_kit.engine import ir
+from porting_kit.engine.ir import mangling
 
 _FORMATS = {"f16": "Half", "bf16": "Bfloat", "f32": "Single", "xf32": "Xf32", "f64": "Double"}
 _FORMATS |= {"i8": "Integer<8>", "iu8": "Integer<8>", "iu4": "Integer<4>"}
-_FORMAT = "|".join(_FORMATS)
-_MFMA = re.compile(rf"@llvm\.amdgcn\.mfma\.\w+\.(?P<size>\d+)x\d+x(?P<depth>\d+)\.?(?P<format>{_FORMAT})(\.1k)?")
-_WMMA = re.compile(rf"@llvm\.amdgcn\.wmma\.(?P<sum>\w+)\.16x16x16\.(?P<format>{_FORMAT})(?P<tied>\.tied)?\..*")
 _SCALARS = {"i1": "bool", "i16": "short", "i32": "int", "i64": "long", "half": "_Float16", "bfloat": "__bf16"}
-_VECTOR = re.compile(r"<(\d+) x (\w+)>")
 
 
 def source(modules: Iterable[ir.Module]) -> str:
@@ -27,9 +23,9 @@ def source(modules: Iterable[ir.Module]) -> str:
 
 
 def _template(declaration: ir.Function) -> str | None:
-    if found := _MFMA.fullmatch(declaration.symbol):
+    if found := mangling.mfma(declaration.symbol, _FORMATS):
         return f"mfma<{found['size']}, {found['depth']}, {_FORMATS[found['format']]}>"
-    if not (found := _WMMA.fullmatch(declaration.symbol)):
+    if not (found := mangling.wmma(declaration.symbol, _FORMATS)):
         return None
     # With 64 lanes, which HIP does not use on RDNA, each holds half as many sums.
     is_narrow, sums = found["sum"].endswith("16"), declaration.return_type
@@ -48,6 +44,6 @@ def _definition(declaration: ir.Function, template: str) -> str:
 
 
 def _in_cpp(kind: str) -> str:
-    if vector := _VECTOR.fullmatch(kind):
+    if vector := mangling.VECTOR.fullmatch(kind):
         return f"Vector<{_in_cpp(vector[2])}, {vector[1]}>"
     return _SCALARS.get(kind, kind)

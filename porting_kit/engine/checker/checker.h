@@ -91,6 +91,7 @@ void synchronise(const void *address, uint32_t traits, uint64_t value);
 
 // shadow.cpp: who last wrote and read each part of an array.
 void note_atomic_scope(uint16_t site, unsigned scope);  // as SPIR-V numbers them
+bool is_atomic_within_a_block(uint16_t site);
 class Region {
 public:
     enum Kind { device, mapped, symbol, shared, heap };

@@ -144,6 +144,7 @@ class Dependencies : public GraphObserver {
         return openings;
     }
     void end_node() override { run.reset(), recent.clear(), is_in_branch = false; }
+    bool is_watching() const override { return is_in_branch; }
     void used(const void *start, size_t bytes, bool writes) override {
         if (is_in_branch) note_use(start, bytes, no_site, writes ? Site::writes : Site::reads);
     }
@@ -157,7 +158,8 @@ bool is_in_branch;
 
 void check_against_other_nodes(const char *address, size_t size, uint16_t site, bool keeps_value) {
     // As within a launch, stores of one value need no order.
-    const uint32_t traits = pk_sites[site].traits;
+    // Another node is another block, to which an atomic of a block's scope is a plain access.
+    const uint32_t traits = pk_sites[site].traits & ~(is_atomic_within_a_block(site) ? Site::atomic : 0);
     if (!keeps_value || traits & Site::reads) note_use(address, size, site, traits);
 }
 

@@ -21,7 +21,8 @@ struct Release {
     uint16_t thread;
     uint32_t fence_time, barrier_time, warp_time;
     bool whole_device, is_fenced;
-    uint32_t time;  // of its block. None of the others is later
+    uint32_t time;                     // of its block. None of the others is later
+    std::vector<uint32_t> lane_times;  // if only some lanes met last: up to when it knows of each
 };
 
 struct History {
@@ -59,9 +60,9 @@ thread_local BlockClock clock;
 
 unsigned lanes() { return warp_lanes(); }
 
-// A SYCL port is only blamed for lacking an acquire that its original has. So in doubt the port has one, as when
+// A port is only blamed for lacking an acquire that its original has. So in doubt the port has one, as when
 // another lane fences, and the original does not.
-unsigned reader_of(unsigned thread) { return dialect() == Dialect::sycl ? thread / lanes() : thread; }
+unsigned reader_of(unsigned thread) { return dialect() == Dialect::cuda ? thread : thread / lanes(); }
 
 void merge(Seen &into, const Seen &from) {
     for (const auto &[address, length] : from) into[address] = std::max(into[address], length);
@@ -88,7 +89,9 @@ bool is_released_directly(const Seen &seen, const Stamp &earlier, bool needs_fen
             for (auto release = own->second.rbegin(); release != own->second.rend() && earlier.time < release->time;
                  ++release) {
                 const bool same_warp = release->thread / lanes() == earlier.thread / lanes();
+                const bool has_met = same_warp && !release->lane_times.empty();
                 const uint32_t until = std::max({release->barrier_time, same_warp ? release->warp_time : 0,
+                                                 has_met ? release->lane_times[earlier.thread % lanes()] : 0,
                                                  release->thread == earlier.thread ? release->fence_time : 0});
                 if (release->index < length && earlier.time < until && (release->is_fenced || !needs_fence) &&
                     (release->whole_device || earlier.block == now.block))
@@ -135,9 +138,15 @@ void release(const void *address, uint32_t fence_time, bool whole_device, bool i
     const WarpClock &warp = clock.warps[thread / lanes()];
     History &history = histories[address];
     std::vector<Release> &own = history.by_block[now.block];
-    const Release release{history.length, uint16_t(thread), fence_time, now.barrier_time,
-                          warp.all,       whole_device,     is_fenced,  now.time};
-    const auto key = [](const Release &r) { return std::tie(r.thread, r.fence_time, r.barrier_time, r.warp_time); };
+    Release release{history.length, uint16_t(thread), fence_time, now.barrier_time,
+                    warp.all,       whole_device,     is_fenced,  now.time};
+    if (!warp.pairs.empty()) {
+        const auto row = warp.pairs.begin() + thread % lanes() * lanes();
+        release.lane_times.assign(row, row + lanes());
+    }
+    const auto key = [](const Release &r) {
+        return std::tie(r.thread, r.fence_time, r.barrier_time, r.warp_time, r.lane_times);
+    };
     if (!own.empty() && key(own.back()) == key(release)) return;
     own.push_back(release);
     Seen known = clock.observed;

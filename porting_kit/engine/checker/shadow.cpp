@@ -59,6 +59,8 @@ void note_atomic_scope(uint16_t site, unsigned scope) {
     reaches[site] = std::max<unsigned>(reaches[site], work_item - std::min(scope, work_item) + 1);
 }
 
+bool is_atomic_within_a_block(uint16_t site) { return reaches[site] && reaches[site] <= 3; }
+
 void Region::forget() {
     for (Stamp *&cells : cells_)
         if (cells) munmap(cells, count_ * sizeof(Stamp)), cells = nullptr;

@@ -1,8 +1,10 @@
-"""What only the mangled names of SYCL's functions tell."""
+"""What only the names of SYCL's functions and of AMD's instructions tell."""
 
 import re
+from collections.abc import Iterable
 
 _JOINT_ALGORITHM = re.compile(r"@_ZN4sycl3_V1\d+joint_[a-z_]+INS0_\d(group|sub_group)")
+VECTOR = re.compile(r"<(\d+) x (\w+)>")
 _POINTER = re.compile(r"PU3AS(\d)(?:Dv(\d+)_)?(DF16_|Dh|\w)")
 
 
@@ -16,3 +18,13 @@ def first_pointer(symbol: str) -> tuple[int, str | None, str]:
     found = _POINTER.search(symbol)
     assert found
     return int(found[1]), found[2], found[3]
+
+
+def mfma(symbol: str, formats: Iterable[str]) -> re.Match[str] | None:
+    shape = r"(?P<size>\d+)x\d+x(?P<depth>\d+)"
+    return re.fullmatch(rf"@llvm\.amdgcn\.mfma\.\w+\.{shape}\.?(?P<format>{'|'.join(formats)})(\.1k)?", symbol)
+
+
+def wmma(symbol: str, formats: Iterable[str]) -> re.Match[str] | None:
+    ending = rf"(?P<format>{'|'.join(formats)})(?P<tied>\.tied)?\..*"
+    return re.fullmatch(rf"@llvm\.amdgcn\.wmma\.(?P<sum>\w+)\.16x16x16\.{ending}", symbol)

@@ -14,6 +14,8 @@ _OPENING, _CLOSING = "([{<", ")]}>"
 _SPACE = re.compile(r'"[^"]*"|,? addrspace\(\d+\)')
 _BYTE_OFFSET = re.compile(rf"{SYMBOL}|getelementptr [\w ]*\(i8, ptr {SYMBOL}, i(?:32|64) (\d+)\)")
 _PROCESSOR = re.compile(r'"target-(?:cpu|features)"="[^"]*"')
+_ASSEMBLY = re.compile(r'\bcall [^"\n]* asm (?:\w+ )*"[^"]')
+_IN_TEMPLATE = re.compile(r"\$(?:(\d+)|\{(\d+)(?::\w+)?\}|(\{:uid\})|\$)")
 _CONSTANT_CAST = re.compile(r'"[^"]*"|addrspacecast \(')
 
 
@@ -105,6 +107,19 @@ def total(terms: Iterable[str]) -> str:
 def plain_name(symbol: str) -> str:
     """A symbol as the linker and the host code spell it."""
     return unescape(symbol[1:].strip('"'))
+
+
+def has_assembly(module: str) -> bool:
+    return bool(_ASSEMBLY.search(module))
+
+
+def as_in_source(template: str) -> str:
+    """Of a piece of assembly, in which LLVM writes `$0` for `%0`."""
+
+    def written(found: re.Match[str]) -> str:
+        return f"%{operand}" if (operand := found[1] or found[2]) else "0" if found[3] else "$"
+
+    return _IN_TEMPLATE.sub(written, unescape(template))
 
 
 def unescape(text: str) -> str:

@@ -1,7 +1,5 @@
 """Runs inline PTX: each asm in the device's IR becomes a call of a function that is compiled from `device/`."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,7 +14,6 @@ from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool
 
 _DEVICE = Path(__file__).with_name("device")
-_ESCAPE = re.compile(r"\$(?:(\d+)|\{(\d+)(?::\w+)?\}|(\{:uid\})|\$)")
 # A class of register that is wider than the value which clang passes.
 _WIDENED = {"h": "i16", "r": "i32", "l": "i64", "n": "i64", "i": "i64"}
 
@@ -28,10 +25,6 @@ class _Site:
     name: str
     call: ir.Instruction
     function: ir.Function
-
-
-def is_in(text: str) -> bool:
-    return bool(re.search(r'\bcall [^"\n]* asm (?:\w+ )*"[^"]', text))
 
 
 def lowered(tools: Tools, module: ir.Module, flags: tuple[str, ...]) -> str:
@@ -112,22 +105,12 @@ def _read(call: ir.Call, own: str) -> tuple[Asm, list[str], list[str]]:
             conversions.append(f"{own}.in.{index} = {extend} {given} to {wide}")
             given = replace(given, type=wide, value=f"{own}.in.{index}")
         arguments.append(given)
-    block = ptx.read("".join(_pieces(ir.unescape(call.assembly))).replace(LONE_PERCENT, "%"), len(letters))
+    block = ptx.read(ir.as_in_source(call.assembly).replace(LONE_PERCENT, "%"), len(letters))
     return (
         Asm(block, outputs, tuple(given.type for given in arguments), tuple(ties)),
         conversions,
         list(map(str, arguments)),
     )
-
-
-def _pieces(template: str) -> Iterator[str]:
-    """LLVM writes `$0` for `%0`."""
-    position = 0
-    for found in _ESCAPE.finditer(template):
-        yield template[position : found.start()]
-        yield f"%{found[1] or found[2]}" if found[1] or found[2] else "0" if found[3] else "$"
-        position = found.end()
-    yield template[position:]
 
 
 def _parameters(asm: Asm) -> str:

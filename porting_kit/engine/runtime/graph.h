@@ -86,6 +86,7 @@ public:
     virtual std::vector<std::function<void()>> begin_graph(const std::vector<Step> &steps,
                                                            const std::vector<size_t> &order) = 0;
     virtual void end_node() = 0;
+    virtual bool is_watching() const = 0;                                 // the node that is running
     virtual void used(const void *start, size_t bytes, bool writes) = 0;  // by a copy, a fill or a memory node
 };
 extern GraphObserver *graph_observer;

@@ -150,6 +150,9 @@ static void end_at(const char *kind, const std::string &what) {
     std::abort();
 }
 
+bool are_uses_noted() { return graph_observer && graph_observer->is_watching(); }
+void note_use(const void *address, size_t bytes, bool writes) { graph_observer->used(address, bytes, writes); }
+
 void require_on_device(const char *call, const void *address, size_t bytes) {
     const auto place = record::place_of(address);
     if (place && bytes > place->bytes_left) end_at("out-of-bounds", call + std::string(" reaches outside its buffer"));

@@ -64,8 +64,13 @@ def _ordered(instruction: Instruction, *between: Step) -> list[Step]:
     return [*[_fence(instruction)] * before, *between, *[_fence(instruction)] * after]
 
 
+def _is_volatile(instruction: Instruction) -> bool:
+    """A load that goes past the L1 cache sees other blocks' stores, and programs wait on one."""
+    return instruction.has("volatile") or (instruction.operation == "ld" and instruction.has("cg", "cv"))
+
+
 def _element(instruction: Instruction, index: int) -> str:
-    pointer = f"({'volatile ' * instruction.has('volatile')}{TYPES[plain_type(instruction.types[0])]} *)$0"
+    pointer = f"({'volatile ' * _is_volatile(instruction)}{TYPES[plain_type(instruction.types[0])]} *)$0"
     return f"({pointer})[{index}]" if instruction.has("v2", "v4") else f"*{pointer}"
 
 
@@ -89,7 +94,7 @@ def _load(instruction: Instruction) -> list[Step]:
             Step(f"split_into<{part}>({loaded}, {_each('$=0', count)})") if count > 1 else Step(loaded, (0, 0), whole)
         )
         return _ordered(instruction, step)
-    if count > 1 and not instruction.has("volatile"):
+    if count > 1 and not _is_volatile(instruction):
         return [Step(f"load_vector<{TYPES[kind]}>($0, {_each('$=0', count)})")]
     return [Step(_element(instruction, index), (0, index)) for index in range(count)]
 
@@ -100,7 +105,7 @@ def _store(instruction: Instruction) -> list[Step]:
         whole = TYPES[_whole_vector(instruction, count)]
         value = " | ".join(f"{whole}($u1.{index}) << {bits * index}" if index else "$u1.0" for index in range(count))
         return _ordered(instruction, Step(f"store_relaxed<{whole}>($0, {value})"))
-    if count > 1 and not instruction.has("volatile"):
+    if count > 1 and not _is_volatile(instruction):
         return [Step(f"store_vector($0, {_registers(instruction, 1)})")]
     return [Step(f"{_element(instruction, index)} = $1.{index}") for index in range(count)]
 

@@ -155,6 +155,9 @@ Working::Working(const char *name, std::initializer_list<Operand> operands, Rand
     choose_threads(elements);
     for (const Operand &operand : operands)
         if (operand.kind == Operand::table || operand.stride) require_array(name, operand);
+    for (const Operand &operand : operands)
+        if (are_uses_noted() && operand.kind != Operand::value && operand.kind != Operand::host_result)
+            for_each_part(operand, [&](const char *part, size_t size) { note_use(part, size, operand.is_written); });
     perturbation_ = rounding ? new Perturbation(operands, rounding) : nullptr;
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "pk/not_covered.h"
+#include "recorder.h"
 #include "storage.h"
 
 namespace pk::sparse {
@@ -122,6 +123,8 @@ Status analyse_triangle(const Product &product, Analysis *analysis, void *worksp
     if (product.a->format == csc) not_covered(call, "a matrix in CSC");
     require(call, *product.a);
     analysis->shared->operation = product.op_a;
+    if (const auto place = record::place_of(workspace))
+        analysis->workspace = workspace, analysis->allocation = place->allocation;
     const auto work = [call, a = *product.a, operation = product.op_a, kept = analysis->shared,
                        rounding = RandomRounding()]() mutable {
         computed_as(a.type,
@@ -134,6 +137,9 @@ Status solve(const Product &product, Analysis *analysis) {
     const char *const call = solver_name(product);
     if (const Status status = accept(call, product)) return status;
     if (!analysis || analysis->shared->operation != product.op_a) return refused(call);
+    if (const auto place = record::place_of(analysis->workspace);
+        analysis->workspace && (!place || place->allocation != analysis->allocation))
+        return refused(call);  // a GPU's library keeps its analysis there
     const auto work = [call, alpha = Factor(call, product, product.alpha), b = *product.b, c = *product.c,
                        op_b = product.op_b, kept = analysis->shared, rounding = RandomRounding()]() mutable {
         const Triangle &triangle = kept->triangle;

@@ -71,6 +71,8 @@ struct Analysed {
     int zero_pivot = -1;
 };
 struct Analysis {
+    const void *workspace = nullptr;  // which must last until the solves are over
+    size_t allocation = 0;
     std::shared_ptr<Analysed> shared = std::make_shared<Analysed>();
 };
 
