@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 1
-_OF_FINDING = [field.name for field in fields(Fault) if field.name != "needs_lockstep"]
+_OF_FINDING = [field.name for field in fields(Fault) if field.name not in ("needs_lockstep", "other_kernels")]
 
 
 class Check:

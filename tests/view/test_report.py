@@ -113,7 +113,9 @@ def test_a_build_error_has_its_line_and_stays_when_judged_again(program):
 
 
 def test_an_original_that_does_not_build_has_the_error():
-    program = pk.loads('__global__ void k() {\n asm volatile("exit;");\n}\nint main() { k<<<1, 1>>>(); }')
+    program = pk.loads(
+        '__global__ void k() {\n asm volatile("wgmma.fence.sync.aligned;");\n}\nint main() { k<<<1, 1>>>(); }'
+    )
     data = program.verify(to="hip").to_dict()
     assert [(diagnostic["dialect"], diagnostic["line"]) for diagnostic in data["diagnostics"]] == [
         ("cuda", 2)
