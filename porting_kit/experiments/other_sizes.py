@@ -81,6 +81,7 @@ def _by_arguments(pair: Pair) -> Iterator[Probe]:
             pair.program.sources,
             replace(invocation, args=args),
             replace(pair.program.invocation, args=args),
+            only_buffers=_leaves_a_subscript_outside(pair.original.program.sources, numbers, sizes),
             resizes=True,
             grows=any(size > numbers[index] for index, size in sizes.items()),
         )
@@ -105,9 +106,23 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
                 *both,
                 pair.original.invocation,
                 pair.program.invocation,
+                only_buffers=_leaves_a_subscript_outside(original, numbers, sizes),
                 resizes=True,
                 grows=any(size > numbers[name] for name, size in sizes.items()),
             )
+
+
+def _leaves_a_subscript_outside(sources: Sources, numbers: Mapping[Key, int], sizes: Mapping[Key, int]) -> bool:
+    """As `h[99]` with a size of 97. No checker watches the host, and what it prints from there is garbage."""
+    declared = set[str]()
+    largest = 0
+    for token in sources.tokens:
+        index = token.next.next
+        is_subscript = token.next.text == "[" and index.text.isdecimal() and index.next.text == "]"
+        if is_subscript and token.text in declared:
+            largest = max(largest, int(index.text))
+        declared.add(token.text)  # a name's first use is its declaration, where a number is an extent
+    return any(size <= largest < numbers[key] for key, size in sizes.items())
 
 
 def _with_constants(

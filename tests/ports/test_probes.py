@@ -106,3 +106,14 @@ def test_a_size_gets_past_one_block_beside_a_buffer_that_makes_it_look_like_a_si
     port = program.translate("hip").code.replace("(N + 255) / 256", "1")
     report = program.verify(to="hip", hip=port, probes="sizes", timed=False)
     assert report.verdicts == {"hip": "different"} and "N = 257" in report.reasons["hip"]
+
+
+@pytest.mark.parametrize(("subscript", "verdict"), [(199, "identical"), (5, "different")])
+def test_what_is_printed_counts_unless_a_size_leaves_its_subscript_outside(subscript, verdict):
+    source = PROGRAM.replace("T ", "int ").replace("RESULT", "x[i] + 1").replace("(n + 255) / 256", "1")
+    # The port prints the same at the program's own size alone, as it may from past the end of an array.
+    source = "#include <cstdio>\n" + source[:-1] + f'    printf("%d %d\\n", 0 * h[{subscript}], 7);\n}}'
+    program = pk.loads(source)
+    port = program.translate("hip").code.replace("], 7);", "], 7 + (n != 200));")
+    report = program.verify(to="hip", hip=port, probes="sizes", timed=False)
+    assert report.verdicts == {"hip": verdict}, report.reasons
