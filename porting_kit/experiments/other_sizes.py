@@ -69,6 +69,7 @@ def _by_arguments(pair: Pair) -> Iterator[Probe]:
     invocation, run = pair.original.invocation, pair.original.reference.run
     found = {index: match for index, word in enumerate(invocation.args) if (match := _ARGUMENT.fullmatch(word))}
     numbers = {index: int(match[2]) for index, match in found.items() if int(match[2]) not in _block_extents(run)}
+    subscript = _largest_subscript(pair.original.program.sources)
     for sizes in _choices(numbers, run):
         args = [
             f"{found[index][1] or ''}{sizes[index]}" if index in sizes else word
@@ -81,7 +82,7 @@ def _by_arguments(pair: Pair) -> Iterator[Probe]:
             pair.program.sources,
             replace(invocation, args=args),
             replace(pair.program.invocation, args=args),
-            only_buffers=_leaves_a_subscript_outside(pair.original.program.sources, numbers, sizes),
+            only_buffers=_leaves_outside(subscript, numbers, sizes),
             resizes=True,
             grows=any(size > numbers[index] for index, size in sizes.items()),
         )
@@ -98,6 +99,7 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
         if name not in fixed and not _TUNING.search(name) and (name in passed or value not in _block_extents(run))
         if _with_constants(original, port, pair.dialect, {name: value})
     }
+    subscript = _largest_subscript(original)
     for sizes in _choices(numbers, run):
         if both := _with_constants(original, port, pair.dialect, sizes):
             yield Probe(
@@ -106,14 +108,19 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
                 *both,
                 pair.original.invocation,
                 pair.program.invocation,
-                only_buffers=_leaves_a_subscript_outside(original, numbers, sizes),
+                only_buffers=_leaves_outside(subscript, numbers, sizes),
                 resizes=True,
                 grows=any(size > numbers[name] for name, size in sizes.items()),
             )
 
 
-def _leaves_a_subscript_outside(sources: Sources, numbers: Mapping[Key, int], sizes: Mapping[Key, int]) -> bool:
+def _leaves_outside(subscript: int, numbers: Mapping[Key, int], sizes: Mapping[Key, int]) -> bool:
     """As `h[99]` with a size of 97. No checker watches the host, and what it prints from there is garbage."""
+    return any(size <= subscript < numbers[key] for key, size in sizes.items())
+
+
+def _largest_subscript(sources: Sources) -> int:
+    """Of those that are literals."""
     declared = set[str]()
     largest = 0
     for token in sources.tokens:
@@ -122,7 +129,7 @@ def _leaves_a_subscript_outside(sources: Sources, numbers: Mapping[Key, int], si
         if is_subscript and token.text in declared:
             largest = max(largest, int(index.text))
         declared.add(token.text)  # a name's first use is its declaration, where a number is an extent
-    return any(size <= largest < numbers[key] for key, size in sizes.items())
+    return largest
 
 
 def _with_constants(

@@ -16,8 +16,8 @@ from porting_kit.source.tokens import Token, tokenize
 from porting_kit.translate.rules import Text, rule
 
 _DATA = Path(__file__).with_name("data")
-# The libraries' own helpers come after these.
 _TEXTURES = ("../arrays", "textures", "../sampling", "../fetches", "../surfaces")
+# The libraries' own helpers come after these.
 _FIRST = {
     "hip": ("core", "host", "graphs", "../rounding", *_TEXTURES, "../fragments", "wmma"),
     "sycl": (
