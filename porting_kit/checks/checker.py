@@ -7,7 +7,7 @@ from porting_kit.backends.base import Build, Invocation
 from porting_kit.backends.engine import EngineBackend
 from porting_kit.checks import widths
 from porting_kit.checks.faults import faults_of
-from porting_kit.checks.graphs import graph_faults
+from porting_kit.checks.tasks import task_faults
 from porting_kit.checks.traffic import Traffic, traffic_of
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.monitor import Monitor
@@ -70,7 +70,7 @@ def check(
 
 def confirmed_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor) -> list[Fault]:
     """Some memory is taken to be unset while it holds the fill, as right data may by chance."""
-    faults = [*faults_of(run, build, monitor), *graph_faults(run, build, invocation, monitor)]
+    faults = [*faults_of(run, build, monitor), *task_faults(run, build, invocation, monitor)]
     if not any(fault.kind == "uninitialized" for fault in faults):
         return faults
     refilled = build.run(replace(run.conditions, fill=1), invocation, monitor)

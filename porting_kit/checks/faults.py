@@ -36,6 +36,10 @@ _OF_CALLS = {
         "this atomic has a memory order that it may not have",
         "A load may be relaxed, acquire or seq_cst, and a store relaxed, release or seq_cst",
     ),
+    ("invalid-argument", "alignment"): (
+        "this atomic's address is not a multiple of its size",
+        "Align the variable, or use an atomic of its own size",
+    ),
     ("missing-wait", "unawaited"): ("nothing waits for this async_work_group_copy", "Give its event to wait_for"),
 }
 # The same for those that have one: the end of the message, and the fix.
@@ -56,8 +60,10 @@ _OF_VARIABLES = {
         "Commit the copy and wait for its group or barrier first. Other threads then need a barrier too",
     ),
 }
-# The checker also notes each pair of accesses that only an atomic orders. They are no faults by themselves.
-_HAND_OVERS = "acquired", "unacquired"
+# The checker also notes pairs of accesses that rest on a memory order. They are no faults by themselves.
+# By that order: the kind of a pair that has it, and of one that lacks it.
+MEMORY_ORDERS = {"acquire": ("acquired", "unacquired"), "seq_cst": ("sequenced", "unsequenced")}
+_ORDER_OF = {kind: order for order, kinds in MEMORY_ORDERS.items() for kind in kinds}
 # By what a race lacks: the end of its message, and its fix.
 _TOO_NARROW = {
     "scope": ("and the memory scope of one does not hold the other", "Give both atomics a wider memory_scope"),
@@ -65,6 +71,14 @@ _TOO_NARROW = {
     "acquire": (
         "and the atomic between them lacks a release or an acquire whose scope holds both",
         "Release with the writer's atomic and acquire with the reader's, or use atomic_fence",
+    ),
+    "seq_cst": (
+        "and each loads what the other stores, with nothing to keep its own store ahead of its load",
+        "Make the stores and the loads seq_cst, or put a seq_cst fence between them",
+    ),
+    "texel": (
+        "in the same launch. A texture or a surface need not see that",
+        "Read it in a later launch, or keep the value in a variable",
     ),
 }
 _EARLY_USES = {
@@ -88,9 +102,10 @@ def faults_of(run: Run, build: Build, monitor: Monitor) -> list[Fault]:
     return [fault for key, fault in found.items() if key[3] or key[:3] not in named]
 
 
-def hand_overs_of(run: Run, build: Build, acquired: bool) -> list[Fault]:
-    """Accesses that an atomic orders, with or without both fences, each as the race that it is without."""
-    return list(_Reader(run, build).in_kernels("acquired" if acquired else "unacquired"))
+def hand_overs_of(run: Run, build: Build) -> dict[str, list[Fault]]:
+    """By each kind in MEMORY_ORDERS, its pairs of accesses, each as the race that it is without that order."""
+    reader = _Reader(run, build)
+    return {kind: list(reader.in_kernels(kind)) for kind in _ORDER_OF}
 
 
 def index_of(text: str) -> Index:
@@ -138,10 +153,12 @@ class _Reader:
             entry["finding"]: entry["count"] for entry in self._run.for_checker if entry["kind"] == "finding-count"
         }
         for number, entry in enumerate(record for record in self._run.for_checker if record["kind"] == "finding"):
-            is_wanted = entry["what"] == hand_over if hand_over else entry["what"] not in _HAND_OVERS
+            is_wanted = entry["what"] == hand_over if hand_over else entry["what"] not in _ORDER_OF
             if not is_wanted or self._is_librarys_own(entry):
                 continue
-            entry = self._at_the_later_line(entry | {"what": "race", "detail": "acquire"} if hand_over else entry)
+            entry = self._at_the_later_line(
+                entry | {"what": "race", "detail": _ORDER_OF[hand_over]} if hand_over else entry
+            )
             site, block, thread = self._code.sites[entry["site"]], index_of(entry["block"]), index_of(entry["thread"])
             fix = _FIXES.get(entry["what"], "")
             fault = Fault(
@@ -156,7 +173,7 @@ class _Reader:
 
     def _at_the_later_line(self, entry: Entry) -> Entry:
         """Which of a race's two accesses came first is chance. The missing barrier goes ahead of the later line."""
-        if entry["what"] != "race":
+        if entry["what"] != "race" or entry["detail"] == "texel":
             return entry
         one, other = self._code.sites[entry["site"]], self._code.sites[entry["other_site"]]
         if (one.file, one.line) >= (other.file, other.line):
@@ -195,6 +212,7 @@ class _Reader:
             ending = "has freed" if fault.kind == "use-after-free" else "has allocated"
             places = {
                 "null": "through a null pointer",
+                "private": f"a local variable of another {self._words.thread}'s",
                 "wild": "through a pointer into no allocation",
                 "heap": f"{'outside ' * (fault.kind == 'out-of-bounds')}memory that a kernel {ending}",
             }
@@ -209,7 +227,7 @@ class _Reader:
             ending, fix = _TOO_NARROW.get(entry["detail"], unordered)
             message = f"{act}, which {rival} {_VERBS[other.kind]} at {where}, {ending}"
             in_step = bool(entry["same_warp"]) and entry["site"] != entry["other_site"] and not self._code.is_sycl
-            return replace(fault, message=message, fix=fix, needs_lockstep=in_step)
+            return replace(fault, message=message, fix=fix, needs_lockstep=in_step and entry["detail"] != "texel")
         size = " x ".join(map(str, array.extents or [1]))
         endings = {
             "out-of-bounds": f", and {array.name} has {size} elements",

@@ -34,7 +34,7 @@ class Sample:
 class SampledCheck:
     """`lockstep` are races within a wavefront, between two places. There is no `sample` unless every run ended.
 
-    `acquired` and `unacquired` are the accesses that only an atomic orders, with both its fences and without.
+    `hand_overs` are the accesses that rest on a memory order, by their kinds in `faults.MEMORY_ORDERS`.
     """
 
     build: Build
@@ -43,8 +43,7 @@ class SampledCheck:
     lockstep: tuple[Fault, ...]
     sample: Sample | None
     coverage: Coverage | None
-    acquired: tuple[Fault, ...]
-    unacquired: tuple[Fault, ...]
+    hand_overs: dict[str, tuple[Fault, ...]]
 
 
 def sampling(invocation: Invocation) -> Invocation:
@@ -73,6 +72,7 @@ def sampled_check(trials: Sequence[tuple[Build, Conditions]], invocation: Invoca
         sample = Sample(**counts, is_whole=is_whole, ends=ends, has_undefined_arithmetic=bool(entry["undefined"]))
         each = (Coverage.of(build.code.regions, [entry["ran"]]) for entry, build in entries)
         coverage = functools.reduce(Coverage.plus, each)
+    hand_overs = [hand_overs_of(run, build) for run, build in made]
     return SampledCheck(
         builds[0],
         runs,
@@ -80,6 +80,5 @@ def sampled_check(trials: Sequence[tuple[Build, Conditions]], invocation: Invoca
         tuple(fault for fault in faults if fault.key in lockstep),
         sample,
         coverage,
-        acquired=tuple(own for run, build in made for own in hand_overs_of(run, build, acquired=True)),
-        unacquired=tuple(own for run, build in made for own in hand_overs_of(run, build, acquired=False)),
+        {kind: tuple(own for of_run in hand_overs for own in of_run[kind]) for kind in hand_overs[0]},
     )

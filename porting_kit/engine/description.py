@@ -1,5 +1,6 @@
 """What a comparison needs to know of a program's device code."""
 
+import graphlib
 from collections import Counter
 
 from porting_kit.engine import ir, random_rounding
@@ -38,6 +39,7 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
         recorded=tuple(name for name in recorded if recorded[name]),
         rounds=random_rounding.rounds(module),
         ordering_kernels=_ordering_kernels(module),
+        recurses=_recurses(module),
         prints=bool(formats),
         prints_fragments=bool(formats - whole_lines),
         captures={
@@ -82,6 +84,16 @@ def _kinds_of_atomics(module: ir.Module) -> tuple[bool, bool]:
 def _uses_atomics_result(function: ir.Function) -> bool:
     results = {instruction.result for instruction in function.body if _atomic_name(instruction.callee)[:1].isupper()}
     return bool(results) and any(not results.isdisjoint(instruction.values) for instruction in function.body)
+
+
+def _recurses(module: ir.Module) -> bool:
+    try:
+        graphlib.TopologicalSorter(
+            {own.symbol: {step.callee for step in own.body} for own in module.functions}
+        ).prepare()
+    except graphlib.CycleError:
+        return True
+    return False
 
 
 def _ordering_kernels(module: ir.Module) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ _OF_BLOCK = Operand("i32", "2")  # as SPIR-V numbers the scopes. An atomic of HI
 # Their other calls to the checker. Those that have a site take it first.
 _MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_begin_async_copy", "@pk_fails_spuriously"}
 _ASYNC_COPY = "@pk_copy_async"  # CUDA's, which the runtime makes later as a write at this site
-_OTHER_MARKS = {"@pk_uniform_argument", "@pk_uniform_range", "@pk_await_async_copies"}
+_OTHER_MARKS = {"@pk_order_stores", "@pk_uniform_argument", "@pk_uniform_range", "@pk_await_async_copies"}
 # The texture units check their own accesses, if they are given a site; see pk/texture_units.h.
 _TEXEL_READS = {"@pk_texture_fetch", "@pk_texture_sample", "@pk_texture_gather", "@pk_surface_read", "@pk_texel_read"}
 _TEXEL_WRITES = {"@pk_surface_write", "@pk_texel_write"}
@@ -55,6 +55,7 @@ class Trait(IntFlag):
     FENCED = 256
     NAMED = 512
     IN_STEP = 1024
+    TEXEL = 2048
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,8 @@ class _Instrumenter:
         lines = [
             module.without_debug_info().text(),
             _DECLARATIONS,
+            "declare void @pk_order_stores(i1 zeroext)"
+            * ("@pk_order_stores" not in {own.symbol for own in module.declarations}),
             f"@pk_sites = constant [{len(self._rows)} x {{ i32, i32 }}] [{', '.join(self._rows)}]",
             f"@pk_site_count = constant i32 {len(self._rows)}",
             "define void @pk_list_shared() {",
@@ -141,6 +144,14 @@ class _Instrumenter:
         return self._names[int(mark.call.arguments[1].value)]
 
     def _rewritten(self, instruction: Instruction) -> list[Instruction]:
+        if instruction.operation in {"fence", "load"} and "seq_cst" in instruction.rest.replace(",", " ").split():
+            return [
+                *ir.code(f"call void @pk_order_stores(i1 {int(not instruction.scope)})"),
+                *self._checked(instruction),
+            ]
+        return self._checked(instruction)
+
+    def _checked(self, instruction: Instruction) -> list[Instruction]:
         if access := instruction.access:
             value = Operand(access.type, access.value) if access.value else None
             size = str(self._types[access.type].size)
@@ -158,7 +169,9 @@ class _Instrumenter:
                 return [Instruction.read(instruction.text.replace("(i32 noundef 0,", f"(i32 {site},", 1))]
             case _, callee if callee in _TEXEL_READS or callee in _TEXEL_WRITES:
                 kind, traits = (
-                    ("read", Trait.READS) if callee in _TEXEL_READS else ("write", Trait.WRITES | Trait.WHOLE)
+                    ("read", Trait.READS | Trait.TEXEL)
+                    if callee in _TEXEL_READS
+                    else ("write", Trait.WRITES | Trait.WHOLE)
                 )
                 return [instruction.with_pointer("-1", str(self._site(instruction, kind, traits, size=1)))]
             case "br", _ if instruction.targets[1:] and self._is_users(instruction):

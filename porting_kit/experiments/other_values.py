@@ -103,6 +103,14 @@ def _integers(old: Array, style: Style, random: np.random.Generator) -> Array:
     elif style.integers == "in range" and len(np.unique(old)) == len(old):
         return random.permutation(old)  # as a scatter needs
     new = random.integers(low, high, len(old), old.dtype, endpoint=True)
+    if style.integers == "any" and old.itemsize == 4:
+        # So that adding even a little saturates. No nearer, where a float would round them out of range.
+        margins, sides = random.integers(512, 4096, len(old), old.dtype), random.integers(0, 16, len(old))
+        new = np.select(
+            [(sides == 0) & (high == limits.max), (sides == 1) & (low == -limits.max)],
+            [high - margins, low + margins],
+            new,
+        )
     if style.integers == "in order" and bool((old[1:] >= old[:-1]).all()):
         new.sort()
         new[[0, -1]] = low, high  # as offsets need

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from porting_kit.checks.faults import MEMORY_ORDERS
 from porting_kit.checks.sampling import SampledCheck
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.experiments.pair import Pair
@@ -73,7 +74,12 @@ def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
     names = {partner.name: name for name, partner in judgement.outputs.items()}
     faults = checks.port.faults
     if checks.original:
-        faults += _dropped_acquires(checks.port, checks.original, names)
+        faults += _weakened(checks.port, checks.original, names, "acquire")
+        # Many algorithms have this pattern by chance, and are right without the order.
+        if judgement.passes and (weaker := _weakened(checks.port, checks.original, names, "seq_cst")):
+            judgement = replace(
+                judgement, reason=Code.WEAKER_MEMORY_ORDER(finding=checkers_word(weaker)), faults=weaker
+            )
     if not (found := (*faults, *checks.port.lockstep)):
         return judgement
     if not checks.original:
@@ -102,8 +108,9 @@ def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
     return replace(judgement, reason=judgement.reason if keeps_reason else reason, faults=tuple(own))
 
 
-def _dropped_acquires(port: SampledCheck, original: SampledCheck, names: Mapping[str, str]) -> tuple[Fault, ...]:
-    """Much CUDA has only the writer's fence. So a missing acquire counts only where the original has one."""
+def _weakened(port: SampledCheck, original: SampledCheck, names: Mapping[str, str], order: str) -> tuple[Fault, ...]:
+    """Much CUDA has only the writer's fence, and works. So a missing order counts only where the original has it."""
+    has, lacks = MEMORY_ORDERS[order]
 
     def template(kernel: str) -> str:
         return kernel.partition("<")[0]
@@ -111,15 +118,15 @@ def _dropped_acquires(port: SampledCheck, original: SampledCheck, names: Mapping
     def is_dropped(fault: Fault) -> bool:
         launched = set(map(template, original.runs[0].launched))
         kernels = launched & {template(fault.kernel)} or launched  # any, if the port names its own otherwise
-        if any(template(own.kernel) in kernels for own in original.unacquired):
+        if any(template(own.kernel) in kernels for own in original.hand_overs[lacks]):
             return False
-        buffers = {own.variable for own in original.acquired if template(own.kernel) in kernels}
+        buffers = {own.variable for own in original.hand_overs[has] if template(own.kernel) in kernels}
         # A sample may have missed the original's hand-over of another buffer.
         is_whole = original.sample is not None and original.sample.is_whole
         return bool(buffers) if is_whole else names.get(fault.variable) in buffers
 
     known = {fault.key for fault in port.faults}
-    return tuple({own.key: own for own in port.unacquired if own.key not in known and is_dropped(own)}.values())
+    return tuple({own.key: own for own in port.hand_overs[lacks] if own.key not in known and is_dropped(own)}.values())
 
 
 def _not_among(faults: Sequence[Fault], originals: Sequence[Fault], names: Mapping[str, str]) -> list[Fault]:

@@ -24,7 +24,7 @@ COSTS: tuple[CostKind, ...] = get_args(CostKind)
 WORKSPACE = "library_workspace"
 
 _FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed", "sample"})
-_FOR_CHECKER |= {"unordered", "misuse", "opaque-node"}  # of graphs
+_FOR_CHECKER |= {"unordered", "misuse", "opaque-node"}  # of streams and graphs
 _TEXTURE_HANDLE = 0x1E870000  # the high half of each; see engine/runtime/textures.cpp
 _MOST_FAILED_CALLS = 10_000
 _ILLEGAL_ADDRESS = 700
@@ -196,6 +196,7 @@ class Run:
     draws: list[Draw] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)  # library calls, for an invalid argument
     for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
+    stack_limit: int = 1024  # the bytes that it last asked for, for each thread
     launches: int | None = None  # where they were counted
     titles: dict[str, str] = field(default_factory=dict)  # of SYCL's kernels, by their types
     scalars: dict[tuple[str, int], list[int]] = field(default_factory=dict)  # the first bits, by kernel and parameter
@@ -289,6 +290,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             stack = tuple(map(int, entry.get("stack", "").split()))
             traits = entry["address"], entry["bytes"], entry["space"], entry.get("fill"), stack
             run.allocations.append(Allocation(*traits, name=entry.get("name", "")))
+        case "stack-limit":
+            run.stack_limit = entry["bytes"]
         case "contents":
             allocation = run.allocations[entry["allocation"]]
             allocation.contents = data[entry["at"] : entry["at"] + allocation.size]

@@ -97,6 +97,7 @@ class DeviceCode:
     regions: tuple[Region, ...] = ()
     required_lanes: tuple[int, ...] = ()
     is_sycl: bool = False
+    recurses: bool = False
     captures: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def to_json(self) -> bytes:

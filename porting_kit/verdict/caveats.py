@@ -32,12 +32,16 @@ class HostFunctor:
 
 @dataclass(frozen=True)
 class Caveats:
-    """`stand_ins` say what did the work of a vendor's library or headers."""
+    """`stand_ins` say what did the work of a vendor's library or headers.
+
+    With `recurses`, the port's kernels need a stack of a size that the engine cannot know.
+    """
 
     random_numbers: RandomNumbers | None = None
     host_functor: HostFunctor | None = None
     stand_ins: tuple[Reason, ...] = ()
     not_tried: tuple[Reason, ...] = ()
+    recurses: bool = False
 
 
 def with_caveats(judgement: Judgement, caveats: Caveats, original: Run) -> Judgement:
@@ -46,6 +50,8 @@ def with_caveats(judgement: Judgement, caveats: Caveats, original: Run) -> Judge
         judgement = _allowing_for_random_numbers(judgement, caveats.random_numbers, original)
     if judgement.verdict == "inconclusive":
         return judgement
+    if caveats.recurses and judgement.passes and judgement.run and judgement.run.stack_limit < original.stack_limit:
+        return judgement.qualified(Code.SMALLER_STACK, expected=original.stack_limit, actual=judgement.run.stack_limit)
     if functor := caveats.host_functor:
         return judgement.qualified(Code.FUNCTOR_RAN_ON_HOST, file=functor.file, line=functor.line, word=functor.word)
     return judgement.qualified(Code.STAND_INS, stand_ins=caveats.stand_ins) if caveats.stand_ins else judgement

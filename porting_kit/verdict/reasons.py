@@ -207,6 +207,10 @@ class Code(Enum):
         "inconclusive",
         "{port} counts on a wavefront moving in step, and the original does not: {finding}",
     )
+    WEAKER_MEMORY_ORDER = (
+        "inconclusive",
+        "{port} lacks a seq_cst order that the original has, and no run here can show whether it is needed: {finding}",
+    )
     FAULT_MAY_BE_INHERITED = "inconclusive", "{port} has a fault, which may be the original's too: {finding}"
     INHERITED_FAULT = None, "but both have a fault: {finding}"
     FAILS_PROBE = (
@@ -245,6 +249,11 @@ class Code(Enum):
         "inconclusive",
         "{file}:{line}: on the CPU engine Thrust and CUB call a functor as host code, where {word} means something "
         "else than on a GPU. As it ran here, {cause}",
+    )
+    SMALLER_STACK = (
+        "inconclusive",
+        "{cause}; but its kernels recurse with a stack of {actual:,} bytes, where the original asks for {expected:,}. "
+        "Call hipDeviceSetLimit(hipLimitStackSize, {expected})",
     )
     OTHER_RANDOM_NUMBERS = (
         "inconclusive",

@@ -175,6 +175,7 @@ class Gatherer:
             stand_ins.host_functor(original, self._live.current.platforms["cuda"], build),
             tuple(stand_ins.of_hip(original, build)) if dialect == "hip" else (),
             tuple(self._not_tried()),
+            recurses=build.code.recurses and bool(build.code.architectures),
         )
 
     def _not_tried(self) -> Iterator[Reason]:

@@ -41,6 +41,27 @@ def test_each_fault_gets_its_kind_at_its_line(dialect):
     assert program.check(dialect, args=["none of them"]).ok
 
 
+@pytest.mark.parametrize("dialect", ["cuda", pytest.param("hip", marks=pytest.mark.slow)])
+def test_work_that_races_across_streams_is_found_where_the_wait_is_missing(dialect):
+    program, cases = load(HERE / "streams.cu"), marks(HERE / "streams.cu")
+    line_map = program.translate(dialect).line_map if dialect != "cuda" else range(1, 1000)
+    results = {
+        name: [(line_map[line - 1], kind) for line, kind in found(program.check(dialect, args=[name]))]
+        for name in (*cases, "right")
+    }
+    assert len(cases) == 9 and results == {"right": []} | {name: [mark] for name, mark in cases.items()}
+
+
+@pytest.mark.slow
+def test_commands_that_race_across_queues_are_found():
+    program = load(HERE / "streams.cu")
+    # DPC++ holds back what follows a host_task, so that the engine cannot tell what it waited for.
+    cases = marks(HERE / "streams.cu").keys() - {"event_too_early"}
+    results = {name: list(program.check("sycl", args=[name]).findings.kind) for name in (*cases, "right")}
+    assert results == {"right": []} | {name: ["race"] for name in cases}
+    assert program.check("sycl", args=["two_kernels"]).findings.kernel[0] == "add"
+
+
 @pytest.mark.parametrize("path", sorted(TESTS.glob("cases/faulty/*.cu")), ids=lambda path: path.stem)
 def test_the_command_names_the_marked_fault(cli, path):
     result, (line, kind) = cli("check", path), marks(path)[""]

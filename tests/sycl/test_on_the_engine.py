@@ -53,7 +53,7 @@ def test_each_broken_precondition_is_found_at_its_line():
         run = checked.run(Conditions(order=order), Invocation(), Monitor())
         found = {(fault.line, fault.kind) for fault in checker.confirmed_faults(run, checked, Invocation(), Monitor())}
         for mark in ("acquired", "unacquired"):
-            found |= {(own.line, mark) for own in hand_overs_of(run, checked, acquired=mark == "acquired")}
+            found |= {(own.line, mark) for own in hand_overs_of(run, checked)[mark]}
         assert found == marks_in(sources), run.stderr
         # A lone weak compare-and-swap fails, a strong one and a loop succeed, and a failure gives the value it saw.
         assert run.stdout.split() == ["0", "7", "7", "7", "streamed"]

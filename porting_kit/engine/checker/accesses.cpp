@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "checker.h"
+#include "threads.h"
 
 extern "C" char __executable_start, end;
 
@@ -82,6 +83,7 @@ void *in_no_region(const char *address, const char *base, size_t size, uint64_t 
                           size);
         }
     if (!region_near(base, 0) && is_private(address)) return const_cast<char *>(address);
+    if (is_on_a_fiber(address)) return refuse({"out-of-bounds", site, nullptr, 0, nullptr, "private"}, size);
     Region *region = region_near(base, record::slack);
     if (!region) region = region_near(address, size_t(1) << 30);
     if (region)
@@ -140,10 +142,13 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
                         : size <= sizeof value ? &value
                                                : nullptr;
     const bool synchronises = traits & (Site::atomic | Site::is_volatile);
-    if (synchronises) synchronise(address, traits & ~Site::writes, value);
+    if (traits & Site::atomic && uintptr_t(address) % size)
+        report({"invalid-argument", uint16_t(site), region, int64_t(offset), nullptr, "alignment"});
+    if (synchronises)
+        check_store_buffering(*region, address, site), synchronise(address, traits & ~Site::writes, value);
     const bool keeps_value = traits & Site::writes && fresh && !std::memcmp(address, fresh, size);
     if (!diverged) region->access(offset, size, site, keeps_value);
-    if (is_in_branch && region->kind != Region::shared) check_against_other_nodes(address, size, site, keeps_value);
+    if (are_uses_noted && region->kind != Region::shared) check_against_other_tasks(address, size, site, keeps_value);
     if (synchronises) synchronise(address, traits & ~Site::reads, value);
     region->end_is_used |= offset + size == region->bytes;
     if (traits & Site::writes) watch_write(*region, offset, size, site);
@@ -198,7 +203,7 @@ class Checker : public Observer {
     }
 
     void begin_launch(const Launch &launch) override {
-        order_launch(launch);
+        order_launch(launch), forget_store_buffering();
         for (const Permission &permission : *launch.permissions)
             if (Region *region = global_region(permission.memory))
                 add_permission(*region, permission), arrays->restricted.push_back(region);
@@ -316,7 +321,7 @@ void *pk_access(char *address, const char *base, size_t size, uint64_t value, ui
     --now.accesses_left;
     const uint32_t traits = pk_sites[site].traits & ~Site::named;
     const bool is_plain = (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative &&
-                          !arrays->is_watching && !is_in_branch && !now.has_async_copies && !now.has_copies_in_flight;
+                          !arrays->is_watching && !are_uses_noted && !now.has_async_copies && !now.has_copies_in_flight;
     Region *const region = is_plain ? arrays->last_region[site] : nullptr;
     if (!region || region->restricted & traits || !region->holds(address, size) || !region->holds(base, 1) ||
         !region->access_in_order(address - region->start, size, site, traits == Site::writes))

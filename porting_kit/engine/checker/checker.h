@@ -19,6 +19,7 @@ struct Site {
     // `lenient` is a load that a compare-and-swap goes on to confirm; `whole` is a copy of a struct, with its padding.
     // `fenced` is volatile, in a kernel that has a fence. `named` counts from a variable itself, not from a pointer.
     // `in_step` is in rocPRIM or oneDPL, which rely on a wavefront's lanes moving together.
+    // `texel` is a read through a texture or a surface.
     enum Trait {
         reads = 1,
         writes = 2,
@@ -30,7 +31,8 @@ struct Site {
         local = 128,
         fenced = 256,
         named = 512,
-        in_step = 1024
+        in_step = 1024,
+        texel = 2048
     };
     uint32_t traits;
     uint32_t object_bytes;  // of the local array or unlisted variable that it is known to be in, or 0
@@ -78,6 +80,7 @@ enum class Ordering { none, direct, acquired, unacquired };
 Ordering ordering(const Stamp &earlier, unsigned thread, bool in_shared);
 bool precedes(const Stamp &earlier, unsigned thread, bool in_shared);
 bool in_one_warp(const Stamp &earlier, unsigned thread);
+bool is_of_this_launch(const Stamp &stamp);
 // Which block of its launch made an access.
 uint64_t block_of(const Stamp &stamp);
 void order_launch(const Launch &launch);
@@ -171,9 +174,14 @@ bool reads_copy_in_flight(const Region &region, const char *address, size_t size
 // heap_races.cpp
 void access_heap(const char *address, size_t size, uint64_t value, uint16_t site);
 
-// dependencies.cpp
-extern bool is_in_branch;  // of a graph: the running node has others that nothing orders it with
-void check_against_other_nodes(const char *address, size_t size, uint16_t site, bool keeps_value);
+// task_races.cpp
+extern bool are_uses_noted;  // as nothing orders the running task with some other
+void check_against_other_tasks(const char *address, size_t size, uint16_t site, bool keeps_value);
+
+// store_buffering.cpp
+void check_store_buffering(const Region &region, const char *address,
+                           uint16_t site);  // of an atomic or volatile access
+void forget_store_buffering();
 
 // atomics.cpp
 void reset_spurious_failures();

@@ -161,6 +161,8 @@ void release(const void *address, uint32_t fence_time, bool whole_device, bool i
 
 __thread Now now;
 
+bool is_of_this_launch(const Stamp &stamp) { return stamp.block >= launch_first; }
+
 uint64_t block_of(const Stamp &stamp) { return (stamp.block - launch_first) % launch_blocks; }
 
 bool in_one_warp(const Stamp &earlier, unsigned thread) {

@@ -143,6 +143,9 @@ void Region::access(size_t offset, size_t size, uint16_t site, bool keeps_value)
         if (traits & Site::reads) unset += !is_set(written, cell << shift_, size_t(1) << shift_);
         const bool repeats = keeps_value && !(traits & Site::reads);
         if (!repeats) check(written, cell);
+        // A texture's cache is not kept coherent with the kernel's own writes, whatever orders them.
+        if (traits & Site::texel && is_of_this_launch(written) && !std::exchange(raced, true))
+            report({"race", site, this, int64_t(cell << shift_), &written, "texel"});
         if (traits & Site::writes) {
             check(read, cell);
             if (read.block) check(cells_[2][cell], cell);

@@ -35,8 +35,8 @@ void copy_rows(char *to, const char *from, Rectangle shape) {
         for (size_t row = 0; row < shape.height; ++row, to += shape.to_pitch, from += shape.from_pitch) {
             std::memmove(to, record::copied_in(to, from, shape.width), shape.width);
             if (observer) observer->written(to, shape.width, from);
-            if (graph_observer)
-                graph_observer->used(from, shape.width, false), graph_observer->used(to, shape.width, true);
+            if (task_observer)
+                task_observer->used(from, shape.width, false), task_observer->used(to, shape.width, true);
             if (!record::recording()) continue;
             if (const auto source = record::host_copy_source(to, recorded_source(from, shape.width)))
                 record::copied_to_host(*source, to, shape.width);
@@ -72,9 +72,12 @@ int check_extents(const void *to, const void *from, const Rectangle &shape) {
 
 void enqueue_copy(void *to, const void *from, Rectangle shape, Stream *stream) {
     const size_t written = shape.width == shape.to_pitch ? span(shape, shape.to_pitch) : 0;
-    enqueue(stream, [=, watched = watch(to, written)] {
-        copy_rows(static_cast<char *>(to), static_cast<const char *>(from), shape);
-    });
+    enqueue(
+        stream,
+        [=, watched = watch(to, written)] {
+            copy_rows(static_cast<char *>(to), static_cast<const char *>(from), shape);
+        },
+        "a copy");
 }
 
 // A node uses even pageable memory only when it runs, and the host does not wait for it.
@@ -135,7 +138,7 @@ int copy(void *to, const void *from, Rectangle shape, int kind, Stream *stream, 
     if (async && !never_waits && is_plain_host_memory(from) && record::on_device(to)) {
         // Pageable memory is staged before the call returns.
         const auto staged = std::make_shared<std::string>(source, span(shape, shape.from_pitch));
-        enqueue(stream, [=] { copy_rows(target, staged->data(), shape); });
+        enqueue(stream, [=] { copy_rows(target, staged->data(), shape); }, "a copy");
         return success;
     }
     const bool within_device = is_device_address(to) && is_device_address(from);
@@ -166,15 +169,18 @@ int fill(void *to, int value, Rectangle shape, Stream *stream, unsigned element_
         given.to = to, given.shape = shape, given.value = value, given.element_bytes = element_bytes;
         return capture(stream, std::move(operation));
     }
-    enqueue(stream, [=] {
-        const DeviceAccess access;
-        for (size_t row = 0; row < shape.height; ++row) {
-            char *const start = static_cast<char *>(to) + row * shape.to_pitch;
-            fill_row(start, value, shape.width, element_bytes);
-            if (observer) observer->written(start, shape.width);
-            if (graph_observer) graph_observer->used(start, shape.width, true);
-        }
-    });
+    enqueue(
+        stream,
+        [=] {
+            const DeviceAccess access;
+            for (size_t row = 0; row < shape.height; ++row) {
+                char *const start = static_cast<char *>(to) + row * shape.to_pitch;
+                fill_row(start, value, shape.width, element_bytes);
+                if (observer) observer->written(start, shape.width);
+                if (task_observer) task_observer->used(start, shape.width, true);
+            }
+        },
+        "a memset");
     // Only a memset of device memory returns at once.
     return stream || is_device_address(to) ? success : wait_for_stream(nullptr, false);
 }

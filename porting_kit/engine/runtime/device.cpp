@@ -133,6 +133,7 @@ int runtime_version() {
 int set_limit(int limit, size_t value) {
     if (!limits().count(limit)) return fail(invalid_value);
     limits()[limit] = value;
+    if (limit == 0) record::Entry("stack-limit").number("bytes", value);
     return success;
 }
 

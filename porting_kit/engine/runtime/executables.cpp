@@ -3,6 +3,7 @@
 #include <set>
 
 #include "graph.h"
+#include "observer.h"
 #include "streams.h"
 
 namespace pk {
@@ -12,8 +13,6 @@ struct Executable {
     unsigned long long flags;
     Mark last_launch{};
 };
-
-GraphObserver *graph_observer;
 
 namespace {
 
@@ -146,21 +145,20 @@ int launch_graph(Executable *executable, Stream *stream) {
     if (!(executable->flags & frees_on_launch) && std::any_of(steps.begin(), steps.end(), leaves_memory_allocated))
         return note_misuse(invalid_value, "memory that this graph allocated at its last launch has not been freed");
     const std::vector<size_t> order = order_of(steps);
-    auto openings = graph_observer ? graph_observer->begin_graph(steps, order) : std::vector<std::function<void()>>();
     Stream *const own = &resolve(stream);  // null would be another stream for a node of another device
     if (executable->last_launch.stream) wait_in_stream(own, executable->last_launch);
     int error = success;
     is_launching = true;
+    if (task_observer) task_observer->begin_graph(steps, order);
     for (const size_t step : order) {
         const Operation *const operation = steps[step].operation;
         if (!operation || error) continue;
         const OnDevice device(operation->device);
         const record::CalledFrom caller(operation->stack);
-        const bool is_watched = graph_observer && openings[step];
-        if (is_watched) enqueue(own, std::move(openings[step]));
+        if (task_observer) task_observer->begin_node(step);
         error = operation->submit(own);
-        if (is_watched) enqueue(own, [] { graph_observer->end_node(); });
     }
+    if (task_observer) task_observer->end_graph();
     is_launching = false;
     return executable->last_launch = own->end(), error;
 }

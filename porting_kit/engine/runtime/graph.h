@@ -79,16 +79,4 @@ std::vector<Step> steps_of(const Graph &graph);
 // Each step comes after its dependencies, and otherwise as the run's conditions ask. Too short if there is a cycle.
 std::vector<size_t> order_of(const std::vector<Step> &steps);
 
-// What the checker is told of graphs.
-class GraphObserver {
-public:
-    // For each step, what is to run just ahead of its work. It is empty for one that needs no watching.
-    virtual std::vector<std::function<void()>> begin_graph(const std::vector<Step> &steps,
-                                                           const std::vector<size_t> &order) = 0;
-    virtual void end_node() = 0;
-    virtual bool is_watching() const = 0;                                 // the node that is running
-    virtual void used(const void *start, size_t bytes, bool writes) = 0;  // by a copy, a fill or a memory node
-};
-extern GraphObserver *graph_observer;
-
 }  // namespace pk

@@ -37,23 +37,29 @@ namespace {
 // It holds the fill again, so that a program cannot count on what the last launch left.
 int enqueue_allocation(const std::shared_ptr<GraphMemory> &memory, Stream *stream) {
     allocations().live[memory->start] = memory;
-    enqueue(stream, [memory] {
-        const DeviceAccess access;
-        if (record::recording())
-            std::memset(memory->start, memory->start[memory->bytes + record::slack - 1], memory->bytes);
-        if (observer) observer->allocated(memory->start, memory->bytes, Space::device);
-        if (graph_observer) graph_observer->used(memory->start, memory->bytes, true);
-    });
+    enqueue(
+        stream,
+        [memory] {
+            const DeviceAccess access;
+            if (record::recording())
+                std::memset(memory->start, memory->start[memory->bytes + record::slack - 1], memory->bytes);
+            if (observer) observer->allocated(memory->start, memory->bytes, Space::device);
+            if (task_observer) task_observer->used(memory->start, memory->bytes, true);
+        },
+        "an allocation");
     return success;
 }
 
 int enqueue_release(const std::shared_ptr<GraphMemory> &memory, Stream *stream) {
     if (!allocations().live.erase(memory->start))
         return note_misuse(invalid_value, "this frees a graph's memory, which is not allocated at the time");
-    enqueue(stream, [memory] {
-        if (graph_observer) graph_observer->used(memory->start, memory->bytes, true);
-        if (observer) observer->released(memory->start);
-    });
+    enqueue(
+        stream,
+        [memory] {
+            if (task_observer) task_observer->used(memory->start, memory->bytes, true);
+            if (observer) observer->released(memory->start);
+        },
+        "a free");
     return success;
 }
 

@@ -193,9 +193,13 @@ int launch_with(const std::vector<Permission> &given, const void *stub, Extent g
         record::take_managed_inputs();
     }
     const auto submit = [&] {
-        enqueue(stream, [=, arguments = std::make_shared<Arguments>(kernel, shape, values)] {
-            execute({kernel, grid, block, shared_bytes, arguments->pointers(), cooperative, &permissions}, *arguments);
-        });
+        enqueue(
+            stream,
+            [=, arguments = std::make_shared<Arguments>(kernel, shape, values)] {
+                execute({kernel, grid, block, shared_bytes, arguments->pointers(), cooperative, &permissions},
+                        *arguments);
+            },
+            kernel->name);
         if (record::conditions().waits) wait_for_device();
     };
     if (!record::stepping()) return submit(), success;

@@ -77,12 +77,15 @@ static thread_local const std::string *stack_of_call;
 static void enqueue_shared(const char *name, Stream *stream, bool in_headers, const Closure &closure,
                            const std::shared_ptr<void> &captures) {
     if (record::stepping()) wait_for_device();
-    enqueue(stream, [=, watches = watch_pointers(captures.get(), closure.bytes),
-                     stack = record::timing() ? "" : record::call_stack()] {
-        const State state(name, in_headers);
-        stack_of_call = &stack, closure.run(captures.get()), stack_of_call = nullptr;
-        if (observer) observer->all_written();
-    });
+    enqueue(
+        stream,
+        [=, watches = watch_pointers(captures.get(), closure.bytes),
+         stack = record::timing() ? "" : record::call_stack()] {
+            const State state(name, in_headers);
+            stack_of_call = &stack, closure.run(captures.get()), stack_of_call = nullptr;
+            if (observer) observer->all_written();
+        },
+        name);
     if (record::stepping() || record::conditions().waits) wait_for_device();
 }
 
@@ -150,8 +153,8 @@ static void end_at(const char *kind, const std::string &what) {
     std::abort();
 }
 
-bool are_uses_noted() { return graph_observer && graph_observer->is_watching(); }
-void note_use(const void *address, size_t bytes, bool writes) { graph_observer->used(address, bytes, writes); }
+bool are_uses_noted() { return task_observer && task_observer->is_watching(); }
+void note_use(const void *address, size_t bytes, bool writes) { task_observer->used(address, bytes, writes); }
 
 void require_on_device(const char *call, const void *address, size_t bytes) {
     const auto place = record::place_of(address);

@@ -36,4 +36,24 @@ public:
 extern Observer *observer;
 extern thread_local Observer *block_observer;  // of the block that this thread runs, if that is watched
 
+struct Mark;
+struct Step;
+struct WatchedTask;
+
+// The same for the tasks of streams and graphs.
+class TaskObserver {
+public:
+    virtual std::shared_ptr<WatchedTask> submitted(const Stream &stream, const std::vector<Mark> &after,
+                                                   const char *name) = 0;
+    virtual void begin_task(const std::shared_ptr<WatchedTask> &task) = 0;
+    virtual void end_task(const WatchedTask &task) = 0;
+    // While a graph's nodes are submitted.
+    virtual void begin_graph(const std::vector<Step> &steps, const std::vector<size_t> &order) = 0;
+    virtual void begin_node(size_t step) = 0;
+    virtual void end_graph() = 0;
+    virtual bool is_watching() const = 0;                                 // the task that is running
+    virtual void used(const void *start, size_t bytes, bool writes) = 0;  // by any task but a kernel
+};
+extern TaskObserver *task_observer;
+
 }  // namespace pk

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "graph.h"
+#include "observer.h"
 #include "pool.h"
 #include "streams.h"
 
@@ -141,7 +142,12 @@ int release_in_order(void *pointer, Stream *stream) {
     if (is_graph_memory(pointer)) return release_graph_memory(pointer, stream);
     if (is_capturing(stream)) return note_misuse(invalid_value, "a graph can free only memory that a graph allocates");
     if (const int error = retire_block(pointer, false)) return error;
-    return enqueue(stream, [pointer] { give_back_block(pointer); }), success;
+    const auto work = [pointer] {
+        if (const auto place = task_observer ? record::place_of(pointer) : std::nullopt)
+            task_observer->used(pointer, place->bytes_left, true);
+        give_back_block(pointer);
+    };
+    return enqueue(stream, work, "a free"), success;
 }
 
 }  // namespace pk

@@ -207,7 +207,8 @@ public:
 // streams.cpp
 constexpr unsigned non_blocking = 1;
 bool is_stream(Stream *stream);
-void enqueue(Stream *stream, std::function<void()> work);
+// Work that uses memory has a name, for the checker's messages.
+void enqueue(Stream *stream, std::function<void()> work, const char *name = nullptr);
 void refuse_in_callback(const char *call);
 
 // grid.cpp, block.cpp and groups.cpp

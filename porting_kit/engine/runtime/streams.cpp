@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "graph.h"
+#include "observer.h"
 #include "streams.h"
 
 namespace pk {
@@ -42,11 +43,14 @@ void run_until(Mark mark) {
             after.pop_back();
         } else {
             const auto work = std::move(stream.tasks.front().work);
+            const auto watched = std::move(stream.tasks.front().watched);
             const OnDevice device(stream.tasks.front().device);
             load_variables_of(current_device());
             stream.tasks.pop_front();
             ++stream.done;
+            if (watched) task_observer->begin_task(watched);
             if (!sticky_error()) unwatched.run(work);
+            if (watched) task_observer->end_task(*watched);
         }
     }
 }
@@ -70,9 +74,11 @@ std::vector<Mark> implicit_waits(Stream &stream) {
     return marks;
 }
 
-void push(Stream &stream, std::vector<Mark> after, std::function<void()> work) {
+void push(Stream &stream, std::vector<Mark> after, std::function<void()> work, const char *name = nullptr) {
     for (const Mark &mark : implicit_waits(stream)) after.push_back(mark);
-    stream.tasks.push_back({queues().serial++, current_device(), std::move(after), std::move(work)});
+    auto watched = task_observer ? task_observer->submitted(stream, after, name) : nullptr;
+    stream.tasks.push_back(
+        {queues().serial++, current_device(), std::move(after), std::move(work), std::move(watched)});
     if (stream.tasks.size() > most_deferred) run_until(stream.end());
 }
 
@@ -121,6 +127,8 @@ int capture_event(NodeType type, Event *event, Stream *stream) {
 
 }  // namespace
 
+TaskObserver *task_observer;
+
 Stream &resolve(Stream *stream) { return stream ? *stream : *queues().all[current_device()]; }
 
 void wait_in_stream(Stream *stream, const Mark &mark) {
@@ -133,8 +141,8 @@ bool is_stream(Stream *stream) {
                                   [&](const auto &known) { return known.get() == stream && !known->destroyed; });
 }
 
-void enqueue(Stream *stream, std::function<void()> work) {
-    if (!is_capturing(stream)) return push(resolve(stream), {}, std::move(work));
+void enqueue(Stream *stream, std::function<void()> work, const char *name) {
+    if (!is_capturing(stream)) return push(resolve(stream), {}, std::move(work), name);
     capture(stream, {{NodeType::kernel}, "a call", [work](Stream *own) { return enqueue(own, work), success; }, true});
 }
 

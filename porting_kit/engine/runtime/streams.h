@@ -9,6 +9,7 @@ namespace pk {
 
 struct Capture;
 struct Node;
+struct WatchedTask;
 
 // The point in a stream at which its first `count` tasks are done.
 struct Mark {
@@ -21,6 +22,7 @@ struct Task {
     int device;
     std::vector<Mark> after;
     std::function<void()> work;
+    std::shared_ptr<WatchedTask> watched;
 };
 
 // A point in a capture: the nodes that the next one will depend on.

@@ -46,7 +46,10 @@ template <class M> __device__ void isspacep(pred &d, u64 a) {
                       : HAS(const) && __isConstant(pointer);
 }
 
-template <class M> __device__ void fence() { HAS(cta) ? __threadfence_block() : __threadfence(); }
+template <class M> __device__ void fence() {
+    constexpr int order = HAS(acq_rel) || HAS(acquire) || HAS(release) ? __ATOMIC_ACQ_REL : __ATOMIC_SEQ_CST;
+    HAS(cta) ? __atomic_signal_fence(order) : __atomic_thread_fence(order);
+}
 template <class M> __device__ void release() {
     if constexpr (HAS(release) || HAS(acq_rel)) fence<M>();
 }

@@ -7,6 +7,7 @@ extern "C" {
 void pk_spin();
 // See ../../instrumentation.py, which also fills in each `site`.
 void pk_scope_of_next(i32 scope);
+void pk_order_stores(bool for_whole_device);
 void pk_atomic_order(i32 site, bool is_valid);
 }
 
@@ -29,7 +30,11 @@ INLINE void acquire_if_asked(i32 scope, i32 semantics) {
 INLINE void release_if_asked(i32 scope, i32 semantics) {
     if (semantics & (release | acq_rel | seq_cst)) fence<__ATOMIC_RELEASE>(scope);
 }
+INLINE void order_stores_if_asked(i32 scope, i32 semantics) {
+    if (semantics & seq_cst) pk_order_stores(scope <= one_device);
+}
 template <class R> INLINE R MemoryBarrier(i32 scope, i32 semantics) {
+    order_stores_if_asked(scope, semantics);
     acquire_if_asked(scope, semantics), release_if_asked(scope, semantics);
 }
 
@@ -64,7 +69,7 @@ UPDATE(FMaxEXT, max, R)
 template <class R> INLINE R AtomicLoad(ptr at, i32 scope, i32 semantics) {
     R value;
     pk_atomic_order(0, !(semantics & (release | acq_rel)));
-    pk_scope_of_next(scope);
+    order_stores_if_asked(scope, semantics), pk_scope_of_next(scope);
     __atomic_load(static_cast<R *>(at), &value, __ATOMIC_RELAXED);
     pk_spin();
     acquire_if_asked(scope, semantics);

@@ -56,16 +56,20 @@ int enqueue_fill(void *to, std::string pattern, pk::Rectangle shape, pk::Stream 
     const auto place = pk::record::place_of(to);
     if (place ? span(shape, shape.to_pitch) > place->bytes_left : pk::is_device_address(to))
         return pk::refuse(pk::invalid_value, "out-of-bounds", "a fill reaches outside its allocation");
-    pk::enqueue(stream, [=] {
-        const pk::DeviceAccess access;
-        for (size_t row = 0; row < shape.height; ++row) {
-            char *const start = static_cast<char *>(to) + row * shape.to_pitch;
-            // What is filled so far is copied on, so that there are few calls.
-            size_t done = pattern.copy(start, shape.width);
-            for (; done < shape.width; done *= 2) std::memcpy(start + done, start, std::min(done, shape.width - done));
-            pk::observer->written(start, shape.width);
-        }
-    });
+    pk::enqueue(
+        stream,
+        [=] {
+            const pk::DeviceAccess access;
+            for (size_t row = 0; row < shape.height; ++row) {
+                char *const start = static_cast<char *>(to) + row * shape.to_pitch;
+                // What is filled so far is copied on, so that there are few calls.
+                size_t done = pattern.copy(start, shape.width);
+                for (; done < shape.width; done *= 2)
+                    std::memcpy(start + done, start, std::min(done, shape.width - done));
+                pk::observer->written(start, shape.width), pk::task_observer->used(start, shape.width, true);
+            }
+        },
+        "a fill");
     return pk::success;
 }
 

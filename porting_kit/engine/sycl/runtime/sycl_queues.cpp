@@ -1,6 +1,11 @@
 // Queues and events, over the engine's streams. So a command runs only once something waits for it.
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 #include <deque>
+#include <fstream>
 
 #include "adapter.h"
 
@@ -46,6 +51,18 @@ namespace {
 void wait_for(ur_event_handle_t event) {
     if (pk::record::conditions().order) pk::wait_for_device();
     pk::wait_for_event(event->event, false);
+}
+
+// A host_task's thread would run its commands at once, so that they seem to precede whatever the program submits next.
+// So it lets the main thread go on until that sleeps. One that never does costs the run a second in all.
+void let_main_thread_go_first() {
+    static std::atomic<int> naps_left = 5000;
+    const auto is_running = [] {
+        std::string status;
+        std::getline(std::ifstream("/proc/self/stat"), status);
+        return status.find(") R ") != std::string::npos;
+    };
+    while (syscall(SYS_gettid) != getpid() && naps_left > 0 && is_running()) --naps_left, usleep(200);
 }
 
 bool poll(ur_event_handle_t event) {
@@ -142,6 +159,7 @@ ur_result_t urEventRetain(ur_event_handle_t event) { return retain(event); }
 ur_result_t urEventRelease(ur_event_handle_t event) { return let_go(event); }
 
 ur_result_t urEventWait(uint32_t count, const ur_event_handle_t *events) {
+    let_main_thread_go_first();
     std::for_each(std::reverse_iterator(events + count), std::reverse_iterator(events), wait_for);
     return UR_RESULT_SUCCESS;
 }

@@ -54,11 +54,11 @@ private:
 void note_type(const void *address, const char *type);
 // Says that a call did nothing, for an invalid argument. Many programs never look at the status.
 void note_refusal(const char *call);
-// Ends the program, as a GPU would, unless a kernel could use that many bytes there.
-// For the checker, which compares what a graph's unordered nodes use.
+// For the checker, which compares what unordered tasks use.
 bool are_uses_noted();
 void note_use(const void *address, size_t bytes, bool writes);
 
+// Ends the program, as a GPU would, unless a kernel could use that many bytes there.
 void require_on_device(const char *call, const void *address, size_t bytes);
 void require_on_host(const char *call, const void *address);
 
