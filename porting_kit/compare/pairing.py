@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from porting_kit.compare import numbers
-from porting_kit.recording.journal import Allocation, Run
+from porting_kit.recording.journal import Allocation, Run, thread_by_thread
 from porting_kit.recording.kernel_names import plain_kernel_name
 
 Ground = Literal["given", "destination", "input", "name", "parameter", "place", "copy", "guess"]
@@ -156,7 +156,7 @@ class _Pairing:
 
 def _holders(allocations: list[Allocation], traits: _Traits) -> dict[Hashable, dict[int, int]]:
     found: dict[Hashable, dict[int, int]] = defaultdict(dict)
-    for index, allocation in enumerate(allocations):
+    for index, allocation in thread_by_thread(allocations):
         for trait, offset in traits(allocation):
             found[trait].setdefault(index, offset)
     return found

@@ -183,10 +183,16 @@ def _is_as_sound(check: SampledCheck, known: SampledCheck, probe: Probe) -> bool
     if check.sample.has_undefined_arithmetic and not known.sample.has_undefined_arithmetic:
         return False
     if not probe.resizes:
-        return True
+        return not _is_reordered(check.runs[0], known.runs[0])
     sizes, old = ([allocation.size for allocation in one.runs[0].allocations] for one in (check, known))
     # One that needs whole blocks drops the rest in silence.
     return sizes != old and known.sample.ends <= check.sample.ends
+
+
+def _is_reordered(run: Run, known: Run) -> bool:
+    """Other data goes to allocations by their order, which the host's threads may change."""
+    names, expected = ([allocation.name for allocation in one.allocations] for one in (run, known))
+    return any(own.thread for own in run.allocations) and names != expected and sorted(names) == sorted(expected)
 
 
 def _steady_original(original: Original, probe: Probe, monitor: Monitor) -> Original | None:
@@ -208,6 +214,12 @@ def _run_port(base: Pair, original: Original, program: Checkable, probe: Probe, 
             return None
         build, runs = check.build, check.runs
         program.invocation = sampling(probe.port_invocation)
+        if (
+            not probe.resizes
+            and base.program.check
+            and any(_is_reordered(run, base.program.check.runs[0]) for run in runs)
+        ):
+            return None
     else:
         try:
             build = base.backend.build(probe.port, program.link_flags, monitor)

@@ -112,6 +112,7 @@ class Allocation:
     copy_calls: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)  # offset and call stack
     destinations: dict[str, int] = field(default_factory=dict)
     states: dict[int, Bytes] = field(default_factory=dict)
+    thread: int = 0  # of the host, that allocated it. One that was started later has a larger number
     is_sycl_buffer: bool = False  # whose copies SYCL makes by itself, and of all of it
 
     def without_own_fetches(self, original: "Allocation | None") -> "Allocation":
@@ -138,6 +139,11 @@ class Allocation:
     @property
     def is_of_library(self) -> bool:
         return self.name.partition("#")[0] == WORKSPACE
+
+
+def thread_by_thread(allocations: list[Allocation]) -> list[tuple[int, Allocation]]:
+    """With their indices, in an order that chance has no part in. SYCL itself picks the thread for a buffer."""
+    return sorted(enumerate(allocations), key=lambda pair: 0 if pair[1].is_sycl_buffer else pair[1].thread)
 
 
 @dataclass(frozen=True)
@@ -289,7 +295,7 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
         case "allocate":
             stack = tuple(map(int, entry.get("stack", "").split()))
             traits = entry["address"], entry["bytes"], entry["space"], entry.get("fill"), stack
-            run.allocations.append(Allocation(*traits, name=entry.get("name", "")))
+            run.allocations.append(Allocation(*traits, name=entry.get("name", ""), thread=entry.get("thread", 0)))
         case "stack-limit":
             run.stack_limit = entry["bytes"]
         case "contents":

@@ -13,7 +13,7 @@ from typing import Any
 
 from porting_kit.monitor import Monitor
 from porting_kit.recording import receivers
-from porting_kit.recording.journal import WORKSPACE, Allocation
+from porting_kit.recording.journal import WORKSPACE, Allocation, thread_by_thread
 from porting_kit.recording.kernel_names import Submission
 from porting_kit.source.files import Sources
 from porting_kit.source.tokens import END, Span, Token
@@ -57,6 +57,7 @@ class Namer:
         with self._lock:  # runs of one build go side by side
             self._look_up([address for address in addresses if address not in self._sites], monitor)
         seen: Counter[str] = Counter()
+        allocations = [allocation for _, allocation in thread_by_thread(allocations)]
         for allocation, (name, site) in zip(allocations, _named(list(map(self._chain, allocations))), strict=True):
             if self._of_libraries.intersection(allocation.stack):
                 name, site = WORKSPACE, None

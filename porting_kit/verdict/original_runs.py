@@ -54,9 +54,14 @@ def establish(code: DeviceCode, runs: OriginalRuns) -> Reference:
     contents = [RunContents(run, pair_reruns(base, run)) for run in [base, *runs.varied]]
     # With no race, what varies is down to the order of atomics, which any GPU may choose.
     ordering = set(code.ordering_kernels if runs.faults == () else ())
+    given = [
+        bool(ordering) and (own.fill is None or any(kernel in ordering for kernel, *_ in own.bindings))
+        for own in base.allocations
+    ]
+    landings = {at for own in itertools.compress(base.allocations, given) for at in own.landings}
     for index, element in enumerate(find_elements(code, base.allocations)):
         own = base.allocations[index]
-        unordered = bool(ordering) and (own.fill is None or any(kernel in ordering for kernel, *_ in own.bindings))
+        unordered = given[index] or (own.space == "pinned" and any(0 <= at - own.address < own.size for at in landings))
         has_states = any(
             own.contents is None or not numbers.same_bits(state, own.contents) for state in own.states.values()
         )

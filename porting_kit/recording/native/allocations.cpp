@@ -1,5 +1,7 @@
 // The live allocations: their fill, their last contents, and what was copied from them.
 #include <execinfo.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -50,6 +52,8 @@ void enter(void *address, size_t bytes, const char *space, const char *name, std
     Entry entry("allocate");
     entry.number("address", uintptr_t(address)).number("bytes", bytes).text("space", space);
     if (fill) entry.number("fill", *fill);
+    // Linux numbers threads in the order that they are made, from the process's own number, and wraps around.
+    entry.number("thread", uint32_t(syscall(SYS_gettid) - getpid()));
     name ? entry.text("name", name) : entry.text("stack", call_stack());
 }
 
