@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from porting_kit.api.exercise import Exercise, Grade
 from porting_kit.api.kernels import Kernel
@@ -56,12 +56,13 @@ def load(
     include: Sequence[str | Path] = (),
     defines: Defines = (),
     std: str = "c++17",
+    **build: Unpack[project.BuildOptions],
 ) -> "Program":
     """Reads a program, with its local headers: its .cu, .cpp and .c files, their folder, or compile_commands.json.
 
-    From a .py file it takes the strings that hold kernels.
+    A folder's CMakeLists.txt or Makefile is run, to learn its flags. A .py file gives its strings that hold kernels.
     """
-    return Program(project.load([path, *others], include, defines, std))
+    return Program(project.load([path, *others], include, defines, std, **build))
 
 
 def loads(
@@ -71,8 +72,9 @@ def loads(
     include: Sequence[str | Path] = (),
     defines: Defines = (),
     std: str = "c++17",
+    **build: Unpack[project.BuildOptions],
 ) -> "Program":
     """Reads CUDA from a string, or a CuPy RawKernel or RawModule. Headers are looked for in the current folder."""
     code, compiler_options = hosted.text_and_options(text)
     main = files.source_file(Path(name).name, code)
-    return Program(project.from_text(main, (), include, defines, std, compiler_options))
+    return Program(project.from_text(main, (), include, defines, std, compiler_options, **build))

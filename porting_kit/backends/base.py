@@ -216,6 +216,8 @@ def _environment(build: Build, conditions: Conditions, folder: Path) -> dict[str
     environment = {**inherited, **build.environment, **conditions.environment(), "PK_RECORD": str(folder)}
     if conditions.mode != "plain":
         environment["OMP_NUM_THREADS"] = "1"  # a sum over host threads would vary from run to run
+    if conditions.mode == "record" and build.sources.outside.libraries:
+        environment["PK_HOLDS_LIBRARY_CLOCK"] = "1"
     if conditions.mode == "time":
         # Start-up is measured from now, on a clock that the recorder reads too.
         environment |= {**build.timed_environment, "PK_SPAWNED": str(time.clock_gettime_ns(time.CLOCK_MONOTONIC))}

@@ -30,7 +30,7 @@ def build(device: Device, program: Sources, kernel: LoneKernel, monitor: Monitor
     """None if `program`, which has the harness around the kernel, must be built instead."""
     package, title, dialect = _LIBRARIES[device.kind]
     installed = importlib.util.find_spec(package)
-    if not installed or len(kernel.sources.files) > 1:
+    if not installed or len(kernel.sources.files) > 1 or program.own_options or program.outside.include_dirs:
         return None
     try:
         code = describe(program, dialect, monitor)

@@ -24,6 +24,7 @@ from porting_kit.translate import tables
 
 _OLDEST = {13: 75, 12: 50}  # the first compute capability that each major version compiles for
 _HOST = "-g1,-fPIE,-fno-optimize-sibling-calls,-ffp-contract=off"
+_SPELLINGS = {"-ffp-contract=off": "-fmad=false", "-fwrapv": "-Xcompiler=-fwrapv"}
 _PASS_ON = "--forward-unknown-to-host-compiler"
 
 
@@ -76,7 +77,16 @@ class Nvcc:
         # The runtime is a library of its own, or the recorder's clocks would be wrapped around its calls too.
         linking = ("-cudart", "shared", "-Wl,--enable-new-dtags")
         header = clang.RUNTIME_HEADERS[dialect]
-        return vendor.Driver(program, f"{program} {self.title}", header, common, options, (*host, _PASS_ON), linking)
+        return vendor.Driver(
+            program,
+            f"{program} {self.title}",
+            header,
+            common,
+            options,
+            (*host, _PASS_ON),
+            linking,
+            spellings=_SPELLINGS,
+        )
 
     def fetched_libraries(self, sources: Sources, monitor: Monitor) -> list[Path]:
         """The user's own toolkit has them already."""

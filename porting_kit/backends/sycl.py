@@ -96,7 +96,15 @@ class _Linker:
         linked = [*mkl, *recorder, "-Wl,-z,now", *linking.FLAGS, *link_flags, *self._compiler.openmp()[1]]
         if sycl.prefix and _has_idle_kernels(sources):
             linked.append("-fsycl-device-code-split=per_kernel")
-        self._run(*sycl.offload, *sycl.for_linking, *objects, *linked, "-o", "program")
+        self._run(
+            *sycl.offload,
+            *sycl.for_linking,
+            *objects,
+            *linked,
+            *sources.outside.link_flags(bool(sycl.prefix)),
+            "-o",
+            "program",
+        )
 
     def _run(self, *arguments: str | Path) -> None:
         run_tool([*self._compiler.common, *arguments], self._folder, self._monitor, self._sycl.build_environment)

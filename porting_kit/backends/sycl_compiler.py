@@ -97,7 +97,7 @@ class SyclCompiler:
 
                 # SYCL's header goes ahead of the defines, so that -DN=8 does not break it. But then a kernel that is
                 # named as one of SYCL's classes is not found.
-                if self.sources.defines_of(unit) and precompiled.names_kernels(unit, self.sources):
+                if self.sources.has_prelude(unit) and precompiled.names_kernels(unit, self.sources):
                     with contextlib.suppress(SourceError):
                         return run(header_first=False)
                 return run(header_first=True)

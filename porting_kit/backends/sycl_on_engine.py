@@ -51,6 +51,7 @@ def build(sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, watch
         )
         icpx, *options = sycl.command
         link: list[str | Path] = [Path(icpx), *options, *sycl.for_linking, *objects, *link_flags, *compiler.openmp()[1]]
+        link += sources.outside.link_flags()
         engine.make_program(Tools(folder, monitor), engine.Parts(sycl.prefix, device, link))
 
     inputs = compiler.inputs, link_flags, watches_host, machine.processor_flags()

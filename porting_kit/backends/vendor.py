@@ -44,6 +44,7 @@ class Driver:
     library_folders: tuple[Path, ...] = ()
     last: tuple[str, ...] = ()
     written: str = ""
+    spellings: Mapping[str, str] = field(default_factory=dict)  # of GCC's flags
 
 
 class Workspace:
@@ -73,10 +74,19 @@ class Workspace:
         copy = beside / f"porting-kit-unit-{sources.units.index(unit)}{_SUFFIXES[language]}"
         copy.write_text(f'#line 1 "{unit.quoted_name}"\n{unit.compiled_text}', "utf-8", "surrogateescape")
         standard, *own = sources.flags(self.folder, unit, driver.runtime_header if language == "gpu" else None)
+        forced = set(sources.options_of(unit).forced) - {file.name for file in sources.forced_files(unit)}
         named = [
-            f"-I{self.name(word[2:])}" if word.startswith("-I") else word if word.startswith("-") else self.name(word)
+            f"-I{self.name(word[2:])}"
+            if word.startswith("-I")
+            else driver.spellings.get(word, word)
+            if word.startswith("-")
+            else word
+            if word in forced and _PLAIN.fullmatch(word)
+            else self.name(word)
             for word in own
+            if not word.startswith("-idirafter")
         ]
+        named += [word for folder in sources.outside.chosen_dirs for word in ("-isystem", self.name(folder))]
         options = [*([] if language == "c" else [standard]), *driver.options(language, self), *named, *driver.last]
         return [*driver.common, *options, "-isystem", self.name(clang.INCLUDE / "common"), self.name(copy)]
 
@@ -103,6 +113,12 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
             flags += [*linked, *library_calls.wrappers(objects, space.cwd, monitor)]
             run(*driver.for_hooks, "-g1", "-fPIE", "-c", library_calls.SOURCE, "-o", "calls.o")
             objects.append("calls.o")
+        for word in sources.outside.link_flags(with_own_libc=False):
+            searched = word.removeprefix("-Wl,-rpath,")
+            flags += [
+                "-Xlinker",
+                space.name(word) if searched == word else f"-rpath={space.cwd / space.name(searched)}",
+            ]
         run(*driver.common, *objects, *map(space.name, hooks), *flags, "-o", space.name(folder / "program"))
         for made in folder.glob("*.o"):
             made.unlink()

@@ -109,7 +109,7 @@ def _make_program(compiler: Compiler, link_flags: tuple[str, ...], form: Form, p
         compiler.run("objcopy", *changes, host)
     linked = [*native.objects(compiler, form == "checked"), *linking.FLAGS, *link_flags, "-lmvec", *compiler.openmp]
     linked += [f"-L{compiler.prefix / 'lib'}", f"-Wl,-rpath,{compiler.prefix / 'lib'}"] if compiler.openmp else []
-    compiler.run("clang++", *made, "device.o", *linked, "-o", "program")
+    compiler.run("clang++", *made, "device.o", *linked, *compiler.sources.outside.link_flags(), "-o", "program")
     for intermediate in [*compiler.folder.glob("*.o"), *compiler.folder.glob("*.ll")]:
         if form != "plain" or intermediate.name not in made:
             intermediate.unlink()

@@ -13,19 +13,17 @@ from pathlib import Path
 
 from IPython.core.magics.execution import TimeitResult
 
-from porting_kit import features
 from porting_kit.backends.base import Backend, Build, Invocation, run_plainly
 from porting_kit.backends.nvidia import NvidiaBackend
 from porting_kit.errors import PortingError
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Run
-from porting_kit.source import database, project
+from porting_kit.source import compile_options, project
 from porting_kit.source.device_count import device_count
 from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.verify import hardware, watching
 
 _REPEATS = 7  # as IPython's %timeit
-_LINKING = re.compile(r"(?<!\S)(?:--library[ =]|-l(?!ineinfo) ?)(\S+)")
 # These change nothing that the program prints, or ask for what the kit does by itself.
 _NEEDLESS = re.compile(
     r"(?<!\S)(-Xcompiler[ =])?(-O ?\d|--optimize[ =]\d|-[gGw]|-W\S+|-lineinfo|-rdc[ =]\w+|-fopenmp"
@@ -47,22 +45,16 @@ def run(units: Sequence[Path], folders: Sequence[Path], given: argparse.Namespac
 
 
 def _build(units: Sequence[Path], folders: Sequence[Path], words: list[str], monitor: Monitor) -> tuple[Backend, Build]:
-    command = database.with_options(units[0], words, Path())
-    standard = command.std if command.std in project.STANDARDS else "c++17"
-    sources = project.load(units, [*folders, *command.include_dirs], command.defines, standard)
-    dialect, rest = _dialect(sources), " ".join(database.other_options(words))
-    libraries, rest = _LINKING.findall(rest), _LINKING.sub("", rest)
-    # The libraries that the kit ports are linked by their headers, whatever stands in for them.
-    libraries = [
-        library for library in libraries if not re.fullmatch(f"cu(dart|{features.PREFIXES})|nvToolsExt|gomp", library)
-    ]
-    of_nvidia = [f"-l{library}" for library in libraries if library.startswith(("cu", "nv", "npp", "nccl"))]
-    linked = tuple(f"-l{library}" for library in libraries if f"-l{library}" not in of_nvidia)
+    sources = project.load(units, folders, flags=words)
+    dialect, rest = _dialect(sources), " ".join(compile_options.for_nvcc_alone(words))
+    of_nvidia = [f"-l{name}" for name in sources.outside.libraries if name.startswith(("cu", "nv", "npp", "nccl"))]
+    linked = tuple(name for name in sources.outside.libraries if f"-l{name}" not in of_nvidia)
+    sources = replace(sources, outside=replace(sources.outside, libraries=linked))
 
     def make(backend: Backend) -> Build:
         if isinstance(backend, NvidiaBackend):
-            return replace(backend, options=tuple(rest.split())).build(sources, (*linked, *of_nvidia), monitor)
-        return backend.build(sources, linked, monitor)
+            return replace(backend, options=tuple(rest.split())).build(sources, tuple(of_nvidia), monitor)
+        return backend.build(sources, (), monitor)
 
     with hardware.placed((), [dialect], None, monitor) as placement:
         for remark in placement.remarks:

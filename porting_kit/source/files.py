@@ -13,6 +13,7 @@ from porting_kit.errors import InputError
 from porting_kit.source import architecture_guards, assembly, functors
 from porting_kit.source.bindings import binding_code
 from porting_kit.source.child_launches import ChildLaunches
+from porting_kit.source.outside import Outside
 from porting_kit.source.tokens import Span, Token, skip, tokenize
 from porting_kit.toolchains.clang import CUDA_HEADERS
 
@@ -20,6 +21,7 @@ Defines = Mapping[str, object] | Sequence[str]
 Language = Literal["gpu", "c++", "c"]
 
 MOST_BYTES = 8 << 20
+SOURCE_SUFFIXES = (".cu", ".hip", ".cpp", ".cc", ".cxx", ".c")
 SYCL_HEADERS = frozenset({"sycl/sycl.hpp", "CL/sycl.hpp"})
 _SPACED_CHEVRONS = re.compile(r"<<\s+<|<\s+<<|>>\s+>\s*\(|>\s+>>\s*\(")
 _TYPOGRAPHIC = frozenset("\u2018\u2019\u201c\u201d\u2013\u2014\u2212")
@@ -70,11 +72,27 @@ class SourceFile:
 
 
 @dataclass(frozen=True)
+class UnitOptions:
+    """How one file is compiled, beyond what holds for all. `include_dirs` take the place of those of all.
+
+    `forced` are included ahead of it: files of the program's, or else system headers. `flags` are in GCC's words.
+    """
+
+    defines: tuple[str, ...] = ()
+    undefined: tuple[str, ...] = ()
+    forced: tuple[str, ...] = ()
+    include_dirs: tuple[str, ...] | None = None
+    language: Language | None = None
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Sources:
-    """The first `unit_count` files are compiled, each with its `own_defines`, and include the rest.
+    """The first `unit_count` files are compiled, each with its `own_options`, and include the rest.
 
     `folder` places the main file in a copy that has room for `../` paths, and `home` is where it really is.
     `supplied` names the headers that are the kit's stand-ins. `architectures` are AMD's, as asked for.
+    `remarks` say what of its build was left out.
     """
 
     files: tuple[SourceFile, ...]
@@ -83,9 +101,11 @@ class Sources:
     defines: tuple[str, ...] = ()
     std: str = "c++17"
     unit_count: int = 1
-    own_defines: tuple[tuple[str, ...], ...] = ()
+    own_options: tuple[UnitOptions, ...] = ()
     supplied: tuple[str, ...] = ()
     architectures: tuple[str, ...] = ()
+    outside: Outside = field(default_factory=Outside)
+    remarks: tuple[str, ...] = field(default=(), repr=False, compare=False)
     home: Path = field(default=Path(), repr=False, compare=False)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -103,7 +123,7 @@ class Sources:
     def dialect(self) -> str:
         """Going by the runtime that it includes. A .cu file is CUDA, whatever other branches it has."""
         headers = self.all_system_headers
-        suffixes = {posixpath.splitext(unit.name)[1] for unit in self.units}
+        suffixes = {posixpath.splitext(unit.name)[1].lower() for unit in self.units}
         if ".cu" in suffixes:
             return "cuda"
         if headers & SYCL_HEADERS:
@@ -134,32 +154,43 @@ class Sources:
         return None if any(own == "gpu" for own, _ in by_language) else next(users, None)
 
     def _own_language(self, unit: SourceFile) -> Language:
-        if self.unit_count == 1 or unit.name.endswith((".cu", ".hip")):
+        given = self.options_of(unit).language
+        if self.unit_count == 1 or given == "gpu" or (not given and unit.name.lower().endswith((".cu", ".hip"))):
             return "gpu"
         if any(token.text in {"<<<", "__global__", "__device__"} and not token.directive for token in unit.tokens):
             return "gpu"
-        if unit.name.endswith(".c"):
+        if given == "c" or (not given and unit.name.endswith(".c")):
             return "c"
         return "gpu" if any(header.startswith("hip/") for header in self.system_headers(unit)) else "c++"
 
-    def resolve(self, header: Token) -> SourceFile | None:
-        """The local file that an #include names."""
+    def resolve(self, header: Token, unit: SourceFile | None = None) -> SourceFile | None:
+        """The local file that an #include names, in `unit` or else in the first one that has it."""
+        unit = unit or self._first_units.get(header.file)
         beside = [posixpath.dirname(header.file)] if header.text[0] == '"' else []
-        paths = (self._place(posixpath.join(base, header.text[1:-1])) for base in [*beside, *self.include_dirs])
+        searched = [*beside, *(self.include_dirs_of(unit) if unit else self.include_dirs)]
+        paths = (self._place(posixpath.join(base, header.text[1:-1])) for base in searched)
         return next((self._by_place[path] for path in paths if path in self._by_place), None)
 
     def closure(self, unit: SourceFile) -> list[SourceFile]:
         """`unit`, and every local header that it may include."""
-        found = {unit.name: unit}
-        for file in (pending := [unit]):
-            for header in filter(None, map(self.resolve, file.headers)):
+        found = {file.name: file for file in (unit, *self.forced_files(unit))}
+        for file in (pending := list(found.values())):
+            for header in filter(None, (self.resolve(token, unit) for token in file.headers)):
                 if header.name not in found:
                     found[header.name] = header
                     pending.append(header)
         return pending
 
     def system_headers(self, unit: SourceFile) -> set[str]:
-        return {header.text[1:-1] for file in self.closure(unit) for header in file.headers if not self.resolve(header)}
+        tokens = (token for file in self.closure(unit) for token in file.headers if not self.resolve(token, unit))
+        forced = set(self.options_of(unit).forced) - {file.name for file in self.forced_files(unit)}
+        return forced | {token.text[1:-1] for token in tokens}
+
+    @cached_property
+    def _first_units(self) -> dict[str, SourceFile]:
+        """By each file's name. It is empty if all search the same folders."""
+        units = self.units if any(own.include_dirs is not None for own in self.own_options) else ()
+        return {file.name: unit for unit in reversed(units) for file in self.closure(unit)}
 
     @cached_property
     def _by_place(self) -> dict[str, SourceFile]:
@@ -184,10 +215,19 @@ class Sources:
             self,
             files=(*units, *self.files[self.unit_count :], *headers),
             unit_count=len(units),
-            own_defines=other.own_defines if len(units) == other.unit_count else (),
+            own_options=other.own_options if borrowed and units[1:] == borrowed else self._or_those_of(other, units),
+            outside=self.outside.plus(other.outside),
             folder=max(self.folder, other.folder, key=lambda path: len(Path(path).parts)),
             include_dirs=(*self.include_dirs, *other.include_dirs),
         )
+
+    def _or_those_of(self, other: "Sources", units: Sequence[SourceFile]) -> tuple[UnitOptions, ...]:
+        """A port with no build of its own has the options of `other`'s file of each stem, or of its main file."""
+        if self.own_options and len(units) == self.unit_count:
+            return self.own_options
+        by_stem = {_stem(unit.name): options for unit, options in zip(other.units, other.own_options, strict=False)}
+        found = (by_stem.get(_stem(unit.name)) or replace(other.own_options[0], language=None) for unit in units)
+        return tuple(replace(options, include_dirs=None) for options in found) if by_stem else ()
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -225,31 +265,61 @@ class Sources:
         return cwd
 
     def defines_of(self, unit: SourceFile) -> tuple[str, ...]:
-        return (*(self.own_defines[self.units.index(unit)] if self.own_defines else ()), *self.defines)
+        return (*self.options_of(unit).defines, *self.defines)
+
+    def options_of(self, unit: SourceFile) -> UnitOptions:
+        return self.own_options[self.units.index(unit)] if self.own_options and unit in self.units else UnitOptions()
+
+    def include_dirs_of(self, unit: SourceFile) -> tuple[str, ...]:
+        own = self.options_of(unit).include_dirs
+        return self.include_dirs if own is None else own
+
+    def forced_files(self, unit: SourceFile) -> list[SourceFile]:
+        return [file for name in self.options_of(unit).forced for file in self.files if file.name == name]
+
+    def has_prelude(self, unit: SourceFile) -> bool:
+        """Whether the build puts text ahead of it, which may change what its headers declare."""
+        options = self.options_of(unit)
+        return bool(self.defines_of(unit) or options.undefined or options.forced)
 
     def language_options(self, unit: SourceFile) -> list[str]:
         standard = "gnu11" if self.language(unit) == "c" else max(self.std, "c++17")
         options = [f"-std={standard}", *["-DPK_TEXTURE_REFERENCES"] * self._has_texture_references]
+        options += self.options_of(unit).flags
         return options + ["-DPK_DEVICE_RUNTIME"] * self.child_launches.uses_device_runtime
 
     def flags(self, root: Path, unit: SourceFile, runtime_header: str | None) -> list[str]:
         """The defines go in a file that follows the runtime's header, which `-DN=8` would otherwise break."""
-        flags = [*self.language_options(unit), *(f"-I./{folder}" for folder in self.include_dirs)]
+        flags = [*self.language_options(unit), *(f"-I./{folder}" for folder in self.include_dirs_of(unit))]
+        flags += [f"-idirafter{folder}" for folder in self.outside.include_dirs]
         pairs = [define.partition("=") for define in self.defines_of(unit)]
-        if not pairs and not self.uses_openmp:
+        if not self.has_prelude(unit) and not self.uses_openmp:
             return flags
         lines = [f"#include <{runtime_header}>\n"] if runtime_header else []
         # Every pass must take the same branches, also those that OpenMP is not turned on for.
         lines += ["#include <omp.h>\n#ifndef _OPENMP\n#define _OPENMP 201811\n#endif\n"] * self.uses_openmp
         lines += [f"#define {name} {value if equals else 1}\n" for name, equals, value in pairs]
+        lines += [f"#undef {name}\n" for name in self.options_of(unit).undefined]
         path = root / f"defines-{self.units.index(unit)}.h"
         path.write_text("".join(lines))
-        return [*flags, "-include", str(path)]
+        return [*flags, *(word for name in (str(path), *self.options_of(unit).forced) for word in ("-include", name))]
+
+
+def _stem(name: str) -> str:
+    return posixpath.basename(name).partition(".")[0]
+
+
+def is_source(name: str) -> bool:
+    """Windows keeps names such as KERNEL.CU."""
+    return name.lower().endswith(SOURCE_SUFFIXES)
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
-    """With no `..` in it, and with links left as they are."""
-    return Path(os.path.normpath(Path(path).absolute()))
+    """With no `..` in it. Links are left as they are, unless a `..` leads out of one."""
+    whole = Path("/")
+    for part in Path(path).absolute().parts[1:]:
+        whole = whole / part if part != ".." else (whole.resolve() if whole.is_symlink() else whole).parent
+    return whole
 
 
 def read_text(path: Path) -> str:

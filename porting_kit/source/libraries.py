@@ -10,7 +10,7 @@ from porting_kit.features import blas, cub, libcudacxx, random, thrust
 from porting_kit.features.library import Library
 from porting_kit.monitor import Monitor
 from porting_kit.source import cccl, syntax, unknown
-from porting_kit.source.files import SourceFile, Sources
+from porting_kit.source.files import SourceFile, Sources, absolute
 from porting_kit.source.tokens import Token
 from porting_kit.toolchains import catalog, store
 
@@ -45,6 +45,8 @@ UNPORTED = (
     ),
 )
 
+ONEDPL_DEFINES = "ONEDPL_USE_TBB_BACKEND=0", "PSTL_USE_PARALLEL_POLICIES=0", "_GLIBCXX_USE_TBB_PAR_BACKEND=0"
+_ROOM = "missing/1/2/3"  # for a header that is named with `../`
 _COMMON_NAMES = frozenset({"array", "atomic", "map", "optional", "set"})  # which programs give their own variables
 
 
@@ -62,17 +64,24 @@ def unported(sources: Sources) -> list[Unported]:
 
 
 def explains(error: str, sources: Sources) -> bool:
-    """Whether a compiler's error comes of a library that the kit lacks."""
-    return any(re.search(f"'({library.headers}|{library.names})'", error) for library in unported(sources))
+    """Whether a compiler's error comes of a header that is not here, or of a library that the kit lacks."""
+    named = any(re.search(f"'({library.names})'", error) for library in unported(sources))
+    return named or any(f"'{header}'" in error for header in sources.all_system_headers if "." in header)
+
+
+def missing_headers(included: Sequence[str], sources: Sources) -> frozenset[str]:
+    """Those for which an empty one was `included`, apart from CUDA's."""
+    names = {path.partition(f"/{_ROOM}/")[2] for path in included} & sources.all_system_headers - unknown.HEADERS.keys()
+    return frozenset(name for name in names if not any(re.fullmatch(own.headers, name) for own in UNPORTED))
 
 
 def empty_headers(sources: Sources, folder: Path) -> list[str]:
-    """Flags with which the rest of such a program can be read."""
-    folder.mkdir()
+    """Flags with which the rest of a program can be read. Only a header that is nowhere else is taken from `folder`."""
     for header in sources.all_system_headers:
-        if header in unknown.HEADERS or any(re.fullmatch(unported.headers, header) for unported in UNPORTED):
-            (folder / header).touch()
-    return ["-idirafter", str(folder), "-ferror-limit=0"]
+        if (path := absolute(folder / _ROOM / header)).is_relative_to(folder):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+    return ["-idirafter", str(folder / _ROOM), "-ferror-limit=0"]
 
 
 def implied_headers(sources: Sources, unit: SourceFile) -> list[str]:
@@ -165,11 +174,7 @@ def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]
     headers, compiling, linking = sources.all_system_headers, [], []
     if uses_onedpl(sources):
         compiling += ["-isystem", str(store.ensure(catalog.ONEDPL, monitor) / "include")]
-        compiling += [
-            "-DONEDPL_USE_TBB_BACKEND=0",
-            "-DPSTL_USE_PARALLEL_POLICIES=0",
-            "-D_GLIBCXX_USE_TBB_PAR_BACKEND=0",
-        ]
+        compiling += [f"-D{define}" for define in ONEDPL_DEFINES]
     if any(header.startswith("oneapi/mkl") for header in headers):
         prefix = store.ensure(catalog.ONEMKL, monitor)
         compiling += ["-isystem", str(prefix / "include")]

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
-from porting_kit.source import inactive, libraries, preamble, unknown
+from porting_kit.source import inactive, libraries, pasted, preamble, unknown
 from porting_kit.source.files import SourceFile, Sources, has_main
 from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains import catalog, clang, store
@@ -141,6 +141,7 @@ class Parsed:
     class_instances: dict[Token, list[str]]  # by a class template's name, those that there are objects of
     unknown: dict[str, str | None] = field(default_factory=dict)
     is_partial: bool = False
+    missing_headers: frozenset[str] = frozenset()
     # If it is a rewrite whose lines have moved: by file, the user's line for each of its own.
     written_lines: dict[str, tuple[int, ...]] = field(default_factory=dict)
     # The helpers that a rewrite has added, which a warp calls with all its lanes or with none.
@@ -196,10 +197,11 @@ def cuda_files(sources: Sources) -> list[SourceFile]:
 
 
 def parse(sources: Sources, monitor: Monitor) -> Parsed:
-    """A program that needs a part of CUDA which the kit lacks is read as far as it can be, to be translated."""
+    """A program that needs a header or a part of CUDA which is not here is read as far as it can be."""
     try:
         return _parse(sources, monitor, lenient=False)
     except BuildError as error:
+        pasted.refuse_leftovers(sources)
         lacked = [name for name in unknown.quoted_in(str(error), sources) if not unknown.declared_by_the_kit(name)]
         parsed = _parse(sources, monitor, lenient=True) if lacked or libraries.explains(str(error), sources) else None
         own = (
@@ -248,7 +250,7 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
     merged: dict[str, list[Any]] = defaultdict(list)
     for kind, found in (pair for facts in by_unit for pair in facts.items()):
         merged[kind] += found
-    return _attach(sources, merged)
+    return replace(_attach(sources, merged), missing_headers=libraries.missing_headers(merged["included"], sources))
 
 
 def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:

@@ -47,7 +47,7 @@ def flags(
         return []
     # A define may change what a header declares, and only the runtime's header is read ahead of those.
     headers = set(
-        filter(None, [runtime_header] if sources.defines_of(unit) else _leading(sources, unit, runtime_header))
+        filter(None, [runtime_header] if sources.has_prelude(unit) else _leading(sources, unit, runtime_header))
     )
     headers -= {*_SMALL, clang.RUNTIME_HEADERS["cuda"]}  # CUDA's is among the flags already
     of_library = []

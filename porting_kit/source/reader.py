@@ -341,7 +341,8 @@ def main(file: str, flags: list[str]) -> int:
                 continue
             print(f"{at.file.name if at.file else '/'}:{at.line}:{at.column}: {kind}: {part.spelling}", file=sys.stderr)
     if not errors:
-        print(json.dumps(read(unit)))
+        included = [found.include.name for found in unit.get_includes()] if lenient else []
+        print(json.dumps(read(unit) | {"included": included}))
     return 1 if errors else 0
 
 

@@ -1,17 +1,20 @@
 """The CMakeLists.txt of an exported port."""
 
+import itertools
 import posixpath
 import re
+from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
 import jinja2
 
 from porting_kit.errors import InputError
 from porting_kit.source import libraries
-from porting_kit.source.files import SYCL_HEADERS
+from porting_kit.source.files import SYCL_HEADERS, SourceFile
 from porting_kit.translate.port import Port
 
 _TEMPLATE = Path(__file__).with_name("data") / "CMakeLists.txt.jinja"
+_SOURCE_DIR = "\0"  # stands for the variable, which a user's own text cannot name
 _RESERVED = frozenset({"all", "clean", "help", "install", "test"})
 
 
@@ -28,7 +31,35 @@ def project(port: Port, main_name: str) -> str:
         for unit in sources.units
         if (sources.language(unit) == "gpu" if port.dialect == "hip" else sources.system_headers(unit) & SYCL_HEADERS)
     ]
-    own_defines = zip(sources.units, sources.own_defines, strict=False)
+
+    def options(unit: SourceFile) -> list[str]:
+        own, local = sources.options_of(unit), {file.name for file in sources.forced_files(unit)}
+        forced = (f"{_SOURCE_DIR}/{path(name)}" if name in local else name for name in own.forced)
+        offloading = ["-fsycl"] * (port.dialect == "sycl" and unit in on_device)
+        return [
+            *offloading,
+            *own.flags,
+            *(f"-U{name}" for name in own.undefined),
+            *(f"-include{name}" for name in forced),
+        ]
+
+    def folders(unit: SourceFile) -> list[str]:
+        return [f"{_SOURCE_DIR}/{path(folder)}" for folder in sources.options_of(unit).include_dirs or ()]
+
+    def language(unit: SourceFile) -> list[str]:
+        is_hip = port.dialect == "hip" and unit in on_device
+        return ["CXX"] * (not is_hip and sources.language(unit) != "c" and unit.name.lower().endswith((".c", ".cu")))
+
+    settings = {
+        "COMPILE_DEFINITIONS": lambda unit: sources.options_of(unit).defines,
+        "COMPILE_OPTIONS": options,
+        "INCLUDE_DIRECTORIES": folders,
+        "LANGUAGE": language,
+    }
+    properties = defaultdict(list)
+    for (name, of), unit in itertools.product(settings.items(), sources.units):
+        if values := tuple(of(unit)):
+            properties[name, values].append(path(unit.name))
     return environment.from_string(_TEMPLATE.read_text()).render(
         dialect=port.dialect,
         name=_target_name(main_name),
@@ -38,11 +69,14 @@ def project(port: Port, main_name: str) -> str:
         standard=max(sources.std, "c++17").removeprefix("c++"),
         include_dirs=[path(folder) for folder in sources.include_dirs],
         defines=sources.defines,
-        own_defines={path(unit.name): defines for unit, defines in own_defines if defines},
+        properties=properties,
+        outside_dirs=sources.outside.chosen_dirs,
+        library_dirs=sources.outside.library_dirs,
+        libraries=sources.outside.libraries,
         openmp=sources.uses_openmp,
-        rocm=[library.cmake_target for library in libraries.used(sources) if library.cmake_target],
+        rocm=[library for library in libraries.used(sources) if library.cmake_target],
         mkl=any("oneapi/mkl" in file.text for file in sources.files),
-        dpl=any("oneapi/dpl" in file.text for file in sources.files),
+        dpl=libraries.ONEDPL_DEFINES * libraries.uses_onedpl(sources),
     )
 
 
@@ -54,4 +88,5 @@ def _target_name(main_name: str) -> str:
 def _quoted(text: str) -> str:
     if ";" in text or "$<" in text:
         raise InputError(f"CMake cannot take {text!r} as plain text: it has a ; or a $<")
-    return text if re.fullmatch(r"[\w./=+-]+", text) else '"' + re.sub(r'([\\"$])', r"\\\1", text) + '"'
+    quoted = text if re.fullmatch(r"[\0\w./=+-]+", text) else '"' + re.sub(r'([\\"$])', r"\\\1", text) + '"'
+    return quoted.replace(_SOURCE_DIR, "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -102,17 +102,22 @@ def _preamble(headers: list[Text], helpers: list[Text]) -> list[PortLine]:
     return lines
 
 
+def implied_in(sources: Sources, unit: SourceFile, declared: set[str]) -> list[str]:
+    """The headers whose names it uses, and that nvcc gave it without being asked."""
+    words = {token.text for file in sources.closure(unit) for token in file.tokens} - declared
+    return [f"{name}.h" for name, uses in _IMPLIED.items() if words & set(uses.split())]
+
+
 def missing(sources: Sources, unit: SourceFile, declared: set[str], wanted: list[str]) -> list[Text]:
     """The #include lines that `unit` lacks: for what nvcc gave it without being asked, and those that are `wanted`."""
     included = sources.system_headers(unit)
-    words = {token.text for file in sources.closure(unit) for token in file.tokens} - declared
     # Only <math.h> puts the float overloads in the global namespace, where nvcc has them.
     present = {name for name in _IMPLIED if f"{name}.h" in included or (name != "math" and f"c{name}" in included)}
-    implied = [name for name, uses in _IMPLIED.items() if name not in present and words & set(uses.split())]
+    implied = [name for name in implied_in(sources, unit, declared) if name.removesuffix(".h") not in present]
     leading = {f"#include {token.text}" for token in _leading_headers(sources, unit)}
     renamed = HIP_HEADERS | libcudacxx.headers.STANDARD
     leading |= {f"#include <{new}>" for old, new in renamed.items() if f"#include <{old}>" in leading}
-    lines = [rule("implied-header", header=f"{name}.h")(f"#include <{name}.h>") for name in implied]
+    lines = [rule("implied-header", header=name)(f"#include <{name}>") for name in implied]
     return lines + [_wanted(line) for line in wanted if line not in leading]
 
 

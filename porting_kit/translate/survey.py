@@ -12,7 +12,7 @@ from typing import Literal
 from porting_kit import features, ptx
 from porting_kit.errors import InputError
 from porting_kit.source import assembly, files, libraries, syntax
-from porting_kit.source.project import SOURCE_SUFFIXES
+from porting_kit.source.files import SOURCE_SUFFIXES
 from porting_kit.source.tokens import Span, Token, tokenize
 from porting_kit.translate import tables
 

@@ -237,8 +237,18 @@ class Translation:
             rendered[file.name], changes[file.name] = rendering.render(self.edits, file)
         text = "\n".join(line.text for file in self.parsed.files for line in rendered[file.name])
         headers, helpers = self.helpers.definitions(text)
-        names, shared = port_names(sources, self.dialect), None
-        if helpers and len(self.parsed.units) > 1:
+        names, shared, options = port_names(sources, self.dialect), None, list(sources.own_options)
+
+        def has_cuda(header: SourceFile) -> bool:
+            files = sources.closure(header)
+            is_changed = any("\n".join(line.text for line in rendered[file.name]) != file.text for file in files)
+            return is_changed or any(
+                token.text in {"__global__", "__device__"} for file in files for token in file.tokens
+            )
+
+        # A header that the build includes ahead of a file cannot use what that file begins with.
+        early = {unit for unit in self.parsed.units if any(map(has_cuda, sources.forced_files(unit)))}
+        if early or (helpers and len(self.parsed.units) > 1):
             shared = helpers_name(sources, self.dialect)
             rendered[shared], names[shared] = includes.shared_header(runtime_header, headers, helpers), shared
             headers, helpers = [], []
@@ -248,11 +258,14 @@ class Translation:
                 here = posixpath.dirname(posixpath.join("/", sources.folder, unit.name))
                 path = posixpath.relpath(posixpath.join("/", sources.folder, shared), here)
                 wanted.append(rule("helpers-header")(f'#include "{path}"'))
+            if unit in early:
+                index, implied = sources.units.index(unit), includes.implied_in(sources, unit, self._user_declared)
+                options[index] = replace(options[index], forced=(*implied, shared or "", *options[index].forced))
             rendered[unit.name] = includes.with_preamble(rendered[unit.name], wanted, helpers)
         files = tuple(SourceFile(names[name], "\n".join(line.text for line in rendered[name])) for name in rendered)
         return Port(
             self.dialect,
-            replace(sources, files=files),
+            replace(sources, files=files, own_options=tuple(options)),
             tuple(map(_line_map, rendered.values())),
             tuple(sorted(self._notes.values())),
             rules=tuple(_file_rules(lines, changes.get(name, [])) for name, lines in rendered.items()),

@@ -16,6 +16,9 @@ _ADVICE = {
 
 
 def rewrite(translation: Translation) -> None:
+    for header in (header for file in translation.parsed.files for header in file.headers):
+        if header.text[1:-1] in translation.parsed.missing_headers:
+            translation.note(header, "missing-header")
     for library in libraries.unported(translation.parsed.sources):
         names = tables.unported_names(library.cuda)
         uses = [name for name in translation.names if _is_of(translation, library, name)]

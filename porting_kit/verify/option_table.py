@@ -79,8 +79,13 @@ _OPTIONS = (
     Option("include", "-I", Path, "A folder to search for headers.", (), repeats=True),
     Option("defines", "-D", str, "A macro, as NAME or NAME=VALUE.", (), repeats=True),
     Option("std", "--std", str, "The C++ standard.", "c++17"),
+    Option("libraries", "-l", str, "A library to link, by its name or its file.", (), repeats=True),
+    Option("library_dirs", "-L", Path, "A folder to search for libraries.", (), repeats=True),
+    Option("flags", "--flags", str, "Flags as nvcc takes them, in quotes, such as -include or -x cu.", ""),
+    Option("build_args", "--build-arg", str, "An argument for the folder's CMake or Make.", (), repeats=True),
     Option("timeout", "--timeout", float, "Seconds that each run may take.", DEFAULT_TIMEOUT),
 )
 TABLE = {option.name: option for option in _OPTIONS}
 # Those that `load` takes.
-OF_SOURCES = ("include", "defines", "std")
+OF_BUILD = ("libraries", "library_dirs", "flags", "build_args")
+OF_SOURCES = ("include", "defines", "std", *OF_BUILD)

@@ -10,6 +10,7 @@ from porting_kit.verify.subject import Subject
 
 def on_original(subject: Subject, reference: Reference, invocation: Invocation) -> Iterator[str]:
     run = reference.run
+    yield from subject.parsed.sources.remarks
     if Observation.ABSENT_LANES in run.observations:
         yield "A warp function's mask names lanes that never call it. On a GPU that may hang."
     if supplied := subject.parsed.sources.supplied:

@@ -180,7 +180,11 @@ def _source_digest(sources: Sources) -> str:
         ]
         for file in sources.files
     ]
-    return _digest(words, sources.unit_count, sources.defines, sources.own_defines, sources.std)
+    defines = tuple(own.defines for own in sources.own_options)
+    others = [(own.undefined, own.forced, own.flags) for own in sources.own_options]
+    # Each counts only if there is any, so that a run which was saved without them is still known.
+    parts = words, sources.unit_count, sources.defines, defines if any(defines) else (), sources.std
+    return _digest(*parts, *[others] * any(map(any, others)))
 
 
 def _input_digest(sources: Sources, invocation: Invocation) -> str:

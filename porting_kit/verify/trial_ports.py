@@ -13,7 +13,7 @@ from porting_kit.backends import compiling
 from porting_kit.errors import BuildError, InputError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.source import files, project
-from porting_kit.source.files import Defines, Sources
+from porting_kit.source.files import Defines, Sources, is_source
 from porting_kit.source.parse import is_cuda_header, parse
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.translate.port import Port
@@ -58,7 +58,7 @@ class TrialPorts:
             on_done(len(self._reached.intersection(paths)), len(paths))
             return found
 
-        units = [path for path in paths if path.suffix in project.SOURCE_SUFFIXES]
+        units = [path for path in paths if is_source(path.name)]
         found = side_by_side(functools.partial(tried, path) for path in units)
         found += side_by_side(functools.partial(tried, path) for path in paths if path not in {*units, *self._reached})
         return self._as_uses(list(dict.fromkeys(finding for own in found for finding in own)))

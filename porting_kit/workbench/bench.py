@@ -15,6 +15,7 @@ from porting_kit.source.files import Sources
 from porting_kit.translate import TARGETS, merging
 from porting_kit.translate.port import Port, all_names, port_name, port_names
 from porting_kit.verify import data, options
+from porting_kit.verify.option_table import OF_BUILD
 from porting_kit.view.report import Report
 from porting_kit.workbench import cell_edits, command, disk, port_files
 from porting_kit.workbench.port_files import PortFiles, Stamps
@@ -53,7 +54,7 @@ class Bench:
         self.given: argparse.Namespace = command.parse(line, takes_file=body is None)
         self._others: list[Path] = [folder / path for path in self.given.others]
         self._paths: list[Path] = [folder / self.given.file.expanduser(), *self._others] if self.given.file else []
-        self._file = project.main_path(self._paths) if self._paths else None
+        self._file = project.main_path(self._paths, self.given.build_args) if self._paths else None
         self._name = self._file.name if self._file else f"{self.given.name or 'cell'}.cu"
         # The blank line stands for the magic's own, so that line numbers are the cell's.
         self._cuda, self._hunks = cell_edits.split(self._name, f"\n{body or ''}")
@@ -162,9 +163,12 @@ class Bench:
 
     def _sources(self) -> Sources:
         reading = [self._folder / path for path in self.given.include], self.given.defines, self.given.std
+        build = {name: getattr(self.given, name) for name in OF_BUILD}
         if self._file:
-            return project.load(self._paths, *reading)
-        return project.from_text(files.source_file(self._name, self._cuda), self._others, *reading, (), self._folder)
+            return project.load(self._paths, *reading, self._folder, **build)
+        return project.from_text(
+            files.source_file(self._name, self._cuda), self._others, *reading, (), self._folder, **build
+        )
 
     def _cuda_path(self, name: str) -> Path:
         return (self._file.parent if self._file else self._folder) / name

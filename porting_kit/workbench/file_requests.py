@@ -11,6 +11,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from porting_kit.errors import InputError
+from porting_kit.source import build_systems
 from porting_kit.translate import TARGETS
 from porting_kit.translate.port import port_name
 from porting_kit.view.plain import plain
@@ -29,7 +30,8 @@ def answer(request: Message, folder: Path) -> Message:
         "rename": _rename,
         "save_as": _save_as,
     }
-    return replies.reply(lambda: handlers[request["type"]](request, folder))
+    with build_systems.running_nothing():  # the request may come of a notebook that is not trusted
+        return replies.reply(lambda: handlers[request["type"]](request, folder))
 
 
 def read(request: Message, folder: Path) -> Message:

@@ -32,7 +32,9 @@ int main(int argc, char **argv) {
 @pytest.fixture
 def copy(tmp_path, monkeypatch):
     """With a space and a quote in its path."""
-    folder = shutil.copytree(HERE, tmp_path / "Ana's lab 3", ignore=shutil.ignore_patterns("*.py", "__pycache__"))
+    folder = shutil.copytree(
+        HERE, tmp_path / "Ana's lab 3", ignore=shutil.ignore_patterns("*.py", "__pycache__", "cases")
+    )
     monkeypatch.chdir(folder)
     return folder
 
