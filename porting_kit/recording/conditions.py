@@ -6,6 +6,8 @@ from typing import Literal
 from porting_kit import settings
 
 _MODES = ("plain", "record", "time")
+# The steps of the kernels' clock, and of the other clock. The helper in translate/data/sycl/clock.h has the first too.
+TICK, OTHER_TICK = 1009, 10007
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Conditions:
             "ORDER": self.order,
             "LANES": self.lanes,
             "OTHER_CLOCK": self.other_clock,
+            "TICK": OTHER_TICK if self.other_clock else TICK,
             "OTHER_DEVICE": self.other_device,
             "WAITS": self.waits,
             "ONLY_FIBERS": self.only_fibers,

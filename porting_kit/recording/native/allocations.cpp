@@ -81,7 +81,8 @@ void copy_memory(void *to, const void *from, size_t bytes) { book().access.copy(
 
 void allocated(void *address, size_t bytes, const char *space) {
     const std::lock_guard guard(book().lock);
-    const unsigned char fill = fill_number(book().count % 15);
+    // A lone byte is mostly a bool. Compilers read one that is neither 0 nor 1 each in its own way.
+    const unsigned char fill = bytes == 1 ? conditions().fill : fill_number(book().count % 15);
     // A plain run leaves fresh memory as the system gives it, as a GPU would.
     const bool filled = conditions().mode != Mode::plain;
     if (filled) book().access.fill(address, fill, bytes + slack);

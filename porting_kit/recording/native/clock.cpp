@@ -72,6 +72,14 @@ Generator &generator() {
 
 int64_t program_clock() { return nanoseconds(CLOCK_MONOTONIC, device); }
 
+// See compare/times.py.
+int64_t kernel_clock() {
+    static const bool is_real = (observe("kernel-clock"), observe("clock"), !scripted());
+    if (is_real) return program_clock();
+    static std::atomic<int64_t> readings;
+    return conditions().tick * ++readings + 1;
+}
+
 extern "C" {
 
 time_t __wrap_time(time_t *result) {

@@ -95,6 +95,7 @@ const Conditions &conditions() {
         setting("PK_RECORD_LIMIT", 0),
         setting("PK_DEVICE_MEMORY", size_t(1) << 31),
         int(setting("PK_DEVICES", 1)),
+        int(setting("PK_TICK", 1)),
     };
     return read;
 }

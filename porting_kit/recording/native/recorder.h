@@ -29,6 +29,7 @@ struct Conditions {
     int cores;
     size_t record_limit, device_memory;
     int devices;  // how many the program sees
+    int tick;     // of the kernels' clock
 };
 const Conditions &conditions();
 inline bool recording() { return conditions().mode == Mode::record; }
@@ -208,6 +209,8 @@ std::optional<Cost> cost_of_copy(const void *to, const void *from);
 int64_t real_clock();
 // The clock that the program sees, in nanoseconds: real in a plain run, otherwise scripted.
 int64_t program_clock();
+// The same for kernels.
+int64_t kernel_clock();
 
 // A file of the record as memory, at first zero, which outlives a crash.
 void *map_file(const char *name, size_t bytes);

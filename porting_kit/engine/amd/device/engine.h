@@ -26,6 +26,7 @@ DEVICE int pk_lane();
 DEVICE void pk_spin();
 DEVICE void pk_grid_barrier();
 DEVICE long pk_clock();
+DEVICE long pk_steady_count();
 [[noreturn]] DEVICE void pk_trap(const char *reason);
 DEVICE __attribute__((const)) float pk_rsqrtf(float x);
 }

@@ -139,7 +139,7 @@ INTRINSIC(void, "amdgcn.s.sleep", (int)) { pk_spin(); }
 
 INTRINSIC(long, "amdgcn.s.memtime", ()) { return pk_clock(); }
 INTRINSIC(long, "readcyclecounter", ()) { return pk_clock(); }
-LIBRARY long __ockl_steadyctr_u64() { return pk_clock(); }
+LIBRARY long __ockl_steadyctr_u64() { return pk_steady_count(); }
 
 INTRINSIC(void, "trap", ()) { pk_trap("the kernel trapped, as abort does"); }
 INTRINSIC(void, "trap.of.mask", ()) { pk_trap("the mask of a _sync function is not the set of active lanes"); }
