@@ -13,6 +13,7 @@ HELPERS = {"reduce": "reduce_tile", "inclusive_scan": "scan_tile", "exclusive_sc
 HELPERS |= {name: f"combine_{name}" for name in _OPERATIONS}
 HELPERS |= {"labeled_partition": "partition_by_label", "block_tile_memory": "tile_memory"}
 PARTITIONS = frozenset({"binary_partition", "labeled_partition"})
+FINDS_LANES = "finds-lanes"  # a feature of a SYCL port in which coalesced_threads is a warp function
 _WARP = 32
 
 
@@ -35,12 +36,17 @@ def partitions_tiles(translation: Translation) -> bool:
     return "tiled_partition" in translation.words and not PARTITIONS.isdisjoint(translation.words)
 
 
+def has_lane_sets(translation: Translation) -> bool:
+    """Whether a SYCL port's coalesced groups have more lanes than one."""
+    return partitions_tiles(translation) or FINDS_LANES in translation.helpers.features
+
+
 def choose_helpers(translation: Translation) -> None:
     """Ahead of the rules for each name."""
     words, is_hip = translation.words, translation.dialect == "hip"
     if "cooperative_groups" not in words:
         return
-    lane_sets = not is_hip and partitions_tiles(translation)
+    lane_sets = not is_hip and has_lane_sets(translation)
     tilings = (token for token in translation.spelled("tiled_partition") if token.next.text == "<")
     may_be_wide = [token for token in tilings if not 0 < _size_of_tile(translation, token) <= _WARP]
     features = {

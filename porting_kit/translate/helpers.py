@@ -22,7 +22,7 @@ _FIRST = {
     "hip": ("core", "host", "graphs", "../rounding", *_TEXTURES, "../fragments", "wmma"),
     "sycl": (
         *("host", "devices", "graphs", "nodes", "capture", "pools"),
-        *("properties", "../rounding", "arithmetic", "warps", "halves", "../fragments", "wmma", "groups"),
+        *("properties", "clock", "../rounding", "arithmetic", "warps", "halves", "../fragments", "wmma", "groups"),
         *("texture_types", *_TEXTURES, "mkl", "objects"),
     ),
 }

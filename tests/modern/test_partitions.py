@@ -32,6 +32,20 @@ __global__ void first_warp(int *out) {
     if (threadIdx.x < 32) value = total<int>(~0u, value);
     out[threadIdx.x] = value;
 }"""
+# Lane 0 takes places for the whole warp, so a group of one lane will not do. The others shuffle an unset value.
+BY_LANE = """__global__ void keep_odd(int *out, int *count, int *warps, int n) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x, lane = threadIdx.x % warpSize;
+    int turn;
+    if (lane == 0) turn = atomicAdd(warps, 1);
+    turn = __shfl_sync(~0u, turn, 0);
+    if (i >= n || turn < 0) return;
+    cg::coalesced_group active = cg::coalesced_threads();
+    const unsigned odd = active.ballot(i * i % 17 & 1);
+    int before;
+    if (lane == 0) before = atomicAdd(count + i / 32, __popc(odd) + 100 * active.size());
+    before = active.shfl(before, 0);
+    out[i] = before + __popc(odd & ((1u << lane) - 1));
+}"""
 ONE_TILE = """__global__ void first_half(int *out) {
     auto half = cg::tiled_partition<64>(cg::this_thread_block());
     if (half.meta_group_rank() == 0) out[threadIdx.x] = cg::reduce(half, int(threadIdx.x), cg::plus<int>());
@@ -105,3 +119,20 @@ def test_idle_threads_go_through_a_templates_specialization():
     sums = np.repeat(np.int32([32 * sum(range(32)), sum(range(32, 64))]), 32)
     kernel = pk.loads(SPECIALIZED).kernels["first_warp"][1, 64]
     assert kernel.verify(np.zeros(64, np.int32), expected=lambda _: sums, to="sycl", timed=False).ok
+
+
+@pytest.mark.slow
+def test_code_that_numbers_its_lanes_gets_all_that_are_active():
+    odd = np.pad(np.arange(150) ** 2 % 17 % 2, (0, 10)).reshape(-1, 32)
+    ranks = (odd.cumsum(1) - odd).ravel()[:150]
+    counts = odd.sum(1) + 100 * np.array([32, 32, 32, 32, 22])
+    kernel = pk.loads(HEAD + BY_LANE).kernels["keep_odd"][2, 128]
+    report = kernel.verify(*(np.zeros(size, np.int32) for size in (150, 5, 1)), 150, timed=False)
+    assert report.verdicts == {"hip": "identical", "sycl": "identical"}, report
+    found = report.arrays["sycl"]
+    assert (found["out"].tolist(), found["count"].tolist(), found["warps"][0]) == (ranks.tolist(), counts.tolist(), 8)
+
+
+def test_lanes_that_cannot_be_found_are_each_a_group():
+    kernel = "__global__ void k(int *x) { x[0] = x[threadIdx.x % warpSize] ? cg::coalesced_threads().size() : 0; }"
+    assert [note.id for note in pk.loads(HEAD + kernel).translate("sycl").notes] == ["coalesced"]

@@ -69,7 +69,7 @@ def test_every_note_is_documented():
         ("x[0] = __shfl_sync(0xffff, 1, 0);", "partial-mask"),
         ("__shared__ int s[9]; volatile int *v = s; v[0] = 1;", "lockstep"),
         ('printf("hello");', "extension"),
-        ("x[0] = clock64();", "unsupported"),
+        ("x[0] = clock64();", "device-clock"),
         ("x = (int *)malloc(4);", "device-heap"),
         ("static int calls; x[0] = ++calls;", "unsupported"),
         ("int (*f)(int) = abs; x[0] = f(1);", "function-pointer"),

@@ -3,7 +3,7 @@
 from porting_kit.source import syntax
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.translate import child_launches, standard, tables, textures, unported, wmma
+from porting_kit.translate import child_launches, shuffled_variables, standard, tables, textures, unported, wmma
 from porting_kit.translate.groups import choose_helpers
 from porting_kit.translate.hip import arithmetic, graphs, groups, libraries, runtime
 from porting_kit.translate.hip.vectors import Vectors
@@ -50,6 +50,7 @@ def translate(parsed: Parsed) -> Port:
     runtime.rewrite(translation)
     graphs.rewrite(translation)
     libraries.rewrite(translation)
+    shuffled_variables.initialize(translation)
     wmma.rewrite(translation)
     standard.rewrite(translation)
     textures.rewrite(translation)

@@ -21,6 +21,7 @@ _SPECIAL = {
     **{"lanemask_eq": "(1u << lane_in_warp())", "lanemask_lt": "((1u << lane_in_warp()) - 1)"},
     **{"lanemask_le": "((2u << lane_in_warp()) - 1)", "lanemask_gt": "(~1u << lane_in_warp())"},
     **{"lanemask_ge": "(~0u << lane_in_warp())", "clock": "unsigned(clock64())", "clock64": "clock64()"},
+    "globaltimer": "global_timer()",
 }
 _SINK = ptx.Register("_")
 
@@ -217,7 +218,7 @@ class Writer:
         if isinstance(value, ptx.Special):
             if value.name not in _SPECIAL:
                 raise ptx.Refused(f"`%{value.name}`, which the target does not have")
-            held = "s64" if value.name == "clock64" else "u32"
+            held = "s64" if value.name in {"clock64", "globaltimer"} else "u32"
             return _converted(_Place(self._context.spell(_SPECIAL[value.name]), held, held), kind)
         return _converted(self._place(value), kind)
 

@@ -5,8 +5,8 @@ reaches by name (indices, shared memory, symbols) is passed down to the function
 """
 
 from porting_kit.source.parse import Parsed
-from porting_kit.translate import child_launches, standard, tables, textures, unported, wmma
-from porting_kit.translate.groups import choose_helpers
+from porting_kit.translate import child_launches, shuffled_variables, standard, tables, textures, unported, wmma
+from porting_kit.translate.groups import FINDS_LANES, choose_helpers
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import apply_row, chosen_overload
 from porting_kit.translate.sycl import (
@@ -33,11 +33,23 @@ from porting_kit.translate.sycl.dimensions import Dimensions
 from porting_kit.translate.translation import Translation
 
 _THREADS = frozenset({"thread", "future", "pthread.h"})
+_OF_LANES = frozenset({"warpSize", "lane_in_warp", "ballot"})
 _LOCAL_NAMES = ("item", "flat_item", "config", "cgh", "dynamic_shared", "dynamic_local", "arguments")
 
 
 def translate(parsed: Parsed, least_rank: int) -> Port:
+    """A coalesced group may be one lane, which needs no repair. But code that numbers its lanes expects them all."""
+    words = {token.text for token in parsed.tokens}
+    if "coalesced_threads" in words and not words.isdisjoint(_OF_LANES):
+        port = _translate(parsed, least_rank, {FINDS_LANES})
+        if not any(note.id == "divergent-collective" for note in port.notes):
+            return port
+    return _translate(parsed, least_rank, set())
+
+
+def _translate(parsed: Parsed, least_rank: int, chosen: set[str]) -> Port:
     translation = Translation(parsed, "sycl", _LOCAL_NAMES)
+    translation.helpers.features |= chosen
     child_launches.rewrite(translation)
     streams = host.has_streams(translation)
     rows = tables.rows("sycl", streams)
@@ -61,6 +73,7 @@ def translate(parsed: Parsed, least_rank: int) -> Port:
     choose_helpers(translation)
     # First, so that what it wraps around an expression lies outside what the rules do.
     repaired = repairs.repair(translation, graph, stores)
+    shuffled_variables.initialize(translation)
     conversions.rewrite(translation, graph, set(stores))
     indirect_calls.rewrite(translation, graph)
     heap.rewrite(translation, graph)

@@ -46,8 +46,10 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     base = token.text if token.text in tables.math_functions() or token.text == "modf" else token.text.removesuffix("f")
     if token.text == "printf":
         _printf(translation, name)
-    elif token.text == "clock" and graph.only_on_device(token):
-        translation.note(token, "unsupported", name=f"{token.text} in device code")
+    elif token.text == "clock":
+        reading = translation.helpers.code("std::clock_t(device_clock())")
+        translation.by(of_name(token.text)).replace(Span(name.first, token.next.partner), reading)
+        translation.note(token, "device-clock")
     elif base == "sincos":
         translation.by(of_name(token.text)).replace(name, translation.helpers.code("sine_and_cosine"))
     elif base in tables.math_functions():

@@ -234,6 +234,8 @@ class CallGraph:
                     self.collective_at[token] = token.text
             elif wmma.is_collective(translation, token):
                 self.collective_at[token] = token.text
+            elif collectives.finds_lanes(translation, token):
+                self.collective_at[token] = "__activemask"
             elif token.text in collectives.OF_GROUPS and (collective := collectives.of_group(translation, token)):
                 self.collective_at[token] = collective
             elif token.text in collectives.OF_CUB and token.previous.text == "." and "cub" in translation.words:

@@ -2,7 +2,7 @@
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import END, Span, Token
-from porting_kit.translate.groups import PARTITIONS, group_of, is_of_groups, partitions_tiles
+from porting_kit.translate.groups import FINDS_LANES, PARTITIONS, group_of, has_lane_sets, is_of_groups
 from porting_kit.translate.translation import Translation
 
 OF_GROUPS = PARTITIONS | frozenset(
@@ -21,6 +21,11 @@ _CUB_CLASSES = {
 }
 
 
+def finds_lanes(translation: Translation, token: Token) -> bool:
+    is_asked = token.text == "coalesced_threads" and FINDS_LANES in translation.helpers.features
+    return is_asked and is_of_groups(translation, token)
+
+
 def of_group(translation: Translation, token: Token) -> str | None:
     meanings = translation.parsed.meanings
     meaning = meanings.get(token)
@@ -32,7 +37,7 @@ def of_group(translation: Translation, token: Token) -> str | None:
     is_coalesced = group is not None and "coalesced_group" in (group.type or "")
     has_tiles = not translation.words.isdisjoint({"tiled_partition", "thread_block_tile"})
     is_coalesced |= not has_tiles and not token.text.startswith(("sync", "wait"))  # no other group has the rest
-    if (is_coalesced or token.text in PARTITIONS) and not partitions_tiles(translation):
+    if (is_coalesced or token.text in PARTITIONS) and not has_lane_sets(translation):
         return None  # which is one lane in the port
     if token.text.startswith("wait"):
         if token.previous.text in syntax.MEMBER_ACCESS or not is_of_groups(translation, token):

@@ -2,7 +2,7 @@
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token
-from porting_kit.translate.groups import apply_helper, group_of, is_of_groups
+from porting_kit.translate.groups import FINDS_LANES, apply_helper, group_of, is_of_groups
 from porting_kit.translate.rules import of_name, rule
 from porting_kit.translate.sycl import indices
 from porting_kit.translate.sycl.call_graph import GROUP_INDEX_QUERIES, CallGraph
@@ -98,6 +98,10 @@ def _as_struct(translation: Translation, graph: CallGraph, token: Token) -> bool
     if token.previous.text in syntax.MEMBER_ACCESS or not (token.text in STRUCTS and is_of_groups(translation, token)):
         return False
     name = Span(syntax.qualified_start(token), token)
+    if token.text == "coalesced_threads" and FINDS_LANES in translation.helpers.features and call.partner:
+        editor = translation.by(rule("lanes-together"))
+        editor.replace(Span(name.first, call), f"{code('lanes_together')}({graph.item_at(token)}")
+        return True
     if token.text == "coalesced_threads":
         translation.note(token, "coalesced")
     if token.text.startswith("this_") and call.partner:
@@ -116,7 +120,7 @@ def _as_struct(translation: Translation, graph: CallGraph, token: Token) -> bool
 def _as_lane_set(translation: Translation, name: Span) -> None:
     """If the program has lone lanes too, only an initializer tells which of the two a variable is."""
     after = name.last.next.next if name.last.next.text == "&" else name.last.next
-    if "coalesced_threads" not in translation.words:
+    if "coalesced_threads" not in translation.words or FINDS_LANES in translation.helpers.features:
         translation.by(of_name(name.last.text)).replace(name, translation.helpers.code("lane_set"))
     elif after.next.text == "=" and not (after.parent and after.parent.text == "("):
         translation.by(of_name(name.last.text)).replace(name, "auto")

@@ -23,6 +23,7 @@ _WAITS = frozenset({"__syncthreads", "__syncwarp", "sync"})
 _VOTES = dict.fromkeys(["__ballot", "__any", "__syncthreads_count", "__syncthreads_or"], "({} && (")
 _VOTES |= dict.fromkeys(["__all", "__syncthreads_and"], "(!{} || (")
 _BY_MASK = ("__shfl", "shfl", "__match", "__reduce")  # which take nothing from a lane that is not asked
+_VOTES_OF_GROUPS = frozenset({"ballot", "any", "all"})
 _OVER_A_GROUP = frozenset({"reduce", "inclusive_scan", "exclusive_scan", *groups.PARTITIONS})
 
 
@@ -192,7 +193,9 @@ class Guards:
         elif site.text == "__activemask":
             self.replaced.add(site)
             self._do(self._active_mask, Span(site, opening.partner), flag)
-        elif site.text.startswith(_BY_MASK) and not callee:
+        elif site.text == "coalesced_threads" and not callee:
+            self._do(self._editor.insert_before, opening.partner, f", {flag}")
+        elif (site.text.startswith(_BY_MASK) or site.text in _VOTES_OF_GROUPS) and not callee:
             self._guard_operands(arguments(opening), flag)
         elif site.text in _OVER_A_GROUP and not callee and groups.is_of_groups(self._translation, site):
             self._guard_operands(arguments(opening)[1:2], flag)  # a group's lanes are all idle, or none is

@@ -173,10 +173,13 @@ ur_result_t urEnqueueDeviceGlobalVariableWrite(ur_queue_handle_t queue, ur_progr
     if (!start) return UR_RESULT_ERROR_INVALID_VALUE;
     if (pk::record::place_of(start))
         return urEnqueueUSMMemcpy(queue, blocking, start + offset, from, bytes, waits, wait_list, event);
-    // DPC++ tells it, once, where it has allocated its contents. All contexts share those here.
-    if (bytes == sizeof(void *)) disown(*static_cast<void *const *>(from));
-    std::memcpy(start + offset, from, bytes);
-    return submit(queue, {waits, wait_list}, event, blocking, [](pk::Stream *) { return pk::success; });
+    // DPC++ tells it, once for each device, where it has allocated its contents. All contexts share those here.
+    void *const contents = bytes == sizeof(void *) ? *static_cast<void *const *>(from) : nullptr;
+    disown(contents), std::memcpy(start + offset, from, bytes);
+    return submit(queue, {waits, wait_list}, event, blocking, [=](pk::Stream *) {
+        if (contents) pk::point_on_current_device(start + offset, contents);
+        return pk::success;
+    });
 }
 
 ur_result_t urEnqueueDeviceGlobalVariableRead(ur_queue_handle_t queue, ur_program_handle_t, const char *name,

@@ -241,3 +241,11 @@ struct alignas(4) half2_bits {
     __host__ __device__ half2_bits(const __half2 &pair) { __builtin_memcpy((void *)this, &pair, sizeof pair); }
     __host__ __device__ operator __half2() const { return {__builtin_bit_cast(__half, x), __builtin_bit_cast(__half, y)}; }
 };
+
+//: fast_exp
+// CUDA's __expf. HIP's would flush a subnormal result to 0.
+__device__ inline float fast_exp(float x) { return exp2f(x * 1.44269504f); }
+
+//: fast_exp10
+// CUDA's __exp10f. HIP's would flush a subnormal result to 0.
+__device__ inline float fast_exp10(float x) { return exp2f(x * 3.32192809f); }

@@ -6,6 +6,19 @@ __device__ inline unsigned thread_in_block() { return (threadIdx.z * blockDim.y 
 //: lane_in_warp
 __device__ inline unsigned lane_in_warp() { return thread_in_block() % 32; }
 
+//: global_timer
+// Nanoseconds. AMD's steady clock counts at 25 MHz up to gfx90a, and at 100 MHz since. Elsewhere a cycle stands for one.  //? for-hip
+// A cycle stands for a nanosecond.  //? for-sycl
+__device__ inline long long global_timer() {
+#if defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)  //? for-hip
+    return 40 * wall_clock64();  //? for-hip
+#elif defined(__AMDGCN__)  //? for-hip
+    return 10 * wall_clock64();  //? for-hip
+#else  //? for-hip
+    return clock64();
+#endif  //? for-hip
+}
+
 //: thread_carry
 // The carry flag, where it passes from one function to another.
 __device__ inline bool &thread_carry() {

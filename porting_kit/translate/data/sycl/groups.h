@@ -111,9 +111,16 @@ struct lane_set {
     int all(bool vote) const { return ballot(!vote) == 0; }  //? tile-votes
 };
 
+//: lanes_together
+// The lanes of this warp that take part. All of the sub-group's lanes must make the call, and an idle one is alone.
+template <class Item> lane_set lanes_together(Item item, bool takes_part = true) {
+    const unsigned lanes = warp_ballot(item, takes_part);
+    return {item.get_sub_group(), takes_part ? lanes : 1u << item.get_sub_group().get_local_linear_id() % warp_lanes};
+}
+
 //: partition_by_label
 // The lanes of a group that have the same label as this one.
-template <class Label> lone_lane partition_by_label(lone_lane, Label, bool = true) { return {}; }  //? coalesced_threads
+template <class Label> lone_lane partition_by_label(lone_lane, Label, bool = true) { return {}; }  //? coalesced_threads !finds-lanes
 template <class Label> lane_set partition_by_label(const lane_set &parent, Label label, bool takes_part = true) {  //? lane-sets
     unsigned same = 1u << parent.lane();  // one that takes no part is alone  //? lane-sets
     for (int other = 0; other < warp_lanes; ++other) {  //? lane-sets

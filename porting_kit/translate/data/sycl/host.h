@@ -129,6 +129,19 @@ inline sycl::queue &queue_of(stream_t stream = nullptr) {
     return q;
 }
 
+//: prefetch_in_stream
+#include <vector>
+// In the default stream it follows the blocking streams, but the host goes on: a kernel may be waiting for it.
+inline void prefetch_in_stream(const void *memory, size_t bytes, stream_t stream = nullptr) {
+    if (stream) return void(queue_of(stream).prefetch(memory, bytes));
+    std::vector<sycl::event> earlier;
+    const std::lock_guard held(streams_lock);  //? has-threads
+    for (stream_state &other : all_streams)
+        if (other.blocking) earlier.push_back(other.queue.prefetch(memory, bytes));  //? !has-devices
+        if (other.blocking && other.device == current_device) earlier.push_back(other.queue.prefetch(memory, bytes));  //? has-devices
+    q.prefetch(memory, bytes, earlier);
+}
+
 //: create_stream
 inline stream_t create_stream(unsigned flags = blocking_stream) {
     const std::lock_guard held(streams_lock);  //? has-threads
