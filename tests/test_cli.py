@@ -28,7 +28,8 @@ def test_translate(cli, tmp_path):
     assert result.returncode == 0 and result.stdout.startswith("#include <sycl/sycl.hpp>")
     assert result.stderr.startswith("test.cu:1: warning [extension]: ")
     assert (
-        cli("translate", write(tmp_path, "__device__ long f() { return clock64(); }"), "--to", "sycl").returncode == 1
+        cli("translate", write(tmp_path, "__device__ int f() { static int n; return ++n; }"), "--to", "sycl").returncode
+        == 1
     )
     result = cli("translate", write(tmp_path, "int x = ;"), "--to", "hip")
     assert (result.returncode, result.stdout) == (2, "") and result.stderr.startswith("test.cu:1: error")

@@ -11,6 +11,7 @@ from porting_kit.compare.contents import Contents
 from porting_kit.compare.elements import Element, Leaf
 from porting_kit.compare.multisets import Multiset
 from porting_kit.compare.numbers import Baseline, Mask
+from porting_kit.compare.times import Times, find_times
 from porting_kit.compare.tolerance import MOST_SPREAD, NOISE_MULTIPLE, SPREAD_MULTIPLE
 from porting_kit.recording.journal import Bytes
 from porting_kit.recording.layout import DeviceCode
@@ -27,6 +28,7 @@ class Expectation:
     baselines: tuple[Baseline, ...] = ()
     multiset: Multiset | None = None
     doubt: Doubt | None = None
+    times: Times | None = None
 
     @property
     def varies(self) -> bool:
@@ -71,6 +73,22 @@ def expect(
     if isinstance(found, str) and found != "fill" and may_be_unordered:
         found = tuple(_without_unordered(base, differing, element, leaf) for leaf in element.leaves)
     return Expectation(base, element, doubt=found) if isinstance(found, str) else Expectation(base, element, found)
+
+
+def expect_apart_from_times(
+    base: Contents, others: list[Contents], other_clock: Contents, element: Element, code: DeviceCode
+) -> Expectation:
+    """For kernels that read the clock. Only times may change with it."""
+    if not (times := find_times(base, others, other_clock, element)):
+        return expect(base, [*others, other_clock], element, code)
+    rest = expect(base, [times.alike_in(other) for other in (*others, other_clock)], element, code)
+    if rest.doubt or rest.multiset:
+        return Expectation(base, element, doubt=rest.doubt or "order")
+    baselines = (
+        replace(baseline, set_aside=mask if baseline.set_aside is None else mask | baseline.set_aside)
+        for baseline, mask in zip(rest.baselines, times.values, strict=True)
+    )
+    return Expectation(base, element, tuple(baselines), times=times)
 
 
 def _blame(base: Contents, differing: list[Contents]) -> Doubt:

@@ -85,7 +85,7 @@ class Search:
         want, got = original.contents(index), port.contents(theirs)
         self._errors[index] = 0.0
         is_unordered = buffer.last.multiset or any(baseline.unordered for baseline in buffer.last.baselines)
-        skipped = is_unordered or self._tolerance.skips(buffer.allocation)
+        skipped = is_unordered or buffer.last.times or self._tolerance.skips(buffer.allocation)
         if skipped or want is None or got is None or len(want) != len(got) or numbers.same_bits(want, got):
             return None
         return min(

@@ -74,6 +74,7 @@ def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor
 
 def _perturbations(base: Run) -> list[Conditions]:
     reads_clock = Observation.CLOCK in base.observations and bool(base.stdout or base.stderr or base.files)
+    reads_clock |= Observation.KERNEL_CLOCK in base.observations
     reads_device = Observation.DEVICE_PROPERTIES in base.observations
     return [Conditions(other_clock=True)] * reads_clock + [Conditions(other_device=True)] * reads_device
 

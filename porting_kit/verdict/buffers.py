@@ -62,6 +62,8 @@ def judge_values(name: str, comparison: Comparison, poll: Poll) -> BufferResult:
     noisy, digits = sum(errors.noisy for errors in by_leaf), round(min(errors.digits for errors in by_leaf), 1)
     if wrong:
         reason = _wrong_values(name, comparison, by_leaf)
+    elif expected.times and (unlike := expected.times.unlike_in(comparison.actual.data)):
+        reason = Code.OTHER_TIMES(buffer=name, count=unlike)
     elif unsure := sum(errors.unsure for errors in by_leaf):
         reason = Code.LARGE_ROUNDING(buffer=name, count=unsure, values=values, digits=digits)
     else:
@@ -71,7 +73,7 @@ def judge_values(name: str, comparison: Comparison, poll: Poll) -> BufferResult:
     return BufferResult(
         name,
         expected.element.name,
-        reason.noting(*_notes(comparison, values)),
+        reason.noting(*_notes(name, comparison, values)),
         values,
         wrong,
         max(errors.max_abs for errors in by_leaf),
@@ -114,13 +116,15 @@ def _found(comparison: Comparison, leaf: int, position: tuple[int, ...]) -> Reas
     return Code.OTHER_VALUE(actual=baseline.number(actual), expected=expected)
 
 
-def _notes(comparison: Comparison, compared: int) -> Iterator[Reason]:
+def _notes(name: str, comparison: Comparison, compared: int) -> Iterator[Reason]:
     baselines = comparison.expected.baselines
     if comparison.expected.multiset:
         yield Code.MULTISET()
     if unordered := sum(baseline.unordered for baseline in baselines):
         yield Code.UNORDERED_VALUES(count=unordered)
-    if unwritten := sum(baseline.values.size for baseline in baselines) - compared - unordered:
+    if times := comparison.expected.times.count if comparison.expected.times else 0:
+        yield Code.TIMES_IN(buffer=name, count=times)
+    if unwritten := sum(baseline.values.size for baseline in baselines) - compared - unordered - times:
         yield Code.UNWRITTEN_VALUES(count=unwritten)
 
 

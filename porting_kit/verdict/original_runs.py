@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from porting_kit.compare import numbers
-from porting_kit.compare.baselines import Expectation, expect
+from porting_kit.compare.baselines import Expectation, expect, expect_apart_from_times
 from porting_kit.compare.contents import RunContents, View
 from porting_kit.compare.elements import Element, find_elements
 from porting_kit.compare.pairing import pair_reruns
 from porting_kit.compare.text import ExpectedText, Slack
+from porting_kit.compare.times import kernels_print_only_times
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.recording.findings import Fault
-from porting_kit.recording.journal import Run
+from porting_kit.recording.journal import Observation, Run
 from porting_kit.recording.kernel_names import plain_kernel_name
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.verdict.failures import last_words, unusable
@@ -51,9 +52,13 @@ def establish(code: DeviceCode, runs: OriginalRuns) -> Reference:
         return Reference(base, problem, unsteady=True, faults=runs.faults)
 
     reference = Reference(base, faults=runs.faults, facts=runs.facts, is_varied=bool(runs.varied))
-    contents = [RunContents(run, pair_reruns(base, run)) for run in [base, *runs.varied]]
+    reads_clock = Observation.KERNEL_CLOCK in base.observations
+    clocked = [run for run in runs.perturbed if reads_clock and run.conditions.other_clock]
+    if any(unusable(run) or _sizes(run) != _sizes(base) for run in clocked):
+        return Reference(base, Code.RUN_VARIES_WITH_CLOCK(), faults=runs.faults)
+    contents = [RunContents(run, pair_reruns(base, run)) for run in [base, *runs.varied, *clocked]]
     # With no race, what varies is down to the order of atomics, which any GPU may choose.
-    ordering = set(code.ordering_kernels if runs.faults == () else ())
+    ordering = set(code.ordering_kernels if runs.faults == () and not reads_clock else ())
     given = [
         bool(ordering) and (own.fill is None or any(kernel in ordering for kernel, *_ in own.bindings))
         for own in base.allocations
@@ -85,6 +90,8 @@ def establish(code: DeviceCode, runs: OriginalRuns) -> Reference:
     launched = {name.partition("<")[0] for name in base.launched}
     for stream in STREAMS:
         _expect_text(reference, stream, runs, slack, any(plain_kernel_name(name) in launched for name in ordering))
+    if not all(kernels_print_only_times(base, run) for run in clocked):
+        reference.text_doubts["stdout"] = Code.OUTPUT_VARIES_WITH_CLOCK()
     reference.files = [expect_file(name, base, runs.varied, runs.perturbed, slack) for name in base.files]
     reference.unsteady |= any(expected.varies for buffer in reference.buffers for expected in buffer.expectations)
     return reference
@@ -94,6 +101,8 @@ def _expect(
     contents: list[RunContents], index: int, element: Element, view: View, code: DeviceCode, unordered: bool
 ) -> Expectation:
     base, *others = (one.of(one.run.allocations[one.pairs[index]], element, view) for one in contents)
+    if contents[-1].run.conditions.other_clock:
+        return expect_apart_from_times(base, others[:-1], others[-1], element, code)
     return expect(base, others, element, code, unordered)
 
 

@@ -115,7 +115,7 @@ def _is_sure(result: BufferResult) -> bool:
 def _written_beyond(buffer: ExpectedBuffer, final: Contents) -> int:
     element, count = buffer.element, 0
     for leaf, baseline in zip(element.leaves, buffer.last.baselines, strict=True):
-        if baseline.set_aside is not None and not baseline.unordered and not buffer.last.multiset:
+        if baseline.set_aside is not None and not (baseline.unordered or buffer.last.multiset or buffer.last.times):
             fresh = np.logical_or.reduce(
                 [holds_fill(element.view(final.data, leaf), leaf, fill) for fill in final.fills]
             )

@@ -78,6 +78,20 @@ class Code(Enum):
         "in the original, {buffer} changes from run to run, and a kernel reads the clock. If that is for a seed, "
         "pass one in from the host. Or ignore {buffer} if it is no result",
     )
+    OUTPUT_VARIES_WITH_CLOCK = (
+        "inconclusive",
+        "what the original's kernels print changes with their clock, and is no count of its cycles. If that is for a "
+        "seed, pass one in from the host. Or ignore stdout",
+    )
+    RUN_VARIES_WITH_CLOCK = (
+        "inconclusive",
+        "a kernel reads the clock, and under another clock the original fails or allocates other memory",
+    )
+    OTHER_TIMES = (
+        "inconclusive",
+        "the original's kernels write times to {buffer}, and {count} of the port's are not made of the clock's "
+        "readings in the same way. Ignore {buffer} if that is meant",
+    )
     OUTPUT_VARIES = "inconclusive", "line {line} of the original's {stream} {cause}. Mend that, or ignore {stream}"
     FILE_VARIES = "inconclusive", "the file {file} varies among the original's own runs. Ignore it to go on"
     ALL_NAN = "inconclusive", "in the original, {buffer} is NaN throughout, which any wrong port could match"
@@ -176,6 +190,7 @@ class Code(Enum):
     )
     UNORDERED_VALUES = None, "{count} values are set aside, since the order of atomics decides them"
     UNORDERED_IN = None, "{count} values of {buffer} are set aside, since the order of atomics decides them"
+    TIMES_IN = None, "{count} values of {buffer} are times, of which the size is not compared"
     UNWRITTEN_VALUES = None, "{count} values that the original never writes do not count"
 
     # All of a run, and several runs together.

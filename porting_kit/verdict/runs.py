@@ -137,6 +137,7 @@ def _summary(reference: Reference, buffers: Sequence[BufferResult], worst: Reaso
         for result in buffers
         if (note := result.reason.find(Code.UNORDERED_VALUES))
     ][:1]
+    notes += [note for result in buffers if (note := result.reason.find(Code.TIMES_IN))][:1]
     if worst.verdict == "identical":
         return Code.ALL_IDENTICAL(outputs_agree=agree).noting(*notes)
     if (largest := max(buffers, key=lambda result: result.max_abs, default=None)) and largest.max_abs:

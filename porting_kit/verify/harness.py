@@ -1,6 +1,7 @@
 """Makes a program of a source that has no `main`, or of one kernel of any source."""
 
 import posixpath
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from porting_kit.translate.port import port_name
 # The program starts here, whether or not it has a `main` of its own.
 LINK_FLAGS = ("-Wl,--wrap=main",)
 FILE_NAME = "porting-kit-call.cpp"
+_SWITCH = re.compile(r"^#define HIP_ENABLE_.*", re.MULTILINE)  # which must come ahead of HIP's header
 
 
 def around(statements: Sequence[str], unit: str = "") -> Callable[[Sources], Sources]:
@@ -21,6 +23,7 @@ def around(statements: Sequence[str], unit: str = "") -> Callable[[Sources], Sou
         chosen = next(namesakes, sources.main) if unit else sources.main
         # A copy under a plain name, since #include cannot spell every file name. #line keeps the real one in messages.
         lines = [
+            *_SWITCH.findall(chosen.text),
             "#include <pk/harness.h>",
             f'#line 1 "{chosen.quoted_name}"',
             chosen.text,

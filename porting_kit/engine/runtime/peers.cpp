@@ -27,6 +27,11 @@ std::map<char *, std::vector<std::vector<char>>> &variables() {
     return only;
 }
 
+auto &device_globals(int device) {
+    static auto *const all = new std::map<char *, void *>[most_devices];
+    return all[device];
+}
+
 }  // namespace
 
 int device_count() { return std::min(record::conditions().devices, most_devices); }
@@ -76,9 +81,12 @@ void forget_peers() {
     for (unsigned &own : peers) own &= ~(1u << current);
 }
 
+void point_on_current_device(char *variable, void *contents) { device_globals(current)[variable] = contents; }
+
 // Kernels have one address for each variable, so the devices take turns in it. Managed ones are shared.
 void load_variables_of(int device) {
     static int loaded = 0;
+    for (const auto &[variable, contents] : device_globals(device)) std::memcpy(variable, &contents, sizeof contents);
     if (device_count() == 1 || dialect() == Dialect::sycl) return;
     for (auto &[start, copies] : variables()) {
         if (device == loaded) break;

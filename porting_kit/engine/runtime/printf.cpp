@@ -99,7 +99,15 @@ uint64_t pk_print_message(uint64_t message) {
     return print(format, Packed(reinterpret_cast<const char *>(words->data() + 1), sizeof(uint64_t)));
 }
 
-long pk_clock() { return record::observe("kernel-clock"), record::program_clock(); }
+long pk_clock() { return record::kernel_clock(); }
+
+// AMD's steady clock counts at 25 MHz up to gfx90a, and at 100 MHz since. Waiting for its next count keeps a time
+// exact.
+long pk_steady_count() {
+    const long period = target()->major == 9 && target()->minor < 4 ? 40 : 10;
+    for (;;)
+        if (const long now = pk_clock(); now % period == 0) return now / period;
+}
 }
 
 }  // namespace pk

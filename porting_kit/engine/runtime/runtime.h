@@ -142,6 +142,7 @@ private:
 bool has_peer_access(int device, int peer);
 void forget_peers();  // of the current device
 void load_variables_of(int device);
+void point_on_current_device(char *variable, void *contents);  // as a device_global of SYCL's does
 // Where the record takes a copy to read from: in a variable, that is the current device's own.
 const char *recorded_source(const char *from, size_t bytes);
 
