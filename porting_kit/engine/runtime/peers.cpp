@@ -10,7 +10,7 @@ namespace {
 thread_local int current = 0;
 unsigned peers[most_devices];  // a bit for each device whose memory this one may use
 
-// By each variable's address, what it holds on each device. Those of the later devices are buffers in the record.
+// By each variable's address, what it holds on each device.
 std::map<char *, std::vector<std::vector<char>>> &variables() {
     static auto &only = *[] {
         auto *all = new std::map<char *, std::vector<std::vector<char>>>;
@@ -18,13 +18,23 @@ std::map<char *, std::vector<std::vector<char>>> &variables() {
             const DeviceVariable &own = pk_module.variables[index];
             if (own.initial || own.copy != (target() ? target()->copy : 0)) continue;
             char *const start = static_cast<char *>(own.address);
-            auto &copies = (*all)[start] = std::vector(device_count(), std::vector(start, start + own.bytes));
-            for (int device = 1; own.recorded && device < device_count(); ++device)
-                record::adopted(copies[device].data(), own.bytes, "symbol", own.name);
+            (*all)[start] = std::vector(device_count(), std::vector(start, start + own.bytes));
         }
         return all;
     }();
     return only;
+}
+
+// A later device's variables become buffers in the record once the program uses that device.
+void record_variables_of(int device) {
+    static bool is_recorded[most_devices] = {true};
+    if (std::exchange(is_recorded[device], true)) return;
+    for (size_t index = 0; index < pk_module.variable_count; ++index) {
+        const DeviceVariable &own = pk_module.variables[index];
+        if (const auto found = variables().find(static_cast<char *>(own.address));
+            own.recorded && found != variables().end())
+            record::adopted(found->second[device].data(), own.bytes, "symbol", own.name);
+    }
 }
 
 auto &device_globals(int device) {
@@ -88,6 +98,7 @@ void load_variables_of(int device) {
     static int loaded = 0;
     for (const auto &[variable, contents] : device_globals(device)) std::memcpy(variable, &contents, sizeof contents);
     if (device_count() == 1 || dialect() == Dialect::sycl) return;
+    record_variables_of(device);
     for (auto &[start, copies] : variables()) {
         if (device == loaded) break;
         std::memcpy(copies[loaded].data(), start, copies[loaded].size());
