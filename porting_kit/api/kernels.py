@@ -68,8 +68,7 @@ class Kernel:
 
         `expected` is an oracle: it gets copies too, and changes them, or returns the results.
         """
-        if expected is not None and not callable(expected):
-            raise InputError("expected must be a function of the kernel's arguments, such as lambda x, y: x + y")
+        calls.check_oracle(expected)
         chosen = options.Options.checked(**given)
         return steps.verify(self._subject(arguments, chosen, expected), chosen)
 
@@ -92,7 +91,7 @@ class Kernel:
         call = calls.KernelCall.choose(functions, self._template_arguments, self._launch, arguments)
         return replace(
             subject,
-            complete=harness.around(call.statements(), _unit_of(subject.parsed, functions[0])),
+            complete=harness.around(call.statements(), unit_of(subject.parsed, functions[0])),
             lone_kernel=call.alone,
             link_flags=harness.LINK_FLAGS,
             oracle=(lambda: call.answers_of(expected)) if expected else None,
@@ -131,7 +130,9 @@ def _kernels(parsed: Parsed) -> list[Function]:
     return [function for function in parsed.functions if function.is_kernel and function.body and function.compiled]
 
 
-def _unit_of(parsed: Parsed, kernel: Function) -> str:
+def unit_of(parsed: Parsed, function: Function) -> str:
     return next(
-        unit.name for unit in parsed.units if any(file.name == kernel.at.file for file in parsed.sources.closure(unit))
+        unit.name
+        for unit in parsed.units
+        if any(file.name == function.at.file for file in parsed.sources.closure(unit))
     )

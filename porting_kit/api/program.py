@@ -9,6 +9,7 @@ from typing import Any, Unpack
 
 from porting_kit import output_files, translate
 from porting_kit.api import steps
+from porting_kit.api.functions import Functions
 from porting_kit.api.kernels import Kernels
 from porting_kit.backends import choice
 from porting_kit.backends.base import DEFAULT_TIMEOUT, Invocation
@@ -37,6 +38,7 @@ class Program:
     def __init__(self, sources: files.Sources) -> None:
         self._parsed = steps.parsed(sources)
         self._ports: dict[tuple[str, int], Port] = {}
+        self._edited: dict[str, Port] = {}  # by the workbench that made it
         self._variable = "program"  # what the user's code calls it, for the examples that we write
 
     @property
@@ -56,6 +58,10 @@ class Program:
     def kernels(self) -> "Kernels":
         return Kernels(self)
 
+    @cached_property
+    def functions(self) -> Functions:
+        return Functions(self)
+
     def translate(self, to: str) -> Port:
         """The port to `hip` or `sycl`."""
         return self._translation(to, 1)
@@ -66,12 +72,22 @@ class Program:
             self._ports[key] = translate.translate(self._parsed, to, steps.parsed, key[1])
         return self._ports[key]
 
-    def export(self, folder: str | os.PathLike[str], to: str, *, force: bool = False) -> None:
+    def export(
+        self,
+        folder: str | os.PathLike[str],
+        to: str,
+        *,
+        port: GivenPort | None = None,
+        fragment: bool = False,
+        force: bool = False,
+    ) -> None:
         """Writes the port as a CMake project, which builds with the vendor's compiler alone.
 
-        Without `force`, it replaces only the unchanged files of an earlier export of this port.
+        `port` is as in `verify`. A magic's program has its edits by default. A `fragment` is for a CMake project
+        to include. Without `force`, it replaces only the unchanged files of an earlier export of this port.
         """
-        saving.export(self.translate(to), self._parsed.sources, Path(folder), force)
+        chosen = options.given_port(self.translate(to), self._edited.get(to) if port is None else port)
+        saving.export(chosen, self._parsed.sources, Path(folder), fragment, force)
 
     def verify(
         self,
@@ -87,6 +103,7 @@ class Program:
         subject = replace(self._subject(chosen, lambda _: invocation), args=tuple(invocation.args))
         if not subject.parsed.has_main:
             reason = "there is no main to run. Launch a kernel from Python, with kernels[name][grid, block].verify(...)"
+            reason += ", or call a host function, with functions[name].verify(...)"
             subject = replace(
                 subject,
                 complete=harness.around(["return 0;"]),

@@ -36,7 +36,7 @@ def check(
 ) -> None:
     """Find races and memory faults, on the CPU engine. Exits 1 if there are any, and 2 if the run did not end."""
     with reporting_errors():
-        files, args = divided(words)
+        files, args = divided(words, given)
         sources = project.load(files, **of_sources(given))
         target = dialect.value if dialect else sources.dialect
         if sources.dialect not in {"cuda", target}:

@@ -3,9 +3,10 @@
 import contextlib
 import functools
 import inspect
+import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +14,7 @@ import typer
 
 from porting_kit.errors import PortingError
 from porting_kit.source import project
-from porting_kit.verify import options
+from porting_kit.verify import options, project_file
 from porting_kit.verify.option_table import OF_SOURCES, TABLE, Option
 from porting_kit.view import terminal
 
@@ -82,9 +83,20 @@ def say(text: object) -> None:
     print(terminal.printable(str(text)), file=sys.stderr)
 
 
-def divided(words: list[str]) -> tuple[list[str], list[str]]:
+def from_project(files: Sequence[str | Path], given: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The files and arguments that porting-kit.toml has for this program, if it has it. Its options go into `given`."""
+    if not (found := project_file.case_for(list(map(Path, files)))):
+        return list(map(str, files)), []
+    path, case = found
+    say(f"Using {case.title} of {os.path.relpath(path)}")
+    given.update(case.under(given))
+    return list(map(str, case.sources)), list(case.args)
+
+
+def divided(words: list[str], given: dict[str, Any]) -> tuple[list[str], list[str]]:
     """The files, and the program's own arguments."""
     own = len(sys.argv) - sys.argv.index("--") - 1 if "--" in sys.argv else 0
     count = max(1, len(words) - own)
     project.check_further_files(words[1:count])
-    return words[:count], words[count:]
+    files, args = from_project(words[:count], given)
+    return files, words[count:] or args

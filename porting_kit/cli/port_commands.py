@@ -8,13 +8,14 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from porting_kit import api, output_files
-from porting_kit.cli.common import Files, Force, output_option, reporting_errors, say, taking
+from porting_kit.cli.common import Files, Force, from_project, of_sources, output_option, reporting_errors, say, taking
 from porting_kit.translate import saving
 from porting_kit.translate import survey as surveying
 from porting_kit.translate.port import Port
 from porting_kit.verify import inputs
 from porting_kit.verify.option_table import OF_SOURCES
 from porting_kit.view import terminal
+from porting_kit.workbench import port_files
 
 
 class PortDialect(StrEnum):
@@ -59,6 +60,7 @@ def translate(
 ) -> None:
     """Print the port. Exits 1 if a note is an error."""
     with reporting_errors():
+        files = list(map(Path, from_project(files, given)[0]))
         program = api.load(*files, **given)
         port = program.translate(to.value)
         original = program._parsed.sources
@@ -72,16 +74,23 @@ def translate(
         _end_with_notes(port)
 
 
-@taking(*OF_SOURCES)
+@taking("hip", "sycl", *OF_SOURCES)
 def export(
     files: Files,
     to: Annotated[PortDialect, typer.Option(show_default=False)],
     output: Annotated[Path, typer.Option("--output", "-o", help="The project's folder.", show_default=False)],
+    fragment: Annotated[
+        bool, typer.Option("--fragment", help="Write hip.cmake or sycl.cmake, for a project to include.")
+    ] = False,
     force: Force = False,
     **given: Any,
 ) -> None:
-    """Write the port as a CMake project. Exits 1 if a note is an error."""
+    """Write the port as a CMake project, with any edits from the workbench. Exits 1 if a note is an error."""
     with reporting_errors():
-        program = api.load(*files, **given)
-        program.export(output, to.value, force=force)
-        _end_with_notes(program.translate(to.value))
+        program = api.load(*from_project(files, given)[0], **of_sources(given))
+        generated = program.translate(to.value)
+        port = given[to.value] or port_files.as_saved(generated, program._parsed.sources)
+        program.export(output, to.value, port=port, fragment=fragment, force=force)
+        if isinstance(port, Port) and port.sources == generated.sources:
+            _end_with_notes(generated)
+        say(f"Exported {'your edited port' if isinstance(port, Port) else port}")

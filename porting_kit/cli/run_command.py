@@ -55,7 +55,7 @@ def run(
 ) -> None:
     """Build and run one program. Its stdout and exit status are the command's."""
     with reporting_errors(), watching.current().monitoring() as monitor:
-        files, args = divided(words)
+        files, args = divided(words, given)
         timeout = options.checked_timeout(given["timeout"])
         sources, asked = project.load(files, **of_sources(given)), resources.architectures(given.pop("arch"))
         invocation = Invocation(args, timeout=timeout, devices=device_count(sources.tokens))

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ import typer
 from rich.console import Console
 
 from porting_kit import api, output_files, resources
+from porting_kit.cli import project_run
 from porting_kit.cli.common import (
     FilesAndArgs,
     Force,
@@ -22,12 +24,15 @@ from porting_kit.cli.common import (
     taking,
 )
 from porting_kit.errors import InputError
+from porting_kit.verdict.levels import PASSING
 from porting_kit.verify import inputs, watching
 from porting_kit.verify.data import read_input
 from porting_kit.verify.option_table import TABLE
 from porting_kit.verify.results import Results
 from porting_kit.view import terminal, wording
+from porting_kit.view.junit import xml_of
 
+_VERIFIED_HELP = "One program's files or folder; or programs of porting-kit.toml, and by default all of those."
 _NOT_OF_SWEEPS = {"hip", "sycl", "pair", "device", "arch", "against", "check", "diagnose", "timed"}
 
 
@@ -55,7 +60,13 @@ def _assembly_output(folder: Path, architecture: str) -> output_files.OutputFile
 
 @taking(*TABLE)
 def verify(
-    words: FilesAndArgs,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE... [-- ARGS]]", help=_VERIFIED_HELP, show_default=False)
+    ] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Also list the buffers that agree, and the costs outside kernels.")
+    ] = False,
+    junit: Annotated[str | None, output_option("Also write the verdicts as JUnit's XML.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
     html: Annotated[str | None, output_option("Also write the report as one page.")] = None,
     force: Force = False,
@@ -63,8 +74,29 @@ def verify(
     **given: Any,
 ) -> None:
     """Run the original and its ports. Exits 0 if they agree, 1 if one is different, and 2 if inconclusive."""
+    console, started = Console(highlight=False, width=None if sys.stdout.isatty() else 160), time.monotonic()
+    with reporting_errors():
+        lists = (
+            []
+            if junit is None
+            else [output_files.OutputFile(output_files.file_path(junit, "junit.xml"), "a list of verdicts")]
+        )
+        if (
+            "--" not in sys.argv
+            and not (as_json or html or assembly)
+            and (listed := project_run.cases_named(words or ()))
+        ):
+            read = output_files.Inputs(
+                [listed[0], *(listed[0].parent / file for case in listed[1] for file in case.sources)]
+            )
+            output_files.check(lists, read, force)
+            rows = project_run.verify_all(*listed, given, console, details)
+            output_files.write([replace(own, contents=xml_of(rows)) for own in lists], read, force)
+            raise _exit_with({row.verdict for row in rows})
+        if not words:
+            raise InputError("--json, --html and --assembly are for one program. Name it")
     with reporting_errors(), watching.watched_by(_VerdictWatcher()):
-        files, args = divided(words)
+        files, args = divided(words, given)
         program = api.load(*files, **of_sources(given))
         sources, read = program._parsed.sources, output_files.Inputs()
         page_name = f"{Path(sources.main.name).stem}.html"
@@ -72,7 +104,7 @@ def verify(
         listings = {
             name: _assembly_output(assembly, name) for name in resources.architectures(given["arch"]) if assembly
         }
-        if pages or listings:
+        if pages or listings or lists:
             own_ports = [file for port in (given["hip"], given["sycl"]) if port for file in inputs.of_own_port(port)]
             others = [
                 given["stdin"],
@@ -81,7 +113,7 @@ def verify(
                 *inputs.databases(files),
             ]
             read = inputs.of_run(sources, args, given["data"], others)
-            output_files.check([*pages, *listings.values()], read, force)
+            output_files.check([*pages, *lists, *listings.values()], read, force)
         given["stdin"] = read_input(given["stdin"])
         report = program.verify(args=args, **given)
         for dialect, port in report._results.ports.items():
@@ -90,17 +122,20 @@ def verify(
         if as_json:
             print(json.dumps(report.to_dict(), indent=1))
         else:
-            terminal.print_report(
-                Console(highlight=False, width=None if sys.stdout.isatty() else 160), report.to_dict()
-            )
+            terminal.print_report(console, report.to_dict(), details)
         finished = [replace(page, contents=report.to_html().encode()) for page in pages]
         finished += [
             replace(listing, contents=report.assembly[name].encode(errors="replace"))
             for name, listing in listings.items()
             if name in report.assembly
         ]
-        output_files.write(finished, read, force)
-    raise typer.Exit(0 if report.ok else 1 if "different" in report.verdicts.values() else 2)
+        rows = project_run.rows_of(sources.main.name, report, time.monotonic() - started)
+        output_files.write([*finished, *(replace(own, contents=xml_of(rows)) for own in lists)], read, force)
+    raise _exit_with(set(report.verdicts.values()))
+
+
+def _exit_with(verdicts: set[str]) -> typer.Exit:
+    return typer.Exit(0 if verdicts.issubset(PASSING) else 1 if "different" in verdicts else 2)
 
 
 @taking(*(name for name in TABLE if name not in _NOT_OF_SWEEPS))
@@ -119,7 +154,7 @@ def sweep(
 ) -> None:
     """Verify and time every combination of some settings. Exits 1 if a port differs, and 2 if no point is valid."""
     with reporting_errors():
-        files, args = divided(words)
+        files, args = divided(words, given)
         grid = {
             name: [part for part in values.split(",") if part]
             for name, _, values in (setting.partition("=") for setting in vary)

@@ -20,11 +20,15 @@ _MORE_VARIED = (Conditions(fill=1), Conditions(order=1), Conditions(order=3), Co
 
 
 def run_original(
-    parsed: Parsed, build: Build, invocation: Invocation, monitor: Monitor
+    parsed: Parsed, build: Build, invocation: Invocation, monitor: Monitor, results: dict[str, str] | None = None
 ) -> tuple[OriginalRuns, Reference]:
+    """`results` are the buffers that a caller gets, with their types."""
     base = build.run(Conditions(), invocation, monitor)
     _add_declared_types(parsed, base)
-    return varied(OriginalRuns(base, facts=_source_facts(parsed, base)), build, invocation, monitor)
+    for allocation in base.allocations:
+        allocation.declared_type = (results or {}).get(allocation.name, allocation.declared_type)
+    facts = replace(_source_facts(parsed, base), results=frozenset(results or ()))
+    return varied(OriginalRuns(base, facts=facts), build, invocation, monitor)
 
 
 def varied(

@@ -10,7 +10,7 @@ import jinja2
 
 from porting_kit.errors import InputError
 from porting_kit.source import libraries
-from porting_kit.source.files import SYCL_HEADERS, SourceFile
+from porting_kit.source.files import SYCL_HEADERS, SourceFile, has_main
 from porting_kit.translate.port import Port
 
 _TEMPLATE = Path(__file__).with_name("data") / "CMakeLists.txt.jinja"
@@ -18,11 +18,15 @@ _SOURCE_DIR = "\0"  # stands for the variable, which a user's own text cannot na
 _RESERVED = frozenset({"all", "clean", "help", "install", "test"})
 
 
-def project(port: Port, main_name: str) -> str:
+def project(port: Port, main_name: str, fragment: bool) -> str:
+    """A `fragment` adds one target to a project of the user's, and leaves that project's settings alone."""
     sources = port.sources
 
     def path(name: str) -> str:
-        return posixpath.normpath(posixpath.join(sources.folder, name))
+        return f"{_SOURCE_DIR}/" * fragment + posixpath.normpath(posixpath.join(sources.folder, name))
+
+    def whole_path(name: str) -> str:
+        return f"{_SOURCE_DIR}/" * (not fragment) + path(name)
 
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
     environment.filters["quoted"] = _quoted
@@ -34,7 +38,7 @@ def project(port: Port, main_name: str) -> str:
 
     def options(unit: SourceFile) -> list[str]:
         own, local = sources.options_of(unit), {file.name for file in sources.forced_files(unit)}
-        forced = (f"{_SOURCE_DIR}/{path(name)}" if name in local else name for name in own.forced)
+        forced = (whole_path(name) if name in local else name for name in own.forced)
         offloading = ["-fsycl"] * (port.dialect == "sycl" and unit in on_device)
         return [
             *offloading,
@@ -44,7 +48,7 @@ def project(port: Port, main_name: str) -> str:
         ]
 
     def folders(unit: SourceFile) -> list[str]:
-        return [f"{_SOURCE_DIR}/{path(folder)}" for folder in sources.options_of(unit).include_dirs or ()]
+        return [whole_path(folder) for folder in sources.options_of(unit).include_dirs or ()]
 
     def language(unit: SourceFile) -> list[str]:
         is_hip = port.dialect == "hip" and unit in on_device
@@ -62,7 +66,9 @@ def project(port: Port, main_name: str) -> str:
             properties[name, values].append(path(unit.name))
     return environment.from_string(_TEMPLATE.read_text()).render(
         dialect=port.dialect,
-        name=_target_name(main_name),
+        name=_target_name(main_name) + f"_{port.dialect}" * fragment,
+        fragment=fragment,
+        has_main=any(map(has_main, sources.files)),
         units=[path(unit.name) for unit in sources.units],
         device_units=[path(unit.name) for unit in on_device],
         has_c=any(sources.language(unit) == "c" for unit in sources.units),
@@ -89,4 +95,4 @@ def _quoted(text: str) -> str:
     if ";" in text or "$<" in text:
         raise InputError(f"CMake cannot take {text!r} as plain text: it has a ; or a $<")
     quoted = text if re.fullmatch(r"[\0\w./=+-]+", text) else '"' + re.sub(r'([\\"$])', r"\\\1", text) + '"'
-    return quoted.replace(_SOURCE_DIR, "${CMAKE_CURRENT_SOURCE_DIR}")
+    return quoted.replace(_SOURCE_DIR, "${CMAKE_CURRENT_LIST_DIR}")

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from porting_kit import output_files
+from porting_kit.errors import InputError
 from porting_kit.source.files import SourceFile, Sources, absolute
-from porting_kit.translate import cmake
+from porting_kit.translate import cmake, merging
 from porting_kit.translate.port import Port
 
 _EXTERNAL = "external"
@@ -38,13 +39,18 @@ def save(port: Port, original: Sources, main: Path, force: bool, other_inputs: S
     _write(planned, _owner(port, original, main), original, force, other_inputs)
 
 
-def export(port: Port, original: Sources, folder: Path, force: bool) -> None:
+def export(port: Port, original: Sources, folder: Path, fragment: bool, force: bool) -> None:
+    if conflicted := [file.name for file in port.sources.files if merging.has_conflict(file.text)]:
+        raise InputError(f"{conflicted[0]}: has a conflict between your edit and the translation. Resolve it first")
     planned = [
         (folder / posixpath.normpath(posixpath.join(port.sources.folder, file.name)), file)
         for file in port.sources.files
     ]
-    planned.append((folder / "CMakeLists.txt", SourceFile("CMakeLists.txt", cmake.project(port, original.main.name))))
-    _write(planned, _owner(port, original, folder / port.sources.main.name), original, force)
+    name = f"{port.dialect}.cmake" if fragment else "CMakeLists.txt"
+    planned.append((folder / name, SourceFile(name, cmake.project(port, original.main.name, fragment))))
+    # The user's own port is an input too.
+    own = [] if port.line_maps else list(filter(Path.is_file, on_disk(port.sources)))
+    _write(planned, _owner(port, original, folder / port.sources.main.name), original, force, own)
 
 
 def _owner(port: Port, original: Sources, main: Path) -> str:

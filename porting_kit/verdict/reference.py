@@ -28,6 +28,7 @@ class SourceFacts:
     printed_places: tuple[str, ...] = ()
     reads_library_version: bool = False
     need_not_launch: bool = False
+    results: frozenset[str] = frozenset()  # buffers that go to a caller
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ class Reference:
 
     def is_scratch(self, buffer: ExpectedBuffer) -> bool:
         """The host never sees it, and it is no last result: it is an input, or kernels hand it on."""
-        own = buffer.allocation
+        if (own := buffer.allocation).name in self.facts.results:
+            return False
         handed_on = len({binding[:2] for binding in own.bindings}) > 1
         has_results = any(other.is_seen_by_host for other in self.buffers)
         return has_results and not buffer.is_seen_by_host and (handed_on or bool(own.inputs) or own.space == "pinned")

@@ -33,6 +33,16 @@ def signature(function: Function) -> str:
     return f"{function.qualified}{template}({', '.join(listed)})"
 
 
+def signature_types(code: DeviceCode) -> tuple[str, ...]:
+    """Of the parameters, as the harness has shown them. A host function's last one points to its result."""
+    return next(types for name, types in code.kernels.items() if SIGNATURE_KERNEL in name)
+
+
+def check_oracle(expected: object) -> None:
+    if expected is not None and not callable(expected):
+        raise InputError("expected must be a function of the same arguments, such as lambda x, y: x + y")
+
+
 def bare_type(written: str) -> str:
     return _DECORATION.sub("", written).strip()
 
@@ -116,7 +126,7 @@ class KernelCall:
         return harness.call(kernel, self.names, self.arrays)
 
     def invocation(self, code: DeviceCode, timeout: float) -> Invocation:
-        types = next(types for name, types in code.kernels.items() if SIGNATURE_KERNEL in name)
+        types = signature_types(code)[: len(self.values)]
         files = {"launch": np.array(self.launch, np.uint32).tobytes()}
         for index, (value, type_key) in enumerate(zip(self.values, types, strict=True)):
             try:

@@ -66,7 +66,9 @@ class Gatherer:
             return Code.ORIGINAL_NOT_RUNNABLE(why=subject.not_runnable)
         invocation = subject.invocation(build.code)
         self._live.begin("cuda", "running")
-        runs, reference = trials.run_original(subject.parsed, build, invocation, self._monitor)
+        runs, reference = trials.run_original(
+            subject.parsed, build, invocation, self._monitor, subject.results(build.code)
+        )
         if build.code.uses_lanes and (hip := self._builder.backends.get("hip")) and hip.device.kind != "cpu":
             self._live.remark(f"HIP is tried at {hip.device.lanes} lanes only. --device hip=cpu tries both 32 and 64.")
         return self._adopt(build, build.code, runs, reference, invocation)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from porting_kit.source.files import SourceFile, Sources
@@ -12,6 +12,7 @@ from porting_kit.translate.port import port_name
 # The program starts here, whether or not it has a `main` of its own.
 LINK_FLAGS = ("-Wl,--wrap=main",)
 FILE_NAME = "porting-kit-call.cpp"
+RETURNED = "return_value"  # the buffer that holds what a host function returns
 _SWITCH = re.compile(r"^#define HIP_ENABLE_.*", re.MULTILINE)  # which must come ahead of HIP's header
 
 
@@ -50,3 +51,26 @@ def call(kernel: str, parameters: Sequence[str], arrays: dict[int, int]) -> list
             f", &{parameters[arrays[index]]}" if index in arrays else f", pk_harness::read_argument({index}).data"
         )
     return [*statements, f"return pk_harness::run(pk_kernel{''.join(values)});"]
+
+
+def host_call(
+    function: str, parameters: Sequence[str], arrays: dict[int, int], on_device: Collection[int]
+) -> list[str]:
+    """The recorder does not see plain host memory, so each such array is copied to a buffer after the call."""
+    statements, after = [f"auto pk_function = pk_harness::function_of({function});"], []
+    for index, name in enumerate(parameters):
+        statements.append(f"auto pk_file_{index} = pk_harness::read_argument({index});")
+        if arrays.get(index) == index and index in on_device:
+            statements.append(f"void *{name} = pk_harness::on_device(pk_file_{index});")
+        elif arrays.get(index) == index:
+            statements.append(f"void *{name} = pk_harness::for_result(pk_file_{index}.bytes);")
+            after.append(f"std::memcpy({name}, pk_file_{index}.data, pk_file_{index}.bytes);")
+
+    def address(index: int) -> str:
+        if index not in arrays:
+            return f"pk_file_{index}.data"
+        return f"&{parameters[arrays[index]]}" if arrays[index] in on_device else f"&pk_file_{arrays[index]}.data"
+
+    statements.append(f"void *{RETURNED} = pk_harness::for_result(pk_function.result_bytes);")
+    values = "".join(f", {address(index)}" for index in range(len(parameters)))
+    return [*statements, f"pk_function.call({RETURNED}{values});", *after, "return 0;"]

@@ -57,8 +57,8 @@ def _of_counts(name: str, flag: str, help: str) -> Option:
 _DEVICE_HELP = "cpu, nvidia, amd or intel; or as in nvidia:1 or hip=cpu. By default, the best there is."
 _OPTIONS = (
     Option("to", "--to", str, "The ports to judge.", "hip,sycl"),
-    Option("hip", "--hip", Path, "Judge this HIP port instead of a generated one."),
-    Option("sycl", "--sycl", Path, "Judge this SYCL port instead of a generated one."),
+    Option("hip", "--hip", Path, "Your own HIP port, in place of a generated one."),
+    Option("sycl", "--sycl", Path, "Your own SYCL port, in place of a generated one."),
     Option("rtol", "--rtol", float, "Relative tolerance for floats."),
     Option("atol", "--atol", float, "Absolute tolerance for floats. By default, their rounding noise."),
     Option("ignore", "--ignore", str, "A buffer or written file to leave out, or stdout or stderr.", (), repeats=True),

@@ -1,4 +1,4 @@
-"""What is verified: a whole program, or one call of a kernel."""
+"""What is verified: a whole program, or one call of a kernel or a host function."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -30,6 +30,7 @@ class Subject:
     oracle: Callable[[], dict[str, Answer]] | None = None
     suggested_calls: str = ""
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    results: Callable[[DeviceCode], dict[str, str]] = lambda _: {}  # the types of the buffers that a caller gets
     translations: dict[str, Port] = field(default_factory=dict)  # as generated, whatever the `ports` are
     args: tuple[str, ...] = ()
     constants: tuple[Constant, ...] = ()

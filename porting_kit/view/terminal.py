@@ -8,12 +8,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from porting_kit.verdict.levels import PASSING
 from porting_kit.view.wording import OVERHEADS, figure, label, paired, percent, rates, unrun_lines
 
-_COLOURS = {"identical": "green", "close": "green", "different": "red", "inconclusive": "yellow"}
+_COLOURS = {"identical": "green", "close": "green", "different": "red", "inconclusive": "yellow", "error": "red"}
 
 
-def print_report(console: Console, data: dict[str, Any]) -> None:
+def print_row(console: Console, title: str, dialect: str, verdict: str, reason: str) -> None:
+    """One line of a summary. A pass needs no reason."""
+    why = "" if verdict in PASSING else f"  {printable(reason)}"
+    console.print(
+        Text.assemble(f"{printable(title)}  {label(dialect):4}  ", (verdict, _COLOURS[verdict]), why), soft_wrap=True
+    )
+
+
+def print_report(console: Console, data: dict[str, Any], details: bool) -> None:
+    """Without `details`, nothing on what agrees."""
     for name, verdict in data["verdicts"].items():
         line = Text.assemble(
             (f"{label(name)}: {verdict}", f"bold {_COLOURS[verdict]}"), f": {printable(data['reasons'][name])}"
@@ -43,6 +53,7 @@ def print_report(console: Console, data: dict[str, Any]) -> None:
     buffers = (
         [paired(row), row["type"], label(row["dialect"]), row["verdict"], *(figure(row[key]) for key in errors)]
         for row in data["buffers"]
+        if details or row["verdict"] not in PASSING
     )
     _table(console, ["buffer", "type", "port", "verdict", "values", "wrong", "max abs", "max rel", "max ULP"], buffers)
     figures = ("launches", "median_ms", "spread_ms", "warm_up_ms")
@@ -59,6 +70,7 @@ def print_report(console: Console, data: dict[str, Any]) -> None:
             row["device"],
         ]
         for row in data["overheads"]
+        if details
     )
     _table(console, ["outside kernels", "dialect", "count", "bytes", "total ms", "device"], overheads)
     sizes = ("registers", "spill_bytes", "stack_bytes", "shared_bytes", "threads")
@@ -81,7 +93,7 @@ def print_report(console: Console, data: dict[str, Any]) -> None:
         place = f" on line {aside['line']}" if aside["line"] else ""
         lines.append(f"Set aside from stdout{place}: {aside['text']} ({aside['why']})")
     lines += [f"{label(dialect)}: {text}." for dialect, text in unrun_lines(data).items()]
-    if data["buffers_left_out"]:
+    if data["buffers_left_out"] and details:
         lines.append(f"{data['buffers_left_out']} more buffers are not shown.")
     for text in [*lines, *data["remarks"]]:
         console.print(Text(printable(text)), soft_wrap=True)

@@ -14,7 +14,7 @@ from porting_kit.source import files, project
 from porting_kit.source.files import Sources
 from porting_kit.translate import TARGETS, merging
 from porting_kit.translate.port import Port, all_names, port_name, port_names
-from porting_kit.verify import data, options
+from porting_kit.verify import data, options, project_file
 from porting_kit.verify.option_table import OF_BUILD
 from porting_kit.view.report import Report
 from porting_kit.workbench import cell_edits, command, disk, port_files
@@ -52,6 +52,19 @@ class Bench:
     def __init__(self, line: str, body: str | None, in_tab: bool = False, folder: Path = Path()) -> None:
         self.line, self._body, self._in_tab, self._folder = line, body, in_tab, folder
         self.given: argparse.Namespace = command.parse(line, takes_file=body is None)
+        self._written = self.given
+        # The line's own options stand over those that porting-kit.toml has for its files.
+        self._project = (
+            project_file.case_for([self.given.file, *self.given.others], folder) if self.given.file else None
+        )
+        if self._project:
+            case = self._project[1]
+            own = {
+                "file": case.sources[0],
+                "others": list(case.sources[1:]),
+                "args": self.given.args or list(case.args),
+            }
+            self.given = argparse.Namespace(**case.under(vars(self.given)) | own)
         self._others: list[Path] = [folder / path for path in self.given.others]
         self._paths: list[Path] = [folder / self.given.file.expanduser(), *self._others] if self.given.file else []
         self._file = project.main_path(self._paths, self.given.build_args) if self._paths else None
@@ -73,14 +86,14 @@ class Bench:
         return {
             "line": command.unexpanded(self.line.strip()),
             "body": self._body,
-            "controls": asdict(command.controls_of(self.given)),
+            "controls": asdict(command.controls_of(self._written)),
             "homes": self._homes.panes,
             "inputs": self._homes.inputs,
             "folder": os.path.relpath(self.working_folder, start),
         }
 
     def with_tolerance(self, rtol: str, atol: str) -> "Bench":
-        old = command.controls_of(self.given)
+        old = command.controls_of(self._written)
         line = command.with_controls(command.unexpanded(self.line), old, replace(old, rtol=rtol, atol=atol))
         other = Bench(command.expanded(line, {}), self._body, self._in_tab, self.working_folder)
         other._homes = self._homes
@@ -120,8 +133,8 @@ class Bench:
         given = self.given
         if self._file and self._in_tab:
             with port_files.locked():
-                PortFiles(self._file).keep_controls(asdict(command.controls_of(given)))
-        self._homes.of_inputs(_descriptions(self._paths))
+                PortFiles(self._file).keep_controls(asdict(command.controls_of(self._written)))
+        self._homes.of_inputs([*_descriptions(self._paths), self._project and self._project[0]])
         original = self._sources()
         self._homes.of_absent([*project.absent_headers(original), *data.absent(original, given.args)])
         self._homes.of_inputs(
@@ -138,7 +151,8 @@ class Bench:
         namespace[program._variable] = program
         targets = options.Options.checked(to=given.to, hip=given.hip, sycl=given.sycl).targets
         chosen = {name: getattr(given, name) for name in ("args", "data", *options.VerifyOptions.__annotations__)}
-        chosen |= {dialect: self._port(program.translate(dialect), original) for dialect in targets}
+        program._edited = {dialect: self._port(program.translate(dialect), original) for dialect in targets}
+        chosen |= program._edited
         chosen["cluster"] = self.cluster(namespace)
         report = namespace["_report"] = program.verify(stdin=data.read_input(given.stdin), **chosen)
         return report

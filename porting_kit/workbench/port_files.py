@@ -41,9 +41,16 @@ def locked() -> Iterator[None]:
         yield
 
 
+def as_saved(generated: Port, original: Sources) -> Port | Path:
+    """The port as the workbench last left it, if that has ever had the program. Nothing is written."""
+    with locked():
+        saved = PortFiles(original.home / original.main.name, read_only=True)
+        return saved.port(generated, original, create=False) if saved.record_path.exists() else generated
+
+
 class PortFiles:
-    def __init__(self, cuda: Path) -> None:
-        self.cuda = cuda
+    def __init__(self, cuda: Path, read_only: bool = False) -> None:
+        self.cuda, self._read_only = cuda, read_only
         self.record_path = cuda.with_name(f".{cuda.name}.ports.json")
         self._record = _read_record(self.record_path)
         self.stamps: dict[Path, Stamps] = {}  # of the files that `port` has read
@@ -109,7 +116,8 @@ class PortFiles:
         writing = (create or bool(bases)) and self._is_writable()
         if writing and disk.read(self.main_path(dialect))[1] == generated.code:
             bases[main] = generated.code
-        self.make_room(dialect, original, bool(saving.changed_files(generated, original)))
+        if not self._read_only:
+            self.make_room(dialect, original, bool(saving.changed_files(generated, original)))
         paths = {name: self.path(dialect, name, original) for name in generated.files}
         if not self.has_folder(dialect):
             paths = {main: paths[main]}
@@ -151,7 +159,7 @@ class PortFiles:
 
     def _is_writable(self) -> bool:
         """A file that was renamed during its translation must not get ports under its old name."""
-        return self.cuda.exists() and os.access(self.cuda.parent, os.W_OK)
+        return not self._read_only and self.cuda.exists() and os.access(self.cuda.parent, os.W_OK)
 
     def _save(self) -> None:
         ports = {dialect: entry for dialect, entry in self._record["ports"].items() if entry["bases"]}

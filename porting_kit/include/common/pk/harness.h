@@ -1,5 +1,6 @@
-// Launches one kernel on arguments read from files, in any of the three dialects. verify/harness.py writes the few
-// lines that use this, and the files: `launch` holds the grid, block and shared bytes, and `0`, `1`... the arguments.
+// Launches one kernel, or calls one host function, on arguments read from files, in any of the three dialects.
+// verify/harness.py writes the few lines that use this, and the files: `launch` holds the grid, block and shared bytes,
+// and `0`, `1`... the arguments.
 #pragma once
 
 #if defined(SYCL_LANGUAGE_VERSION)
@@ -42,6 +43,13 @@ inline File read_argument(size_t index) {
 }
 
 #ifdef PK_HARNESS_API
+inline void *on_device(File contents) {
+    void *memory;
+    PK_HARNESS_API(Malloc)(&memory, contents.bytes);
+    PK_HARNESS_API(Memcpy)(memory, contents.data, contents.bytes, PK_HARNESS_API(MemcpyHostToDevice));
+    return memory;
+}
+
 // Never launched. Its debug information gives the parameters' types, with every template argument filled in.
 template <class... Parameters> __global__ void pk_signature(Parameters...) {}
 
@@ -49,12 +57,7 @@ template <class... Parameters> struct Kernel {
     void (*function)(Parameters...);
     void (*signature)(Parameters...) = pk_signature<Parameters...>;
 
-    void *upload(File contents) {
-        void *memory;
-        PK_HARNESS_API(Malloc)(&memory, contents.bytes);
-        PK_HARNESS_API(Memcpy)(memory, contents.data, contents.bytes, PK_HARNESS_API(MemcpyHostToDevice));
-        return memory;
-    }
+    void *upload(File contents) { return on_device(contents); }
     void launch(const unsigned *shape, Parameters... arguments) {
         function<<<dim3(shape[0], shape[1], shape[2]), dim3(shape[3], shape[4], shape[5]), shape[6]>>>(arguments...);
         PK_HARNESS_API(DeviceSynchronize)();
@@ -133,5 +136,44 @@ template <class Target, class... Values> int run(Target kernel, Values *...value
     launch_with(kernel, &Target::launch, addresses, std::index_sequence_for<Values...>());
     return 0;
 }
+
+#ifdef PK_HARNESS_API
+inline void *for_result(size_t bytes) {
+    void *memory = nullptr;
+    if (bytes) PK_HARNESS_API(MallocManaged)(&memory, bytes);
+    return memory;
+}
+#else
+inline void *on_device(File contents) { return OnOwnQueue().upload(contents); }
+inline void *for_result(size_t bytes) { return bytes ? sycl::malloc_shared(bytes, own_queue()) : nullptr; }
+#endif
+
+// Only a number that it returns is kept. An error code counts as one.
+template <class Result, class... Parameters> struct HostFunction {
+    static constexpr bool is_kept = std::is_arithmetic_v<Result> || std::is_enum_v<Result>;
+    using Kept = std::conditional_t<std::is_arithmetic_v<Result>, Result, int>;
+    static constexpr size_t result_bytes = is_kept ? sizeof(Kept) : 0;
+
+    Result (*function)(Parameters...);
+#ifdef PK_HARNESS_API
+    void (*signature)(Parameters..., Kept *) = pk_signature<Parameters..., Kept *>;
+#endif
+
+    template <class... Values> void call(void *result, Values *...values) {
+        if constexpr (is_kept) {
+            const Kept kept = Kept(function(*static_cast<Parameters *>(static_cast<void *>(values))...));
+            std::memcpy(result, &kept, sizeof kept);
+        } else {
+            function(*static_cast<Parameters *>(static_cast<void *>(values))...);
+        }
+    }
+};
+template <class Result, class... Parameters>
+HostFunction<Result, Parameters...> function_of(Result (*function)(Parameters...)) {
+    return {function};
+}
+template <class... Parameters> struct HostOverload {
+    template <class Result> static auto of(Result (*function)(Parameters...)) { return function; }
+};
 
 }  // namespace pk_harness

@@ -1,0 +1,119 @@
+"""Host functions that are called from Python, with arrays for arguments."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Unpack
+
+from porting_kit.api import steps
+from porting_kit.api.kernels import unit_of
+from porting_kit.backends.base import DEFAULT_TIMEOUT
+from porting_kit.errors import InputError
+from porting_kit.source.parse import Function, Parsed
+from porting_kit.verify import calls, harness, options
+from porting_kit.verify.host_calls import HostCall
+from porting_kit.verify.options import VerifyOptions
+from porting_kit.verify.subject import Subject
+from porting_kit.view.checks import Check
+from porting_kit.view.report import Report
+
+if TYPE_CHECKING:
+    from porting_kit.api.program import Program
+
+
+class Functions(Mapping[str, "HostFunction"]):
+    """A program's free host functions by name. A template's arguments may follow the name."""
+
+    def __init__(self, program: "Program") -> None:
+        self._program = program
+        self._defined = _host_functions(program._parsed)
+
+    def __getitem__(self, name: str) -> "HostFunction":
+        base, angle, rest = name.partition("<")
+        names = {own.qualified for own in self._defined if base.strip() in {own.name, own.qualified}}
+        if not names:
+            raise KeyError(f"there is no host function called {base}. The functions are: {', '.join(self) or 'none'}")
+        return HostFunction(self._program, frozenset(names), rest.strip().removesuffix(">") if angle else None)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(function.qualified for function in self._defined))
+
+    def __len__(self) -> int:
+        return len(list(self.__iter__()))
+
+    def __repr__(self) -> str:
+        return "\n".join(map(calls.signature, self._defined))
+
+
+@dataclass(frozen=True, repr=False)
+class HostFunction:
+    _program: "Program"
+    _names: frozenset[str]
+    _template_arguments: str | None
+
+    def verify(
+        self,
+        *arguments: object,
+        on_device: str | Sequence[str] = (),
+        expected: Callable[..., Any] | None = None,
+        **given: Unpack[VerifyOptions],
+    ) -> Report:
+        """Calls it in each dialect on copies of the arrays, and compares those and the number that it returns.
+
+        The arrays are in the host's memory, apart from the parameters that `on_device` names, and CuPy's.
+        `expected` is an oracle, as for a kernel.
+        """
+        calls.check_oracle(expected)
+        chosen = options.Options.checked(**given)
+        return steps.verify(self._subject(arguments, on_device, chosen, expected), chosen)
+
+    def check(
+        self,
+        *arguments: object,
+        on_device: str | Sequence[str] = (),
+        dialect: str = "cuda",
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> Check:
+        """As `Program.check`, for one call."""
+        return steps.check(
+            self._subject(arguments, on_device, steps.for_check(dialect, timeout=timeout), None), dialect
+        )
+
+    def _subject(
+        self,
+        arguments: Sequence[object],
+        on_device: str | Sequence[str],
+        chosen: options.Options,
+        expected: Callable[..., Any] | None,
+    ) -> Subject:
+        subject = self._program._subject(chosen, lambda code: call.invocation(code, chosen.timeout))
+        if not (functions := self._among(subject.parsed)):
+            raise InputError(f"with these constants there is no function called {min(self._names)}")
+        call = HostCall.of(
+            functions, self._template_arguments, arguments, [on_device] if isinstance(on_device, str) else on_device
+        )
+        return replace(
+            subject,
+            complete=harness.around(call.statements(), unit_of(subject.parsed, call.function)),
+            link_flags=harness.LINK_FLAGS,
+            oracle=(lambda: call.answers_of(expected)) if expected else None,
+            shapes={call.names[index]: call.values[index].shape for index in call.arrays},
+            results=call.results,
+        )
+
+    def _among(self, parsed: Parsed) -> list[Function]:
+        return [function for function in _host_functions(parsed) if function.qualified in self._names]
+
+    def __repr__(self) -> str:
+        return "\n".join(map(calls.signature, self._among(self._program._parsed)))
+
+
+def _host_functions(parsed: Parsed) -> list[Function]:
+    return [
+        own
+        for own in parsed.functions
+        if own.body
+        and own.compiled
+        and not own.member
+        and own.name != "main"
+        and (not own.on_device or "host" in own.spaces)
+    ]
