@@ -61,9 +61,9 @@ class Nvcc:
                 return chosen
             used = libraries.used(space.sources)
             chosen += ["-DCCCL_DISABLE_NVTX", "-DCUB_DISABLE_NVTX"]  # they would find the kit's stand-in for NVTX
-            chosen += ["-include", f"{removed}/legacy_cub.h"] * (libraries.CUB in used)
-            if any(libraries.uses_legacy_thrust(space.sources, unit) for unit in space.sources.units):
-                chosen += ["-include", f"{space.name(libraries.OVER_CCCL)}/{libraries.LEGACY_THRUST}"]
+            legacy = {path for unit in space.sources.units for path in libraries.legacy_headers(space.sources, unit)}
+            for path in sorted(legacy):
+                chosen += ["-include", f"{space.name(path.parent)}/{path.name}"]
             implied = {
                 header for unit in space.sources.units for header in libraries.implied_headers(space.sources, unit)
             }

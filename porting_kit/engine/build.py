@@ -124,7 +124,7 @@ def _host_object(compiler: Compiler, index: int, form: Form, plain: Path | None)
 
 
 def _works_as_host_code(library: Library) -> bool:
-    return not (library.linked and library.on_engine)
+    return bool(library.linked) and not library.on_engine
 
 
 def _device_steps(compiler: Compiler, form: Form, plain: Path | None) -> list[Callable[[], object]]:

@@ -78,9 +78,9 @@ class Compiler(Tools):
             modules = dict(zip(self.gpu_units, map(ir.read_module, texts), strict=True))
             texts, shared = [module.text() for module in units.apart(modules)], units.shared_variables(modules.values())
         text = self.linked(texts)
-        if self.dialect == "cuda" and ir.has_assembly(text):
+        if ir.has_assembly(text):
             flags = "-O2", _CONTRACTION["device"], *_UNOPTIMISED_IR, *_FULL_DEBUG_INFO
-            text = ptx.lowered(self, ir.read_module(text), flags)
+            text = ptx.lowered(self, ir.read_module(text), flags, only_libraries=self.dialect == "hip")
         return ir.read_module(text, one_space=True), shared
 
     def linked(self, texts: list[str], name: str = "unit") -> str:
@@ -112,7 +112,7 @@ class Compiler(Tools):
 
     def _own_flags(self, unit: SourceFile) -> list[str]:
         own = self.sources.flags(self.folder, unit, self._header(unit))
-        return own + libraries.engine_flags(self.sources, unit, self.monitor)
+        return own + libraries.engine_flags(self.sources, unit, self.dialect, self.monitor)
 
     def _language_flags(self, unit: SourceFile, side: Side, architecture: str) -> list[str]:
         return clang.language_flags(self.prefix, self.dialect, side)

@@ -1,6 +1,7 @@
 """Puts the checker's calls around every access, branch and barrier of a lowered module. See checker/checker.h."""
 
 import os
+import re
 from dataclasses import dataclass, replace
 from enum import IntFlag
 
@@ -13,7 +14,7 @@ from porting_kit.recording.layout import Array, Site
 _MOST_SITES = 0xFFFE
 _COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cpy", "move", "set"))
 # The vendors' libraries that count on lanes in step, and read shared memory that they have not set.
-_IN_STEP = {"hip": "/rocprim/", "sycl": "/oneapi/dpl/"}
+_IN_STEP = {"cuda": "/cub/", "hip": "/rocprim/|/cub/", "sycl": "/oneapi/dpl/"}
 # What SYCL's built-ins tell the checker of the atomic or the barrier that follows.
 _SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
 _OF_BLOCK = Operand("i32", "2")  # as SPIR-V numbers the scopes. An atomic of HIP's keeps no wider one
@@ -270,7 +271,7 @@ class _Instrumenter:
         """Not a header's operator or copy that the user's code calls for itself, nor a functor of the user's."""
         if not (library := _IN_STEP.get(self._dialect)) or self._is_users(instruction):
             return False
-        return any(library in file for file, _ in self._debug.places(instruction.note("dbg")))
+        return any(re.search(library, file) for file, _ in self._debug.places(instruction.note("dbg")))
 
     def _site(
         self,

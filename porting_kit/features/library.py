@@ -83,4 +83,6 @@ class Library:
 
     @property
     def stand_in(self) -> str:
+        if not self.linked:
+            return f"NVIDIA's {self.cuda}"
         return f"{self.on_engine.title} on the CPU" if self.on_engine else "the kit's own code"

@@ -11,24 +11,29 @@ from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached
 
 
-def flags(monitor: Monitor) -> list[str]:
+def flags(dialect: clang.GpuDialect, monitor: Monitor) -> list[str]:
     theirs = store.ensure(catalog.stand_in(thrust.LIBRARY), monitor) / "include/cccl"
-    folders = [libcudacxx.OVER_CCCL, _patched(theirs, monitor), theirs]
+    folders = [libcudacxx.OVER_CCCL, _patched(theirs, dialect, monitor), theirs]
     return [*libcudacxx.SWITCHES, *clang.search_flags("-isystem", folders)]
 
 
-def _patched(theirs: Path, monitor: Monitor) -> Path:
+def _patched(theirs: Path, dialect: clang.GpuDialect, monitor: Monitor) -> Path:
     """A folder with those of its headers that patches.toml changes."""
     patches = libcudacxx.PATCHES.read_text()
 
     def make(folder: Path) -> None:
-        for name, changes in tomllib.loads(patches).items():
-            text = (theirs / name).read_text()
+        paths = (path for path in theirs.rglob("*") if path.is_file() and "experimental" not in path.parts[-4:])
+        originals = {str(path.relative_to(theirs)): path.read_text(errors="surrogateescape") for path in paths}
+        texts, sections = dict(originals), tomllib.loads(patches)
+        for name, changes in [*sections["both"].items(), *sections.get(dialect, {}).items()]:
             for pattern, new in changes:
-                text, count = re.subn(pattern, new, text, flags=re.DOTALL)
-                if not count:
+                chosen = texts if name == "*" else {name: texts[name]}
+                changed = {file: re.sub(pattern, new, text, flags=re.DOTALL) for file, text in chosen.items()}
+                if changed == chosen:
                     raise ToolchainError(f"{theirs / name} is not of the release of CCCL that the kit fetches")
+                texts |= changed
+        for name in (name for name in texts if texts[name] != originals[name]):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text)
+            (folder / name).write_text(texts[name], errors="surrogateescape")
 
-    return cached("cccl", theirs, make, monitor, of_the_kit=patches)
+    return cached("cccl", (theirs, dialect), make, monitor, of_the_kit=patches)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from porting_kit.errors import InputError
-from porting_kit.source import architecture_guards, assembly, functors
+from porting_kit.source import architecture_guards, assembly
 from porting_kit.source.bindings import binding_code
 from porting_kit.source.child_launches import ChildLaunches
 from porting_kit.source.tokens import Span, Token, skip, tokenize
@@ -194,10 +194,6 @@ class Sources:
         return [token for file in self.files for token in file.tokens]
 
     @cached_property
-    def functor_marks(self) -> dict[Token, str]:
-        return functors.marks(self.tokens)
-
-    @cached_property
     def child_launches(self) -> ChildLaunches:
         return ChildLaunches(self.tokens if self.dialect == "cuda" else ())
 
@@ -207,9 +203,7 @@ class Sources:
 
     def write(self, root: Path, on_engine: bool = False, to_parse: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
-        marks = self.functor_marks if on_engine else {}
-        if to_parse:
-            marks = marks | dict.fromkeys(self.architecture_guards, architecture_guards.IN_BOTH_PASSES)
+        marks = dict.fromkeys(self.architecture_guards if to_parse else (), architecture_guards.IN_BOTH_PASSES)
         cwd = root / "source" / self.folder
         for folder in self.include_dirs:
             Path(os.path.normpath(cwd / folder)).mkdir(parents=True, exist_ok=True)

@@ -12,12 +12,10 @@ from porting_kit.monitor import Monitor
 from porting_kit.source import cccl, syntax, unknown
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import Token
-from porting_kit.toolchains import catalog, store
+from porting_kit.toolchains import catalog, clang, store
 
 THRUST, CUB, BLAS, RANDOM = thrust.LIBRARY, cub.LIBRARY, blas.LIBRARY, random.LIBRARY
 LIBCUDACXX = libcudacxx.LIBRARY
-OVER_CCCL = THRUST.folder / "include/over_cccl"
-LEGACY_THRUST = "legacy_thrust.h"
 
 
 @dataclass(frozen=True)
@@ -107,9 +105,15 @@ def _names_in(namespace: str, tokens: Sequence[Token]) -> set[str]:
     return {token.next.next.text for token in spaces if token.next.text == "::"}
 
 
-def uses_legacy_thrust(sources: Sources, unit: SourceFile) -> bool:
+def legacy_headers(sources: Sources, unit: SourceFile) -> list[Path]:
+    """Those with what CCCL 3 has removed, and this file uses."""
     tokens = [token for file in sources.closure(unit) for token in file.tokens]
-    return not _names_in(THRUST.name, tokens).isdisjoint(thrust.headers.LEGACY_NAMES)
+    return [
+        library.folder / f"include/common/legacy_{library.name}.h"
+        for library, names in ((THRUST, thrust.headers.LEGACY_NAMES), (CUB, cub.LEGACY_NAMES))
+        if library in used(sources)
+        and not names.isdisjoint(_names_in(library.name, tokens) | _names_in(f"hip{library.name}", tokens))
+    ]
 
 
 def libcudacxx_spaces(tokens: Sequence[Token]) -> list[Token]:
@@ -143,20 +147,15 @@ def versioned_names(sources: Sources) -> dict[Token, str]:
     return {token: plain for token, plain in found.items() if token.text not in own}
 
 
-def engine_flags(sources: Sources, unit: SourceFile, monitor: Monitor) -> list[str]:
-    """To read CUDA or HIP. Of the libraries that stand in, only Thrust has headers that the program sees."""
+def engine_flags(sources: Sources, unit: SourceFile, dialect: clang.GpuDialect, monitor: Monitor) -> list[str]:
+    """To read CUDA, or HIP with the imitation. Of the libraries, only CCCL has headers that are not the kit's."""
     names = {token.text: plain for token, plain in versioned_names(sources).items()}
     flags = [f"-D{name}={plain}" for name, plain in sorted(names.items())]
-    if sources.language(unit) == "gpu" and sources.functor_marks:
-        flags += ["-include", "pk/for_functors.h"]
-    forced = implied_headers(sources, unit) + [LEGACY_THRUST] * uses_legacy_thrust(sources, unit)
-    if uses_libcudacxx(sources) and {THRUST, CUB} & set(used(sources)):
-        forced += ["cuda/functional", "cuda/std/functional", "cuda/std/limits"]
-    if THRUST in used(sources):
-        flags += [*thrust.ON_THE_CPU, "-isystem", str(OVER_CCCL), *cccl.flags(monitor)]
-        flags += ["-DPK_CCCL_WITH_PTX"] * bool(libcudacxx.headers.WITH_PTX & sources.all_system_headers)
-    elif uses_libcudacxx(sources):
-        flags += cccl.flags(monitor)
+    if not {THRUST, CUB, LIBCUDACXX}.isdisjoint(used(sources)):
+        flags += cccl.flags(dialect, monitor)
+    forced = [*implied_headers(sources, unit), *map(str, legacy_headers(sources, unit))]
+    if dialect == "hip" and THRUST in map(of_header, sources.system_headers(unit)):
+        forced += ["thrust/system/hip/execution_policy.h"]
     return [*flags, *(word for header in forced for word in ("-include", header))]
 
 

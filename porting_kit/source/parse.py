@@ -177,7 +177,7 @@ class Parsed:
 
 
 def is_cuda_header(name: str) -> bool:
-    return name in clang.CUDA_HEADERS or name in unknown.HEADERS or name.startswith("thrust/")
+    return name in clang.CUDA_HEADERS or name in unknown.HEADERS or name.startswith(("thrust/", "cub/"))
 
 
 def cuda_units(sources: Sources) -> list[SourceFile]:
@@ -238,7 +238,11 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
             if header:
                 language = clang.language_flags(prefix, "cuda", "host")
                 language += preamble.flags(precompiling, language, sources, unit, header, monitor)
-            flags = [*sources.flags(folder, unit, header), *libraries.engine_flags(sources, unit, monitor), *lenience]
+            flags = [
+                *sources.flags(folder, unit, header),
+                *libraries.engine_flags(sources, unit, "cuda", monitor),
+                *lenience,
+            ]
             return run_tool([*reader, unit.argument, *language, *flags], cwd, monitor)
 
         facts = side_by_side(functools.partial(read_unit, unit) for unit in cuda_units(sources))

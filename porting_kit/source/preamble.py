@@ -27,7 +27,7 @@ _SMALL = frozenset(
 )
 _COMMON = _LARGE | _SMALL
 # Each takes seconds to read, and brings most of its library and of the large ones along.
-_TEMPLATES = frozenset({"thrust/device_vector.h", "hipcub/hipcub.hpp"})
+_TEMPLATES = frozenset({"thrust/device_vector.h", "cub/cub.cuh", "hipcub/hipcub.hpp"})
 _PRODUCT = "headers.pch"
 
 # Takes the flags and the file to write, and gives the command that does it.
@@ -54,7 +54,9 @@ def flags(
     if headers & _TEMPLATES:
         headers -= _LARGE
         if "cuda" in language:  # and not HIP's mode, in which AMD's libraries need nothing
-            of_library = _without_includes(libraries.engine_flags(sources, unit, monitor))
+            of_library = _without_includes(
+                libraries.engine_flags(sources, unit, "hip" if "-D__HIP__" in language else "cuda", monitor)
+            )
     # The runtime's header comes first, as it does under the vendors' compilers.
     ordered = sorted(headers, key=lambda header: (header != runtime_header, header))
     forced = [word for header in ordered for word in ("-include", header)]

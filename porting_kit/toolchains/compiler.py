@@ -127,8 +127,6 @@ def _placed(text: str, chain: list[re.Match[str]], cwd: Path) -> str:
         if not path.is_absolute() and (cwd / path).is_file():
             lines = (cwd / path).read_text(errors="replace").split("\n")
             quoted = "".join(lines[int(found["line"]) - 1 :][:1]).strip()[:200]
-            # See source/functors.py.
-            quoted = re.sub("PK_ON_BOTH|PK_A_TABLE", "__device__", quoted).replace("PK_CONSTANTS", "__constant__")
             quoted = re.sub(r"PK_CHILD_LAUNCH\((.*)\)", r"\1", quoted)  # see source/child_launches.py
             return f"{path}:{found['line']}: error: {text}\n    {quoted}"
     return f"error: {text}"

@@ -41,6 +41,10 @@ _IMPLIED = {
 }
 
 
+def hip_header(name: str) -> str | None:
+    return "hipcub/hipcub.hpp" if name.startswith("cub/") else HIP_HEADERS.get(name)
+
+
 def rewrite(edits: Edits, parsed: Parsed, dialect: str, runtime_header: str, switches: list[Text]) -> None:
     """Marks where each unit's preamble goes: ahead of the user's macros, which could break it."""
     sources, removed = parsed.sources, set[Token]()
@@ -48,7 +52,7 @@ def rewrite(edits: Edits, parsed: Parsed, dialect: str, runtime_header: str, swi
     for header in (header for file in parsed.files for header in file.headers if not sources.resolve(header)):
         if standard := libcudacxx.headers.STANDARD.get(header.text[1:-1]):
             Editor(edits, rule("libcudacxx")).replace(header, f"<{standard}>")
-        elif dialect == "hip" and (counterpart := HIP_HEADERS.get(header.text[1:-1])):
+        elif dialect == "hip" and (counterpart := hip_header(header.text[1:-1])):
             Editor(edits, rule("hip-header", old=header.text[1:-1], new=counterpart)).replace(
                 header, f"<{counterpart}>"
             )

@@ -22,20 +22,10 @@ class RandomNumbers:
 
 
 @dataclass(frozen=True)
-class HostFunctor:
-    """A word in a functor that means something else in host code, as which the engine calls it."""
-
-    file: str
-    line: int
-    word: str
-
-
-@dataclass(frozen=True)
 class Caveats:
     """`stand_ins` say what did the work of a vendor's library or headers."""
 
     random_numbers: RandomNumbers | None = None
-    host_functor: HostFunctor | None = None
     stand_ins: tuple[Reason, ...] = ()
     not_tried: tuple[Reason, ...] = ()
 
@@ -46,8 +36,6 @@ def with_caveats(judgement: Judgement, caveats: Caveats, original: Run) -> Judge
         judgement = _allowing_for_random_numbers(judgement, caveats.random_numbers, original)
     if judgement.verdict == "inconclusive":
         return judgement
-    if functor := caveats.host_functor:
-        return judgement.qualified(Code.FUNCTOR_RAN_ON_HOST, file=functor.file, line=functor.line, word=functor.word)
     return judgement.qualified(Code.STAND_INS, stand_ins=caveats.stand_ins) if caveats.stand_ins else judgement
 
 

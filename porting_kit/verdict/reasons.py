@@ -241,11 +241,6 @@ class Code(Enum):
     ARCHITECTURES_TRIED = None, "Architectures: {architectures}"
 
     # What the runs cannot show.
-    FUNCTOR_RAN_ON_HOST = (
-        "inconclusive",
-        "{file}:{line}: on the CPU engine Thrust and CUB call a functor as host code, where {word} means something "
-        "else than on a GPU. As it ran here, {cause}",
-    )
     OTHER_RANDOM_NUMBERS = (
         "inconclusive",
         "{cause}; but the two had other random numbers, and equal distributions would prove nothing: {why}",

@@ -172,7 +172,6 @@ class Gatherer:
         original = self._subject.parsed.sources
         return Caveats(
             self._random_sources(dialect).caveat(),
-            stand_ins.host_functor(original, self._live.current.platforms["cuda"], build),
             tuple(stand_ins.of_hip(original, build)) if dialect == "hip" else (),
             tuple(self._not_tried()),
         )

@@ -3,17 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from porting_kit.backends.base import Build
-from porting_kit.source import functors, libraries
+from porting_kit.source import libraries
 from porting_kit.source.files import Sources
-from porting_kit.verdict.caveats import HostFunctor
 from porting_kit.verdict.reasons import Code, Reason
 from porting_kit.verify.platform import Platform
-
-
-def host_functor(original: Sources, original_platform: Platform, port: Build) -> HostFunctor | None:
-    on_engine = [original] * (original_platform.kind == "cpu") + [port.sources] * bool(port.why_imitated)
-    words = (functors.unlike_on_the_host(sources.tokens) for sources in on_engine)
-    return next((HostFunctor(word.file, word.line, word.text) for word in words if word), None)
 
 
 def of_hip(original: Sources, port: Build) -> Iterator[Reason]:

@@ -211,24 +211,12 @@ def test_thrust_in_a_file_for_the_host(tmp_path):
     assert pk.load(tmp_path / "main.cpp").verify(to="hip", timed=False).stdout["hip"] == "13"
 
 
-@pytest.mark.parametrize(
-    ("before", "body", "word"),
-    [
-        ("", "\n#ifdef __CUDA_ARCH__\nx *= 2;\n#endif\n", "__CUDA_ARCH__"),
-        ("#if __CUDA_ARCH__ > 0\n#define GAIN 2\n#else\n#define GAIN 1\n#endif", "x *= GAIN;", "GAIN"),
-    ],
-)
 @pytest.mark.imitated
-def test_a_functor_with_a_branch_for_the_device_is_inconclusive(before, body, word):
-    text = f"""#include <thrust/device_vector.h>
-    {before}
-    struct Scale {{ __host__ __device__ float operator()(float x) const {{ {body} return x; }} }};
-    int main() {{
-        thrust::device_vector<float> x(20, 4);
-        thrust::transform(x.begin(), x.end(), x.begin(), Scale());
-    }}"""
+@pytest.mark.slow
+def test_a_functor_takes_its_branch_for_the_device():
+    text = DOUBLING.replace("return 2", "\n#ifdef __CUDA_ARCH__\nreturn 7 * x;\n#endif\nreturn 2")
     report = pk.loads(text).verify(to="hip", timed=False)
-    assert report.verdicts == {"hip": "inconclusive"} and f"where {word} means" in report.reasons["hip"], report
+    assert report.verdicts == {"hip": "identical"} and report.arrays["cuda"]["x"].tolist() == [28] * 20, report
 
 
 @pytest.mark.imitated
@@ -317,12 +305,6 @@ def test_rocthrust_runs_a_functor_as_device_code():
     assert (
         report.verdicts == {"hip": "different"} and "x[0] is 28.0 where the original has 8.0" in report.reasons["hip"]
     )
-
-
-@pytest.mark.imitated
-def test_a_branch_for_the_device_in_the_ports_functor_alone_is_inconclusive():
-    report = judged(DOUBLING, "return 2", "\n#ifdef __HIP_DEVICE_COMPILE__\nreturn 7 * x;\n#endif\nreturn 2")
-    assert report.verdicts == {"hip": "inconclusive"} and "__HIP_DEVICE_COMPILE__" in report.reasons["hip"], report
 
 
 @pytest.mark.imitated

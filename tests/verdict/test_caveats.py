@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from porting_kit.recording.journal import Draw
-from porting_kit.verdict.caveats import Caveats, HostFunctor, RandomNumbers
+from porting_kit.verdict.caveats import Caveats, RandomNumbers
 from porting_kit.verdict.evidence import PortEvidence
 from porting_kit.verdict.reasons import Code
 from tests.verdict.records import INTEGERS, judged, outcome, run
@@ -15,13 +15,6 @@ KEPT = np.zeros(4, np.uint8)
 
 def given(**caveats):
     return PortEvidence((), caveats=Caveats(**caveats))
-
-
-@pytest.mark.parametrize("port", [RIGHT, WRONG])
-@pytest.mark.parametrize("rtol", [None, 0.1])
-def test_a_functor_that_ran_as_host_code_proves_nothing_either_way(port, rtol):
-    evidence = given(host_functor=HostFunctor("a.cu", 4, "__CUDA_ARCH__"))
-    assert outcome(RIGHT, port, evidence=evidence, rtol=rtol).startswith("inconclusive functor-ran-on-host")
 
 
 @pytest.mark.parametrize(

@@ -10,19 +10,6 @@ from porting_kit.verify.results import rejudged
 from porting_kit.view.report import Report
 
 QUICK = {"to": "hip", "timed": False}
-FUNCTOR = """#include <thrust/device_vector.h>
-struct Twice {
-    __host__ __device__ float operator()(float x) const {
-#ifdef __CUDA_ARCH__
-        return 7 * x;
-#endif
-        return 2 * x;
-    }
-};
-int main() {
-    thrust::device_vector<float> x(32, 1);
-    thrust::transform(x.begin(), x.end(), x.begin(), Twice());
-}"""
 STEPS = """__global__ void first(T *x) { x[threadIdx.x] = 1000 + threadIdx.x; }
 __global__ void second(T *x) { if (threadIdx.x >= 60) x[threadIdx.x] *= 2; }
 int main() { T *x; cudaMalloc(&x, 64 * sizeof *x); first<<<1, 64>>>(x); second<<<1, 64>>>(x); }"""
@@ -30,14 +17,6 @@ int main() { T *x; cudaMalloc(&x, 64 * sizeof *x); first<<<1, 64>>>(x); second<<
 
 def again(report, **tolerance):
     return Report(rejudged(report._results, Tolerance(**tolerance), Monitor()))
-
-
-@pytest.mark.imitated
-def test_a_functor_that_the_engine_calls_as_host_code_stays_inconclusive():
-    program = pk.loads(FUNCTOR)
-    judged = again(program.verify(**QUICK), rtol=0.1)
-    assert judged.verdicts == {"hip": "inconclusive"} and "__CUDA_ARCH__" in judged.reasons["hip"]
-    assert judged.to_dict() == program.verify(**QUICK, rtol=0.1).to_dict()
 
 
 def test_other_random_numbers_stay_inconclusive(monkeypatch):

@@ -27,12 +27,19 @@ class _Site:
     function: ir.Function
 
 
-def lowered(tools: Tools, module: ir.Module, flags: tuple[str, ...]) -> str:
-    """The module's text, with no PTX. `flags` are those that its own IR was made with."""
+def lowered(tools: Tools, module: ir.Module, flags: tuple[str, ...], only_libraries: bool) -> str:
+    """The module's text, with no PTX. `flags` are those that its own IR was made with.
+
+    The imitation of HIP has CCCL's PTX, and with `only_libraries` a port's own is left to be refused.
+    """
+    debug = ir.DebugInfo(module.metadata)
+
+    def is_lowered(function: ir.Function) -> bool:
+        return any(map(_is_ptx, function.body)) and (not only_libraries or debug.is_library(debug.of(function.node)))
+
     sites: dict[Asm, _Site] = {}
     functions = [
-        _with_calls(function, module, sites) if any(map(_is_ptx, function.body)) else function
-        for function in module.functions
+        _with_calls(function, module, sites) if is_lowered(function) else function for function in module.functions
     ]
     declared_registers = {register.name for asm in sites for register in asm.block.lasting}
     for asm, site in sites.items():

@@ -208,8 +208,6 @@ int launch_with(const std::vector<Permission> &given, const void *stub, Extent g
     return success;
 }
 
-const std::map<const void *, const DeviceVariable *> &device_variables() { return registry().variables; }
-
 int symbol_range(const void *symbol, size_t offset, size_t bytes, void **address, size_t *size) {
     const auto found = registry().variables.find(symbol);
     if (found == registry().variables.end()) return fail(invalid_symbol);

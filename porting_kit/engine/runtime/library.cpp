@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <list>
 #include <map>
 #include <set>
 
@@ -16,41 +15,12 @@
 
 namespace pk {
 
-// A functor runs as host code, which names the host's copy of a device variable. For the time of a call, that copy
-// holds the device's contents.
-class LentVariable {
-public:
-    LentVariable(const void *copy, const DeviceVariable &variable)
-        : host_((char *)copy),
-          device_((char *)variable.address),
-          own_(host_, variable.bytes),
-          lent_(device_, variable.bytes) {
-        lent_.copy(host_, lent_.size());
-    }
-    ~LentVariable() {
-        // Only what the functor changed, since the algorithm may write the variable through its address too.
-        if (std::memcmp(host_, lent_.data(), lent_.size()))
-            for (size_t i = 0; i < lent_.size(); ++i)
-                if (host_[i] != lent_[i]) device_[i] = host_[i];
-        own_.copy(host_, own_.size());
-    }
-
-private:
-    char *host_, *device_;
-    std::string own_, lent_;
-};
-
 struct State {
     std::unique_lock<std::recursive_mutex> lock = lock_runtime();
     DeviceAccess access;
     Unwatched unwatched;
     record::LibraryCall recorded;
-    std::list<LentVariable> lent;
-    State(const char *name, bool in_headers) : recorded(name, in_headers) {
-        if (!name || !in_headers) return;
-        for (const auto &[copy, variable] : device_variables())
-            if (variable->recorded && !variable->initial) lent.emplace_back(copy, *variable);
-    }
+    State(const char *name, bool in_headers) : recorded(name, in_headers) {}
 };
 
 // As new work in the stream, which also comes after what the default stream has been given.
@@ -62,9 +32,6 @@ static void take_turn(Stream *stream) {
 
 LibraryCall::LibraryCall(const char *name, Stream *stream, bool in_headers)
     : state_(record::in_library() ? nullptr : (take_turn(stream), new State(name, in_headers))) {}
-
-LibraryCall::LibraryCall(const char *name)
-    : state_(record::in_library() ? nullptr : (wait_for_device(), take_turn(nullptr), new State(name, true))) {}
 
 LibraryCall::~LibraryCall() {
     if (state_ && observer) observer->all_written();

@@ -117,8 +117,6 @@ struct Configuration {
 int refuse_launch(const Kernel *kernel, int error, const std::string &why);
 void push_configuration(const Configuration &configuration);
 Configuration pop_configuration();
-// Each device variable, by the address of the copy that the host's code has of it.
-const std::map<const void *, const DeviceVariable *> &device_variables();
 
 // device.cpp
 constexpr size_t most_threads = 1024, most_shared = 163 << 10, most_warps = most_threads / 4;

@@ -7,8 +7,8 @@ from porting_kit.features.library import Library
 
 OVER_CCCL = Path(__file__).parent / "include/over_cccl"
 PATCHES = Path(__file__).with_name("patches.toml")
-# The engine has neither NVTX's C++ interface nor dependent launches, and of the 8-bit floats less than CCCL uses.
-SWITCHES = ("-DCCCL_DISABLE_NVTX", "-DCCCL_DISABLE_PDL", "-DCCCL_DISABLE_NVFP8_SUPPORT")
+# The engine has no dependent launches, and of the 8-bit floats less than CCCL uses.
+SWITCHES = ("-DCCCL_DISABLE_PDL", "-DCCCL_DISABLE_NVFP8_SUPPORT")
 
 LIBRARY = Library(
     name="libcudacxx",

@@ -1,12 +1,6 @@
 """What becomes of libcu++'s headers in a port."""
 
 OF_CCCL = r"cuda/[\w/]+"
-# These need their PTX in device code.
-WITH_PTX = frozenset(
-    f"cuda/{folder}{name}"
-    for name in ("atomic", "barrier", "latch", "pipeline", "ptx", "semaphore")
-    for folder in ("", "std/")
-)
 # By header, the standard library's that takes its place.
 STANDARD = {
     f"cuda/std/{name}": name

@@ -1,4 +1,4 @@
-"""Thrust. `include/over_cccl` is searched ahead of NVIDIA's own headers, which run on the CPU."""
+"""Thrust. On the engine it is NVIDIA's own, with its CUDA back end; see source/cccl.py."""
 
 from pathlib import Path
 
@@ -6,10 +6,6 @@ from porting_kit.features.library import Library, StandIn
 from porting_kit.features.thrust import headers
 
 _HELPERS = Path(__file__).parent / "helpers/sycl"
-ON_THE_CPU = (
-    "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP",
-    *(f"-DCCCL_DISABLE_{kind}_SUPPORT" for kind in ("FP16", "BF16")),
-)
 
 LIBRARY = Library(
     name="thrust",
@@ -28,7 +24,7 @@ LIBRARY = Library(
     sycl_helpers=tuple(_HELPERS / f"dpl_{part}.h" for part in ("vectors", "functors", "algorithms")),
     on_engine=StandIn(
         "thrust",
-        "Thrust 3.2",
+        "CCCL 3.2",
         "Apache-2.0",
         2,
         ("cccl=3.2.0",),

@@ -58,5 +58,5 @@ STANDARD = {
     "stdexcept": "runtime_error invalid_argument",
     "vector": "vector",
 }
-# CCCL 3 has dropped these, and `include/over_cccl/legacy_thrust.h` has them.
+# CCCL 3 has dropped these, and `include/common/legacy_thrust.h` has them.
 LEGACY_NAMES = frozenset({"unary_function", "binary_function", "identity", "not1", "not2"})

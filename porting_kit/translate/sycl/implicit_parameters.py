@@ -1,6 +1,6 @@
 """Hands device functions what they need: as leading parameters, or through an extension where none can be added."""
 
-from porting_kit.source import functors, syntax
+from porting_kit.source import lambdas, syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate.edits import Part
@@ -196,7 +196,7 @@ def _fetch_symbol(translation: Translation, resources: Resources, symbol: Declar
 
 def _fetch_in_lambdas(translation: Translation, graph: CallGraph, resources: Resources) -> None:
     """Those that host code writes for the device, as for an algorithm, are given nothing by a kernel."""
-    for body in functors.lambda_bodies(translation.parsed.tokens):
+    for body in lambdas.device_bodies(translation.parsed.tokens):
         if (node := graph.node_at(body.first)) and graph.on_device(body.first):
             continue
         inside = set(body)

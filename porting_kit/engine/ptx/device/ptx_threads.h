@@ -22,7 +22,9 @@ constexpr u32 whole_warp = ~0u;
 __device__ inline u32 laneid() { return pk_lane() % 32; }
 template <class T> __device__ T from_lane(u32 lane) { return as<T>(pk_lane_value((pk_lane() & 32) + lane)); }
 __device__ inline u32 of_own_warp(u64 lanes) { return lanes >> (pk_lane() & 32); }
-__device__ inline u32 meet(u32 mask, u64 value) { return of_own_warp(pk_meet_mask(mask, value)); }
+__device__ inline u32 meet(u32 mask, u64 value) {
+    return of_own_warp(pk_meet_mask(u64(mask) << (pk_lane() & 32), value));
+}
 __device__ inline u32 meet_active(u64 value) { return of_own_warp(pk_meet_active(0, value)); }
 
 __device__ inline u32 lanemask_eq() { return 1u << laneid(); }

@@ -20,15 +20,6 @@
 #define __launch_bounds__(...)
 #endif
 #define PK_BOTH_ARCH_ 800  // see source/architecture_guards.py
-// See source/functors.py.
-#define PK_ON_BOTH __host__ __device__
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define PK_A_TABLE __device__
-#define PK_CONSTANTS __constant__
-#else
-#define PK_A_TABLE
-#define PK_CONSTANTS
-#endif
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 

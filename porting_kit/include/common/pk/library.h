@@ -10,7 +10,6 @@ namespace pk {
 class LibraryCall {
 public:
     LibraryCall(const char *name, Stream *stream, bool in_headers = false);
-    explicit LibraryCall(const char *name);  // after all work, in any stream
     LibraryCall(const LibraryCall &) = delete;
     ~LibraryCall();
 

@@ -7,14 +7,14 @@ _CCCL_BEGIN_NAMESPACE_CUDA
 
 class stream_ref {
 public:
-    using value_type = cudaStream_t;
+    using value_type = ::pk::Stream *;
     stream_ref() = default;
-    constexpr stream_ref(cudaStream_t stream) noexcept : stream_(stream) {}
-    constexpr cudaStream_t get() const noexcept { return stream_; }
+    constexpr stream_ref(value_type stream) noexcept : stream_(stream) {}
+    constexpr value_type get() const noexcept { return stream_; }
     constexpr stream_ref query(const get_stream_t &) const noexcept { return *this; }
 
 private:
-    cudaStream_t stream_ = nullptr;
+    value_type stream_ = nullptr;
 };
 
 _CCCL_END_NAMESPACE_CUDA

@@ -1,1 +1,0 @@
-#include <thrust/iterator/zip_iterator.h>

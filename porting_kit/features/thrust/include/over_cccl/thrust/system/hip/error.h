@@ -1,1 +1,0 @@
-#include <thrust/system/cuda/error.h>
