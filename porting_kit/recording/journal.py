@@ -24,7 +24,7 @@ COSTS: tuple[CostKind, ...] = get_args(CostKind)
 WORKSPACE = "library_workspace"
 
 _FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed", "sample"})
-_FOR_CHECKER |= {"unordered", "misuse", "opaque-node"}  # of graphs
+_FOR_CHECKER |= {"unordered", "misuse", "opaque-node"}  # of streams and graphs
 _TEXTURE_HANDLE = 0x1E870000  # the high half of each; see engine/runtime/textures.cpp
 _MOST_FAILED_CALLS = 10_000
 _ILLEGAL_ADDRESS = 700
@@ -112,6 +112,7 @@ class Allocation:
     copy_calls: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)  # offset and call stack
     destinations: dict[str, int] = field(default_factory=dict)
     states: dict[int, Bytes] = field(default_factory=dict)
+    thread: int = 0  # of the host, that allocated it. One that was started later has a larger number
     is_sycl_buffer: bool = False  # whose copies SYCL makes by itself, and of all of it
 
     def without_own_fetches(self, original: "Allocation | None") -> "Allocation":
@@ -138,6 +139,11 @@ class Allocation:
     @property
     def is_of_library(self) -> bool:
         return self.name.partition("#")[0] == WORKSPACE
+
+
+def thread_by_thread(allocations: list[Allocation]) -> list[tuple[int, Allocation]]:
+    """With their indices, in an order that chance has no part in. SYCL itself picks the thread for a buffer."""
+    return sorted(enumerate(allocations), key=lambda pair: 0 if pair[1].is_sycl_buffer else pair[1].thread)
 
 
 @dataclass(frozen=True)
@@ -196,6 +202,7 @@ class Run:
     draws: list[Draw] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)  # library calls, for an invalid argument
     for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
+    stack_limit: int = 1024  # the bytes that it last asked for, for each thread
     launches: int | None = None  # where they were counted
     titles: dict[str, str] = field(default_factory=dict)  # of SYCL's kernels, by their types
     scalars: dict[tuple[str, int], list[int]] = field(default_factory=dict)  # the first bits, by kernel and parameter
@@ -288,7 +295,9 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
         case "allocate":
             stack = tuple(map(int, entry.get("stack", "").split()))
             traits = entry["address"], entry["bytes"], entry["space"], entry.get("fill"), stack
-            run.allocations.append(Allocation(*traits, name=entry.get("name", "")))
+            run.allocations.append(Allocation(*traits, name=entry.get("name", ""), thread=entry.get("thread", 0)))
+        case "stack-limit":
+            run.stack_limit = entry["bytes"]
         case "contents":
             allocation = run.allocations[entry["allocation"]]
             allocation.contents = data[entry["at"] : entry["at"] + allocation.size]

@@ -174,6 +174,7 @@ class Gatherer:
             self._random_sources(dialect).caveat(),
             tuple(stand_ins.of_hip(original, build)) if dialect == "hip" else (),
             tuple(self._not_tried()),
+            recurses=build.code.recurses and bool(build.code.architectures),
         )
 
     def _not_tried(self) -> Iterator[Reason]:
