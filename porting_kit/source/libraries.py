@@ -43,6 +43,9 @@ UNPORTED = (
     ),
 )
 
+_OF_SORTED_RANGES = re.compile(
+    r"(merge|set_(union|intersection|\w*difference))(_by_key)?|\w+er_bound|binary_search|equal_range|partition_point"
+)
 _COMMON_NAMES = frozenset({"array", "atomic", "map", "optional", "set"})  # which programs give their own variables
 
 
@@ -114,6 +117,11 @@ def legacy_headers(sources: Sources, unit: SourceFile) -> list[Path]:
         if library in used(sources)
         and not names.isdisjoint(_names_in(library.name, tokens) | _names_in(f"hip{library.name}", tokens))
     ]
+
+
+def needs_sorted_input(sources: Sources) -> bool:
+    """Whether it calls an algorithm of Thrust's whose result on other data is each library's own affair."""
+    return THRUST in used(sources) and any(map(_OF_SORTED_RANGES.fullmatch, _names_in(THRUST.name, sources.tokens)))
 
 
 def libcudacxx_spaces(tokens: Sequence[Token]) -> list[Token]:

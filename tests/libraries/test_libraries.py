@@ -314,8 +314,8 @@ def test_long_scans_of_floats_do_not_stall():
     program = pk.loads("""#include <cub/cub.cuh>
         #include <thrust/device_vector.h>
         int main() {
-            size_t count = (1 << 24) + 20000, bytes = 256;
-            thrust::device_vector<float> ones(count, 1), sums(count), room(64);
+            size_t count = (1 << 24) + 20000, bytes = 1 << 20;
+            thrust::device_vector<float> ones(count, 1), sums(count), room(bytes / 4);
             thrust::inclusive_scan(ones.begin(), ones.end(), sums.begin());
             printf("%.0f ", float(sums.back()));
             cub::DeviceScan::InclusiveSum(room.data().get(), bytes, ones.data().get(), sums.data().get(), count);

@@ -183,7 +183,7 @@ struct device_histogram {
 };
 
 //: double_buffer
-// As cub::DoubleBuffer. oneDPL sorts in place, so the current one stays so.
+// As cub::DoubleBuffer. A sort ends in the other half, which is then the current one.
 template <class Type> struct double_buffer {
     Type *d_buffers[2];
     int selector = 0;
@@ -227,11 +227,13 @@ public:
                                             count, order<Key, down>(bits...), stream);
     }
     template <bool down = false, class Key, class... Rest> static sycl_status SortKeys(void *room, size_t &bytes, double_buffer<Key> &keys, Rest... rest) {
-        return SortKeys<down>(room, bytes, keys.Current(), keys.Current(), rest...);
+        keys.selector ^= bool(room);
+        return SortKeys<down>(room, bytes, keys.Alternate(), keys.Current(), rest...);
     }
     template <bool down = false, class Key, class Value, class... Rest>
     static sycl_status SortPairs(void *room, size_t &bytes, double_buffer<Key> &keys, double_buffer<Value> &values, Rest... rest) {
-        return SortPairs<down>(room, bytes, keys.Current(), keys.Current(), values.Current(), values.Current(), rest...);
+        keys.selector ^= bool(room), values.selector ^= bool(room);
+        return SortPairs<down>(room, bytes, keys.Alternate(), keys.Current(), values.Alternate(), values.Current(), rest...);
     }
     template <class... Given> static sycl_status SortKeysDescending(void *room, Given &&...given) { return SortKeys<true>(room, given...); }
     template <class... Given> static sycl_status SortPairsDescending(void *room, Given &&...given) { return SortPairs<true>(room, given...); }

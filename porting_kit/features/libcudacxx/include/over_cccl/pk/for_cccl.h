@@ -18,6 +18,10 @@
 
 namespace pk::cccl {
 
+struct Ignored {
+    template <class... Given> Ignored(Given &&...) {}
+};
+
 inline void note_workspace(void *workspace) { note_type(workspace, "workspace"); }
 inline void note_workspace(bool) {}
 
@@ -31,11 +35,15 @@ template <class T, class Pointer> Pointer with_type(Pointer memory) {
     return memory;
 }
 
-// What Thrust copies to the host is not recorded as a result, since another library may read it in place.
-inline int fetch(void *to, const void *from, size_t bytes, Stream *stream) {
-    const LibraryCall call(nullptr, stream);
-    if (memory_type(from)) require_on_device("a copy of Thrust's", from, bytes);
-    return __builtin_memcpy(to, from, bytes), sticky_error();
+// Which half of a DoubleBuffer a sort ends in, and what it leaves in the other, differs by library and by size. Here it
+// always changes halves and leaves the other unset, so that this is not compared, and a program that reads it is found.
+template <class Keys, class Values, class Sort>
+auto sort_into_alternate(Keys &keys, Values &values, size_t count, Stream *stream, Sort sort) {
+    const auto status = sort(Keys(keys.Current(), keys.Alternate()), Values(values.Current(), values.Alternate()));
+    if (status || !count) return status;
+    discard(keys.Current(), count * sizeof *keys.Current(), stream), keys.selector ^= 1;
+    if (values.Current()) discard(values.Current(), count * sizeof *values.Current(), stream), values.selector ^= 1;
+    return status;
 }
 
 // With the very signature that Thrust's memory resources take.
