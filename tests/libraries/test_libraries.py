@@ -376,7 +376,6 @@ def test_libcudacxx_becomes_the_standard_library(to):
 
 
 @pytest.mark.imitated
-@pytest.mark.slow
 def test_cub_alone_has_the_functors_of_libcudacxx():
     program = pk.loads("""#include <cub/cub.cuh>
     int main() {
