@@ -22,15 +22,6 @@ class RandomNumbers:
 
 
 @dataclass(frozen=True)
-class HostFunctor:
-    """A word in a functor that means something else in host code, as which the engine calls it."""
-
-    file: str
-    line: int
-    word: str
-
-
-@dataclass(frozen=True)
 class Caveats:
     """`stand_ins` say what did the work of a vendor's library or headers.
 
@@ -38,7 +29,6 @@ class Caveats:
     """
 
     random_numbers: RandomNumbers | None = None
-    host_functor: HostFunctor | None = None
     stand_ins: tuple[Reason, ...] = ()
     not_tried: tuple[Reason, ...] = ()
     recurses: bool = False
@@ -52,8 +42,6 @@ def with_caveats(judgement: Judgement, caveats: Caveats, original: Run) -> Judge
         return judgement
     if caveats.recurses and judgement.passes and judgement.run and judgement.run.stack_limit < original.stack_limit:
         return judgement.qualified(Code.SMALLER_STACK, expected=original.stack_limit, actual=judgement.run.stack_limit)
-    if functor := caveats.host_functor:
-        return judgement.qualified(Code.FUNCTOR_RAN_ON_HOST, file=functor.file, line=functor.line, word=functor.word)
     return judgement.qualified(Code.STAND_INS, stand_ins=caveats.stand_ins) if caveats.stand_ins else judgement
 
 

@@ -260,11 +260,6 @@ class Code(Enum):
     ARCHITECTURES_TRIED = None, "Architectures: {architectures}"
 
     # What the runs cannot show.
-    FUNCTOR_RAN_ON_HOST = (
-        "inconclusive",
-        "{file}:{line}: on the CPU engine Thrust and CUB call a functor as host code, where {word} means something "
-        "else than on a GPU. As it ran here, {cause}",
-    )
     SMALLER_STACK = (
         "inconclusive",
         "{cause}; but its kernels recurse with a stack of {actual:,} bytes, where the original asks for {expected:,}. "
