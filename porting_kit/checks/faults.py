@@ -1,5 +1,6 @@
 """Puts what the checker wrote down into words, at the user's lines."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -91,7 +92,10 @@ _EARLY_USES = {
 def faults_of(run: Run, build: Build, monitor: Monitor) -> list[Fault]:
     """Those of one kind, line and variable are one."""
     found: dict[tuple[str, int, str, str], Fault] = {}
-    for fault in (*_Reader(run, build).in_kernels(), *_on_host(run, build, monitor)):
+    for fault in (
+        *_Reader(run, build, _library_calls(run, build, monitor)).in_kernels(),
+        *_on_host(run, build, monitor),
+    ):
         key = fault.key
         if first := found.get(key):
             graver = fault if first.needs_lockstep and not fault.needs_lockstep else first
@@ -104,7 +108,7 @@ def faults_of(run: Run, build: Build, monitor: Monitor) -> list[Fault]:
 
 def hand_overs_of(run: Run, build: Build) -> dict[str, list[Fault]]:
     """By each kind in MEMORY_ORDERS, its pairs of accesses, each as the race that it is without that order."""
-    reader = _Reader(run, build)
+    reader = _Reader(run, build, {})
     return {kind: list(reader.in_kernels(kind)) for kind in _ORDER_OF}
 
 
@@ -142,9 +146,20 @@ def who(block: Index, thread: Index, words: Words) -> str:
     return f"{words.thread} {short(thread)} of {words.block} {short(block)}"
 
 
+def _library_calls(run: Run, build: Build, monitor: Monitor) -> dict[str, tuple[str, int]]:
+    """By the call stack of a launch of a library's kernel, the user's line that led to it."""
+    files, calls = {file.name for file in build.sources.files}, dict[str, tuple[str, int]]()
+    for frames in {entry.get("frames", "") for entry in run.for_checker} - {""}:
+        places = itertools.chain(*places_of(build.executable, list(map(int, frames.split())), monitor))
+        if own := next(((file, line) for file, line, _ in places if file in files and line), None):
+            calls[frames] = own
+    return calls
+
+
 class _Reader:
-    def __init__(self, run: Run, build: Build) -> None:
-        self._run, self._code, self._words = run, build.code, words_of(build.code.is_sycl)
+    def __init__(self, run: Run, build: Build, calls: dict[str, tuple[str, int]]) -> None:
+        self._run, self._code, self._words, self._calls = run, build.code, words_of(build.code.is_sycl), calls
+        self._is_port = build.sources.dialect != "cuda"
         self._sizes = [element.size for element in find_elements(build.code, run.allocations)]
 
     def in_kernels(self, hand_over: str = "") -> Iterator[Fault]:
@@ -159,15 +174,31 @@ class _Reader:
             entry = self._at_the_later_line(
                 entry | {"what": "race", "detail": _ORDER_OF[hand_over]} if hand_over else entry
             )
-            site, block, thread = self._code.sites[entry["site"]], index_of(entry["block"]), index_of(entry["thread"])
+            site, block, thread = self._site(entry, "site"), index_of(entry["block"]), index_of(entry["thread"])
             fix = _FIXES.get(entry["what"], "")
             fault = Fault(
                 site.file, site.line, entry["what"], "", fix, counts.get(number, 1), entry["kernel"], block, thread
             )
             yield self._described(fault, entry, site, who(block, thread, self._words))
 
+    def _site(self, entry: Entry, key: str) -> Site:
+        """One in a library's kernel, and in no functor of the user's, is put at the call."""
+        site = self._code.sites[entry[key]]
+        file, line = self._calls.get(entry.get("frames", ""), (site.file, site.line))
+        return site if site.line else replace(site, file=file, line=line)
+
     def _is_librarys_own(self, entry: Entry) -> bool:
-        """oneDPL reads past what it has set of its temporary buffers, and drops those values."""
+        """oneDPL reads past what it has set of its temporary buffers, and drops those values.
+
+        Outside the user's functors, a verdict goes by neither a library's hand-overs nor a port's library's faults.
+        """
+        in_functor = any(self._code.sites[entry[key]].line for key in ("site", "other_site") if key in entry)
+        if (
+            entry.get("frames")
+            and not in_functor
+            and (entry["what"] in _ORDER_OF or (self._is_port and entry["sampled"]))
+        ):
+            return True
         is_unset = self._code.is_sycl and entry["what"] == "uninitialized" and "allocation" in entry
         return is_unset and self._run.allocations[entry["allocation"]].is_of_library
 
@@ -175,7 +206,7 @@ class _Reader:
         """Which of a race's two accesses came first is chance. The missing barrier goes ahead of the later line."""
         if entry["what"] != "race" or entry["detail"] == "texel":
             return entry
-        one, other = self._code.sites[entry["site"]], self._code.sites[entry["other_site"]]
+        one, other = self._site(entry, "site"), self._site(entry, "other_site")
         if (one.file, one.line) >= (other.file, other.line):
             return entry
         keys = ("site", "block", "thread")
@@ -183,7 +214,7 @@ class _Reader:
 
     def _described(self, fault: Fault, entry: Entry, site: Site, culprit: str) -> Fault:
         if "other_site" in entry:
-            other = self._code.sites[entry["other_site"]]
+            other = self._site(entry, "other_site")
             rival = who(index_of(entry["other_block"]), index_of(entry["other_thread"]), self._words)
             where = f"line {other.line}" if other.file == site.file else f"{other.file}:{other.line}"
             fault = replace(fault, other=f"{other.kind} by {rival} at {where}")
@@ -255,6 +286,8 @@ def _index(array: Array, offset: int) -> Index:
 
 
 def _race_fix(entry: Entry, site: Site, other: Site, words: Words) -> str:
+    if entry.get("frames"):
+        return "An algorithm works on many elements at once: use an atomic, or give each a place of its own"
     if entry["block"] != entry["other_block"]:
         return f"{words.block.capitalize()}s cannot wait for each other: use an atomic, or a second launch"
     if entry["same_warp"] and site.volatile:

@@ -1,5 +1,6 @@
 """Puts the checker's calls around every access, branch and barrier of a lowered module. See checker/checker.h."""
 
+import itertools
 import os
 import re
 from dataclasses import dataclass, replace
@@ -282,9 +283,8 @@ class _Instrumenter:
 
     def _is_in_step(self, instruction: Instruction) -> bool:
         """Not a header's operator or copy that the user's code calls for itself, nor a functor of the user's."""
-        if not (library := _IN_STEP.get(self._dialect)) or self._is_users(instruction):
-            return False
-        return any(re.search(library, file) for file, _ in self._debug.places(instruction.note("dbg")))
+        files = (file for file, _ in self._debug.places(instruction.note("dbg")))
+        return any(re.search(_IN_STEP[self._dialect], file) for file in itertools.takewhile(os.path.isabs, files))
 
     def _site(
         self,

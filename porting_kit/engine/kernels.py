@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from porting_kit.engine import ir, pointer_parameters
 from porting_kit.engine.pointer_parameters import Pointers
+from porting_kit.recording.kernel_names import library_kernel_name
 
 
 @dataclass(frozen=True)
@@ -26,4 +27,5 @@ def facts_of(kernel: ir.Function, module: ir.Module, debug: ir.DebugInfo) -> Ker
     pointers = [pointer_parameters.of(kind, debug.layouts, follow) for kind in debug.parameter_types(about)]
     if len(pointers) != len(kernel.parameters):
         pointers = [Pointers(int(own.stored_type == "ptr")) for own in kernel.parameters]
-    return KernelFacts(about["name"], debug.is_library(about), tuple(pointers), ("",) * len(pointers))
+    name = library_kernel_name(ir.plain_name(kernel.symbol)) or about["name"]
+    return KernelFacts(name, debug.is_library(about), tuple(pointers), ("",) * len(pointers))

@@ -19,6 +19,7 @@ from porting_kit.experiments.pair import Pair
 from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_counts
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Allocation, Bytes, Run
+from porting_kit.source import libraries
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.reasons import Code, Reason
 
@@ -141,12 +142,15 @@ def _shared_inputs(pair: Pair, ours: Run, theirs: Run, tolerance: Tolerance) -> 
     """None at all if one side has more inputs of its own, which its host may have worked out from the others."""
     elements = {buffer.allocation.name: buffer.element for buffer in pair.original.reference.buffers}
     shared: list[_Input] = []
+    needs_sorted_input = libraries.needs_sorted_input(pair.original.parsed.sources)
     partners = pair_inputs(ours, theirs, dict(tolerance.pairs))
     unsure = {index for index, partner in partners.items() if partner.ground in {"parameter", "guess"}}
     for index, partner in partners.items():
         own, whole = ours.allocations[index], theirs.allocations[partner.allocation]
         other = laid_out_as(own, whole, partner.offset)
         if own.is_workspace or own.name not in elements or _is_generated(own) != _is_generated(other):
+            continue
+        if own.library_type and needs_sorted_input:
             continue
         if (one := _image(own)) and (two := _image(other)) and np.array_equal(one[1], two[1]):
             fills = (*filter(None, [own.fill]), ours.conditions.host_fill)

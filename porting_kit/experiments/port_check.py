@@ -11,6 +11,7 @@ from porting_kit.compare.tolerance import Tolerance
 from porting_kit.experiments.pair import Pair
 from porting_kit.monitor import Monitor
 from porting_kit.recording.findings import Fault
+from porting_kit.recording.kernel_names import library_kernel_name
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.failures import unusable
 from porting_kit.verdict.judgement import Judgement
@@ -133,7 +134,8 @@ def _not_among(faults: Sequence[Fault], originals: Sequence[Fault], names: Mappi
     """Lines move in a port, so faults go by kind and kernel, and by buffer where the port's has a partner."""
 
     def key(fault: Fault, buffers: Mapping[str, str]) -> tuple[str, str, str]:
-        return fault.kind, fault.kernel.partition("<")[0], buffers.get(fault.variable, "")
+        kernel = "" if library_kernel_name(fault.kernel) else fault.kernel.partition("<")[0]
+        return fault.kind, kernel, buffers.get(fault.variable, "")
 
     by_kernel = [replace(own, kernel=name) for own in originals for name in (own.kernel, *own.other_kernels)]
     known = Counter(key(fault, {name: name for name in names.values()}) for fault in by_kernel)

@@ -176,4 +176,4 @@ def _unrun(coverage: Coverage | None, lines: frozenset[Line], code: Code) -> Ite
 
 
 def _kernels(launched: dict[str, tuple[int, int]]) -> set[str]:
-    return {re.split("[<:]", name)[0] for name in launched}
+    return {re.split(r"<|:\d", name)[0] for name in launched}

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from porting_kit import settings
 from porting_kit.recording.conditions import Conditions
-from porting_kit.recording.kernel_names import Submission, kernel_name, sycl_titles
+from porting_kit.recording.kernel_names import Submission, kernel_name, library_kernel_name, sycl_titles
 from porting_kit.toolchains.process import Outcome
 
 Bytes = NDArray[np.uint8]
@@ -209,6 +209,11 @@ class Run:
     # As they were where it ran, which may be a Dask worker with stricter ones.
     memory_limit: int = field(default_factory=settings.memory_limit)
     output_limit: int = field(default_factory=settings.output_limit)
+
+    @property
+    def launched_its_own(self) -> bool:
+        """And not only kernels of Thrust's or CUB's."""
+        return not all(map(library_kernel_name, self.launched))
 
     def refusals(self) -> str:
         return f"a call of {' and of '.join(self.refused)} was refused for an invalid size or leading dimension"

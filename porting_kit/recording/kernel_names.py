@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 # A function's name, and a line in it.
 Submission = tuple[str, int]
 
+_LIBRARIES = "cub|thrust|hipcub|rocprim"
 _TYPE = "typeinfo name for "
 _WRAPPER = f"{_TYPE}sycl::"  # DPC++ puts a kernel into one of its own, to round its range or to reduce
 
@@ -21,8 +22,18 @@ def plain_kernel_name(mangled: str) -> str:
     return name
 
 
+def library_kernel_name(recorded: str) -> str:
+    """Such as `cub::DeviceScanKernel`, without its pages of template arguments. Nothing for a kernel of the user's."""
+    if found := re.match(rf"_ZN\d({_LIBRARIES})\d", recorded):
+        return f"{found[1]}::{plain_kernel_name(recorded)}"
+    found = re.match(rf"(?:void )?({_LIBRARIES})::(?:\w+::)*(\w+)", recorded)
+    return f"{found[1]}::{found[2]}" if found else ""
+
+
 def kernel_name(recorded: str) -> str:
     """From a kernel's signature; or in SYCL from the type of its lambda, which is in a function of its name."""
+    if of_library := library_kernel_name(recorded):
+        return of_library
     if "(" not in recorded and not recorded.startswith(_TYPE):
         return recorded
     text, depth, start = recorded.removeprefix(_TYPE).replace("(anonymous namespace)::", ""), 0, 0

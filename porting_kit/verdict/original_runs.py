@@ -45,7 +45,7 @@ def establish(code: DeviceCode, runs: OriginalRuns) -> Reference:
         if cause := unusable(run):
             failure = Code.ORIGINAL_FAILS if run is base else Code.ORIGINAL_FAILS_WHEN_VARIED
             return Reference(base, failure(cause=cause).noting(*notes), faults=runs.faults)
-    if code.kernels and not base.launched and not runs.facts.need_not_launch:
+    if code.kernels and not base.launched_its_own and not runs.facts.need_not_launch:
         return Reference(base, Code.NO_LAUNCH(last_words=last_words(base)))
     if unlike := [run for run in runs.varied if _sizes(run) != _sizes(base)]:
         problem = Code.ALLOCATIONS_VARY(cause=_cause(base, unlike)).noting(*notes)

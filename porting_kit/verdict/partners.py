@@ -78,7 +78,7 @@ class PairedRun:
             yield replace(last, reason=Code.MISSING_WAIT(buffer=name))
         if self.reference.unwritten_counts and (count := _written_beyond(buffer, final)):
             yield replace(last, reason=Code.WRITES_BEYOND(buffer=name, count=count))
-        # What Thrust copies in on the engine is not recorded, and would pass for computed.
+        # What a library copies in on the engine is not recorded, and would pass for computed.
         if Observation.LIBRARY_CALL not in self.reference.run.observations and _is_given_result(own, partner):
             yield replace(last, reason=Code.RESULT_COPIED_IN(buffer=name))
         copied = self.contents.of(partner.without_own_fetches(own), buffer.element, "copied")

@@ -87,7 +87,7 @@ def _judge_run(
     of_results += [judge_file(file, run, slack) for file in reference.files if not tolerance.ignores(file.name)]
     extra_files = sorted(run.files.keys() - reference.run.files.keys())
     of_results += [Code.EXTRA_FILE(file=name) for name in extra_files if not tolerance.ignores(name)]
-    if reference.run.launched and run.launches == 0 and Observation.LIBRARY_CALL not in run.observations:
+    if reference.run.launched_its_own and run.launches == 0 and Observation.LIBRARY_CALL not in run.observations:
         reasons.append(Code.PORT_LAUNCHES_NOTHING())
     if gravest([*reasons, *of_results]).verdict == "different":
         reasons += [result.reason for result in buffers]  # the first that is wrong, even if it is no result

@@ -36,6 +36,7 @@ void report(const Finding &finding) {
     record::Entry entry("finding");
     entry.text("what", finding.kind).number("site", finding.site).text("detail", finding.detail);
     entry.text("kernel", launch.kernel->name).number("launch", launch.number);
+    entry.text("frames", launch.stack).number("sampled", record::conditions().samples);
     entry.text("block", text(pk_block_index)).text("thread", text(pk_thread_index));
     entry.text("offset", std::to_string(finding.offset));
     if (const Region *region = finding.region; region && region->kind != Region::heap)

@@ -38,7 +38,6 @@ uint64_t accesses_for_block() {
 
 bool wants_block(const Launch &launch, uint64_t watched) {
     if (!record::conditions().samples) return true;
-    if (launch.kernel->of_library) return false;
     Spending &own = by_kernel[launch.kernel];
     if (watched == 0) {
         // However much is spent, the two edges of a new shape are watched, and those of launch 2, 4, 8 and so on.

@@ -192,17 +192,20 @@ int launch_with(const std::vector<Permission> &given, const void *stub, Extent g
         const Unwatched unwatched;
         record::take_managed_inputs();
     }
+    const std::string stack = observer && kernel->of_library ? record::call_stack() : "";
     const auto submit = [&] {
         enqueue(
             stream,
             [=, arguments = std::make_shared<Arguments>(kernel, shape, values)] {
-                execute({kernel, grid, block, shared_bytes, arguments->pointers(), cooperative, &permissions},
+                execute({kernel, grid, block, shared_bytes, arguments->pointers(), cooperative, &permissions,
+                         stack.c_str()},
                         *arguments);
             },
             kernel->name);
         if (record::conditions().waits) wait_for_device();
     };
-    if (!record::stepping()) return submit(), success;
+    // A library's launches are no steps, since its counterpart makes others.
+    if (!record::stepping() || kernel->of_library) return submit(), success;
     std::string arguments;
     for (size_t i = 0; i < kernel->parameter_count; ++i)
         arguments += record::argument_text(values[i], kernel->parameters[i].bytes);

@@ -38,6 +38,25 @@ LibraryCall::~LibraryCall() {
     delete state_;
 }
 
+int fetch(void *to, const void *from, size_t bytes, Stream *stream) {
+    take_turn(stream);
+    const State state(nullptr, true);
+    if (memory_type(from)) require_on_device("a copy of Thrust's", from, bytes);
+    return std::memcpy(to, from, bytes), sticky_error();
+}
+
+void discard(void *memory, size_t bytes, Stream *stream) {
+    const auto lock = lock_runtime();
+    const auto place = record::place_of(memory);
+    if (!place || bytes > place->bytes_left || is_capturing(stream)) return;
+    enqueue(stream, [=] {
+        const DeviceAccess access;
+        const Unwatched unwatched;
+        std::memset(memory, record::fill_of(place->allocation), bytes);
+        if (observer) observer->discarded(memory, bytes);
+    });
+}
+
 // Of the call whose work is running. The thread's own stack shows only the wait.
 static thread_local const std::string *stack_of_call;
 

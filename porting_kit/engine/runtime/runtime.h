@@ -228,6 +228,7 @@ struct Launch {
     void *const *arguments;
     bool cooperative;
     const std::vector<Permission> *permissions;
+    const char *stack = "";                     // of a library's launch, under the checker
     uint64_t number = 0, blocks_on_fibers = 0;  // half of those are its first, and half its last
     uint64_t threads() const {
         return record::LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}}.threads();

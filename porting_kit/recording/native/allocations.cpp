@@ -77,6 +77,7 @@ std::string call_stack() {
     return offsets;
 }
 
+unsigned char fill_of(size_t allocation) { return fill_number(allocation % 15); }
 unsigned char scratch_fill() { return fill_number(15); }
 
 void reach_memory_by(Access access) { book().access = access, book().in_place = false; }
@@ -86,7 +87,7 @@ void copy_memory(void *to, const void *from, size_t bytes) { book().access.copy(
 void allocated(void *address, size_t bytes, const char *space) {
     const std::lock_guard guard(book().lock);
     // A lone byte is mostly a bool. Compilers read one that is neither 0 nor 1 each in its own way.
-    const unsigned char fill = bytes == 1 ? conditions().fill : fill_number(book().count % 15);
+    const unsigned char fill = bytes == 1 ? conditions().fill : fill_of(book().count);
     // A plain run leaves fresh memory as the system gives it, as a GPU would.
     const bool filled = conditions().mode != Mode::plain;
     if (filled) book().access.fill(address, fill, bytes + slack);

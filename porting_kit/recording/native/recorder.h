@@ -80,6 +80,7 @@ constexpr size_t slack = 256;
 
 // The fill of shared and local variables. Allocations get others, so that a copy of unwritten bytes shows.
 unsigned char scratch_fill();
+unsigned char fill_of(size_t allocation);
 
 struct Place {
     size_t allocation, offset, bytes_left;

@@ -105,7 +105,7 @@ def pass_resources(translation: Translation, graph: CallGraph, resources: Resour
         declaration: [] for declaration in graph.declared if declaration.space == "shared" and not declaration.owner
     }
     for function, node in graph.of_function.items():
-        if function.is_kernel or not node.needs:
+        if function.is_kernel or not function.on_device or not node.needs:
             continue
         if node.passable:
             prepend(

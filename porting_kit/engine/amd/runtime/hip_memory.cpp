@@ -12,7 +12,7 @@ using namespace pk::hip;
 
 constexpr size_t largest_fetch = 64;  // one value, in bytes
 
-// rocThrust copies to the host by hipMemcpyWithStream. The original's Thrust reads in place, which leaves no record.
+// rocThrust copies to the host by hipMemcpyWithStream. The same copies of the original's Thrust are not recorded.
 bool is_librarys(size_t bytes) {
     static const bool has_thrust = getenv("PK_HAS_THRUST");
     return has_thrust || bytes <= largest_fetch;

@@ -49,6 +49,11 @@ private:
     unsigned long long seed_, call_, index_ = 0;
 };
 
+// Thrust's copy to the host. It is not recorded as a result, since another library may read the memory in place.
+int fetch(void *to, const void *from, size_t bytes, Stream *stream);
+// Makes memory unset again, in its turn in the stream.
+void discard(void *memory, size_t bytes, Stream *stream);
+
 // Says what a buffer holds, which no kernel's parameter may show: a type's name, or "workspace".
 void note_type(const void *address, const char *type);
 // Says that a call did nothing, for an invalid argument. Many programs never look at the status.
