@@ -40,9 +40,11 @@ class RandomSources:
         if libraries.RANDOM not in libraries.used(self.original):
             return None
         names = {word for word in _words(self.original) & tables.cuda_names() if word.startswith(in_kernels.PREFIXES)}
-        if "curand_init" not in names or self._is_one("random_state"):
+        states = {name for name in names if name.startswith("curandState")}
+        helpers = {"sobol_state" if state in in_kernels.SOBOL_STATES else "random_state" for state in states}
+        if "curand_init" not in names or all(map(self._is_one, helpers)):
             return RandomNumbers(self.needs_replay)
-        if self.dialect == "sycl" and not self._has("random_state"):
+        if self.dialect == "sycl" and not all(map(self._has, helpers)):
             return RandomNumbers(self.needs_replay, Code.OWN_GENERATOR())
         has_philox = "amd" not in (self.of_original, self.of_port * (self.dialect != "sycl"))
         if has_philox and names <= in_kernels.KEPT:

@@ -19,5 +19,5 @@ LIBRARY = Library(
     linked="rand",
     nvidia_download_mb=45,
     hooked_in_sycl=r"class Counter>\s*struct basic_random_generator\b",
-    not_covered="cuRAND's quasi-random generators",
+    not_covered="cuRAND's scrambled Sobol sequences",
 )

@@ -1,7 +1,8 @@
-"""The names of cuRAND's device API, by whether the kit's Philox gives a kernel the same numbers."""
+"""The names of cuRAND's device API, by whether the kit gives a kernel the same numbers."""
 
-# With these alone, the kit's Philox gives a kernel what cuRAND's does, to the bit.
-KEPT = frozenset(
+SOBOL_STATES = frozenset(f"curandStateSobol{bits}{ending}" for bits in (32, 64) for ending in ("", "_t"))
+# With these alone, the kit gives a kernel what cuRAND does, to the bit.
+KEPT = SOBOL_STATES | frozenset(
     {"curand_init", "curandStatePhilox4_32_10", "curandStatePhilox4_32_10_t"}
     | {"curand_uniform", "curand_uniform4", "curand_uniform_double", "curand_uniform2_double"}
 )

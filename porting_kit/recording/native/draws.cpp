@@ -66,9 +66,14 @@ bool replaying() { return recording() && draws().numbers.is_open(); }
 size_t begin_draw(const Draw &draw) {
     const std::lock_guard guard(draws().lock);
     if (!recording() || !draw.count || ++draws().count > most_draws + 1) return 0;
-    char what[256];
-    std::snprintf(what, sizeof what, "%zu %s numbers of %zu bytes (%.17g, %.17g) from seed %llu at offset %llu",
-                  draw.count, draw.kind, draw.width, draw.mean, draw.deviation, draw.seed, draw.offset);
+    char source[64], what[256];
+    if (draw.sobol_bits)
+        std::snprintf(source, sizeof source, "%u dimensions of Sobol's %u-bit sequence", draw.dimensions,
+                      draw.sobol_bits);
+    else
+        std::snprintf(source, sizeof source, "seed %llu", draw.seed);
+    std::snprintf(what, sizeof what, "%zu %s numbers of %zu bytes (%.17g, %.17g) from %s at offset %llu", draw.count,
+                  draw.kind, draw.width, draw.mean, draw.deviation, source, draw.offset);
     const size_t bytes = draw.count * draw.width;
     const bool is_first_run = !conditions().fill && !conditions().order;
     const bool fits = draws().count <= most_draws && (draws().bytes += bytes) <= conditions().record_limit / 16;

@@ -9,6 +9,14 @@
 
 template <class State, class Counter> struct basic_random_generator;
 
+// Only a port that has Sobol's generator has these members.
+template <class Generator>
+auto pk_describe_sobol(const Generator &generator, pk::record::Draw &draw, int)
+    -> decltype(void(generator.sobol_bits)) {
+    draw.sobol_bits = generator.sobol_bits, draw.dimensions = generator.dimensions;
+}
+template <class Generator> void pk_describe_sobol(const Generator &, pk::record::Draw &, long) {}
+
 // The port's counter is std::uint64_t. The other integer of that width selects the port's definition.
 template <class State>
 struct basic_random_generator<State, std::uint64_t> : basic_random_generator<State, unsigned long long> {
@@ -16,6 +24,9 @@ struct basic_random_generator<State, std::uint64_t> : basic_random_generator<Sta
 
     void bits(unsigned *out, size_t count) {
         replayed("whole", out, count, 0, 0, [&] { Own::bits(out, count); });
+    }
+    template <class Word> void long_bits(Word *out, size_t count) {
+        replayed("whole", out, count, 0, 0, [&] { Own::long_bits(out, count); });
     }
     template <class Count> void poisson(Count *out, size_t count, double mean) {
         replayed("Poisson", out, count, mean, 0, [&] { Own::poisson(out, count, mean); });
@@ -33,7 +44,8 @@ struct basic_random_generator<State, std::uint64_t> : basic_random_generator<Sta
 private:
     template <class Type, class Fill>
     void replayed(const char *kind, Type *out, size_t count, double mean, double deviation, Fill fill) {
-        const pk::record::Draw draw{kind, count, sizeof(Type), this->seed, this->offset, mean, deviation};
+        pk::record::Draw draw{kind, count, sizeof(Type), this->seed, this->offset, mean, deviation};
+        pk_describe_sobol(*this, draw, 0);
         fill();
         if (!pk::record::replaying()) return;  // a wait would hide one that the port lacks
         this->queue().wait();

@@ -1,5 +1,5 @@
-// The device API of cuRAND and hipRAND, under the prefix that LIB(name) adds. Every kind of state is Philox4x32-10
-// here.
+// The device API of cuRAND and hipRAND, under the prefix that LIB(name) adds. Every pseudo-random state is
+// Philox4x32-10 here.
 #pragma once
 
 #include <math.h>
@@ -60,6 +60,14 @@ template <class Real> PK_EVERYWHERE Real normal(State *state, bool &has_spare, R
     return result;
 }
 
+// By inversion, so that it takes one word. It counts up from where less than a word's worth of the chance lies below.
+PK_EVERYWHERE unsigned poisson(unsigned word, double mean) {
+    unsigned count = fmax(0.0, mean - 8 * sqrt(mean));
+    double chance = exp(count * log(mean) - mean - lgamma(count + 1.0)), rest = (word + 0.5) * 0x1p-32;
+    while ((rest -= chance) > 0 && chance > 0) chance *= mean / ++count;
+    return count;
+}
+
 }  // namespace pk::random
 
 PK_EVERYWHERE void LIB(_init)(unsigned long long seed, unsigned long long subsequence, unsigned long long offset,
@@ -110,11 +118,4 @@ PK_EVERYWHERE double2 LIB(_normal2_double)(LIB(State) *state) {
 PK_EVERYWHERE double LIB(_log_normal_double)(LIB(State) *state, double mean, double deviation) {
     return exp(mean + deviation * LIB(_normal_double)(state));
 }
-
-// By inversion, so that it takes one word. It counts up from where less than a word's worth of the chance lies below.
-PK_EVERYWHERE unsigned LIB(_poisson)(LIB(State) *state, double mean) {
-    unsigned count = fmax(0.0, mean - 8 * sqrt(mean));
-    double chance = exp(count * log(mean) - mean - lgamma(count + 1.0)), rest = (LIB()(state) + 0.5) * 0x1p-32;
-    while ((rest -= chance) > 0 && chance > 0) chance *= mean / ++count;
-    return count;
-}
+PK_EVERYWHERE unsigned LIB(_poisson)(LIB(State) *state, double mean) { return pk::random::poisson(LIB()(state), mean); }

@@ -3,3 +3,5 @@
 #include <curand_kernel.h>
 
 #include "hip/hip_runtime.h"
+
+#define hiprand_long_long curand
