@@ -4,7 +4,7 @@ import re
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Token, arguments
-from porting_kit.translate import tables
+from porting_kit.translate import enum_numbers, tables
 from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
 
@@ -35,6 +35,7 @@ def rewrite(translation: Translation) -> None:
         translation.headers.append("#include <hip/hip_fp16.h>")
     if any("bfloat" in type_name for type_name in narrow):
         translation.headers.append("#include <hip/hip_bf16.h>")
+    enum_numbers.rewrite(translation)
     for name in _OF_TYPES:
         for token in translation.spelled(name):
             _convert_compute_type(translation, token)
