@@ -11,6 +11,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.toolchains import rocm
 
 PADDING = 99
+_CALL = re.compile(r"if \(!\((\w+)\(")
 # By BLAS's letter: NumPy's type, C++'s, and CUDA's name for it.
 TYPES = {
     "S": (np.float32, "float", "CUDA_R_32F"),
@@ -112,6 +113,14 @@ class Program:
 
     def expect(self, title, buffer, values):
         self.check(title, lambda actual: assert_close(actual, np.ravel(values)), buffer)
+
+    def checked_functions(self):
+        """Those that are called with a buffer that a check looks at, or with a descriptor of one."""
+        watched = {buffer for title, _, buffers in self._checks for buffer in buffers if title != "info"}
+        calls = [(found[1], re.findall(r"\bv\d+", line)) for line in self._lines if (found := _CALL.match(line))]
+        describing = (given for function, given in calls if re.search("Create|SetPointers", function))
+        watched |= {given[0] for given in describing if watched.intersection(given)}
+        return {function for function, given in calls if watched.intersection(given)}
 
     @property
     def text(self):

@@ -27,6 +27,7 @@ class MatmulCalls(Program):
     def __init__(self, beyond_rocm_6):
         super().__init__("cublasLt.h", "CUBLAS_STATUS_SUCCESS")
         self.handle, self.stream = self.fresh("cublasLtHandle_t"), self.fresh("cudaStream_t")
+        self.precisions = set()
         self.call("cublasLtCreate", f"&{self.handle}")
         self.add(f"cudaStreamCreate(&{self.stream});")
         if beyond_rocm_6:
@@ -100,6 +101,7 @@ class MatmulCalls(Program):
         beta=-1,
         **how,
     ):
+        self.precisions.add((given, made, sums))
         scale = 8 if given == "8I" else 1 / 2
         a, b, c = (self.random("D", batches, *shape) * scale for shape in ((M, K), (K, N), (M, N)))
         self.call(

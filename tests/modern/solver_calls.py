@@ -101,6 +101,7 @@ class SolverCalls(Program):
     def lu(self):
         self.getrf(self.random(self.letter, 6, 4))
         self.getrf(self.random(self.letter, 3, 5))
+        self.getrf(np.zeros((1, 1), self.dtype), info=1)
         self.getrf(self.dominant(5)[:, :3], pivoting=False)
         self.getrf(np.array([[1, 2, 3], [2, 4, 6], [4, 8, 1]], self.dtype), info=2)
         self.getrf(np.array([[1, 2, 0], [-1, 1, 3], [1, -1, 1]], self.dtype))  # its pivots are tied
@@ -253,6 +254,7 @@ class SolverCalls(Program):
         self.expect_matrix("Xgetrs", sides, np.linalg.solve(a[::-1], b))
         factor, sides = self.matrix(a), self.matrix(b)
         self.factor_of_any_type("potrf", fill, 4, self.type, *factor)
+        self.expect_matrix("Xpotrf", factor, np.linalg.cholesky(a) + np.triu(a, 1))
         self.call(
             "cusolverDnXpotrs",
             self.handle,
