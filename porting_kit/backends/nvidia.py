@@ -24,6 +24,7 @@ from porting_kit.translate import tables
 
 _OLDEST = {13: 75, 12: 50}  # the first compute capability that each major version compiles for
 _HOST = "-g1,-fPIE,-fno-optimize-sibling-calls,-ffp-contract=off"
+_SPELLINGS = {"-ffp-contract=off": "-fmad=false", "-fwrapv": "-Xcompiler=-fwrapv"}
 _PASS_ON = "--forward-unknown-to-host-compiler"
 
 
@@ -61,9 +62,9 @@ class Nvcc:
                 return chosen
             used = libraries.used(space.sources)
             chosen += ["-DCCCL_DISABLE_NVTX", "-DCUB_DISABLE_NVTX"]  # they would find the kit's stand-in for NVTX
-            chosen += ["-include", f"{removed}/legacy_cub.h"] * (libraries.CUB in used)
-            if any(libraries.uses_legacy_thrust(space.sources, unit) for unit in space.sources.units):
-                chosen += ["-include", f"{space.name(libraries.OVER_CCCL)}/{libraries.LEGACY_THRUST}"]
+            legacy = {path for unit in space.sources.units for path in libraries.legacy_headers(space.sources, unit)}
+            for path in sorted(legacy):
+                chosen += ["-include", f"{space.name(path.parent)}/{path.name}"]
             implied = {
                 header for unit in space.sources.units for header in libraries.implied_headers(space.sources, unit)
             }
@@ -76,7 +77,16 @@ class Nvcc:
         # The runtime is a library of its own, or the recorder's clocks would be wrapped around its calls too.
         linking = ("-cudart", "shared", "-Wl,--enable-new-dtags")
         header = clang.RUNTIME_HEADERS[dialect]
-        return vendor.Driver(program, f"{program} {self.title}", header, common, options, (*host, _PASS_ON), linking)
+        return vendor.Driver(
+            program,
+            f"{program} {self.title}",
+            header,
+            common,
+            options,
+            (*host, _PASS_ON),
+            linking,
+            spellings=_SPELLINGS,
+        )
 
     def fetched_libraries(self, sources: Sources, monitor: Monitor) -> list[Path]:
         """The user's own toolkit has them already."""

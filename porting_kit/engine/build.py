@@ -109,7 +109,7 @@ def _make_program(compiler: Compiler, link_flags: tuple[str, ...], form: Form, p
         compiler.run("objcopy", *changes, host)
     linked = [*native.objects(compiler, form == "checked"), *linking.FLAGS, *link_flags, "-lmvec", *compiler.openmp]
     linked += [f"-L{compiler.prefix / 'lib'}", f"-Wl,-rpath,{compiler.prefix / 'lib'}"] if compiler.openmp else []
-    compiler.run("clang++", *made, "device.o", *linked, "-o", "program")
+    compiler.run("clang++", *made, "device.o", *linked, *compiler.sources.outside.link_flags(), "-o", "program")
     for intermediate in [*compiler.folder.glob("*.o"), *compiler.folder.glob("*.ll")]:
         if form != "plain" or intermediate.name not in made:
             intermediate.unlink()
@@ -124,7 +124,7 @@ def _host_object(compiler: Compiler, index: int, form: Form, plain: Path | None)
 
 
 def _works_as_host_code(library: Library) -> bool:
-    return not (library.linked and library.on_engine)
+    return bool(library.linked) and not library.on_engine
 
 
 def _device_steps(compiler: Compiler, form: Form, plain: Path | None) -> list[Callable[[], object]]:

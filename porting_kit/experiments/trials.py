@@ -8,6 +8,7 @@ from porting_kit.backends.base import Build, Invocation
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Observation, Run
+from porting_kit.recording.kernel_names import library_kernel_name
 from porting_kit.source.parse import Parsed
 from porting_kit.source.places import printed_places, reads_library_version
 from porting_kit.verdict.failures import unusable
@@ -20,11 +21,15 @@ _MORE_VARIED = (Conditions(fill=1), Conditions(order=1), Conditions(order=3), Co
 
 
 def run_original(
-    parsed: Parsed, build: Build, invocation: Invocation, monitor: Monitor
+    parsed: Parsed, build: Build, invocation: Invocation, monitor: Monitor, results: dict[str, str] | None = None
 ) -> tuple[OriginalRuns, Reference]:
+    """`results` are the buffers that a caller gets, with their types."""
     base = build.run(Conditions(), invocation, monitor)
     _add_declared_types(parsed, base)
-    return varied(OriginalRuns(base, facts=_source_facts(parsed, base)), build, invocation, monitor)
+    for allocation in base.allocations:
+        allocation.declared_type = (results or {}).get(allocation.name, allocation.declared_type)
+    facts = replace(_source_facts(parsed, base), results=frozenset(results or ()))
+    return varied(OriginalRuns(base, facts=facts), build, invocation, monitor)
 
 
 def varied(
@@ -74,12 +79,13 @@ def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor
 
 def _perturbations(base: Run) -> list[Conditions]:
     reads_clock = Observation.CLOCK in base.observations and bool(base.stdout or base.stderr or base.files)
+    reads_clock |= Observation.KERNEL_CLOCK in base.observations
     reads_device = Observation.DEVICE_PROPERTIES in base.observations
     return [Conditions(other_clock=True)] * reads_clock + [Conditions(other_device=True)] * reads_device
 
 
 def _source_facts(parsed: Parsed, base: Run) -> SourceFacts:
-    calls_library = Observation.LIBRARY_CALL in base.observations
+    calls_library = Observation.LIBRARY_CALL in base.observations or any(map(library_kernel_name, base.launched))
     return SourceFacts(
         tuple(printed_places(parsed, base.stdout + base.stderr)),
         reads_library_version(parsed),

@@ -78,7 +78,7 @@ class PairedRun:
             yield replace(last, reason=Code.MISSING_WAIT(buffer=name))
         if self.reference.unwritten_counts and (count := _written_beyond(buffer, final)):
             yield replace(last, reason=Code.WRITES_BEYOND(buffer=name, count=count))
-        # What Thrust copies in on the engine is not recorded, and would pass for computed.
+        # What a library copies in on the engine is not recorded, and would pass for computed.
         if Observation.LIBRARY_CALL not in self.reference.run.observations and _is_given_result(own, partner):
             yield replace(last, reason=Code.RESULT_COPIED_IN(buffer=name))
         copied = self.contents.of(partner.without_own_fetches(own), buffer.element, "copied")
@@ -115,7 +115,7 @@ def _is_sure(result: BufferResult) -> bool:
 def _written_beyond(buffer: ExpectedBuffer, final: Contents) -> int:
     element, count = buffer.element, 0
     for leaf, baseline in zip(element.leaves, buffer.last.baselines, strict=True):
-        if baseline.set_aside is not None and not baseline.unordered and not buffer.last.multiset:
+        if baseline.set_aside is not None and not (baseline.unordered or buffer.last.multiset or buffer.last.times):
             fresh = np.logical_or.reduce(
                 [holds_fill(element.view(final.data, leaf), leaf, fill) for fill in final.fills]
             )

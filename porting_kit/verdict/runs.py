@@ -87,7 +87,7 @@ def _judge_run(
     of_results += [judge_file(file, run, slack) for file in reference.files if not tolerance.ignores(file.name)]
     extra_files = sorted(run.files.keys() - reference.run.files.keys())
     of_results += [Code.EXTRA_FILE(file=name) for name in extra_files if not tolerance.ignores(name)]
-    if reference.run.launched and run.launches == 0 and Observation.LIBRARY_CALL not in run.observations:
+    if reference.run.launched_its_own and run.launches == 0 and Observation.LIBRARY_CALL not in run.observations:
         reasons.append(Code.PORT_LAUNCHES_NOTHING())
     if gravest([*reasons, *of_results]).verdict == "different":
         reasons += [result.reason for result in buffers]  # the first that is wrong, even if it is no result
@@ -137,6 +137,7 @@ def _summary(reference: Reference, buffers: Sequence[BufferResult], worst: Reaso
         for result in buffers
         if (note := result.reason.find(Code.UNORDERED_VALUES))
     ][:1]
+    notes += [note for result in buffers if (note := result.reason.find(Code.TIMES_IN))][:1]
     if worst.verdict == "identical":
         return Code.ALL_IDENTICAL(outputs_agree=agree).noting(*notes)
     if (largest := max(buffers, key=lambda result: result.max_abs, default=None)) and largest.max_abs:

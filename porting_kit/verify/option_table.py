@@ -57,8 +57,8 @@ def _of_counts(name: str, flag: str, help: str) -> Option:
 _DEVICE_HELP = "cpu, nvidia, amd or intel; or as in nvidia:1 or hip=cpu. By default, the best there is."
 _OPTIONS = (
     Option("to", "--to", str, "The ports to judge.", "hip,sycl"),
-    Option("hip", "--hip", Path, "Judge this HIP port instead of a generated one."),
-    Option("sycl", "--sycl", Path, "Judge this SYCL port instead of a generated one."),
+    Option("hip", "--hip", Path, "Your own HIP port, in place of a generated one."),
+    Option("sycl", "--sycl", Path, "Your own SYCL port, in place of a generated one."),
     Option("rtol", "--rtol", float, "Relative tolerance for floats."),
     Option("atol", "--atol", float, "Absolute tolerance for floats. By default, their rounding noise."),
     Option("ignore", "--ignore", str, "A buffer or written file to leave out, or stdout or stderr.", (), repeats=True),
@@ -79,8 +79,13 @@ _OPTIONS = (
     Option("include", "-I", Path, "A folder to search for headers.", (), repeats=True),
     Option("defines", "-D", str, "A macro, as NAME or NAME=VALUE.", (), repeats=True),
     Option("std", "--std", str, "The C++ standard.", "c++17"),
+    Option("libraries", "-l", str, "A library to link, by its name or its file.", (), repeats=True),
+    Option("library_dirs", "-L", Path, "A folder to search for libraries.", (), repeats=True),
+    Option("flags", "--flags", str, "Flags as nvcc takes them, in quotes, such as -include or -x cu.", ""),
+    Option("build_args", "--build-arg", str, "An argument for the folder's CMake or Make.", (), repeats=True),
     Option("timeout", "--timeout", float, "Seconds that each run may take.", DEFAULT_TIMEOUT),
 )
 TABLE = {option.name: option for option in _OPTIONS}
 # Those that `load` takes.
-OF_SOURCES = ("include", "defines", "std")
+OF_BUILD = ("libraries", "library_dirs", "flags", "build_args")
+OF_SOURCES = ("include", "defines", "std", *OF_BUILD)

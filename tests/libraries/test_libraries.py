@@ -314,8 +314,8 @@ def test_long_scans_of_floats_do_not_stall():
     program = pk.loads("""#include <cub/cub.cuh>
         #include <thrust/device_vector.h>
         int main() {
-            size_t count = (1 << 24) + 20000, bytes = 256;
-            thrust::device_vector<float> ones(count, 1), sums(count), room(64);
+            size_t count = (1 << 24) + 20000, bytes = 1 << 20;
+            thrust::device_vector<float> ones(count, 1), sums(count), room(bytes / 4);
             thrust::inclusive_scan(ones.begin(), ones.end(), sums.begin());
             printf("%.0f ", float(sums.back()));
             cub::DeviceScan::InclusiveSum(room.data().get(), bytes, ones.data().get(), sums.data().get(), count);
@@ -376,7 +376,6 @@ def test_libcudacxx_becomes_the_standard_library(to):
 
 
 @pytest.mark.imitated
-@pytest.mark.slow
 def test_cub_alone_has_the_functors_of_libcudacxx():
     program = pk.loads("""#include <cub/cub.cuh>
     int main() {

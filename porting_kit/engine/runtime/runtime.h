@@ -117,8 +117,6 @@ struct Configuration {
 int refuse_launch(const Kernel *kernel, int error, const std::string &why);
 void push_configuration(const Configuration &configuration);
 Configuration pop_configuration();
-// Each device variable, by the address of the copy that the host's code has of it.
-const std::map<const void *, const DeviceVariable *> &device_variables();
 
 // device.cpp
 constexpr size_t most_threads = 1024, most_shared = 163 << 10, most_warps = most_threads / 4;
@@ -142,6 +140,7 @@ private:
 bool has_peer_access(int device, int peer);
 void forget_peers();  // of the current device
 void load_variables_of(int device);
+void point_on_current_device(char *variable, void *contents);  // as a device_global of SYCL's does
 // Where the record takes a copy to read from: in a variable, that is the current device's own.
 const char *recorded_source(const char *from, size_t bytes);
 
@@ -229,6 +228,7 @@ struct Launch {
     void *const *arguments;
     bool cooperative;
     const std::vector<Permission> *permissions;
+    const char *stack = "";                     // of a library's launch, under the checker
     uint64_t number = 0, blocks_on_fibers = 0;  // half of those are its first, and half its last
     uint64_t threads() const {
         return record::LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}}.threads();

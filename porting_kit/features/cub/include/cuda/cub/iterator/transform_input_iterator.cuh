@@ -1,1 +1,1 @@
-#include "cub/cub.cuh"
+#include "legacy_cub.h"
