@@ -103,6 +103,7 @@ def others():
         yield update(f"red.{ending}")
     yield update("red.add.noftz.f16")
     vote = "{ .reg .pred p, q; setp.lt.u32 p, %1, 41; "
+    yield asm(vote + "vote.ballot.sync.b32 %0, p, -1; }", '"r"(t)'), lambda t: 511 if t >= 32 else -1
     yield asm(vote + "barrier.red.popc.u32 %0, 0, p; }", '"r"(t)'), lambda t: 41
     yield asm(vote + "bar.red.and.pred q, 0, p; selp.u32 %0, 5, 6, q; }", '"r"(t)'), lambda t: 6
     yield asm(vote + "barrier.red.or.pred q, 0, p; selp.u32 %0, 5, 6, q; }", '"r"(t)'), lambda t: 5
