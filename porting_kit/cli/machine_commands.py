@@ -56,6 +56,7 @@ def setup(
                 wanted |= dict.fromkeys(find_nvcc(name, driver, monitor).toolchain for driver in drivers)
         if libraries:
             wanted |= dict.fromkeys(catalog.stand_in(library) for library in features.LIBRARIES if library.on_engine)
+            wanted[catalog.BOOST] = None
             wanted |= dict.fromkeys((catalog.ONEDPL, catalog.ONEMKL), wanted.get(catalog.DPCPP))
             linked = [library for library in features.LIBRARIES if library.linked]
             for nvcc in [nvcc for nvcc in catalog.NVCC.values() if nvcc in wanted]:

@@ -91,6 +91,13 @@ def expect_apart_from_times(
     return Expectation(base, element, tuple(baselines), times=times)
 
 
+def without_padding(base: Contents, others: list[Contents], element: Element) -> Expectation | None:
+    """Sets aside what changes with fresh memory, as if it were never written. None unless that is the lesser part."""
+    found = tuple(replace(_without_unordered(base, others, element, leaf), unordered=0) for leaf in element.leaves)
+    is_lesser = all(2 * baseline.compared > baseline.values.size for baseline in found)
+    return Expectation(base, element, found) if is_lesser else None
+
+
 def _blame(base: Contents, differing: list[Contents]) -> Doubt:
     return "order" if any(other.fills[-1] == base.fills[-1] for other in differing) else "fill"
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from porting_kit import machine
 from porting_kit.engine.compiling import Compiler, RocmCompiler
 from porting_kit.engine.tools import Tools
+from porting_kit.features.random import quasi
 from porting_kit.recording import linking
 from porting_kit.source import libraries
 from porting_kit.source.files import Sources
@@ -27,6 +28,9 @@ def objects(compiler: Compiler, checked: bool) -> list[str]:
             found += compiled(library.name, [f"-I{prefix / stand_in.include}"], f"features/{library.name}/engine")
             for path in (prefix / name for name in stand_in.shared_objects):
                 found += [str(path), f"-Wl,-rpath,{path.parent}"]
+    if libraries.RANDOM in linked and quasi.needs_directions(token.text for token in compiler.sources.tokens):
+        boost = store.ensure(catalog.BOOST, compiler.monitor)
+        found += compiled("sobol", [f"-I{boost / 'include'}"], "features/random/engine")
     found += _runtime(compiler, checked)
     if isinstance(compiler, RocmCompiler):
         rocm = compiler.rocm

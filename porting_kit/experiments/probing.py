@@ -132,7 +132,9 @@ def _attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor, i
         if not (original := _steady_original(original, probe, monitor)) or original.reference.doubt(tolerance):
             return None
         judgement = _judged(pair := replace(pair, original=original), tolerance, monitor)
-    if shows_nothing(judgement):
+    # The user's atol suits the program's own input. With other data, rounding may leave the original no digits.
+    is_by_atol = tolerance.atol is not None and not judgement.passes
+    if shows_nothing(_judged(pair, replace(tolerance, atol=None), monitor) if is_by_atol else judgement):
         return None
     if judgement.verdict == "different" and probe.doubt:
         judgement = judgement.qualified(Code.PROBE_IN_DOUBT, why=probe.doubt)

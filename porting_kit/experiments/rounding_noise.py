@@ -84,7 +84,9 @@ class RoundingNoise:
 
 
 def _is_decided(judgement: Judgement) -> bool:
-    """It passes, or is so far outside that more runs would not bring it in."""
+    """It passes, or is so far outside that more runs would not bring it in. Nor can they make the noise smaller."""
+    if judgement.verdict == "inconclusive" and any(row.reason.find(Code.LARGE_ROUNDING) for row in judgement.buffers):
+        return True
     return judgement.passes or any(
         row.values >= _MANY_VALUES and 2 * row.wrong > row.values for row in judgement.buffers
     )

@@ -12,6 +12,7 @@ from porting_kit.recording.kernel_names import library_kernel_name
 from porting_kit.source.parse import Parsed
 from porting_kit.source.places import printed_places, reads_library_version
 from porting_kit.verdict.failures import unusable
+from porting_kit.verdict.generator_states import mark_states
 from porting_kit.verdict.original_runs import OriginalRuns, establish
 from porting_kit.verdict.reference import Reference, SourceFacts
 
@@ -26,6 +27,7 @@ def run_original(
     """`results` are the buffers that a caller gets, with their types."""
     base = build.run(Conditions(), invocation, monitor)
     _add_declared_types(parsed, base)
+    mark_states(build.code, base)
     for allocation in base.allocations:
         allocation.declared_type = (results or {}).get(allocation.name, allocation.declared_type)
     facts = replace(_source_facts(parsed, base), results=frozenset(results or ()))

@@ -121,10 +121,6 @@ def read(text: str, operand_count: int) -> Block:
     return block
 
 
-def mnemonics() -> list[str]:
-    return list(_forms())
-
-
 def _decoded(statement: Statement) -> Instruction:
     words, mnemonic = statement.words, ".".join(statement.words)
     beginnings = [".".join(words[:count]) for count in range(len(words), 0, -1)]

@@ -8,6 +8,7 @@ from pathlib import Path
 from porting_kit import features
 from porting_kit.features import blas, cub, libcudacxx, random, thrust
 from porting_kit.features.library import Library
+from porting_kit.features.random import quasi
 from porting_kit.monitor import Monitor
 from porting_kit.source import cccl, syntax, unknown
 from porting_kit.source.files import SourceFile, Sources, absolute
@@ -182,6 +183,8 @@ def sycl_flags(sources: Sources, monitor: Monitor) -> tuple[list[str], list[str]
     if uses_onedpl(sources):
         compiling += ["-isystem", str(store.ensure(catalog.ONEDPL, monitor) / "include")]
         compiling += [f"-D{define}" for define in ONEDPL_DEFINES]
+    if quasi.BOOST_HEADER in headers:
+        compiling += ["-isystem", str(store.ensure(catalog.BOOST, monitor) / "include")]
     if any(header.startswith("oneapi/mkl") for header in headers):
         prefix = store.ensure(catalog.ONEMKL, monitor)
         compiling += ["-isystem", str(prefix / "include")]

@@ -124,6 +124,18 @@ class PointerUse:
 
 
 @dataclass(frozen=True)
+class EnumConversion:
+    """Of the value from `site` to `last`, to or from a library's enum. `start` and `site` are as a Conversion's."""
+
+    enum: str
+    to_number: bool
+    start: Token
+    site: Token
+    last: Token
+    in_instance: bool
+
+
+@dataclass(frozen=True)
 class Parsed:
     """Tokens in inactive branches, in unused macros and in dependent code have no entry in `meanings` or `calls`.
 
@@ -139,6 +151,7 @@ class Parsed:
     pointer_uses: tuple[PointerUse, ...]
     instances: Counter[Token]  # by a template's body, how many of its instances were read in all units
     class_instances: dict[Token, list[str]]  # by a class template's name, those that there are objects of
+    enum_conversions: tuple[EnumConversion, ...] = ()
     unknown: dict[str, str | None] = field(default_factory=dict)
     is_partial: bool = False
     missing_headers: frozenset[str] = frozenset()
@@ -292,6 +305,11 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
         end = fact.pop("end")
         return PointerUse(**with_tokens(fact, closing=token(end and [end[0], end[1] - 1])))
 
+    def enum_conversion(fact: dict[str, Any]) -> EnumConversion:
+        file, end = fact.pop("end")
+        last = next(filter(None, (token([file, offset]) for offset in range(end - 1, -1, -1))), END)
+        return EnumConversion(**with_tokens(fact, last=last))
+
     meanings: dict[Token, Meaning] = {}
     for place, spelling, origin, declared, type_name in facts["names"]:
         if (name := token(place)).text in {spelling.partition("<")[0], spelling.removeprefix("operator")}:
@@ -336,6 +354,7 @@ def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:
         tuple(map(pointer_use, facts["pointer_uses"])),
         Counter(filter(None, map(token, facts["instantiated"]))),
         {template: sorted(names) for template, names in class_instances.items()},
+        tuple(map(enum_conversion, facts["enum_conversions"])),
     )
 
 

@@ -240,6 +240,26 @@ def _conversion(cursor: Cursor, parent: Cursor, children: list[Cursor]) -> Json 
     }
 
 
+def _enum_conversion(cursor: Cursor, parent: Cursor, children: list[Cursor]) -> Json | None:
+    """Between an enum of cuBLAS's and a number, unless that is only to see whether two of them are equal."""
+    is_subscript = cursor.kind == CursorKind.ARRAY_SUBSCRIPT_EXPR
+    is_cast = cursor.kind in _CASTS or (cursor.kind == CursorKind.UNEXPOSED_EXPR and not children[1:])
+    if not children or not (is_cast or is_subscript):
+        return None
+    to_number = _kind(value := children[-1]) == TypeKind.ENUM
+    enum, number = (value, cursor) if to_number else (cursor, value)
+    is_number = to_number if is_subscript else _kind(number) in _INTEGERS | _REALS | {TypeKind.BOOL}
+    if _kind(enum) != TypeKind.ENUM or not is_number:
+        return None
+    if not (name := enum.type.get_canonical().get_declaration().spelling).startswith("cublas"):
+        return None
+    is_test = parent.kind == CursorKind.BINARY_OPERATOR and parent.spelling in {"==", "!="}
+    if is_test and is_cast and all(_kind(_as_written(side)) == TypeKind.ENUM for side in parent.get_children()):
+        return None
+    end = _place(value.extent.end, "clang_getFileLocation")
+    return {"enum": name, "to_number": to_number, "start": _start(value), "end": end}
+
+
 def _signature(pointer: Cursor) -> str | None:
     canonical = pointer.type.get_canonical()
     function = canonical.get_pointee() if canonical.kind == TypeKind.POINTER else canonical
@@ -287,6 +307,7 @@ def read(unit: cindex.TranslationUnit) -> Json:
         "calls",
         "conversions",
         "pointer_uses",
+        "enum_conversions",
         "instantiated",
         "class_instances",
     )
@@ -304,6 +325,8 @@ def read(unit: cindex.TranslationUnit) -> Json:
             facts["pointer_uses"].append(fact | {"in_instance": in_instance})
         elif kind == CursorKind.COMPOUND_STMT and in_instance and parent.kind in _FUNCTIONS:
             facts["instantiated"].append(_place(cursor.extent.start))
+        if fact := _enum_conversion(cursor, parent, children):
+            facts["enum_conversions"].append(fact | {"in_instance": in_instance})
         if kind in _MAKING_OBJECTS and (instance := _class_instance(cursor)):
             facts["class_instances"].append(instance)
         if kind in _FUNCTIONS:

@@ -110,6 +110,16 @@ ROCM_MATH = Toolchain(
     "rocm-math", "ROCm 6.4's device libraries", "are HIP's math", "NCSA", 1, ("rocm-device-libs=6.4.3",), alone=True
 )
 
+BOOST = Toolchain(
+    "boost",
+    "Boost's headers",
+    "have Sobol's direction numbers",
+    "BSL-1.0",
+    15,
+    ("libboost-headers=1.91.0",),
+    alone=True,
+)
+
 MKL_PARTS = tuple(dict.fromkeys(part for library in features.LIBRARIES for part in library.mkl_parts))
 MKL_HEADERS = {part: f"oneapi/mkl/{'spblas' if part == 'sparse' else part}.hpp" for part in MKL_PARTS}
 # conda-forge has no whole build of these two. The wheels are Intel's own.

@@ -82,6 +82,7 @@ def project(port: Port, main_name: str, fragment: bool) -> str:
         openmp=sources.uses_openmp,
         rocm=[library for library in libraries.used(sources) if library.cmake_target],
         mkl=any("oneapi/mkl" in file.text for file in sources.files),
+        boost=any("<boost/random/sobol.hpp>" in file.text for file in sources.files),
         dpl=libraries.ONEDPL_DEFINES * libraries.uses_onedpl(sources),
     )
 

@@ -2,10 +2,10 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from porting_kit.compare import numbers
-from porting_kit.compare.baselines import Expectation, expect, expect_apart_from_times
+from porting_kit.compare.baselines import Expectation, expect, expect_apart_from_times, without_padding
 from porting_kit.compare.contents import RunContents, View
 from porting_kit.compare.elements import Element, find_elements
 from porting_kit.compare.pairing import pair_reruns
@@ -79,6 +79,8 @@ def establish(code: DeviceCode, runs: OriginalRuns) -> Reference:
         reference.buffers.append(
             ExpectedBuffer(own, element, last, copied, None if not states or states.doubt else states)
         )
+    if runs.faults == ():
+        _set_padding_aside(reference, contents)
     lists = [(buffer.allocation.name, buffer.last.multiset) for buffer in reference.buffers if buffer.last.multiset]
     reference.parallel = [
         (a, b) for (a, one), (b, other) in itertools.combinations(lists[:_MOST_LISTS], 2) if one.moves_with(other)
@@ -104,6 +106,16 @@ def _expect(
     if contents[-1].run.conditions.other_clock:
         return expect_apart_from_times(base, others[:-1], others[-1], element, code)
     return expect(base, others, element, code, unordered)
+
+
+def _set_padding_aside(reference: Reference, contents: list[RunContents]) -> None:
+    """Kernels may work on the padding of scratch memory too. If that reached a result, the result would vary."""
+    for index, buffer in enumerate(reference.buffers):
+        if buffer.last.doubt == "fill" and reference.is_scratch(buffer):
+            base, *others = (one.of(one.run.allocations[one.pairs[index]], buffer.element, "last") for one in contents)
+            reference.buffers[index] = replace(
+                buffer, last=without_padding(base, others, buffer.element) or buffer.last
+            )
 
 
 def _expect_text(reference: Reference, stream: str, runs: OriginalRuns, slack: Slack, unordered: bool) -> None:

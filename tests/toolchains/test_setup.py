@@ -24,7 +24,7 @@ def sources():
 @pytest.fixture
 def pinned_packages(channel, tmp_path, monkeypatch):
     linked = [library for library in features.LIBRARIES if library.linked]
-    toolchains = [catalog.CLANG, *catalog.NVCC.values()]
+    toolchains = [catalog.CLANG, catalog.BOOST, *catalog.NVCC.values()]
     toolchains += [catalog.stand_in(library) for library in features.LIBRARIES if library.on_engine]
     toolchains += [catalog.nvidia_library(library, nvcc) for library in linked for nvcc in catalog.NVCC.values()]
     for spec in {spec for toolchain in toolchains for spec in toolchain.packages}:

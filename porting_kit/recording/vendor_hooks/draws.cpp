@@ -15,6 +15,7 @@ namespace {
 // Neither library tells these when asked.
 struct Position {
     unsigned long long seed, offset;
+    unsigned sobol_bits, dimensions = 1;
 };
 Position &position_of(void *generator) {
     static std::mutex lock;
@@ -29,8 +30,18 @@ int after(int status, void *generator, const char *kind, Type *out, size_t count
     if (status || !pk::record::recording()) return status;
     Position &position = position_of(generator);
     pk::vendor::wait_for_device();
-    pk::record::drawn({kind, count, sizeof(Type), position.seed, position.offset, mean, deviation}, out);
-    return position.offset += count, status;
+    pk::record::drawn({kind, count, sizeof(Type), position.seed, position.offset, mean, deviation, position.sobol_bits,
+                       position.dimensions},
+                      out);
+    return position.offset += count / position.dimensions, status;
+}
+
+int created(int status, void *made, int type) {
+    constexpr int first_quasi = BY_VENDOR(200, 500);  // the default, then those of 32 bits, and then those of 64
+    if (status || type < first_quasi) return status;
+    // A scrambled sequence gets an odd number, so that its numbers are never given to a plain one.
+    const unsigned bits[] = {32, 32, 33, 64, 65};
+    return position_of(*(void **)made).sobol_bits = bits[type - first_quasi], status;
 }
 
 }  // namespace
@@ -41,6 +52,17 @@ RANDOM_HOOK(SetPseudoRandomGeneratorSeed, unsigned long long seed) {
 RANDOM_HOOK(SetGeneratorOffset, unsigned long long offset) {
     return position_of(generator).offset = offset, REAL(RANDOM(SetGeneratorOffset))(generator, offset);
 }
+RANDOM_HOOK(CreateGenerator, int type) {
+    return created(REAL(RANDOM(CreateGenerator))(generator, type), generator, type);
+}
+RANDOM_HOOK(CreateGeneratorHost, int type) {
+    return created(REAL(RANDOM(CreateGeneratorHost))(generator, type), generator, type);
+}
+RANDOM_HOOK(SetQuasiRandomGeneratorDimensions, unsigned dimensions) {
+    const int status = REAL(RANDOM(SetQuasiRandomGeneratorDimensions))(generator, dimensions);
+    if (!status) position_of(generator).dimensions = dimensions;
+    return status;
+}
 RANDOM_HOOK(DestroyGenerator) { return position_of(generator) = {}, REAL(RANDOM(DestroyGenerator))(generator); }
 
 #define PLAIN(name, kind, Type)                                                               \
@@ -48,6 +70,7 @@ RANDOM_HOOK(DestroyGenerator) { return position_of(generator) = {}, REAL(RANDOM(
         return after(REAL(RANDOM(name))(generator, out, count), generator, kind, out, count); \
     }
 PLAIN(Generate, "whole", unsigned)
+PLAIN(GenerateLongLong, "whole", unsigned long long)
 PLAIN(GenerateUniform, "uniform", float)
 PLAIN(GenerateUniformDouble, "uniform", double)
 

@@ -5,7 +5,16 @@ reaches by name (indices, shared memory, symbols) is passed down to the function
 """
 
 from porting_kit.source.parse import Parsed
-from porting_kit.translate import child_launches, shuffled_variables, standard, tables, textures, unported, wmma
+from porting_kit.translate import (
+    child_launches,
+    enum_numbers,
+    shuffled_variables,
+    standard,
+    tables,
+    textures,
+    unported,
+    wmma,
+)
 from porting_kit.translate.groups import FINDS_LANES, choose_helpers
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import apply_row, chosen_overload
@@ -75,6 +84,7 @@ def _translate(parsed: Parsed, least_rank: int, chosen: set[str]) -> Port:
     repaired = repairs.repair(translation, graph, stores)
     shuffled_variables.initialize(translation)
     conversions.rewrite(translation, graph, set(stores))
+    enum_numbers.rewrite(translation)
     indirect_calls.rewrite(translation, graph)
     heap.rewrite(translation, graph)
     function_pointers.export_device_functions(translation, graph)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from porting_kit.features.random import quasi
 from porting_kit.source import syntax
 from porting_kit.source.device_count import device_count
 from porting_kit.source.tokens import Span, Token, arguments, skip
@@ -41,14 +42,20 @@ def features(translation: Translation) -> dict[str, bool]:
     """For the helpers, and for the rows' `sycl_with`."""
     has_devices = _has_devices(translation)
     asks = has_devices and any(name.previous.text in syntax.MEMBER_ACCESS for name in translation.spelled("device"))
-    own = {"has-devices": has_devices, "asks-pointers-device": asks}
+    own = {
+        "has-devices": has_devices,
+        "asks-pointers-device": asks,
+        "has-sobol": quasi.has_generator(translation.words),
+    }
     return own | graphs.features(translation, has_devices) | errors.features(translation)
 
 
 def adapted(translation: Translation, name: Token, row: Row) -> Row:
     """`row`, for a program that has several devices, captures streams or keeps pools."""
     has = translation.helpers.features
-    entry = tables.topic_entries("runtime").get(name.text) or tables.topic_entries("graphs").get(name.text, {})
+    entry = next(
+        filter(None, (tables.topic_entries(topic).get(name.text) for topic in ("runtime", "graphs", "random"))), {}
+    )
     given = arguments(syntax.call_opening(name))
     if name.text == "cudaStreamEndCapture" and given[1:] and given[1].words in _NULLS:
         return replace(row, forms={2: "end_capture($0)"})  # the program has the graph already

@@ -11,6 +11,7 @@ struct Draw {
     size_t count, width;
     unsigned long long seed, offset;
     double mean, deviation;
+    unsigned sobol_bits, dimensions;  // of a quasi-random generator, whose offset counts points
 };
 // Draws count in the order in which they begin, whichever order their streams fill them in.
 size_t begin_draw(const Draw &draw);

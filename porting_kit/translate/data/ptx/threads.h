@@ -50,10 +50,26 @@ template <class Type, class... To> __device__ void load_vector(const void *from,
 template <class Type, int count> __device__ void store_vector(void *to, registers<Type, count> vector) { *static_cast<registers<Type, count> *>(to) = vector; }
 
 //: load_relaxed
-template <class Type> __device__ Type load_relaxed(const void *from) { return __atomic_load_n(static_cast<const Type *>(from), __ATOMIC_RELAXED); }
+template <class Type> __device__ Type load_relaxed(const void *from) { return __atomic_load_n(static_cast<const Type *>(from), __ATOMIC_RELAXED); } //? for-hip
+// SYCL has no atomics of 8 or 16 bits, so this reads the aligned word that holds such a value. //? for-sycl
+template <class Type> __device__ Type load_relaxed(const void *from) { //? for-sycl
+    const size_t skipped = reinterpret_cast<size_t>(from) % 4; //? for-sycl
+    if constexpr (sizeof(Type) >= 4) return __atomic_load_n(static_cast<const Type *>(from), __ATOMIC_RELAXED); //? for-sycl
+    else return Type(load_relaxed<unsigned>(static_cast<const char *>(from) - skipped) >> 8 * skipped); //? for-sycl
+} //? for-sycl
 
 //: store_relaxed
-template <class Type> __device__ void store_relaxed(void *to, Type value) { __atomic_store_n(static_cast<Type *>(to), value, __ATOMIC_RELAXED); }
+template <class Type> __device__ void store_relaxed(void *to, Type value) { __atomic_store_n(static_cast<Type *>(to), value, __ATOMIC_RELAXED); } //? for-hip
+// SYCL has no atomics of 8 or 16 bits, so this exchanges the aligned word that holds such a value. //? for-sycl
+template <class Type> __device__ void store_relaxed(void *to, Type value) { //? for-sycl
+    if constexpr (sizeof(Type) >= 4) { //? for-sycl
+        __atomic_store_n(static_cast<Type *>(to), value, __ATOMIC_RELAXED); //? for-sycl
+    } else { //? for-sycl
+        const unsigned skipped = reinterpret_cast<size_t>(to) % 4, own = ((1u << 8 * sizeof(Type)) - 1) << 8 * skipped; //? for-sycl
+        unsigned *const word = (unsigned *)(static_cast<char *>(to) - skipped), old = __atomic_load_n(word, __ATOMIC_RELAXED); //? for-sycl
+        for (unsigned seen; (seen = atomicCAS(word, old, (old & ~own) | (unsigned(value) << 8 * skipped & own))) != old;) old = seen; //? for-sycl
+    } //? for-sycl
+} //? for-sycl
 
 //: copy_to_shared
 // The copy is made at once, so there is nothing to wait for. Bytes past `read` are zeros.
