@@ -22,6 +22,7 @@ EDITS = {
 SLOW_EDITS = {
     "BLAS calls with no dependency": ("blas_in_nodes", "hip", AXPY + FORK, FORK + AXPY, "different"),
     "a freed analysis": ("kept_analysis", "hip", SOLVE, f"hipFree(work), work = 0;{SOLVE}", "different"),
+    "a workspace for two streams": ("two_solvers", "hip", "wb, work2,", "wb, work,", "different"),
     "a dropped wait for a queue": ("two_streams", "sycl", "run_after(queue_of(second), added);", "", "different"),
     "a weaker load": ("store_buffering", "hip", f"{LOAD}seq_cst", f"{LOAD}acquire", "inconclusive"),
     "a fence for one block": ("peterson", "hip", "__threadfence()", "__threadfence_block()", "inconclusive"),

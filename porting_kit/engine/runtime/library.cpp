@@ -140,7 +140,9 @@ static void end_at(const char *kind, const std::string &what) {
 }
 
 bool are_uses_noted() { return task_observer && task_observer->is_watching(); }
-void note_use(const void *address, size_t bytes, bool writes) { task_observer->used(address, bytes, writes); }
+void note_use(const void *address, size_t bytes, bool writes) {
+    if (task_observer && address) task_observer->used(address, bytes, writes);
+}
 
 void require_on_device(const char *call, const void *address, size_t bytes) {
     const auto place = record::place_of(address);

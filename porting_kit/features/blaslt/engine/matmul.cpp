@@ -131,6 +131,7 @@ Outcome multiply(const Matmul &matmul, const Arrays &arrays, void *workspace, si
     if (operation.epilogue & keeps_input) require(inputs, matmul.d.batches);
     if (workspace) require_on_device(call, workspace, workspace_bytes);
     enqueue_call(call, stream, true, [=, rounding = RandomRounding()]() mutable {
+        note_use(workspace, workspace_bytes, true);
         for (long i = 0; i < matmul.d.batches; ++i) {
             const blas::Working working(call, {a.item(i), b.item(i), c.item(i), d.item(i), biases, inputs.item(i)},
                                         rounding);

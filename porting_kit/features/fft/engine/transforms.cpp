@@ -45,6 +45,11 @@ struct Layout {
     }
 };
 
+template <class Real> void note_uses(const Real *data, const Layout &layout, long batch, int parts, bool writes) {
+    layout.for_each(batch,
+                    [&](long, long, long, long at) { note_use(data + at * parts, parts * sizeof(Real), writes); });
+}
+
 void transform(std::vector<Value> &values, long length, long step, int sign) {
     static Eigen::FFT<double> &eigen = *new Eigen::FFT<double>({}, Eigen::FFT<double>::Unscaled);
     std::vector<Value> line(length), result(length);
@@ -121,6 +126,8 @@ template <class Real> void execute(const Plan &plan, Real *in, bool real_in, Rea
         note_type(data, (std::string(real ? "" : "complex ") + type_name<Real>).c_str());
     }
     enqueue_call(name, plan.stream, false, [=, count = plan.batch, rounding = RandomRounding()] {
+        for (long batch = 0; are_uses_noted() && batch < count; ++batch)
+            note_uses(in, from, batch, 2 - real_in, false), note_uses(out, to, batch, 2 - real_out, true);
         transform_batch(count, in, from, real_in, out, to, real_out, sign, rounding);
     });
 }

@@ -30,7 +30,7 @@ Call &Call::with(Workspace workspace, Matrix a) {
     is_valid &= workspace.address && (workspace.count == -1 || workspace.count >= least);
     if (is_valid && a.rows >= 0)
         require_on_device(name, workspace.address, least * (workspace.in_bytes ? 1 : blas::size_of(a.type)));
-    return *this;
+    return room = workspace.address, *this;
 }
 
 bool Call::accept(std::initializer_list<Operand *> operands) const {

@@ -52,6 +52,7 @@ struct Call {
     const Context *handle;
     int *info;
     bool is_valid = true;
+    const void *room = nullptr;  // the workspace
 
     // Of a routine that takes a workspace.
     Call &with(Workspace workspace, Matrix a);
@@ -62,14 +63,17 @@ struct Call {
     Status operator()(Work work, Normalize normalize, Operand first, Rest... rest) {
         if (!handle) return no_handle;
         if (!accept({&first, &rest...})) return invalid;
-        enqueue_call(name, handle->stream, true, [=, name = name, info = info, rounding = RandomRounding()]() mutable {
-            {
-                const blas::Working working(name, {first, rest...}, rounding);
-                const int found = blas::computed_as(first.type, [&](auto zero) { return work(zero, rounding); });
-                if (info) *info = found;
-            }
-            normalize();
-        });
+        enqueue_call(name, handle->stream, true,
+                     [=, name = name, info = info, room = room, rounding = RandomRounding()]() mutable {
+                         note_use(room, 1, true);
+                         {
+                             const blas::Working working(name, {first, rest...}, rounding);
+                             const int found =
+                                 blas::computed_as(first.type, [&](auto zero) { return work(zero, rounding); });
+                             if (info) *info = found;
+                         }
+                         normalize();
+                     });
         return done;
     }
 

@@ -97,6 +97,7 @@ Status multiply(const Product &product, void *workspace) {
     const Factor alpha(call, product, product.alpha), beta(call, product, product.beta);
     const auto work = [=, a = *product.a, b = *product.b, c = *product.c, op_a = product.op_a, op_b = product.op_b,
                        rounding = RandomRounding()]() mutable {
+        note_use(workspace, 1, true);
         const Pattern pattern = pattern_of(call, a, op_a);
         computed_as(a.type, [&](auto zero) {
             using T = decltype(zero);

@@ -25,13 +25,18 @@ template <class Work> void computed_as(int type, Work work) {
     type == real_64 ? work(0.0) : work(0.0f);
 }
 
+template <class T> T &element(const void *array, long at, bool is_written) {
+    T *const address = static_cast<T *>(const_cast<void *>(array)) + at;
+    return note_use(address, sizeof(T), is_written), *address;
+}
+
 // An array of values. With random rounding, each is moved a little as it is read or written.
 template <class T> struct Values {
     const void *address;
     RandomRounding &rounding;
 
-    T get(long at) const { return rounding ? moved(((const T *)address)[at]) : ((const T *)address)[at]; }
-    void set(long at, T value) const { ((T *)address)[at] = rounding ? moved(value) : value; }
+    T get(long at) const { return rounding ? moved(element<T>(address, at, false)) : element<T>(address, at, false); }
+    void set(long at, T value) const { element<T>(address, at, true) = rounding ? moved(value) : value; }
 
 private:
     template <class Real> Real moved(Real value) const {
@@ -41,10 +46,12 @@ private:
 };
 
 inline long get(Indices indices, long at) {
-    return indices.type == index_64 ? ((long *)indices.address)[at] : ((int *)indices.address)[at];
+    return indices.type == index_64 ? element<long>(indices.address, at, false)
+                                    : element<int>(indices.address, at, false);
 }
 inline void set(Indices indices, long at, long value) {
-    indices.type == index_64 ? ((long *)indices.address)[at] = value : ((int *)indices.address)[at] = value;
+    indices.type == index_64 ? element<long>(indices.address, at, true) = value
+                             : element<int>(indices.address, at, true) = value;
 }
 inline long place_in(const DenseMatrix &matrix, long row, long column) {
     return matrix.order == by_rows ? row * matrix.leading + column : column * matrix.leading + row;

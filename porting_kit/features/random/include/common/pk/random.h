@@ -114,7 +114,7 @@ Status generate(Generator *generator, const char *kind, T *out, size_t count, do
         if (at_call.sobol_bits == 32) fill_by_dimension<unsigned>(at_call, out, count, of_point);
         if (at_call.sobol_bits == 64) fill_by_dimension<unsigned long long>(at_call, out, count, of_point);
         if (!at_call.sobol_bits) fill(at_call, out, count, two);
-        record::end_draw(draw, out);
+        note_use(out, count * sizeof(T), true), record::end_draw(draw, out);
     };
     if (generator->on_host) {
         const LibraryCall call(name, generator->stream, true);
