@@ -136,3 +136,16 @@ def test_code_that_numbers_its_lanes_gets_all_that_are_active():
 def test_lanes_that_cannot_be_found_are_each_a_group():
     kernel = "__global__ void k(int *x) { x[0] = x[threadIdx.x % warpSize] ? cg::coalesced_threads().size() : 0; }"
     assert [note.id for note in pk.loads(HEAD + kernel).translate("sycl").notes] == ["coalesced"]
+
+
+@pytest.mark.slow
+def test_a_tile_is_partitioned_after_some_of_its_lanes_have_left():
+    kernel = """__global__ void sizes(int *out, int n) {
+        cg::thread_block_tile<16> tile = cg::tiled_partition<16>(cg::this_thread_block());
+        if (threadIdx.x < n) out[threadIdx.x] = cg::binary_partition(tile, threadIdx.x % 3 == 0).size();
+    }"""
+    index = np.arange(53)
+    alike = (index[:, None] // 16 == index // 16) & ((index[:, None] % 3 == 0) == (index % 3 == 0))
+    launch = pk.loads(HEAD + kernel).kernels["sizes"][1, 64]
+    report = launch.verify(np.zeros(53, np.int32), 53, expected=lambda *_: alike.sum(1), to="hip", timed=False)
+    assert report.verdicts == {"hip": "identical", "numpy": "identical"}, report

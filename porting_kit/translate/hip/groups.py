@@ -42,12 +42,21 @@ def apply(translation: Translation, token: Token) -> bool:
         )
     elif token.text == "binary_partition" and groups.is_of_groups(translation, token):
         translation.switches.append(rule("group-votes")(_VOTES_SWITCH))
+        parents = arguments(syntax.call_opening(token))
+        if parents and "thread_block_tile" in _type_of(translation, parents[0]):
+            translation.by(rule("partition-of-tile")).replace(
+                Span(syntax.qualified_start(token), token), translation.helpers.code("partition_in_two")
+            )
     return groups.apply_helper(translation, token)
 
 
+def _type_of(translation: Translation, group: Span) -> str:
+    meaning = translation.parsed.meanings.get(group.first)
+    return (meaning and meaning.type) or ""
+
+
 def _divide_block(translation: Translation, call: Token, parent: Span) -> None:
-    meaning = translation.parsed.meanings.get(parent.first)
-    if "tiled_partition" in parent.words or (meaning and "thread_block_tile" in (meaning.type or "")):
+    if "tiled_partition" in parent.words or "thread_block_tile" in _type_of(translation, parent):
         translation.by(rule("tile-of-tile")).replace(parent, "cooperative_groups::this_thread_block()")
         translation.note(call, "tile-of-tile")
 

@@ -126,6 +126,22 @@ template <class Group, class Label> __device__ cooperative_groups::coalesced_gro
 #endif
 }
 
+//: partition_in_two
+#include <hip/hip_cooperative_groups.h>
+// The lanes of a tile that are still active, and for which `side` is as it is for this one.
+template <class Tile> __device__ cooperative_groups::coalesced_group partition_in_two(const Tile &tile, bool side) {
+#ifdef __HIP_PLATFORM_AMD__
+    struct of_lanes : cooperative_groups::coalesced_group {
+        __device__ of_lanes(unsigned long long lanes) : coalesced_group(lanes) {}
+    };
+    const unsigned long long own = ~0ull >> (64 - tile.size()) << (__lane_id() - tile.thread_rank());
+    const unsigned long long active = __ballot(true), chosen = __ballot(side);
+    return of_lanes(own & (side ? chosen : active & ~chosen));
+#else
+    return cooperative_groups::binary_partition(tile, side);
+#endif
+}
+
 //: dot_of_bytes
 // Adds the products of four pairs of bytes, which are signed if the words are.
 template <class Word, class Sum> __device__ Word dot_of_bytes(Word a, Word b, Sum sum) {
