@@ -74,3 +74,41 @@ def test_under_atol_a_probe_that_makes_an_iteration_chaotic_shows_nothing():
 def test_under_atol_a_probe_that_leaves_it_digits_still_counts():
     report = with_atol(2, "fabsf(sinf(x[threadIdx.x]))")
     assert report.verdicts == {"hip": "different"} and report.counterexamples, report
+
+
+# With its own input `x` settles, and with most others it is chaotic. `sums` keeps its digits with any.
+BESIDE_CHAOS = """__global__ void iterate(const float *rates, float *x, float *sums) {
+    const float rate = rates[threadIdx.x];
+    float value = 0.3f;
+    for (int step = 0; step < 200; ++step) value = sinf(value * (1 + 400 * fabsf(rate - 0.1f)) + 0.7f) * 0.9f;
+    x[threadIdx.x] = value;
+    if (threadIdx.x < 8) sums[threadIdx.x] = rate / 3 + 1;
+}
+int main() {
+    float *rates, *x, *sums;
+    cudaMallocManaged(&rates, 1024), cudaMallocManaged(&x, 1024), cudaMallocManaged(&sums, 32);
+    for (int i = 0; i < 256; ++i) rates[i] = 0.1f;
+    iterate<<<1, 256>>>(rates, x, sums);
+    cudaDeviceSynchronize();
+}"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("= value;", "= value + 1e7f * fabsf(rate - 0.1f);"),
+        ("rate / 3", "fabsf(rate) / 3"),
+    ],
+    ids=["out of scale", "in a buffer with digits"],
+)
+def test_chaos_excuses_no_other_difference(old, new):
+    program = pk.loads(BESIDE_CHAOS)
+    code = program.translate("hip").code.replace(old, new)
+    assert program.verify(to="hip", hip=code, probes="mixed", timed=False).verdicts == {"hip": "different"}
+
+
+def test_a_chaotic_probe_is_left_out_though_the_port_strays_past_the_noise():
+    program = pk.loads(BESIDE_CHAOS)
+    code = program.translate("hip").code.replace("= value;", "= value + fminf(20, 1e9f * fabsf(rate - 0.1f));")
+    report = program.verify(to="hip", hip=code, probes="mixed", timed=False)
+    assert report.ok and "mixed" not in str(report.basis["hip"]), report
