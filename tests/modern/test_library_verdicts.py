@@ -107,8 +107,8 @@ def test_chaos_excuses_no_other_difference(old, new):
     assert program.verify(to="hip", hip=code, probes="mixed", timed=False).verdicts == {"hip": "different"}
 
 
-def test_a_chaotic_probe_is_left_out_though_the_port_strays_past_the_noise():
+def test_a_milder_probe_takes_the_place_of_a_chaotic_one():
     program = pk.loads(BESIDE_CHAOS)
     code = program.translate("hip").code.replace("= value;", "= value + fminf(20, 1e9f * fabsf(rate - 0.1f));")
     report = program.verify(to="hip", hip=code, probes="mixed", timed=False)
-    assert report.ok and "mixed" not in str(report.basis["hip"]), report
+    assert report.verdicts == {"hip": "different"} and "of the same signs" in report.reasons["hip"], report

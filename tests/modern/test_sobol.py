@@ -1,6 +1,7 @@
 """Sobol's sequence beside NVIDIA's own cuRAND, and wrong ports. tests/names/sobol.cu holds it to SciPy's."""
 
 import ctypes
+import statistics
 import subprocess
 
 import numpy as np
@@ -171,3 +172,19 @@ def test_a_scrambled_sequence_is_refused_at_its_line():
     assert [(note.line, note.id) for note in program.translate("sycl").notes if note.severity == "error"] == [
         (2, "unsupported")
     ]
+
+
+@SLOW
+@pytest.mark.parametrize("dialect", ["cuda", "hip"])
+def test_a_plain_cpp_file_may_include_the_headers(dialect, run, tmp_path):
+    (tmp_path / "main.cpp").write_text("""#include <curand_kernel.h>
+    #include <cstdio>
+    int main() {
+        float drawn[3];
+        curandGenerator_t generator;
+        curandCreateGeneratorHost(&generator, CURAND_RNG_QUASI_SOBOL32);
+        curandGenerateNormal(generator, drawn, 3, 0, 1);
+        printf("%.5f %.5f %.5f", drawn[0], drawn[1], drawn[2]);
+    }""")
+    quantiles = [statistics.NormalDist().inv_cdf(chance) for chance in (2**-33, 0.5, 0.75)]
+    assert run(pk.load(tmp_path / "main.cpp"), dialect).stdout == " ".join(f"{x:.5f}" for x in quantiles)

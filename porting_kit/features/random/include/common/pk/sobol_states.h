@@ -39,10 +39,21 @@ template <class Real, class Word> PK_EVERYWHERE Real quasi_uniform(Word point) {
     return sizeof(Real) > sizeof(Word) ? (point + 1.0) * 0x1p-32 : middle_of<Real>(point);
 }
 
+// Of the normal distribution, up to a chance of a half, by Newton's method. Plain C++ files have no normcdfinv.
+PK_EVERYWHERE double lower_quantile(double chance) {
+    const bool in_tail = chance < 0.25;
+    double x = in_tail ? -sqrt(-2 * log(chance)) : 0;
+    for (int step = 0; step < 7; ++step) {
+        const double density = exp(-x * x / 2) / sqrt(2 * M_PI), below = erfc(-x * M_SQRT1_2) / 2;
+        x -= (in_tail ? below * log(below / chance) : erf(x * M_SQRT1_2) / 2 + (0.5 - chance)) / density;
+    }
+    return x;
+}
+
 // By inversion, which keeps the points' spacing. The upper half mirrors the lower, where a number has more digits.
 template <class Real, class Word> PK_EVERYWHERE Real quasi_normal(Word point) {
     const bool is_upper = point > Word(1) << (8 * sizeof(Word) - 1);
-    const Real lower = normcdfinv(double(middle_of<Real>(is_upper ? Word(~point) : point)));
+    const Real lower = lower_quantile(middle_of<Real>(is_upper ? Word(~point) : point));
     return is_upper ? -lower : lower;
 }
 
