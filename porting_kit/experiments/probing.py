@@ -13,6 +13,7 @@ from porting_kit.checks.sampling import SampledCheck, sampling
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.errors import BuildError, ClusterLost, ToolchainError
 from porting_kit.experiments import trials
+from porting_kit.experiments.chaos import is_chaotic
 from porting_kit.experiments.pair import Checkable, Original, Pair
 from porting_kit.experiments.port_check import Checks, with_findings
 from porting_kit.experiments.rounding_noise import RoundingNoise
@@ -134,7 +135,8 @@ def _attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor, i
         judgement = _judged(pair := replace(pair, original=original), tolerance, monitor)
     # The user's atol suits the program's own input. With other data, rounding may leave the original no digits.
     is_by_atol = tolerance.atol is not None and not judgement.passes
-    if shows_nothing(_judged(pair, replace(tolerance, atol=None), monitor) if is_by_atol else judgement):
+    by_noise = _judged(pair, replace(tolerance, atol=None), monitor) if is_by_atol else judgement
+    if shows_nothing(by_noise) or is_chaotic(by_noise):
         return None
     if judgement.verdict == "different" and probe.doubt:
         judgement = judgement.qualified(Code.PROBE_IN_DOUBT, why=probe.doubt)
