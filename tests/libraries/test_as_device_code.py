@@ -92,8 +92,10 @@ def test_a_port_whose_functor_drops_an_atomic_is_different(to):
 
 
 @TEMPLATES
-@pytest.mark.slow
-def test_a_double_buffer_is_compared_by_its_current_half(to):
+@pytest.mark.checked
+def test_a_double_buffer_is_compared_by_its_current_half(to, monkeypatch):
+    """Probes watch only the first blocks of the sort's kernels."""
+    monkeypatch.setenv("PORTING_KIT_PROBES", "on")
     program, keys = pk.load(HERE / "double_buffer.cu"), np.arange(6000) * 7919 % 6007 - 3000
     report = program.verify(to=to, timed=False)
     assert report.ok, report
