@@ -168,7 +168,8 @@ static uint64_t run_once(Launch launch) {
         run_together(launch, done = blocks);
     else if (observer)
         done = run_watched_blocks(launch, blocks);
-    if (done < blocks && !sticky_error()) run_blocks(launch, (done + 1) / 2, blocks - done);
+    const uint64_t first_unwatched = launch.kernel->of_library ? done : (done + 1) / 2;
+    if (done < blocks && !sticky_error()) run_blocks(launch, first_unwatched, blocks - done);
     if (observer) observer->end_launch(done, blocks);
     return launch.number;
 }
