@@ -16,9 +16,10 @@ from porting_kit.backends.base import DEFAULT_TIMEOUT, Invocation
 from porting_kit.errors import InputError
 from porting_kit.experiments import trials
 from porting_kit.recording.layout import DeviceCode
-from porting_kit.source import files, project
+from porting_kit.source import files
 from porting_kit.source.constants import Constant, listed
 from porting_kit.source.overrides import Overrides
+from porting_kit.source.units import checked_defines
 from porting_kit.translate import saving
 from porting_kit.translate.port import Port
 from porting_kit.verify import examples, hardware, harness, inputs, options, saved, sweeping, watching
@@ -170,7 +171,7 @@ class Program:
 
         def at(point: sweeping.Point, device: choice.Devices | None) -> Results:
             kept = (define for define in sources.defines if define.partition("=")[0] not in macros)
-            defines = project.checked_defines([*kept, *(f"{name}={point[name]}" for name in sorted(macros))])
+            defines = checked_defines([*kept, *(f"{name}={point[name]}" for name in sorted(macros))])
             chosen = given | {
                 name: sweeping.called(given[name], point)
                 for name in ("bytes_moved", "flops")

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import re
 from dataclasses import dataclass, replace
 from enum import IntFlag
 
@@ -15,7 +14,7 @@ from porting_kit.recording.layout import Array, Site
 _MOST_SITES = 0xFFFE
 _COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cpy", "move", "set"))
 # The vendors' libraries that count on lanes in step, and read shared memory that they have not set.
-_IN_STEP = {"cuda": "/cub/", "hip": "/rocprim/|/cub/", "sycl": "/oneapi/dpl/"}
+_IN_STEP = {"cuda": ["/cub/"], "hip": ["/rocprim/", "/cub/"], "sycl": ["/oneapi/dpl/"]}
 # What SYCL's built-ins tell the checker of the atomic or the barrier that follows.
 _SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
 _OF_BLOCK = Operand("i32", "2")  # as SPIR-V numbers the scopes. An atomic of HIP's keeps no wider one
@@ -284,7 +283,7 @@ class _Instrumenter:
     def _is_in_step(self, instruction: Instruction) -> bool:
         """Not a header's operator or copy that the user's code calls for itself, nor a functor of the user's."""
         files = (file for file, _ in self._debug.places(instruction.note("dbg")))
-        return any(re.search(_IN_STEP[self._dialect], file) for file in itertools.takewhile(os.path.isabs, files))
+        return any(own in file for file in itertools.takewhile(os.path.isabs, files) for own in _IN_STEP[self._dialect])
 
     def _site(
         self,

@@ -89,6 +89,8 @@ def _wrong_values(name: str, comparison: Comparison, by_leaf: Sequence[Errors]) 
     first, leaf = min((errors.first, leaf) for leaf, errors in enumerate(by_leaf) if errors.first)
     place, found = _place(name, comparison, leaf, first), _found(comparison, leaf, first)
     reason = Code.WRONG_VALUES(place=place, found=found, wrong=wrong, values=values)
+    if (multiset := comparison.expected.multiset) and multiset.may_be_same_list(comparison.actual.data):
+        return Code.ITEMS_MOVE_FURTHER(buffer=name)
     unstable = sum(baseline.unstable for baseline in comparison.expected.baselines)
     if found.code is Code.OTHER_VALUE and wrong * _UNSTABLE_FOR_EACH_OUTLIER <= unstable:
         return Code.AMONG_UNSTABLE(cause=reason, count=unstable)

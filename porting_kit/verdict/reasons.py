@@ -183,6 +183,11 @@ class Code(Enum):
     OTHER_VALUE = None, "is {actual!s} where {original_has} {expected!s}"
     NEVER_WRITTEN = None, "was never written where {original_has} {expected!s}"
     OTHER_POINTER = None, "points elsewhere than in the original"
+    ITEMS_MOVE_FURTHER = (
+        "inconclusive",
+        "{buffer} holds the same items as the original's, but some lie further off than in any of the original's runs. "
+        "If it is one list, that is no fault: ignore {buffer}",
+    )
     MULTISET = None, "compared as a multiset, since atomics fill it in any order"
     WITHIN_NOISE = (
         None,

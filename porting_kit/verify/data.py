@@ -11,7 +11,7 @@ from porting_kit.backends.base import LEVELS_ABOVE, MOST_FILE_BYTES, Invocation
 from porting_kit.errors import InputError
 from porting_kit.source.device_count import device_count
 from porting_kit.source.files import Sources
-from porting_kit.source.project import Paths
+from porting_kit.source.units import Paths
 from porting_kit.verify.options import program_arguments
 
 _MOST_FILES = 5000

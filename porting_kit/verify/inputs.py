@@ -6,6 +6,7 @@ from pathlib import Path
 from porting_kit.output_files import Inputs
 from porting_kit.source import project
 from porting_kit.source.files import Sources
+from porting_kit.source.units import Paths
 from porting_kit.translate.saving import on_disk
 from porting_kit.verify.data import locate, named_absolutely
 
@@ -25,6 +26,6 @@ def of_own_port(path: Path) -> list[Path]:
     return [*on_disk(project.load([path])), *databases([path])]
 
 
-def databases(paths: project.Paths) -> list[Path]:
+def databases(paths: Paths) -> list[Path]:
     """What may be a compilation database, if a program is given as `paths`."""
     return [file for path in map(Path, paths) for file in (path, *project.databases_in(path))]

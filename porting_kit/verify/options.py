@@ -115,7 +115,7 @@ class Options:
 
 def _checked_probes(given: bool | str | None) -> frozenset[str]:
     given = settings.default_probes() if given is None else given
-    if isinstance(given, bool) or given in {"on", "off"}:
+    if isinstance(given, bool) or given in ("on", "off"):  # a list cannot be looked up in a set
         return frozenset(PROBES if given in {True, "on"} else ())
     if not isinstance(given, str) or not set(names := given.split(",")) <= set(PROBES):
         raise InputError(f"probes must be on, off, or some of {','.join(PROBES)}, not {given!r}")

@@ -15,6 +15,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.source import files, project
 from porting_kit.source.files import Defines, Sources, is_source
 from porting_kit.source.parse import is_cuda_header, parse
+from porting_kit.source.units import checked_defines
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.translate.port import Port
 from porting_kit.translate.survey import BY_SEVERITY, OUTLOOKS, Outlook, Surveyed, Use
@@ -42,7 +43,7 @@ class TrialPorts:
         self, folder: Path, surveyed: Surveyed, include: Sequence[str | Path], defines: Defines, monitor: Monitor
     ) -> None:
         self._folder, self._surveyed, self._monitor = files.absolute(folder), surveyed, monitor
-        self._include, self._defines = list(map(files.absolute, include)), project.checked_defines(defines)
+        self._include, self._defines = list(map(files.absolute, include)), checked_defines(defines)
         self._database = [path for path in project.databases_in(self._folder) if path.is_file()][:1]
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for path in surveyed.files:
