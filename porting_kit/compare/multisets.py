@@ -51,9 +51,9 @@ class Multiset:
         """Whether it has the same items, each in a stretch that has its like. A stretch may have ended by chance."""
         ours, theirs, is_fixed = self.seen[0], _keys(self.element, data), self.seen[0] != 0
         is_fixed[self.movable] = False
-        placed = (_mix(keys[self.movable] + _mix(self.sections.astype(np.uint64))) for keys in (theirs, ours))
+        found, known = (_mix(keys[self.movable] + _mix(self.sections.astype(np.uint64))) for keys in (theirs, ours))
         has_same_items = np.array_equal(np.sort(ours[self.movable]), np.sort(theirs[self.movable]))
-        return has_same_items and np.array_equal(ours[is_fixed], theirs[is_fixed]) and bool(np.isin(*placed).all())
+        return has_same_items and np.array_equal(ours[is_fixed], theirs[is_fixed]) and bool(np.isin(found, known).all())
 
     def moves_with(self, other: "Multiset") -> bool:
         """Whether the two are parallel arrays, whose items keep their partners in every run."""
