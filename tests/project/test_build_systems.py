@@ -102,6 +102,13 @@ def test_several_programs_with_cuda_are_listed(tmp_path):
         pk.load(tmp_path)
 
 
+def test_a_built_project_whose_dependencies_are_made_by_make_is_read(tmp_path):
+    rules = "app: src/a.cu\n\tnvcc -DN=2 $< -o $@\n.depend: src/a.cu\n\ttouch $@; $(MAKE) depend\n"
+    lay_out(tmp_path, {"src/a.cu": "int main() {}", "Makefile": f"{rules}depend:\n\techo >> calls\n-include .depend\n"})
+    lay_out(tmp_path, {"app": "", ".depend": ""})
+    assert project.load([tmp_path]).defines == ("N=2",) and not (tmp_path / "calls").exists()
+
+
 def test_a_build_that_fails_says_why(tmp_path):
     lay_out(tmp_path, {"src/a.cu": "int main() {}", "Makefile": "$(error Set SDK first)"})
     with pytest.raises(pk.InputError, match="Set SDK first"):

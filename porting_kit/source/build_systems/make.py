@@ -9,10 +9,12 @@ from porting_kit.source import compile_options
 from porting_kit.source.build_systems import tools
 from porting_kit.source.compile_options import Command, Option
 from porting_kit.source.files import absolute, is_source
+from porting_kit.toolchains.process import Outcome
 
 NAMES = ("GNUmakefile", "makefile", "Makefile")
 
 _DIRECTORY = re.compile(r"\S*make(?:\[\d+\])?: (Entering|Leaving) directory [`'](.*)'")
+_MAKEFILES = re.compile(r"^MAKEFILE_LIST :?= (.*)", re.MULTILINE)
 _SIMPLE_COMMAND = re.compile(r"""(?:\\.|'[^']*'|"(?:\\.|[^"])*"|`[^`]*`|\$\([^)]*\)|[^;&|<>()])+""")
 _LAUNCHER = r"""(?:(?:\w+=\S*|\S*ccache|then|else|do)\s+)*"""
 _COMPILER = re.compile(
@@ -32,9 +34,7 @@ class _Product:
 
 def programs(folder: Path, args: Sequence[str], work: Path) -> tools.Programs:
     toolkit = tools.toolkit_in(work)
-    outcome = tools.run(
-        "make", ["--always-make", "--dry-run", "--keep-going", "--print-directory", *args], folder, toolkit
-    )
+    outcome = _dry_run(folder, args, work, toolkit)
     products: dict[Path, _Product] = {}
     for cwd, line in _lines(outcome.stdout.decode(errors="surrogateescape"), folder):
         for text in _SIMPLE_COMMAND.findall(line):
@@ -53,6 +53,17 @@ def programs(folder: Path, args: Sequence[str], work: Path) -> tools.Programs:
     if not found_programs:
         raise tools.failure(folder, "Make would build no program of it. --build-arg gives it a target", outcome)
     return found_programs
+
+
+def _dry_run(folder: Path, args: Sequence[str], work: Path, toolkit: Path) -> Outcome:
+    """Even a dry run remakes the files that a Makefile includes. If it always did, one that calls Make would never end."""
+    (guard := work / "guard.mk").write_text("$(if $(filter 8,$(MAKELEVEL)),$(error Make calls itself too deeply))\n")
+    more, dry = {"MAKEFILES": str(guard).replace(" ", "\\ ")}, ["--dry-run", "--keep-going", *args]
+    known = tools.run("make", ["--print-data-base", *dry], folder, toolkit, more).stdout.decode(
+        errors="surrogateescape"
+    )
+    kept = [f"--old-file={name}" for names in _MAKEFILES.findall(known)[-1:] for name in names.split()]
+    return tools.run("make", ["--always-make", "--print-directory", *kept, *dry], folder, toolkit, more)
 
 
 def _lines(output: str, folder: Path) -> Iterator[tuple[Path, str]]:
