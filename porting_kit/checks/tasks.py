@@ -20,6 +20,8 @@ Place = tuple[str, int]
 _ADD_EDGE = "Make one node depend on the other. In a capture, let one stream wait for an event of the other's"
 _ADD_WAIT = "Put both in one stream, or let this stream wait for an event of the other's"
 _ADD_DEPENDENCY = "Put both in one in-order queue, or let this command depend on the other's event"
+_SYCLS_FREE = "sycl::free"  # the name of its task
+_WAIT_TO_FREE = "Wait for the queue first"
 _MOST_MOVED = 8
 
 
@@ -77,6 +79,7 @@ def _race(entry: Entry, run: Run, build: Build, frames_of: Callable[[str], list[
         f"and neither {'depends on' if of else 'waits for'} the other"
     )
     fix = _ADD_EDGE if of else _ADD_DEPENDENCY if build.code.is_sycl else _ADD_WAIT
+    fix = _WAIT_TO_FREE if _SYCLS_FREE in {entry["name"], entry["other_name"]} else fix
     kernels = [entry[f"{side}name"] for side in ("", "other_") if f"{side}site" in entry] or [""]
     fault = Fault(file, line, "race", message, fix, kernel=kernels[0], variable=variable, other=other)
     return replace(fault, other_kernels=frozenset(kernels[1:]))

@@ -48,12 +48,17 @@ class Multiset:
         return keys
 
     def may_be_same_list(self, data: Bytes) -> bool:
-        """Whether it has the same items, each in a stretch that has its like. A stretch may have ended by chance."""
-        ours, theirs, is_fixed = self.seen[0], _keys(self.element, data), self.seen[0] != 0
-        is_fixed[self.movable] = False
-        found, known = (_mix(keys[self.movable] + _mix(self.sections.astype(np.uint64))) for keys in (theirs, ours))
-        has_same_items = np.array_equal(np.sort(ours[self.movable]), np.sort(theirs[self.movable]))
-        return has_same_items and np.array_equal(ours[is_fixed], theirs[is_fixed]) and bool(np.isin(found, known).all())
+        """Whether it differs only among the longest stretch and those of like items. These may have ended by chance."""
+        if not len(self.movable):
+            return False
+        ours, theirs = self.seen[0], _keys(self.element, data)
+        stretches = np.arange(len(ours)) + len(ours)
+        stretches[self.movable] = self.sections
+        longest = np.bincount(self.sections).argmax()
+        is_unlike = np.isin(stretches, stretches[~np.isin(ours, ours[stretches == longest])])
+        labels = _mix(np.where(is_unlike, stretches, longest).astype(np.uint64))
+        found, known = (np.sort(_mix(keys + labels)[ours != 0]) for keys in (theirs, ours))
+        return np.array_equal(found, known)
 
     def moves_with(self, other: "Multiset") -> bool:
         """Whether the two are parallel arrays, whose items keep their partners in every run."""

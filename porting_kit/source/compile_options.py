@@ -39,13 +39,21 @@ _WITH_VALUE = re.compile(f"({'|'.join(sorted(_KINDS, key=len, reverse=True))})[=
 _LOOK_VALUED = re.compile(r"-(lineinfo|link|lib|ldir|lto|ltoir|xHost|x[A-Z]\w+)")
 _LISTS = {"include", "system", "define", "undefine", "forced", "library", "library_dir", "host", "file"}  # in nvcc
 _LIST_ITEM = re.compile(r"""(?:\\.|"[^"]*"|\([^)]*\)|[^,])+""", re.S)
-_SWITCHED = re.compile(r"--?(fmad|ftz|prec-div|prec-sqrt|default-stream|machine)")  # their value may be the next word
+_SWITCHED = re.compile(
+    r"--?(fmad|rdc|relocatable-device-code|ftz|prec-div|prec-sqrt|default-stream|machine)"
+)  # their value may be the next word
 _LANGUAGES = {"cu": "gpu", "cuda": "gpu", "hip": "gpu", "c++": "c++", "c": "c"}
 
 # What every compiler is given in their place.
 _HONOURED = {"-fmad=false": "-ffp-contract=off", "-fwrapv": "-fwrapv", "-fno-strict-overflow": "-fwrapv"}
 # Each only allows less accuracy or less order, so a program that is right with it is right without.
 _RELAXING = re.compile(r"-(use_fast_math|ftz=true|prec-(div|sqrt)=false|default-stream=per-thread|ffast-math|Ofast)")
+# The macros that a flag brings along.
+IMPLIED_MACROS = {
+    "_OPENMP=201811": ("-fopenmp", "-qopenmp"),
+    "__CUDACC_RDC__=1": ("-rdc=true", "--relocatable-device-code=true", "-dc", "--device-c"),
+    "__CUDACC_DEBUG__=1": ("-G", "--device-debug"),
+}
 _REFUSED = re.compile(
     r"-(funsigned-char|fno-signed-char|fshort-(enums|wchar)|fpack-struct.*|fsingle-precision-constant"
     r"|m32|mx32|machine=32|mlong-double-(64|128)|imacros.*|undef|trigraphs|fexec-charset.*)"
@@ -118,7 +126,8 @@ def read(words: Sequence[str], locate: Locate, place: str, is_nvcc: bool, depth:
     for kind, value in _options(words, is_nvcc):
         if kind in {"host", "file"} and depth < 3:
             inner = split(read_text(locate(value)), str(locate(value))) if kind == "file" else split(value, place)
-            options += read(inner, locate, place, is_nvcc and kind == "file", depth + 1)
+            nested = read(inner, locate, place, is_nvcc and kind == "file", depth + 1)
+            options = [*nested, *options] if is_nvcc and kind == "host" else [*options, *nested]  # as nvcc orders them
         elif kind in {"include", "system", "library_dir"} or (kind == "forced" and locate(value).is_file()):
             options.append((kind, str(locate(value))))
         elif kind == "language":

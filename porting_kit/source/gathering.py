@@ -1,6 +1,7 @@
 """Follows each translation unit's #include lines to the program's own headers."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from porting_kit.errors import InputError
 from porting_kit.source.files import SourceFile, absolute, read_text, source_file
 from porting_kit.source.tokens import Token
 
+_INCLUDED_MACRO = re.compile(r"^[ \t]*#[ \t]*include[ \t]+(\w+)", re.MULTILINE)
+_HEADER_MACRO = re.compile(r"""^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+[<"]([^/\n][^>"\n]*)[>"]""", re.MULTILINE)
 _STAND_INS = {path.name: path for path in Path(__file__).with_name("stand_ins").iterdir()}
 
 
@@ -40,6 +43,8 @@ class Gatherer:
             names.append(self._read(path).name if path else name)
         for path in pending:
             pending += dict.fromkeys(header for header in self._included_by(path, searched) if header not in pending)
+            if path is pending[-1]:
+                pending += dict.fromkeys(own for own in self._named_by_macros(pending, searched) if own not in pending)
         return names
 
     def _included_by(self, path: Path, searched: Sequence[Path]) -> Iterator[Path]:
@@ -57,6 +62,17 @@ class Gatherer:
                 yield header
             else:
                 self.absent.add(name)
+
+    def _named_by_macros(self, paths: Sequence[Path], searched: Sequence[Path]) -> list[Path]:
+        """For `#include NAME`, every header that a definition of that macro names."""
+        wanted = [(name, path.parent) for path in paths for name in _INCLUDED_MACRO.findall(self.files[path].text)]
+        defined = [pair for path in paths if wanted for pair in _HEADER_MACRO.findall(self.files[path].text)]
+        headers = ((header, beside) for name, beside in wanted for macro, header in defined if macro == name)
+        found = (
+            next(filter(Path.is_file, (_lexical(base / header) for base in (beside, *searched))), None)
+            for header, beside in headers
+        )
+        return [path for path in found if path and self._read(path)]
 
     def _read(self, path: Path) -> SourceFile:
         if path not in self.files:

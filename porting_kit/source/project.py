@@ -22,6 +22,7 @@ from porting_kit.source.files import (
 from porting_kit.source.units import Paths, read_file, sources_of
 
 _MOST_UNITS = 200
+_CHOOSE_TARGET = "Choose one with --build-arg NAME for Make, or --build-arg=--target=NAME for CMake"
 
 
 class BuildOptions(TypedDict, total=False):
@@ -127,8 +128,11 @@ def _commands(paths: list[Path], build_args: Sequence[str]) -> tuple[list[Comman
 
 def _programs_in(path: Path, build_args: Sequence[str]) -> tuple[build_systems.Programs, list[str]]:
     """A database comes first. Sources that lie in the folder itself will do if its build cannot be read."""
-    if not path.is_dir() or any(place.is_file() for place in databases_in(path)):
+    if not path.is_dir():
         return {}, []
+    if not build_args and (found := next(filter(Path.is_file, databases_in(path)), None)):
+        newer = [own.name for own in build_systems.descriptions_in(path) if own.stat().st_mtime > found.stat().st_mtime]
+        return {}, [f"The flags are those of {database.NAME}, which is older than {name}." for name in newer]
     try:
         return build_systems.programs_in(absolute(path), build_args), []
     except build_systems.Unreadable as error:
@@ -149,10 +153,14 @@ def _one_of(programs: build_systems.Programs, named: list[Path], whole: Path) ->
     if named and not chosen:
         raise InputError(f"{named[0]}: is in none of the programs that {whole} builds")
     chosen = {name: _main_first(commands, whole) for name, commands in (chosen or programs).items()}
-    if len({tuple(command.file for command in commands) for commands in chosen.values()}) > 1:
+    first = next(iter(chosen.values()))
+    if any(commands != first for commands in chosen.values()):
+        if all(commands[0].file == first[0].file for commands in chosen.values()):
+            names = ", ".join(Path(name).name for name in chosen)
+            raise InputError(f"{whole}: builds {first[0].file.name} in several ways: {names}. {_CHOOSE_TARGET}")
         mains = ", ".join(os.path.relpath(commands[0].file) for commands in list(chosen.values())[:8])
         raise InputError(f"{whole}: builds several programs. After it, name the main file of one: {mains}")
-    return next(iter(chosen.values()))
+    return first
 
 
 def _main_first(commands: list[Command], whole: Path, is_named: bool = False) -> list[Command]:

@@ -9,7 +9,7 @@ from typing import cast
 
 from porting_kit.errors import InputError
 from porting_kit.source import compile_options, gathering, outside
-from porting_kit.source.compile_options import Command
+from porting_kit.source.compile_options import Command, Option
 from porting_kit.source.files import (
     Defines,
     Language,
@@ -50,6 +50,10 @@ def sources_of(
     forced = list(map(gatherer.follow, units, searched, (command.values("forced") for command in commands)))
     searched = [list(dict.fromkeys([*own, *[folder] * gatherer.searches_folder])) for own in searched]
     every = list(dict.fromkeys(itertools.chain(*searched)))
+    # Only those that the program asks after, since the libraries' headers would take them for more than is so.
+    words = {token.text for file in gatherer.files.values() for token in file.tokens if token.directive}
+    words -= {"_OPENMP"} if "omp.h" in gatherer.absent else set()
+    commands = [command.plus(_implied_macros(command, words)) for command in commands]
     common = [define for define in commands[0].defines if all(define in command.defines for command in commands)]
 
     def relative(paths: list[Path]) -> tuple[str, ...]:
@@ -83,6 +87,12 @@ def sources_of(
         remarks=tuple(remarks),
         home=folder,
     )
+
+
+def _implied_macros(command: Command, words: set[str]) -> list[Option]:
+    given = set(command.values("other"))
+    macros = (macro for macro, flags in compile_options.IMPLIED_MACROS.items() if given.intersection(flags))
+    return [("define", macro) for macro in macros if macro.partition("=")[0] in words]
 
 
 def _folders(command: Command) -> list[Path]:

@@ -45,12 +45,16 @@ class Case:
         return self.program + f"/{self.input}" * bool(self.input)
 
     def under(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The `given` options, with its own for each that was left as it is by default."""
+        """The `given` options, with its own for each that has its default value. Lists and tables are joined."""
 
-        def is_default(name: str) -> bool:
-            return bool(given[name] == TABLE[name].read(TABLE[name].default))
+        def chosen(name: str, own: Any) -> Any:
+            if given[name] == TABLE[name].read(TABLE[name].default):
+                return own
+            if TABLE[name].repeats and type(own) is type(given[name]):
+                return own | given[name] if isinstance(own, dict) else own + given[name]
+            return given[name]
 
-        return dict(given) | {name: own for name, own in self.options.items() if name in given and is_default(name)}
+        return dict(given) | {name: chosen(name, own) for name, own in self.options.items() if name in given}
 
 
 def find(folder: Path) -> Path | None:

@@ -24,6 +24,7 @@ SLOW_EDITS = {
     "a freed analysis": ("kept_analysis", "hip", SOLVE, f"hipFree(work), work = 0;{SOLVE}", "different"),
     "a workspace for two streams": ("two_solvers", "hip", "wb, work2,", "wb, work,", "different"),
     "a dropped wait for a queue": ("two_streams", "sycl", "run_after(queue_of(second), added);", "", "different"),
+    "a free that does not wait": ("freed_early", "sycl", "wait_and_free(in)", "sycl::free(in, q)", "different"),
     "a weaker load": ("store_buffering", "hip", f"{LOAD}seq_cst", f"{LOAD}acquire", "inconclusive"),
     "a fence for one block": ("peterson", "hip", "__threadfence()", "__threadfence_block()", "inconclusive"),
     "a weaker fence": ("peterson", "sycl", "memory_order::seq_cst", "memory_order::acq_rel", "inconclusive"),

@@ -102,11 +102,46 @@ def test_several_programs_with_cuda_are_listed(tmp_path):
         pk.load(tmp_path)
 
 
-def test_a_built_project_whose_dependencies_are_made_by_make_is_read(tmp_path):
-    rules = "app: src/a.cu\n\tnvcc -DN=2 $< -o $@\n.depend: src/a.cu\n\ttouch $@; $(MAKE) depend\n"
-    lay_out(tmp_path, {"src/a.cu": "int main() {}", "Makefile": f"{rules}depend:\n\techo >> calls\n-include .depend\n"})
-    lay_out(tmp_path, {"app": "", ".depend": ""})
-    assert project.load([tmp_path]).defines == ("N=2",) and not (tmp_path / "calls").exists()
+def test_reading_a_makefile_changes_no_file_and_sees_past_what_is_built(tmp_path):
+    rules = """-include config.mk ../common.mk
+app: src/a.cu notes
+\tnvcc -DN=$(N) -DM=$(M) $< -o $@ || nvcc -DN=0 $< -o $@
+config.mk:
+\techo N=1 > $@
+.PHONY: notes
+notes:
+\t+rm notes.txt
+"""
+    files = {"src/a.cu": "int main() {}", "Makefile": rules, "config.mk": "N=2", "notes.txt": "mine", "app": "\x7fELF"}
+    folder = lay_out(lay_out(tmp_path, {"common.mk": "M=3"}) / "p", files)
+    assert project.load([folder]).defines == ("N=2", "M=3")
+    assert {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()} == files
+
+
+@pytest.mark.parametrize(
+    ("rules", "defines"),
+    [
+        ("export NVCC_APPEND_FLAGS=-DV=3\nall:\n\tnvcc -DV=1 a.cu", ("V=3",)),
+        ("all:\n\tnvcc -DV=3 -Xcompiler -DV=5 a.cu", ("V=3",)),
+        ("all:\n\tnvcc -rdc=true -G a.cu", ("__CUDACC_RDC__=1",)),
+    ],
+)
+def test_macros_that_are_not_plain_to_see(tmp_path, rules, defines):
+    lay_out(tmp_path, {"a.cu": "#ifdef __CUDACC_RDC__\n#endif\nint main() {}", "Makefile": rules})
+    assert project.load([tmp_path]).defines == defines
+
+
+@pytest.mark.parametrize(
+    ("recipe", "message"),
+    [
+        ("if [ -f fast ]; then nvcc -DV=7 a.cu; else nvcc a.cu; fi", "the shell decides"),
+        ("nvcc -DV=7 a.cu -o fast; nvcc a.cu -o slow", "in several ways: fast, slow"),
+    ],
+)
+def test_no_guess_is_made_between_two_builds(tmp_path, recipe, message):
+    lay_out(tmp_path, {"a.cu": "int main() {}", "Makefile": f"all:\n\t{recipe}"})
+    with pytest.raises(pk.InputError, match=message):
+        project.load([tmp_path])
 
 
 def test_a_build_that_fails_says_why(tmp_path):
@@ -118,7 +153,9 @@ def test_a_build_that_fails_says_why(tmp_path):
 
 
 def test_the_server_runs_no_makefile(tmp_path):
-    lay_out(tmp_path, {"a.cu": "int main() {}", "Makefile": "$(shell touch ran)\nall:\n\tnvcc -DN=2 a.cu\n"})
+    lay_out(
+        tmp_path, {"a.cu": "int main() {}", "Makefile": f"$(shell touch {tmp_path}/ran)\nall:\n\tnvcc -DN=2 a.cu\n"}
+    )
     with build_systems.running_nothing():
         assert project.load([tmp_path]).defines == () and not (tmp_path / "ran").exists()
     assert project.load([tmp_path]).defines == ("N=2",)

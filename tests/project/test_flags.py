@@ -135,6 +135,12 @@ def test_a_missing_header_does_not_stop_a_translation():
     assert "parallel_for" in port.code and "absent_t handle;" in port.code
 
 
+def test_a_header_that_a_macro_names_is_found(tmp_path):
+    files = {"a.cu": f'#include "pick.h"\n#include CHOSEN\n{MAIN}', "pick.h": '#define CHOSEN "own/n.h"'}
+    write(tmp_path, **files, **{"own/n.h": '#include "m.h"', "own/m.h": ""})
+    assert [file.name for file in project.load([tmp_path / "a.cu"]).files] == ["a.cu", "pick.h", "own/n.h", "own/m.h"]
+
+
 def test_a_c_file_that_a_cpp_compiler_builds_is_cpp():
     words = ["g++-12", "-c", "a.c"]
     assert compile_options.of_compiler(Path("a.c"), words, Path, "").last("language") == "c++"

@@ -14,7 +14,7 @@ from porting_kit.source.build_systems import cmake, make
 from porting_kit.source.build_systems.tools import Programs, Unreadable
 from porting_kit.source.compile_options import Command, Option
 
-__all__ = ["Programs", "Unreadable", "programs_in", "running_nothing"]
+__all__ = ["Programs", "Unreadable", "descriptions_in", "programs_in", "running_nothing"]
 
 _Kept = dict[str, list[tuple[str, tuple[Option, ...]]]]
 _may_run = ContextVar("may_run", default=True)
@@ -28,6 +28,10 @@ def running_nothing() -> Iterator[None]:
         yield
     finally:
         _may_run.reset(token)
+
+
+def descriptions_in(folder: Path) -> list[Path]:
+    return [folder / name for name in (*cmake.NAMES, *make.NAMES) if (folder / name).is_file()]
 
 
 def programs_in(folder: Path, args: Sequence[str]) -> Programs:

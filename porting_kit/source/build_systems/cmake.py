@@ -17,11 +17,14 @@ NAMES = ("CMakeLists.txt",)
 GENERATED = ".porting-kit-generated"
 
 _LANGUAGES = {"CUDA": "gpu", "HIP": "gpu", "CXX": "c++", "C": "c"}
+_TARGET = "--target="  # which CMake itself takes only when it builds
 _HEADER = re.compile(r".*\.(h|hh|hpp|hxx|cuh|inc|inl)")
 _Target = dict[str, Any]
 
 
 def programs(folder: Path, args: Sequence[str], work: Path) -> tools.Programs:
+    wanted = {word.removeprefix(_TARGET) for word in args if word.startswith(_TARGET)}
+    args = [word for word in args if not word.startswith(_TARGET)]
     build, toolkit = work / "build", tools.toolkit_in(work)
     (query := build / ".cmake/api/v1/query/codemodel-v2").parent.mkdir(parents=True, exist_ok=True)
     query.touch()
@@ -41,7 +44,11 @@ def programs(folder: Path, args: Sequence[str], work: Path) -> tools.Programs:
     targets = _targets(build)
     reader = _Reader(folder, build, toolkit, targets)
     kinds = {"EXECUTABLE"} & {own["type"] for own in targets.values()} or {"STATIC_LIBRARY", "SHARED_LIBRARY"}
-    found = {own["name"]: reader.program(own) for own in targets.values() if own["type"] in kinds}
+    found = {
+        own["name"]: reader.program(own)
+        for own in targets.values()
+        if (own["name"] in wanted if wanted else own["type"] in kinds)
+    }
     if not any(found.values()):
         raise tools.Unreadable(f"{folder}: CMake builds no program of it. --build-arg gives it options")
     return {name: commands for name, commands in found.items() if commands}

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from porting_kit.errors import InputError
 from porting_kit.source import compile_options
-from porting_kit.source.build_systems import tools
+from porting_kit.source.build_systems import mirror, tools
 from porting_kit.source.compile_options import Command, Option
 from porting_kit.source.files import absolute, is_source
 from porting_kit.toolchains.process import Outcome
@@ -14,7 +15,11 @@ from porting_kit.toolchains.process import Outcome
 NAMES = ("GNUmakefile", "makefile", "Makefile")
 
 _DIRECTORY = re.compile(r"\S*make(?:\[\d+\])?: (Entering|Leaving) directory [`'](.*)'")
-_MAKEFILES = re.compile(r"^MAKEFILE_LIST :?= (.*)", re.MULTILINE)
+_NVCC_VARIABLE = re.compile(r"^NVCC_(PREPEND|APPEND)_FLAGS :?= (.*)", re.MULTILINE)
+_CONTROL = re.compile(r"(.*[;&|(])?\s*(if|for|while|case)\s")
+_CHOSEN_BY_SHELL = (
+    "the shell decides what this recipe compiles. Give a compile_commands.json, as `bear -- make` writes one:"
+)
 _SIMPLE_COMMAND = re.compile(r"""(?:\\.|'[^']*'|"(?:\\.|[^"])*"|`[^`]*`|\$\([^)]*\)|[^;&|<>()])+""")
 _LAUNCHER = r"""(?:(?:\w+=\S*|\S*ccache|then|else|do)\s+)*"""
 _COMPILER = re.compile(
@@ -33,37 +38,55 @@ class _Product:
 
 
 def programs(folder: Path, args: Sequence[str], work: Path) -> tools.Programs:
-    toolkit = tools.toolkit_in(work)
-    outcome = _dry_run(folder, args, work, toolkit)
+    with mirror.of(folder.resolve()) as root:
+
+        def real(text: str) -> str:
+            return text.replace(str(root / folder.resolve().relative_to("/")), str(folder)).replace(str(root), "")
+
+        try:
+            found = _programs(root / folder.resolve().relative_to("/"), args, tools.toolkit_in(work))
+        except InputError as error:
+            raise type(error)(real(str(error))) from None
+    return {
+        real(name): [
+            Command(Path(real(str(own.file))), tuple((kind, real(value)) for kind, value in own.options))
+            for own in commands
+        ]
+        for name, commands in found.items()
+    }
+
+
+def _programs(folder: Path, args: Sequence[str], toolkit: Path) -> tools.Programs:
+    dry = ["--dry-run", "--keep-going", *args]
+    outcome = tools.run("make", ["--print-directory", *dry], folder, toolkit)
+    around = _flags_around_nvccs(tools.run("make", ["--print-data-base", *dry], folder, toolkit), folder)
     products: dict[Path, _Product] = {}
     for cwd, line in _lines(outcome.stdout.decode(errors="surrogateescape"), folder):
-        for text in _SIMPLE_COMMAND.findall(line):
-            if found := _COMPILER.fullmatch(text):
-                words = _expanded(found["rest"], cwd, toolkit)
+        for part in _SIMPLE_COMMAND.finditer(line):
+            if line[: part.start()].endswith("||"):
+                continue  # it is for a failure
+            if found := _COMPILER.fullmatch(part[0]):
+                if _CONTROL.match(line):
+                    raise InputError(f"{cwd}: {_CHOSEN_BY_SHELL}\n    {line.strip()[:200]}")
+                first, *rest = _expanded(found["rest"], cwd, toolkit)
+                words = [first, *around[0], *rest, *around[1]] if "nvcc" in Path(first).name else [first, *rest]
                 products |= _archive(words, cwd, products) if found["ar"] else _compiled(words, cwd, products)
-            elif text.split()[:1] == ["cd"]:
-                cwd = absolute(cwd.joinpath(*_expanded(text, cwd, toolkit)[1:2]))
+            elif part[0].split()[:1] == ["cd"]:
+                cwd = absolute(cwd.joinpath(*_expanded(part[0], cwd, toolkit)[1:2]))
     linked = {path: own for path, own in products.items() if own.is_program}
     linked = linked or {path: own for path, own in products.items() if path.suffix != ".o"}
-    found_programs = {
-        str(path): [command.plus(own.linked) for command in own.commands]
-        for path, own in linked.items()
-        if own.commands
-    }
-    if not found_programs:
+    if not (linked := {path: own for path, own in linked.items() if own.commands}):
         raise tools.failure(folder, "Make would build no program of it. --build-arg gives it a target", outcome)
-    return found_programs
+    return {str(path): [command.plus(own.linked) for command in own.commands] for path, own in linked.items()}
 
 
-def _dry_run(folder: Path, args: Sequence[str], work: Path, toolkit: Path) -> Outcome:
-    """Even a dry run remakes the files that a Makefile includes. If it always did, one that calls Make would never end."""
-    (guard := work / "guard.mk").write_text("$(if $(filter 8,$(MAKELEVEL)),$(error Make calls itself too deeply))\n")
-    more, dry = {"MAKEFILES": str(guard).replace(" ", "\\ ")}, ["--dry-run", "--keep-going", *args]
-    known = tools.run("make", ["--print-data-base", *dry], folder, toolkit, more).stdout.decode(
-        errors="surrogateescape"
-    )
-    kept = [f"--old-file={name}" for names in _MAKEFILES.findall(known)[-1:] for name in names.split()]
-    return tools.run("make", ["--always-make", "--print-directory", *kept, *dry], folder, toolkit, more)
+def _flags_around_nvccs(database: Outcome, folder: Path) -> tuple[list[str], list[str]]:
+    """nvcc takes them from its environment."""
+    values = dict(_NVCC_VARIABLE.findall(database.stdout.decode(errors="surrogateescape")))
+    if any("$" in value for value in values.values()):
+        raise InputError(f"{folder}: set NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS with :=, so that they can be read")
+    before, after = (compile_options.split(values.get(name, ""), str(folder)) for name in ("PREPEND", "APPEND"))
+    return before, after
 
 
 def _lines(output: str, folder: Path) -> Iterator[tuple[Path, str]]:
@@ -113,6 +136,8 @@ def _compiled(words: list[str], cwd: Path, products: dict[Path, _Product]) -> di
     folders = list(map(Path, whole.values("library_dir")))
     parts, linked = [_Product(tuple(commands))], [own for own in whole.options if own[0] == "library_dir"]
     parts += [products[path] for path in inputs if path in products]
+    if unknown := [path for path in inputs if path.suffix == ".o" and path not in products]:
+        raise tools.Unreadable(f"{unknown[0]}: Make does not say how it is built. If it is up to date, remove it")
     for name in whole.values("library"):
         paths = [Path(name), *(folder / f"lib{name}{ending}" for folder in folders for ending in (".so", ".a"))]
         parts.append(next((products[path] for path in paths if path in products), _Product((), (("library", name),))))

@@ -119,8 +119,16 @@ ur_result_t urUSMHostAlloc(ur_context_handle_t context, const ur_usm_desc_t *, u
     return allocate_in(context, memory, bytes, pk::Space::pinned);
 }
 
-// It waits for the device, as it does over CUDA, HIP and OpenCL.
+// Over CUDA, HIP and OpenCL it waits for the device, but SYCL does not promise that. So it races with any command
+// that still uses the memory.
 ur_result_t urUSMFree(ur_context_handle_t, void *memory) {
+    if (const auto place = pk::record::place_of(memory)) {
+        pk::Stream *own;
+        pk::create_stream(&own, pk::non_blocking);
+        pk::enqueue(
+            own, [=, bytes = place->bytes_left] { pk::task_observer->used(memory, bytes, true); }, "sycl::free");
+        pk::destroy_stream(own);
+    }
     disown(memory);
     return pk::release(memory, pk::memory_type(memory) == pinned) ? UR_RESULT_ERROR_INVALID_VALUE : UR_RESULT_SUCCESS;
 }
