@@ -74,6 +74,7 @@ class StoredAllocation(Struct):
     destinations: dict[str, int] = {}
     inputs: list[StoredInput] = []
     states: dict[int, Bytes] = {}
+    thread: int = 0
 
 
 class StoredTime(Struct):
@@ -117,6 +118,7 @@ class StoredRun(Struct):
     refused: list[str] = []
     for_checker: list[dict[str, Any]] = []
     launches: int | None = None
+    stack_limit: int = 1024
     memory_limit: int = 4096 << 20
     output_limit: int = 8 << 20
 
