@@ -1,11 +1,12 @@
 """Host functions that are called from Python, with arrays for arguments."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from porting_kit.api import steps
-from porting_kit.api.kernels import unit_of
+from porting_kit.api.kernels import ByName, unit_of
 from porting_kit.backends.base import DEFAULT_TIMEOUT
 from porting_kit.errors import InputError
 from porting_kit.source.parse import Function, Parsed
@@ -20,34 +21,14 @@ if TYPE_CHECKING:
     from porting_kit.api.program import Program
 
 
-class Functions(Mapping[str, "HostFunction"]):
-    """A program's free host functions by name. A template's arguments may follow the name."""
-
-    def __init__(self, program: "Program") -> None:
-        self._program = program
-        self._defined = _host_functions(program._parsed)
-
-    def __getitem__(self, name: str) -> "HostFunction":
-        base, angle, rest = name.partition("<")
-        names = {own.qualified for own in self._defined if base.strip() in {own.name, own.qualified}}
-        if not names:
-            raise KeyError(f"there is no host function called {base}. The functions are: {', '.join(self) or 'none'}")
-        return HostFunction(self._program, frozenset(names), rest.strip().removesuffix(">") if angle else None)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys(function.qualified for function in self._defined))
-
-    def __len__(self) -> int:
-        return len(list(self.__iter__()))
-
-    def __repr__(self) -> str:
-        return "\n".join(map(calls.signature, self._defined))
+def functions_of(program: "Program") -> "ByName[HostFunction]":
+    return ByName("host function", _host_functions(program._parsed), functools.partial(HostFunction, program))
 
 
 @dataclass(frozen=True, repr=False)
 class HostFunction:
     _program: "Program"
-    _names: frozenset[str]
+    _functions: tuple[Function, ...]
     _template_arguments: str | None
 
     def verify(
@@ -87,7 +68,7 @@ class HostFunction:
     ) -> Subject:
         subject = self._program._subject(chosen, lambda code: call.invocation(code, chosen.timeout))
         if not (functions := self._among(subject.parsed)):
-            raise InputError(f"with these constants there is no function called {min(self._names)}")
+            raise InputError(f"with these constants there is no function called {self._functions[0].name}")
         call = HostCall.of(
             functions, self._template_arguments, arguments, [on_device] if isinstance(on_device, str) else on_device
         )
@@ -101,10 +82,11 @@ class HostFunction:
         )
 
     def _among(self, parsed: Parsed) -> list[Function]:
-        return [function for function in _host_functions(parsed) if function.qualified in self._names]
+        names = {function.qualified for function in self._functions}
+        return [function for function in _host_functions(parsed) if function.qualified in names]
 
     def __repr__(self) -> str:
-        return "\n".join(map(calls.signature, self._among(self._program._parsed)))
+        return "\n".join(map(calls.signature, self._functions))
 
 
 def _host_functions(parsed: Parsed) -> list[Function]:

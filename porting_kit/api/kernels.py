@@ -1,9 +1,10 @@
 """Kernels that are launched from Python, with arrays for arguments."""
 
+import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from porting_kit.api import steps
 from porting_kit.backends import choice
@@ -20,20 +21,25 @@ from porting_kit.view.sweep import Sweep
 if TYPE_CHECKING:
     from porting_kit.api.program import Program
 
+T = TypeVar("T")
 
-class Kernels(Mapping[str, "Kernel"]):
-    """A program's kernels by name. A template's arguments may follow the name: `kernels["scan<float, 256>"]`."""
 
-    def __init__(self, program: "Program") -> None:
-        self._program = program
-        self._defined = _kernels(program._parsed)
+class ByName(Mapping[str, T]):
+    """Functions of one `kind`. A template's arguments may follow the name: `kernels["scan<float, 256>"]`."""
 
-    def __getitem__(self, name: str) -> "Kernel":
+    def __init__(
+        self, kind: str, defined: list[Function], make: Callable[[tuple[Function, ...], str | None], T]
+    ) -> None:
+        self._kind, self._defined, self._make = kind, defined, make
+
+    def __getitem__(self, name: str) -> T:
         base, angle, rest = name.partition("<")
         functions = [function for function in self._defined if base.strip() in {function.name, function.qualified}]
         if not functions:
-            raise KeyError(f"there is no kernel called {base}. The kernels are: {', '.join(self) or 'none'}")
-        return Kernel(self._program, tuple(functions), rest.strip().removesuffix(">") if angle else None)
+            raise KeyError(
+                f"there is no {self._kind} called {base}. The {self._kind}s are: {', '.join(self) or 'none'}"
+            )
+        return self._make(tuple(functions), rest.strip().removesuffix(">") if angle else None)
 
     def __iter__(self) -> Iterator[str]:
         return iter(dict.fromkeys(function.qualified for function in self._defined))
@@ -43,6 +49,10 @@ class Kernels(Mapping[str, "Kernel"]):
 
     def __repr__(self) -> str:
         return "\n".join(map(calls.signature, self._defined))
+
+
+def kernels_of(program: "Program") -> "ByName[Kernel]":
+    return ByName("kernel", _kernels(program._parsed), functools.partial(Kernel, program))
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,8 +9,8 @@ from typing import Any, Unpack
 
 from porting_kit import output_files, translate
 from porting_kit.api import steps
-from porting_kit.api.functions import Functions
-from porting_kit.api.kernels import Kernels
+from porting_kit.api.functions import HostFunction, functions_of
+from porting_kit.api.kernels import ByName, Kernel, kernels_of
 from porting_kit.backends import choice
 from porting_kit.backends.base import DEFAULT_TIMEOUT, Invocation
 from porting_kit.errors import InputError
@@ -56,12 +56,12 @@ class Program:
         return listed(self._parsed.sources.files)
 
     @cached_property
-    def kernels(self) -> "Kernels":
-        return Kernels(self)
+    def kernels(self) -> ByName[Kernel]:
+        return kernels_of(self)
 
     @cached_property
-    def functions(self) -> Functions:
-        return Functions(self)
+    def functions(self) -> ByName[HostFunction]:
+        return functions_of(self)
 
     def translate(self, to: str) -> Port:
         """The port to `hip` or `sycl`."""

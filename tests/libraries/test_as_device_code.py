@@ -102,7 +102,7 @@ def test_a_double_buffer_is_compared_by_its_current_half(to, monkeypatch):
     assert report.arrays["cuda"]["second"].tolist() == sorted(keys)
     assert report.arrays["cuda"]["largest"].tolist() == [keys.max()]
     # At the full size rocPRIM happens to leave both halves sorted.
-    stale = with_edit(program, to, "keys.Current()", "first", constants={"N": 500})
+    stale = with_edit(program, to, "sorted, keys.Current()", "sorted, first", constants={"N": 500})
     assert not stale.ok and stale.stdout[to] != stale.stdout["cuda"], stale
 
 
