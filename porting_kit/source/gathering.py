@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -32,6 +33,8 @@ class Gatherer:
         self.supplied: list[str] = []
         self.absent: set[str] = set()
         self.searches_folder = False  # for a stand-in
+        self._units = list(self.files)
+        self._edges: dict[Path, dict[tuple[Path, ...], list[Path]]] = defaultdict(dict)  # by the folders searched
 
     def follow(self, unit: SourceFile, searched: Sequence[Path], forced: Sequence[str]) -> list[str]:
         """Returns the names of the `forced` headers."""
@@ -41,11 +44,27 @@ class Gatherer:
             pending += [path] if path else []
             self.absent |= set() if path else {name}
             names.append(self._read(path).name if path else name)
-        for path in pending:
-            pending += dict.fromkeys(header for header in self._included_by(path, searched) if header not in pending)
-            if path is pending[-1]:
-                pending += dict.fromkeys(own for own in self._named_by_macros(pending, searched) if own not in pending)
+        seen = set[Path]()
+        while pending:
+            seen.update(pending)
+            found = [header for path in pending for header in self._headers_of(path, tuple(searched))]
+            found = found if set(found) - seen else self._named_by_macros(sorted(seen), searched)
+            pending = list(dict.fromkeys(path for path in found if path not in seen))
         return names
+
+    def in_order(self) -> tuple[SourceFile, ...]:
+        """Breadth first from all the units at once. A saved run knows its program by the files in this order."""
+        found = dict.fromkeys(self._units)
+        for path in (pending := list(found)):
+            fresh = dict.fromkeys(own for headers in self._edges[path].values() for own in headers if own not in found)
+            found |= fresh
+            pending += fresh
+        return tuple(self.files[path] for path in found | dict.fromkeys(self.files))
+
+    def _headers_of(self, path: Path, searched: tuple[Path, ...]) -> list[Path]:
+        if searched not in self._edges[path]:
+            self._edges[path][searched] = list(self._included_by(path, searched))
+        return self._edges[path][searched]
 
     def _included_by(self, path: Path, searched: Sequence[Path]) -> Iterator[Path]:
         for token in self.files[path].headers:

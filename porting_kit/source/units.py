@@ -75,7 +75,7 @@ def sources_of(
         remarks = [*remarks, f"{' '.join(relaxing)}: left out of every build, so the verdicts hold without it."]
     standards = [own for command in commands if (own := command.last("std")) in STANDARDS]
     return Sources(
-        tuple(gatherer.files.values()),
+        gatherer.in_order(),
         os.path.relpath(folder, os.path.commonpath([*every, *(path.parent for path in gatherer.files)])),
         relative(every),
         checked_defines([*common, *checked_defines(defines)]),

@@ -141,6 +141,12 @@ def test_a_header_that_a_macro_names_is_found(tmp_path):
     assert [file.name for file in project.load([tmp_path / "a.cu"]).files] == ["a.cu", "pick.h", "own/n.h", "own/m.h"]
 
 
+def test_files_keep_the_order_that_saved_runs_know_them_by(tmp_path):
+    files = {"a.cu": '#include "a.h"\nint main() {}', "a.h": '#include "deep.h"', "b.cu": '#include "b.h"'}
+    write(tmp_path, **files, **{"deep.h": "", "b.h": ""})
+    assert [file.name for file in project.load([tmp_path]).files] == ["a.cu", "b.cu", "a.h", "b.h", "deep.h"]
+
+
 def test_a_c_file_that_a_cpp_compiler_builds_is_cpp():
     words = ["g++-12", "-c", "a.c"]
     assert compile_options.of_compiler(Path("a.c"), words, Path, "").last("language") == "c++"
