@@ -98,7 +98,7 @@ def test_an_out_of_order_queue_needs_its_events():
     # The pause lets the CPU device get it right.
     careless = OUT_OF_ORDER.replace("q.copy(y, h, n, done)", "usleep(500000); q.copy(y, h, n)")
     report = program.verify(to="sycl", sycl=f"#include <unistd.h>\n{careless}", timed=False)
-    assert outcome(report) == ("different", "only-when-put-off")
+    assert outcome(report) == ("different", "port-has-fault", "race")
 
 
 @SLOW
@@ -151,7 +151,7 @@ def test_two_queues_need_an_event_between_them():
     second = "usleep(500000); sycl::queue other; other.copy(y, h, n); q.wait(); other.wait();"
     port = "#include <unistd.h>\n" + OUT_OF_ORDER.replace("q.copy(y, h, n, done).wait();", second)
     report = pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False)
-    assert outcome(report) == ("different", "only-when-put-off")
+    assert outcome(report) == ("different", "port-has-fault", "race")
 
 
 @SLOW

@@ -110,5 +110,5 @@ def test_onedpls_flags_stay_away_from_the_c_compiler(tmp_path):
     program(tmp_path, SORTING).export(tmp_path / "sycl", "sycl")
     prefix, onedpl = (store.ensure(toolchain, Monitor()) for toolchain in (catalog.DPCPP, catalog.ONEDPL))
     compilers = {"CXX": f"{prefix}/bin/icpx", "CC": "gcc", "CXXFLAGS": " ".join(clang.target_flags(prefix))}
-    options = f"-DCMAKE_PREFIX_PATH={onedpl}", "-DCMAKE_CXX_LINK_FLAGS=-fuse-ld=lld"
+    options = f"-DCMAKE_PREFIX_PATH={onedpl}", "-DCMAKE_CXX_LINK_FLAGS=-fuse-ld=lld -Wl,--allow-shlib-undefined"
     assert (built(tmp_path / "sycl", *options, **compilers) / "a").is_file()

@@ -122,7 +122,7 @@ def captured_library_call(translation: Translation, name: Token, row: Row) -> Ro
     if not is_work or not given or not (row.name or fitting):
         return row
     form = f"{row.name}($0$1..)" if row.name else row.forms[max(fitting)]
-    used = set[int]()
+    used = {0} if name.text in _STREAM_PLACES else set[int]()  # the stream takes the handle's place
     for found in _PLACEHOLDER.finditer(form):
         first = int(found["grouped"] or found["index"])
         used |= {*range(first, len(given))} if found["rest"] else {first}
