@@ -131,7 +131,7 @@ def test_a_library_call_that_lacks_a_dependency_is_found():
             cudaStreamEndCapture(one, &graph), cudaGraphInstantiate(&ready, graph);
             cudaGraphLaunch(ready, one), cudaDeviceSynchronize();
         }"""
-    assert races(pk.loads(source).check()) == {(line_of("cublasSscal", source), "")}
+    assert races(pk.loads(source).check()) == {(line_of("cublasSscal", source), "v")}
 
 
 @pytest.mark.slow

@@ -21,16 +21,19 @@ struct Store {
 thread_local Store latest[most_threads][4];  // of each thread, the last first
 
 // By the addresses of a store and of a load that followed it.
-auto &pairs = *new std::map<std::pair<const void *, const void *>, Store>;
+auto &pairs() {
+    static auto &only = *new std::map<std::pair<const void *, const void *>, Store>;
+    return only;
+}
 
 bool is_current(const Store &store) {
     return store.address && store.stamp.block == now.block && store.stamp.time >= now.barrier_time;
 }
 
 void check_load_after(const Store &own, const Region &region, const char *address, uint16_t site) {
-    if (pairs.size() < most_pairs) pairs.try_emplace({own.address, address}, own);
-    const auto found = pairs.find({address, own.address});
-    if (found == pairs.end() || precedes(found->second.stamp, thread_rank(), region.kind == Region::shared)) return;
+    if (pairs().size() < most_pairs) pairs().try_emplace({own.address, address}, own);
+    const auto found = pairs().find({address, own.address});
+    if (found == pairs().end() || precedes(found->second.stamp, thread_rank(), region.kind == Region::shared)) return;
     const Store &other = found->second;
     const Reach needed = other.stamp.block == now.block ? own_block : whole_device;
     report({std::min(own.reach, other.reach) >= needed ? "sequenced" : "unsequenced", site, &region,
@@ -39,7 +42,7 @@ void check_load_after(const Store &own, const Region &region, const char *addres
 
 }  // namespace
 
-void forget_store_buffering() { pairs.clear(); }
+void forget_store_buffering() { pairs().clear(); }
 
 void check_store_buffering(const Region &region, const char *address, uint16_t site) {
     auto &stores = latest[thread_rank()];

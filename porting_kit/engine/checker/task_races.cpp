@@ -20,17 +20,23 @@ struct Use {
     uint32_t traits;
     std::bitset<page> bytes;
 };
-auto &pages = *new std::unordered_map<uintptr_t, std::list<Use>>;
 
-// The task that is running, and where it last used memory.
-auto &running = *new std::shared_ptr<const WatchedTask>;
+// Where the running task last used memory.
 struct Recent {
     uintptr_t page;
     Use *own;
     std::vector<const Use *> rivals;
 };
-auto &recent = *new std::unordered_map<uint64_t, Recent>;  // by site and traits
-auto &touched = *new std::vector<uintptr_t>;
+
+struct State {
+    std::unordered_map<uintptr_t, std::list<Use>> pages;
+    std::shared_ptr<const WatchedTask> running;
+    std::unordered_map<uint64_t, Recent> recent;  // by site and traits
+    std::vector<uintptr_t> touched;
+} *state;
+
+// A program's own statics may copy to the device, so this comes ahead of them.
+__attribute__((constructor(102))) void install() { state = new State; }
 
 bool conflict(uint32_t a, uint32_t b) {
     constexpr uint32_t flag = Site::atomic | Site::lenient | Site::is_volatile;
@@ -54,16 +60,16 @@ void report_pair(const Use &later, const Use &earlier, const void *address) {
 }
 
 Recent &uses_of(uintptr_t number, int site, uint32_t traits) {
-    Recent &last = recent[uint64_t(site) << 32 | traits];
+    Recent &last = state->recent[uint64_t(site) << 32 | traits];
     if (last.own && last.page == number) return last;
     last.page = number, last.own = nullptr, last.rivals.clear();
-    std::list<Use> &uses = pages[number];
+    std::list<Use> &uses = state->pages[number];
     for (Use &use : uses)
-        if (use.task == running && use.site == site && use.traits == traits)
+        if (use.task == state->running && use.site == site && use.traits == traits)
             last.own = &use;
-        else if (conflict(traits, use.traits) && !use.task->precedes(*running))
+        else if (conflict(traits, use.traits) && !use.task->precedes(*state->running))
             last.rivals.push_back(&use);
-    if (!last.own) last.own = &uses.emplace_back(Use{running, site, traits}), touched.push_back(number);
+    if (!last.own) last.own = &uses.emplace_back(Use{state->running, site, traits}), state->touched.push_back(number);
     return last;
 }
 
@@ -94,12 +100,12 @@ void note_use(const void *start, size_t bytes, int site, uint32_t traits) {
 void drop_superseded(std::list<Use> &uses) {
     std::vector<const Use *> own;
     for (const Use &use : uses)
-        if (use.task == running) own.push_back(&use);
+        if (use.task == state->running) own.push_back(&use);
     uses.remove_if([&](const Use &old) {
         const auto covers = [&](const Use *use) {
             return use->site == old.site && use->traits == old.traits && (old.bytes & ~use->bytes).none();
         };
-        return old.task != running && old.task->precedes(*running) &&
+        return old.task != state->running && old.task->precedes(*state->running) &&
                (std::any_of(own.begin(), own.end(), covers) || is_history(*old.task));
     });
 }
@@ -108,18 +114,21 @@ void drop_superseded(std::list<Use> &uses) {
 
 bool are_uses_noted;
 
-void begin_noting_uses(std::shared_ptr<const WatchedTask> task) { running = std::move(task), are_uses_noted = true; }
+void begin_noting_uses(std::shared_ptr<const WatchedTask> task) {
+    state->running = std::move(task), are_uses_noted = true;
+}
 
 void end_noting_uses() {
-    for (const uintptr_t number : std::set(touched.begin(), touched.end())) drop_superseded(pages[number]);
-    running.reset(), recent.clear(), touched.clear(), are_uses_noted = false;
+    for (const uintptr_t number : std::set(state->touched.begin(), state->touched.end()))
+        drop_superseded(state->pages[number]);
+    state->running.reset(), state->recent.clear(), state->touched.clear(), are_uses_noted = false;
 }
 
 void note_use(const void *start, size_t bytes, bool writes) {
     note_use(start, bytes, no_site, writes ? Site::writes : Site::reads);
 }
 
-void forget_all_uses() { pages.clear(); }
+void forget_all_uses() { state->pages.clear(); }
 
 void check_against_other_tasks(const char *address, size_t size, uint16_t site, bool keeps_value) {
     // As within a launch, stores of one value need no order.
