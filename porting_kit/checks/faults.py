@@ -149,7 +149,7 @@ def who(block: Index, thread: Index, words: Words) -> str:
 def _library_calls(run: Run, build: Build, monitor: Monitor) -> dict[str, tuple[str, int]]:
     """By the call stack of a launch of a library's kernel, the user's line that led to it."""
     files, calls = {file.name for file in build.sources.files}, dict[str, tuple[str, int]]()
-    for frames in {entry.get("frames", "") for entry in run.for_checker} - {""}:
+    for frames in {entry.get("frames", "") for entry in run.for_checker if entry["kind"] == "finding"} - {""}:
         places = itertools.chain(*places_of(build.executable, list(map(int, frames.split())), monitor))
         if own := next(((file, line) for file, line, _ in places if file in files and line), None):
             calls[frames] = own

@@ -48,7 +48,8 @@ def load(
         main = source_file(script.name, text)
         return from_text(main, paths[1:], include, defines, std, options, script.parent, **build)
     commands, remarks = _commands([Path(path) for path in paths], build.get("build_args", ()))
-    commands = [command.plus(_given(paths, folder, build)) for command in commands]
+    given = _given(paths, folder, build)
+    commands = [command.plus(given) for command in commands]
     try:
         return sources_of(commands, None, include, defines, std, remarks)
     except gathering.ThroughLink:

@@ -35,7 +35,7 @@ def descriptions_in(folder: Path) -> list[Path]:
 
 
 def programs_in(folder: Path, args: Sequence[str]) -> Programs:
-    """None if the folder has neither."""
+    """Empty if the folder has neither."""
     if not (
         system := next((own for own in (cmake, make) if any((folder / name).is_file() for name in own.NAMES)), None)
     ):

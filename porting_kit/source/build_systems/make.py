@@ -38,13 +38,15 @@ class _Product:
 
 
 def programs(folder: Path, args: Sequence[str], work: Path) -> tools.Programs:
-    with mirror.of(folder.resolve()) as root:
+    unlinked = folder.resolve()
+    with mirror.of(unlinked) as root:
+        copy = root / unlinked.relative_to("/")
 
         def real(text: str) -> str:
-            return text.replace(str(root / folder.resolve().relative_to("/")), str(folder)).replace(str(root), "")
+            return text.replace(str(copy), str(folder)).replace(str(root), "")
 
         try:
-            found = _programs(root / folder.resolve().relative_to("/"), args, tools.toolkit_in(work))
+            found = _programs(copy, args, tools.toolkit_in(work))
         except InputError as error:
             raise type(error)(real(str(error))) from None
     return {
