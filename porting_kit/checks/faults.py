@@ -190,8 +190,11 @@ class _Reader:
     def _is_librarys_own(self, entry: Entry) -> bool:
         """oneDPL reads past what it has set of its temporary buffers, and drops those values.
 
-        Outside the user's functors, a verdict goes by neither a library's hand-overs nor a port's library's faults.
+        Outside the user's functors, a verdict goes by neither a library's hand-overs nor a port's library's faults,
+        unless it was given a bad range.
         """
+        if entry["what"] in {"out-of-bounds", "use-after-free"} and "allocation" in entry:
+            return False
         in_functor = any(self._code.sites[entry[key]].line for key in ("site", "other_site") if key in entry)
         if (
             entry.get("frames")

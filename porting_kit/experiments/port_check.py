@@ -13,7 +13,7 @@ from porting_kit.monitor import Monitor
 from porting_kit.recording.findings import Fault
 from porting_kit.recording.kernel_names import library_kernel_name
 from porting_kit.toolchains.compiler import side_by_side
-from porting_kit.verdict.failures import unusable
+from porting_kit.verdict.failures import failure, unusable
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.reasons import Code, Reason
 from porting_kit.verdict.reference import checkers_word
@@ -47,6 +47,8 @@ class PortCheck:
         judgement = with_findings(judgement, result)
         if result.port and result.build_error and judgement.passes:
             return judgement.qualified(Code.NOT_ALL_TRIED, gap=Code.SUB_GROUP_SIZE_UNTRIED(why=result.build_error))
+        if judgement.passes and (cause := _own_failure(result)):
+            return replace(judgement, reason=Code.FAILS_UNDER_CHECKER(cause=cause))
         if not result.port or not (sample := result.port.sample):
             return judgement.resting_on(Code.NOT_CHECKED(why=_why_unchecked(result)))
         if not sample.watched_blocks:
@@ -58,6 +60,17 @@ class PortCheck:
         return judgement.resting_on(
             Code.CHECKED_IN_PART(watched=sample.watched_blocks, blocks=sample.blocks, launches=launches)
         )
+
+
+def _own_failure(checks: Checks) -> Reason | None:
+    """How the port ended early, unless the checker's slowness or the original's own fault explains it."""
+
+    def failures(check: SampledCheck | None) -> list[Reason]:
+        runs = check.runs if check and not check.sample else ()
+        return [cause for run in runs if run.outcome.exceeded is None and (cause := failure(run))]
+
+    inherited = {cause.code for cause in failures(checks.original)}
+    return next((cause for cause in failures(checks.port) if cause.code not in inherited), None)
 
 
 def _why_unchecked(checks: Checks) -> Reason | str:

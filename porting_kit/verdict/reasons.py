@@ -231,6 +231,7 @@ class Code(Enum):
         "inconclusive",
         "{port} lacks a seq_cst order that the original has, and no run here can show whether it is needed: {finding}",
     )
+    FAILS_UNDER_CHECKER = "inconclusive", "{port} gave the right results, but under the checker it {cause}"
     FAULT_MAY_BE_INHERITED = "inconclusive", "{port} has a fault, which may be the original's too: {finding}"
     INHERITED_FAULT = None, "but both have a fault: {finding}"
     FAILS_PROBE = (

@@ -324,3 +324,17 @@ def test_a_programs_own_names_are_left_alone():
     }""")
     assert not [note for note in program.translate("hip").notes if note.severity == "error"]
     assert program.verify(to="hip", timed=False).arrays["hip"]["x"].tolist() == [7, 7, 7]
+
+
+@pytest.mark.slow
+@pytest.mark.checked
+def test_a_range_past_the_end_does_not_pass_though_the_results_agree():
+    program = pk.loads("""#include <cstdio>
+    #include <thrust/count.h>
+    #include <thrust/execution_policy.h>
+    int main() {
+        int *x; cudaMalloc(&x, 400); cudaMemset(x, 0, 400);
+        printf("%d\\n", (int)thrust::count(thrust::device, x, x + 100, 7));
+    }""")
+    report = program.verify(to="hip", hip=program.translate("hip").code.replace("x + 100", "x + 101"), timed=False)
+    assert report.verdicts == {"hip": "different"} and list(report.findings.kind) == ["out-of-bounds"]

@@ -181,6 +181,13 @@ def test_two_dimensional_copies_and_fills():
 
 
 @SLOW
+def test_a_port_that_crashes_only_on_a_gpu_does_not_pass():
+    port = OUT_OF_ORDER.replace("sycl::event done", "if (q.get_device().is_gpu()) std::abort();\n    sycl::event done")
+    report = pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False)
+    assert outcome(report) == ("inconclusive", "fails-under-checker"), report
+
+
+@SLOW
 def test_a_pass_says_why_it_is_unchecked():
     port = OUT_OF_ORDER.replace("int main() {", "constexpr sycl::specialization_id<float> two(2);\nint main() {")
     port = port.replace(
