@@ -1,16 +1,16 @@
 """Host functions that are called from Python, with arrays for arguments."""
 
-import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from porting_kit.api import steps
 from porting_kit.api.kernels import ByName, unit_of
+from porting_kit.api.tensor_functions import TensorFunction
 from porting_kit.backends.base import DEFAULT_TIMEOUT
-from porting_kit.errors import InputError
+from porting_kit.errors import BuildError, InputError
 from porting_kit.source.parse import Function, Parsed
-from porting_kit.verify import calls, harness, options
+from porting_kit.verify import calls, harness, options, tensor_calls
 from porting_kit.verify.host_calls import HostCall
 from porting_kit.verify.options import VerifyOptions
 from porting_kit.verify.subject import Subject
@@ -21,8 +21,21 @@ if TYPE_CHECKING:
     from porting_kit.api.program import Program
 
 
-def functions_of(program: "Program") -> "ByName[HostFunction]":
-    return ByName("host function", _host_functions(program._parsed), functools.partial(HostFunction, program))
+def functions_of(program: "Program") -> "ByName[HostFunction | TensorFunction]":
+    """A name that a PyTorch extension binds comes ahead of a C++ function of that name."""
+    parsed = program._parsed
+    if parsed.bindings_error:
+        raise BuildError(
+            f"The host code does not compile with the kit's stand-in for PyTorch:\n{parsed.bindings_error}"
+        )
+    bound = tensor_calls.bound_functions(parsed) if parsed.sources.uses_pytorch else []
+    own = [function for function in _host_functions(parsed) if function.name not in {other.name for other in bound}]
+
+    def make(functions: tuple[Function, ...], template_arguments: str | None) -> HostFunction | TensorFunction:
+        kind = TensorFunction if tensor_calls.takes(parsed, functions[0]) else HostFunction
+        return kind(program, functions, template_arguments)
+
+    return ByName("host function", [*bound, *own], make)
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,8 +89,8 @@ class HostFunction:
             subject,
             complete=harness.around(call.statements(), unit_of(subject.parsed, call.function)),
             link_flags=harness.LINK_FLAGS,
-            oracle=(lambda: call.answers_of(expected)) if expected else None,
-            shapes={call.names[index]: call.values[index].shape for index in call.arrays},
+            oracle=(lambda _: call.answers_of(expected)) if expected else None,
+            shapes=lambda _: {call.names[index]: call.values[index].shape for index in call.arrays},
             results=call.results,
         )
 
@@ -97,5 +110,6 @@ def _host_functions(parsed: Parsed) -> list[Function]:
         and own.compiled
         and not own.member
         and own.name != "main"
+        and not own.name.startswith("pk_module_")  # which PYBIND11_MODULE defines
         and (not own.on_device or "host" in own.spaces)
     ]

@@ -101,11 +101,11 @@ class Kernel:
         call = calls.KernelCall.choose(functions, self._template_arguments, self._launch, arguments)
         return replace(
             subject,
-            complete=harness.around(call.statements(), unit_of(subject.parsed, functions[0])),
+            complete=harness.around_kernels(call.statements(), unit_of(subject.parsed, functions[0])),
             lone_kernel=call.alone,
             link_flags=harness.LINK_FLAGS,
-            oracle=(lambda: call.answers_of(expected)) if expected else None,
-            shapes={call.names[index]: call.values[index].shape for index in call.arrays},
+            oracle=(lambda _: call.answers_of(expected)) if expected else None,
+            shapes=lambda _: {call.names[index]: call.values[index].shape for index in call.arrays},
         )
 
     def sweep(
@@ -143,6 +143,6 @@ def _kernels(parsed: Parsed) -> list[Function]:
 def unit_of(parsed: Parsed, function: Function) -> str:
     return next(
         unit.name
-        for unit in parsed.units
+        for unit in (*parsed.units, *parsed.sources.units)
         if any(file.name == function.at.file for file in parsed.sources.closure(unit))
     )

@@ -11,6 +11,7 @@ from porting_kit import output_files, translate
 from porting_kit.api import steps
 from porting_kit.api.functions import HostFunction, functions_of
 from porting_kit.api.kernels import ByName, Kernel, kernels_of
+from porting_kit.api.tensor_functions import TensorFunction
 from porting_kit.backends import choice
 from porting_kit.backends.base import DEFAULT_TIMEOUT, Invocation
 from porting_kit.errors import InputError
@@ -60,7 +61,7 @@ class Program:
         return kernels_of(self)
 
     @cached_property
-    def functions(self) -> ByName[HostFunction]:
+    def functions(self) -> ByName[HostFunction | TensorFunction]:
         return functions_of(self)
 
     def translate(self, to: str) -> Port:
@@ -82,13 +83,13 @@ class Program:
         fragment: bool = False,
         force: bool = False,
     ) -> None:
-        """Writes the port as a CMake project, which builds with the vendor's compiler alone.
+        """Writes the port as a CMake project, which builds with the vendor's compiler alone, or a PyTorch package.
 
         `port` is as in `verify`. A magic's program has its edits by default. A `fragment` is for a CMake project
         to include. Without `force`, it replaces only the unchanged files of an earlier export of this port.
         """
         chosen = options.given_port(self.translate(to), self._edited.get(to) if port is None else port)
-        saving.export(chosen, self._parsed.sources, Path(folder), fragment, force)
+        saving.export(chosen, self._parsed, Path(folder), fragment, force)
 
     def verify(
         self,
@@ -107,7 +108,7 @@ class Program:
             reason += ", or call a host function, with functions[name].verify(...)"
             subject = replace(
                 subject,
-                complete=harness.around(["return 0;"]),
+                complete=harness.around_kernels(["return 0;"]),
                 link_flags=harness.LINK_FLAGS,
                 not_runnable=reason,
                 suggested_calls=examples.suggest_calls(self._parsed, self._variable),

@@ -14,7 +14,7 @@ from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.recording import library_calls, linking
 from porting_kit.recording.conditions import Conditions
-from porting_kit.source import libraries
+from porting_kit.source import libraries, pytorch
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog
 from porting_kit.toolchains.cache import PACKAGE, cached
@@ -111,10 +111,11 @@ class _Linker:
 
     def _recorder(self) -> list[str]:
         command, prefix = self._sycl.command, self._sycl.prefix
+        tensors = [pytorch.NATIVE] * self._compiler.sources.uses_pytorch
         if not (prefix and self._sycl.is_hooked):
-            return list(map(str, linking.native_objects("recorder", command, [], self._monitor)))
+            return list(map(str, linking.native_objects("recorder", command, tensors, self._monitor)))
         command = *command, f"-I{prefix / 'include'}", f"-I{PACKAGE / linking.SYCL_COMMON}"
-        hooks = linking.native_objects("hooks", command, [_HOOKS, linking.SYCL_COMMON], self._monitor)
+        hooks = linking.native_objects("hooks", command, [_HOOKS, linking.SYCL_COMMON, *tensors], self._monitor)
         return [*map(str, hooks), f"-L{prefix / 'lib'}", "-lur_loader"]
 
 

@@ -9,6 +9,7 @@ from porting_kit.backends.base import Build
 from porting_kit.backends.sycl import SyclBackend
 from porting_kit.backends.sycl_compiler import SUB_GROUP_SIZE, SyclCompiler, is_in_condition, with_sub_group_size
 from porting_kit.devices.device import cpu
+from porting_kit.engine import native
 from porting_kit.engine.sycl import build as engine
 from porting_kit.engine.tools import Tools
 from porting_kit.errors import BuildError, SourceError, ToolchainError
@@ -51,8 +52,9 @@ def build(sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, watch
         )
         icpx, *options = sycl.command
         link: list[str | Path] = [Path(icpx), *options, *sycl.for_linking, *objects, *link_flags, *compiler.openmp()[1]]
-        link += sources.outside.link_flags()
-        engine.make_program(Tools(folder, monitor), engine.Parts(sycl.prefix, device, link))
+        tools = Tools(folder, monitor)
+        link += [*native.for_pytorch(tools, sources), *sources.outside.link_flags()]
+        engine.make_program(tools, engine.Parts(sycl.prefix, device, link))
 
     inputs = compiler.inputs, link_flags, watches_host, machine.processor_flags()
     folder = cached("sycl-checked", inputs, make, monitor)

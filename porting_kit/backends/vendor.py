@@ -11,7 +11,7 @@ from pathlib import Path
 from porting_kit.monitor import Monitor
 from porting_kit.recording import library_calls, linking
 from porting_kit.recording.layout import DeviceCode
-from porting_kit.source import libraries
+from porting_kit.source import libraries, pytorch
 from porting_kit.source.files import Language, SourceFile, Sources
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import PACKAGE, cached
@@ -72,7 +72,7 @@ class Workspace:
         sources, language = self.sources, self.sources.language(unit)
         beside = self.cwd / posixpath.dirname(unit.name)
         copy = beside / f"porting-kit-unit-{sources.units.index(unit)}{_SUFFIXES[language]}"
-        copy.write_text(f'#line 1 "{unit.quoted_name}"\n{unit.compiled_text}', "utf-8", "surrogateescape")
+        copy.write_text(f'#line 1 "{unit.quoted_name}"\n{sources.compiled_text(unit)}', "utf-8", "surrogateescape")
         standard, *own = sources.flags(self.folder, unit, driver.runtime_header if language == "gpu" else None)
         forced = set(sources.options_of(unit).forced) - {file.name for file in sources.forced_files(unit)}
         named = [
@@ -98,7 +98,7 @@ def build(sources: Sources, driver: Driver, link_flags: Sequence[str], monitor: 
         def run(*arguments: str) -> None:
             run_tool([driver.program, *arguments], space.cwd, monitor, driver.environment)
 
-        hooks = _hooks(driver, monitor)
+        hooks = _hooks(driver, [_HOOKS, *[pytorch.NATIVE] * sources.uses_pytorch], monitor)
         objects = [space.name(folder / f"unit-{index}.o") for index in range(sources.unit_count)]
         openmp = ["-fopenmp"] * sources.uses_openmp
         side_by_side(
@@ -141,8 +141,8 @@ def facts_environment(code: DeviceCode, monitor: Monitor) -> dict[str, str]:
     return {"PK_FACTS": str(cached("facts", lines, make, monitor) / "facts")}
 
 
-def _hooks(driver: Driver, monitor: Monitor) -> list[Path]:
-    files = linking.native_files([_HOOKS])
+def _hooks(driver: Driver, folders: list[str], monitor: Monitor) -> list[Path]:
+    files = linking.native_files(folders)
 
     def make(folder: Path) -> None:
         space = Workspace(Sources(()), folder)
@@ -163,7 +163,7 @@ def _hooks(driver: Driver, monitor: Monitor) -> list[Path]:
             for index, file in enumerate(files)
         )
 
-    folder = cached("vendor-hooks", driver.identity, make, monitor)
+    folder = cached("vendor-hooks", (driver.identity, folders), make, monitor)
     return [folder / f"{index}.o" for index in range(len(files))]
 
 

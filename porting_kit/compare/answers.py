@@ -31,12 +31,14 @@ class Answer:
     """`array` is flat, and means nothing where it is `unrepresentable`.
 
     `lost_store` is a value that the oracle assigned in place, and that the array could not hold.
+    With `other_shape`, the answer's and then the buffer's, there is no array.
     """
 
     array: Array
     rounded: bool = False
     unrepresentable: tuple[Unrepresentable, ...] = ()
     lost_store: str | None = None
+    other_shape: tuple[tuple[int, ...], tuple[int, ...]] | None = None
 
 
 def cast(value: object, dtype: np.dtype[Any]) -> Answer:

@@ -137,7 +137,10 @@ def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
 
 def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Element]:
     """By a buffer's declared type; else by a kernel parameter or stored pointer that leads to it, or by a copy."""
-    elements = [_choose(_declared(code, allocation), _as_passed(code, allocation)) for allocation in allocations]
+    elements = [
+        _named(code, own, own.tensor_type or "") or _choose(_declared(code, own), _as_passed(code, own))
+        for own in allocations
+    ]
     by_address = {allocation.address: index for index, allocation in enumerate(allocations)}
     for index in (pending := [index for index, element in enumerate(elements) if element]):
         element, contents = elements[index] or BYTE, allocations[index].contents
@@ -172,7 +175,8 @@ def _named(code: DeviceCode, allocation: Allocation, name: str) -> Element | Non
     if name in NUMBER_TYPES and not ("char" in name and allocation.bindings):
         dtype = np.dtype(NUMBER_TYPES[name])
         return Element(name, dtype.itemsize, (Leaf("", 0, dtype, bfloat=name == BFLOAT),))
-    bare = _bare(name)
+    if not (bare := _bare(name)):
+        return None
     records = [key for key, layout in code.layouts.items() if layout.kind == "record" and _bare(layout.name) == bare]
     return element_of(code, records[0]) if len(records) == 1 else None
 

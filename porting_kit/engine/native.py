@@ -9,7 +9,7 @@ from porting_kit.engine.compiling import Compiler, RocmCompiler
 from porting_kit.engine.tools import Tools
 from porting_kit.features.random import quasi
 from porting_kit.recording import linking
-from porting_kit.source import libraries
+from porting_kit.source import libraries, pytorch
 from porting_kit.source.files import Sources
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import PACKAGE
@@ -31,7 +31,7 @@ def objects(compiler: Compiler, checked: bool) -> list[str]:
     if libraries.RANDOM in linked and quasi.needs_directions(token.text for token in compiler.sources.tokens):
         boost = store.ensure(catalog.BOOST, compiler.monitor)
         found += compiled("sobol", [f"-I{boost / 'include'}"], "features/random/engine")
-    found += _runtime(compiler, checked)
+    found += [*for_pytorch(compiler, compiler.sources), *_runtime(compiler, checked)]
     if isinstance(compiler, RocmCompiler):
         rocm = compiler.rocm
         version = f"-DPK_ROCM_MAJOR={rocm.version[0]}"
@@ -41,6 +41,10 @@ def objects(compiler: Compiler, checked: bool) -> list[str]:
             flags = [*clang.language_flags(compiler.prefix, "hip", "host"), version]
             found += compiled(library.link_name("hip"), flags, f"features/{library.name}/exports")
     return found
+
+
+def for_pytorch(tools: Tools, sources: Sources) -> list[str]:
+    return _compiled(tools, "pytorch", [], pytorch.NATIVE) if sources.uses_pytorch else []
 
 
 def for_sycl(tools: Tools, dpcpp: Path) -> list[str]:

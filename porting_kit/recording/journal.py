@@ -106,6 +106,7 @@ class Allocation:
     flat_launches: list[FlatLaunch] = field(default_factory=list)
     pitch: int | None = None
     library_type: str | None = None  # as a library on the engine uses it
+    tensor_type: str | None = None  # if it is the memory of one of PyTorch's tensors
     inputs: list[Input] = field(default_factory=list)
     pointers: dict[tuple[str, int, int], int] = field(default_factory=dict)
     landings: list[int] = field(default_factory=list)
@@ -338,6 +339,9 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.allocations[entry["allocation"]].flat_launches.append(launch)
         case "type":
             run.allocations[entry["allocation"]].library_type = entry["name"]
+        case "tensor":
+            allocation = run.allocations[entry["allocation"]]
+            allocation.tensor_type, allocation.name = entry["type"], entry["name"]
         case "draw":
             run.draws.append(Draw(entry["what"], data[entry["at"] :][: entry["bytes"]] if "at" in entry else None))
         case "refused":

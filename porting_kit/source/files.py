@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from porting_kit.errors import InputError
-from porting_kit.source import architecture_guards, assembly
-from porting_kit.source.bindings import binding_code
+from porting_kit.source import architecture_guards, assembly, pytorch
 from porting_kit.source.child_launches import ChildLaunches
 from porting_kit.source.outside import Outside
 from porting_kit.source.tokens import Span, Token, skip, tokenize
@@ -23,6 +22,7 @@ Language = Literal["gpu", "c++", "c"]
 MOST_BYTES = 8 << 20
 SOURCE_SUFFIXES = (".cu", ".hip", ".cpp", ".cc", ".cxx", ".c")
 SYCL_HEADERS = frozenset({"sycl/sycl.hpp", "CL/sycl.hpp"})
+_PYTORCH = "pytorch"  # the folder of a build that has the stand-ins for its headers
 _SPACED_CHEVRONS = re.compile(r"<<\s+<|<\s+<<|>>\s+>\s*\(|>\s+>>\s*\(")
 _TYPOGRAPHIC = frozenset("\u2018\u2019\u201c\u201d\u2013\u2014\u2212")
 
@@ -48,11 +48,11 @@ class SourceFile:
 
     @cached_property
     def bindings(self) -> list[Span]:
-        return binding_code(self.tokens)
+        return pytorch.binding_code(self.tokens)
 
     @property
-    def compiled_text(self) -> str:
-        """With its bindings blanked, so that every other byte keeps its place."""
+    def without_bindings(self) -> str:
+        """They are blanked, so that every other byte keeps its place."""
         pieces, position = [], 0
         for token in sorted((token for span in self.bindings for token in span), key=lambda token: token.start):
             blanks = (" " * len(line.encode(errors="surrogateescape")) for line in token.text.split("\n"))
@@ -92,7 +92,7 @@ class Sources:
 
     `folder` places the main file in a copy that has room for `../` paths, and `home` is where it really is.
     `supplied` names the headers that are the kit's stand-ins. `architectures` are AMD's, as asked for.
-    `remarks` say what of its build was left out.
+    `remarks` say what of its build was left out. Host code that uses PyTorch is compiled only `with_bindings`.
     """
 
     files: tuple[SourceFile, ...]
@@ -105,6 +105,7 @@ class Sources:
     supplied: tuple[str, ...] = ()
     architectures: tuple[str, ...] = ()
     outside: Outside = field(default_factory=Outside)
+    with_bindings: bool = True
     remarks: tuple[str, ...] = field(default=(), repr=False, compare=False)
     home: Path = field(default=Path(), repr=False, compare=False)
 
@@ -133,6 +134,10 @@ class Sources:
     @cached_property
     def all_system_headers(self) -> frozenset[str]:
         return frozenset(header for unit in self.units for header in self.system_headers(unit))
+
+    @property
+    def uses_pytorch(self) -> bool:
+        return any(map(pytorch.is_header, self.all_system_headers))
 
     @property
     def uses_openmp(self) -> bool:
@@ -217,6 +222,7 @@ class Sources:
             unit_count=len(units),
             own_options=other.own_options if borrowed and units[1:] == borrowed else self._or_those_of(other, units),
             outside=self.outside.plus(other.outside),
+            with_bindings=other.with_bindings,
             folder=max(self.folder, other.folder, key=lambda path: len(Path(path).parts)),
             include_dirs=(*self.include_dirs, *other.include_dirs),
         )
@@ -254,9 +260,15 @@ class Sources:
             for mark in (token for token in marks if token.file == file.name):
                 text = text[: mark.start] + marks[mark] + text[mark.end :]
             text = self.child_launches.adapted(file.name, text) if on_engine else text
-            compiled = (file if text == file.text else SourceFile(file.name, text)).compiled_text
+            compiled = self.compiled_text(file if text == file.text else SourceFile(file.name, text))
             path.write_text(compiled, encoding="utf-8", errors="surrogateescape")
+        for name, text in pytorch.stand_ins(self.all_system_headers, not self.with_bindings).items():
+            (root / _PYTORCH / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / _PYTORCH / name).write_text(text)
         return cwd
+
+    def compiled_text(self, file: SourceFile) -> str:
+        return file.text if self.with_bindings else file.without_bindings
 
     def defines_of(self, unit: SourceFile) -> tuple[str, ...]:
         return (*self.options_of(unit).defines, *self.defines)
@@ -285,6 +297,7 @@ class Sources:
     def flags(self, root: Path, unit: SourceFile, runtime_header: str | None) -> list[str]:
         """The defines go in a file that follows the runtime's header, which `-DN=8` would otherwise break."""
         flags = [*self.language_options(unit), *(f"-I./{folder}" for folder in self.include_dirs_of(unit))]
+        flags += [f"-I{root / _PYTORCH}"] * self.uses_pytorch
         flags += [f"-idirafter{folder}" for folder in self.outside.include_dirs]
         pairs = [define.partition("=") for define in self.defines_of(unit)]
         if not self.has_prelude(unit) and not self.uses_openmp:

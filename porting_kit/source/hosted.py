@@ -1,10 +1,14 @@
 """CUDA that lives in Python: in a script's strings, or in a CuPy RawKernel or RawModule."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from porting_kit.errors import InputError
+
+# The rest of what load_inline is given, apart from the declarations that it needs for its own file of bindings.
+_OF_EXTENSION = re.compile(r"^\s*#\s*define\b|(\b(torch|at)::|PYBIND11_MODULE)[^;]*\{", re.MULTILINE)
 
 
 class RawCode(Protocol):
@@ -35,14 +39,15 @@ def from_script(name: str, script: str) -> tuple[str, list[str]]:
     templates = {id(inner) for node in ast.walk(tree) for inner in _filled_in(node)}
     text = ""
     for node, code in sorted(_strings(tree), key=lambda pair: (pair[0].lineno, pair[0].col_offset)):
-        if id(node) in prose or not ("__global__" in code or "__device__" in code):
+        is_host_code = "load_inline" in script and id(node) not in templates and _OF_EXTENSION.search(code)
+        if id(node) in prose or not ("__global__" in code or "__device__" in code or is_host_code):
             continue
         if id(node) in templates:
             raise InputError(
                 f"{name}:{node.lineno}: this CUDA is filled in as the script runs. Give the result to loads()"
             )
         text += "\n" * max(node.lineno - 1 - text.count("\n"), bool(text)) + code
-    if not text:
+    if "__global__" not in text and "__device__" not in text:
         raise InputError(f"{name}: has no string with a __global__ function in it")
     keywords = (node for node in ast.walk(tree) if isinstance(node, ast.keyword))
     given = (node.value for node in keywords if node.arg in {"options", "extra_cuda_cflags"})

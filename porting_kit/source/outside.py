@@ -24,6 +24,7 @@ _STANDARD_HEADER = re.compile(
 # A system's copy of these must not fill a gap in the kit's: NVIDIA's are licensed for its GPUs alone.
 _OF_VENDORS = re.compile(
     r"(cu(?!rl|rses|ps)|nv|npp|nccl|mma\.|thrust/|cooperative_groups|hip|roc(?!ksdb)|sycl/|CL/sycl|oneapi/(dpl|mkl)).*"
+    r"|(torch|ATen|c10|THC)/.*"
 )
 # What every build links by itself, or by the headers that the program includes.
 _IMPLIED = re.compile(

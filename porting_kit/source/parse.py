@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from typing import Any, Literal
 
 from porting_kit.errors import BuildError
 from porting_kit.monitor import Monitor
-from porting_kit.source import inactive, libraries, pasted, preamble, unknown
+from porting_kit.source import inactive, libraries, pasted, preamble, pytorch, unknown
 from porting_kit.source.files import SourceFile, Sources, has_main
 from porting_kit.source.tokens import END, Span, Token
 from porting_kit.toolchains import catalog, clang, store
@@ -27,7 +28,7 @@ Formula = tuple[Any, ...] | None
 class Meaning:
     """What a name refers to. `type` is canonical, or None where a macro's uses give it several."""
 
-    origin: Literal["user", "cuda", "system"]
+    origin: Literal["user", "cuda", "system", "pytorch"]
     declaration: Token
     type: str | None
 
@@ -73,6 +74,16 @@ class Function:
     @property
     def is_kernel(self) -> bool:
         return "global" in self.spaces
+
+    @property
+    def has_tensors(self) -> bool:
+        """Whether it takes or returns any of PyTorch's."""
+        returns = (
+            self.start.file == self.at.file
+            and self.start.start < self.at.start
+            and "Tensor" in Span(self.start, self.at).words
+        )
+        return returns or any(re.search(r"\bat::Tensor\b", parameter.type) for parameter in self.parameters)
 
     @property
     def on_device(self) -> bool:
@@ -155,6 +166,7 @@ class Parsed:
     unknown: dict[str, str | None] = field(default_factory=dict)
     is_partial: bool = False
     missing_headers: frozenset[str] = frozenset()
+    bindings_error: str = ""  # why its host code that uses PyTorch is left out
     # If it is a rewrite whose lines have moved: by file, the user's line for each of its own.
     written_lines: dict[str, tuple[int, ...]] = field(default_factory=dict)
     # The helpers that a rewrite has added, which a warp calls with all its lanes or with none.
@@ -200,16 +212,40 @@ def cuda_units(sources: Sources) -> list[SourceFile]:
         for unit in sources.units
         if sources.language(unit) == "gpu"
         or (sources.language(unit) == "c++" and any(map(is_cuda_header, sources.system_headers(unit))))
+        or (
+            _binds(sources, unit)
+            and pytorch.needs_runtime(own for file in sources.closure(unit) for own in file.tokens)
+        )
     ]
+
+
+def _binds(sources: Sources, unit: SourceFile) -> bool:
+    return any(map(pytorch.is_header, sources.system_headers(unit)))
+
+
+def _read_units(sources: Sources) -> list[SourceFile]:
+    """Also those that use PyTorch and nothing of CUDA's runtime."""
+    of_cuda = cuda_units(sources)
+    return [unit for unit in sources.units if unit in of_cuda or _binds(sources, unit)]
 
 
 def cuda_files(sources: Sources) -> list[SourceFile]:
     """Those that CUDA's names can appear in. Plain C and C++ is left alone."""
-    reached = {file.name for unit in cuda_units(sources) for file in sources.closure(unit)}
+    reached = {file.name for unit in _read_units(sources) for file in sources.closure(unit)}
     return [file for file in sources.files if file.name in reached]
 
 
 def parse(sources: Sources, monitor: Monitor) -> Parsed:
+    """A PyTorch extension whose host code needs more than the kit's tensors have is read without that code."""
+    if not sources.uses_pytorch or not sources.with_bindings:
+        return _as_far_as_can_be(sources, monitor)
+    try:
+        return _parse(sources, monitor, lenient=False)
+    except BuildError as error:
+        return replace(_as_far_as_can_be(replace(sources, with_bindings=False), monitor), bindings_error=str(error))
+
+
+def _as_far_as_can_be(sources: Sources, monitor: Monitor) -> Parsed:
     """A program that needs a header or a part of CUDA which is not here is read as far as it can be."""
     try:
         return _parse(sources, monitor, lenient=False)
@@ -260,7 +296,7 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
             ]
             return run_tool([*reader, unit.argument, *language, *flags], cwd, monitor)
 
-        facts = side_by_side(functools.partial(read_unit, unit) for unit in cuda_units(sources))
+        facts = side_by_side(functools.partial(read_unit, unit) for unit in _read_units(sources))
         (folder / "facts.json").write_text(f"[{','.join(facts)}]")
 
     by_unit = json.loads((cached("parse", (sources, prefix, lenient), read, monitor) / "facts.json").read_text())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from porting_kit import features
 from porting_kit.monitor import Monitor
-from porting_kit.source import libraries
+from porting_kit.source import libraries, pytorch
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.tokens import Token
 from porting_kit.toolchains import clang, own_sources
@@ -50,6 +50,8 @@ def flags(
         filter(None, [runtime_header] if sources.has_prelude(unit) else _leading(sources, unit, runtime_header))
     )
     headers -= {*_SMALL, clang.RUNTIME_HEADERS["cuda"]}  # CUDA's is among the flags already
+    if any(header == pytorch.STAND_IN or pytorch.is_header(header) for header in sources.system_headers(unit)):
+        headers = headers - _LARGE | {pytorch.STAND_IN}
     of_library = []
     if headers & _TEMPLATES:
         headers -= _LARGE

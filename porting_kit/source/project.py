@@ -8,6 +8,7 @@ from typing import Any, TypedDict, Unpack
 
 from porting_kit.errors import InputError
 from porting_kit.source import build_systems, compile_options, database, gathering, hosted
+from porting_kit.source.build_systems import setup_script
 from porting_kit.source.compile_options import LIBRARY_FILE, Command, Option
 from porting_kit.source.files import (
     Defines,
@@ -134,6 +135,8 @@ def _programs_in(path: Path, build_args: Sequence[str]) -> tuple[build_systems.P
     if not build_args and (found := next(filter(Path.is_file, databases_in(path)), None)):
         newer = [own.name for own in build_systems.descriptions_in(path) if own.stat().st_mtime > found.stat().st_mtime]
         return {}, [f"The flags are those of {database.NAME}, which is older than {name}." for name in newer]
+    if not build_args and (commands := setup_script.commands_in(absolute(path))):
+        return {setup_script.NAME: commands}, [setup_script.REMARK]
     try:
         return build_systems.programs_in(absolute(path), build_args), []
     except build_systems.Unreadable as error:

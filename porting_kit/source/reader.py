@@ -81,6 +81,8 @@ def _expansion(location: SourceLocation) -> list[Any]:
 def _origin(file: str) -> str:
     if not file.startswith("/"):
         return "user"
+    if os.path.realpath(file).startswith(f"{_OUR_HEADERS[0]}/common/pk/torch"):
+        return "pytorch"
     return "cuda" if os.path.realpath(file).startswith(_OUR_HEADERS) else "system"
 
 

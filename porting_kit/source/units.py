@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from porting_kit.errors import InputError
-from porting_kit.source import compile_options, gathering, outside
+from porting_kit.source import compile_options, gathering, outside, pytorch
 from porting_kit.source.compile_options import Command, Option
 from porting_kit.source.files import (
     Defines,
@@ -47,6 +47,8 @@ def sources_of(
     tree = Path(os.path.commonpath([absolute(command.file.parent) for command in commands]))
     gatherer = gathering.Gatherer(units, folder)
     searched = [[path for path in _folders(command) if _is_own(path, command, tree)] for command in commands]
+    if len(units) == 1 and pytorch.relies_on_load_inline(units[0].tokens):
+        commands = [commands[0].plus([("forced", pytorch.MAIN_HEADER)])]
     forced = list(map(gatherer.follow, units, searched, (command.values("forced") for command in commands)))
     searched = [list(dict.fromkeys([*own, *[folder] * gatherer.searches_folder])) for own in searched]
     every = list(dict.fromkeys(itertools.chain(*searched)))

@@ -23,7 +23,7 @@ _FIRST = {
     "sycl": (
         *("host", "devices", "graphs", "nodes", "capture", "pools"),
         *("properties", "clock", "../rounding", "arithmetic", "warps", "halves", "../fragments", "wmma", "groups"),
-        *("texture_types", *_TEXTURES, "mkl", "objects"),
+        *("texture_types", *_TEXTURES, "mkl", "objects", "pytorch"),
     ),
 }
 _VALUE = re.compile(r"@([A-Z]+)")
@@ -56,6 +56,7 @@ class Helpers:
         self.values = dict(_OF_TARGET.get(dialect, {}))
         self._sections = sections_of(dialect)
         self._taken = set(taken)
+        self._substitutes: dict[str, str] = {}
         self._kept, self._kept_in_use = set(kept), set[str]()
         defined = [name for names in self._sections for name in names if name not in self._kept]
         self._renamed = {name: self.fresh(name) for name in [*defined, *local_names]}
@@ -72,30 +73,31 @@ class Helpers:
             self._taken.add(name)
         return name
 
+    def substitute(self, name: str, text: str) -> None:
+        """From now on `text` takes that helper's place, in other helpers too."""
+        self._substitutes[name] = text
+
     def require(self, name: str) -> None:
         """For a helper that adds overloads, and so is never named."""
         self._kept_in_use.add(name)
 
     def code(self, text: str) -> str:
         """`text`, with the helpers' names as this port spells them."""
-        pieces, position = [], 0
-        for token in _free_names(text):
-            if token.text in self._kept:
-                self._kept_in_use.add(token.text)
-            pieces += [text[position : token.start], self._renamed.get(token.text, token.text)]
-            position = token.end
-        return "".join([*pieces, text[position:]])
+        text = _respelled(text, self._substitutes)
+        self._kept_in_use |= {token.text for token in _free_names(text)} & self._kept
+        return _respelled(text, self._renamed)
 
     def definitions(self, port_text: str) -> tuple[list[str], list[Text]]:
         """The headers and the helpers that `port_text` needs."""
         spelled = {token.text for token in tokenize("", port_text)}
         wanted = {name for name, renamed in self._renamed.items() if renamed in spelled} | self._kept_in_use
+        wanted -= self._substitutes.keys()
         chosen: list[tuple[str, list[str]]] = []
         # A helper uses only those above it.
         for names, lines in reversed(self._sections.items()):
             if wanted.intersection(names):
                 chosen.insert(0, (names[0], self._select(lines)))
-                wanted |= {token.text for token in _free_names("\n".join(chosen[0][1]))}
+                wanted |= {token.text for token in _free_names(_respelled("\n".join(chosen[0][1]), self._substitutes))}
         headers = [line for _, lines in chosen for line in lines if line.startswith("#include")]
         bodies = {name: "\n".join(line for line in lines if line not in headers).strip() for name, lines in chosen}
         return list(dict.fromkeys(headers)), [
@@ -109,6 +111,14 @@ class Helpers:
             for code, _, words in parted
             if all((word.lstrip("!") in self.features) != word.startswith("!") for word in words.split())
         ]
+
+
+def _respelled(text: str, names: dict[str, str]) -> str:
+    pieces, position = [], 0
+    for token in _free_names(text) if names else ():
+        pieces += [text[position : token.start], names.get(token.text, token.text)]
+        position = token.end
+    return "".join([*pieces, text[position:]])
 
 
 @functools.lru_cache(4096)

@@ -8,7 +8,8 @@ from pathlib import Path
 from porting_kit import output_files
 from porting_kit.errors import InputError
 from porting_kit.source.files import SourceFile, Sources, absolute
-from porting_kit.translate import cmake, merging
+from porting_kit.source.parse import Parsed
+from porting_kit.translate import cmake, merging, pytorch_package
 from porting_kit.translate.port import Port
 
 _EXTERNAL = "external"
@@ -39,15 +40,21 @@ def save(port: Port, original: Sources, main: Path, force: bool, other_inputs: S
     _write(planned, _owner(port, original, main), original, force, other_inputs)
 
 
-def export(port: Port, original: Sources, folder: Path, fragment: bool, force: bool) -> None:
+def export(port: Port, parsed: Parsed, folder: Path, fragment: bool, force: bool) -> None:
+    original = parsed.sources
     if conflicted := [file.name for file in port.sources.files if merging.has_conflict(file.text)]:
         raise InputError(f"{conflicted[0]}: has a conflict between your edit and the translation. Resolve it first")
     planned = [
         (folder / posixpath.normpath(posixpath.join(port.sources.folder, file.name)), file)
         for file in port.sources.files
     ]
-    name = f"{port.dialect}.cmake" if fragment else "CMakeLists.txt"
-    planned.append((folder / name, SourceFile(name, cmake.project(port, original.main.name, fragment))))
+    if original.uses_pytorch and fragment:
+        raise InputError("a PyTorch extension is exported as a package, so there is no CMake fragment for it")
+    if original.uses_pytorch:
+        planned += [(folder / file.name, file) for file in pytorch_package.added_files(port, parsed)]
+    else:
+        name = f"{port.dialect}.cmake" if fragment else "CMakeLists.txt"
+        planned.append((folder / name, SourceFile(name, cmake.project(port, original.main.name, fragment))))
     # The user's own port is an input too.
     own = [] if port.line_maps else list(filter(Path.is_file, on_disk(port.sources)))
     _write(planned, _owner(port, original, folder / port.sources.main.name), original, force, own)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
-from porting_kit.source import syntax
+from porting_kit.source import pytorch, syntax
 from porting_kit.source.files import SourceFile
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Function, Parsed
@@ -117,7 +117,8 @@ class Translation:
 
     @cached_property
     def _not_included(self) -> set[str]:
-        return tables.names_without({header.text[1:-1] for file in self.parsed.files for header in file.headers})
+        headers = {header.text[1:-1] for file in self.parsed.files for header in file.headers}
+        return tables.names_without(headers | pytorch.BRINGS if self.parsed.sources.uses_pytorch else headers)
 
     def is_builtin(self, token: Token, origins: tuple[str, ...] = ("cuda",)) -> bool:
         """Whether a name that CUDA has means CUDA's here, and not something of the user's or the standard library's."""
@@ -229,7 +230,7 @@ class Translation:
     def finish(self, runtime_header: str) -> Port:
         """One unit holds its helpers itself. Several share a header of them."""
         sources = self.parsed.sources
-        for span in (span for file in self.parsed.files for span in file.bindings if not span.first.directive):
+        for span in (span for file in self.parsed.files if not sources.with_bindings for span in file.bindings):
             self.note(span.first, "bindings")
         includes.rewrite(self.edits, self.parsed, self.dialect, runtime_header, self.switches)
         rendered, changes = {}, {}

@@ -41,6 +41,9 @@ def judge_answers(
 
 def _judge_answer(buffer: ExpectedBuffer, answer: Answer, tolerance: Tolerance, poll: Poll) -> BufferResult:
     name, array = buffer.allocation.name, answer.array.copy() if answer.unrepresentable else answer.array
+    if answer.other_shape:
+        reason = Code.OTHER_SHAPE(buffer=name, actual=answer.other_shape[0], expected=answer.other_shape[1])
+        return BufferResult(name, buffer.element.name, reason)
     original = np.ascontiguousarray(buffer.last.output.data).view(array.dtype)
     for part in answer.unrepresentable:  # these are counted apart
         field(array, part.path)[part.where] = field(original, part.path)[part.where]

@@ -255,6 +255,7 @@ class Code(Enum):
     SIZES_TRIED = None, "Sizes: its own; {sizes}"
     NO_OTHER_SIZE = None, "Sizes: only its own, since no other could be tried"
     NOT_PROBED = None, "{what}: only its own, by choice"
+    TENSORS_STAND_IN = None, "PyTorch: the kit's own tensors stood in for it, in the original and the port"
     CHECKED_WHOLLY = None, "Checker: every block"
     CHECKED_IN_PART = None, "Checker: {watched:,} of {blocks:,} blocks, edges first, in {launches}"
     NOTHING_TO_CHECK = None, "Checker: only libraries' kernels ran, which it does not watch"
@@ -301,6 +302,7 @@ class Code(Enum):
     ORACLE_IDENTICAL = "identical", "the original agrees with the function bit for bit"
     ORACLE_CLOSE = "close", "the original agrees with the function within tolerance"
     BY_ORACLE = None, "by the function, {cause}"
+    OTHER_SHAPE = "different", "{buffer} has the shape {actual}, and in the original {expected}"
     UNREPRESENTABLE = (
         "different",
         "{element} is {actual}, which {type} cannot hold, where the original has {expected!s} "

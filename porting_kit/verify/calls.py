@@ -115,8 +115,12 @@ class KernelCall:
         )
 
     def alone(self, sources: Sources) -> LoneKernel | None:
-        """An overloaded name is not enough to find a kernel by."""
-        return None if self.overloaded else LoneKernel(sources, self.expression, tuple(self.names), self.arrays)
+        """An overloaded name is not enough to find a kernel by, and PyTorch's headers need a host compiler."""
+        return (
+            None
+            if self.overloaded or sources.uses_pytorch
+            else LoneKernel(sources, self.expression, tuple(self.names), self.arrays)
+        )
 
     def statements(self) -> list[str]:
         kernel = f"::{self.expression}"

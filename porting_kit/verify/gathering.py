@@ -81,7 +81,7 @@ class Gatherer:
         assert self._subject.oracle
         self._live.begin("numpy", "running")
         in_doubt = original.reference.doubt(self._live.current.tolerance)
-        answers = None if in_doubt else self._subject.oracle()
+        answers = None if in_doubt else self._subject.oracle(original.reference.run)
         noise = RoundingNoise(original, lambda reference, tolerance: judge_answers(reference, answers, tolerance))
         self._conclude("numpy", OracleEvidence(answers, reruns=(Rerun(noise),)))
 
@@ -107,7 +107,7 @@ class Gatherer:
                 reference = establish(code, replace(runs, faults=(*check.faults, *check.lockstep)))
         texts = [*remarks.on_original(self._subject, reference, invocation)]
         texts += stand_ins.remarks(self._subject.parsed.sources, self._live.current.platforms)
-        self._live.update(finished="cuda", reference=reference, remarks=texts)
+        self._live.update(finished="cuda", reference=reference, shapes=subject.shapes(reference.run), remarks=texts)
         return Original(subject.parsed, program, build, code, reference)
 
     def _evidence_on(
@@ -180,6 +180,11 @@ class Gatherer:
         )
 
     def _not_tried(self) -> Iterator[Reason]:
+        if (
+            self._subject.complete(self._subject.parsed.sources).with_bindings
+            and self._subject.parsed.sources.uses_pytorch
+        ):
+            yield Code.TENSORS_STAND_IN()
         if self._options.probes.isdisjoint(other_data.LADDERS):
             yield Code.NOT_PROBED(what="Inputs")
         if "sizes" not in self._options.probes:
@@ -195,6 +200,6 @@ class Gatherer:
 
         results = self._live.current
         judgement, evidence = conclude(
-            results.reference, evidence, results.tolerance, self._subject.shapes, self._monitor, on_unfinished
+            results.reference, evidence, results.tolerance, results.shapes, self._monitor, on_unfinished
         )
         self._live.update(finished=name, judgements={name: judgement}, evidence={name: evidence})

@@ -16,7 +16,9 @@ RETURNED = "return_value"  # the buffer that holds what a host function returns
 _SWITCH = re.compile(r"^#define HIP_ENABLE_.*", re.MULTILINE)  # which must come ahead of HIP's header
 
 
-def around(statements: Sequence[str], unit: str = "") -> Callable[[Sources], Sources]:
+def around(
+    statements: Sequence[str], unit: str = "", headers: Sequence[str] = ("pk/harness.h",)
+) -> Callable[[Sources], Sources]:
     """The statements follow the text of the source file `unit`, whatever its suffix is, or else of the main file."""
 
     def complete(sources: Sources) -> Sources:
@@ -25,7 +27,7 @@ def around(statements: Sequence[str], unit: str = "") -> Callable[[Sources], Sou
         # A copy under a plain name, since #include cannot spell every file name. #line keeps the real one in messages.
         lines = [
             *_SWITCH.findall(chosen.text),
-            "#include <pk/harness.h>",
+            *(f"#include <{header}>" for header in headers),
             f'#line 1 "{chosen.quoted_name}"',
             chosen.text,
             "",
@@ -37,6 +39,11 @@ def around(statements: Sequence[str], unit: str = "") -> Callable[[Sources], Sou
         return replace(sources, files=(*files, SourceFile(FILE_NAME, driver), chosen))
 
     return complete
+
+
+def around_kernels(statements: Sequence[str], unit: str = "") -> Callable[[Sources], Sources]:
+    """Without an extension's host code, which may need more of PyTorch than the kit has, or other files."""
+    return lambda sources: around(statements, unit)(replace(sources, with_bindings=not sources.uses_pytorch))
 
 
 def call(kernel: str, parameters: Sequence[str], arrays: dict[int, int]) -> list[str]:

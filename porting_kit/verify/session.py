@@ -135,7 +135,6 @@ def _first_results(
         dict.fromkeys(("cuda", *subject.ports), "building") | ({"numpy": _WAITING} if subject.oracle else {}),
         remarks=placement.remarks,
         suggested_calls=subject.suggested_calls,
-        shapes=subject.shapes,
         args=subject.args,
         constants=subject.constants,
         written=subject.written,

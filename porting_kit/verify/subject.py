@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from porting_kit.backends.base import Invocation, LoneKernel
 from porting_kit.compare.answers import Answer
+from porting_kit.recording.journal import Run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.constants import Constant
 from porting_kit.source.files import Sources
@@ -18,6 +19,7 @@ class Subject:
 
     `invocation` may look at the original's types, and raise InputError. `not_runnable` says why there is only
     something to compile. `oracle` asks a function of the user's what each buffer should hold.
+    It and `shapes` get the original's run.
     """
 
     parsed: Parsed
@@ -27,9 +29,9 @@ class Subject:
     lone_kernel: Callable[[Sources], LoneKernel | None] = lambda _: None
     link_flags: tuple[str, ...] = ()
     not_runnable: str | None = None
-    oracle: Callable[[], dict[str, Answer]] | None = None
+    oracle: Callable[[Run], dict[str, Answer]] | None = None
     suggested_calls: str = ""
-    shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    shapes: Callable[[Run], dict[str, tuple[int, ...]]] = lambda _: {}
     results: Callable[[DeviceCode], dict[str, str]] = lambda _: {}  # the types of the buffers that a caller gets
     translations: dict[str, Port] = field(default_factory=dict)  # as generated, whatever the `ports` are
     args: tuple[str, ...] = ()

@@ -85,6 +85,8 @@ class DebugInfo:
         tag, name, size = attributes.get("tag"), attributes.get("name", ""), int(attributes.get("size", 8)) // 8
         if "encoding" in attributes and size <= 8:
             return Layout(name, "number", size, f"{_ENCODINGS.get(attributes['encoding'], 'u')}{size}")
+        if name in {"Half", "BFloat16"} and self.is_library(attributes):  # PyTorch's
+            name = "__half" if name == "Half" else BFLOAT
         if name == "__half":
             return Layout(name, "number", 2, "f2")
         if name in {"__nv_bfloat16", "__hip_bfloat16"}:

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -58,11 +59,16 @@ void enter(void *address, size_t bytes, const char *space, const char *name, std
 }
 
 thread_local const std::string *given_stack;
+std::atomic<const void *> unrecorded;
 
 }  // namespace
 
 CalledFrom::CalledFrom(std::string stack) : stack_(std::move(stack)) { given_stack = &stack_; }
 CalledFrom::~CalledFrom() { given_stack = nullptr; }
+
+Unrecorded::Unrecorded(const void *memory) { unrecorded = memory; }
+Unrecorded::~Unrecorded() { unrecorded = nullptr; }
+bool Unrecorded::holds(const void *memory) { return memory && memory == unrecorded; }
 
 std::string call_stack() {
     if (given_stack) return *given_stack;
@@ -146,6 +152,7 @@ std::optional<Place> host_copy_source(const void *to, const void *from) {
     auto source = place_of(from);
     const auto target = place_of(to);
     if (!recording() || !source || source->on_host || (target && !target->on_host)) return std::nullopt;
+    if (Unrecorded::holds(from)) return std::nullopt;
     return source->landing = to, source;
 }
 

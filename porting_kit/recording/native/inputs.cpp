@@ -83,7 +83,7 @@ void take_in_place(size_t allocation, char *start, size_t bytes, const char *how
 }  // namespace
 
 const void *copied_in(const void *to, const void *from, size_t bytes) {
-    const auto place = recording() && !in_library() ? place_of(to) : std::nullopt;
+    const auto place = recording() && !in_library() && !Unrecorded::holds(to) ? place_of(to) : std::nullopt;
     if (!place || place->on_host || on_device(from) || bytes > place->bytes_left) return from;
     const std::lock_guard guard(inputs().lock);
     keep(*place, static_cast<const char *>(from), bytes, "copied");

@@ -112,6 +112,14 @@ bool on_device(const void *address);
 // Where a copy reads, if it brings device memory to the host.
 std::optional<Place> host_copy_source(const void *to, const void *from);
 void copied_to_host(Place from, const void *data, size_t bytes);
+// While it lives, a copy to or from this address on the device is neither an input nor a result.
+class Unrecorded {
+public:
+    explicit Unrecorded(const void *memory);
+    Unrecorded(const Unrecorded &) = delete;
+    ~Unrecorded();
+    static bool holds(const void *memory);
+};
 // From within the program's call, whose text names the host's variable.
 void note_copy_call(const void *to, const void *from);
 // Says that a copy is of the kind that rocThrust and hipCUB make for themselves, to learn a count or a result.

@@ -5,7 +5,7 @@ from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import child_launches, shuffled_variables, standard, tables, textures, unported, wmma
 from porting_kit.translate.groups import choose_helpers
-from porting_kit.translate.hip import arithmetic, graphs, groups, libraries, runtime
+from porting_kit.translate.hip import arithmetic, graphs, groups, libraries, pytorch, runtime
 from porting_kit.translate.hip.vectors import Vectors
 from porting_kit.translate.port import Port
 from porting_kit.translate.rows import adds_narrow_floats, apply_row
@@ -55,7 +55,8 @@ def translate(parsed: Parsed) -> Port:
     standard.rewrite(translation)
     textures.rewrite(translation)
     unported.rewrite(translation)
-    return translation.finish("<hip/hip_runtime.h>")
+    pytorch.rewrite(translation)
+    return pytorch.as_pytorch_builds_it(translation.finish("<hip/hip_runtime.h>"))
 
 
 def _rename_own_atomic(translation: Translation, token: Token) -> None:

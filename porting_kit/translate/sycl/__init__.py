@@ -33,6 +33,7 @@ from porting_kit.translate.sycl import (
     kernels,
     lockstep,
     memory,
+    pytorch,
     repairs,
     virtual_calls,
     warp_algorithms,
@@ -60,7 +61,8 @@ def _translate(parsed: Parsed, least_rank: int, chosen: set[str]) -> Port:
     translation = Translation(parsed, "sycl", _LOCAL_NAMES)
     translation.helpers.features |= chosen
     child_launches.rewrite(translation)
-    streams = host.has_streams(translation)
+    pytorch.rewrite(translation)
+    streams = host.has_streams(translation) or pytorch.has_streams(translation)
     rows = tables.rows("sycl", streams)
     declared = memory.find_declarations(translation)
     stores = lockstep.find_stores(translation)

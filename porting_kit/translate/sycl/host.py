@@ -35,7 +35,9 @@ def has_streams(translation: Translation) -> bool:
 
 
 def _has_devices(translation: Translation) -> bool:
-    return device_count(translation.names) > 1 or not _OF_PEERS.isdisjoint(translation.words)
+    """PyTorch keeps the queues of its devices itself."""
+    has_several = device_count(translation.names) > 1 or not _OF_PEERS.isdisjoint(translation.words)
+    return has_several and not translation.parsed.sources.uses_pytorch
 
 
 def features(translation: Translation) -> dict[str, bool]:
@@ -65,7 +67,7 @@ def adapted(translation: Translation, name: Token, row: Row) -> Row:
             row = replace(row, name=None, forms={int(least): form for least, form in forms.items()}, note=note)
     if "has-capture" in has:
         row = graphs.captured_library_call(translation, name, row)
-    return row if "has-devices" in has else errors.with_device_checks(translation, name, row)
+    return row if has & {"has-devices", "has-pytorch"} else errors.with_device_checks(translation, name, row)
 
 
 def variable_holder(translation: Translation, name: Token, space: str, is_plain: bool) -> str:

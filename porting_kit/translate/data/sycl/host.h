@@ -47,6 +47,11 @@ inline std::vector<sycl::queue> default_queues = [] {
 inline int current_device = 0;  //? !has-threads
 inline thread_local int current_device = 0;  //? has-threads
 
+//: current_queue
+#include <c10/xpu/XPUStream.h>
+// PyTorch's own work goes to this queue too, and it runs in order.
+inline sycl::queue &current_queue() { return c10::xpu::getCurrentXPUStream().queue(); }
+
 //: q
 inline sycl::queue q{sycl::property::queue::in_order{}};  //? !checks-status !has-devices
 inline sycl::queue q{keep_async_errors, sycl::property::queue::in_order{}};  //? checks-status !has-devices

@@ -1,0 +1,85 @@
+"""The package of an exported PyTorch extension: its setup.py, and the bindings that load_inline would have written."""
+
+import posixpath
+import re
+from pathlib import Path, PurePosixPath
+
+import jinja2
+
+from porting_kit.errors import InputError
+from porting_kit.source import libraries, pytorch
+from porting_kit.source.files import SourceFile, Sources
+from porting_kit.source.parse import Parsed
+from porting_kit.source.tokens import arguments
+from porting_kit.translate.port import Port
+
+_TEMPLATE = Path(__file__).with_name("data") / "setup.py.jinja"
+_LENIENCE = ("-Wno-narrowing", "-Wno-register", "-fno-strict-aliasing")
+
+
+def added_files(port: Port, original: Parsed) -> list[SourceFile]:
+    """Named from the package's folder. PyTorch chooses a file's compiler by its suffix, so some get a wrapper."""
+    sources = port.sources
+
+    def path(name: str) -> str:
+        return posixpath.normpath(posixpath.join(sources.folder, name))
+
+    if len({(own.defines, own.undefined, own.flags) for own in map(sources.options_of, sources.units)}) > 1:
+        raise InputError("PyTorch builds all of an extension's files with one set of flags, and these have several")
+    added, units = [], []
+    for unit in sources.units:
+        text = _module(original, unit)
+        for_hipcc = port.dialect == "hip" and sources.language(unit) == "gpu"
+        if text or not unit.name.endswith(".hip" if for_hipcc else (".cpp", ".cc", ".cxx", ".c")):
+            name = path(unit.name) + (".module.hip" if for_hipcc else ".module.cpp")
+            head = [f"#include <{pytorch.MAIN_HEADER}>"] * bool(text)
+            added.append(SourceFile(name, "\n".join([*head, unit.text, text])))
+        units.append(added[-1].name if added and added[-1].name.startswith(path(unit.name)) else path(unit.name))
+    options, local = sources.options_of(sources.main), {file.name for file in sources.forced_files(sources.main)}
+    system = [f"-include{name}" for name in options.forced if name not in {*local, pytorch.MAIN_HEADER}]
+    outside = [f"-isystem{folder}" for folder in sources.outside.chosen_dirs]
+    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
+    environment.filters["python"] = ascii
+    script = environment.from_string(_TEMPLATE.read_text()).render(
+        dialect=port.dialect,
+        kind="CUDAExtension" if port.dialect == "hip" else "SyclExtension",
+        name=_module_name(original.sources),
+        units=units,
+        include_dirs=[path(folder) for folder in sources.include_dirs],
+        defines=[_macro(define) for define in sources.defines_of(sources.main)],
+        flags=["-O2", *_LENIENCE, *options.flags, *(f"-U{name}" for name in options.undefined), *system, *outside]
+        + [f"-D{define}" for define in libraries.ONEDPL_DEFINES] * libraries.uses_onedpl(sources)
+        + [f"-include{pytorch.MAIN_HEADER}"] * (pytorch.MAIN_HEADER in options.forced and not added),
+        forced=[path(name) for name in options.forced if name in local],
+        libraries=[own.link_name("hip") for own in libraries.used(sources) if own.linked and port.dialect == "hip"]
+        + [name for name in sources.outside.libraries if "/" not in name],
+        library_dirs=list(sources.outside.library_dirs),
+        link_flags=["-qmkl"] * bool(libraries.mkl_parts(sources))
+        + [name for name in sources.outside.libraries if "/" in name],
+    )
+    return [*added, SourceFile("setup.py", script)]
+
+
+def _macro(define: str) -> tuple[str, str | None]:
+    name, equals, value = define.partition("=")
+    return name, value if equals else None
+
+
+def _module_name(sources: Sources) -> str:
+    """Python finds a module by the name that its source gives it, unless that is left to the build."""
+    given = (arguments(token.next)[0].first.text for token in sources.tokens if token.text == "PYBIND11_MODULE")
+    stem = re.sub(r"\W|^(?=\d)", "_", PurePosixPath(sources.main.name).stem, flags=re.ASCII)
+    return next((name for name in given if name != "TORCH_EXTENSION_NAME"), stem)
+
+
+def _module(original: Parsed, unit: SourceFile) -> str:
+    """For a source of load_inline's, which has none. It binds each function that takes or returns tensors."""
+    sources = original.sources
+    if sources.unit_count > 1 or any(
+        token.text.startswith(("PYBIND11_MODULE", "TORCH_LIBRARY")) for token in unit.tokens
+    ):
+        return ""
+    names = [own.qualified for own in original.functions if own.body and not own.member and own.has_tensors]
+    plain = {own.qualified: own.name for own in original.functions if not own.template}
+    lines = [f'    m.def("{plain[name]}", &{name});' for name in names if names.count(name) == 1 and name in plain]
+    return "\n".join(["PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {", *lines, "}", ""])

@@ -1,0 +1,105 @@
+"""One call of a PyTorch extension's function from Python."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from porting_kit.backends.base import Invocation
+from porting_kit.errors import InputError
+from porting_kit.source import libraries, pytorch, syntax
+from porting_kit.source.files import SYCL_HEADERS, Sources
+from porting_kit.source.parse import Function, Parameter, Parsed
+from porting_kit.source.tokens import END, arguments
+from porting_kit.verify import harness
+from porting_kit.verify.calls import signature
+from porting_kit.verify.tensor_arguments import Arguments, Tensor
+
+_BINDING = frozenset({"binding"})  # in place of a function's memory spaces
+_TENSOR = re.compile(r"(const )?at::Tensor( &+)?")
+_OF_NO_STREAM = re.compile(
+    r"cuda(Error_t|Success|Stream_t|\w+LastError|GetError\w+|Func\w+|[GS]etDevice\w*|Dev[^i]\w+)"
+)
+
+
+def bound_functions(parsed: Parsed) -> list[Function]:
+    """Each under the name that Python knows, with the parameters of what is bound to it."""
+    found = []
+    for name, span in pytorch.bound_functions(parsed.tokens).items():
+        named = (own for token in span for own in parsed.functions_named.get(token.text, ()) if own.compiled)
+        if span.first.text == "[":
+            listed = arguments(span.first.partner.next) if span.first.partner else []
+            parameters = tuple(Parameter(own.last, "", " ".join(own.words[:-1])) for own in listed)
+        elif function := max(named, key=lambda own: (own.name == span.last.text, bool(own.body)), default=None):
+            parameters = function.parameters
+        else:
+            continue
+        found.append(Function(name, name, span.first, span.first, END, _BINDING, False, False, (), parameters))
+    return found
+
+
+def takes(parsed: Parsed, function: Function) -> bool:
+    """Whether it is called as PyTorch would call it, and not on plain arrays."""
+    return function.spaces == _BINDING or (parsed.sources.uses_pytorch and function.has_tensors)
+
+
+@dataclass(frozen=True)
+class TensorCall:
+    """`expression` is its address, for a function that no module binds."""
+
+    function: Function
+    expression: str | None
+    arguments: Arguments
+
+    @staticmethod
+    def of(
+        functions: Sequence[Function], template_arguments: str | None, given: Sequence[object], on_host: Sequence[str]
+    ) -> "TensorCall":
+        if not (function := next((own for own in functions if len(own.parameters) == len(given)), None)):
+            shown = "".join(f"\n    {signature(own)}" for own in functions)
+            count = len(functions[0].parameters)
+            raise InputError(f"{functions[0].name} takes {count} arguments, and was given {len(given)}:{shown}")
+        if function.template and not template_arguments:
+            raise InputError(f'give its template arguments in the name, as in functions["{function.name}<float>"]')
+        names = [own.name.text or f"argument{index}" for index, own in enumerate(function.parameters)]
+        taken = Arguments.of(names, given, on_host)
+        for parameter, name, value in zip(function.parameters, names, taken.values, strict=True):
+            if _TENSOR.fullmatch(parameter.type) and not isinstance(value, Tensor | None):
+                raise InputError(f"{name} must be a tensor or a NumPy array:\n    {signature(function)}")
+        expression = f"&::{function.qualified}" + f"<{template_arguments}>" * bool(function.template)
+        if functions[1:] and not function.template:
+            expression = f"pk_torch::Overload<{', '.join(own.type for own in function.parameters)}>::of({expression})"
+        return TensorCall(function, None if function.spaces == _BINDING else expression, taken)
+
+    def completing(self, parsed: Parsed, unit: str) -> Callable[[Sources], Sources]:
+        """`unit` has the function. A bound one is called from a file that needs the GPU's compiler anyway."""
+        sources = parsed.sources
+        if not self.expression:
+            unit = next((own.name for own in sources.units if sources.language(own) == "gpu"), unit)
+        unbound = f"pk_torch::callable(std::function({self.expression}))" if self.expression else "nullptr"
+        words = {token.text for own in sources.units if own.name == unit for token in own.tokens}
+
+        def complete(port: Sources) -> Sources:
+            headers = ["sycl/sycl.hpp"] * bool(port.all_system_headers & SYCL_HEADERS)
+            headers += [pytorch.STAND_IN] * ("Tensor" not in words)
+            statements = [f"return pk_torch::call_from_python({unbound});"]
+            return harness.around(statements, unit, headers)(replace(port, with_bindings=True))
+
+        return complete
+
+    def invocation(self, parsed: Parsed, timeout: float) -> Invocation:
+        head = self.function.name, int(_keeps_to_current_stream(parsed))
+        return Invocation(timeout=timeout, files=self.arguments.files(head))
+
+
+def _keeps_to_current_stream(parsed: Parsed) -> bool:
+    """If the original does, it is right whatever stream its caller has chosen, and so must a port be."""
+    words = {token.text for token in parsed.tokens}
+    launches = filter(None, map(syntax.launch_at, parsed.tokens))
+    streams = [launch.configuration[3].words if launch.configuration[3:] else ["0"] for launch in launches]
+    return (
+        "getCurrentCUDAStream" in words
+        and "getDefaultCUDAStream" not in words
+        and not any(stream in (["0"], ["NULL"], ["nullptr"]) for stream in streams)
+        and all(_OF_NO_STREAM.fullmatch(word) for word in words if re.match("cuda[A-Z]", word))
+        and not libraries.used(parsed.sources)
+    )
