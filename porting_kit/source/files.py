@@ -135,7 +135,7 @@ class Sources:
     def all_system_headers(self) -> frozenset[str]:
         return frozenset(header for unit in self.units for header in self.system_headers(unit))
 
-    @property
+    @cached_property
     def uses_pytorch(self) -> bool:
         return any(map(pytorch.is_header, self.all_system_headers))
 
@@ -162,11 +162,14 @@ class Sources:
         given = self.options_of(unit).language
         if self.unit_count == 1 or given == "gpu" or (not given and unit.name.lower().endswith((".cu", ".hip"))):
             return "gpu"
-        if any(token.text in {"<<<", "__global__", "__device__"} and not token.directive for token in unit.tokens):
+        # PyTorch gives every .cpp file to the host's compiler, for which the runtime's header defines __device__ away.
+        marks = {"<<<", "__global__", *["__device__"] * (not self.uses_pytorch)}
+        if any(token.text in marks and not token.directive for token in unit.tokens):
             return "gpu"
         if given == "c" or (not given and unit.name.endswith(".c")):
             return "c"
-        return "gpu" if any(header.startswith("hip/") for header in self.system_headers(unit)) else "c++"
+        headers = self.system_headers(unit) - ({pytorch.HIP_FOR_HOST} if self.uses_pytorch else set())
+        return "gpu" if any(header.startswith("hip/") for header in headers) else "c++"
 
     def resolve(self, header: Token, unit: SourceFile | None = None) -> SourceFile | None:
         """The local file that an #include names, in `unit` or else in the first one that has it."""

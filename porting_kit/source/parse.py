@@ -207,16 +207,15 @@ def is_cuda_header(name: str) -> bool:
 
 
 def cuda_units(sources: Sources) -> list[SourceFile]:
-    return [
-        unit
-        for unit in sources.units
-        if sources.language(unit) == "gpu"
-        or (sources.language(unit) == "c++" and any(map(is_cuda_header, sources.system_headers(unit))))
-        or (
-            _binds(sources, unit)
-            and pytorch.needs_runtime(own for file in sources.closure(unit) for own in file.tokens)
-        )
-    ]
+    def uses_cuda(unit: SourceFile) -> bool:
+        headers = sources.system_headers(unit)
+        if not _binds(sources, unit):
+            return any(map(is_cuda_header, headers))
+        tokens = (token for file in sources.closure(unit) for token in file.tokens)
+        return any(map(is_cuda_header, headers - pytorch.OF_RUNTIME)) or pytorch.needs_runtime(tokens)
+
+    by_language = ((sources.language(unit), unit) for unit in sources.units)
+    return [unit for language, unit in by_language if language == "gpu" or (language == "c++" and uses_cuda(unit))]
 
 
 def _binds(sources: Sources, unit: SourceFile) -> bool:

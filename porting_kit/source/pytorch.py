@@ -8,7 +8,9 @@ from collections.abc import Iterable
 
 from porting_kit.source.tokens import END, Span, Token, arguments, skip
 
-MAIN_HEADER = "torch/extension.h"
+INLINE_HEADER = "torch/types.h"  # which load_inline puts ahead of a source
+HIP_FOR_HOST = "hip/hip_runtime_api.h"
+OF_RUNTIME = frozenset({"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h"})
 STAND_IN = "pk/torch.h"
 NATIVE = "backends/pytorch"  # the stand-in's own C++
 BRINGS = frozenset({"cuda_fp16.h", "cuda_bf16.h"})  # to a .cu file
@@ -42,7 +44,10 @@ _STAND_INS = {
     for spelling in (header, header.replace("/cuda/", "/hip/").replace("/CUDA", "/HIP"))
 }
 _OF_CUDA = re.compile(r".*/cuda/.*|THC/.*")
-_NEEDS_RUNTIME = re.compile(r"cuda[A-Z]\w+|dim3|\w*CUDAStream|\w*DeviceProperties|\w+_CUDA_\w*CHECK|C10_WARP_SIZE")
+_NEEDS_RUNTIME = re.compile(
+    r"cuda[A-Z]\w+|dim3|(u?(char|short|int|long)|float|double)[1-4]"
+    r"|\w*CUDAStream|\w*DeviceProperties|\w+_CUDA_\w*CHECK|C10_WARP_SIZE"
+)
 _MACRO = re.compile(r"PYBIND11_MODULE|TORCH_LIBRARY\w*")
 _FOR_KERNELS = re.compile(r"Half|BFloat16|\w*TensorAccessor\d*|\w+PtrTraits|acc_type|opmath_type|ceil_div|xpu")
 
@@ -77,9 +82,10 @@ def _waits_for_device(token: Token) -> bool:
 
 
 def relies_on_load_inline(tokens: list[Token]) -> bool:
-    """Whether it uses tensors without the header, which load_inline puts ahead of a source."""
+    """Whether it uses tensors and includes no header that may declare them."""
     names = (token for token in tokens if token.text == "Tensor" and token.previous.previous.text in {"torch", "at"})
-    return any(names) and not any(token.kind == "header" and is_header(token.text[1:-1]) for token in tokens)
+    headers = (token.text for token in tokens if token.kind == "header")
+    return any(names) and not any(is_header(header[1:-1]) or header[0] == '"' for header in headers)
 
 
 def bound_functions(tokens: Iterable[Token]) -> dict[str, Span]:

@@ -47,8 +47,8 @@ def sources_of(
     tree = Path(os.path.commonpath([absolute(command.file.parent) for command in commands]))
     gatherer = gathering.Gatherer(units, folder)
     searched = [[path for path in _folders(command) if _is_own(path, command, tree)] for command in commands]
-    if len(units) == 1 and pytorch.relies_on_load_inline(units[0].tokens):
-        commands = [commands[0].plus([("forced", pytorch.MAIN_HEADER)])]
+    if any(pytorch.relies_on_load_inline(unit.tokens) for unit in units):
+        commands = [command.plus([("forced", pytorch.INLINE_HEADER)]) for command in commands]
     forced = list(map(gatherer.follow, units, searched, (command.values("forced") for command in commands)))
     searched = [list(dict.fromkeys([*own, *[folder] * gatherer.searches_folder])) for own in searched]
     every = list(dict.fromkeys(itertools.chain(*searched)))

@@ -4,7 +4,7 @@ import itertools
 
 from porting_kit import features
 from porting_kit.features import libcudacxx
-from porting_kit.source import unknown
+from porting_kit.source import pytorch, unknown
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.parse import Parsed, is_cuda_header
 from porting_kit.source.tokens import Span, Token
@@ -49,6 +49,9 @@ def rewrite(edits: Edits, parsed: Parsed, dialect: str, runtime_header: str, swi
     """Marks where each unit's preamble goes: ahead of the user's macros, which could break it."""
     sources, removed = parsed.sources, set[Token]()
     runtime = rule("runtime-header", new=runtime_header[1:-1])
+    # Only an extension's files of bindings are read, and get no runtime.
+    plain = (unit for unit in sources.units if sources.uses_pytorch and unit not in parsed.units)
+    for_host = {file.name for unit in plain for file in sources.closure(unit)}
     for header in (header for file in parsed.files for header in file.headers if not sources.resolve(header)):
         if standard := libcudacxx.headers.STANDARD.get(header.text[1:-1]):
             Editor(edits, rule("libcudacxx")).replace(header, f"<{standard}>")
@@ -60,6 +63,10 @@ def rewrite(edits: Edits, parsed: Parsed, dialect: str, runtime_header: str, swi
                 Editor(edits, rule("library-header", name=HIP_HEADERS["cuda_fp16.h"])).insert_below(
                     header, f"#include <{HIP_HEADERS['cuda_fp16.h']}>"
                 )
+        elif dialect == "hip" and header.file in for_host and header.text[1:-1] in pytorch.OF_RUNTIME:
+            Editor(edits, rule("hip-header", old=header.text[1:-1], new=pytorch.HIP_FOR_HOST)).replace(
+                header, f"<{pytorch.HIP_FOR_HOST}>"
+            )
         elif is_cuda_header(name := header.text[1:-1]) and (dialect == "sycl" or not name.startswith("thrust/")):
             removed.add(header)
     for unit in (unit for unit in parsed.units if unit.tokens):

@@ -7,13 +7,15 @@ from pathlib import Path, PurePosixPath
 import jinja2
 
 from porting_kit.errors import InputError
-from porting_kit.source import libraries, pytorch
+from porting_kit.source import libraries
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.source.parse import Parsed
-from porting_kit.source.tokens import arguments
+from porting_kit.source.tokens import Span, arguments
 from porting_kit.translate.port import Port
 
 _TEMPLATE = Path(__file__).with_name("data") / "setup.py.jinja"
+_FOR_HOST = ".cpp", ".cc", ".cxx", ".c"
+_PRIVATE = frozenset({"static", "inline"})
 _LENIENCE = ("-Wno-narrowing", "-Wno-register", "-fno-strict-aliasing")
 
 
@@ -28,15 +30,15 @@ def added_files(port: Port, original: Parsed) -> list[SourceFile]:
         raise InputError("PyTorch builds all of an extension's files with one set of flags, and these have several")
     added, units = [], []
     for unit in sources.units:
-        text = _module(original, unit)
-        for_hipcc = port.dialect == "hip" and sources.language(unit) == "gpu"
-        if text or not unit.name.endswith(".hip" if for_hipcc else (".cpp", ".cc", ".cxx", ".c")):
-            name = path(unit.name) + (".module.hip" if for_hipcc else ".module.cpp")
-            head = [f"#include <{pytorch.MAIN_HEADER}>"] * bool(text)
-            added.append(SourceFile(name, "\n".join([*head, unit.text, text])))
-        units.append(added[-1].name if added and added[-1].name.startswith(path(unit.name)) else path(unit.name))
+        suffixes = (".hip",) if port.dialect == "hip" and sources.language(unit) == "gpu" else _FOR_HOST
+        if unit.name.endswith(suffixes):
+            units.append(path(unit.name))
+        else:
+            added.append(SourceFile(path(unit.name) + suffixes[0], f'#include "{posixpath.basename(unit.name)}"\n'))
+    if module := _module(original):
+        added.append(SourceFile(f"{_module_name(original.sources)}_module.cpp", module))
     options, local = sources.options_of(sources.main), {file.name for file in sources.forced_files(sources.main)}
-    system = [f"-include{name}" for name in options.forced if name not in {*local, pytorch.MAIN_HEADER}]
+    system = [f"-include{name}" for name in options.forced if name not in local]
     outside = [f"-isystem{folder}" for folder in sources.outside.chosen_dirs]
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
     environment.filters["python"] = ascii
@@ -44,12 +46,11 @@ def added_files(port: Port, original: Parsed) -> list[SourceFile]:
         dialect=port.dialect,
         kind="CUDAExtension" if port.dialect == "hip" else "SyclExtension",
         name=_module_name(original.sources),
-        units=units,
+        units=[*units, *(file.name for file in added)],
         include_dirs=[path(folder) for folder in sources.include_dirs],
         defines=[_macro(define) for define in sources.defines_of(sources.main)],
         flags=["-O2", *_LENIENCE, *options.flags, *(f"-U{name}" for name in options.undefined), *system, *outside]
-        + [f"-D{define}" for define in libraries.ONEDPL_DEFINES] * libraries.uses_onedpl(sources)
-        + [f"-include{pytorch.MAIN_HEADER}"] * (pytorch.MAIN_HEADER in options.forced and not added),
+        + [f"-D{define}" for define in libraries.ONEDPL_DEFINES] * libraries.uses_onedpl(sources),
         forced=[path(name) for name in options.forced if name in local],
         libraries=[own.link_name("hip") for own in libraries.used(sources) if own.linked and port.dialect == "hip"]
         + [name for name in sources.outside.libraries if "/" not in name],
@@ -72,14 +73,17 @@ def _module_name(sources: Sources) -> str:
     return next((name for name in given if name != "TORCH_EXTENSION_NAME"), stem)
 
 
-def _module(original: Parsed, unit: SourceFile) -> str:
-    """For a source of load_inline's, which has none. It binds each function that takes or returns tensors."""
-    sources = original.sources
-    if sources.unit_count > 1 or any(
-        token.text.startswith(("PYBIND11_MODULE", "TORCH_LIBRARY")) for token in unit.tokens
-    ):
+def _module(original: Parsed) -> str:
+    """For sources that have none, as load_inline's. It binds each plain function that takes or returns tensors."""
+    if any(token.text.startswith(("PYBIND11_MODULE", "TORCH_LIBRARY")) for token in original.sources.tokens):
         return ""
-    names = [own.qualified for own in original.functions if own.body and not own.member and own.has_tensors]
-    plain = {own.qualified: own.name for own in original.functions if not own.template}
-    lines = [f'    m.def("{plain[name]}", &{name});' for name in names if names.count(name) == 1 and name in plain]
-    return "\n".join(["PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {", *lines, "}", ""])
+    defined = [own for own in original.functions if own.body and own.has_tensors and own.qualified == own.name]
+    heads = {own.name: Span(own.start, own.body.previous) for own in defined if not own.template}
+    texts, names = {file.name: file.text for file in original.files}, [own.name for own in defined]
+    heads = {name: head for name, head in heads.items() if names.count(name) == 1 and _PRIVATE.isdisjoint(head.words)}
+    if not heads:
+        raise InputError("it has no PYBIND11_MODULE, and no function of tensors was found to bind. Add a module")
+    declarations = (f"{texts[head.first.file][head.first.start : head.last.end]};" for head in heads.values())
+    bindings = (f'    m.def("{name}", &{name});' for name in heads)
+    module = ["PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {", *bindings, "}"]
+    return "\n".join(["#include <torch/extension.h>", "", *declarations, "", *module, ""])

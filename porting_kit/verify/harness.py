@@ -16,14 +16,19 @@ RETURNED = "return_value"  # the buffer that holds what a host function returns
 _SWITCH = re.compile(r"^#define HIP_ENABLE_.*", re.MULTILINE)  # which must come ahead of HIP's header
 
 
+def counterpart(sources: Sources, unit: str) -> SourceFile:
+    """Of the original's file `unit`, in any dialect's sources. Failing that, their main file."""
+    names = {unit, *(port_name(unit, to) for to in TARGETS)}
+    return next((file for file in sources.units if file.name in names), sources.main)
+
+
 def around(
     statements: Sequence[str], unit: str = "", headers: Sequence[str] = ("pk/harness.h",)
 ) -> Callable[[Sources], Sources]:
     """The statements follow the text of the source file `unit`, whatever its suffix is, or else of the main file."""
 
     def complete(sources: Sources) -> Sources:
-        namesakes = (file for file in sources.units if file.name in {unit, *(port_name(unit, to) for to in TARGETS)})
-        chosen = next(namesakes, sources.main) if unit else sources.main
+        chosen = counterpart(sources, unit) if unit else sources.main
         # A copy under a plain name, since #include cannot spell every file name. #line keeps the real one in messages.
         lines = [
             *_SWITCH.findall(chosen.text),

@@ -71,18 +71,22 @@ class TensorCall:
         return TensorCall(function, None if function.spaces == _BINDING else expression, taken)
 
     def completing(self, parsed: Parsed, unit: str) -> Callable[[Sources], Sources]:
-        """`unit` has the function. A bound one is called from a file that needs the GPU's compiler anyway."""
+        """`unit` has the function. The call is made from a file that has the GPU's compiler, and so its runtime."""
         sources = parsed.sources
-        if not self.expression:
-            unit = next((own.name for own in sources.units if sources.language(own) == "gpu"), unit)
-        unbound = f"pk_torch::callable(std::function({self.expression}))" if self.expression else "nullptr"
-        words = {token.text for own in sources.units if own.name == unit for token in own.tokens}
+        caller = next((own for own in sources.units if sources.language(own) == "gpu"), sources.main)
+        headers = [pytorch.STAND_IN] * (not any(map(pytorch.is_header, sources.system_headers(caller))))
+        binding = f'pk_own.def("{self.function.name}", {self.expression});'
+        offer = f'PK_TORCH_MODULE(pk_module_, "unbound", pk_own) {{ {binding} }}'
 
         def complete(port: Sources) -> Sources:
-            headers = ["sycl/sycl.hpp"] * bool(port.all_system_headers & SYCL_HEADERS)
-            headers += [pytorch.STAND_IN] * ("Tensor" not in words)
-            statements = [f"return pk_torch::call_from_python({unbound});"]
-            return harness.around(statements, unit, headers)(replace(port, with_bindings=True))
+            own = harness.counterpart(port, unit)
+            files = (
+                replace(file, text=f"{file.text}\n{offer}") if self.expression and file is own else file
+                for file in port.files
+            )
+            first = ["sycl/sycl.hpp"] * bool(port.all_system_headers & SYCL_HEADERS)
+            around = harness.around(["return pk_torch::call_from_python();"], caller.name, [*first, *headers])
+            return around(replace(port, files=tuple(files), with_bindings=True))
 
         return complete
 

@@ -34,7 +34,7 @@ template <class scalar_t> __global__ void square(const scalar_t *in, scalar_t *o
 }
 torch::Tensor run(torch::Tensor in) {
     CHECK_INPUT(in);  // naïve
-    auto out = torch::empty_like(in, "é");
+    auto out = torch::linalg_inv(in, "é");
     square<<<cdiv(in.numel(), 256), 256>>>(in.data_ptr<float>(), out.data_ptr<float>(), in.numel());
     cudaDeviceSynchronize();
     return out;
@@ -83,9 +83,11 @@ def test_a_script_with_no_finished_cuda_is_refused(tmp_path, text, message):
         pk.load(tmp_path / "a.py")
 
 
-def test_the_kernels_of_a_pytorch_extension_run_without_pytorch():
+def test_the_kernels_of_an_extension_run_though_its_host_code_needs_more_of_pytorch():
     program = pk.loads(EXTENSION)
     report = program.kernels["square"][1, 32].verify(X, np.zeros_like(X), 8, expected=lambda x, *_: x * x, timed=False)
     assert report.verdicts == dict.fromkeys(["hip", "sycl", "numpy"], "identical"), report
+    with pytest.raises(pk.BuildError, match=r"cell\.cu:13: error"):
+        program.functions["run"]
     assert report.notes[["line", "id"]].drop_duplicates().values.tolist() == [[11, "bindings"]]
     assert "hipDeviceSynchronize();\n    return out;" in program.translate("hip").code

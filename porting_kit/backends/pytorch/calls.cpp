@@ -16,6 +16,14 @@ std::vector<std::pair<Module::Filler, std::string>> &fillers() {
     return only;
 }
 
+Callable find(const std::string &name, std::initializer_list<std::string> keys) {
+    Module module;
+    for (const std::string &wanted : keys)
+        for (const auto &[filler, key] : fillers())
+            if (key == wanted) filler(module);
+    return module.functions[name];
+}
+
 std::string contents_of(const std::string &file) {
     std::ifstream bytes(file, std::ios::binary);
     return {std::istreambuf_iterator<char>(bytes), {}};
@@ -143,27 +151,23 @@ void Module::bind(std::string_view name, Callable function) {
     functions[std::string(name.substr(name.rfind(':') + 1))] = std::move(function);
 }
 
-int call_from_python(const Callable &unbound) try {
+int call_from_python() try {
     std::ifstream words("call");
     std::string name;
     words >> name >> side_stream;
-    // A kernel for the device takes the place of one for all.
-    Module module;
     const std::string device = runtime().type == at::kXPU ? "XPU" : "CUDA";
-    for (const std::string &wanted :
-         {std::string(), std::string("CompositeImplicitAutograd"), std::string("CompositeExplicitAutograd"), device})
-        for (const auto &[filler, key] : fillers())
-            if (key == wanted) filler(module);
-    const bool is_bound = module.functions.count(name);
-    REQUIRE(is_bound || unbound, "nothing is bound as ", name, " for ", device);
+    // A kernel for the device takes the place of one for all.
+    const Callable bound = find(name, {"", "CompositeImplicitAutograd", "CompositeExplicitAutograd", device});
+    const Callable function = bound ? bound : find(name, {"unbound"});
+    REQUIRE(function, "nothing is bound as ", name, " for ", device);
 
     Arguments arguments(words);
     std::vector<Value> given;
     for (std::string parameter; words >> parameter;) given.push_back(arguments.value(parameter));
-    const Value returned = (is_bound ? module.functions[name] : unbound)(given);
+    const Value returned = function(given);
 
     Results results;
-    results.shapes << name << (is_bound ? " bound\n" : " unbound\n");
+    results.shapes << name << (bound ? " bound\n" : " unbound\n");
     results.add(returned, "return_value");
     arguments.show([&](const Tensor &tensor, const std::string &name) { results.keep(tensor, name); });
     return 0;

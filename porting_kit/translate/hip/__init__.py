@@ -56,7 +56,7 @@ def translate(parsed: Parsed) -> Port:
     textures.rewrite(translation)
     unported.rewrite(translation)
     pytorch.rewrite(translation)
-    return pytorch.as_pytorch_builds_it(translation.finish("<hip/hip_runtime.h>"))
+    return pytorch.as_pytorch_builds_it(translation.finish("<hip/hip_runtime.h>"), parsed)
 
 
 def _rename_own_atomic(translation: Translation, token: Token) -> None:

@@ -7,7 +7,7 @@
 
 namespace pk_torch {
 
-// `key` is a dispatch key, or empty.
+// `key` is a dispatch key, or empty. The harness offers a function that no module may bind under "unbound".
 class Module {
 public:
     using Filler = void (*)(Module &);

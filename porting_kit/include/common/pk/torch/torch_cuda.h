@@ -81,3 +81,7 @@ template <class Integer> C10_HOST_DEVICE Integer ATenCeilDiv(Integer one, Intege
     return ceil_div(one, other);
 }
 }  // namespace at::cuda
+
+namespace torch::cuda {
+using namespace at::cuda;
+}

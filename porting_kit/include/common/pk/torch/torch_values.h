@@ -119,7 +119,7 @@ template <class... Parameters> struct Overload {
     template <class Result> static auto of(Result (*function)(Parameters...)) { return function; }
 };
 
-// Calls what the modules bind as `name`, or else `unbound`, on the arguments that verify/tensor_arguments.py wrote.
-int call_from_python(const Callable &unbound);
+// Makes the call that verify/tensor_arguments.py wrote.
+int call_from_python();
 
 }  // namespace pk_torch

@@ -1,0 +1,1 @@
+#error "setup.py does not name this file"
