@@ -57,19 +57,21 @@ class HostFunction:
         `expected` is an oracle, as for a kernel.
         """
         calls.check_oracle(expected)
-        chosen = options.Options.checked(**given)
+        chosen = options.Options.checked(self._program.dialect, **given)
         return steps.verify(self._subject(arguments, on_device, chosen, expected), chosen)
 
     def check(
         self,
         *arguments: object,
         on_device: str | Sequence[str] = (),
-        dialect: str = "cuda",
+        dialect: str | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> Check:
         """As `Program.check`, for one call."""
+        dialect = dialect or self._program.dialect
         return steps.check(
-            self._subject(arguments, on_device, steps.for_check(dialect, timeout=timeout), None), dialect
+            self._subject(arguments, on_device, steps.for_check(self._program.dialect, dialect, timeout=timeout), None),
+            dialect,
         )
 
     def _subject(

@@ -79,12 +79,15 @@ class Kernel:
         `expected` is an oracle: it gets copies too, and changes them, or returns the results.
         """
         calls.check_oracle(expected)
-        chosen = options.Options.checked(**given)
+        chosen = options.Options.checked(self._program.dialect, **given)
         return steps.verify(self._subject(arguments, chosen, expected), chosen)
 
-    def check(self, *arguments: object, dialect: str = "cuda", timeout: float = DEFAULT_TIMEOUT) -> Check:
+    def check(self, *arguments: object, dialect: str | None = None, timeout: float = DEFAULT_TIMEOUT) -> Check:
         """As `Program.check`, for one launch."""
-        return steps.check(self._subject(arguments, steps.for_check(dialect, timeout=timeout), None), dialect)
+        dialect = dialect or self._program.dialect
+        return steps.check(
+            self._subject(arguments, steps.for_check(self._program.dialect, dialect, timeout=timeout), None), dialect
+        )
 
     def _subject(
         self, arguments: Sequence[object], chosen: options.Options, expected: Callable[..., Any] | None

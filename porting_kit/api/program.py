@@ -7,19 +7,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack
 
-from porting_kit import output_files, translate
+from porting_kit import output_files, resources, translate
 from porting_kit.api import steps
 from porting_kit.api.functions import HostFunction, functions_of
 from porting_kit.api.kernels import ByName, Kernel, kernels_of
 from porting_kit.api.tensor_functions import TensorFunction
 from porting_kit.backends import choice
 from porting_kit.backends.base import DEFAULT_TIMEOUT, Invocation
+from porting_kit.engine.targets import Target, architectures_for
 from porting_kit.errors import InputError
 from porting_kit.experiments import trials
 from porting_kit.recording.layout import DeviceCode
-from porting_kit.source import files
+from porting_kit.source import files, hip_source
 from porting_kit.source.constants import Constant, listed
 from porting_kit.source.overrides import Overrides
+from porting_kit.source.parse import Parsed
 from porting_kit.source.units import checked_defines
 from porting_kit.translate import saving
 from porting_kit.translate.port import Port
@@ -35,10 +37,10 @@ from porting_kit.view.sweep import Sweep
 
 
 class Program:
-    """CUDA that compiles. Made by `load` or `loads`, which raise BuildError if it does not."""
+    """CUDA or HIP that compiles. Made by `load` or `loads`, which raise BuildError if it does not."""
 
     def __init__(self, sources: files.Sources) -> None:
-        self._parsed = steps.parsed(sources)
+        self._parsed = steps.parsed(sources, hip_source.dialect_of(sources))
         self._ports: dict[tuple[str, int], Port] = {}
         self._edited: dict[str, Port] = {}  # by the workbench that made it
         self._variable = "program"  # what the user's code calls it, for the examples that we write
@@ -46,6 +48,11 @@ class Program:
     @property
     def code(self) -> str:
         return self._parsed.sources.main.text
+
+    @property
+    def dialect(self) -> str:
+        """`cuda` or `hip`."""
+        return self._parsed.dialect
 
     @property
     def constants(self) -> dict[str, str]:
@@ -65,7 +72,7 @@ class Program:
         return functions_of(self)
 
     def translate(self, to: str) -> Port:
-        """The port to `hip` or `sycl`."""
+        """The port to `hip` or `sycl`, or of HIP to `cuda` or `sycl`."""
         return self._translation(to, 1)
 
     def _translation(self, to: str, least_rank: int) -> Port:
@@ -100,8 +107,8 @@ class Program:
         **given: Unpack[VerifyOptions],
     ) -> Report:
         """Builds and runs the original and its ports, and compares what they leave. `data` are files that it reads."""
-        chosen = options.Options.checked(**given)
-        invocation = invocation_for(self._parsed.sources, args, stdin, data, chosen.timeout)
+        chosen = options.Options.checked(self.dialect, **given)
+        invocation = invocation_for(self._parsed.sources, args, stdin, data, chosen.timeout, chosen.ranks)
         subject = replace(self._subject(chosen, lambda _: invocation), args=tuple(invocation.args))
         if not subject.parsed.has_main:
             reason = "there is no main to run. Launch a kernel from Python, with kernels[name][grid, block].verify(...)"
@@ -117,7 +124,7 @@ class Program:
 
     def check(
         self,
-        dialect: str = "cuda",
+        dialect: str | None = None,
         *,
         hip: GivenPort | None = None,
         sycl: GivenPort | None = None,
@@ -126,11 +133,12 @@ class Program:
         data: Sequence[str | Path] = (),
         constants: Mapping[str, object] | None = None,
         timeout: float = DEFAULT_TIMEOUT,
+        ranks: int = 1,
     ) -> Check:
-        """Looks for races and memory faults in the CUDA or in a port, and counts how each line uses memory."""
-        dialect = "hip" if hip else "sycl" if sycl else dialect
-        chosen = steps.for_check(dialect, hip=hip, sycl=sycl, constants=constants, timeout=timeout)
-        invocation = invocation_for(self._parsed.sources, args, stdin, data, timeout)
+        """Looks for races and memory faults in the original or in a port, and counts how each line uses memory."""
+        dialect = "hip" if hip else "sycl" if sycl else dialect or self.dialect
+        chosen = steps.for_check(self.dialect, dialect, hip=hip, sycl=sycl, constants=constants, timeout=timeout)
+        invocation = invocation_for(self._parsed.sources, args, stdin, data, timeout, ranks)
         return steps.check(self._subject(chosen, lambda _: invocation), dialect)
 
     def sweep(self, grid: Mapping[str, Iterable[object]], *, on: Sequence[choice.Devices] = (), **given: Any) -> Sweep:
@@ -155,6 +163,7 @@ class Program:
         verify: Callable[["Program", sweeping.Point, dict[str, Any]], Report],
     ) -> Sweep:
         """`others` are settings that need not be in the source."""
+        self._require_cuda("swept")
         points, sources = sweeping.points_of(grid), self._parsed.sources
         defined = {define.partition("=")[0] for define in sources.defines}
         constants = (grid.keys() & self.constants.keys()) - defined
@@ -168,7 +177,7 @@ class Program:
             for name in given.keys() & VerifyOptions.__annotations__.keys()
             if not callable(given[name])
         }
-        checked = options.Options.checked(**steady)
+        checked = options.Options.checked(self.dialect, **steady)
 
         def at(point: sweeping.Point, device: choice.Devices | None) -> Results:
             kept = (define for define in sources.defines if define.partition("=")[0] not in macros)
@@ -205,7 +214,8 @@ class Program:
 
         Without `force`, it replaces no file but a saved run.
         """
-        chosen = options.Options.checked(constants=constants, timeout=timeout, device=device)
+        self._require_cuda("saved as a run")
+        chosen = options.Options.checked(self.dialect, constants=constants, timeout=timeout, device=device)
         invocation, parsed = invocation_for(self._parsed.sources, args, stdin, data, timeout), self._parsed
         if chosen.constants:
             parsed = steps.parsed(Overrides(parsed.sources, chosen.constants).in_original())
@@ -231,14 +241,30 @@ class Program:
         made = {dialect: self._translation(dialect, least_rank) for dialect in chosen.targets}
         ports = {dialect: options.given_port(port, chosen.ports.get(dialect)) for dialect, port in made.items()}
         found = tuple(replace(constant, override=chosen.constants.get(constant.name)) for constant in self._constants)
-        subject = Subject(self._parsed, ports, invocation, translations=made, constants=found)
+        subject = Subject(
+            _on_one_architecture(self._parsed, chosen), ports, invocation, translations=made, constants=found
+        )
         if not chosen.constants:
             return subject
-        overrides, written = Overrides(self._parsed.sources, chosen.constants), {"cuda": self._parsed.sources}
+        overrides, written = Overrides(self._parsed.sources, chosen.constants), {self.dialect: self._parsed.sources}
         for dialect, port in ports.items():
             written[dialect], generated = port.sources, port.sources == made[dialect].sources
             ports[dialect] = replace(port, sources=overrides.in_port(dialect, port.sources, generated))
-        return replace(subject, parsed=steps.parsed(overrides.in_original()), ports=ports, written=written)
+        parsed = _on_one_architecture(steps.parsed(overrides.in_original(), self.dialect), chosen)
+        return replace(subject, parsed=parsed, ports=ports, written=written)
+
+    def _require_cuda(self, done: str) -> None:
+        if self.dialect != "cuda":
+            raise InputError(f"{self._parsed.sources.main.name} is HIP, and only CUDA can be {done}")
 
     def __repr__(self) -> str:
         return f"<Program {self._parsed.sources.main.name}, kernels: {', '.join(self.kernels) or 'none'}>"
+
+
+def _on_one_architecture(parsed: Parsed, chosen: options.Options) -> Parsed:
+    """HIP that was written for 64 lanes is wrong at 32 just as its ports are, so by default it runs with 64."""
+    if parsed.dialect != "hip":
+        return parsed
+    asked = [name for name in chosen.architectures if resources.dialect_for(name) == "hip"]
+    wide = [name for name in architectures_for(parsed.sources) if Target(name).lanes == 64]
+    return replace(parsed, sources=replace(parsed.sources, architectures=((asked or wide)[0],)))

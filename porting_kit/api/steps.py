@@ -5,8 +5,8 @@ from typing import Any
 
 from porting_kit.errors import InputError
 from porting_kit.source import files
-from porting_kit.source.parse import Parsed, parse
-from porting_kit.translate import TARGETS
+from porting_kit.source.parse import Parsed, parse, parse_hip
+from porting_kit.translate import targets_of
 from porting_kit.verify import hardware, options, standalone_check, watching
 from porting_kit.verify.session import Session
 from porting_kit.verify.subject import Subject
@@ -14,19 +14,20 @@ from porting_kit.view.checks import Check
 from porting_kit.view.report import Report
 
 
-def parsed(sources: files.Sources) -> Parsed:
+def parsed(sources: files.Sources, dialect: str = "cuda") -> Parsed:
     with watching.current().monitoring() as monitor:
-        return parse(sources, monitor)
+        return (parse_hip if dialect == "hip" else parse)(sources, monitor)
 
 
-def for_check(dialect: str, **given: Any) -> options.Options:
+def for_check(original: str, dialect: str, **given: Any) -> options.Options:
     """With only the port that is to be checked."""
-    chosen = options.Options.checked(to=dialect if dialect in TARGETS else "hip", **given)
-    return chosen if dialect in TARGETS else replace(chosen, targets=())
+    is_port = dialect in targets_of(original)
+    chosen = options.Options.checked(original, to=dialect if is_port else "sycl", **given)
+    return chosen if is_port else replace(chosen, targets=())
 
 
 def check(subject: Subject, dialect: str) -> Check:
-    sources = subject.ports[dialect].sources if dialect in subject.ports else subject.parsed.sources
+    sources = subject.sources_in(dialect)
     return Check(
         standalone_check.check_alone(subject.complete(sources), dialect, subject.invocation, subject.link_flags),
         sources,
@@ -39,7 +40,7 @@ def verify(subject: Subject, chosen: options.Options) -> Report:
         raise InputError(
             f"the original does not run, since {chosen.against.name} takes its place. Name no device for it"
         )
-    dialects = [*(() if chosen.against else ("cuda",)), *subject.ports]
+    dialects = [*(() if chosen.against else (subject.dialect,)), *subject.ports]
     with (
         watcher.monitoring() as monitor,
         hardware.placed(chosen.devices, dialects, chosen.cluster, monitor, watcher.first_worker) as placement,

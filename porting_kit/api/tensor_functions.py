@@ -39,18 +39,22 @@ class TensorFunction:
         copies too, and returns and changes what the function should.
         """
         calls.check_oracle(expected)
-        chosen = options.Options.checked(**given)
+        chosen = options.Options.checked(self._program.dialect, **given)
         return steps.verify(self._subject(arguments, on_host, chosen, expected), chosen)
 
     def check(
         self,
         *arguments: object,
         on_host: str | Sequence[str] = (),
-        dialect: str = "cuda",
+        dialect: str | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> Check:
         """As `Program.check`, for one call."""
-        return steps.check(self._subject(arguments, on_host, steps.for_check(dialect, timeout=timeout), None), dialect)
+        dialect = dialect or self._program.dialect
+        return steps.check(
+            self._subject(arguments, on_host, steps.for_check(self._program.dialect, dialect, timeout=timeout), None),
+            dialect,
+        )
 
     def _subject(
         self,

@@ -5,18 +5,21 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Protocol
 
 from porting_kit import settings
+from porting_kit.backends import ranks
 from porting_kit.devices.device import Device
+from porting_kit.engine.targets import Target
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Run, read_run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.recording.names import Namer
+from porting_kit.recording.ranks import joined
 from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.toolchains.cache import disk_full, exclusively, scratch
 from porting_kit.toolchains.catalog import Toolchain
@@ -51,6 +54,8 @@ class Build:
 
     def run(self, conditions: Conditions, invocation: "Invocation", monitor: Monitor) -> Run:
         """A recorded run, with its buffers named."""
+        if len(self.code.architectures) == 1:  # as for a HIP original, whose runs are asked for as CUDA's are
+            conditions = replace(conditions, lanes=Target(self.code.architectures[0]).lanes)
         run = record(self, conditions, invocation, monitor)
         self.namer.name(run.allocations, monitor)
         run.standard_tuples = self._has_standard_tuples
@@ -136,6 +141,7 @@ class Invocation:
     files: Mapping[str, bytes | None] = field(default_factory=dict)
     requests: Mapping[str, str] = field(default_factory=dict)
     devices: int = 1
+    ranks: int = 1
 
 
 def record(build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Run:
@@ -191,20 +197,39 @@ def _run(
     on_stdout: Callable[[bytes], object] | None = None,
     on_stderr: Callable[[bytes], object] | None = None,
 ) -> Run:
-    outcome = run_process(
+    environment = {**_environment(build, conditions, folder), "PK_DEVICES": str(invocation.devices)}
+    command, executable = (
         [*(build.command or [_PROGRAM_NAME]), *invocation.args],
+        None if build.command else build.executable,
+    )
+    folders = ranks.folders_in(folder, invocation.ranks) if invocation.ranks > 1 else []
+    if folders:
+        (program := folder / "program").symlink_to(build.executable)
+        command, executable = ranks.command(os.path.relpath(program, cwd), len(folders), invocation.args), None
+        environment = {**ranks.ENVIRONMENT, **environment, "PK_RANKS": str(len(folders))}
+    for own in folders:
+        own.mkdir()
+    limits = Limits(invocation.timeout, settings.memory_limit(), settings.output_limit(), ranks.printed_files(folders))
+    outcome = run_process(
+        command,
         monitor,
-        Limits(invocation.timeout, settings.memory_limit(), settings.output_limit()),
-        executable=None if build.command else build.executable,
+        limits,
+        executable=executable,
         cwd=cwd,
-        env={**_environment(build, conditions, folder), "PK_DEVICES": str(invocation.devices), **invocation.requests},
+        env={**environment, **invocation.requests},
         stdin=stdin,
         on_stdout=on_stdout,
         on_stderr=on_stderr,
     )
+    if folders and conditions.mode != "plain":
+        outcome = ranks.with_output(outcome, folders)
     if outcome.stderr.endswith(_NO_ROOM):
         raise disk_full()
-    run = read_run(folder, conditions, outcome, invocation.timeout, lambda at: build.namer.submitted_at(at, monitor))
+
+    def read(own: Path) -> Run:
+        return read_run(own, conditions, outcome, invocation.timeout, lambda at: build.namer.submitted_at(at, monitor))
+
+    run = joined(list(map(read, folders))) if folders else read(folder)
     run.hardware = build.device.name
     if run.device and not build.device.answers_to(run.device):
         run.gaps.append(f"it ran on {run.device}, and not on {build.device.name}")

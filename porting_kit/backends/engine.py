@@ -49,6 +49,8 @@ class EngineBackend:
 
     def trials(self, build: Build) -> list[Conditions]:
         """Both fills, both orders and each architecture or width; crossed, where the width can matter."""
+        if self.dialect == "cuda":
+            return [_ONE_WAY, _THE_OTHER]
         targets = [(architecture, Target(architecture).lanes) for architecture in build.code.architectures] or [
             ("", 32),
             ("", 64),

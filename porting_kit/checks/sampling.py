@@ -64,12 +64,14 @@ def sampled_check(trials: Sequence[tuple[Build, Conditions]], invocation: Invoca
     lockstep = {fault.key for fault in faults} - {fault.key for fault in found if not fault.needs_lockstep}
     entries = [(entry, build) for run, build in made for entry in run.for_checker if entry["kind"] == "sample"]
     sample = coverage = None
-    if len(entries) == len(runs):
-        entry = entries[0][0]
-        counts = {name: entry[name] for name in ("launches", "watched_launches", "blocks", "watched_blocks")}
-        is_whole = entry["blocks"] == entry["watched_blocks"] and not entry["cut_short"]
-        ends = frozenset(runs[0].allocations[int(number)].name for number in entry["ends"].split())
-        sample = Sample(**counts, is_whole=is_whole, ends=ends, has_undefined_arithmetic=bool(entry["undefined"]))
+    if len(entries) == len(runs) * invocation.ranks:
+        first = [entry for entry, _ in entries[: invocation.ranks]]
+        names = "launches", "watched_launches", "blocks", "watched_blocks"
+        counts = {name: sum(entry[name] for entry in first) for name in names}
+        is_whole = counts["blocks"] == counts["watched_blocks"] and not any(entry["cut_short"] for entry in first)
+        ends = frozenset(runs[0].allocations[int(number)].name for entry in first for number in entry["ends"].split())
+        is_undefined = any(entry["undefined"] for entry in first)
+        sample = Sample(**counts, is_whole=is_whole, ends=ends, has_undefined_arithmetic=is_undefined)
         each = (Coverage.of(build.code.regions, [entry["ran"]]) for entry, build in entries)
         coverage = functools.reduce(Coverage.plus, each)
     hand_overs = [hand_overs_of(run, build) for run, build in made]

@@ -10,7 +10,7 @@ import typer
 from porting_kit import api
 from porting_kit.cli.common import FilesAndArgs, divided, of_sources, reporting_errors, say, taking
 from porting_kit.errors import InputError
-from porting_kit.source import project
+from porting_kit.source import hip_source, project
 from porting_kit.source.overrides import Overrides
 from porting_kit.verify import options, standalone_check
 from porting_kit.verify.data import invocation_for, read_input
@@ -24,11 +24,11 @@ class CheckedDialect(StrEnum):
     sycl = "sycl"
 
 
-@taking("stdin", "data", "constants", *OF_SOURCES, "timeout")
+@taking("stdin", "data", "constants", *OF_SOURCES, "timeout", "ranks")
 def check(
     words: FilesAndArgs,
     dialect: Annotated[
-        CheckedDialect | None, typer.Option("--as", help="CUDA is translated first. A port is checked as it is.")
+        CheckedDialect | None, typer.Option("--as", help="The dialect to translate it to first.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings and counts as JSON.")] = False,
     traffic: Annotated[bool, typer.Option("--traffic", help="Also print how each line uses memory.")] = False,
@@ -38,14 +38,14 @@ def check(
     with reporting_errors():
         files, args = divided(words, given)
         sources = project.load(files, **of_sources(given))
-        target = dialect.value if dialect else sources.dialect
-        if sources.dialect not in {"cuda", target}:
-            name = Path(files[0]).name
-            raise InputError(f"{name} is {sources.dialect.upper()}. Only CUDA can be checked as another dialect")
+        written = hip_source.dialect_of(sources)
+        target = dialect.value if dialect else written
+        if written == "sycl" != target:
+            raise InputError(f"{Path(files[0]).name} is SYCL. Only CUDA and HIP can be checked as another dialect")
         timeout = options.checked_timeout(given["timeout"])
-        invocation = invocation_for(sources, args, read_input(given["stdin"]), given["data"], timeout)
+        invocation = invocation_for(sources, args, read_input(given["stdin"]), given["data"], timeout, given["ranks"])
         overrides = Overrides(sources, given["constants"])
-        if sources.dialect == target:
+        if written == target:
             sources = overrides.in_original()
         else:
             sources = overrides.in_port(target, api.Program(sources).translate(target).sources, generated=True)

@@ -19,6 +19,7 @@ from porting_kit.workbench import port_files
 
 
 class PortDialect(StrEnum):
+    cuda = "cuda"
     hip = "hip"
     sycl = "sycl"
 
@@ -74,7 +75,7 @@ def translate(
         _end_with_notes(port)
 
 
-@taking("hip", "sycl", *OF_SOURCES)
+@taking("cuda", "hip", "sycl", *OF_SOURCES)
 def export(
     files: Files,
     to: Annotated[PortDialect, typer.Option(show_default=False)],

@@ -66,7 +66,7 @@ def rows_of(title: str, report: Report, seconds: float) -> list[Row]:
 def _verified(case: Case, given: dict[str, Any]) -> Report:
     program = api.load(*case.sources, **of_sources(given))
     for dialect in ("hip", "sycl"):
-        if given[dialect] is None and dialect in given["to"]:
+        if program.dialect == "cuda" and given[dialect] is None and dialect in given["to"]:
             given[dialect] = port_files.as_saved(program.translate(dialect), program._parsed.sources)
     given |= {"stdin": read_input(given["stdin"]), "timed": False}
     return program.verify(args=case.args, **given)

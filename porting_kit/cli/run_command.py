@@ -25,7 +25,7 @@ from porting_kit.cli.common import (
 from porting_kit.errors import BuildError, InputError
 from porting_kit.monitor import Monitor
 from porting_kit.resources import amd, nvidia
-from porting_kit.source import project
+from porting_kit.source import hip_source, project
 from porting_kit.source.device_count import device_count
 from porting_kit.source.files import Sources
 from porting_kit.source.overrides import Overrides
@@ -42,12 +42,10 @@ class Dialect(StrEnum):
     sycl = "sycl"
 
 
-@taking("constants", *OF_SOURCES, "timeout", "device", "arch", "stdin", "data", "cluster")
+@taking("constants", *OF_SOURCES, "timeout", "ranks", "device", "arch", "stdin", "data", "cluster")
 def run(
     words: FilesAndArgs,
-    dialect: Annotated[
-        Dialect | None, typer.Option("--as", help="CUDA is translated first. A .hip or SYCL file runs as it is.")
-    ] = None,
+    dialect: Annotated[Dialect | None, typer.Option("--as", help="The dialect to translate it to first.")] = None,
     warp_size: Annotated[int, typer.Option(help="32 or 64 lanes, for HIP.")] = 32,
     save: Annotated[str | None, output_option("Record the CUDA's run in this file, for verify --against.")] = None,
     force: Force = False,
@@ -58,13 +56,17 @@ def run(
         files, args = divided(words, given)
         timeout = options.checked_timeout(given["timeout"])
         sources, asked = project.load(files, **of_sources(given)), resources.architectures(given.pop("arch"))
-        invocation = Invocation(args, timeout=timeout, devices=device_count(sources.tokens))
-        target = dialect.value if dialect else sources.dialect
+        ranks = options.checked_ranks(given.pop("ranks"), sources)
+        invocation = Invocation(args, timeout=timeout, devices=device_count(sources.tokens), ranks=ranks)
+        written = hip_source.dialect_of(sources)
+        target = dialect.value if dialect else written
         if warp_size != 32 and (warp_size != 64 or target != "hip"):
             raise InputError("the warp size must be 32, or 64 with HIP")
-        if sources.dialect not in {"cuda", target}:
-            raise InputError(f"{files[0]} is {sources.dialect.upper()}, and only CUDA can be translated")
+        if written == "sycl" != target:
+            raise InputError(f"{files[0]} is SYCL, and only CUDA and HIP can be translated")
         if save is not None:
+            if ranks > 1:
+                raise InputError("only a run on one rank can be saved")
             if target != "cuda":
                 raise InputError("only a run of the CUDA can be saved, since that is what ports are held against")
             read = inputs.of_run(sources, args, given["data"], [given["stdin"], *inputs.databases(files)])
@@ -76,7 +78,7 @@ def run(
         if given["stdin"] or given["data"] or given["cluster"]:
             raise InputError("--stdin, --data and --cluster go with --save. A plain run has this folder and this input")
         overrides = Overrides(sources, given["constants"])
-        if sources.dialect == target:
+        if written == target:
             sources = overrides.in_original()
         else:
             port = api.Program(sources).translate(target)

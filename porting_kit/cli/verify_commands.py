@@ -24,6 +24,7 @@ from porting_kit.cli.common import (
     taking,
 )
 from porting_kit.errors import InputError
+from porting_kit.translate import DIALECTS
 from porting_kit.verdict.levels import PASSING
 from porting_kit.verify import inputs, watching
 from porting_kit.verify.data import read_input
@@ -33,7 +34,7 @@ from porting_kit.view import terminal, wording
 from porting_kit.view.junit import xml_of
 
 _VERIFIED_HELP = "One program's files or folder; or programs of porting-kit.toml, and by default all of those."
-_NOT_OF_SWEEPS = {"hip", "sycl", "pair", "device", "arch", "against", "check", "diagnose", "timed"}
+_NOT_OF_SWEEPS = {"cuda", "hip", "sycl", "pair", "device", "arch", "against", "check", "diagnose", "timed"}
 
 
 class _VerdictWatcher(watching.Watcher):
@@ -105,7 +106,7 @@ def verify(
             name: _assembly_output(assembly, name) for name in resources.architectures(given["arch"]) if assembly
         }
         if pages or listings or lists:
-            own_ports = [file for port in (given["hip"], given["sycl"]) if port for file in inputs.of_own_port(port)]
+            own_ports = [file for name in DIALECTS if given[name] for file in inputs.of_own_port(given[name])]
             others = [
                 given["stdin"],
                 given["against"] and given["against"].expanduser(),

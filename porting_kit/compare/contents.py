@@ -90,7 +90,7 @@ class RunContents:
             # In order of allocation, so that a reused address means its latest owner.
             for index, target in enumerate(self.run.allocations[: holder.known]):
                 inside = (addresses >= target.address) & (addresses <= target.address + target.size)
-                if index in self._reference_index and inside.any():
+                if index in self._reference_index and target.rank == holder.rank and inside.any():
                     base = (self._reference_index[index] + 1) << _OFFSET_BITS
                     stored[inside] = addresses[inside] - np.uint64(target.address) + np.uint64(base)
         return data

@@ -164,8 +164,8 @@ def _as_copied(allocation: Allocation, typed: list[tuple[Allocation, Element]]) 
 
 
 def _declared(code: DeviceCode, allocation: Allocation) -> Element | None:
-    if allocation.fill is None and allocation.name in code.symbols:
-        return element_of(code, code.symbols[allocation.name])
+    if allocation.fill is None and allocation.name_in_rank in code.symbols:
+        return element_of(code, code.symbols[allocation.name_in_rank])
     part = (allocation.library_type or "").removeprefix("complex ")
     named = (_named(code, allocation, name) for name in (allocation.declared_type, part) if name)
     return next(filter(None, named), None)

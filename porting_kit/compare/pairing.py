@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from porting_kit.compare import numbers
@@ -26,6 +26,23 @@ class Partner:
 
 def pair_buffers(original: Run, port: Run, given: Mapping[str, str]) -> dict[int, Partner]:
     """By the index of the original's allocation. The strongest ground comes first."""
+    if original.ranks == 1:
+        return _in_one_rank(original, port, given)
+    partners = {}
+    for rank in range(original.ranks):
+        (first, ours), (their_first, theirs) = _of_rank(original, rank), _of_rank(port, rank)
+        for index, partner in _in_one_rank(ours, theirs, given).items():
+            partners[first + index] = replace(partner, allocation=their_first + partner.allocation)
+    return partners
+
+
+def _of_rank(run: Run, rank: int) -> tuple[int, Run]:
+    """With the index of its first allocation."""
+    own = [replace(one, name=one.name_in_rank) for one in run.allocations if one.rank == rank]
+    return sum(one.rank < rank for one in run.allocations), replace(run, allocations=own)
+
+
+def _in_one_rank(original: Run, port: Run, given: Mapping[str, str]) -> dict[int, Partner]:
     pairing = _Pairing(original.allocations, port.allocations)
     pairing.by_given_names(given)
     pairing.by("destination", lambda allocation: allocation.destinations.items())
@@ -104,7 +121,7 @@ class _Pairing:
         """By size and order. What only kernels see goes with its like, if there is one."""
 
         def kind(allocation: Allocation) -> Hashable:
-            return allocation.size, allocation.space == "pinned", allocation.is_workspace
+            return allocation.rank, allocation.size, allocation.space == "pinned", allocation.is_workspace
 
         left = defaultdict(list)
         for other, allocation in enumerate(self._theirs):
@@ -123,7 +140,11 @@ class _Pairing:
 
     def pair(self, index: int, other: int, ground: Ground, offset: int | None) -> None:
         own, theirs = self._ours[index], self._theirs[other]
-        if index in self.partners or (own.is_workspace != theirs.is_workspace and ground == "input"):
+        if (
+            own.rank != theirs.rank
+            or index in self.partners
+            or (own.is_workspace != theirs.is_workspace and ground == "input")
+        ):
             return
         if offset is None:
             offset = next(self._offsets(index, other), 0)

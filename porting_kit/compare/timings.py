@@ -101,9 +101,9 @@ def with_paths(timings: Sequence[Timing], run: Run) -> list[Timing]:
     return [replace(timing, path=paths.get(timing.kernel, "")) for timing in timings]
 
 
-def related(timings: Sequence[Timing], earlier: Sequence[Timing], work: Work) -> list[Timing]:
+def related(timings: Sequence[Timing], earlier: Sequence[Timing], work: Work, original: str = "cuda") -> list[Timing]:
     """With their rates, and set against the original's."""
-    originals = {(timing.kernel, timing.device): timing for timing in earlier if timing.dialect == "cuda"}
+    originals = {(timing.kernel, timing.device): timing for timing in earlier if timing.dialect == original}
 
     def rate(counts: Mapping[str, float], timing: Timing) -> float | None:
         count = next((counts[name] for name in _names(timing) if name in counts), None)
@@ -112,9 +112,7 @@ def related(timings: Sequence[Timing], earlier: Sequence[Timing], work: Work) ->
     return [
         replace(
             timing,
-            against_cuda=compared(timing, original)
-            if (original := originals.get((timing.kernel, timing.device)))
-            else "",
+            against_cuda=compared(timing, theirs) if (theirs := originals.get((timing.kernel, timing.device))) else "",
             gb_per_s=rate(work.bytes, timing),
             gflop_per_s=rate(work.flops, timing),
         )
@@ -132,9 +130,9 @@ def compared(one: Timing, other: Timing) -> str:
     return f"{ratio:.2f} times as long" if ratio > 1 else f"{1 / ratio:.2f} times as fast"
 
 
-def differing(timings: Sequence[Timing]) -> set[str]:
+def differing(timings: Sequence[Timing], original: str = "cuda") -> set[str]:
     """The dialects in which some kernel was set against the original's, and is beyond the noise."""
-    originals = {(timing.kernel, timing.device): timing for timing in timings if timing.dialect == "cuda"}
+    originals = {(timing.kernel, timing.device): timing for timing in timings if timing.dialect == original}
     return {
         timing.dialect
         for timing in timings

@@ -28,6 +28,7 @@ def diagnose(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Mo
         or all(run is not own for own in pair.runs)
         or not judgement.reference
         or not original.build
+        or pair.invocation.ranks > 1
         or not (original.build.can_step and pair.build.can_step)
     ):
         return Diagnosis(hints=found)

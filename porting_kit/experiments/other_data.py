@@ -46,7 +46,7 @@ LADDERS: dict[str, tuple[Ladder, ...]] = {
         (Style("zeros and ties", "both", ties="with zeros"), Style("ties", "both", ties="without")),
     ),
 }
-_IMAGE = "../" * LEVELS_ABOVE + "porting-kit-input-{}.{}"  # read by recording/native/inputs.cpp
+_IMAGE = "../" * LEVELS_ABOVE + "porting-kit-input-{}-{}.{}"  # read by recording/native/inputs.cpp
 
 
 @dataclass(frozen=True)
@@ -131,8 +131,8 @@ class Inputs:
                 f"--probes {name}",
                 pair.original.program.sources,
                 pair.program.sources,
-                self.ours.changing(_with_images(pair.original.invocation, images), changes),
-                self.theirs.changing(_with_images(pair.program.invocation, ports_images), changes),
+                self.ours.changing(_with_images(pair.original.invocation, self.ours.run, images), changes),
+                self.theirs.changing(_with_images(pair.program.invocation, self.theirs.run, ports_images), changes),
                 only_buffers=True,
                 doubt=self.doubt or (Code.TIES_MAY_BE_FREE() if style.ties else None),
             )
@@ -210,11 +210,13 @@ def _in_ports_layout(own: _Input, new: Bytes) -> tuple[int, Bytes, Bytes]:
     return own.partner, expected, replacement
 
 
-def _with_images(invocation: Invocation, images: list[tuple[int, Bytes, Bytes]]) -> Invocation:
+def _with_images(invocation: Invocation, run: Run, images: list[tuple[int, Bytes, Bytes]]) -> Invocation:
     merged: dict[str, Bytes] = {}
     for allocation, *both in images:
+        rank = run.allocations[allocation].rank
+        in_rank = sum(own.rank == rank for own in run.allocations[:allocation])
         for suffix, image in zip(("expected", "replacement"), both, strict=True):
-            name = _IMAGE.format(allocation, suffix)
+            name = _IMAGE.format(rank, in_rank, suffix)
             merged[name] = merged[name] | image if name in merged else image  # buffers that the port has merged
     files = {**invocation.files, **{name: image.tobytes() for name, image in merged.items()}}
     return sampling_lightly(replace(invocation, files=files))

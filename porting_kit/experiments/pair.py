@@ -114,7 +114,7 @@ class Pair:
     @property
     def runs_on_engine(self) -> bool:
         """Whether its probes do. SYCL that the engine cannot run is probed on its own device."""
-        return self.dialect == "hip" or bool(self.program.check and self.program.check.sample)
+        return self.dialect != "sycl" or bool(self.program.check and self.program.check.sample)
 
     @property
     def is_on_cpu(self) -> bool:

@@ -22,6 +22,7 @@ from porting_kit.verdict.reference import checkers_word
 @dataclass(frozen=True)
 class Checks:
     dialect: str
+    of_original: str
     original: SampledCheck | None
     port: SampledCheck | None
     build_error: str = ""  # the port's, on the engine
@@ -38,7 +39,9 @@ class PortCheck:
     def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> Checks:
         programs = self.pair.original.program, self.pair.program
         original, port = side_by_side(functools.partial(program.checked, monitor) for program in programs)
-        return Checks(self.pair.dialect, original, port, self.pair.program.build_error)
+        return Checks(
+            self.pair.dialect, self.pair.original.program.dialect, original, port, self.pair.program.build_error
+        )
 
     def holds_at_any_tolerance(self, result: Checks) -> bool:
         return True
@@ -80,7 +83,7 @@ def _why_unchecked(checks: Checks) -> Reason | str:
 
 def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
     """And with the coverage."""
-    sides = {"cuda": checks.original, checks.dialect: checks.port}
+    sides = {checks.of_original: checks.original, checks.dialect: checks.port}
     coverage = {dialect: check.coverage for dialect, check in sides.items() if check and check.coverage}
     judgement = replace(judgement, coverage=coverage)
     if not checks.port:

@@ -160,7 +160,9 @@ def with_noise(original: Original, runs: Sequence[Run], tolerance: Tolerance, mo
 
 
 def _judged(pair: Pair, tolerance: Tolerance, monitor: Monitor) -> Judgement:
-    checks = Checks(pair.dialect, pair.original.program.checked(monitor), pair.program.check)
+    checks = Checks(
+        pair.dialect, pair.original.program.dialect, pair.original.program.checked(monitor), pair.program.check
+    )
     return with_findings(with_noise(pair.original, pair.runs, tolerance, monitor), checks)
 
 

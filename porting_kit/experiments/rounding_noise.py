@@ -46,7 +46,8 @@ class RoundingNoise:
         """None if the engine cannot run the original so."""
         program, reference, count, failures = self.original.program, self.original.reference, 0, 0
         try:
-            build = EngineBackend("cuda", form="rounding").build(program.sources, program.link_flags, monitor)
+            backend = EngineBackend(self.original.parsed.dialect, form="rounding")
+            build = backend.build(program.sources, program.link_flags, monitor)
         except (BuildError, ToolchainError):
             return None
         while count < _MOST_RUNS and failures < _MOST_FAILURES:

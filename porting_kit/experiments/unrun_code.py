@@ -66,9 +66,9 @@ class UnrunCode:
         yield from self._unchecked_divergence(found)
         yield from (self._untried_in_sycl if self.pair.dialect == "sycl" else self._untried)(found)
         yield from _unrun(coverage.get(self.pair.dialect), found.port, Code.PORTS_LINE_UNRUN)
-        if "cuda" in coverage:
+        if original := coverage.get(self.pair.original.program.dialect):
             launched = _kernels(self.pair.original.reference.run.launched)
-            yield from _unrun(coverage["cuda"].of_kernels(launched), found.original, Code.ORIGINALS_LINE_UNRUN)
+            yield from _unrun(original.of_kernels(launched), found.original, Code.ORIGINALS_LINE_UNRUN)
 
     @property
     def _architectures(self) -> tuple[str, ...]:

@@ -115,6 +115,11 @@ class Allocation:
     states: dict[int, Bytes] = field(default_factory=dict)
     thread: int = 0  # of the host, that allocated it. One that was started later has a larger number
     is_sycl_buffer: bool = False  # whose copies SYCL makes by itself, and of all of it
+    rank: int = 0  # of MPI
+
+    @property
+    def name_in_rank(self) -> str:
+        return self.name.removesuffix(f"#rank{self.rank}")
 
     def without_own_fetches(self, original: "Allocation | None") -> "Allocation":
         """What a library reads for itself is no result. Where the original reads the same, it may be one."""
@@ -204,6 +209,7 @@ class Run:
     refused: list[str] = field(default_factory=list)  # library calls, for an invalid argument
     for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
     stack_limit: int = 1024  # the bytes that it last asked for, for each thread
+    ranks: int = 1
     launches: int | None = None  # where they were counted
     titles: dict[str, str] = field(default_factory=dict)  # of SYCL's kernels, by their types
     scalars: dict[tuple[str, int], list[int]] = field(default_factory=dict)  # the first bits, by kernel and parameter

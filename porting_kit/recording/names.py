@@ -56,6 +56,10 @@ class Namer:
         addresses = dict.fromkeys(address for stack in stacks for address in stack)
         with self._lock:  # runs of one build go side by side
             self._look_up([address for address in addresses if address not in self._sites], monitor)
+        for rank, own in itertools.groupby(allocations, lambda allocation: allocation.rank):
+            self._name_in_rank(list(own), f"#rank{rank}" * bool(rank))
+
+    def _name_in_rank(self, allocations: list[Allocation], suffix: str) -> None:
         seen: Counter[str] = Counter()
         allocations = [allocation for _, allocation in thread_by_thread(allocations)]
         for allocation, (name, site) in zip(allocations, _named(list(map(self._chain, allocations))), strict=True):
@@ -63,7 +67,7 @@ class Namer:
                 name, site = WORKSPACE, None
             name = allocation.name or name
             seen[name] += 1
-            allocation.name = name if seen[name] == 1 else f"{name}#{seen[name]}"
+            allocation.name = (name if seen[name] == 1 else f"{name}#{seen[name]}") + suffix
             allocation.receiver = receivers.last_name(site.variable) if site else None
             for offset, frames in allocation.copy_calls:
                 if destination := next(filter(None, map(self._destinations.get, frames)), None):

@@ -10,12 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from porting_kit.errors import BuildError
+from porting_kit.errors import BuildError, InputError
 from porting_kit.monitor import Monitor
 from porting_kit.source import inactive, libraries, pasted, preamble, pytorch, unknown
 from porting_kit.source.files import SourceFile, Sources, has_main
 from porting_kit.source.tokens import END, Span, Token
-from porting_kit.toolchains import catalog, clang, store
+from porting_kit.toolchains import catalog, clang, rocm, store
 from porting_kit.toolchains.cache import cached
 from porting_kit.toolchains.compiler import run_tool, side_by_side
 
@@ -166,6 +166,7 @@ class Parsed:
     unknown: dict[str, str | None] = field(default_factory=dict)
     is_partial: bool = False
     missing_headers: frozenset[str] = frozenset()
+    dialect: clang.GpuDialect = "cuda"
     bindings_error: str = ""  # why its host code that uses PyTorch is left out
     # If it is a rewrite whose lines have moved: by file, the user's line for each of its own.
     written_lines: dict[str, tuple[int, ...]] = field(default_factory=dict)
@@ -234,6 +235,13 @@ def cuda_files(sources: Sources) -> list[SourceFile]:
     return [file for file in sources.files if file.name in reached]
 
 
+def parse_hip(sources: Sources, monitor: Monitor) -> Parsed:
+    """With AMD's headers."""
+    if sources.uses_pytorch:
+        raise InputError(f"{sources.main.name}: a PyTorch extension must be given as CUDA, and this is HIP")
+    return replace(_parse(sources, monitor, False, rocm.find(monitor, libraries.used(sources))), dialect="hip")
+
+
 def parse(sources: Sources, monitor: Monitor) -> Parsed:
     """A PyTorch extension whose host code needs more than the kit's tensors have is read without that code."""
     if not sources.uses_pytorch or not sources.with_bindings:
@@ -269,7 +277,7 @@ def _as_far_as_can_be(sources: Sources, monitor: Monitor) -> Parsed:
     )
 
 
-def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
+def _parse(sources: Sources, monitor: Monitor, lenient: bool, amds: rocm.Rocm | None = None) -> Parsed:
     prefix = store.ensure(catalog.CLANG, monitor)
 
     reader = [sys.executable, "-P", str(Path(__file__).with_name("reader.py")), str(prefix / "lib/libclang.so.13")]
@@ -279,10 +287,14 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
         return [*reader, "--save", product, *flags, "-Xclang", "-fno-pch-timestamp"]
 
     def read(folder: Path) -> None:
-        cwd = sources.write(folder, on_engine=True, to_parse=True)
+        cwd = sources.write(folder, on_engine=not amds, to_parse=not amds)
         lenience = [*libraries.empty_headers(sources, folder / "empty"), "--lenient"] if lenient else []
 
         def read_unit(unit: SourceFile) -> str:
+            if amds:
+                return run_tool(
+                    [*reader, unit.argument, *_hip_flags(amds, prefix, sources, unit, folder)], cwd, monitor
+                )
             header = clang.RUNTIME_HEADERS["cuda"] if sources.language(unit) == "gpu" else None
             language = clang.plain_flags(prefix, "cuda", "c++")
             if header:
@@ -298,11 +310,17 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool) -> Parsed:
         facts = side_by_side(functools.partial(read_unit, unit) for unit in _read_units(sources))
         (folder / "facts.json").write_text(f"[{','.join(facts)}]")
 
-    by_unit = json.loads((cached("parse", (sources, prefix, lenient), read, monitor) / "facts.json").read_text())
+    by_unit = json.loads((cached("parse", (sources, prefix, lenient, amds), read, monitor) / "facts.json").read_text())
     merged: dict[str, list[Any]] = defaultdict(list)
     for kind, found in (pair for facts in by_unit for pair in facts.items()):
         merged[kind] += found
     return replace(_attach(sources, merged), missing_headers=libraries.missing_headers(merged["included"], sources))
+
+
+def _hip_flags(amds: rocm.Rocm, prefix: Path, sources: Sources, unit: SourceFile, folder: Path) -> list[str]:
+    language = amds.language_flags(prefix, "host", "gfx942")
+    header = clang.RUNTIME_HEADERS["hip"] if clang.RUNTIME_HEADERS["hip"] in sources.system_headers(unit) else None
+    return [*language, f"-resource-dir={prefix / 'lib/clang/21'}", *sources.flags(folder, unit, header)]
 
 
 def _attach(sources: Sources, facts: dict[str, Any]) -> Parsed:

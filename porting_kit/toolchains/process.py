@@ -29,6 +29,7 @@ class Limits:
     seconds: float | None = None
     memory: int | None = None
     output: int | None = None
+    output_files: Sequence[Path] = ()  # which count as output too
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def run_process(
             while exceeded is None and not streams.read(_POLL_SECONDS):
                 monitor.check()
                 family.update()
-                if streams.overflowed:
+                if streams.overflowed or _have_grown(limits):
                     exceeded = "output"
                 elif limits.seconds is not None and time.monotonic() - started > limits.seconds:
                     exceeded = "time"
@@ -93,6 +94,11 @@ def run_process(
     exceeded = exceeded or ("output" if streams.overflowed else None)
     seconds = time.monotonic() - started
     return Outcome(child.returncode, bytes(streams.stdout), bytes(streams.stderr), seconds, exceeded)
+
+
+def _have_grown(limits: Limits) -> bool:
+    written = sum(path.stat().st_size for path in limits.output_files if path.exists())
+    return limits.output is not None and written > limits.output
 
 
 @contextlib.contextmanager

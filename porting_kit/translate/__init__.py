@@ -7,12 +7,17 @@ from dataclasses import replace
 from porting_kit.errors import BuildError, InputError
 from porting_kit.source.files import Sources
 from porting_kit.source.parse import Parsed
-from porting_kit.translate import expansion, hip, inline_ptx, named_types, retracing, sycl, tables
+from porting_kit.translate import expansion, from_hip, helpers, hip, inline_ptx, named_types, retracing, sycl, tables
 from porting_kit.translate.hip.libraries import needing_arguments
 from porting_kit.translate.port import Port
 
-TARGETS = ("hip", "sycl")
+DIALECTS = ("cuda", "hip", "sycl")
+TARGETS = ("hip", "sycl")  # for CUDA
 _MOST_ROUNDS = 4
+
+
+def targets_of(dialect: str) -> tuple[str, ...]:
+    return tuple(other for other in DIALECTS if other != dialect)
 
 
 def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], least_rank: int = 1) -> Port:
@@ -20,8 +25,10 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], l
 
     A kernel that is launched from Python must take `least_rank` dimensions, whatever the program's own launches have.
     """
-    if target not in TARGETS:
-        raise InputError(f"the target must be hip or sycl, not {target!r}")
+    if target not in (targets := targets_of(parsed.dialect)):
+        raise InputError(f"the target must be {' or '.join(targets)}, not {target!r}")
+    if parsed.dialect == "hip":
+        return _from_hip(parsed, target, parse, least_rank)
     needs_arguments, rewrites = _needing_arguments(target), list[expansion.Rewrite]()
 
     def adopt(rewrite: expansion.Rewrite | None) -> bool:
@@ -49,6 +56,25 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], l
     for rewrite in reversed(rewrites):
         port = retracing.before(rewrite, port, names)
     return port
+
+
+def _from_hip(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], least_rank: int) -> Port:
+    """The operators of vectors are added only if the CUDA does not compile without them."""
+    plain, errors = from_hip.as_cuda(parsed), []
+    has_vectors = any(token.text in helpers.VECTOR_TYPES for token in parsed.tokens)
+    for rewrite in [plain, *[from_hip.as_cuda(parsed, with_operators=True)] * has_vectors]:
+        try:
+            as_cuda = parse(rewrite.sources)
+        except BuildError as error:
+            errors.append(error)
+            continue
+        if target == "cuda":
+            return from_hip.port_of(rewrite, parsed)
+        names = [file.name for file in parsed.sources.files]
+        return retracing.before(rewrite, translate(as_cuda, target, parse, least_rank), names)
+    if target == "cuda":
+        return from_hip.port_of(plain, parsed)
+    raise BuildError(f"SYCL is made by way of CUDA, and that does not compile. Translate to CUDA first:\n{errors[-1]}")
 
 
 def _needing_arguments(target: str) -> set[str]:

@@ -33,7 +33,7 @@ def project(port: Port, main_name: str, fragment: bool) -> str:
     on_device = [
         unit
         for unit in sources.units
-        if (sources.language(unit) == "gpu" if port.dialect == "hip" else sources.system_headers(unit) & SYCL_HEADERS)
+        if (sources.language(unit) == "gpu" if port.dialect != "sycl" else sources.system_headers(unit) & SYCL_HEADERS)
     ]
 
     def options(unit: SourceFile) -> list[str]:
@@ -51,7 +51,7 @@ def project(port: Port, main_name: str, fragment: bool) -> str:
         return [whole_path(folder) for folder in sources.options_of(unit).include_dirs or ()]
 
     def language(unit: SourceFile) -> list[str]:
-        is_hip = port.dialect == "hip" and unit in on_device
+        is_hip = port.dialect != "sycl" and unit in on_device
         return ["CXX"] * (not is_hip and sources.language(unit) != "c" and unit.name.lower().endswith((".c", ".cu")))
 
     settings = {
@@ -80,7 +80,8 @@ def project(port: Port, main_name: str, fragment: bool) -> str:
         library_dirs=sources.outside.library_dirs,
         libraries=sources.outside.libraries,
         openmp=sources.uses_openmp,
-        rocm=[library for library in libraries.used(sources) if library.cmake_target],
+        rocm=[own for own in libraries.used(sources) if own.cmake_target and port.dialect != "cuda"],
+        of_toolkit=[own.link_name("cu") for own in libraries.used(sources) if own.linked and port.dialect == "cuda"],
         mkl=any("oneapi/mkl" in file.text for file in sources.files),
         boost=any("<boost/random/sobol.hpp>" in file.text for file in sources.files),
         dpl=libraries.ONEDPL_DEFINES * libraries.uses_onedpl(sources),

@@ -9,7 +9,7 @@ from porting_kit.translate.rules import FileRules
 
 LineMap = tuple[int | None, ...]
 
-_SUFFIXES = {"hip": ".hip", "sycl": ".sycl.cpp"}
+_SUFFIXES = {"cuda": ".cu", "hip": ".hip", "sycl": ".sycl.cpp"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ class Port:
 
 
 def port_name(cuda_name: str, dialect: str) -> str:
-    return str(PurePosixPath(cuda_name).with_suffix("")) + _SUFFIXES[dialect]
+    """HIP that is kept in a .cu file must not give its name to its port."""
+    stem = str(PurePosixPath(cuda_name).with_suffix(""))
+    return stem + ".cuda" * (dialect == "cuda" and cuda_name.lower().endswith(".cu")) + _SUFFIXES[dialect]
 
 
 def port_names(sources: Sources, dialect: str) -> dict[str, str]:

@@ -122,6 +122,11 @@ def unported_names(library: str) -> dict[str, str]:
     return found
 
 
+@functools.cache
+def from_hip() -> dict[str, dict[str, Any]]:
+    return _load("from_hip")
+
+
 def not_covered() -> list[str]:
     return [*_load("missing")["families"], *filter(None, (library.not_covered for library in features.LIBRARIES))]
 

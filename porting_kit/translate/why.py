@@ -63,7 +63,7 @@ class Wording:
 
     def __init__(self, dialect: str) -> None:
         data = tomllib.loads((Path(__file__).with_name("data") / "why.toml").read_text())
-        merged = {part: data["both"][part] | data[dialect].get(part, {}) for part in data["both"]}
+        merged = {part: data["both"][part] | data.get(dialect, {}).get(part, {}) for part in data["both"]}
         for path in features.paths("why.toml"):
             for part, sentences in tomllib.loads(path.read_text()).get(dialect, {}).items():
                 merged[part] |= sentences
@@ -73,7 +73,7 @@ class Wording:
             id: rank for rank, key in ((-1, "first"), (1, "later"), (2, "last")) for id in data["order"][key]
         }
         self._droppable = data["droppable"]
-        for names, lines in helpers.sections_of(dialect).items():
+        for names, lines in helpers.sections_of(dialect).items() if dialect != "cuda" else ():
             opening = [line for line in lines if not line.startswith("#include")][:3]
             if comment := next((line[3:] for line in opening if line.startswith("// ")), None):
                 self._helpers.setdefault(names[0], comment)

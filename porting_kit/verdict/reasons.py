@@ -105,7 +105,7 @@ class Code(Enum):
     PORT_DOES_NOT_BUILD = "inconclusive", "{port} does not build:\n{log}"
     TOOLCHAIN_FAILED = "inconclusive", "{message}"
     NOT_COMPILED_FOR_ARCHITECTURE = "inconclusive", "{port} was not compiled for {architecture}: {message}"
-    REFUSED_FOR_ARCHITECTURE = "inconclusive", "AMD's compiler refuses {port} for {architecture}:\n{log}"
+    REFUSED_FOR_ARCHITECTURE = "inconclusive", "the vendor's compiler refuses {port} for {architecture}:\n{log}"
     PORT_NOT_RUN = "inconclusive", f"{{port}} was not run, {_VERIFY_AGAIN}"
 
     # How the port's run ended. A slower or larger port may still be right.
@@ -255,6 +255,7 @@ class Code(Enum):
     SIZES_TRIED = None, "Sizes: its own; {sizes}"
     NO_OTHER_SIZE = None, "Sizes: only its own, since no other could be tried"
     NOT_PROBED = None, "{what}: only its own, by choice"
+    HIP_ORIGINAL = None, "Original: as it runs on {architecture}"
     TENSORS_STAND_IN = None, "PyTorch: the kit's own tensors stood in for it, in the original and the port"
     CHECKED_WHOLLY = None, "Checker: every block"
     CHECKED_IN_PART = None, "Checker: {watched:,} of {blocks:,} blocks, edges first, in {launches}"

@@ -34,7 +34,9 @@ class Builder:
 
     def build(self, dialect: str, sources: Sources) -> Build:
         subject = self._subject
-        program = replace(subject.complete(sources), architectures=self._amd_architectures if dialect == "hip" else ())
+        program = subject.complete(sources)
+        if dialect != subject.dialect:
+            program = replace(program, architectures=self._amd_architectures if dialect == "hip" else ())
         backend, build = self._placement.build(
             dialect,
             lambda backend: backend.build(program, subject.link_flags, self._monitor, subject.lone_kernel(sources)),
@@ -52,8 +54,8 @@ class Builder:
     def compile_for(self, architecture: str) -> Compiled:
         subject = self._subject
         if architecture in self._amd_architectures:
-            return amd.compile_for(subject.complete(subject.ports["hip"].sources), architecture, self._monitor)
-        return nvidia.compile_for(subject.complete(subject.parsed.sources), architecture, self._monitor)
+            return amd.compile_for(subject.complete(subject.sources_in("hip")), architecture, self._monitor)
+        return nvidia.compile_for(subject.complete(subject.sources_in("cuda")), architecture, self._monitor)
 
     def keep_errors(self, dialect: str, error: BuildError | str) -> None:
         self._live.update(build_errors={dialect: str(error)})

@@ -12,7 +12,7 @@ from porting_kit.errors import InputError
 from porting_kit.source.device_count import device_count
 from porting_kit.source.files import Sources
 from porting_kit.source.units import Paths
-from porting_kit.verify.options import program_arguments
+from porting_kit.verify.options import checked_ranks, program_arguments
 
 _MOST_FILES = 5000
 _LONGEST_NAME = 200
@@ -109,9 +109,16 @@ def _strings(sources: Sources) -> list[str]:
 
 
 def invocation_for(
-    sources: Sources, args: Sequence[object], stdin: str | bytes, data: Sequence[str | Path], timeout: float
+    sources: Sources,
+    args: Sequence[object],
+    stdin: str | bytes,
+    data: Sequence[str | Path],
+    timeout: float,
+    ranks: int = 1,
 ) -> Invocation:
     words, typed = program_arguments(args), stdin.encode() if isinstance(stdin, str) else stdin
     paths = locate(sources, words, [data] if isinstance(data, str | Path) else data)
     files = {name: read_input(path) if path else None for name, path in paths.items()}
-    return Invocation(words, typed, timeout, files, devices=device_count(sources.tokens))
+    return Invocation(
+        words, typed, timeout, files, devices=device_count(sources.tokens), ranks=checked_ranks(ranks, sources)
+    )

@@ -77,7 +77,7 @@ class FollowUp:
             self.live.update(check_results=[result])
 
     def _can_time(self, dialect: str) -> bool:
-        if dialect == "cuda":
+        if dialect == self.subject.dialect:
             return self.original.reference.problem is None
         run = self.live.current.judgements[dialect].run
         return run is not None and run.ended

@@ -56,20 +56,25 @@ class Gatherer:
     def run_original(self) -> Original | Reason:
         subject = self._subject
         try:
-            build = self._builder.build("cuda", subject.parsed.sources)
+            build = self._builder.build(self._subject.dialect, subject.parsed.sources)
         except BuildError as error:
-            self._builder.keep_errors("cuda", error)
-            self._live.update(finished="cuda")
+            self._builder.keep_errors(self._subject.dialect, error)
+            self._live.update(finished=self._subject.dialect)
             return Code.ORIGINAL_DOES_NOT_BUILD(log=str(error))
         if subject.not_runnable:
-            self._live.update(finished="cuda")
+            self._live.update(finished=self._subject.dialect)
             return Code.ORIGINAL_NOT_RUNNABLE(why=subject.not_runnable)
         invocation = subject.invocation(build.code)
-        self._live.begin("cuda", "running")
+        self._live.begin(self._subject.dialect, "running")
         runs, reference = trials.run_original(
             subject.parsed, build, invocation, self._monitor, subject.results(build.code)
         )
-        if build.code.uses_lanes and (hip := self._builder.backends.get("hip")) and hip.device.kind != "cpu":
+        if (
+            build.code.uses_lanes
+            and "hip" in subject.ports
+            and (hip := self._builder.backends.get("hip"))
+            and hip.device.kind != "cpu"
+        ):
             self._live.remark(f"HIP is tried at {hip.device.lanes} lanes only. --device hip=cpu tries both 32 and 64.")
         return self._adopt(build, build.code, runs, reference, invocation)
 
@@ -86,9 +91,9 @@ class Gatherer:
         self._conclude("numpy", OracleEvidence(answers, reruns=(Rerun(noise),)))
 
     def verify_port(
-        self, dialect: str, await_original: Callable[[], Original | Reason], for_amd: Sequence[Future[Compiled]]
+        self, dialect: str, await_original: Callable[[], Original | Reason], compiling: Sequence[Future[Compiled]]
     ) -> None:
-        evidence = self._evidence_on(dialect, await_original, for_amd)
+        evidence = self._evidence_on(dialect, await_original, compiling)
         try:
             self._conclude(dialect, evidence)
         except ClusterLost as error:  # during a probe
@@ -99,19 +104,24 @@ class Gatherer:
     ) -> Original:
         subject = self._subject
         program = Checkable(
-            "cuda", subject.complete(subject.parsed.sources), subject.link_flags, self._for_checker(invocation)
+            self._subject.dialect,
+            subject.complete(subject.parsed.sources),
+            subject.link_flags,
+            self._for_checker(invocation),
         )
         if reference.may_be_faulty:
-            self._live.begin("cuda", "checking, since its runs fail or disagree")
+            self._live.begin(self._subject.dialect, "checking, since its runs fail or disagree")
             if (check := program.checked(self._monitor)) and (check.faults or check.lockstep or check.sample):
                 reference = establish(code, replace(runs, faults=(*check.faults, *check.lockstep)))
         texts = [*remarks.on_original(self._subject, reference, invocation)]
         texts += stand_ins.remarks(self._subject.parsed.sources, self._live.current.platforms)
-        self._live.update(finished="cuda", reference=reference, shapes=subject.shapes(reference.run), remarks=texts)
+        self._live.update(
+            finished=self._subject.dialect, reference=reference, shapes=subject.shapes(reference.run), remarks=texts
+        )
         return Original(subject.parsed, program, build, code, reference)
 
     def _evidence_on(
-        self, dialect: str, await_original: Callable[[], Original | Reason], for_amd: Sequence[Future[Compiled]]
+        self, dialect: str, await_original: Callable[[], Original | Reason], compiling: Sequence[Future[Compiled]]
     ) -> Evidence:
         try:
             build = self._builder.build(dialect, self._subject.ports[dialect].sources)
@@ -124,7 +134,7 @@ class Gatherer:
             return Code.TOOLCHAIN_FAILED(message=str(error))
         if isinstance(original := await_original(), Reason):
             return original
-        if dialect == "hip" and (objection := self._amds_objection(build, [job.result() for job in for_amd])):
+        if objection := self._vendors_objection(dialect, build, [job.result() for job in compiling]):
             return objection
         if original.reference.doubt(self._live.current.tolerance):
             return PortEvidence(())
@@ -144,7 +154,7 @@ class Gatherer:
         yield RoundingNoise(pair.original, lambda reference, tolerance: judge_runs(reference, pair.runs, tolerance))
         yield PortCheck(pair)
         # These are on the engine, whose random numbers a SYCL port on another device does not get.
-        if pair.dialect == "hip" or not self._random_sources("sycl").needs_replay:
+        if pair.dialect != "sycl" or not self._random_sources("sycl").needs_replay:
             if pair.dialect == "sycl":
                 yield AsOnGpu(pair)
             if names := tuple(name for name in other_data.LADDERS if name in probes):
@@ -157,16 +167,16 @@ class Gatherer:
     def _for_checker(self, invocation: Invocation) -> Invocation:
         return replace(invocation, requests={SAMPLES: "0"}) if self._options.check else invocation
 
-    def _amds_objection(self, build: Build, compiled: list[Compiled]) -> Reason | None:
-        """A build for the engine or for one of AMD's GPUs has met AMD's compiler already. One by nvcc has not."""
+    def _vendors_objection(self, dialect: str, build: Build, compiled: list[Compiled]) -> Reason | None:
+        """A build of HIP for the engine or for AMD's GPUs has met AMD's compiler already. One by nvcc has not."""
         if failed := next((result for result in compiled if result.status == "not compiled"), None):
             return Code.NOT_COMPILED_FOR_ARCHITECTURE(architecture=failed.architecture, message=failed.message)
-        if not compiled and build.device.kind == "nvidia":
+        if dialect == "hip" and not compiled and build.device.kind == "nvidia":
             compiled = [
                 amd.compile_for(build.sources, name, self._monitor) for name in architectures_for(build.sources)
             ]
         if refused := next((result for result in compiled if result.status == "refused"), None):
-            self._builder.keep_errors("hip", refused.message)
+            self._builder.keep_errors(dialect, refused.message)
             return Code.REFUSED_FOR_ARCHITECTURE(architecture=refused.architecture, log=refused.message)
         return None
 
@@ -185,14 +195,21 @@ class Gatherer:
             and self._subject.parsed.sources.uses_pytorch
         ):
             yield Code.TENSORS_STAND_IN()
+        if self._subject.dialect == "hip":
+            yield Code.HIP_ORIGINAL(architecture=self._subject.parsed.sources.architectures[0])
         if self._options.probes.isdisjoint(other_data.LADDERS):
             yield Code.NOT_PROBED(what="Inputs")
         if "sizes" not in self._options.probes:
             yield Code.NOT_PROBED(what="Sizes")
 
     def _random_sources(self, dialect: str) -> RandomSources:
-        kinds = (self._live.current.platforms[side].kind for side in ("cuda", dialect))
-        return RandomSources(self._subject.parsed.sources, self._subject.ports[dialect].sources, dialect, *kinds)
+        kinds = (self._live.current.platforms[side].kind for side in (self._subject.dialect, dialect))
+        return RandomSources(
+            self._subject.translations.get("cuda", self._subject.parsed).sources,
+            self._subject.ports[dialect].sources,
+            dialect,
+            *kinds,
+        )
 
     def _conclude(self, name: str, evidence: Evidence) -> None:
         def on_unfinished(judgement: Judgement, activity: str) -> None:

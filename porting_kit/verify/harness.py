@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from porting_kit.source.files import SourceFile, Sources
-from porting_kit.translate import TARGETS
+from porting_kit.translate import DIALECTS
 from porting_kit.translate.port import port_name
 
 # The program starts here, whether or not it has a `main` of its own.
@@ -18,7 +18,7 @@ _SWITCH = re.compile(r"^#define HIP_ENABLE_.*", re.MULTILINE)  # which must come
 
 def counterpart(sources: Sources, unit: str) -> SourceFile:
     """Of the original's file `unit`, in any dialect's sources. Failing that, their main file."""
-    names = {unit, *(port_name(unit, to) for to in TARGETS)}
+    names = {unit, *(port_name(unit, to) for to in DIALECTS)}
     return next((file for file in sources.units if file.name in names), sources.main)
 
 

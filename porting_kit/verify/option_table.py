@@ -56,7 +56,8 @@ def _of_counts(name: str, flag: str, help: str) -> Option:
 
 _DEVICE_HELP = "cpu, nvidia, amd or intel; or as in nvidia:1 or hip=cpu. By default, the best there is."
 _OPTIONS = (
-    Option("to", "--to", str, "The ports to judge.", "hip,sycl"),
+    Option("to", "--to", str, "The ports to judge. For a HIP program, cuda,sycl.", "hip,sycl"),
+    Option("cuda", "--cuda", Path, "Your own CUDA port of a HIP program, in place of a generated one."),
     Option("hip", "--hip", Path, "Your own HIP port, in place of a generated one."),
     Option("sycl", "--sycl", Path, "Your own SYCL port, in place of a generated one."),
     Option("rtol", "--rtol", float, "Relative tolerance for floats."),
@@ -83,6 +84,7 @@ _OPTIONS = (
     Option("library_dirs", "-L", Path, "A folder to search for libraries.", (), repeats=True),
     Option("flags", "--flags", str, "Flags as nvcc takes them, in quotes, such as -include or -x cu.", ""),
     Option("build_args", "--build-arg", str, "An argument for the folder's CMake or Make.", (), repeats=True),
+    Option("ranks", "--ranks", int, "How many ranks an MPI program runs as.", 1),
     Option("timeout", "--timeout", float, "Seconds that each run may take.", DEFAULT_TIMEOUT),
 )
 TABLE = {option.name: option for option in _OPTIONS}

@@ -11,13 +11,14 @@ from typing import Any, TypedDict, Unpack
 
 from porting_kit import resources, settings
 from porting_kit.backends import choice
+from porting_kit.backends.ranks import MOST_RANKS
 from porting_kit.compare.timings import EVERY_KERNEL, Work
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.errors import InputError
 from porting_kit.source import files, project
 from porting_kit.source.constants import operands
 from porting_kit.source.tokens import Span, tokenize
-from porting_kit.translate import TARGETS
+from porting_kit.translate import targets_of
 from porting_kit.translate.port import Port
 from porting_kit.verify.option_table import PROBES, TABLE
 
@@ -33,13 +34,14 @@ _NUMBER = re.compile(
 
 
 class VerifyOptions(TypedDict, total=False):
-    """`hip` and `sycl` are ports to judge in place of generated ones: a Port, its text, or a pathlib.Path.
+    """`cuda`, `hip` and `sycl` are ports to judge in place of generated ones: a Port, its text, or a pathlib.Path.
 
     `constants` gives other values to some of `Program.constants`, in the original and every port. With a Dask Client
     as `cluster`, its workers' devices are used. `bytes_moved` and `flops` are for one launch, of any kernel or by name.
     """
 
     to: str | Sequence[str]
+    cuda: GivenPort | None
     hip: GivenPort | None
     sycl: GivenPort | None
     rtol: float | None
@@ -48,6 +50,7 @@ class VerifyOptions(TypedDict, total=False):
     pair: Mapping[str, str] | None
     probes: bool | str | None
     timeout: float
+    ranks: int
     timed: bool
     constants: Mapping[str, object] | None
     device: choice.Devices | None
@@ -76,25 +79,43 @@ class Options:
     check: bool
     diagnose: bool
     probes: frozenset[str]
+    ranks: int
 
     @staticmethod
-    def checked(**given: Unpack[VerifyOptions]) -> "Options":
+    def checked(original: str = "cuda", /, **given: Unpack[VerifyOptions]) -> "Options":
         if unknown := given.keys() - VerifyOptions.__annotations__.keys():
             raise TypeError(f"there is no option called {min(unknown)!r}")
         chosen: dict[str, Any] = {name: TABLE[name].default for name in VerifyOptions.__annotations__} | dict(given)
         to, ignore, against = chosen["to"], chosen["ignore"], chosen["against"]
         named = [name.strip() for name in (to.split(",") if isinstance(to, str) else to)]
-        if not named or not set(named) <= set(TARGETS):
-            raise InputError(f"the targets must be hip, sycl or both, not {to!r}")
-        ports = {dialect: chosen[dialect] for dialect in TARGETS if chosen[dialect] is not None}
+        possible = targets_of(original)
+        named = list(possible) if to == TABLE["to"].default else named
+        if not named or not set(named) <= set(possible):
+            raise InputError(f"the targets must be {', '.join(possible)} or both, not {to!r}")
+        if chosen[original] is not None:
+            raise InputError(f"the original is {original.upper()}, so it has no {original.upper()} port")
+        if against and (original != "cuda" or chosen["ranks"] != 1):
+            raise InputError(
+                "a saved run is of CUDA on one rank, so neither HIP nor several ranks can be held against it"
+            )
+        ports = {dialect: chosen[dialect] for dialect in possible if chosen[dialect] is not None}
         for name in ("rtol", "atol"):
             if chosen[name] is not None and not 0 <= chosen[name] < math.inf:
                 raise InputError(f"{name} must be a finite number that is not negative, not {chosen[name]!r}")
         ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-        targets = tuple(dialect for dialect in TARGETS if dialect in named or dialect in ports)
+        targets = tuple(dialect for dialect in possible if dialect in named or dialect in ports)
         architectures = resources.architectures(chosen["arch"])
-        if "hip" not in targets and "hip" in map(resources.dialect_for, architectures):
-            raise InputError("AMD's architectures are for the HIP port, which is not among the targets")
+        for dialect in set(map(resources.dialect_for, architectures)) - {original, *targets}:
+            vendor = "AMD" if dialect == "hip" else "NVIDIA"
+            raise InputError(
+                f"{vendor}'s architectures are for the {dialect.upper()} port, which is not among the targets"
+            )
+        # The engine's CUDA headers are the kit's own, so a CUDA port must pass nvcc too.
+        if "cuda" in targets and "cuda" not in map(resources.dialect_for, architectures):
+            architectures = (*architectures, "sm_80")
+        devices = choice.requests(chosen["device"])
+        # Only the engine's build of HIP gives the types of its buffers.
+        devices = (*choice.requests("hip=cpu" if original == "hip" else None), *devices)
         return Options(
             targets,
             ports,
@@ -102,7 +123,7 @@ class Options:
             checked_timeout(chosen["timeout"]),
             chosen["timed"],
             _checked_constants(chosen["constants"]),
-            choice.requests(chosen["device"]),
+            devices,
             chosen["cluster"],
             architectures,
             Path(against).expanduser() if against else None,
@@ -110,6 +131,7 @@ class Options:
             chosen["check"],
             chosen["diagnose"] and settings.diagnoses(),
             _checked_probes(chosen["probes"]),
+            chosen["ranks"],
         )
 
 
@@ -158,6 +180,14 @@ def checked_timeout(seconds: float) -> float:
     if not seconds > 0:
         raise InputError(f"the timeout must be above 0 seconds, not {seconds!r}")
     return seconds
+
+
+def checked_ranks(count: int, sources: files.Sources) -> int:
+    if not isinstance(count, int) or not 1 <= count <= MOST_RANKS:
+        raise InputError(f"ranks must be a whole number from 1 to {MOST_RANKS}, not {count!r}")
+    if count > 1 and "mpi.h" not in sources.all_system_headers:
+        raise InputError(f"{sources.main.name} does not include mpi.h, so it has one rank")
+    return count
 
 
 def program_arguments(args: Sequence[object]) -> list[str]:

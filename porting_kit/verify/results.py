@@ -45,6 +45,7 @@ class Results:
     check_results: tuple[CheckResult, ...] = ()
     evidence: dict[str, Evidence] = field(default_factory=dict)  # for each judgement
     diagnosing: bool = False
+    dialect: str = "cuda"  # the original's
     verified: "Results | None" = None  # as the verification left them, if these were judged again
 
     @property

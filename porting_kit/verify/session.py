@@ -26,7 +26,7 @@ from porting_kit.verify.subject import Subject
 
 T = TypeVar("T")
 
-_WAITING = "waiting for CUDA"
+_WAITING = "waiting for the original"
 _POLL_SECONDS = 0.05
 
 
@@ -60,14 +60,16 @@ class Session:
     def _schedule(self, pool: ThreadPoolExecutor) -> None:
         subject, options, gatherer, live = self._subject, self._options, self._gatherer, self._live
         compiling = {name: pool.submit(self._builder.compile_for, name) for name in options.architectures}
-        for_amd = [job for name, job in compiling.items() if resources.dialect_for(name) == "hip"]
         recalled = self._saved
         pending = (
             pool.submit(gatherer.recall_original, recalled.runs) if recalled else pool.submit(gatherer.run_original)
         )
         ports = [
             pool.submit(
-                gatherer.verify_port, dialect, functools.partial(self._await_original, dialect, pending), for_amd
+                gatherer.verify_port,
+                dialect,
+                functools.partial(self._await_original, dialect, pending),
+                [job for name, job in compiling.items() if resources.dialect_for(name) == dialect],
             )
             for dialect in subject.ports
         ]
@@ -132,11 +134,12 @@ def _first_results(
         subject.ports,
         ({"cuda": recalled.platform} if recalled else {}) | platforms,
         options.tolerance,
-        dict.fromkeys(("cuda", *subject.ports), "building") | ({"numpy": _WAITING} if subject.oracle else {}),
+        dict.fromkeys((subject.dialect, *subject.ports), "building") | ({"numpy": _WAITING} if subject.oracle else {}),
         remarks=placement.remarks,
         suggested_calls=subject.suggested_calls,
         args=subject.args,
         constants=subject.constants,
         written=subject.written,
         diagnosing=options.diagnose,
+        dialect=subject.dialect,
     )

@@ -21,7 +21,7 @@ def of_hip(original: Sources, port: Build) -> Iterator[Reason]:
 
 
 def remarks(original: Sources, platforms: Mapping[str, Platform]) -> Iterator[str]:
-    if libraries.RANDOM in libraries.used(original) and platforms["cuda"].kind == "cpu":
+    if libraries.RANDOM in libraries.used(original) and next(iter(platforms.values())).kind == "cpu":
         yield (
             "On the CPU, the original and its ports are all given one stream of random numbers, which is Philox's. "
             "A GPU gives the same only where the program asks for Philox."

@@ -37,3 +37,11 @@ class Subject:
     args: tuple[str, ...] = ()
     constants: tuple[Constant, ...] = ()
     written: dict[str, Sources] = field(default_factory=dict)  # by dialect, before any constant was overridden
+
+    @property
+    def dialect(self) -> str:
+        """The original's."""
+        return self.parsed.dialect
+
+    def sources_in(self, dialect: str) -> Sources:
+        return self.ports[dialect].sources if dialect in self.ports else self.parsed.sources

@@ -34,7 +34,7 @@ def stored(results: Sequence[Compiled]) -> list[dict[str, Any]]:
 
 def listing(result: Compiled, found: Results) -> str:
     """The assembly, with each source line as a comment above what it became."""
-    sources = found.sources if result.dialect == "cuda" else found.ports[result.dialect].sources
+    sources = found.sources if result.dialect == found.dialect else found.ports[result.dialect].sources
     texts, lines, place = {file.name: file.text.split("\n") for file in sources.files}, [], ("", 0)
     for line in result.assembly:
         if line.line and (line.file, line.line) != place:
@@ -53,7 +53,7 @@ def evidence(found: Results, dialect: str) -> str:
     ran = f"run on {_GPUS.get(platform.id.partition(':')[0], on_cpu)}"
     ran += f", as saved in {platform.saved_in}" * bool(platform.saved_in)
     judgement = found.judgements.get(dialect)
-    if not (found.reference if dialect == "cuda" else judgement and judgement.run):
+    if not (found.reference if dialect == found.dialect else judgement and judgement.run):
         ran = "not run" if judgement or dialect not in found.activity else ""
     built = ", ".join(
         result.architecture for result in found.compiled if result.dialect == dialect and result.status == "compiled"

@@ -45,12 +45,15 @@ class AlignedRow:
 
     @property
     def folded(self) -> bool:
-        return not self.cells["cuda"] and max(map(len, self.cells.values())) > _FOLD_ABOVE
+        return not next(iter(self.cells.values())) and max(map(len, self.cells.values())) > _FOLD_ABOVE
 
 
 def fragment(data: Data) -> str:
-    panes = [{"name": file["name"], "rows": _rows(data, index)} for index, file in enumerate(data["files"]["cuda"])]
-    return render("report.html", report=data, panes=panes, most_lines=_MOST_LINES)
+    panes = [
+        {"name": file["name"], "rows": _rows(data, index)}
+        for index, file in enumerate(data["files"][wording.original_of(data)])
+    ]
+    return render("report.html", report=data, original=wording.original_of(data), panes=panes, most_lines=_MOST_LINES)
 
 
 def check(data: Data) -> str:
@@ -58,7 +61,7 @@ def check(data: Data) -> str:
 
 
 def page(data: Data) -> str:
-    return titled(data["files"]["cuda"][0]["name"], fragment(data))
+    return titled(data["files"][wording.original_of(data)][0]["name"], fragment(data))
 
 
 def titled(title: str, body: str) -> str:
@@ -100,10 +103,13 @@ def _prose(text: str) -> Markup:
 
 
 def _rows(data: Data, index: int) -> list[AlignedRow]:
-    original = data["files"]["cuda"][index]
+    original = data["files"][wording.original_of(data)][index]
     plain = original["code"].removesuffix("\n").split("\n")[:_MOST_LINES]
     # Even rows hold what is added ahead of a line, and odd rows the line itself.
-    rows = [AlignedRow({dialect: [] for dialect in data["files"]}) for _ in range(2 * len(plain) + 1)]
+    rows = [
+        AlignedRow({dialect: [] for dialect in (wording.original_of(data), *data["files"])})
+        for _ in range(2 * len(plain) + 1)
+    ]
     for dialect, files in data["files"].items():
         namesakes = (file for file in files if index == 0 or file["name"] == original["name"])
         file: Data = next(namesakes, {"code": "", "line_map": []})
@@ -113,7 +119,7 @@ def _rows(data: Data, index: int) -> list[AlignedRow]:
             key=lambda note: note["severity"] == "error",
         )
         severities = {note["line"]: note["severity"] for note in notes if note["severity"] != "info"}
-        origins = range(1, len(lines) + 1) if dialect == "cuda" else file["line_map"]
+        origins = range(1, len(lines) + 1) if dialect == wording.original_of(data) else file["line_map"]
         reached = 0
         for number, (text, html, origin) in enumerate(zip(lines, _highlight(file["code"]), origins, strict=False), 1):
             if (origin or 0) > len(plain):

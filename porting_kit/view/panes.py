@@ -13,8 +13,8 @@ Pane = dict[str, Any]
 
 def files(found: Results) -> dict[str, list[Pane]]:
     """By dialect. docs/reference.md says what each key holds."""
-    original = found.written.get("cuda", found.sources)
-    panes = {"cuda": [_pane(*pair) for pair in zip(found.sources.files, original.files, strict=True)]}
+    original = found.written.get(found.dialect, found.sources)
+    panes = {found.dialect: [_pane(*pair) for pair in zip(found.sources.files, original.files, strict=True)]}
     for dialect, port in found.ports.items():
         written = found.written.get(dialect, port.sources)
         names = port_names(original, dialect)

@@ -122,7 +122,7 @@ class Report:
         """The last contents of each buffer, read-only, by dialect and by its name in the original."""
         buffers = self._results.reference.buffers if self._results.reference else []
         elements = {buffer.allocation.name: buffer.element for buffer in buffers}
-        outputs = {"cuda": {buffer.allocation.name: buffer.allocation for buffer in buffers}}
+        outputs = {self._results.dialect: {buffer.allocation.name: buffer.allocation for buffer in buffers}}
         outputs |= {dialect: judgement.outputs for dialect, judgement in self._judgements.items()}
 
         def shaped(name: str, array: NDArray[Any]) -> NDArray[Any]:
@@ -159,6 +159,7 @@ class Report:
         rows = sorted(self._buffer_rows(), key=lambda row: row["verdict"] in PASSING)
         data = {
             "format": FORMAT_VERSION,
+            **({"original": found.dialect} if found.dialect != "cuda" else {}),
             "ok": self.ok,
             "verdicts": self.verdicts,
             "reasons": self.reasons,
@@ -216,7 +217,9 @@ class Report:
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
         data, run = self.to_dict(), uuid.uuid4().hex
         SHOWN[run] = self
-        return {MIME_TYPE: data | {"run": run}, "text/html": html.fragment(data), "text/plain": repr(self)}
+        # The workbench's panes take the original to be CUDA.
+        for_workbench = {MIME_TYPE: data | {"run": run}} if self._results.dialect == "cuda" else {}
+        return {**for_workbench, "text/html": html.fragment(data), "text/plain": repr(self)}
 
     def __repr__(self) -> str:
         lines = [f"{name}: {judgement.verdict}: {judgement.reason}" for name, judgement in self._judgements.items()]
@@ -233,7 +236,7 @@ class Report:
     def _runs(self) -> dict[str, Run]:
         reference = self._results.reference
         ports = {dialect: judgement.run for dialect, judgement in self._judgements.items() if judgement.run}
-        return ({"cuda": reference.run} if reference else {}) | ports
+        return ({self._results.dialect: reference.run} if reference else {}) | ports
 
     def _buffer_rows(self) -> list[dict[str, Any]]:
         return [

@@ -286,6 +286,7 @@ class Report(TypedDict):
     """Only a notebook's has `run` and `bench`."""
 
     format: Literal[1]
+    original: NotRequired[Dialect]
     ok: bool
     verdicts: dict[str, Verdict]
     reasons: dict[str, str]

@@ -1,5 +1,6 @@
 """Words and figures that every view of a report shares."""
 
+from collections.abc import Mapping
 from typing import Any
 
 SIGNS = {"identical": "=", "close": "≈", "different": "≠", "inconclusive": "?"}
@@ -34,7 +35,7 @@ def rates(timing: dict[str, Any]) -> str:
     ]
     parts += [
         f"{words} {timing[key]}"
-        for key, words in (("against_cuda", "against CUDA:"), ("path", "as"))
+        for key, words in (("against_cuda", "against the original:"), ("path", "as"))
         if timing.get(key)
     ]
     return ", ".join(parts)
@@ -73,3 +74,8 @@ def traffic(row: dict[str, Any]) -> str:
     one, several = ("transaction", "transactions") if row["access"].startswith("global") else ("pass", "passes")
     excess = f", where {row['at_best']:.3g} would do" * (row["per_request"] > row["at_best"])
     return f"{row['per_request']:.3g} {one if row['per_request'] == 1 else several}{excess}"
+
+
+def original_of(report: Mapping[str, Any]) -> str:
+    """Its dialect."""
+    return str(report.get("original", "cuda"))

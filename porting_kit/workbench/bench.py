@@ -147,6 +147,8 @@ class Bench:
                 self._homes.of_source("cuda", file, self._cuda_path(file.name))
         self._homes.of_inputs([given.stdin, given.against, *data.locate(original, given.args, given.data).values()])
         program = api.Program(original)
+        if program.dialect != "cuda":
+            raise InputError(f"{original.main.name} is HIP, and the workbench takes CUDA. Use pk.load(...).verify()")
         program._variable = given.name or "_program"
         namespace[program._variable] = program
         targets = options.Options.checked(to=given.to, hip=given.hip, sycl=given.sycl).targets

@@ -112,3 +112,10 @@ def test_onedpls_flags_stay_away_from_the_c_compiler(tmp_path):
     compilers = {"CXX": f"{prefix}/bin/icpx", "CC": "gcc", "CXXFLAGS": " ".join(clang.target_flags(prefix))}
     options = f"-DCMAKE_PREFIX_PATH={onedpl}", "-DCMAKE_CXX_LINK_FLAGS=-fuse-ld=lld -Wl,--allow-shlib-undefined"
     assert (built(tmp_path / "sycl", *options, **compilers) / "a").is_file()
+
+
+def test_a_port_of_hip_builds_with_nvcc(tmp_path):
+    pk.load(shutil.copy(Path(__file__).parents[1] / "from_hip/native.hip", tmp_path)).export(tmp_path / "cuda", "cuda")
+    prefix = store.ensure(catalog.NVCC[13], Monitor())
+    options = f"-DCMAKE_CUDA_COMPILER={prefix}/bin/nvcc", "-DCMAKE_CUDA_ARCHITECTURES=90"
+    assert b"sm_90" in (built(tmp_path / "cuda", *options) / "native").read_bytes()

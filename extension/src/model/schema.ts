@@ -282,6 +282,7 @@ export interface Origin {
 /** Only a notebook's has `run` and `bench`. */
 export interface Report {
   format: 1;
+  original?: Dialect;
   ok: boolean;
   verdicts: ByName<Verdict>;
   reasons: ByName<string>;

@@ -35,7 +35,8 @@ Inputs &inputs() {
 
 char *image(size_t allocation, const char *suffix, size_t bytes) {
     static const char *const folder = std::getenv("PK_RECORD");
-    const std::string path = std::string(folder ? folder : "") + "/files/porting-kit-input-";
+    const std::string path =
+        std::string(folder ? folder : "") + "/files/porting-kit-input-" + std::to_string(rank()) + "-";
     const int file = open((path + std::to_string(allocation) + suffix).c_str(), O_RDONLY | O_CLOEXEC);
     if (file < 0) return nullptr;
     void *const mapped = size_t(lseek(file, 0, SEEK_END)) == bytes

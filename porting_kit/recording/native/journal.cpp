@@ -32,8 +32,9 @@ size_t setting(const char *name, size_t fallback) {
 
 int create(const char *name) {
     const char *folder = std::getenv("PK_RECORD");
-    return folder ? open((std::string(folder) + "/" + name).c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600)
-                  : -1;
+    if (!folder) return -1;
+    const std::string own = std::getenv("PK_RANKS") ? "/rank-" + std::to_string(rank()) : "";
+    return open((folder + own + "/" + name).c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 }
 
 bool write_all(int file, const char *data, size_t bytes) {
@@ -67,6 +68,8 @@ __attribute__((constructor(101))) void start() {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const rlimit no_core_dumps{0, 0};
     setrlimit(RLIMIT_CORE, &no_core_dumps);
+    if (std::getenv("PK_RANKS") && conditions().mode != Mode::plain)
+        dup2(create("stdout"), STDOUT_FILENO), dup2(create("stderr"), STDERR_FILENO);
     // Whole lines: what was printed before a crash arrives, and a device's printf cannot split a line.
     setvbuf(stdout, nullptr, _IOLBF, 1 << 16);
     state();
@@ -78,6 +81,11 @@ __attribute__((constructor(101))) void start() {
 }
 
 }  // namespace
+
+// As each launcher tells a process, ahead of MPI_Init.
+int rank() {
+    return std::getenv("PK_RANKS") ? setting("OMPI_COMM_WORLD_RANK", setting("PMI_RANK", setting("PMIX_RANK", 0))) : 0;
+}
 
 const Conditions &conditions() {
     static const Conditions read{
