@@ -15,6 +15,7 @@ SYCL_COMMON = "recording/sycl_common"  # for DPC++'s CPU device and for the engi
 _WRAPPED = (
     *("time", "clock", "gettimeofday", "clock_gettime", "getrusage", "getpid", "rand", "srand", "random", "srandom"),
     *("malloc", "aligned_alloc", "memalign", "posix_memalign", "_Znam"),
+    *("MPI_Wtime", "MPI_Init", "MPI_Init_thread", "MPI_Finalize"),
     "_ZNSt6chrono3_V212system_clock3nowEv",
     "_ZNSt6chrono3_V212steady_clock3nowEv",
     "_ZNSt13random_device9_M_getvalEv",

@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -126,7 +127,7 @@ def test_a_package_for_xpu_is_built_by_its_script_and_runs_on_pytorchs_queue(dpc
     (tmp_path / "norm.py").write_text(SCRIPT)
     pk.load(tmp_path / "norm.py").export(package := tmp_path / "package", "sycl")
     tools.mkdir()
-    (tools / "icpx").write_text(f'#!/bin/sh\nexec {" ".join(sycl.command)} -I{added} -L{tools} "$@"\n')
+    (tools / "icpx").write_text(f'#!/bin/sh\nexec {shlex.join(sycl.command)} -I{added} -L{tools} "$@"\n')
     (tools / "icpx").chmod(0o755)
     (tools / "xpu.cpp").write_text(XPU_LIBRARY)
     library = "-fsycl", "-std=c++20", "-w", "-fPIC", "-shared", f"-I{HEADERS}", tools / "xpu.cpp"

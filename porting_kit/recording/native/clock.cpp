@@ -129,6 +129,8 @@ unsigned entropy(void *source) {
     return scripted() ? std::mt19937(++draws)() : real_entropy(source);
 }
 
+double __wrap_MPI_Wtime() { return 1e-9 * nanoseconds(CLOCK_MONOTONIC, monotonic); }
+
 pid_t __wrap_getpid() { return scripted() ? 4'194'303 : __real_getpid(); }
 
 long __wrap_random() {

@@ -14,6 +14,14 @@ extern "C" int __real_clock_gettime(clockid_t, timespec *);
 namespace pk::record {
 namespace {
 
+// As MPI starts and ends, its transports measure the processor's clock against this one, and set deadlines by it.
+std::atomic<bool> is_real;
+template <class Call> int with_real_clock(Call call) {
+    is_real = true;
+    const int status = call();
+    return is_real = false, status;
+}
+
 // It stands still for long, so that every run writes the same; but a wait on it must end.
 timespec time_of_day(const void *caller) {
     constexpr time_t some_day = 1'700'000'000;
@@ -21,7 +29,7 @@ timespec time_of_day(const void *caller) {
     static const bool is_held = std::getenv("PK_HOLDS_LIBRARY_CLOCK");
     static std::atomic<int64_t> readings;
     timespec now{some_day, 0};
-    if (!is_held || (caller >= &__executable_start && caller < &etext) || readings++ >= most_readings)
+    if (!is_held || is_real || (caller >= &__executable_start && caller < &etext) || readings++ >= most_readings)
         __real_clock_gettime(CLOCK_REALTIME, &now);
     return now;
 }
@@ -29,6 +37,16 @@ timespec time_of_day(const void *caller) {
 }  // namespace
 
 extern "C" {
+
+[[gnu::weak]] int __real_MPI_Init(int *, char ***), __real_MPI_Init_thread(int *, char ***, int, int *),
+    __real_MPI_Finalize();
+int __wrap_MPI_Init(int *count, char ***words) {
+    return with_real_clock([=] { return __real_MPI_Init(count, words); });
+}
+int __wrap_MPI_Init_thread(int *count, char ***words, int wanted, int *given) {
+    return with_real_clock([=] { return __real_MPI_Init_thread(count, words, wanted, given); });
+}
+int __wrap_MPI_Finalize() { return with_real_clock(__real_MPI_Finalize); }
 
 // Weak, since a program may have functions of these names itself.
 [[gnu::weak]] time_t library_time(time_t *result) asm("time");
