@@ -225,8 +225,9 @@ Tensor Tensor::nonzero() const {
     Numbers indices;
     for (size_t at = 0; at < all.size(); ++at)
         for (int64_t axis = 0; axis < dim() && all[at]; ++axis) indices.push_back(at / strides[axis] % size(axis));
-    return made_of(indices, {int64_t(all.size()) - std::count(all.begin(), all.end(), 0), dim()},
-                   options().dtype(kLong));
+    // PyTorch's is column-major.
+    const Tensor result = new_empty({dim(), int64_t(all.size()) - std::count(all.begin(), all.end(), 0)}, kLong).t();
+    return write(result, indices), result;
 }
 
 }  // namespace at
