@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from porting_kit.errors import InputError
+from porting_kit.source import pytorch
 
 # The rest of what load_inline is given, apart from the declarations that it needs for its own file of bindings.
 _OF_EXTENSION = re.compile(r"^\s*#\s*define\b|(\b(torch|at)::|PYBIND11_MODULE)[^;]*\{", re.MULTILINE)
@@ -51,7 +52,8 @@ def from_script(name: str, script: str) -> tuple[str, list[str]]:
         raise InputError(f"{name}: has no string with a __global__ function in it")
     keywords = (node for node in ast.walk(tree) if isinstance(node, ast.keyword))
     given = (node.value for node in keywords if node.arg in {"options", "extra_cuda_cflags"})
-    return text, [option for value in given for _, option in _strings(value)]
+    options = [option for value in given for _, option in _strings(value)]
+    return text, options + ["-include", pytorch.INLINE_HEADER] * ("load_inline" in script)
 
 
 def _strings(tree: ast.AST) -> Iterator[tuple[ast.Constant, str]]:

@@ -18,7 +18,7 @@ def declarations(tokens: list[Token], known: set[Token]) -> Iterator[tuple[str, 
         if token.text not in {*_SPACES, *_MEMORY} or token.directive or token.previous.text in {"]", ")"}:
             continue
         start, end = syntax.statement_start(token), token
-        while end and (end.text not in {"(", "[", "=", ";", "{"} or end.previous.text in _ATTRIBUTES):
+        while end and (end.text not in {"(", "[", "=", ";", "{"} or _is_attribute(end)):
             end = skip(end)
         name, head = syntax.name_before(end), Span(start, end)
         if name in seen or name.kind != "name" or "operator" in head.words or known.intersection(head):
@@ -30,6 +30,13 @@ def declarations(tokens: list[Token], known: set[Token]) -> Iterator[tuple[str, 
             const = bool({"const", "constexpr"} & set(head.words)) and "*" not in head.words
             if not {"__shared__", "template"} & set(head.words):
                 yield "variable", {"at": name, "space": space, "dynamic": False, "const": const}
+
+
+def _is_attribute(opening: Token) -> bool:
+    """A macro may stand for one, as in `void BOUNDS(256) kernel(...)`."""
+    after = skip(opening)
+    is_macro = opening.text == "(" and opening.previous.text.isupper() and bool(syntax.call_opening(after))
+    return opening.previous.text in _ATTRIBUTES or (is_macro and after.text not in {"noexcept", "throw"})
 
 
 def _function(start: Token, name: Token, opening: Token, spaces: frozenset[str]) -> dict[str, Any]:

@@ -47,7 +47,8 @@ def sources_of(
     tree = Path(os.path.commonpath([absolute(command.file.parent) for command in commands]))
     gatherer = gathering.Gatherer(units, folder)
     searched = [[path for path in _folders(command) if _is_own(path, command, tree)] for command in commands]
-    if any(pytorch.relies_on_load_inline(unit.tokens) for unit in units):
+    is_given = pytorch.INLINE_HEADER in commands[0].values("forced")
+    if not is_given and any(pytorch.relies_on_load_inline(unit.tokens) for unit in units):
         commands = [command.plus([("forced", pytorch.INLINE_HEADER)]) for command in commands]
     forced = list(map(gatherer.follow, units, searched, (command.values("forced") for command in commands)))
     searched = [list(dict.fromkeys([*own, *[folder] * gatherer.searches_folder])) for own in searched]

@@ -52,7 +52,9 @@ def project(port: Port, main_name: str, fragment: bool) -> str:
 
     def language(unit: SourceFile) -> list[str]:
         is_hip = port.dialect != "sycl" and unit in on_device
-        return ["CXX"] * (not is_hip and sources.language(unit) != "c" and unit.name.lower().endswith((".c", ".cu")))
+        return ["CXX"] * (
+            not is_hip and sources.language(unit) != "c" and unit.name.lower().endswith((".c", ".cu", ".hip"))
+        )
 
     settings = {
         "COMPILE_DEFINITIONS": lambda unit: sources.options_of(unit).defines,

@@ -45,6 +45,7 @@ def apply_row(translation: Translation, token: Token, row: Row, fillers: Mapping
         translation.note(token, "unsupported", name=f"This use of {token.text}")
         return
     elif parts:
+        _free_names_of(translation, token, parts)
         editor.replace(call, *parts)
     elif token.text != "__launch_bounds__":
         translation.drop_call(call, _SUCCESS[translation.dialect] if row.returns_status else "0", why)
@@ -55,6 +56,17 @@ def apply_row(translation: Translation, token: Token, row: Row, fillers: Mapping
         guard = rule("status") if row.guard == "SYCL_TRY" else rule("library-status", name=row.guard)
         translation.by(guard).wrap(call, code(f"{row.guard}("), ")")
         translation.helpers.features |= {"checks-status"} if row.guard == "SYCL_TRY" else set()
+
+
+def _free_names_of(translation: Translation, token: Token, parts: list[Part]) -> None:
+    """Within a macro, the preprocessor would take the `x` of a lambda or of `.x` for that macro's parameter."""
+    if not (macro := translation.macros.get(token.directive) if token.directive else None):
+        return
+    words = {word for part in parts if isinstance(part, str) for word in re.findall(r"\b[a-z]\w*", part)}
+    for own in Span(macro.name.next, macro.body[-1]):
+        if own.text in words & macro.parameters:
+            new = translation.helpers.fresh(own.text, reuse=True)
+            translation.by(rule("macro-parameter", name=own.text)).replace(own, new)
 
 
 def _callee(row: Row, count: int) -> str:

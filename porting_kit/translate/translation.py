@@ -263,6 +263,9 @@ class Translation:
                 index, implied = sources.units.index(unit), includes.implied_in(sources, unit, self._user_declared)
                 options[index] = replace(options[index], forced=(*implied, shared or "", *options[index].forced))
             rendered[unit.name] = includes.with_preamble(rendered[unit.name], wanted, helpers)
+        if self.dialect == "hip" and sources.main not in self.parsed.units:  # it is renamed, and stays plain C++
+            options = options or list(map(sources.options_of, sources.units))
+            options[0] = replace(options[0], language=sources.language(sources.main))
         files = tuple(SourceFile(names[name], "\n".join(line.text for line in rendered[name])) for name in rendered)
         return Port(
             self.dialect,

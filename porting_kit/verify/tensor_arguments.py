@@ -18,7 +18,7 @@ from porting_kit.verify.arguments import as_host_value
 TYPES = {
     **{"uint8": (0, "Byte"), "int8": (1, "Char"), "int16": (2, "Short"), "int32": (3, "Int"), "int64": (4, "Long")},
     **{"float16": (5, "Half"), "float32": (6, "Float"), "float64": (7, "Double"), "bool": (11, "Bool")},
-    "bfloat16": (15, "BFloat16"),
+    **{"bfloat16": (15, "BFloat16"), "uint16": (27, "UInt16"), "uint32": (28, "UInt32"), "uint64": (29, "UInt64")},
 }
 
 
@@ -131,7 +131,8 @@ class Arguments:
     def _words(self, value: Any, name: str) -> Iterator[object]:
         if isinstance(value, Tensor):
             storage, array = self._storage_of(value), value.array
-            yield from ("tensor", [own.name for own in self.storages].index(storage.name), array.ndim, *array.shape)
+            yield from ("tensor", value.name, [own.name for own in self.storages].index(storage.name))
+            yield from (array.ndim, *array.shape)
             yield from (array.ndim, *(stride // array.itemsize for stride in array.strides), storage.offset_of(value))
         elif isinstance(value, list):
             yield from ("list", len(value), *(word for item in value for word in self._words(item, name)))

@@ -11,7 +11,7 @@ from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.source.parse import Function, Parameter, Parsed
 from porting_kit.source.tokens import END, arguments
 from porting_kit.verify import harness
-from porting_kit.verify.calls import signature
+from porting_kit.verify.calls import is_pointer, signature
 from porting_kit.verify.tensor_arguments import Arguments, Tensor
 
 _BINDING = frozenset({"binding"})  # in place of a function's memory spaces
@@ -39,7 +39,8 @@ def bound_functions(parsed: Parsed) -> list[Function]:
 
 def takes(parsed: Parsed, function: Function) -> bool:
     """Whether it is called as PyTorch would call it, and not on plain arrays."""
-    return function.spaces == _BINDING or (parsed.sources.uses_pytorch and function.has_tensors)
+    is_plain = any(map(is_pointer, function.parameters)) and not function.has_tensors
+    return function.spaces == _BINDING or (parsed.sources.uses_pytorch and not is_plain)
 
 
 @dataclass(frozen=True)

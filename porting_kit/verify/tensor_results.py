@@ -17,6 +17,7 @@ from porting_kit.verify.tensor_arguments import TYPES, Arguments, Storage, Tenso
 from porting_kit.verify.watched_arrays import Stores
 
 _FILE = "returned.txt"  # see backends/pytorch/calls.cpp
+_RESIZED = ".resized"
 _TYPES = {in_cpp: name for name, (_, in_cpp) in TYPES.items()}
 
 
@@ -47,33 +48,54 @@ def shapes(arguments: Arguments, run: Run) -> dict[str, tuple[int, ...]]:
 
 def answers_of(oracle: Callable[..., Any], arguments: Arguments, run: Run) -> dict[str, Answer]:
     """The oracle gets copies. It changes them and returns what the function does, or it returns a dict by name."""
-    kinds = _kinds(arguments, run)
-    copies = {storage.name: Stores(np.array(storage.elements)) for storage in arguments.storages}
+    kinds, copies = _kinds(arguments, run), {storage.name: _Copy(storage) for storage in arguments.storages}
     try:
-        returned = oracle(*arguments.rebuilt(lambda storage, tensor: _copy(copies[storage.name], storage, tensor)))
+        returned = oracle(*arguments.rebuilt(lambda storage, tensor: copies[storage.name].view(tensor)))
     except WrongType as error:
         raise InputError(f"the function assigned something that {error}") from None
     given = dict(returned) if isinstance(returned, Mapping) else dict(_flattened(returned, RETURNED, kinds))
-    wanted = [name for name in kinds if name.startswith(RETURNED)]
+    given = {name: view for copy in copies.values() for name, view in copy.resized()} | given
+    wanted = [name for name in kinds if name.startswith(RETURNED) or name.endswith(_RESIZED)]
     if given.keys() - kinds.keys() or set(wanted) - given.keys():
         raise InputError(
             f"expected gave {', '.join(given) or 'nothing'}, "
             f"and the function returns {', '.join(wanted) or 'nothing'}. "
             "To say what an argument becomes, change it in place, or return a dict by name"
         )
-    answers = {name: Answer(copy.array, copy.rounded, lost_store=copy.lost) for name, copy in copies.items()}
+    answers = {name: copy.answer() for name, copy in copies.items() if not any(copy.resized())}
     return answers | {name: _answer(value, kinds[name], name) for name, value in given.items()}
 
 
-def _copy(copy: Stores, storage: Storage, tensor: Tensor) -> object:
-    array, offset = tensor.array, storage.offset_of(tensor)
-    if not tensor.is_torch:
+class _Copy:
+    """Of a storage, for the oracle. If any of its tensors is PyTorch's, PyTorch owns it, and so can resize it."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._stores = storage, Stores(np.array(storage.elements))
+        self._views: list[tuple[Tensor, Any]] = []
+        self._owned: Any = None
+        if any(tensor.is_torch for tensor in storage.tensors):
+            torch = sys.modules["torch"]
+            data = torch.from_numpy(self._stores.array)
+            self._owned = torch.empty(len(data), dtype=getattr(torch, storage.tensors[0].type))
+            self._owned.view(data.dtype).copy_(data)
+
+    def view(self, tensor: Tensor) -> object:
+        array, offset = tensor.array, self._storage.offset_of(tensor)
+        if self._owned is not None:
+            view = self._owned.as_strided(array.shape, [stride // array.itemsize for stride in array.strides], offset)
+            self._views.append((tensor, view))
+            return view
         if tensor.type == "bfloat16":
             raise InputError(f"for expected to get {tensor.name} as bfloat16, pass a PyTorch tensor")
-        return as_strided(copy.watched()[offset:], array.shape, array.strides, subok=True)
-    torch = sys.modules["torch"]
-    flat = torch.from_numpy(copy.array).view(getattr(torch, tensor.type))
-    return flat.as_strided(array.shape, [stride // array.itemsize for stride in array.strides], offset)
+        return as_strided(self._stores.watched()[offset:], array.shape, array.strides, subok=True)
+
+    def resized(self) -> Iterator[tuple[str, Any]]:
+        return ((own.name + _RESIZED, view) for own, view in self._views if tuple(view.shape) != own.array.shape)
+
+    def answer(self) -> Answer:
+        if self._owned is None:
+            return Answer(self._stores.array, self._stores.rounded, lost_store=self._stores.lost)
+        return Answer(self._owned.view(sys.modules["torch"].from_numpy(self._stores.array).dtype).numpy())
 
 
 def _flattened(value: Any, name: str, kinds: Mapping[str, _Kind]) -> Iterator[tuple[str, Any]]:

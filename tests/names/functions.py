@@ -155,6 +155,8 @@ def _halves():
     calls |= {f"__high2float(h2{name}(bb))": function(y) for name, function in unary.items()}
     for name, truth in {"eq": x == y, "ne": x != y, "ge": x >= y, "le": x <= y, "lt": x < y}.items():
         calls |= {f"__h{name}(a, b)": truth, f"__low2float(__h{name}2(ab, bb))": truth}
+    for name, truth in {"eq": x == y, "ne": x != y, "ge": x >= y, "le": x <= y, "lt": x < y, "gt": x > y}.items():
+        calls |= {f"__h{name}u(a, b)": truth, f"__h{name}u(a, decltype(a)(NAN))": x == x}
     calls |= {
         "__low2float(__h2div(ab, bb))": x / y, "__low2float(__habs2(ab))": abs(x), "__low2float(__hneg2(ab))": -x,
         "__low2float(__hmin2(ab, bb))": np.minimum(x, y), "__low2float(__hsub2(ab, bb))": x - y,

@@ -178,3 +178,19 @@ def test_an_exported_sycl_project_builds_with_cmake_and_dpcpp_alone(copy):
         subprocess.run(command, env=environment, check=True, timeout=600)
     subprocess.run(["../build/main"], cwd="app", env=runtime, check=True, timeout=60)
     assert (copy / "app/result.txt").read_text() == RESULT
+
+
+@pytest.mark.slow
+def test_a_vector_type_that_plain_cpp_defines_for_itself_still_links(tmp_path):
+    files = {
+        "pair.h": "#ifndef __CUDACC__\nstruct double2 { double x, y; };\n#endif\ndouble total(const double2 *);",
+        "main.cpp": '#include <cstdio>\n#include "pair.h"\nint main() { double2 p{1, 2}; printf("%g", total(&p)); }',
+        "total.cu": """#include "pair.h"
+            __managed__ double sum;
+            __global__ void add(double2 p) { sum = p.x + p.y; }
+            double total(const double2 *p) { add<<<1, 1>>>(*p); cudaDeviceSynchronize(); return sum; }""",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    report = pk.load(tmp_path).verify(timed=False)
+    assert report.ok and set(report.stdout.values()) == {"3"}, report

@@ -162,3 +162,16 @@ def test_the_branches_that_rocms_pytorch_takes_are_those_that_are_verified():
         "#include <ATen/ATen.h>\nat::Tensor f(at::Tensor x) {\n#ifdef USE_ROCM\nx = x + 1;\n#endif\nreturn x.clone(); }"
     )
     assert pk.loads(text).functions["f"].verify(X, to="hip", timed=False).verdicts == {"hip": "different"}
+
+
+@SLOW
+def test_an_argument_that_is_resized_and_one_that_is_passed_by_address():
+    program = pk.loads("""__global__ void twice(const float *x, float *y) { y[threadIdx.x] = 2 * x[threadIdx.x]; }
+    void f(uintptr_t x, torch::Tensor out) { twice<<<1, 6>>>((float *)x, out.resize_({2, 3}).data_ptr<float>()); }""")
+
+    def oracle(x, out):
+        out.resize_(2, 3).copy_(2 * x.view(2, 3))
+
+    for out in (torch.empty(0), torch.zeros(2), torch.zeros(9)):
+        report = program.functions["f"].verify(torch.arange(6.0), out, expected=oracle, to="hip", timed=False)
+        assert report.ok and report.arrays["hip"]["out.resized"].tolist() == [[0, 2, 4], [6, 8, 10]], report

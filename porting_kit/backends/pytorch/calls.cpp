@@ -56,11 +56,12 @@ public:
         const auto kind = next<std::string>();
         value.name = name;
         if (kind == "tensor") {
+            const auto tensor_name = next<std::string>();
             const size_t storage = next<size_t>();
             const Extents sizes = extents(), strides = extents();
             value.kind = Value::tensor,
             value.as_tensor = storages_.at(storage).as_strided(sizes, strides, next<int64_t>());
-            given_.emplace(storage, value.as_tensor);
+            given_.push_back({value.as_tensor, value.as_tensor.shared_view(), tensor_name});
         } else if (kind == "list") {
             value.kind = Value::list;
             for (auto count = next<size_t>(); count--;) value.items.push_back(this->value(name));
@@ -83,9 +84,9 @@ public:
     template <class Keep> void show(Keep keep) const {
         for (size_t index = 0; index < storages_.size(); ++index)
             storages_[index].is_cpu() ? keep(storages_[index], names_[index]) : void(storages_[index].cpu());
-        for (const auto &[index, tensor] : given_)
-            if (tensor.shared_view().storage != storages_[index].shared_view().storage)
-                keep(tensor, names_[index] + ".resized");
+        for (const auto &[tensor, before, name] : given_)
+            if (tensor.shared_view().sizes != before.sizes || tensor.shared_view().storage != before.storage)
+                keep(tensor, name + ".resized");
     }
 
 private:
@@ -103,7 +104,7 @@ private:
     std::deque<std::string> contents_;
     std::vector<Tensor> storages_;
     std::vector<std::string> names_;
-    std::multimap<size_t, Tensor> given_;
+    std::vector<std::tuple<Tensor, View, std::string>> given_;  // each with its view as it was passed
 };
 
 // Each becomes a buffer of its own, in row-major order, which is copied to the host.

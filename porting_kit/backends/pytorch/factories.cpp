@@ -29,10 +29,11 @@ Extents strides_like(const Tensor &other) {
 }
 
 // The same in each dialect, and other numbers than PyTorch's.
-template <class Distribution> Tensor drawn(IntArrayRef sizes, const TensorOptions &options) {
+template <class Distribution>
+Tensor drawn(IntArrayRef sizes, const TensorOptions &options, Distribution distribution = Distribution()) {
     static std::mt19937 random;
     Numbers values(count_of(sizes.vec()));
-    for (Number &value : values) value = Distribution()(random);
+    for (Number &value : values) value = distribution(random);
     return made_of(values, sizes.vec(), options);
 }
 
@@ -87,6 +88,11 @@ Tensor rand(IntArrayRef sizes, const TensorOptions &options) {
 }
 Tensor randn(IntArrayRef sizes, const TensorOptions &options) {
     return drawn<std::normal_distribution<float>>(sizes, options);
+}
+
+Tensor randint(int64_t first, int64_t end, IntArrayRef sizes, const TensorOptions &options) {
+    REQUIRE(first < end, "randint's range is empty");
+    return drawn(sizes, dtype(kLong).with(options), std::uniform_int_distribution<int64_t>(first, end - 1));
 }
 
 Tensor from_blob(void *data, IntArrayRef sizes, const TensorOptions &options) {

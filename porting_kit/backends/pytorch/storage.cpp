@@ -18,6 +18,8 @@ template <class Visit> auto with_type(ScalarType type, Visit visit) {
 template <class Type> Type converted(Number value) {
     if constexpr (std::is_same_v<Type, bool> || !std::is_integral_v<Type>)
         return Type(value);
+    else if (std::is_same_v<Type, uint64_t> && value >= 0 && value < 0x1p64L)
+        return Type(value);
     else  // integers wrap
         return Type(std::fabs(value) < 0x1p63L ? int64_t(value) : std::numeric_limits<int64_t>::min());
 }
@@ -67,6 +69,9 @@ const char *element_name(ScalarType type) {
         case at::kShort: return "short";
         case at::kInt: return "int";
         case at::kLong: return "long";
+        case at::kUInt16: return "unsigned short";
+        case at::kUInt32: return "unsigned int";
+        case at::kUInt64: return "unsigned long";
         case at::kHalf: return "__half";
         case at::kBFloat16: return "__nv_bfloat16";
         case at::kFloat: return "float";

@@ -30,6 +30,11 @@ def translate(parsed: Parsed) -> Port:
             _report_lock(translation, token)
         elif token.text.startswith("__shfl_xor"):
             arithmetic.keep_lane_bits(translation, token)
+        elif token.text == "__launch_bounds__":
+            # HIP's is a macro, which takes a comma among a template's arguments for one of its own.
+            for span in arguments(token.next):
+                if any(own.text == "," and own.parent is token.next for own in span):
+                    translation.by(rule("macro-argument")).wrap(span, "(", ")")
         if token.text in {"min", "max"}:
             arithmetic.spell_out_min_max(translation, token)
         elif adds_narrow_floats(translation, token):
@@ -56,7 +61,7 @@ def translate(parsed: Parsed) -> Port:
     textures.rewrite(translation)
     unported.rewrite(translation)
     pytorch.rewrite(translation)
-    return pytorch.as_pytorch_builds_it(translation.finish("<hip/hip_runtime.h>"), parsed)
+    return pytorch.as_pytorch_builds_it(translation.finish("<hip/hip_runtime.h>"))
 
 
 def _rename_own_atomic(translation: Translation, token: Token) -> None:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from porting_kit.source.parse import Parsed
 from porting_kit.translate.port import Port
 from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
@@ -19,14 +18,9 @@ def rewrite(translation: Translation) -> None:
         translation.headers.append("#include <hip/hip_bf16.h>")
 
 
-def as_pytorch_builds_it(port: Port, original: Parsed) -> Port:
-    """With the macro that PyTorch defines for every file. A main file of bindings is renamed, and stays plain C++."""
+def as_pytorch_builds_it(port: Port) -> Port:
+    """With the macro that PyTorch defines for every file, so that the branches that will run are those verified."""
     sources = port.sources
-    if not sources.uses_pytorch:
-        return port
-    if any(token.text == "USE_ROCM" for token in sources.tokens):
+    if sources.uses_pytorch and any(token.text == "USE_ROCM" for token in sources.tokens):
         sources = replace(sources, defines=(*sources.defines, "USE_ROCM=1"))
-    if original.sources.main not in original.units:
-        first, *others = map(sources.options_of, sources.units)
-        sources = replace(sources, own_options=(replace(first, language="c++"), *others))
     return replace(port, sources=sources)

@@ -5,6 +5,7 @@ Where a program counts on that, by its own operators or the way that it takes on
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from porting_kit import features
 from porting_kit.source import syntax
@@ -34,7 +35,9 @@ class Vectors:
         self._translation, self._parsed = translation, translation.parsed
         self._uses = [name for name in translation.names if name.text in _NAMED and translation.is_builtin(name)]
         overloaded = (name for function in self._parsed.functions for name in _overloaded(function))
-        self.plain = frozenset({*overloaded, *map(self._kind, filter(_is_aggregate, self._uses)), *self._taken_apart()})
+        self.plain = frozenset(
+            {*overloaded, *map(self._kind, filter(_is_aggregate, self._uses)), *self._taken_apart(), *self._own_on_host}
+        )
 
     def rewrite(self) -> None:
         """After the tables' rows, whose names it replaces."""
@@ -47,8 +50,25 @@ class Vectors:
                 self._translation.by(rule("vector-alias")).remove(token.previous)
             else:
                 self._fill_initializer(token)
+        for token in self._in_plain_files():
+            made, _, kind = token.text.rpartition("_")
+            if kind in self._own_on_host and made in {"", "make"}:
+                new = self._translation.helpers.code(f"{made}_{kind.capitalize()}".removeprefix("_"))
+                self._translation.by(rule("plain-vector", new=self._name(kind))).replace(token, new)
         for token in filter(self._translation.is_builtin, self._translation.names) if self.plain else ():
             self._convert(token)
+
+    def _in_plain_files(self) -> list[Token]:
+        others = (file for file in self._parsed.sources.files if file not in self._parsed.files)
+        return [token for file in others for token in file.tokens if token.text.removeprefix("make_") in VECTOR_TYPES]
+
+    @cached_property
+    def _own_on_host(self) -> frozenset[str]:
+        """Those that a program defines for its plain C++. They link with CUDA's by name, which HIP's do not have."""
+        if len(self._parsed.units) == self._parsed.sources.unit_count:
+            return frozenset()
+        defined = (own for own in self._parsed.sources.tokens if own.previous.text == "struct" and own.next.text == "{")
+        return frozenset(token.text for token in defined if token.text in VECTOR_TYPES)
 
     def _convert(self, token: Token) -> None:
         opening = syntax.call_opening(token)

@@ -59,7 +59,9 @@ def _other_declarations(translation: Translation, kernels: list[Function]) -> se
     for token in translation.names:
         if token.text == "__global__" and not token.directive:
             name = token
-            while name and (not syntax.call_opening(name) or name.text.startswith("__")):
+            while name and (
+                not syntax.call_opening(name) or name.text.startswith("__") or _is_attribute(translation, name, seen)
+            ):
                 name = skip(name)
             if (
                 syntax.statement_start(token).text in {"template", "extern"}
@@ -69,6 +71,10 @@ def _other_declarations(translation: Translation, kernels: list[Function]) -> se
             elif name not in seen:
                 translation.note(token, "not-compiled", name=f"The kernel {name.text}")
     return found
+
+
+def _is_attribute(translation: Translation, name: Token, kernels: set[Token]) -> bool:
+    return name.text in translation.macros_by_name and skip(name.next) in kernels
 
 
 def _provide_needs(

@@ -93,8 +93,16 @@ class Plan(Guards):
             self._clear_on_jumps(head, _Scope(flag, {"return": (flag,)}))
         return self._to_the_last_site(items[1:], flag, rest)
 
+    def _leave_at_once(self, flag: str, rest: Sequence[Statement]) -> None:
+        if rest and "void" not in Span(self.function.start, self.function.at).words[-2:]:
+            raise Unsafe
+        if rest:
+            self._do(self._editor.insert_after, self.function.body, f" if (!{flag}) return;")
+
     def _to_the_last_site(self, items: Sequence[Statement], flag: str, rest: Sequence[Statement]) -> None:
         """After it, idle threads may leave."""
+        if not items:  # as the instance that ends a template's recursion has none
+            return self._leave_at_once(flag, rest)
         *ahead, last = items
         if last.span.first.text == "return" and not rest:
             self._sequence(ahead, _Scope(flag, {"return": (flag,)}))

@@ -4,6 +4,7 @@ import re
 
 from porting_kit.source import pytorch, syntax
 from porting_kit.source.tokens import Span, Token, arguments
+from porting_kit.translate import tables
 from porting_kit.translate.rules import rule
 from porting_kit.translate.translation import Translation
 
@@ -55,6 +56,8 @@ def rewrite(translation: Translation) -> None:
         if token.text in _ATOMICS and has_atomics and token.text not in translation.macros_by_name:
             _rename(translation, Span(token, token), "atomic_add_any")
             claimed.append(token)
+        elif meaning and meaning.origin == "cuda":
+            _convert_halves(translation, token)
         elif token.previous.text in syntax.MEMBER_ACCESS:
             _rewrite_method(translation, token)
         elif token.text in {*_IN_NAMESPACE, *_WHOLE_CALLS} or _is_in_namespace(token):
@@ -67,6 +70,14 @@ def rewrite(translation: Translation) -> None:
 def _rename(translation: Translation, span: Span, new: str) -> None:
     new = translation.helpers.code(new)
     translation.by(rule("pytorch-name", old="".join(span.words), new=new)).replace(span, new)
+
+
+def _convert_halves(translation: Translation, callee: Token) -> None:
+    """CUDA's functions take at::Half as their own half. The operators that stand for them would not."""
+    call = translation.parsed.calls.get(callee) if callee.text in tables.topic_entries("halves") else None
+    for span, given in zip(arguments(callee.next), call.arguments if call else (), strict=False):
+        if given.removeprefix("const ") == "c10::Half":
+            translation.by(rule("pytorch-half")).wrap(span, "sycl::half(", ")")
 
 
 def _rewrite_headers(translation: Translation) -> None:

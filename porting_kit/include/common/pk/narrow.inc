@@ -48,8 +48,9 @@ PK_OPERATOR(*, __hmul, __hmul2)
 PK_OPERATOR(/, __hdiv, __h2div)
 
 // __hne is false for a NaN, unlike the operator.
-#define PK_COMPARISON(name, test)                                                       \
-    PK_BOTH bool name(PK_HALF left, PK_HALF right) { const float a = left, b = right; return test; } \
+#define PK_TEST(name, test) PK_BOTH bool name(PK_HALF left, PK_HALF right) { const float a = left, b = right; return test; }
+#define PK_COMPARISON(name, test) \
+    PK_TEST(name, test)           \
     PK_BOTH PK_PAIR name##2(PK_PAIR a, PK_PAIR b) { return {name(a.x, b.x), name(a.y, b.y)}; }
 PK_COMPARISON(__heq, a == b)
 PK_COMPARISON(__hne, a < b || a > b)
@@ -57,6 +58,12 @@ PK_COMPARISON(__hlt, a < b)
 PK_COMPARISON(__hle, a <= b)
 PK_COMPARISON(__hgt, a > b)
 PK_COMPARISON(__hge, a >= b)
+PK_TEST(__hequ, !(a < b || a > b))
+PK_TEST(__hneu, a != b)
+PK_TEST(__hltu, !(a >= b))
+PK_TEST(__hleu, !(a > b))
+PK_TEST(__hgtu, !(a <= b))
+PK_TEST(__hgeu, !(a < b))
 
 #define PK_FUNCTION(name, pair_name, result)                                  \
     PK_BOTH PK_HALF name(PK_HALF a) { const float x = a; return result; }     \
@@ -108,6 +115,7 @@ PK_ATOMIC(PK_PAIR, unsigned)
 #endif
 
 #undef PK_OPERATOR
+#undef PK_TEST
 #undef PK_COMPARISON
 #undef PK_FUNCTION
 #undef PK_MATH

@@ -233,6 +233,13 @@ inline Tensor arange(const Scalar &end, const TensorOptions &options = {}) { ret
 Tensor eye(int64_t size, const TensorOptions &options = {});
 Tensor rand(IntArrayRef sizes, const TensorOptions &options = {});
 Tensor randn(IntArrayRef sizes, const TensorOptions &options = {});
+Tensor randint(int64_t first, int64_t end, IntArrayRef sizes, const TensorOptions &options = {});
+inline Tensor randint(int64_t end, IntArrayRef sizes, const TensorOptions &options = {}) {
+    return randint(0, end, sizes, options);
+}
+inline Tensor randint_like(const Tensor &other, int64_t end, const TensorOptions &options = {}) {
+    return randint(end, other.sizes(), other.options().with(options));
+}
 inline Tensor rand_like(const Tensor &other) { return rand(other.sizes(), other.options()); }
 inline Tensor randn_like(const Tensor &other) { return randn(other.sizes(), other.options()); }
 Tensor from_blob(void *data, IntArrayRef sizes, const TensorOptions &options = {});

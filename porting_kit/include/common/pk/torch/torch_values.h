@@ -27,6 +27,9 @@ template <class Type> constexpr bool is_number = std::is_arithmetic_v<Type> || c
 // Any other type stops only the function that has it, and not the rest of its module.
 template <class Type> Type take(const Value &value, Is<Type>) {
     if constexpr (is_number<Type>) {
+        // In place of `x.data_ptr()`, which has no meaning in another process.
+        if (std::is_integral_v<Type> && sizeof(Type) == 8 && value.kind == Value::tensor)
+            return Type(reinterpret_cast<uintptr_t>(value.as_tensor.data_ptr()));
         value.expect(value.kind == Value::number, "a number");
         return value.expect(!std::is_integral_v<Type> || !value.as_number.isFloatingPoint(), "an integer")
             .as_number.template to<Type>();

@@ -1,0 +1,39 @@
+"""Macros whose own text would collide with what a port writes."""
+
+import numpy as np
+import pytest
+
+import porting_kit as pk
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_parameter_called_x_and_bounds_with_a_comma():
+    program = pk.loads("""#include <cuda_fp16.h>
+    template <class T, int n> struct Tile { static constexpr int threads = n; };
+    #define BOUNDS(T, n) __launch_bounds__(Tile<T, n>::threads, 1024 / Tile<T, n>::threads)
+    #define ROOT(x) (__low2float(__half2half2(hsqrt(x))))
+    __global__ void BOUNDS(float, 32) roots(float *values) {
+        const half given[] = {values[threadIdx.x]};
+        values[threadIdx.x] = ROOT(given[0]);
+    }""")
+    report = program.kernels["roots"][1, 8].verify(np.arange(8, dtype=np.float32) ** 2, expected=np.sqrt, timed=False)
+    assert report.ok, report
+
+
+def test_a_barrier_in_a_recursion_of_templates_that_ends_in_a_plain_instance():
+    program = pk.loads("""template <int offset> struct Sum {
+        __device__ static void run(int *parts, int *out) {
+            __syncthreads();
+            if (threadIdx.x < offset) {
+                parts[threadIdx.x] += parts[threadIdx.x + offset];
+                Sum<offset / 2>::run(parts, out);
+            }
+        }
+    };
+    template <> struct Sum<0> { __device__ static void run(int *parts, int *out) { *out = parts[0]; } };
+    __global__ void total(int *parts, int *out) { Sum<32>::run(parts, out); }""")
+    report = program.kernels["total"][1, 64].verify(
+        np.arange(64, dtype=np.int32), np.zeros(1, np.int32), to="sycl", timed=False
+    )
+    assert report.arrays["sycl"]["out"] == [2016], report
