@@ -35,7 +35,7 @@ class _Planner:
         self._translation, self._graph, self._stores = translation, graph, stores
         self._uniformity = Uniformity(translation, graph)
         self._for_idle: dict[Node, tuple[frozenset[int], list[Plan]]] = {}
-        self._planning: set[Node] = set()
+        self._planning: dict[Node, frozenset[int]] = {}
 
     def repair(self) -> Repairs:
         graph, made = self._graph, Repairs()
@@ -74,11 +74,11 @@ class _Planner:
         if known is not None and stale <= known:
             return True
         if callee in self._planning:
-            return False
-        self._planning.add(callee)
-        stale |= known or frozenset()
+            # SYCL has no recursion, so this is another instance of a template, which the same plan serves.
+            return callee is next(reversed(self._planning)) and stale <= self._planning[callee]
+        stale = self._planning[callee] = stale | (known or frozenset())
         plans = [self._plan(function, stale) for function in callee.functions if function.body]
-        self._planning.remove(callee)
+        del self._planning[callee]
         if plans and all(plans):
             self._for_idle[callee] = stale, list(filter(None, plans))
         return bool(plans) and all(plans)
