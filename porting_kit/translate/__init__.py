@@ -48,6 +48,7 @@ def translate(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], l
             break
     adopt(expansion.with_calls(parsed, needs_arguments))
     if target == "sycl":
+        adopt(expansion.without_clashes(parsed))
         adopt(named_types.with_named_types(parsed))
     if (without_ptx := inline_ptx.as_cuda(parsed, target)) and not adopt(without_ptx):
         rewrites.append(inline_ptx.left_as_it_was(without_ptx, parsed))

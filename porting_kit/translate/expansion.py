@@ -4,6 +4,7 @@ Most of that is macros, which are written out if they paste a name together, par
 several of those, declare shared memory, or launch a kernel in a program whose kernels launch others.
 """
 
+import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,8 @@ from porting_kit.translate.rules import Change, Rule, rule
 
 Edit = tuple[Span, str]
 Origin = int | Rule  # the line that a line was, or why it is new
+
+_OF_COMPLEX = re.compile(r"c(a?(sin|cos|tan)h?|abs|arg|exp|imag|log|onj|pow|proj|real|sqrt)[fl]?")
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,17 @@ def with_plain_names(parsed: Parsed) -> Rewrite | None:
     edits: dict[Rule, list[Edit]] = {}
     for token, plain in libraries.versioned_names(parsed.sources).items():
         edits.setdefault(rule("versioned-name", name=plain), []).append((Span(token, token), plain))
+    return rewritten(parsed.sources, edits) if edits else None
+
+
+def without_clashes(parsed: Parsed) -> Rewrite | None:
+    """Renames the variables at file scope that SYCL's header declares as functions, by way of <complex.h>."""
+    meanings = (own for own in parsed.meanings.values() if own.origin == "user" and "(" not in (own.type or "("))
+    taken = set(filter(_OF_COMPLEX.fullmatch, {own.declaration.text for own in meanings if not own.declaration.parent}))
+    words, edits = {token.text for token in parsed.sources.tokens}, dict[Rule, list[Edit]]()
+    for token in (token for token in parsed.sources.tokens if token.text in taken):
+        new = next(name for count in itertools.count(1) if (name := token.text + "_" * count) not in words)
+        edits.setdefault(rule("taken-name", name=token.text), []).append((Span(token, token), new))
     return rewritten(parsed.sources, edits) if edits else None
 
 

@@ -146,7 +146,7 @@ class Guards:
                 self._mute(site, flag)
             if self._effects.is_declaration(statement):
                 self._declaration(span, flag)
-            elif (opening := syntax.call_opening(span.first)) and opening.partner is span.last.previous:
+            elif any(_is_whole_call(name, span) for name in (span.first, sites[0])):
                 self._stale |= self._effects.changed(span)
                 self._require_harmless(span)
             else:
@@ -296,3 +296,11 @@ class Guards:
 def comma_after(callee: Node, others: Sequence[object]) -> str:
     """What the function needs is passed ahead of its own parameters."""
     return ", " * bool(others or callee.needs)
+
+
+def _is_whole_call(name: Token, statement: Span) -> bool:
+    """Whether the statement is only a call of `name`, which may be a static function of a class template's."""
+    first = name
+    while first.previous.text == "::" and first is not statement.first:
+        first = syntax.name_before(first.previous)
+    return first is statement.first and syntax.call_opening(name).partner is statement.last.previous

@@ -4,16 +4,17 @@
 #include "torch_narrow.h"
 
 // In the order of PyTorch's numbers, which pass over the complex types.
-#define PK_TORCH_TYPES(X)                                                                           \
-    X(uint8_t, Byte, 0)                                                                             \
-    X(int8_t, Char, 1)                                                                              \
-    X(int16_t, Short, 2)                                                                            \
-    X(int32_t, Int, 3)                                                                              \
-    X(int64_t, Long, 4)                                                                             \
-    X(::c10::Half, Half, 5)                                                                         \
-    X(float, Float, 6)                                                                              \
-    X(double, Double, 7) X(bool, Bool, 11) X(::c10::BFloat16, BFloat16, 15) X(uint16_t, UInt16, 27) \
-        X(uint32_t, UInt32, 28) X(uint64_t, UInt64, 29)
+#define PK_TORCH_TYPES(X)   \
+    X(uint8_t, Byte, 0)     \
+    X(int8_t, Char, 1)      \
+    X(int16_t, Short, 2)    \
+    X(int32_t, Int, 3)      \
+    X(int64_t, Long, 4)     \
+    X(::c10::Half, Half, 5) \
+    X(float, Float, 6)      \
+    X(double, Double, 7)    \
+    X(bool, Bool, 11)       \
+    X(::c10::BFloat16, BFloat16, 15) X(uint16_t, UInt16, 27) X(uint32_t, UInt32, 28) X(uint64_t, UInt64, 29)
 
 namespace c10 {
 

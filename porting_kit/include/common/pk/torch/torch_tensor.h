@@ -262,6 +262,9 @@ Tensor where(const Tensor &condition, const Operand &chosen, const Operand &othe
 Tensor linear(const Tensor &input, const Tensor &weight, const optional<Tensor> &bias = {});
 inline Tensor max(const Tensor &one, const Tensor &other) { return one.maximum(other); }
 inline Tensor min(const Tensor &one, const Tensor &other) { return one.minimum(other); }
+inline int64_t size(const Tensor &tensor, int64_t axis) { return tensor.size(axis); }
+inline int64_t stride(const Tensor &tensor, int64_t axis) { return tensor.stride(axis); }
+inline int64_t numel(const Tensor &tensor) { return tensor.numel(); }
 inline optional<Device> device_of(const Tensor &tensor) { return tensor.device(); }
 
 // PyTorch's own checks of arguments.

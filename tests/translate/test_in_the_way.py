@@ -1,4 +1,4 @@
-"""Macros whose own text would collide with what a port writes."""
+"""Macros, names and templates of a program's that are in the way of what a port writes."""
 
 import numpy as np
 import pytest
@@ -37,3 +37,8 @@ def test_a_barrier_in_a_recursion_of_templates_that_ends_in_a_plain_instance():
         np.arange(64, dtype=np.int32), np.zeros(1, np.int32), to="sycl", timed=False
     )
     assert report.arrays["sycl"]["out"] == [2016], report
+
+
+def test_a_variable_with_the_name_of_a_complex_function():
+    program = pk.loads("__device__ int ccos = 3;\n__global__ void k(int *x) { *x = ccos; }")
+    assert program.kernels["k"][1, 1].verify(np.zeros(1, np.int32), expected=lambda _: [3], to="sycl", timed=False).ok
