@@ -63,6 +63,9 @@ class Nvcc:
             used = libraries.used(space.sources)
             chosen += ["-DCCCL_DISABLE_NVTX", "-DCUB_DISABLE_NVTX"]  # they would find the kit's stand-in for NVTX
             legacy = {path for unit in space.sources.units for path in libraries.legacy_headers(space.sources, unit)}
+            if libraries.CUB in used:  # the headers that CUB 3 has removed
+                for kind in ("cuda", "common"):
+                    chosen += ["-Xcompiler", f"-idirafter{space.name(libraries.CUB.folder / 'include' / kind)}"]
             for path in sorted(legacy):
                 chosen += ["-include", f"{space.name(path.parent)}/{path.name}"]
             implied = {

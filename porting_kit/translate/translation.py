@@ -86,6 +86,13 @@ class Translation:
             found[macro.name.text].append(macro)
         return dict(found)
 
+    @cached_property
+    def in_plain_units(self) -> set[str]:
+        """The files that are also compiled as part of one that gets no runtime."""
+        sources = self.parsed.sources
+        plain = (unit for unit in sources.units if unit not in self.parsed.units)
+        return {file.name for unit in plain for file in sources.closure(unit)}
+
     def claim(self, tokens: list[Token]) -> None:
         """Keeps from all later rules the names that one has dealt with."""
         self.claimed.update(tokens)

@@ -183,11 +183,19 @@ def test_an_exported_sycl_project_builds_with_cmake_and_dpcpp_alone(copy):
 @pytest.mark.slow
 def test_a_vector_type_that_plain_cpp_defines_for_itself_still_links(tmp_path):
     files = {
-        "pair.h": "#ifndef __CUDACC__\nstruct double2 { double x, y; };\n#endif\ndouble total(const double2 *);",
+        "pair.h": """#include <cmath>
+            #ifdef __CUDACC__
+            #define BOTH __host__ __device__
+            #else
+            #define BOTH
+            struct double2 { double x, y; };
+            #endif
+            double total(const double2 *);
+            BOTH inline double root(double x) { return sqrt(x); }""",
         "main.cpp": '#include <cstdio>\n#include "pair.h"\nint main() { double2 p{1, 2}; printf("%g", total(&p)); }',
         "total.cu": """#include "pair.h"
             __managed__ double sum;
-            __global__ void add(double2 p) { sum = p.x + p.y; }
+            __global__ void add(double2 p) { sum = root(p.x) + p.y; }
             double total(const double2 *p) { add<<<1, 1>>>(*p); cudaDeviceSynchronize(); return sum; }""",
     }
     for name, text in files.items():

@@ -33,6 +33,9 @@ def apply(translation: Translation, graph: CallGraph, token: Token) -> bool:
     if adds_narrow_floats(translation, token):
         translation.by(of_name(token.text)).replace(token, translation.helpers.code("atomic_add_narrow"))
         return True
+    # Those have no SYCL, and DPC++ takes the C library's math in kernels too.
+    if token.file in translation.in_plain_units and token.text not in {"printf", "clock"}:
+        return False
     if token.text in {"min", "max"} and _least_or_greatest(translation, token):
         return True
     if not graph.runs_on_device(token):

@@ -74,9 +74,9 @@ def _rename(translation: Translation, span: Span, new: str) -> None:
 
 def _convert_halves(translation: Translation, callee: Token) -> None:
     """CUDA's functions take at::Half as their own half. The operators that stand for them would not."""
-    call = translation.parsed.calls.get(callee) if callee.text in tables.topic_entries("halves") else None
-    for span, given in zip(arguments(callee.next), call.arguments if call else (), strict=False):
-        if given.removeprefix("const ") == "c10::Half":
+    for span in arguments(callee.next) if callee.text in tables.topic_entries("halves") else ():
+        meanings = filter(None, map(translation.parsed.meanings.get, span))
+        if any("c10::Half" in (meaning.type or "") for meaning in meanings) and not syntax.call_opening(span.first):
             translation.by(rule("pytorch-half")).wrap(span, "sycl::half(", ")")
 
 

@@ -278,6 +278,11 @@ void checkAllSameGPU(CheckedFrom caller, std::initializer_list<TensorArg> argume
 void checkAllSameType(CheckedFrom caller, std::initializer_list<TensorArg> arguments);
 void checkAllContiguous(CheckedFrom caller, std::initializer_list<TensorArg> arguments);
 
+namespace autocast {
+inline bool is_enabled() { return false; }
+inline bool is_autocast_enabled(DeviceType) { return false; }
+}  // namespace autocast
+
 struct NoGradGuard {
     NoGradGuard() {}
 };
