@@ -1,7 +1,8 @@
 """The element type of a buffer, as the numbers and pointers that it is made of."""
 
+import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -137,8 +138,9 @@ def _leaves(code: DeviceCode, layout: Layout, at: Leaf) -> Iterator[Leaf]:
 
 def find_elements(code: DeviceCode, allocations: list[Allocation]) -> list[Element]:
     """By a buffer's declared type; else by a kernel parameter or stored pointer that leads to it, or by a copy."""
+    described = functools.cache(functools.partial(element_of, code))  # many buffers go to one kernel's large closure
     elements = [
-        _named(code, own, own.tensor_type or "") or _choose(_declared(code, own), _as_passed(code, own))
+        _named(code, own, own.tensor_type or "") or _choose(_declared(code, own), _as_passed(code, own, described))
         for own in allocations
     ]
     by_address = {allocation.address: index for index, allocation in enumerate(allocations)}
@@ -197,13 +199,13 @@ def _choose(declared: Element | None, passed: list[Element]) -> Element | None:
     return BYTE if others and any(dtype.kind == "f" or bfloat for dtype, bfloat in own) else declared
 
 
-def _as_passed(code: DeviceCode, allocation: Allocation) -> list[Element]:
+def _as_passed(code: DeviceCode, allocation: Allocation, described: Callable[[str], Element]) -> list[Element]:
     found: dict[tuple[Leaf, ...], Element] = {}
     for kernel, parameter, offset in allocation.bindings:
         for key in code.kernels.get(kernel, ())[parameter : parameter + 1]:
-            for leaf in element_of(code, key).leaves:
+            for leaf in described(key).leaves:
                 extent = sum((count - 1) * stride for count, stride in zip(leaf.shape, leaf.strides, strict=True))
                 if leaf.pointee and leaf.offset <= offset <= leaf.offset + extent:
-                    element = element_of(code, leaf.pointee)
+                    element = described(leaf.pointee)
                     found[element.leaves] = element
     return list(found.values())

@@ -23,16 +23,18 @@ def test_a_parameter_called_x_and_bounds_with_a_comma():
 
 def test_a_barrier_in_a_recursion_of_templates_that_ends_in_a_plain_instance():
     program = pk.loads("""template <int offset> struct Sum {
-        __device__ static void run(int *parts, int *out) {
+        __device__ static void run(int *parts, int *out, int (*add)(int, int)) {
             __syncthreads();
             if (threadIdx.x < offset) {
-                parts[threadIdx.x] += parts[threadIdx.x + offset];
-                Sum<offset / 2>::run(parts, out);
+                parts[threadIdx.x] = add(parts[threadIdx.x], parts[threadIdx.x + offset]);
+                Sum<offset / 2>::run(parts, out, add);
             }
         }
     };
-    template <> struct Sum<0> { __device__ static void run(int *parts, int *out) { *out = parts[0]; } };
-    __global__ void total(int *parts, int *out) { Sum<32>::run(parts, out); }""")
+    template <> struct Sum<0> {
+        __device__ static void run(int *parts, int *out, int (*)(int, int)) { *out = parts[0]; }
+    };
+    __global__ void total(int *parts, int *out) { Sum<32>::run(parts, out, [](auto a, auto b) { return a + b; }); }""")
     report = program.kernels["total"][1, 64].verify(
         np.arange(64, dtype=np.int32), np.zeros(1, np.int32), to="sycl", timed=False
     )

@@ -103,9 +103,9 @@ def _parameters(translation: Translation) -> list[Holder]:
     holders = []
     for name, functions in translation.parsed.functions_named.items():
         definitions = [function for function in functions if function.body.partner]
-        if len(definitions) != 1 or not all(_can_be_template(function) for function in functions):
+        if not definitions or not _are_one(definitions) or not all(map(_can_be_template, functions)):
             continue
-        (defined,) = definitions
+        defined = definitions[0]
         if any(len(arguments(syntax.call_opening(function.at))) != len(defined.parameters) for function in functions):
             continue
         in_unit = any(unit.name == defined.at.file for unit in translation.parsed.units)
@@ -125,9 +125,25 @@ def _parameters(translation: Translation) -> list[Holder]:
             if is_pointer and not _is_deduced_without(defined, index):
                 continue
             values = [given[index] for given in calls]
-            uses = _uses(translation, defined, parameter.name)
+            names = ((own, own.parameters[index].name) for own in definitions)
+            uses = [use for own, name in names if name for use in _uses(translation, own, name)]
             holders.append(Holder(parameter.name, dict(written.items()), values, uses, is_pointer))
     return holders
+
+
+def _are_one(definitions: list[Function]) -> bool:
+    """A class template's specializations each define its function. They may leave a parameter without its name."""
+    first, *others = definitions
+    return all(
+        own.member
+        and len(own.parameters) == len(first.parameters)
+        and all(
+            is_function_type(one.type) == is_function_type(other.type)
+            and (not is_function_type(one.type) or other.name.text in {"", one.name.text})
+            for one, other in zip(first.parameters, own.parameters, strict=True)
+        )
+        for own in others
+    )
 
 
 def _can_be_template(function: Function) -> bool:
