@@ -44,3 +44,21 @@ def test_a_barrier_in_a_recursion_of_templates_that_ends_in_a_plain_instance():
 def test_a_variable_with_the_name_of_a_complex_function():
     program = pk.loads("__device__ int ccos = 3;\n__global__ void k(int *x) { *x = ccos; }")
     assert program.kernels["k"][1, 1].verify(np.zeros(1, np.int32), expected=lambda _: [3], to="sycl", timed=False).ok
+
+
+def test_shared_memory_in_a_lambda_that_the_host_writes():
+    program = pk.loads("""template <class F> __global__ void run(F f) { f(threadIdx.x); }
+    void reverse(int *x) {
+        int *own;
+        cudaMalloc(&own, 256), cudaMemcpy(own, x, 256, cudaMemcpyHostToDevice);
+        run<<<1, 64>>>([=] __device__(int i) {
+            __shared__ int tile[64];
+            tile[i] = own[i];
+            __syncthreads();
+            own[i] = tile[63 - i];
+        });
+        cudaMemcpy(x, own, 256, cudaMemcpyDeviceToHost);
+    }""")
+    x = np.arange(64, dtype=np.int32)
+    report = program.functions["reverse"].verify(x, expected=lambda x: {"x": x[::-1]}, to="sycl", timed=False)
+    assert report.ok, report

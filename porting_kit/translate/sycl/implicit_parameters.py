@@ -148,10 +148,13 @@ def _own_shared(translation: Translation, graph: CallGraph, resources: Resources
         return [resources.dynamic_view(shared)]
     if graph.can_hoist(shared):
         return [] if passed == name else [rule("shared-alias", name=name)(f"auto &{name} = {passed};")]
+    return [_allocate_shared(translation, resources, shared, name, graph.item_at(shared.name))]
+
+
+def _allocate_shared(translation: Translation, resources: Resources, shared: Declared, name: str, item: str) -> Text:
     fix = "For other compilers, declare it in the kernel and pass it."
-    translation.note(shared.name, "extension", name=f"allocate `{name}` here for the work-group", fix=fix)
-    memory = f"{_GROUP_MEMORY}<{resources.types[shared]}>({graph.item_at(shared.name)}.get_group())"
-    return [rule("group-memory")(f"auto &{name} = *{memory};")]
+    translation.note(shared.name, "extension", name=f"allocate `{shared.name.text}` here for the work-group", fix=fix)
+    return rule("group-memory")(f"auto &{name} = *{_GROUP_MEMORY}<{resources.types[shared]}>({item}.get_group());")
 
 
 def _fetch_by_extension(
@@ -206,6 +209,20 @@ def _fetch_in_lambdas(translation: Translation, graph: CallGraph, resources: Res
         symbols = (need for need in resources.ordered(needs) if isinstance(need, Declared) and need.space != "shared")
         fetches = [_fetch_symbol(translation, resources, symbol, body.first, "this lambda") for symbol in symbols]
         open_with(translation, body.first, fetches)
+        replace_statements(translation, _shared_in_lambda(translation, graph, resources, inside))
+
+
+def _shared_in_lambda(
+    translation: Translation, graph: CallGraph, resources: Resources, inside: set[Token]
+) -> dict[Declared, list[Text]]:
+    replaced = {}
+    for shared in (own for own in graph.declared if own.name in inside):
+        if shared.dynamic:
+            translation.note(shared.name, "unsupported", name="Dynamic shared memory in a lambda of the host's")
+        else:
+            item = translation.helpers.code("this_item()")
+            replaced[shared] = [_allocate_shared(translation, resources, shared, shared.name.text, item)]
+    return replaced
 
 
 def _capture_in_lambdas(translation: Translation, graph: CallGraph) -> None:
