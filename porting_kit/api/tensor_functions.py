@@ -66,10 +66,13 @@ class TensorFunction:
         on_host = [on_host] if isinstance(on_host, str) else on_host
         call = TensorCall.of(self._functions, self._template_arguments, arguments, on_host)
         parsed = self._program._parsed
-        invocation = call.invocation(parsed, chosen.timeout)
+        invocation = call.invocation(chosen.timeout)
+        has_streams = any(token.text == "getCurrentCUDAStream" for token in parsed.tokens)
         return replace(
             self._program._subject(chosen, lambda _: invocation),
             complete=call.completing(parsed, unit_of(parsed, call.function)),
+            on_side_stream=call.invocation(chosen.timeout, on_side_stream=True) if has_streams else None,
+            gaps=call.gaps,
             link_flags=harness.LINK_FLAGS,
             oracle=functools.partial(tensor_results.answers_of, expected, call.arguments) if expected else None,
             shapes=functools.partial(tensor_results.shapes, call.arguments),

@@ -10,6 +10,7 @@ from porting_kit.compare.tolerance import Tolerance
 from porting_kit.engine import targets
 from porting_kit.experiments.pair import Pair
 from porting_kit.monitor import Monitor
+from porting_kit.recording.journal import Observation
 from porting_kit.source.constants import definitions
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.translate.port import Port, port_names
@@ -32,12 +33,16 @@ class Departures:
 
 @dataclass(frozen=True)
 class UnrunCode:
-    """`written` is the port before any constant was set. With `one_kernel`, only what was launched counts."""
+    """`written` is the port before any constant was set. With `one_kernel`, only what was launched counts.
+
+    `known_gaps` were found without a run.
+    """
 
     pair: Pair
     translation: Port
     written: Sources
     one_kernel: bool
+    known_gaps: tuple[Reason, ...] = ()
     activity: str = "looking at coverage"
 
     def applies(self, judgement: Judgement, tolerance: Tolerance) -> bool:
@@ -63,6 +68,8 @@ class UnrunCode:
         return judgement.qualified(Code.NOT_ALL_TRIED, gap=gaps[-1]) if all(gaps) else judgement
 
     def _gaps(self, found: Departures, coverage: dict[str, Coverage]) -> Iterator[Reason]:
+        yield from self.known_gaps
+        yield from self._wrong_masks()
         yield from self._unchecked_divergence(found)
         yield from (self._untried_in_sycl if self.pair.dialect == "sycl" else self._untried)(found)
         yield from _unrun(coverage.get(self.pair.dialect), found.port, Code.PORTS_LINE_UNRUN)
@@ -81,6 +88,13 @@ class UnrunCode:
             yield Code.LINES_RUN(ran=len(states) - states.count("never"), lines=len(states)).noting(*partly)
         if self._architectures:
             yield Code.ARCHITECTURES_TRIED(architectures=" and ".join(self._architectures))
+
+    def _wrong_masks(self) -> Iterator[Reason]:
+        """HIP's plain warp functions have none. The engine lets the lanes go on, where a GPU need not."""
+        check = self.pair.program.check
+        runs = (*self.pair.runs, *(check.runs if check else ()))
+        if self.pair.dialect == "cuda" and any(Observation.ABSENT_LANES in run.observations for run in runs):
+            yield Code.WRONG_MASK()
 
     def _unchecked_divergence(self, found: Departures) -> Iterator[Reason]:
         """The translation has said that it is undefined, and only the checker could have cleared it."""

@@ -8,7 +8,8 @@ import jinja2
 
 from porting_kit.errors import InputError
 from porting_kit.source import libraries
-from porting_kit.source.files import SourceFile, Sources
+from porting_kit.source.build_systems import setup_script
+from porting_kit.source.files import SourceFile, Sources, absolute
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, arguments
 from porting_kit.translate.port import Port
@@ -36,7 +37,7 @@ def added_files(port: Port, original: Parsed) -> list[SourceFile]:
         else:
             added.append(SourceFile(path(unit.name) + suffixes[0], f'#include "{posixpath.basename(unit.name)}"\n'))
     if module := _module(original):
-        added.append(SourceFile(f"{_module_name(original.sources)}_module.cpp", module))
+        added.append(SourceFile(f"{_stem(original.sources)}_module.cpp", module))
     options, local = sources.options_of(sources.main), {file.name for file in sources.forced_files(sources.main)}
     system = [f"-include{name}" for name in options.forced if name not in local]
     outside = [f"-isystem{folder}" for folder in sources.outside.chosen_dirs]
@@ -69,8 +70,15 @@ def _macro(define: str) -> tuple[str, str | None]:
 def _module_name(sources: Sources) -> str:
     """Python finds a module by the name that its source gives it, unless that is left to the build."""
     given = (arguments(token.next)[0].first.text for token in sources.tokens if token.text == "PYBIND11_MODULE")
-    stem = re.sub(r"\W|^(?=\d)", "_", PurePosixPath(sources.main.name).stem, flags=re.ASCII)
-    return next((name for name in given if name != "TORCH_EXTENSION_NAME"), stem)
+    in_source = next((name for name in given if name != "TORCH_EXTENSION_NAME"), None)
+    in_script = setup_script.module_name(absolute(sources.home / sources.main.name))
+    if in_script and in_source in {None, in_script.rpartition(".")[2]}:
+        return in_script
+    return in_source or _stem(sources)
+
+
+def _stem(sources: Sources) -> str:
+    return re.sub(r"\W|^(?=\d)", "_", PurePosixPath(sources.main.name).stem, flags=re.ASCII)
 
 
 def _module(original: Parsed) -> str:

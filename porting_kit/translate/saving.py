@@ -13,6 +13,7 @@ from porting_kit.translate import cmake, merging, pytorch_package
 from porting_kit.translate.port import Port
 
 _EXTERNAL = "external"
+_BUILD_FILES = "setup.py", "CMakeLists.txt"
 
 
 def changed_files(port: Port, original: Sources) -> list[str]:
@@ -57,7 +58,9 @@ def export(port: Port, parsed: Parsed, folder: Path, fragment: bool, force: bool
         planned.append((folder / name, SourceFile(name, cmake.project(port, original.main.name, fragment))))
     # The user's own port is an input too.
     own = [] if port.line_maps else list(filter(Path.is_file, on_disk(port.sources)))
-    _write(planned, _owner(port, original, folder / port.sources.main.name), original, force, own)
+    homes = {parent for path in on_disk(original) for parent in path.resolve().parents}
+    builds = [folder / name for name in _BUILD_FILES] if folder.resolve() in homes else []
+    _write(planned, _owner(port, original, folder / port.sources.main.name), original, force, own, builds)
 
 
 def _owner(port: Port, original: Sources, main: Path) -> str:
@@ -71,14 +74,16 @@ def _write(
     original: Sources,
     force: bool,
     other_inputs: Sequence[Path] = (),
+    builds: Sequence[Path] = (),
 ) -> None:
+    """`builds` may be the original's own, which not even `force` replaces."""
     # A port that lies beside its CUDA uses the untranslated files where they are.
     wanted = [
         output_files.OutputFile(path, owner, file.text.encode(errors="surrogateescape"), shareable=index > 0)
         for index, (path, file) in enumerate(planned)
         if not (file in original.files[1:] and output_files.is_among(path, [absolute(original.home / file.name)]))
     ]
-    output_files.write(wanted, output_files.Inputs([*on_disk(original), *other_inputs]), force)
+    output_files.write(wanted, output_files.Inputs([*on_disk(original), *other_inputs], builds), force)
 
 
 def _is_outside(name: str) -> bool:

@@ -246,6 +246,12 @@ class Code(Enum):
     ORIGINALS_LINE_UNRUN = None, "{file}:{line} {what}, and {port} departs from its translation"
     ARCHITECTURE_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried. Name that architecture with --arch"
     DIVERGENCE_UNCHECKED = None, "{file}:{line}: only some work-items may reach this, and the checker could not run"
+    STRIDES_UNTRIED = (
+        None,
+        "{port} sees to strides less often than the translation. Pass tensors that are not contiguous",
+    )
+    WRONG_MASK = None, "a warp function's mask does not name just the lanes that call it, which may hang a GPU"
+    GUARD_DROPPED = None, "{port} has no device guard, as the original has, and only one device was tried"
     SUB_GROUP_SIZE_UNTRIED = None, "sub-groups of 64 could not be tried: {why}"
     VENDOR_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried, which takes such a GPU"
 
@@ -257,6 +263,8 @@ class Code(Enum):
     NOT_PROBED = None, "{what}: only its own, by choice"
     HIP_ORIGINAL = None, "Original: as it runs on {architecture}"
     TENSORS_STAND_IN = None, "PyTorch: the kit's own tensors stood in for it, in the original and the port"
+    ONE_CALL = None, "Arguments: these dtypes and strides, on one device, with {stream} as the current stream"
+    RANKS_TRIED = None, "MPI: {count} ranks, and no other number"
     CHECKED_WHOLLY = None, "Checker: every block"
     CHECKED_IN_PART = None, "Checker: {watched:,} of {blocks:,} blocks, edges first, in {launches}"
     NOTHING_TO_CHECK = None, "Checker: only libraries' kernels ran, which it does not watch"

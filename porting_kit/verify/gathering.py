@@ -69,6 +69,8 @@ class Gatherer:
         runs, reference = trials.run_original(
             subject.parsed, build, invocation, self._monitor, subject.results(build.code)
         )
+        if subject.on_side_stream and (found := self._as_right_on(subject.on_side_stream, build, reference)):
+            (runs, reference), invocation = found, subject.on_side_stream
         if (
             build.code.uses_lanes
             and "hip" in subject.ports
@@ -99,16 +101,26 @@ class Gatherer:
         except ClusterLost as error:  # during a probe
             self._conclude(dialect, Code.TOOLCHAIN_FAILED(message=str(error)))
 
+    def _as_right_on(
+        self, invocation: Invocation, build: Build, reference: Reference
+    ) -> tuple[OriginalRuns, Reference] | None:
+        """The original's runs with that invocation, if they agree with its first and the checker finds no fault."""
+        subject, tolerance = self._subject, self._live.current.tolerance
+        runs, other = trials.run_original(subject.parsed, build, invocation, self._monitor, subject.results(build.code))
+        if reference.doubt(tolerance) or not judge_runs(other, (reference.run,), tolerance).passes:
+            return None
+        check = self._checkable(invocation).checked(self._monitor)
+        return None if check and check.faults else (runs, other)
+
+    def _checkable(self, invocation: Invocation) -> Checkable:
+        subject = self._subject
+        sources = subject.complete(subject.parsed.sources)
+        return Checkable(subject.dialect, sources, subject.link_flags, self._for_checker(invocation))
+
     def _adopt(
         self, build: Build | None, code: DeviceCode, runs: OriginalRuns, reference: Reference, invocation: Invocation
     ) -> Original:
-        subject = self._subject
-        program = Checkable(
-            self._subject.dialect,
-            subject.complete(subject.parsed.sources),
-            subject.link_flags,
-            self._for_checker(invocation),
-        )
+        subject, program = self._subject, self._checkable(invocation)
         if reference.may_be_faulty:
             self._live.begin(self._subject.dialect, "checking, since its runs fail or disagree")
             if (check := program.checked(self._monitor)) and (check.faults or check.lockstep or check.sample):
@@ -146,7 +158,7 @@ class Gatherer:
             return Code.TOOLCHAIN_FAILED(message=str(error))
         program = Checkable(dialect, build.sources, self._subject.link_flags, self._for_checker(original.invocation))
         pair = self.pairs[dialect] = Pair(original, program, self._builder.backends[dialect], build, invocation, runs)
-        return PortEvidence(runs, self._caveats(dialect, build), reruns=tuple(map(Rerun, self._experiments(pair))))
+        return PortEvidence(runs, self._caveats(pair), reruns=tuple(map(Rerun, self._experiments(pair))))
 
     def _experiments(self, pair: Pair) -> Iterator[Experiment[Any]]:
         """In the order in which they are made."""
@@ -162,7 +174,9 @@ class Gatherer:
             if "sizes" in probes:
                 yield OtherSizes(pair)
         written = subject.written.get(pair.dialect, subject.ports[pair.dialect].sources)
-        yield UnrunCode(pair, subject.translations[pair.dialect], written, one_kernel=bool(subject.link_flags))
+        translation = subject.translations[pair.dialect]
+        gaps = tuple(subject.gaps(translation.sources, written))
+        yield UnrunCode(pair, translation, written, one_kernel=bool(subject.link_flags), known_gaps=gaps)
 
     def _for_checker(self, invocation: Invocation) -> Invocation:
         return replace(invocation, requests={SAMPLES: "0"}) if self._options.check else invocation
@@ -180,21 +194,25 @@ class Gatherer:
             return Code.REFUSED_FOR_ARCHITECTURE(architecture=refused.architecture, log=refused.message)
         return None
 
-    def _caveats(self, dialect: str, build: Build) -> Caveats:
-        original = self._subject.parsed.sources
+    def _caveats(self, pair: Pair) -> Caveats:
+        original, dialect, build = self._subject.parsed.sources, pair.dialect, pair.build
         return Caveats(
             self._random_sources(dialect).caveat(),
             tuple(stand_ins.of_hip(original, build)) if dialect == "hip" else (),
-            tuple(self._not_tried()),
+            tuple(self._not_tried(pair.original.invocation)),
             recurses=build.code.recurses and bool(build.code.architectures),
         )
 
-    def _not_tried(self) -> Iterator[Reason]:
+    def _not_tried(self, invocation: Invocation) -> Iterator[Reason]:
         if (
             self._subject.complete(self._subject.parsed.sources).with_bindings
             and self._subject.parsed.sources.uses_pytorch
         ):
             yield Code.TENSORS_STAND_IN()
+            aside = self._subject.on_side_stream
+            yield Code.ONE_CALL(stream="another" if aside and aside.files == invocation.files else "the default one")
+        if invocation.ranks > 1:
+            yield Code.RANKS_TRIED(count=invocation.ranks)
         if self._subject.dialect == "hip":
             yield Code.HIP_ORIGINAL(architecture=self._subject.parsed.sources.architectures[0])
         if self._options.probes.isdisjoint(other_data.LADDERS):

@@ -12,7 +12,7 @@ def on_original(subject: Subject, reference: Reference, invocation: Invocation) 
     run = reference.run
     yield from subject.parsed.sources.remarks
     if Observation.ABSENT_LANES in run.observations:
-        yield "A warp function's mask names lanes that never call it. On a GPU that may hang."
+        yield "A warp function's mask names lanes that never call it, or lacks one that does. On a GPU that may hang."
     if supplied := subject.parsed.sources.supplied:
         yield f"{', '.join(supplied)} not found, so the kit's own stand-ins were used. Give -I for the real ones."
     ran = {name.partition("<")[0] for name in run.launched}

@@ -1,6 +1,6 @@
 """What is verified: a whole program, or one call of a kernel or a host function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from porting_kit.backends.base import Invocation, LoneKernel
@@ -11,6 +11,7 @@ from porting_kit.source.constants import Constant
 from porting_kit.source.files import Sources
 from porting_kit.source.parse import Parsed
 from porting_kit.translate.port import Port
+from porting_kit.verdict.reasons import Reason
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class Subject:
 
     `invocation` may look at the original's types, and raise InputError. `not_runnable` says why there is only
     something to compile. `oracle` asks a function of the user's what each buffer should hold.
-    It and `shapes` get the original's run.
+    It and `shapes` get the original's run. `on_side_stream` is used instead, if the original is as right there.
+    `gaps` get a translation and its port, and say what this call cannot show of the difference.
     """
 
     parsed: Parsed
@@ -34,6 +36,8 @@ class Subject:
     shapes: Callable[[Run], dict[str, tuple[int, ...]]] = lambda _: {}
     results: Callable[[DeviceCode], dict[str, str]] = lambda _: {}  # the types of the buffers that a caller gets
     translations: dict[str, Port] = field(default_factory=dict)  # as generated, whatever the `ports` are
+    on_side_stream: Invocation | None = None
+    gaps: Callable[[Sources, Sources], Iterable[Reason]] = lambda *_: ()
     args: tuple[str, ...] = ()
     constants: tuple[Constant, ...] = ()
     written: dict[str, Sources] = field(default_factory=dict)  # by dialect, before any constant was overridden

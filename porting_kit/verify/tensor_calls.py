@@ -1,24 +1,24 @@
 """One call of a PyTorch extension's function from Python."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from porting_kit.backends.base import Invocation
 from porting_kit.errors import InputError
-from porting_kit.source import libraries, pytorch, syntax
+from porting_kit.source import pytorch
 from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.source.parse import Function, Parameter, Parsed
 from porting_kit.source.tokens import END, arguments
+from porting_kit.verdict.reasons import Code, Reason
 from porting_kit.verify import harness
 from porting_kit.verify.calls import is_pointer, signature
 from porting_kit.verify.tensor_arguments import Arguments, Tensor
 
 _BINDING = frozenset({"binding"})  # in place of a function's memory spaces
 _TENSOR = re.compile(r"(const )?at::Tensor( &+)?")
-_OF_NO_STREAM = re.compile(
-    r"cuda(Error_t|Success|Stream_t|\w+LastError|GetError\w+|Func\w+|[GS]etDevice\w*|Dev[^i]\w+)"
-)
+_OF_STRIDES = re.compile("contiguous")
+_OF_DEVICE = re.compile(r"(Optional)?(CUDA|HIP|Device)Guard\w*|set_device|(cuda|hip)SetDevice")
 
 
 def bound_functions(parsed: Parsed) -> list[Function]:
@@ -77,7 +77,7 @@ class TensorCall:
         caller = next((own for own in sources.units if sources.language(own) == "gpu"), sources.main)
         headers = [pytorch.STAND_IN] * (not any(map(pytorch.is_header, sources.system_headers(caller))))
         binding = f'pk_own.def("{self.function.name}", {self.expression});'
-        offer = f'PK_TORCH_MODULE(pk_module_, "unbound", pk_own) {{ {binding} }}'
+        offer = f'PK_TORCH_MODULE(pk_module_, "", "unbound", pk_own) {{ {binding} }}'
 
         def complete(port: Sources) -> Sources:
             own = harness.counterpart(port, unit)
@@ -91,20 +91,18 @@ class TensorCall:
 
         return complete
 
-    def invocation(self, parsed: Parsed, timeout: float) -> Invocation:
-        head = self.function.name, int(_keeps_to_current_stream(parsed))
-        return Invocation(timeout=timeout, files=self.arguments.files(head))
+    def invocation(self, timeout: float, on_side_stream: bool = False) -> Invocation:
+        return Invocation(timeout=timeout, files=self.arguments.files((self.function.name, int(on_side_stream))))
 
+    def gaps(self, translation: Sources, port: Sources) -> Iterator[Reason]:
+        """What a port has dropped may matter only to other calls."""
 
-def _keeps_to_current_stream(parsed: Parsed) -> bool:
-    """If the original does, it is right whatever stream its caller has chosen, and so must a port be."""
-    words = {token.text for token in parsed.tokens}
-    launches = filter(None, map(syntax.launch_at, parsed.tokens))
-    streams = [launch.configuration[3].words if launch.configuration[3:] else ["0"] for launch in launches]
-    return (
-        "getCurrentCUDAStream" in words
-        and "getDefaultCUDAStream" not in words
-        and not any(stream in (["0"], ["NULL"], ["nullptr"]) for stream in streams)
-        and all(_OF_NO_STREAM.fullmatch(word) for word in words if re.match("cuda[A-Z]", word))
-        and not libraries.used(parsed.sources)
-    )
+        def count(sources: Sources, words: re.Pattern[str]) -> int:
+            return sum(token.kind != "header" and bool(words.fullmatch(token.text)) for token in sources.tokens)
+
+        tensors = (tensor for storage in self.arguments.storages for tensor in storage.tensors)
+        is_dense = all(tensor.array.flags.c_contiguous for tensor in tensors)
+        if is_dense and count(port, _OF_STRIDES) < count(translation, _OF_STRIDES):
+            yield Code.STRIDES_UNTRIED()
+        if count(translation, _OF_DEVICE) and not count(port, _OF_DEVICE):
+            yield Code.GUARD_DROPPED()

@@ -117,3 +117,15 @@ def test_the_commands_take_hip(cli, tmp_path):
     assert cli("run", "main.cu", "--as", "cuda", cwd=tmp_path).stdout == "499500 127 -122\n"
     done = cli("verify", "main.cu", "--to", "cuda", "--cuda", "main.cuda.cu", cwd=tmp_path)
     assert done.returncode == 0 and "identical" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(("mask", "verdict"), [("~0u", "inconclusive"), ("1", "inconclusive"), ("0xFFFF", "identical")])
+def test_a_mask_must_name_the_lanes_that_call(mask, verdict):
+    text = """#include <hip/hip_runtime.h>
+    __global__ void some(int *x) {
+        if (threadIdx.x % 32 < 16) x[threadIdx.x] += __shfl_xor(x[threadIdx.x], 1);
+        __syncthreads();
+    }"""
+    port = text.replace("hip/hip_", "cuda_").replace("__shfl_xor(", f"__shfl_xor_sync({mask}, ")
+    report = pk.loads(text).kernels["some"][1, 64].verify(np.arange(64, dtype=np.int32), to="cuda", cuda=port)
+    assert report.verdicts == {"cuda": verdict}, report

@@ -11,16 +11,16 @@ namespace {
 
 bool side_stream = false;
 
-std::vector<std::pair<Module::Filler, std::string>> &fillers() {
-    static std::vector<std::pair<Module::Filler, std::string>> only;
+std::vector<std::tuple<Module::Filler, std::string, std::string>> &fillers() {
+    static std::vector<std::tuple<Module::Filler, std::string, std::string>> only;
     return only;
 }
 
-Callable find(const std::string &name, std::initializer_list<std::string> keys) {
+Module::Binding find(const std::string &name, std::initializer_list<std::string> keys) {
     Module module;
     for (const std::string &wanted : keys)
-        for (const auto &[filler, key] : fillers())
-            if (key == wanted) filler(module);
+        for (const auto &[filler, space, key] : fillers())
+            if (key == wanted) module.space = space, filler(module);
     return module.functions[name];
 }
 
@@ -80,6 +80,8 @@ public:
         return value;
     }
 
+    const auto &given() const { return given_; }
+
     // The caller sees them all afterwards. One that was resized has other memory by now.
     template <class Keep> void show(Keep keep) const {
         for (size_t index = 0; index < storages_.size(); ++index)
@@ -111,9 +113,20 @@ private:
 class Results {
 public:
     void add(const Value &value, const std::string &name) {
-        if (value.kind == Value::tensor) return keep(value.as_tensor, name);
+        if (value.kind == Value::tensor) return note_memory(value.as_tensor, name), keep(value.as_tensor, name);
         shapes << name << (value.kind == Value::list ? " list\n" : " none\n");
         for (size_t index = 0; index < value.items.size(); ++index) add(value.items[index], c10::str(name, '_', index));
+    }
+
+    // A caller can tell strides, and which tensors share memory. An axis of one element has any stride.
+    void note_memory(const Tensor &tensor, const std::string &name) {
+        if (!tensor.defined() || !tensor.numel()) return;
+        const View &view = tensor.shared_view();
+        shapes << name << " strides";
+        for (size_t axis = 0; axis < view.sizes.size(); ++axis)
+            if (view.sizes[axis] > 1) shapes << ' ' << view.strides[axis];
+        const auto &[owner, offset] = owners_.try_emplace(view.storage.get(), name, view.offset).first->second;
+        shapes << " in " << owner << " at " << view.offset - offset << '\n';
     }
 
     void keep(const Tensor &tensor, const std::string &name) {
@@ -132,6 +145,7 @@ public:
 
 private:
     std::vector<Tensor> kept_;
+    std::map<const Storage *, std::pair<std::string, int64_t>> owners_;  // the first tensor in each, and its offset
 };
 
 }  // namespace
@@ -143,13 +157,18 @@ const Value &Value::expect(bool fits, const char *wanted) const {
     return *this;
 }
 
-bool Module::add(Filler filler, const char *key) { return fillers().emplace_back(filler, key), true; }
+bool Module::add(Filler filler, const char *space, const char *key) {
+    return fillers().emplace_back(filler, space, key), true;
+}
 bool Module::is_device(at::DeviceType type) { return type == runtime().type; }
 
 // Of "space::name(Tensor x) -> Tensor", the name.
-void Module::bind(std::string_view name, Callable function) {
-    name = name.substr(0, name.find('('));
-    functions[std::string(name.substr(name.rfind(':') + 1))] = std::move(function);
+void Module::bind(std::string_view schema, Callable function, const std::string &parameters) {
+    const std::string_view name = schema.substr(0, schema.find('('));
+    Binding &binding = functions[std::string(name.substr(name.rfind(':') + 1))];
+    if (function) binding.function = std::move(function), binding.space = space;
+    for (char letter : std::string(schema.substr(name.size())) + parameters)
+        if (!std::isspace(letter)) binding.signature += letter;
 }
 
 int call_from_python() try {
@@ -158,8 +177,8 @@ int call_from_python() try {
     words >> name >> side_stream;
     const std::string device = runtime().type == at::kXPU ? "XPU" : "CUDA";
     // A kernel for the device takes the place of one for all.
-    const Callable bound = find(name, {"", "CompositeImplicitAutograd", "CompositeExplicitAutograd", device});
-    const Callable function = bound ? bound : find(name, {"unbound"});
+    const Module::Binding bound = find(name, {"", "CompositeImplicitAutograd", "CompositeExplicitAutograd", device});
+    const Callable function = bound.function ? bound.function : find(name, {"unbound"}).function;
     REQUIRE(function, "nothing is bound as ", name, " for ", device);
 
     Arguments arguments(words);
@@ -168,7 +187,8 @@ int call_from_python() try {
     const Value returned = function(given);
 
     Results results;
-    results.shapes << name << (bound ? " bound\n" : " unbound\n");
+    results.shapes << name << (bound.function ? " bound " : " unbound ") << bound.space << bound.signature << '\n';
+    for (const auto &[tensor, before, name] : arguments.given()) results.note_memory(tensor, name);
     results.add(returned, "return_value");
     arguments.show([&](const Tensor &tensor, const std::string &name) { results.keep(tensor, name); });
     return 0;

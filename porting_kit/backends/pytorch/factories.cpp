@@ -48,7 +48,9 @@ Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, const TensorOptions
     for (int64_t size : sizes) REQUIRE(size >= 0, "the sizes ", sizes, " are negative");
     const ScalarType type = options.dtype().type;
     const size_t bytes = span_of(sizes.vec(), strides.vec()) * elementSize(type);
-    return Tensor(View{std::make_shared<Storage>(bytes, type, !place.is_cpu()), sizes.vec(), strides.vec(), 0, type});
+    const auto storage =
+        std::make_shared<Storage>(bytes, type, !place.is_cpu(), place.is_cpu() && options.pinned == true);
+    return Tensor(View{storage, sizes.vec(), strides.vec(), 0, type});
 }
 
 Tensor empty(IntArrayRef sizes, const TensorOptions &options) {
@@ -120,11 +122,13 @@ Tensor Tensor::clone(MemoryFormat format) const { return empty_like(*this, {}, f
 Tensor Tensor::zero_() const { return fill_(0); }
 Tensor &Tensor::operator=(const Scalar &value) && { return fill_(value), *this; }
 
-Tensor Tensor::to(const TensorOptions &given, bool, bool copy) const {
+Tensor Tensor::to(const TensorOptions &given, bool non_blocking, bool copy) const {
     const TensorOptions wanted = options().with(given);
     const bool has_format = !given.format || given.format == MemoryFormat::Preserve || is_contiguous(*given.format);
     const bool stays = wanted.type == scalar_type() && wanted.place->type() == device().type() && has_format;
-    return stays && !copy ? *this : empty_like(*this, wanted).copy_(*this);
+    return stays && !copy
+               ? *this
+               : empty_like(*this, wanted.pinned_memory(non_blocking && !is_cpu())).copy_(*this, non_blocking);
 }
 
 Tensor Tensor::resize_(IntArrayRef given) const {

@@ -29,6 +29,7 @@ TensorOptions TensorOptions::with(const TensorOptions &other) const {
     if (!merged.type) merged.type = type;
     if (!merged.place) merged.place = place;
     if (!merged.format) merged.format = format;
+    if (!merged.pinned) merged.pinned = pinned;
     return merged;
 }
 

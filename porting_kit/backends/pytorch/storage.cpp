@@ -101,15 +101,16 @@ float half_value(uint16_t bits) {
     return std::copysign(exponent < 31 ? finite : fraction ? NAN : INFINITY, bits >> 15 ? -1 : 1);
 }
 
-Storage::Storage(size_t bytes, ScalarType type, bool on_device) : bytes(bytes), on_device(on_device), is_own(bytes) {
+Storage::Storage(size_t bytes, ScalarType type, bool on_device, bool is_pinned)
+    : bytes(bytes), on_device(on_device), is_pinned(is_pinned), is_own(bytes) {
     if (!bytes) return;
-    data = static_cast<char *>(on_device ? runtime().allocate(bytes) : std::malloc(bytes));
+    data = static_cast<char *>(on_device || is_pinned ? runtime().allocate(bytes, is_pinned) : std::malloc(bytes));
     REQUIRE(data, "there is no room for a tensor of ", bytes, " bytes");
     describe(*this, type);
 }
 
 Storage::~Storage() {
-    if (is_own) on_device ? runtime().release(data) : std::free(data);
+    if (is_own) on_device || is_pinned ? runtime().release(data, is_pinned) : std::free(data);
 }
 
 void describe(const Storage &storage, ScalarType type, const std::string &name) {
@@ -170,14 +171,17 @@ namespace at {
 
 using namespace pk_torch;
 
-Tensor Tensor::copy_(const Tensor &source, bool) const {
-    const Tensor given = source.expand(sizes());
+Tensor Tensor::copy_(const Tensor &source, bool non_blocking) const {
+    Tensor given = source.expand(sizes());
+    // PyTorch converts on the device, and then copies.
+    if (non_blocking && is_cpu() && !given.is_cpu()) given = given.to(scalar_type()).contiguous();
     // Only such a copy lets the checker follow what is unset, and the recorder see what the host gives and gets.
     const bool is_plain = given.scalar_type() == scalar_type() && is_contiguous() && given.is_contiguous();
     if (!numel()) return *this;
     if (is_plain && !(is_cpu() && given.is_cpu())) {
         runtime().copy(data_ptr(), given.data_ptr(), nbytes());
-        if (is_cpu() || given.is_cpu()) runtime().wait();
+        const Storage &hosts = *(is_cpu() ? *this : given).shared_view().storage;
+        if (!hosts.on_device && !(non_blocking && hosts.is_pinned)) runtime().wait();
     } else {
         write(*this, read(given));
     }

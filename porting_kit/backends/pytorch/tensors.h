@@ -19,14 +19,14 @@ using Number = long double;  // holds every element type exactly
 using Numbers = std::vector<Number>;
 
 struct Storage {
-    Storage(size_t bytes, ScalarType type, bool on_device);
+    Storage(size_t bytes, ScalarType type, bool on_device, bool is_pinned);
     Storage(void *borrowed, bool on_device) : data(static_cast<char *>(borrowed)), on_device(on_device) {}
     Storage(const Storage &) = delete;
     ~Storage();
 
     char *data = nullptr;
     size_t bytes = -1;
-    bool on_device, is_own = false;
+    bool on_device, is_pinned = false, is_own = false;
 };
 
 struct View {

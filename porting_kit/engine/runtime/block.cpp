@@ -319,6 +319,8 @@ void pk_grid_barrier() {
 
 // To see what CUDA does with 64 lanes, a mask of 32 bits is taken for both halves.
 Lanes pk_meet_mask(Lanes mask, uint64_t value) {
+    if (dialect() == Dialect::cuda && pk_warp_size == 32 && !(mask >> (current - current->warp->threads) & 1))
+        record::observe("mask-names-absent-lanes");
     return meet(State::at_mask, dialect() == Dialect::cuda && pk_warp_size == 64 ? mask | mask << 32 : mask, value);
 }
 Lanes pk_meet_active(Lanes key, uint64_t value) { return meet(State::at_active, key, value); }

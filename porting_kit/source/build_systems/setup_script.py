@@ -17,14 +17,9 @@ _BUILT = frozenset({"build", "dist", "site-packages"})
 
 def commands_in(folder: Path) -> list[Command]:
     """None, unless it builds a CUDAExtension. If it spells out no .cu file, it is taken to build all that there are."""
-    if not (folder / NAME).is_file() or "CUDAExtension" not in (text := read_text(folder / NAME)):
+    if not (folder / NAME).is_file() or "CUDAExtension" not in read_text(folder / NAME):
         return []
-    try:
-        nodes = list(ast.walk(ast.parse(text)))
-    except (SyntaxError, ValueError) as error:
-        raise InputError(
-            f"{folder / NAME}:{getattr(error, 'lineno', 1) or 1}: is not Python: {error.args[0]}"
-        ) from None
+    nodes = _nodes(folder / NAME)
     words = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
     paths = [path for path in sorted(folder.rglob("*")) if not _is_built(path.relative_to(folder))]
 
@@ -37,6 +32,30 @@ def commands_in(folder: Path) -> list[Command]:
     options: list[Option] = [("include", str(path)) for path in paths if path.is_dir() and is_named(path)]
     options += compile_options.given([*filter(_FLAG.fullmatch, words), *filter(None, map(_define, nodes))], folder)
     return [Command(path, tuple(options)) for path in sorted(sources, key=lambda path: path.suffix != ".cu")]
+
+
+def module_name(source: Path) -> str | None:
+    """What the nearest script above a source file calls its extension, if it has one and spells that out."""
+    script = next(filter(Path.is_file, (folder / NAME for folder in source.parents)), None)
+    if not script or "CUDAExtension" not in read_text(script):
+        return None
+    calls = (node for node in _nodes(script) if isinstance(node, ast.Call))
+    names = [
+        [*call.args[:1], *(own.value for own in call.keywords if own.arg == "name")]
+        for call in calls
+        if ast.unparse(call.func).endswith("CUDAExtension")
+    ]
+    match names:
+        case [[ast.Constant(str(name))]]:
+            return name
+    return None
+
+
+def _nodes(script: Path) -> list[ast.AST]:
+    try:
+        return list(ast.walk(ast.parse(read_text(script))))
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"{script}:{getattr(error, 'lineno', 1) or 1}: is not Python: {error.args[0]}") from None
 
 
 def _is_built(path: Path) -> bool:

@@ -5,28 +5,50 @@
 
 #include "torch_values.h"
 
+namespace pybind11 {
+struct arg {
+    explicit arg(const char *name) : text(name) {}
+    template <class Default> arg &operator=(const Default &value) {
+        if constexpr (std::is_arithmetic_v<Default> || std::is_convertible_v<Default, std::string>)
+            return text += c10::str('=', value), *this;
+        else
+            return text += "=object", *this;
+    }
+    std::string text;
+};
+}  // namespace pybind11
+
 namespace pk_torch {
 
 // `key` is a dispatch key, or empty. The harness offers a function that no module may bind under "unbound".
 class Module {
 public:
     using Filler = void (*)(Module &);
-    static bool add(Filler filler, const char *key);
+    static bool add(Filler filler, const char *space, const char *key);
 
-    template <class Function, class... Extras> Module &def(const char *name, Function function, const Extras &...) {
-        return bind(name, callable(std::function(function))), *this;
+    template <class Function, class... Extras>
+    Module &def(const char *name, Function function, const Extras &...extras) {
+        return bind(name, callable(std::function(function)), (std::string() + ... + parameter(extras))), *this;
     }
     template <class Function> Module &impl(const char *name, Function function) { return def(name, function); }
     template <class Function> Module &impl(const char *name, at::DeviceType type, Function function) {
         return is_device(type) ? def(name, function) : *this;
     }
-    Module &def(const char *) { return *this; }  // a schema
+    Module &def(const char *schema) { return bind(schema, nullptr, ""), *this; }
     std::string &doc() { return doc_; }
 
-    std::map<std::string, Callable> functions;
+    // Python code relies on the module's name, and on the schema or the parameters' names and defaults.
+    struct Binding {
+        Callable function;
+        std::string space, signature;
+    };
+    std::map<std::string, Binding> functions;
+    std::string space;
 
 private:
-    void bind(std::string_view name, Callable function);
+    static std::string parameter(const pybind11::arg &own) { return ',' + own.text; }
+    template <class Other> static std::string parameter(const Other &) { return ""; }
+    void bind(std::string_view schema, Callable function, const std::string &parameters);
     static bool is_device(at::DeviceType type);
     std::string doc_;
 };
@@ -35,14 +57,15 @@ private:
 
 #define PK_TORCH_JOINED(one, other) one##other
 #define PK_TORCH_NUMBERED(name, number) PK_TORCH_JOINED(name, number)
-#define PK_TORCH_MODULE(filler, key, variable)                                                  \
-    static void filler(::pk_torch::Module &);                                                   \
-    static const bool PK_TORCH_NUMBERED(filler, _added) = ::pk_torch::Module::add(filler, key); \
+#define PK_TORCH_MODULE(filler, space, key, variable)                                                  \
+    static void filler(::pk_torch::Module &);                                                          \
+    static const bool PK_TORCH_NUMBERED(filler, _added) = ::pk_torch::Module::add(filler, space, key); \
     static void filler(::pk_torch::Module &variable)
-#define PYBIND11_MODULE(name, variable) PK_TORCH_MODULE(PK_TORCH_NUMBERED(pk_module_, __LINE__), "", variable)
+#define PYBIND11_MODULE(name, variable) PK_TORCH_MODULE(PK_TORCH_NUMBERED(pk_module_, __LINE__), #name, "", variable)
 #define TORCH_LIBRARY PYBIND11_MODULE
 #define TORCH_LIBRARY_FRAGMENT PYBIND11_MODULE
-#define TORCH_LIBRARY_IMPL(name, key, variable) PK_TORCH_MODULE(PK_TORCH_NUMBERED(pk_module_, __LINE__), #key, variable)
+#define TORCH_LIBRARY_IMPL(name, key, variable) \
+    PK_TORCH_MODULE(PK_TORCH_NUMBERED(pk_module_, __LINE__), #name, #key, variable)
 #define TORCH_FN(function) function
 #define TORCH_SELECTIVE_NAME(name) name
 #define TORCH_SELECTIVE_SCHEMA(schema) schema
@@ -50,10 +73,6 @@ private:
 namespace pybind11 {
 using module = pk_torch::Module;
 using module_ = pk_torch::Module;
-struct arg {
-    explicit arg(const char *) {}
-    template <class Default> arg &operator=(const Default &) { return *this; }
-};
 struct none {};
 struct gil_scoped_release {
     gil_scoped_release() {}

@@ -7,8 +7,8 @@ namespace pk_torch {
 
 struct Runtime {
     at::DeviceType type;
-    void *(*allocate)(size_t bytes);
-    void (*release)(void *memory);
+    void *(*allocate)(size_t bytes, bool pinned);
+    void (*release)(void *memory, bool pinned);
     void (*copy)(void *to, const void *from, size_t bytes);
     void (*fill)(void *to, int byte, size_t bytes);
     void (*wait)();

@@ -100,6 +100,7 @@ struct TensorOptions {
     std::optional<ScalarType> type;
     std::optional<Device> place;
     std::optional<MemoryFormat> format;
+    std::optional<bool> pinned;
 
     TensorOptions() = default;
     TensorOptions(ScalarType type) : type(type) {}
@@ -117,7 +118,10 @@ struct TensorOptions {
     TensorOptions memory_format(MemoryFormat other) const { return with(other); }
     TensorOptions layout(Layout) const { return *this; }
     TensorOptions requires_grad(bool) const { return *this; }
-    TensorOptions pinned_memory(bool) const { return *this; }
+    TensorOptions pinned_memory(bool is_pinned) const {
+        TensorOptions other = *this;
+        return other.pinned = is_pinned, other;
+    }
     TypeMeta dtype() const { return {type.value_or(kFloat)}; }
     Device device() const { return place.value_or(kCPU); }
     TensorOptions with(const TensorOptions &other) const;

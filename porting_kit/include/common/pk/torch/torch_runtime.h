@@ -14,8 +14,10 @@ inline sycl::queue &current_queue() {
 inline __attribute__((used)) const Runtime &runtime() {
     static const Runtime only{
         at::kXPU,
-        [](size_t bytes) { return sycl::malloc_device(bytes, current_queue()); },
-        [](void *memory) { current_queue().wait(), sycl::free(memory, current_queue()); },
+        [](size_t bytes, bool pinned) {
+            return pinned ? sycl::malloc_host(bytes, current_queue()) : sycl::malloc_device(bytes, current_queue());
+        },
+        [](void *memory, bool) { current_queue().wait(), sycl::free(memory, current_queue()); },
         [](void *to, const void *from, size_t bytes) { current_queue().memcpy(to, from, bytes); },
         [](void *to, int byte, size_t bytes) { current_queue().memset(to, byte, bytes); },
         [] { current_queue().wait_and_throw(); },
@@ -43,11 +45,12 @@ inline __attribute__((used)) const Runtime &runtime() {
     };
     static const Runtime only{
         at::kCUDA,
-        [](size_t bytes) {
+        [](size_t bytes, bool pinned) {
             void *memory = nullptr;
-            return check(PK_TORCH_API(Malloc)(&memory, bytes)), memory;
+            check(pinned ? PK_TORCH_API(HostAlloc)(&memory, bytes, 0) : PK_TORCH_API(Malloc)(&memory, bytes));
+            return memory;
         },
-        [](void *memory) { (void)PK_TORCH_API(Free)(memory); },
+        [](void *memory, bool pinned) { (void)(pinned ? PK_TORCH_API(FreeHost)(memory) : PK_TORCH_API(Free)(memory)); },
         [](void *to, const void *from, size_t bytes) {
             check(PK_TORCH_API(MemcpyAsync)(to, from, bytes, PK_TORCH_API(MemcpyDefault), stream()));
         },

@@ -138,7 +138,9 @@ public:
         return is_contiguous(format) ? *this : clone(format);
     }
     Tensor to(const TensorOptions &options, bool non_blocking = false, bool copy = false) const;
-    Tensor to(Device place, ScalarType type) const { return to(c10::device(place).dtype(type)); }
+    Tensor to(Device place, ScalarType type, bool non_blocking = false, bool copy = false) const {
+        return to(c10::device(place).dtype(type), non_blocking, copy);
+    }
     Tensor to(const Tensor &other) const { return to(other.options()); }
     Tensor type_as(const Tensor &other) const { return to(other); }
     Tensor toType(ScalarType type) const { return to(type); }
