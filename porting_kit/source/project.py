@@ -1,5 +1,6 @@
 """Finds the files of a program, and how each is compiled: from sources, a folder or its build."""
 
+import contextlib
 import itertools
 import os
 from collections.abc import Sequence
@@ -140,6 +141,10 @@ def _programs_in(path: Path, build_args: Sequence[str]) -> tuple[build_systems.P
     try:
         return build_systems.programs_in(absolute(path), build_args), []
     except build_systems.Unreadable as error:
+        # A CMakeLists.txt may be only a part of a larger project, beside a Makefile that stands alone.
+        with contextlib.suppress(build_systems.Unreadable):
+            if not build_args and (programs := build_systems.programs_in(absolute(path), (), skip=1)):
+                return programs, [f"The flags are the Makefile's: {error}"]
         if build_args or not sources_in(path):
             raise
         return {}, [f"The folder's source files were taken without their build's flags: {error}"]

@@ -162,3 +162,11 @@ def test_the_server_runs_no_makefile(tmp_path):
     (tmp_path / "ran").unlink()
     with build_systems.running_nothing():
         assert project.load([tmp_path]).defines == ("N=2",) and not (tmp_path / "ran").exists()
+
+
+def test_a_makefile_serves_where_cmake_cannot_configure(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text("a_macro_of_the_parent_project(app)\n")
+    (tmp_path / "Makefile").write_text("app: app.cu\n\tnvcc -DSEED=1 app.cu -o app\n")
+    (tmp_path / "app.cu").write_text("int main() { return SEED; }\n")
+    sources = project.load([tmp_path])
+    assert "SEED=1" in sources.defines_of(sources.main) and "a_macro_of_the_parent_project" in sources.remarks[0]

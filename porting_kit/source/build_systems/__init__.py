@@ -34,11 +34,9 @@ def descriptions_in(folder: Path) -> list[Path]:
     return [folder / name for name in (*cmake.NAMES, *make.NAMES) if (folder / name).is_file()]
 
 
-def programs_in(folder: Path, args: Sequence[str]) -> Programs:
-    """Empty if the folder has neither."""
-    if not (
-        system := next((own for own in (cmake, make) if any((folder / name).is_file() for name in own.NAMES)), None)
-    ):
+def programs_in(folder: Path, args: Sequence[str], skip: int = 0) -> Programs:
+    """By the first of CMake and Make that the folder has, after `skip` of them. Empty if none is left."""
+    if not (systems := [own for own in (cmake, make) if any((folder / name).is_file() for name in own.NAMES)][skip:]):
         return {}
     work = settings.cache_folder() / "projects" / hashlib.sha256(ascii((folder, list(args))).encode()).hexdigest()[:16]
     work.mkdir(parents=True, exist_ok=True)
@@ -46,7 +44,7 @@ def programs_in(folder: Path, args: Sequence[str]) -> Programs:
         kept = work / "programs.json"
         if _may_run.get():
             kept.unlink(missing_ok=True)
-            found: Programs = system.programs(folder, args, work)
+            found: Programs = systems[0].programs(folder, args, work)
             listed = {name: [(str(own.file), own.options) for own in commands] for name, commands in found.items()}
             kept.write_bytes(msgspec.json.encode(listed))
         last = msgspec.json.decode(kept.read_bytes(), type=_Kept) if kept.exists() else {}
