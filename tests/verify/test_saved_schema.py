@@ -37,6 +37,7 @@ RECORDS = {
 def test_every_attribute_is_stored(record):
     # Places are among the source's facts, and copy calls become destinations. The rest count only in a port or a probe.
     others = {"places", "copy_calls", "standard_tuples", "pointers", "scalars", "is_sycl_buffer", "titles"}
+    others |= {"rank", "ranks", "tensor_type"}  # only a whole program on one rank is saved
     assert {field.name for field in fields(record)} ^ set(RECORDS[record].__struct_fields__) <= others
 
 

@@ -63,8 +63,9 @@ def test_a_report_with_every_part_conforms(tmp_path, monkeypatch):
     broken = pk.load("k.cu").verify(to="hip", hip=Path("broken.hip"), timed=False).to_dict()
     bench = Bench("--to hip", SOURCE)
     shown = bench.verify({}).to_dict() | {"bench": bench.describe(tmp_path)}
-    for data in (wrong, checked, broken, shown):
+    from_hip = pk.load("wrong.hip").verify(to="cuda", timed=False, diagnose=False).to_dict()
+    for data in (wrong, checked, broken, shown, from_hip):
         assert_conforms(data)
-    filled = {key for data in (wrong, checked, broken, shown) for key, value in data.items() if value}
+    filled = {key for data in (wrong, checked, broken, shown, from_hip) for key, value in data.items() if value}
     seldom = {"activity", "args", "buffers_left_out", "remarks", "run", "suggested_calls", "unfinished"}
     assert schema.Report.__annotations__.keys() - filled <= seldom

@@ -1,7 +1,8 @@
 // For a PyTorch extension. Its queue is in host.h.
 
 //: current_stream
-constexpr stream_t current_stream = nullptr;  // PyTorch's current queue
+// Stands for PyTorch's current queue.
+constexpr stream_t current_stream = nullptr;
 
 //: current_properties
 // Of the device that PyTorch's current queue is on.
