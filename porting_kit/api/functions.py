@@ -68,10 +68,11 @@ class HostFunction:
         timeout: float = DEFAULT_TIMEOUT,
     ) -> Check:
         """As `Program.check`, for one call."""
-        dialect = dialect or self._program.dialect
         return steps.check(
-            self._subject(arguments, on_device, steps.for_check(self._program.dialect, dialect, timeout=timeout), None),
+            self._program.dialect,
             dialect,
+            lambda chosen: self._subject(arguments, on_device, chosen, None),
+            timeout=timeout,
         )
 
     def _subject(

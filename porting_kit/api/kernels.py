@@ -84,9 +84,8 @@ class Kernel:
 
     def check(self, *arguments: object, dialect: str | None = None, timeout: float = DEFAULT_TIMEOUT) -> Check:
         """As `Program.check`, for one launch."""
-        dialect = dialect or self._program.dialect
         return steps.check(
-            self._subject(arguments, steps.for_check(self._program.dialect, dialect, timeout=timeout), None), dialect
+            self._program.dialect, dialect, lambda chosen: self._subject(arguments, chosen, None), timeout=timeout
         )
 
     def _subject(

@@ -136,10 +136,13 @@ class Program:
         ranks: int = 1,
     ) -> Check:
         """Looks for races and memory faults in the original or in a port, and counts how each line uses memory."""
-        dialect = "hip" if hip else "sycl" if sycl else dialect or self.dialect
-        chosen = steps.for_check(self.dialect, dialect, hip=hip, sycl=sycl, constants=constants, timeout=timeout)
-        invocation = invocation_for(self._parsed.sources, args, stdin, data, timeout, ranks)
-        return steps.check(self._subject(chosen, lambda _: invocation), dialect)
+
+        def subject_for(chosen: options.Options) -> Subject:
+            invocation = invocation_for(self._parsed.sources, args, stdin, data, timeout, ranks)
+            return self._subject(chosen, lambda _: invocation)
+
+        dialect = "hip" if hip else "sycl" if sycl else dialect
+        return steps.check(self.dialect, dialect, subject_for, hip=hip, sycl=sycl, constants=constants, timeout=timeout)
 
     def sweep(self, grid: Mapping[str, Iterable[object]], *, on: Sequence[choice.Devices] = (), **given: Any) -> Sweep:
         """Verifies and times each combination of values of size constants, macros and `args`, on each device of `on`.

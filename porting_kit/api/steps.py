@@ -1,5 +1,6 @@
 """What verifying a program and verifying one kernel have in common."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -19,14 +20,12 @@ def parsed(sources: files.Sources, dialect: str = "cuda") -> Parsed:
         return (parse_hip if dialect == "hip" else parse)(sources, monitor)
 
 
-def for_check(original: str, dialect: str, **given: Any) -> options.Options:
-    """With only the port that is to be checked."""
+def check(original: str, dialect: str | None, subject_for: Callable[[options.Options], Subject], **given: Any) -> Check:
+    """Of the original by default. Only the port that is to be checked is made."""
+    dialect = dialect or original
     is_port = dialect in targets_of(original)
     chosen = options.Options.checked(original, to=dialect if is_port else "sycl", **given)
-    return chosen if is_port else replace(chosen, targets=())
-
-
-def check(subject: Subject, dialect: str) -> Check:
+    subject = subject_for(chosen if is_port else replace(chosen, targets=()))
     sources = subject.sources_in(dialect)
     return Check(
         standalone_check.check_alone(subject.complete(sources), dialect, subject.invocation, subject.link_flags),

@@ -50,10 +50,11 @@ class TensorFunction:
         timeout: float = DEFAULT_TIMEOUT,
     ) -> Check:
         """As `Program.check`, for one call."""
-        dialect = dialect or self._program.dialect
         return steps.check(
-            self._subject(arguments, on_host, steps.for_check(self._program.dialect, dialect, timeout=timeout), None),
+            self._program.dialect,
             dialect,
+            lambda chosen: self._subject(arguments, on_host, chosen, None),
+            timeout=timeout,
         )
 
     def _subject(
