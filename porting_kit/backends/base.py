@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import IO, Protocol
 
 from porting_kit import settings
-from porting_kit.backends import ranks
+from porting_kit.backends import kept_runs, ranks
 from porting_kit.devices.device import Device
 from porting_kit.engine.targets import Target
-from porting_kit.monitor import Monitor
+from porting_kit.monitor import Monitor, RunProgress
 from porting_kit.recording.conditions import Conditions
-from porting_kit.recording.journal import Run, read_run
+from porting_kit.recording.journal import Observation, Run, read_run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.recording.names import Namer
+from porting_kit.recording.progress import read_progress
 from porting_kit.recording.ranks import joined
 from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.toolchains.cache import disk_full, exclusively, scratch
@@ -32,13 +33,14 @@ MOST_FILE_BYTES = 256 << 20
 DEFAULT_TIMEOUT = 60.0
 # The working folder lies this deep in the run's own, so that paths through `../` stay inside that too.
 LEVELS_ABOVE = 4
+_LONG_RUN = 2  # seconds
 
 
 @dataclass(frozen=True)
 class Build:
     """`command` is run in place of `executable`, if there is one. `timed_environment` is laid over `environment` in a
     timed run. `columns`: the executable's line table has them right. `why_imitated`: why HIP is not built with AMD's
-    headers.
+    headers. With `keeps_runs`, a recorded run that has been made before is not made again.
     """
 
     sources: Sources
@@ -51,6 +53,7 @@ class Build:
     compiler: str = ""
     columns: bool = True
     why_imitated: str = ""
+    keeps_runs: bool = False
 
     def run(self, conditions: Conditions, invocation: "Invocation", monitor: Monitor) -> Run:
         """A recorded run, with its buffers named."""
@@ -60,6 +63,11 @@ class Build:
         self.namer.name(run.allocations, monitor)
         run.standard_tuples = self._has_standard_tuples
         return run
+
+    def as_original(self) -> "Build":
+        """Only the engine notices what else a run depends on."""
+        is_on_engine = self.device.kind == "cpu" and self.can_step
+        return replace(self, keeps_runs=True) if is_on_engine and kept_runs.may_keep(self.sources) else self
 
     @property
     def can_step(self) -> bool:
@@ -197,7 +205,11 @@ def _run(
     on_stdout: Callable[[bytes], object] | None = None,
     on_stderr: Callable[[bytes], object] | None = None,
 ) -> Run:
-    environment = {**_environment(build, conditions, folder), "PK_DEVICES": str(invocation.devices)}
+    environment = {
+        **_environment(build, conditions, folder),
+        "PK_DEVICES": str(invocation.devices),
+        **invocation.requests,
+    }
     command, executable = (
         [*(build.command or [_PROGRAM_NAME]), *invocation.args],
         None if build.command else build.executable,
@@ -210,17 +222,29 @@ def _run(
     for own in folders:
         own.mkdir()
     limits = Limits(invocation.timeout, settings.memory_limit(), settings.output_limit(), ranks.printed_files(folders))
-    outcome = run_process(
+    kept = _kept_run(build, conditions, invocation, environment, limits)
+    progress: list[RunProgress] = []
+
+    def each_second(seconds: float) -> None:
+        if seconds >= min(_LONG_RUN, invocation.timeout / 2):
+            progress[:] = [read_progress(folders[0] if folders else folder, seconds, invocation.timeout)]
+            monitor.on_run(progress[0])
+
+    recalled = kept.recall(folder, invocation.timeout) if kept else None
+    outcome = recalled or run_process(
         command,
         monitor,
         limits,
         executable=executable,
         cwd=cwd,
-        env={**environment, **invocation.requests},
+        env=environment,
         stdin=stdin,
         on_stdout=on_stdout,
         on_stderr=on_stderr,
+        each_second=each_second,
     )
+    if progress:
+        monitor.on_run(None)
     if folders and conditions.mode != "plain":
         outcome = ranks.with_output(outcome, folders)
     if outcome.stderr.endswith(_NO_ROOM):
@@ -233,7 +257,20 @@ def _run(
     run.hardware = build.device.name
     if run.device and not build.device.answers_to(run.device):
         run.gaps.append(f"it ran on {run.device}, and not on {build.device.name}")
+    if outcome.exceeded == "time" and progress:
+        run.progress = progress[0]
+    if kept and not recalled and run.ended and not run.gaps and Observation.OUTSIDE_FILE not in run.observations:
+        kept.keep(folder, outcome)
     return run
+
+
+def _kept_run(
+    build: Build, conditions: Conditions, invocation: Invocation, environment: dict[str, str], limits: Limits
+) -> kept_runs.KeptRun | None:
+    if not build.keeps_runs or conditions.mode != "record" or invocation.ranks > 1:
+        return None
+    given = build.executable, tuple(invocation.args), invocation.stdin, limits.memory, limits.output
+    return kept_runs.KeptRun.of((given, sorted((environment | {"PK_RECORD": ""}).items())), invocation.files)
 
 
 def _environment(build: Build, conditions: Conditions, folder: Path) -> dict[str, str]:

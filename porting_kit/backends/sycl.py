@@ -75,7 +75,8 @@ class SyclBackend:
         # That cache crashes on the device library that bfloat16 brings in.
         keeps = not any("bfloat16" in file.text for file in sources.files)
         warm, cold = ({"SYCL_CACHE_PERSISTENT": str(int(flag))} for flag in (keeps, False))
-        return Build(sources, executable, self.device, {**sycl.environment, **warm}, timed_environment=cold)
+        environment = {**sycl.environment, **warm, **_limits_on_replay(sources)}
+        return Build(sources, executable, self.device, environment, timed_environment=cold)
 
     def trials(self, build: Build) -> list[Conditions]:
         return both_fills(self.device)
@@ -117,6 +118,16 @@ class _Linker:
         command = *command, f"-I{prefix / 'include'}", f"-I{PACKAGE / linking.SYCL_COMMON}"
         hooks = linking.native_objects("hooks", command, [_HOOKS, linking.SYCL_COMMON, *tensors], self._monitor)
         return [*map(str, hooks), f"-L{prefix / 'lib'}", "-lur_loader"]
+
+
+def _limits_on_replay(sources: Sources) -> dict[str, str]:
+    """The recorder cannot see a variable that lies in the device's image, nor that a kernel waits for the host."""
+    words = {token.text for token in sources.tokens}
+    limits = {
+        "PK_RUNS_EVERY_LAUNCH": {"device_image_scope"},
+        "PK_MAY_POLL": {"volatile", "system", "memory_scope_system"},
+    }
+    return {name: "1" for name, signs in limits.items() if words & signs}
 
 
 def _has_idle_kernels(sources: Sources) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,9 +15,10 @@ from porting_kit.recording import linking
 from porting_kit.source import libraries
 from porting_kit.source.files import SYCL_HEADERS, SourceFile, Sources
 from porting_kit.source.tokens import Token
+from porting_kit.source.unit_cache import Layout
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached
-from porting_kit.toolchains.compiler import run_tool, side_by_side
+from porting_kit.toolchains.compiler import side_by_side
 
 SUB_GROUP_SIZE = "SUB_GROUP_SIZE"  # the macro by which a port leaves that to its build
 
@@ -43,9 +45,12 @@ class SyclCompiler:
     @property
     def inputs(self) -> object:
         """For a cache's key."""
-        sycl = self.sycl
-        version = 0 if sycl.prefix else Path(sycl.command[0]).stat().st_mtime_ns
-        return self.sources, sycl.command, sycl.offload, sycl.is_hooked, version
+        return self.sources, self.sycl.command, self.sycl.offload, self.sycl.is_hooked, self._version
+
+    @property
+    def _version(self) -> int:
+        """A fetched compiler has its version in its path."""
+        return 0 if self.sycl.prefix else Path(self.sycl.command[0]).stat().st_mtime_ns
 
     def objects(self, for_host: Sequence[str] = ()) -> list[Path]:
         """Device variables of one name pair up by their order, so the files that were CUDA come first."""
@@ -84,16 +89,18 @@ class SyclCompiler:
         options: Callable[[SourceFile], list[str]],
         suffix: str,
     ) -> list[Path]:
-        names = [f"unit-{index}{suffix}" for index in range(len(units))]
+        names, sycl = [f"unit-{index}{suffix}" for index in range(len(units))], self.sycl
 
         def make(folder: Path) -> None:
-            cwd, environment = self.sources.write(folder), self.sycl.build_environment
+            layout = Layout(self.sources, folder, self.sources.write(folder))
             start = [*self.common, *self.openmp()[0], *libraries.sycl_flags(self.sources, self.monitor)[0]]
 
             def compile_unit(unit: SourceFile, name: str) -> None:
                 def run(header_first: bool) -> None:
                     command = self._command(start, unit, options(unit), folder, header_first)
-                    run_tool([*command, "-o", folder / name], cwd, self.monitor, environment)
+                    command += ["-o", layout.product(name)]
+                    made = layout.made(unit, command, self.monitor, sycl.build_environment, self._version)
+                    shutil.copy(made / name, folder)
 
                 # SYCL's header goes ahead of the defines, so that -DN=8 does not break it. But then a kernel that is
                 # named as one of SYCL's classes is not found.

@@ -45,6 +45,7 @@ class _VerdictWatcher(watching.Watcher):
         self._said: set[str] = set()
 
     def show(self, results: Results) -> None:
+        super().show(results)
         waiting = ", ".join(wording.label(name) for name in results.ports if name not in results.judgements)
         for name in results.judgements.keys() - self._said:
             self._said.add(name)

@@ -160,8 +160,9 @@ def _names(timing: Timing) -> tuple[str, ...]:
 
 
 def overheads(run: Run, dialect: str, device: str) -> list[Overhead]:
+    """A run that ended early has not made all its copies."""
     return [
         Overhead(dialect, device, kind, cost.count, cost.bytes, cost.seconds * 1e3)
         for kind in COSTS
-        if (cost := run.costs.get(kind))
+        if (cost := run.costs.get(kind)) and not (run.ended_early and kind.startswith("copy"))
     ]

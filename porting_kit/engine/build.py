@@ -4,17 +4,13 @@ import functools
 import itertools
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from porting_kit import features, machine
-from porting_kit.engine import description, ir, native, objects, random_rounding
-from porting_kit.engine.amd import generating, joining
+from porting_kit.engine import description, device_half, ir, native, random_rounding
 from porting_kit.engine.compiling import Compiler, RocmCompiler
 from porting_kit.engine.lowering import Form
-from porting_kit.engine.targets import Target, architectures_for
+from porting_kit.engine.targets import architectures_for
 from porting_kit.features.library import Library
 from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
@@ -27,16 +23,6 @@ from porting_kit.toolchains.rocm import Rocm
 
 _AHEAD_OF_ROCM = features.paths("include/ahead_of_rocm")
 _UNIT_MARK = "__hip_cuid_"  # the same in every file, since they share a precompiled header
-_DEVICE_HALF = "device-half.json"
-
-
-@dataclass(frozen=True)
-class _DeviceHalf:
-    """As the plain build leaves it for the other forms. `shared` are the variables that several files share."""
-
-    text: str
-    shared: set[str]
-    targets: list[Target]
 
 
 def build(
@@ -50,14 +36,13 @@ def build(
     """With `rocm`, HIP is built from AMD's headers, and otherwise from the kit's."""
 
     def make(folder: Path) -> None:
-        plain = None if form == "plain" else cache.existing(dialect, (*inputs, "plain"))
         if not rocm:
-            return _make_program(Compiler(sources, dialect, folder, monitor), link_flags, form, plain)
+            return _make_program(Compiler(sources, dialect, folder, monitor), link_flags, form)
         headers = sources.all_system_headers
         ahead = [own for own in _AHEAD_OF_ROCM if any((own / header).is_file() for header in headers)]
         if ahead and form == "plain":
             _check_as_written(RocmCompiler(sources, rocm, folder, monitor))
-        return _make_program(RocmCompiler(sources, rocm, folder, monitor, ahead), link_flags, form, plain)
+        return _make_program(RocmCompiler(sources, rocm, folder, monitor, ahead), link_flags, form)
 
     inputs = sources, link_flags, store.ensure(catalog.CLANG, monitor), rocm, machine.processor_flags()
     folder = cache.cached(dialect, (*inputs, form), make, monitor)
@@ -68,7 +53,8 @@ def describe(sources: Sources, dialect: clang.GpuDialect, monitor: Monitor) -> D
     """The types and traits of device code that another compiler builds."""
 
     def make(folder: Path) -> None:
-        module, _ = Compiler(sources, dialect, folder, monitor).device_code()
+        compiler = Compiler(sources, dialect, folder, monitor)
+        module, _ = compiler.device_code(compiler.device_texts([""])[""])
         (folder / "code.json").write_bytes(description.describe(module, ir.DebugInfo(module.metadata)).to_json())
 
     folder = cache.cached(f"{dialect}-described", (sources, store.ensure(catalog.CLANG, monitor)), make, monitor)
@@ -93,60 +79,32 @@ def _check_as_written(compiler: RocmCompiler) -> None:
     )
 
 
-def _make_program(compiler: Compiler, link_flags: tuple[str, ...], form: Form, plain: Path | None) -> None:
-    """`plain` is that build's folder, if there is one."""
-    hosts = [
-        functools.partial(_host_object, compiler, index, form, plain) for index in range(compiler.sources.unit_count)
-    ]
-    steps: list[Callable[[], object]] = [*_device_steps(compiler, form, plain), *hosts]
-    results = side_by_side(steps)
-    made, exported = [str(result) for result in results[-len(hosts) :]], results[0]
-    assert isinstance(exported, set)
-    changes = [f"--globalize-symbol={name}" for name in sorted(exported)]
+def _make_program(compiler: Compiler, link_flags: tuple[str, ...], form: Form) -> None:
+    hosts = [functools.partial(_host_object, compiler, index, form) for index in range(compiler.sources.unit_count)]
+    steps: list[Callable[[], object]] = [lambda: device_half.built(compiler, form), *hosts]
+    device, *made = side_by_side(steps)
+    assert isinstance(device, device_half.Built)
+    changes = [f"--globalize-symbol={name}" for name in device.exported]
     if made[1:] and isinstance(compiler, RocmCompiler):
         changes.append(f"--localize-symbol={_UNIT_MARK}")
-    for host in made if changes else ():
-        compiler.run("objcopy", *changes, host)
+    objects = [f"linked-{index}.o" if changes else str(host) for index, host in enumerate(made)]
+    if changes:
+        pairs = zip(made, objects, strict=True)
+        side_by_side(functools.partial(compiler.run, "objcopy", *changes, str(host), own) for host, own in pairs)
     linked = [*native.objects(compiler, form == "checked"), *linking.FLAGS, *link_flags, "-lmvec", *compiler.openmp]
     linked += [f"-L{compiler.prefix / 'lib'}", f"-Wl,-rpath,{compiler.prefix / 'lib'}"] if compiler.openmp else []
-    compiler.run("clang++", *made, "device.o", *linked, *compiler.sources.outside.link_flags(), "-o", "program")
+    linked += compiler.sources.outside.link_flags()
+    compiler.run("clang++", *objects, device.folder / "device.o", *linked, "-o", "program")
+    shutil.copy(device.folder / "code.json", compiler.folder)
     for intermediate in [*compiler.folder.glob("*.o"), *compiler.folder.glob("*.ll")]:
-        if form != "plain" or intermediate.name not in made:
-            intermediate.unlink()
+        intermediate.unlink()
 
 
-def _host_object(compiler: Compiler, index: int, form: Form, plain: Path | None) -> str:
+def _host_object(compiler: Compiler, index: int, form: Form) -> Path:
     if form == "rounding" and any(map(_works_as_host_code, libraries.used(compiler.sources))):
         return compiler.host(index, random_rounding.instrumented_host)
-    if plain:
-        return Path(shutil.copy(plain / compiler.host_name(index), compiler.folder)).name
     return compiler.host(index)
 
 
 def _works_as_host_code(library: Library) -> bool:
     return bool(library.linked) and not library.on_engine
-
-
-def _device_steps(compiler: Compiler, form: Form, plain: Path | None) -> list[Callable[[], object]]:
-    """The first makes device.o, and returns the variables that the host's object files must export."""
-    if plain:
-        half = msgspec.json.decode((plain / _DEVICE_HALF).read_bytes(), type=_DeviceHalf)
-        return [lambda: _device_object(compiler, ir.read_module(half.text), half.shared, half.targets, form)]
-    if not isinstance(compiler, RocmCompiler):
-        return [lambda: _device_object(compiler, *compiler.device_code(), [], form)]
-    copies = joining.copies(compiler, architectures_for(compiler.sources))
-    checks = [
-        functools.partial(generating.check, compiler, copy, name) for copy in copies for name in copy.architectures
-    ]
-    return [
-        lambda: _device_object(compiler, *joining.joined(compiler, copies), joining.targets(copies), form),
-        *(checks if form == "plain" else ()),
-    ]
-
-
-def _device_object(
-    compiler: Compiler, module: ir.Module, shared: set[str], targets: list[Target], form: Form
-) -> set[str]:
-    if form == "plain":
-        (compiler.folder / _DEVICE_HALF).write_bytes(msgspec.json.encode(_DeviceHalf(module.text(), shared, targets)))
-    return {*objects.device_object(compiler, module, compiler.dialect, targets, form), *shared}

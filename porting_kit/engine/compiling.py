@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -13,8 +13,9 @@ from porting_kit.monitor import Monitor
 from porting_kit.recording import linking
 from porting_kit.source import libraries, preamble
 from porting_kit.source.files import SourceFile, Sources
+from porting_kit.source.unit_cache import Layout, printed_in
 from porting_kit.toolchains import clang
-from porting_kit.toolchains.compiler import run_tool, side_by_side
+from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.toolchains.rocm import Rocm
 
 Side = Literal["host", "device"]
@@ -24,7 +25,8 @@ _CONTRACTION = {"device": "-ffp-contract=on", "host": "-ffp-contract=off"}
 # Optimised as CPU code after lowering, not as GPU code before it. The debug information gives the types' layouts.
 _UNOPTIMISED_IR = ("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
 _PRECOMPILE = ("-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates")
-_FULL_DEBUG_INFO = ("-g", "-fstandalone-debug", "-fdebug-compilation-dir=.", "--cuda-noopt-device-debug")
+# Version 5 would have each file's checksum, which changes with its host code.
+_FULL_DEBUG_INFO = ("-gdwarf-4", "-fstandalone-debug", "-fdebug-compilation-dir=.", "--cuda-noopt-device-debug")
 _ANY_ARCHITECTURE = "gfx942"  # the host's half is the same for all
 
 
@@ -35,7 +37,7 @@ class Compiler(Tools):
         super().__init__(folder, monitor)
         self.sources, self.dialect = sources, dialect
         self.openmp = ["-fopenmp=libomp"] if sources.uses_openmp else []
-        self.cwd = self._write()
+        self._layout = Layout(sources, folder, self._write())
         self._flags = list(map(self._own_flags, sources.units))
 
     @property
@@ -45,37 +47,42 @@ class Compiler(Tools):
             raise BuildError("none of these files is CUDA. Name a .cu file too")
         return found
 
-    @staticmethod
-    def host_name(index: int) -> str:
-        return f"host-{index}.o"
-
-    def host(self, index: int, instrumented: Callable[[str], str] | None = None) -> str:
-        """Returns the object file's name. `instrumented` rewrites its IR on the way."""
-        options, name = [*linking.LINE_TABLES, *self.openmp], self.host_name(index)
+    def host(self, index: int, instrumented: Callable[[str], str] | None = None) -> Path:
+        """Returns the object file. `instrumented` rewrites its IR on the way."""
+        options, name = [*linking.LINE_TABLES, *self.openmp], f"host-{index}.o"
         if self.sources.language(self.sources.units[index]) == "gpu":
             # clang registers kernels only when it is given a GPU binary to embed. This one tells the units apart.
             (binary := self.folder / f"unit-{index}").write_text(units.suffix(index) + "\0")
             options += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(binary)]
-        if instrumented:
-            text = instrumented(self.compile(index, "host", _ANY_ARCHITECTURE, *options, *_UNOPTIMISED_IR, "-o", "-"))
-            written = self.written(f"host-{index}.ll", text)
-            self.run("clang++", "-w", "-O2", "-fPIE", *linking.LINE_TABLES, "-c", written, "-o", name)
-        else:
-            self.compile(index, "host", _ANY_ARCHITECTURE, *options, "-c", "-o", str(self.folder / name))
-        return name
+        if not instrumented:
+            return (
+                self.compile(index, "host", _ANY_ARCHITECTURE, *options, "-c", "-o", self._layout.product(name)) / name
+            )
+        text = printed_in(self.compile(index, "host", _ANY_ARCHITECTURE, *options, *_UNOPTIMISED_IR, "-o", "-"))
+        written = self.written(f"host-{index}.ll", instrumented(text))
+        self.run("clang++", "-w", "-O2", "-fPIE", *linking.LINE_TABLES, "-c", written, "-o", name)
+        return self.folder / name
 
     def check_host(self, index: int) -> None:
         self.compile(index, "host", _ANY_ARCHITECTURE, *self.openmp, "-fsyntax-only")
 
-    def device(self, index: int, architecture: str = "") -> str:
-        return self.compile(index, "device", architecture, *_UNOPTIMISED_IR, *_FULL_DEBUG_INFO, "-o", "-")
+    def device_texts(self, architectures: Sequence[str]) -> dict[str, dict[int, str]]:
+        """Each file's IR, by architecture and by its index."""
 
-    def device_code(self) -> tuple[ir.Module, set[str]]:
+        def text(architecture: str, index: int) -> str:
+            return printed_in(
+                self.compile(index, "device", architecture, *_UNOPTIMISED_IR, *_FULL_DEBUG_INFO, "-o", "-")
+            )
+
+        indices = self.gpu_units
+        texts = iter(side_by_side(functools.partial(text, name, index) for name in architectures for index in indices))
+        return {name: {index: next(texts) for index in indices} for name in architectures}
+
+    def device_code(self, by_unit: Mapping[int, str]) -> tuple[ir.Module, set[str]]:
         """In one address space. Also the variables that several files share."""
-        texts = side_by_side(functools.partial(self.device, index) for index in self.gpu_units)
-        shared = set[str]()
+        texts, shared = list(by_unit.values()), set[str]()
         if texts[1:]:
-            modules = dict(zip(self.gpu_units, map(ir.read_module, texts), strict=True))
+            modules = {index: ir.read_module(text) for index, text in by_unit.items()}
             texts, shared = [module.text() for module in units.apart(modules)], units.shared_variables(modules.values())
         text = self.linked(texts)
         if ir.has_assembly(text):
@@ -88,10 +95,12 @@ class Compiler(Tools):
         names = [self.written(f"{name}-{index}.ll", text) for index, text in enumerate(texts)]
         return self.run("llvm-link", "-S", *names) if texts[1:] else texts[0]
 
-    def compile(self, index: int, side: Side, architecture: str, *options: str) -> str:
-        return run_tool(self.command(index, side, architecture, *options), self.cwd, self.monitor)
+    def compile(self, index: int, side: Side, architecture: str, *options: str) -> Path:
+        """Returns the folder of what it has made."""
+        command = self._command(index, side, architecture, *options)
+        return self._layout.made(self.sources.units[index], command, self.monitor)
 
-    def command(self, index: int, side: Side, architecture: str, *options: str) -> list[str | Path]:
+    def _command(self, index: int, side: Side, architecture: str, *options: str) -> list[str | Path]:
         sources, unit = self.sources, self.sources.units[index]
         optimising = ["-O2", _CONTRACTION[side]]
         if (language := sources.language(unit)) == "gpu":

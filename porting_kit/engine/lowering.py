@@ -131,6 +131,10 @@ def _tables(
         initial = variable.symbol if MANAGED_STORAGE in variable.symbol else "null"
         initial = initial_value(variable.symbol) if variable.symbol in managed else initial
         tables.add_variable(variable, name, name in code.recorded, initial)
+    for variable in module.globals:
+        changes = variable.value and (not variable.constant or variable.externally_initialized)
+        if changes and variable.space != ir.SHARED_SPACE and not variable.symbol.startswith(("@llvm.", "@pk")):
+            tables.add_storage(variable)
     return tables
 
 

@@ -10,7 +10,8 @@ from porting_kit.engine.split import Split
 from porting_kit.engine.targets import Target, split_copy
 
 _KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr, i64, i64, i64, i64 }"
-_MODULE = "{ i64, i64, i64, ptr, i64, ptr, i64, ptr }"
+_MODULE = "{ i64, i64, i64, ptr, i64, ptr, i64, ptr, i64, ptr }"
+_STORAGE = "{ ptr, i64 }"
 _TARGET = "{ ptr, i64, i64, i64, i64 }"
 _PARAMETER = "{ i64, i64, i64, i64, ptr }"
 _VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr, i64 }"
@@ -26,6 +27,7 @@ class Tables:
         self._lines: list[str] = []
         self._kernels: list[str] = []
         self._variables: list[str] = []
+        self._storage: list[str] = []
 
     def add_kernel(self, kernel: ir.Function, facts: KernelFacts, module: ir.Module, split: Split) -> None:
         used = module.reachable(kernel)
@@ -67,6 +69,9 @@ class Tables:
         storage = f"ptr {variable.symbol}, i64 {ir.size_of(variable.type)}"
         self._variables.append(f"{{ {names}, {storage}, i64 {int(recorded)}, ptr {initial}, i64 {copy} }}")
 
+    def add_storage(self, variable: ir.Global) -> None:
+        self._storage.append(f"{{ ptr {variable.symbol}, i64 {ir.size_of(variable.type)} }}")
+
     def text(self, dialect: str, syncs_grid: bool, targets: Sequence[Target]) -> str:
         rows = [
             f"{{ ptr {self._string(one.name)}, i64 {one.lanes}, i64 {one.major}, i64 {one.minor}, i64 {one.copy} }}"
@@ -75,8 +80,9 @@ class Tables:
         listed = f"i64 {len(rows)}, ptr {self._array(_TARGET, rows)}"
         kernels = f"i64 {len(self._kernels)}, ptr {self._array(_KERNEL, self._kernels)}"
         variables = f"i64 {len(self._variables)}, ptr {self._array(_VARIABLE, self._variables)}"
+        storage = f"i64 {len(self._storage)}, ptr {self._array(_STORAGE, self._storage)}"
         traits = f"i64 {_DIALECTS.index(dialect)}, i64 {int(syncs_grid)}"
-        module = f"@pk_module = constant {_MODULE} {{ {traits}, {kernels}, {variables}, {listed} }}"
+        module = f"@pk_module = constant {_MODULE} {{ {traits}, {kernels}, {variables}, {listed}, {storage} }}"
         return "\n".join([*self._lines, module, ""])
 
     def _fresh(self) -> str:

@@ -22,18 +22,14 @@ from porting_kit.recording.journal import Run
 from porting_kit.source import syntax
 from porting_kit.source.files import Sources
 from porting_kit.source.overrides import Overrides, whole_numbers
+from porting_kit.source.size_constants import LEAST, in_shared_memory, is_side, is_tuning, sizes_among
 from porting_kit.source.tokens import arguments
 from porting_kit.verdict.reasons import Code, Reason
 
 Key = TypeVar("Key")
 
-_LEAST, _PLAINLY_A_SIZE, _MOST_HALO, _MOST_SIZES = 6, 64, 64, 12
 # Just past two of the largest blocks, and past the largest tile.
 _LONGEST, _WIDEST = 2054, 132
-# These shape the algorithm. With another value the original may run to its end and compute nonsense.
-_TUNING = re.compile(
-    r"warp|wave|lane|block|thread|tile|grid|align|mask|bit|radix|log|shift|pad|bank|unroll|vec", re.IGNORECASE
-)
 _ARGUMENT = re.compile(r"(-[\w-]+=)?([1-9]\d{0,9})")
 
 
@@ -92,11 +88,11 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
     original, port, run = pair.original.program.sources, pair.program.sources, pair.original.reference.run
     if pair.program.link_flags:  # a launch from Python, whose arrays are as they are
         return
-    fixed, passed = _in_shared_memory(original) | _in_shared_memory(port), _passed_to_kernels(original)
+    fixed, passed = in_shared_memory(original) | in_shared_memory(port), _passed_to_kernels(original)
     numbers = {
         name: value
         for name, value in whole_numbers(original).items()
-        if name not in fixed and not _TUNING.search(name) and (name in passed or value not in _block_extents(run))
+        if name not in fixed and not is_tuning(name) and (name in passed or value not in _block_extents(run))
         if _with_constants(original, port, pair.dialect, {name: value})
     }
     subscript = _largest_subscript(original)
@@ -160,9 +156,7 @@ def _by_kernel_arguments(pair: Pair, monitor: Monitor) -> Iterator[Probe]:
     extents = _block_extents(ours)
     slots = {slot: values[0] for slot, (_, values) in given.of_kind("iu").items() if len(values) == 1}
     numbers = {
-        (names[slot], value): value
-        for slot, value in slots.items()
-        if names.get(slot) and not _TUNING.search(names[slot])
+        (names[slot], value): value for slot, value in slots.items() if names.get(slot) and not is_tuning(names[slot])
     }
     sizes = {}
     for turn, (key, value) in enumerate(_sizes_among(numbers, ours).items()):
@@ -199,9 +193,9 @@ def _choices(numbers: Mapping[Key, int], run: Run) -> Iterator[dict[Key, int]]:
     sizes = _sizes_among(numbers, run)
     grown, shrunk = dict[Key, int](), dict[Key, int]()
     for key, value in sizes.items():
-        is_side = any(own.size % (value * other) == 0 for own in run.allocations for other in sizes.values())
-        most = _WIDEST if is_side else _LONGEST
-        target = min(most, 2 * value + _LEAST) if is_side else most
+        of_matrix = is_side(value, sizes.values(), [own.size for own in run.allocations])
+        most = _WIDEST if of_matrix else _LONGEST
+        target = min(most, 2 * value + LEAST) if of_matrix else most
         for primes, top in ((grown, target), (shrunk, min(value, most))):
             unused = (one for one in range(top - 1, 2, -1) if _is_prime(one) and one not in primes.values())
             primes |= dict.fromkeys([key], prime) if (prime := next(unused, None)) else {}
@@ -214,20 +208,7 @@ def _choices(numbers: Mapping[Key, int], run: Run) -> Iterator[dict[Key, int]]:
 
 
 def _sizes_among(numbers: Mapping[Key, int], run: Run) -> dict[Key, int]:
-    """Those that the size of a buffer goes by."""
-    values = sorted({value for value in numbers.values() if value >= _LEAST})[-_MOST_SIZES:]
-    counts = {own.size // width for own in run.allocations for width in (1, 2, 4, 8, 12, 16) if own.size % width == 0}
-    products = (factors for count in (1, 2, 3) for factors in itertools.combinations_with_replacement(values, count))
-    exact = {value for factors in products if math.prod(factors) in counts for value in factors}
-
-    def is_size(value: int) -> bool:
-        fits = (
-            count % value == 0 or 0 < count - value <= _MOST_HALO or 0 < math.isqrt(count) - value <= 4
-            for count in counts
-        )
-        return value in exact or (value >= _PLAINLY_A_SIZE and any(fits))
-
-    return {key: value for key, value in numbers.items() if value in values and is_size(value)}
+    return sizes_among(numbers, [own.size for own in run.allocations])
 
 
 def _is_prime(number: int) -> bool:
@@ -237,12 +218,6 @@ def _is_prime(number: int) -> bool:
 def _block_extents(run: Run) -> set[int]:
     flat = {extent for own in run.allocations for launch in own.flat_launches for extent in launch.block}
     return flat or {threads for threads, _ in run.launched.values()}
-
-
-def _in_shared_memory(sources: Sources) -> set[str]:
-    return {
-        word for token in sources.tokens if token.text == "__shared__" for word in syntax.statement_around(token).words
-    }
 
 
 def _passed_to_kernels(sources: Sources) -> set[str]:

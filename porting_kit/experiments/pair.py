@@ -29,6 +29,7 @@ class Checkable:
     sources: Sources
     link_flags: tuple[str, ...]
     invocation: Invocation
+    is_original: bool = False
     _build: Build | None = None
     build_error: str = field(default="", init=False)
     _checks: list[SampledCheck | None] = field(default_factory=list, init=False)
@@ -36,14 +37,15 @@ class Checkable:
 
     def on(self, sources: Sources, invocation: Invocation) -> "Checkable":
         """With another input, and perhaps other constants."""
-        return Checkable(
-            self.dialect, sources, self.link_flags, invocation, self._build if sources is self.sources else None
-        )
+        build = self._build if sources is self.sources else None
+        return Checkable(self.dialect, sources, self.link_flags, invocation, self.is_original, build)
 
     def built(self, monitor: Monitor) -> Build | None:
         """None if the engine cannot build it."""
         try:
-            self._build = self._build or checked_build(self.sources, self.dialect, self.link_flags, monitor, False)
+            if not self._build:
+                made = checked_build(self.sources, self.dialect, self.link_flags, monitor, False)
+                self._build = made.as_original() if self.is_original else made
         except (BuildError, ToolchainError) as error:
             self._note(error)
         return self._build

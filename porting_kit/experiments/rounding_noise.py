@@ -47,7 +47,7 @@ class RoundingNoise:
         program, reference, count, failures = self.original.program, self.original.reference, 0, 0
         try:
             backend = EngineBackend(self.original.parsed.dialect, form="rounding")
-            build = backend.build(program.sources, program.link_flags, monitor)
+            build = backend.build(program.sources, program.link_flags, monitor).as_original()
         except (BuildError, ToolchainError):
             return None
         while count < _MOST_RUNS and failures < _MOST_FAILURES:

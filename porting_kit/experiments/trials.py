@@ -74,7 +74,11 @@ def run_port(build: Build, trials: list[Conditions], invocation: Invocation, mon
     return tuple(runs)
 
 
-def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor) -> Run:
+def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor, recorded: Run | None = None) -> Run:
+    """With a `recorded` run of the same, it may end where only repeats are left."""
+    if recorded and recorded.repeats and invocation.ranks == 1:
+        numbers = " ".join(map(str, recorded.repeats))
+        invocation = replace(invocation, requests={**invocation.requests, "PK_REPEATS": numbers})
     # Each kernel's first launch is repeated, so this may take a few times as long.
     return build.run(Conditions("time", lanes=lanes), replace(invocation, timeout=3 * invocation.timeout), monitor)
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from porting_kit import settings
+from porting_kit.monitor import RunProgress
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.kernel_names import Submission, kernel_name, library_kernel_name, sycl_titles
 from porting_kit.toolchains.process import Outcome
@@ -54,6 +55,8 @@ class Observation(StrEnum):
     NO_INIT = "no-init"  # an accessor discarded what its buffer held
     OUT_OF_MEMORY = "out-of-memory"
     TRAP = "trap"
+    OUTSIDE_FILE = "outside-file"  # it opened one that is not in its own folder
+    REPLAYED = "replayed"  # a launch that it repeated was not run again
 
 
 @dataclass(frozen=True)
@@ -211,6 +214,9 @@ class Run:
     stack_limit: int = 1024  # the bytes that it last asked for, for each thread
     ranks: int = 1
     launches: int | None = None  # where they were counted
+    repeats: tuple[int, int] | None = None  # the launch after which all were repeats, and how many there were
+    ended_early: tuple[int, int] | None = None  # a timed run, after so many of so many launches
+    progress: RunProgress | None = None  # if it was stopped at the time limit
     titles: dict[str, str] = field(default_factory=dict)  # of SYCL's kernels, by their types
     scalars: dict[tuple[str, int], list[int]] = field(default_factory=dict)  # the first bits, by kernel and parameter
     # As they were where it ran, which may be a Dask worker with stricter ones.
@@ -383,5 +389,9 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             run.device = entry["name"].strip()
         case "device-output":
             run.device_output.append(entry["text"])
+        case "repeats":
+            run.repeats = entry["last_new"], entry["launches"]
+        case "enough":
+            run.ended_early = entry["timed"], entry["launches"]
         case "end":
             run.ended, run.launches = True, entry.get("launches")

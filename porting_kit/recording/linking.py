@@ -1,7 +1,8 @@
 """Adds the recorder to a program from outside, at link time."""
 
 import functools
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from porting_kit.monitor import Monitor
@@ -37,15 +38,22 @@ def native_objects(
 ) -> list[Path]:
     """Compiled once for each toolchain."""
     everything = [file for file in native_files(folders) if with_recorder or file.parent != NATIVE]
+    start = [*compiler, "-std=c++17", "-O2", "-fPIE", f"-I{NATIVE}", "-c"]
 
-    def compiled(file: Path) -> Path:
-        command = [*compiler, "-std=c++17", "-O2", "-fPIE", f"-I{NATIVE}", "-c", file]
-
-        def make(folder: Path) -> None:
-            run_tool(command, folder, monitor)
-
+    def kept(kind: str, command: list[str | Path], make: Callable[[Path], None]) -> Path:
         # It does not matter where the kit is installed.
         words = [str(word).replace(str(PACKAGE), "") for word in command]
-        return cached(kind, words, make, monitor, own_sources.digest(command)) / f"{file.stem}.o"
+        return cached(kind, words, make, monitor, own_sources.digest(command))
 
-    return side_by_side(functools.partial(compiled, file) for file in everything)
+    def compiled(file: Path) -> Path:
+        def make(folder: Path) -> None:
+            run_tool([*start, file], folder, monitor)
+
+        return kept(f"{kind}-part", [*start, file], make) / f"{file.stem}.o"
+
+    def gather(folder: Path) -> None:
+        for number, made in enumerate(side_by_side(functools.partial(compiled, file) for file in everything)):
+            shutil.copy(made, folder / f"{number}.o")
+
+    folder = kept(kind, [*start, *everything], gather)
+    return [folder / f"{number}.o" for number in range(len(everything))]

@@ -27,7 +27,7 @@ def compile_for(sources: Sources, architecture: str, monitor: Monitor) -> Compil
     def make(folder: Path) -> None:
         compiler = RocmCompiler(sources, found, folder, monitor)
         side_by_side(functools.partial(compiler.check_host, index) for index in range(sources.unit_count))
-        (copy,) = joining.copies(compiler, [architecture])
+        (copy,) = joining.copies(compiler.device_texts([architecture]))
         generating.check(compiler, copy, architecture)
         (folder / "log").write_text(generating.listing(compiler, copy)[1])
 

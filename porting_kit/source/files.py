@@ -23,6 +23,7 @@ MOST_BYTES = 8 << 20
 SOURCE_SUFFIXES = (".cu", ".hip", ".cpp", ".cc", ".cxx", ".c")
 SYCL_HEADERS = frozenset({"sycl/sycl.hpp", "CL/sycl.hpp"})
 _PYTORCH = "pytorch"  # the folder of a build that has the stand-ins for its headers
+_INDIRECT = frozenset({"include_next", "import", "embed", "__has_include", "__has_include_next"})
 _SPACED_CHEVRONS = re.compile(r"<<\s+<|<\s+<<|>>\s+>\s*\(|>\s+>>\s*\(")
 _TYPOGRAPHIC = frozenset("\u2018\u2019\u201c\u201d\u2013\u2014\u2212")
 
@@ -45,6 +46,15 @@ class SourceFile:
     def headers(self) -> list[Token]:
         """What it includes, in any branch."""
         return [token for token in self.tokens if token.kind == "header"]
+
+    @cached_property
+    def has_indirect_include(self) -> bool:
+        """Whether it may reach a file, or ask for one, that `headers` does not show."""
+        return any(
+            token.text in _INDIRECT or (token.text == "include" and token.next.kind != "header")
+            for token in self.tokens
+            if token.directive
+        )
 
     @cached_property
     def bindings(self) -> list[Span]:

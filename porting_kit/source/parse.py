@@ -15,9 +15,10 @@ from porting_kit.monitor import Monitor
 from porting_kit.source import inactive, libraries, pasted, preamble, pytorch, unknown
 from porting_kit.source.files import SourceFile, Sources, has_main
 from porting_kit.source.tokens import END, Span, Token
+from porting_kit.source.unit_cache import Layout
 from porting_kit.toolchains import catalog, clang, rocm, store
 from porting_kit.toolchains.cache import cached
-from porting_kit.toolchains.compiler import run_tool, side_by_side
+from porting_kit.toolchains.compiler import side_by_side
 
 # How a real number is computed: ("between", low, high), ("variable", its name, its first value), or an operator or a
 # library's function with its operands. None if that is not known.
@@ -287,13 +288,13 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool, amds: rocm.Rocm | 
         return [*reader, "--save", product, *flags, "-Xclang", "-fno-pch-timestamp"]
 
     def read(folder: Path) -> None:
-        cwd = sources.write(folder, on_engine=not amds, to_parse=not amds)
+        layout = Layout(sources, folder, sources.write(folder, on_engine=not amds, to_parse=not amds))
         lenience = [*libraries.empty_headers(sources, folder / "empty"), "--lenient"] if lenient else []
 
         def read_unit(unit: SourceFile) -> str:
             if amds:
-                return run_tool(
-                    [*reader, unit.argument, *_hip_flags(amds, prefix, sources, unit, folder)], cwd, monitor
+                return layout.printed(
+                    unit, [*reader, unit.argument, *_hip_flags(amds, prefix, sources, unit, folder)], monitor
                 )
             header = clang.RUNTIME_HEADERS["cuda"] if sources.language(unit) == "gpu" else None
             language = clang.plain_flags(prefix, "cuda", "c++")
@@ -305,7 +306,7 @@ def _parse(sources: Sources, monitor: Monitor, lenient: bool, amds: rocm.Rocm | 
                 *libraries.engine_flags(sources, unit, "cuda", monitor),
                 *lenience,
             ]
-            return run_tool([*reader, unit.argument, *language, *flags], cwd, monitor)
+            return layout.printed(unit, [*reader, unit.argument, *language, *flags], monitor)
 
         facts = side_by_side(functools.partial(read_unit, unit) for unit in _read_units(sources))
         (folder / "facts.json").write_text(f"[{','.join(facts)}]")

@@ -39,11 +39,14 @@ def cached(
     """
     folder = _folder_for(kind, inputs, of_the_kit)
     try:
+        if _renew(folder):
+            return folder
         private_folder("builds")
-        with _acquire(folder.with_suffix(".lock"), monitor):
+        with _acquire(lock := folder.with_suffix(".lock"), monitor):
             if is_new := not folder.exists():
                 _make_whole(folder, make)
             os.utime(folder)
+            lock.unlink(missing_ok=True)  # whoever still waits for it will find the folder
         if is_new:
             _trim(folder.parent)
     except OSError as error:
@@ -53,13 +56,13 @@ def cached(
     return folder
 
 
-def existing(kind: str, inputs: object) -> Path | None:
-    """What `cached` has made for these inputs, if it has."""
-    try:
-        os.utime(folder := _folder_for(kind, inputs))
-    except FileNotFoundError:
-        return None
-    return folder
+def _renew(folder: Path) -> bool:
+    """Marks it as used, if it is there and too young to be dropped meanwhile. That takes no lock."""
+    with suppress(FileNotFoundError):
+        if _age(folder) < _MAY_BE_IN_USE / 2:
+            os.utime(folder)
+            return True
+    return False
 
 
 def _folder_for(kind: str, inputs: object, of_the_kit: str | None = None) -> Path:
@@ -140,11 +143,12 @@ def _trim(builds: Path) -> None:
     # Whoever else is trimming may take a folder away at any moment, and will finish the job.
     with suppress(FileNotFoundError):
         # What a killed process left, perhaps on another machine.
-        for left in (*builds.glob("*.partial"), *builds.with_name("runs").glob("*")):
+        entries = list(builds.iterdir())
+        for left in (*(path for path in entries if path.suffix), *builds.with_name("runs").glob("*")):
             if _age(left) > _ABANDONED:
                 shutil.rmtree(left, ignore_errors=True) if left.is_dir() else left.unlink()
         limit = settings.cache_limit()
-        for folder in _beyond(limit, (path for path in builds.iterdir() if not path.suffix)):
+        for folder in _beyond(limit, (path for path in entries if not path.suffix)):
             _drop(folder)
         # DPC++ has a folder for each device, and in that one for each program's kernels.
         for folder in _beyond(limit // _SHARE_OF_KERNELS, builds.with_name("sycl").glob("*/*/")):
@@ -155,12 +159,22 @@ def _trim(builds: Path) -> None:
 def _beyond(room: int, folders: Iterable[Path]) -> Iterator[Path]:
     """Those that do not fit once all newer ones are kept."""
     for folder in sorted(folders, key=_age):
-        room -= sum(path.lstat().st_size for path in folder.rglob("*"))
+        room -= bytes_in(folder)
         if room < 0:
             yield folder
 
 
+def bytes_in(folder: Path | str) -> int:
+    with os.scandir(folder) as entries:
+        return sum(
+            bytes_in(entry.path) if entry.is_dir(follow_symlinks=False) else entry.stat(follow_symlinks=False).st_size
+            for entry in entries
+        )
+
+
 def _drop(folder: Path) -> None:
+    if _age(folder) <= _MAY_BE_IN_USE:
+        return
     with suppress(Timeout), FileLock(folder.with_suffix(".lock"), timeout=0):
         if _age(folder) > _MAY_BE_IN_USE:
             # Renamed first, so that half a product is never taken for a whole one.

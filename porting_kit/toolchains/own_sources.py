@@ -15,7 +15,13 @@ _LAYERS = ("backends", "engine", "features", "include", "recording")
 
 def digest(command: Iterable[str | Path]) -> str:
     """Of the kit's files that a compiler's command names, and of those that they may include."""
-    seen, waiting = set[Path](), [file for word in command for file in _by_name().get(Path(word).name, ())]
+    names = (str(word).rpartition("/")[2] for word in command)
+    return _digest(frozenset(name for name in names if name in _by_name()))
+
+
+@functools.cache
+def _digest(names: frozenset[str]) -> str:
+    seen, waiting = set[Path](), [file for name in names for file in _by_name()[name]]
     while waiting:
         if (file := waiting.pop()) not in seen:
             seen.add(file)
@@ -37,4 +43,4 @@ def _by_name() -> dict[str, list[Path]]:
     for path in (path for layer in _LAYERS for path in (PACKAGE / layer).rglob("*")):
         if path.suffix not in {".py", ".pyc", ".toml"} and "helpers" not in path.parts[-3:] and path.is_file():
             found[path.name].append(path)
-    return found
+    return dict(found)

@@ -54,6 +54,7 @@ def run_process(
     stdin: IO[bytes] | int | None = subprocess.DEVNULL,
     on_stdout: Callable[[bytes], object] | None = None,
     on_stderr: Callable[[bytes], object] | None = None,
+    each_second: Callable[[float], None] = lambda seconds: None,
 ) -> Outcome:
     monitor.check()
     started = time.monotonic()
@@ -73,13 +74,17 @@ def run_process(
         family = _Family(child.pid)
         streams = _Streams(child, limits.output, on_stdout, on_stderr)
         exceeded: Limit | None = None
+        told = 0
         try:
             while exceeded is None and not streams.read(_POLL_SECONDS):
                 monitor.check()
                 family.update()
+                if (seconds := time.monotonic() - started) >= told + 1:
+                    told = int(seconds)
+                    each_second(seconds)
                 if streams.overflowed or _have_grown(limits):
                     exceeded = "output"
-                elif limits.seconds is not None and time.monotonic() - started > limits.seconds:
+                elif limits.seconds is not None and seconds > limits.seconds:
                     exceeded = "time"
                 elif limits.memory is not None and family.holds_more_than(limits.memory):
                     exceeded = "memory"
@@ -89,7 +94,7 @@ def run_process(
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     child.wait(_GRACE_SECONDS)
         finally:
-            family.kill()
+            family.kill(has_ended=child.returncode is not None)
             streams.close()
     exceeded = exceeded or ("output" if streams.overflowed else None)
     seconds = time.monotonic() - started
@@ -179,8 +184,10 @@ class _Family:
                 allocated += memory.data
         return resident > limit or allocated > 2 * limit + _UNTOUCHED_ALLOWANCE
 
-    def kill(self) -> None:
-        self._count_descendants()
+    def kill(self, has_ended: bool) -> None:
+        """The children of one that has ended are no longer its own, so there is nothing more to find."""
+        if not has_ended:
+            self._count_descendants()
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._root.pid, signal.SIGKILL)
         for member in self._members:

@@ -42,6 +42,7 @@ class Builder:
             lambda backend: backend.build(program, subject.link_flags, self._monitor, subject.lone_kernel(sources)),
             self._live.remark,
         )
+        build = build.as_original() if dialect == subject.dialect else build
         self.backends[dialect], self.builds[dialect] = backend, build
         platform = replace(platform_of(backend), compiler=build.compiler or backend.compiler)
         if platform != self._live.current.platforms[dialect]:

@@ -85,4 +85,7 @@ class FollowUp:
     def _run_timed(self, dialect: str) -> Run:
         self.live.begin("timings", f"timing {dialect.upper()}")
         lanes = 32 if dialect == "cuda" else self.builder.trials(dialect)[-1].lanes
-        return trials.run_timed(self.builder.builds[dialect], lanes, self.original.invocation, self.monitor)
+        recorded = (
+            self.original.reference.run if dialect == self.subject.dialect else self.gatherer.pairs[dialect].runs[0]
+        )
+        return trials.run_timed(self.builder.builds[dialect], lanes, self.original.invocation, self.monitor, recorded)

@@ -17,7 +17,7 @@ from porting_kit.experiments.pair import Checkable, Original, Pair
 from porting_kit.experiments.port_check import PortCheck
 from porting_kit.experiments.rounding_noise import RoundingNoise
 from porting_kit.experiments.unrun_code import UnrunCode
-from porting_kit.monitor import Monitor
+from porting_kit.monitor import Monitor, RunProgress
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.resources import amd
 from porting_kit.resources.compiled import Compiled
@@ -32,6 +32,7 @@ from porting_kit.verdict.runs import judge_runs
 from porting_kit.verify import remarks, stand_ins
 from porting_kit.verify.builder import Builder
 from porting_kit.verify.concluding import conclude
+from porting_kit.verify.forecasts import Forecast, LongRun, stopped
 from porting_kit.verify.options import Options
 from porting_kit.verify.progress import LiveResults
 from porting_kit.verify.random_numbers import RandomSources
@@ -67,7 +68,7 @@ class Gatherer:
         invocation = subject.invocation(build.code)
         self._live.begin(self._subject.dialect, "running")
         runs, reference = trials.run_original(
-            subject.parsed, build, invocation, self._monitor, subject.results(build.code)
+            subject.parsed, build, invocation, self._following(subject.dialect), subject.results(build.code)
         )
         if subject.on_side_stream and (found := self._as_right_on(subject.on_side_stream, build, reference)):
             (runs, reference), invocation = found, subject.on_side_stream
@@ -106,16 +107,30 @@ class Gatherer:
     ) -> tuple[OriginalRuns, Reference] | None:
         """The original's runs with that invocation, if they agree with its first and the checker finds no fault."""
         subject, tolerance = self._subject, self._live.current.tolerance
+        if reference.doubt(tolerance):
+            return None
         runs, other = trials.run_original(subject.parsed, build, invocation, self._monitor, subject.results(build.code))
-        if reference.doubt(tolerance) or not judge_runs(other, (reference.run,), tolerance).passes:
+        if not judge_runs(other, (reference.run,), tolerance).passes:
             return None
         check = self._checkable(invocation).checked(self._monitor)
         return None if check and check.faults else (runs, other)
 
+    def _following(self, name: str, may_end: bool = True) -> Monitor:
+        """Shows how far its long runs are. `may_end`: one that passes its time limit leaves no verdict."""
+
+        def on_run(progress: RunProgress | None) -> None:
+            if not progress:
+                return self._live.update(long_runs={name: None})
+            reference = self._live.current.reference
+            forecast = Forecast(progress, reference.run.launches if reference and may_end else None)
+            return self._live.update(long_runs={name: LongRun.of(forecast, self._subject.parsed.sources, may_end)})
+
+        return replace(self._monitor, on_run=on_run)
+
     def _checkable(self, invocation: Invocation) -> Checkable:
         subject = self._subject
         sources = subject.complete(subject.parsed.sources)
-        return Checkable(subject.dialect, sources, subject.link_flags, self._for_checker(invocation))
+        return Checkable(subject.dialect, sources, subject.link_flags, self._for_checker(invocation), is_original=True)
 
     def _adopt(
         self, build: Build | None, code: DeviceCode, runs: OriginalRuns, reference: Reference, invocation: Invocation
@@ -153,9 +168,15 @@ class Gatherer:
         self._live.begin(dialect, "running")
         invocation = self._random_sources(dialect).replaying(original.invocation, original.reference.run)
         try:
-            runs = trials.run_port(build, self._builder.trials(dialect), invocation, self._monitor)
+            runs = trials.run_port(build, self._builder.trials(dialect), invocation, self._following(dialect))
         except ToolchainError as error:  # its workers were lost
             return Code.TOOLCHAIN_FAILED(message=str(error))
+        for progress in filter(None, (run.progress for run in runs)):
+            self._live.remark(
+                stopped(
+                    dialect.upper(), self._subject.parsed.sources, Forecast(progress, original.reference.run.launches)
+                )
+            )
         program = Checkable(dialect, build.sources, self._subject.link_flags, self._for_checker(original.invocation))
         pair = self.pairs[dialect] = Pair(original, program, self._builder.backends[dialect], build, invocation, runs)
         return PortEvidence(runs, self._caveats(pair), reruns=tuple(map(Rerun, self._experiments(pair))))
@@ -235,6 +256,11 @@ class Gatherer:
 
         results = self._live.current
         judgement, evidence = conclude(
-            results.reference, evidence, results.tolerance, results.shapes, self._monitor, on_unfinished
+            results.reference,
+            evidence,
+            results.tolerance,
+            results.shapes,
+            self._following(name, may_end=False),
+            on_unfinished,
         )
         self._live.update(finished=name, judgements={name: judgement}, evidence={name: evidence})

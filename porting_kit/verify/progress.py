@@ -35,7 +35,7 @@ class LiveResults:
     def stop(self) -> None:
         self._monitor.stop.set()
         with self._lock:
-            self._show({"activity": dict.fromkeys(self.current.activity or ["timings"], "stopped")})
+            self._show({"activity": dict.fromkeys(self.current.activity or ["timings"], "stopped"), "long_runs": {}})
 
     def _show(self, changes: dict[str, Any]) -> None:
         self.current = replace(self.current, **changes)

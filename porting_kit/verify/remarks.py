@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from porting_kit.backends.base import Invocation
 from porting_kit.recording.journal import Observation
 from porting_kit.verdict.reference import Reference
+from porting_kit.verify.forecasts import Forecast, stopped
 from porting_kit.verify.subject import Subject
 
 
 def on_original(subject: Subject, reference: Reference, invocation: Invocation) -> Iterator[str]:
     run = reference.run
     yield from subject.parsed.sources.remarks
+    if run.progress:
+        yield stopped("The original", subject.parsed.sources, Forecast(run.progress))
     if Observation.ABSENT_LANES in run.observations:
         yield "A warp function's mask names lanes that never call it, or lacks one that does. On a GPU that may hang."
     if supplied := subject.parsed.sources.supplied:

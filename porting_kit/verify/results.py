@@ -16,6 +16,7 @@ from porting_kit.verdict.evidence import Evidence
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.reference import Reference
 from porting_kit.verify.concluding import conclude
+from porting_kit.verify.forecasts import LongRun
 from porting_kit.verify.platform import Platform
 
 
@@ -28,6 +29,7 @@ class Results:
     platforms: dict[str, Platform]
     tolerance: Tolerance
     activity: dict[str, str] = field(default_factory=dict)
+    long_runs: dict[str, LongRun | None] = field(default_factory=dict)  # within those activities
     reference: Reference | None = None
     judgements: dict[str, Judgement] = field(default_factory=dict)
     unfinished: dict[str, Judgement] = field(default_factory=dict)  # what each was before its last experiment
@@ -47,6 +49,13 @@ class Results:
     diagnosing: bool = False
     dialect: str = "cuda"  # the original's
     verified: "Results | None" = None  # as the verification left them, if these were judged again
+
+    @property
+    def activity_in_full(self) -> dict[str, str]:
+        return {
+            name: f"{doing}: {run.text}" if (run := self.long_runs.get(name)) else doing
+            for name, doing in self.activity.items()
+        }
 
     @property
     def all_remarks(self) -> tuple[str, ...]:

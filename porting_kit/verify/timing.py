@@ -48,4 +48,9 @@ def _summary(runs: Mapping[str, Sequence[Run]], platforms: Mapping[str, Platform
         )
         overheads += timings.overheads(own[0], dialect, device)
         remarks += [f"The timed run of {dialect.upper()} {ending}." for ending in [own[0].abnormal_end()] if ending]
+        if counts := own[0].ended_early:
+            remarks.append(
+                f"The timed run of {dialect.upper()} was ended after {counts[0]:,} of its {counts[1]:,} launches, "
+                "since the rest repeat those. Its copies have no totals."
+            )
     return Times(tuple(kernels), tuple(overheads), (*remarks, *timings.unmatched(work, kernels)))

@@ -1,6 +1,8 @@
-"""Who is told how a verification is going. By default only downloads are shown, on stderr."""
+"""Who is told how a verification is going. By default only downloads and long runs are shown, on stderr."""
 
 import contextlib
+import math
+import time
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 
@@ -11,15 +13,27 @@ from porting_kit.monitor import Monitor, Progress
 from porting_kit.verify.progress_bars import ProgressBars
 from porting_kit.verify.results import Results
 
+_WORTH_TELLING, _BETWEEN_TELLINGS = 5, 20  # seconds
+
 
 class Watcher:
     first_worker = 0  # of a cluster's like workers, the one to prefer
 
     def __init__(self) -> None:
         self.console = Console(stderr=True, highlight=False, soft_wrap=True)
+        self._warned: set[str] = set()
+        self._last_told = -math.inf
 
     def show(self, results: Results) -> None:
         """Called with each step forward, from any thread."""
+        for name, text in results.activity_in_full.items():
+            if not (run := results.long_runs.get(name)):
+                continue
+            is_due = run.seconds >= _WORTH_TELLING and time.monotonic() - self._last_told >= _BETWEEN_TELLINGS
+            if is_due or (run.is_too_long and name not in self._warned):
+                self._last_told = time.monotonic()
+                self._warned |= {name} if run.is_too_long else set()
+                self.console.print(f"{name.upper()} is {text}", markup=False)
 
     @contextlib.contextmanager
     def monitoring(self) -> Iterator[Monitor]:

@@ -171,7 +171,7 @@ class Report:
                 if name not in found.judgements
             },
             "coverage": self._coverage_rows()[:_MOST_LINES],
-            "activity": found.activity,
+            "activity": found.activity_in_full,
             "platforms": {
                 dialect: asdict(platform) | {"evidence": compiled.evidence(found, dialect)}
                 for dialect, platform in found.platforms.items()
@@ -226,7 +226,7 @@ class Report:
         for name, diagnosis in self._results.diagnoses.items():
             lines += [f"{name}: {text}" for text in (diagnosis.text, *diagnosis.hints) if text]
         lines += [str(fault) for result in self._results.check_results for fault in result.faults]
-        return "\n".join([*lines, *(f"{name}: {doing}" for name, doing in self._results.activity.items())])
+        return "\n".join([*lines, *(f"{name}: {doing}" for name, doing in self._results.activity_in_full.items())])
 
     @property
     def _judgements(self) -> dict[str, Judgement]:

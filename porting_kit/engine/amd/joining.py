@@ -1,7 +1,6 @@
 """Makes one module of a HIP program's device code for several architectures, with the libraries that it calls."""
 
-import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from porting_kit.engine.compiling import RocmCompiler
 from porting_kit.engine.targets import Target, copy_suffix
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains.cache import cached
-from porting_kit.toolchains.compiler import run_tool, side_by_side
+from porting_kit.toolchains.compiler import run_tool
 
 _DEVICE = Path(__file__).with_name("device")
 _PARTS = ("threads", "arithmetic", "services", "images")
@@ -31,14 +30,9 @@ class Copy:
     modules: dict[int, ir.Module]
 
 
-def copies(compiler: RocmCompiler, architectures: Sequence[str]) -> list[Copy]:
-    indices, found = compiler.gpu_units, dict[tuple[str, ...], Copy]()
-    jobs = (
-        functools.partial(compiler.device, index, architecture) for architecture in architectures for index in indices
-    )
-    texts = iter(side_by_side(jobs))
-    for architecture in architectures:
-        own = {index: next(texts) for index in indices}
+def copies(texts: Mapping[str, Mapping[int, str]]) -> list[Copy]:
+    found = dict[tuple[str, ...], Copy]()
+    for architecture, own in texts.items():
         if (key := tuple(map(ir.fingerprint, own.values()))) not in found:
             found[key] = Copy([], {index: ir.read_module(text) for index, text in own.items()})
         found[key].architectures.append(architecture)

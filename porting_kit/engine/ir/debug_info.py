@@ -21,11 +21,14 @@ _TRANSPARENT = {"DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "
 class DebugInfo:
     def __init__(self, lines: Iterable[str]) -> None:
         self._nodes = {f"!{found[1]}": (found[2], found[3]) for line in lines if (found := _NODE.fullmatch(line))}
+        self._attributes: dict[str, dict[str, str]] = {}
         self.layouts: dict[str, Layout] = {}
 
     def attributes(self, node: str) -> dict[str, str]:
-        text = self._nodes.get(node, ("", ""))[1]
-        return {key: unescape(value.strip('"')) for key, value in _ATTRIBUTE.findall(text)}
+        if node not in self._attributes:
+            text = self._nodes.get(node, ("", ""))[1]
+            self._attributes[node] = {key: unescape(value.strip('"')) for key, value in _ATTRIBUTE.findall(text)}
+        return self._attributes[node]
 
     def of(self, node: str) -> dict[str, str]:
         """The description attached to a function, a global variable or an instruction."""

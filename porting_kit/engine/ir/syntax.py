@@ -10,6 +10,7 @@ SYMBOL, VALUE = f"@{NAME}", f"%{NAME}"
 # A string is matched too, so that nothing inside one is taken for a name.
 _NAME_OR_STRING = re.compile(rf'[@%]{NAME}|"[^"]*"')
 _MARK = re.compile(r'"[^"]*"|[][(){}<>, ]')
+_NESTING = re.compile(r'["[({<]')
 _OPENING, _CLOSING = "([{<", ")]}>"
 _SPACE = re.compile(r'"[^"]*"|,? addrspace\(\d+\)')
 _BYTE_OFFSET = re.compile(rf"{SYMBOL}|getelementptr [\w ]*\(i8, ptr {SYMBOL}, i(?:32|64) (\d+)\)")
@@ -24,13 +25,15 @@ class Unreadable(BuildError):
         super().__init__(f"error: the CPU engine cannot run the device code `{line.strip()[:200]}`")
 
 
-def split(text: str, separators: str) -> list[str]:
-    """At those separators that stand outside all brackets and strings."""
+def split(text: str, separator: str) -> list[str]:
+    """At each such character that stands outside all brackets and strings."""
+    if not _NESTING.search(text):
+        return text.split(separator)
     items, depth, start = [], 0, 0
     for mark in _MARK.finditer(text):
         if len(found := mark[0]) > 1:
             continue
-        if depth == 0 and found in separators:
+        if depth == 0 and found == separator:
             items.append(text[start : mark.start()])
             start = mark.end()
         else:
@@ -123,5 +126,7 @@ def as_in_source(template: str) -> str:
 
 
 def unescape(text: str) -> str:
+    if text.isascii() and "\\" not in text:
+        return text
     raw = re.sub(rb"\\([0-9A-F]{2})", lambda found: bytes([int(found[1], 16)]), text.encode(errors="surrogateescape"))
     return raw.decode(errors="replace")

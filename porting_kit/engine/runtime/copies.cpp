@@ -30,7 +30,7 @@ bool matches(int kind, const void *to, const void *from) {
 }
 
 void copy_rows(char *to, const char *from, Rectangle shape) {
-    const DeviceAccess access;
+    const DeviceAccess access(to, span(shape, shape.to_pitch));
     const auto move = [&] {
         for (size_t row = 0; row < shape.height; ++row, to += shape.to_pitch, from += shape.from_pitch) {
             std::memmove(to, record::copied_in(to, from, shape.width), shape.width);
@@ -172,7 +172,7 @@ int fill(void *to, int value, Rectangle shape, Stream *stream, unsigned element_
     enqueue(
         stream,
         [=] {
-            const DeviceAccess access;
+            const DeviceAccess access(to, span(shape, shape.to_pitch));
             for (size_t row = 0; row < shape.height; ++row) {
                 char *const start = static_cast<char *>(to) + row * shape.to_pitch;
                 fill_row(start, value, shape.width, element_bytes);

@@ -11,11 +11,13 @@
 namespace pk {
 namespace {
 
+int helpers;
+
 // The calling thread works too, so there is one helper fewer than there are cores.
 class Pool {
 public:
     Pool() {
-        for (int i = 1; i < worker_count(); ++i) std::thread([this] { serve(); }).detach();
+        for (; helpers + 1 < worker_count(); ++helpers) std::thread([this] { serve(); }).detach();
     }
 
     void run(const std::function<void()> &job) {
@@ -140,11 +142,17 @@ static void run_blocks(const Launch &launch, uint64_t first_block, uint64_t bloc
     const uint64_t batch = in_order ? 1 : std::clamp<uint64_t>(blocks / (worker_count() * 16), 1, 256);
     const Order order(blocks, 0);
     std::atomic<uint64_t> next{0};
+    record::Progress &progress = record::progress();
+    progress = {progress.launches, 0, int64_t(blocks), record::real_clock()};
+    const std::thread::id caller = std::this_thread::get_id();
     const std::function<void()> take_blocks = [&] {
+        // One worker counts for all, so that they share no cache line.
+        const int step = std::this_thread::get_id() == caller ? worker_count() : 0;
         for (uint64_t first; (first = next.fetch_add(batch, std::memory_order_relaxed)) < blocks;)
             for (uint64_t position = first; position < std::min(first + batch, blocks); ++position) {
                 const uint64_t block = first_block + (in_order ? position : order[position]);
                 run_block(launch, index_in(launch.grid, block), block);
+                if (step) progress.blocks_done += step;
             }
     };
     const std::function<void()> job = [&] { run_until_trap(*launch.kernel, take_blocks); };
@@ -157,13 +165,14 @@ Observer *observer;
 thread_local Observer *block_observer;
 
 static std::atomic<uint64_t> launches;
+static bool is_wholly_watched;  // the last of them
 
 static uint64_t run_once(Launch launch) {
     launch.number = ++launches;
     const uint64_t blocks = uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z;
     launch.blocks_on_fibers = blocks_on_fibers(launch, blocks);
     if (observer) observer->begin_launch(launch);
-    uint64_t done = 0;
+    uint64_t done = record::progress().blocks = 0;
     if (launch.cooperative)
         run_together(launch, done = blocks);
     else if (observer)
@@ -171,6 +180,7 @@ static uint64_t run_once(Launch launch) {
     const uint64_t first_unwatched = launch.kernel->of_library ? done : (done + 1) / 2;
     if (done < blocks && !sticky_error()) run_blocks(launch, first_unwatched, blocks - done);
     if (observer) observer->end_launch(done, blocks);
+    is_wholly_watched = observer && done == blocks;
     return launch.number;
 }
 
@@ -205,6 +215,19 @@ uint64_t run_grid_within_block(Launch launch) {
     return launch.number;
 }
 
-void run_grid(Launch launch) { run_descendants(run_one_grid(launch)); }
+// A launch that the checker watches wholly is cheap, and a replay would cost the check its knowledge of what is set.
+bool run_grid(Launch launch) {
+    const uint64_t number = run_one_grid(launch);
+    run_descendants(number);
+    return launches == number && !is_wholly_watched && !sticky_error();
+}
+
+void count_replayed(Launch launch) {
+    launch.number = ++launches;
+    const uint64_t blocks = uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z;
+    if (observer) observer->begin_launch(launch), observer->end_launch(0, blocks);
+}
+
+int helper_count() { return helpers; }
 
 }  // namespace pk

@@ -9,6 +9,7 @@ namespace {
 struct Heap {
     std::mutex lock;
     std::map<const char *, size_t> blocks;
+    bool is_used = false;
 };
 Heap &heap() {
     static Heap &only = *new Heap;
@@ -19,9 +20,12 @@ Heap &heap() {
 
 void *listed_in_heap(void *memory, size_t bytes) {
     const std::lock_guard guard(heap().lock);
-    if (memory) heap().blocks[static_cast<char *>(memory)] = bytes;
+    record::note_side_effect();
+    if (memory) heap().blocks[static_cast<char *>(memory)] = bytes, heap().is_used = true;
     return memory;
 }
+
+bool has_used_heap() { return heap().is_used; }
 
 bool is_in_heap(const void *address) {
     const std::lock_guard guard(heap().lock);

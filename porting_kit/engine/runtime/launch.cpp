@@ -105,12 +105,15 @@ private:
 };
 
 void execute(const Launch &launch, const Arguments &arguments) {
-    const DeviceAccess access;
+    const DeviceAccess access(nullptr, 0);  // a launch accounts for its own writes
     if (!launch.kernel->of_library) record::take_generated_inputs(launch.kernel->mangled, arguments.buffers());
-    const MarkedTables marked(*launch.kernel, launch.arguments);
     record::set_running(launch.kernel->name);
+    ++record::progress().launches;
     required_lanes = launch.kernel->lanes;
-    run_grid(launch);
+    run_unless_repeated(launch, [&] {
+        const MarkedTables marked(*launch.kernel, launch.arguments);
+        return run_grid(launch);
+    });
     required_lanes = 0;
     record::set_running("");
     flush_device_output();

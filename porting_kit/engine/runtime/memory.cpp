@@ -94,7 +94,7 @@ Memory &memory() {
     return only;
 }
 
-thread_local int access_depth = 0;
+thread_local int access_depth = 0, unbounded_accesses = 0;
 
 // Memory that the host can reach gets whole pages, so that it can be watched.
 size_t footprint(size_t bytes, Space space) {
@@ -124,13 +124,21 @@ bool is_beyond(const Block &block, int device) {
 
 }  // namespace
 
-DeviceAccess::DeviceAccess() {
+DeviceAccess::DeviceAccess() : DeviceAccess(nullptr, 0) { may_write_anything_ = true, ++unbounded_accesses; }
+
+DeviceAccess::DeviceAccess(const void *written, size_t bytes) : may_write_anything_(false) {
     if (access_depth++ == 0) memory().device.set_open(true);
+    if (bytes) record::note_written(written, bytes);
 }
 
 DeviceAccess::~DeviceAccess() {
+    if (may_write_anything_) --unbounded_accesses, record::note_all_written();
     if (--access_depth == 0) memory().device.set_open(false);
 }
+
+bool is_device_memory_open_to_any_write() { return unbounded_accesses; }
+
+bool has_registered_memory() { return !memory().registered.empty(); }
 
 void open_device_memory_to_worker() { memory().device.open_to_this_thread(); }
 

@@ -71,7 +71,7 @@ int print(const char *format, Packed arguments) {
     for (const char *at = format; *at; ++at) text += *at == '%' ? convert(at, arguments) : std::string(1, *at);
     if (!text.empty() && text.back() != '\n') record::observe("device-fragments");
     const std::lock_guard guard(output_lock);
-    output() += text;
+    output() += text, record::note_side_effect();
     if (output().size() > flush_above) write_output();
     return arguments.count;
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "pk/engine.h"
-#include "recorder.h"
+#include "replay.h"
 
 namespace pk {
 
@@ -85,6 +85,11 @@ struct Target {
     const char *name;
     size_t lanes, major, minor, copy;
 };
+// Of a variable that may change, a function's static ones too.
+struct Storage {
+    char *start;
+    size_t bytes;
+};
 struct Module {
     size_t dialect, syncs_grid, kernel_count;
     const Kernel *kernels;
@@ -92,6 +97,8 @@ struct Module {
     const DeviceVariable *variables;
     size_t target_count;
     const Target *targets;
+    size_t storage_count;
+    const Storage *storage;
 };
 extern "C" const Module pk_module;
 
@@ -150,9 +157,15 @@ constexpr size_t page = 4096;
 class DeviceAccess {
 public:
     DeviceAccess();
+    DeviceAccess(const void *written, size_t bytes);  // for work that writes nothing else
     DeviceAccess(const DeviceAccess &) = delete;
     ~DeviceAccess();
+
+private:
+    bool may_write_anything_;
 };
+bool is_device_memory_open_to_any_write();
+bool has_registered_memory();
 void open_device_memory_to_worker();
 bool is_device_address(const void *address);
 bool is_shared_address(const void *address);  // pinned or managed
@@ -173,6 +186,7 @@ int refuse(int error, const char *kind, const char *what);
 // heap.cpp
 void *listed_in_heap(void *memory, size_t bytes);
 bool is_in_heap(const void *address);
+bool has_used_heap();
 
 // host_pointers.cpp
 // A GPU cannot reach plain host memory. Passing a pointer to it is harmless, but with this bit any use of it faults.
@@ -239,7 +253,10 @@ inline Extent index_in(Extent shape, uint64_t rank) {
     return {unsigned(rank % shape.x), unsigned(rank / shape.x % shape.y), unsigned(rank / shape.x / shape.y)};
 }
 constexpr uint64_t most_cooperating = 256;
-void run_grid(Launch launch);
+// False unless it would do the same again, given the same memory.
+bool run_grid(Launch launch);
+void count_replayed(Launch launch);
+int helper_count();  // the threads that the engine has started to run blocks
 void run_block(const Launch &launch, Extent index, uint64_t seed);
 uint64_t blocks_on_fibers(const Launch &launch, uint64_t blocks);
 void run_groups(const Launch &launch, uint64_t seed);
@@ -270,6 +287,9 @@ private:
     uint64_t count_, stride_ = 1, start_ = 0;
     bool reverse_;
 };
+
+// repeats.cpp. `run` answers as `run_grid` does.
+void run_unless_repeated(const Launch &launch, const std::function<bool()> &run);
 
 // traps.cpp
 extern "C" [[noreturn]] void pk_trap(const char *reason);

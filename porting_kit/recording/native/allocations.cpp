@@ -11,7 +11,7 @@
 #include <mutex>
 #include <vector>
 
-#include "recorder.h"
+#include "replay.h"
 
 extern "C" char __executable_start, etext;
 
@@ -127,7 +127,7 @@ void release_all() {
 }
 
 void end_record() {
-    release_all();
+    release_all(), report_repeats();
     Entry("end").number("launches", launch_count());
 }
 
@@ -197,6 +197,16 @@ void for_each_allocation(const std::function<void(size_t, const char *, size_t)>
         if (copy) book().access.copy(copy.get(), address, allocation.bytes);
         visit(allocation.number, copy ? copy.get() : address, allocation.bytes);
     }
+}
+
+std::vector<Range> live_memory() {
+    const std::lock_guard guard(book().lock);
+    std::vector<Range> memory;
+    for (const auto &[start, own] : book().live) {
+        const bool is_hosts = own.on_host || own.is_managed, is_fresh = own.fill.has_value();
+        memory.push_back({start, own.bytes + is_fresh * slack, is_hosts, is_fresh && !is_hosts});
+    }
+    return memory;
 }
 
 Snapshot::Snapshot() {

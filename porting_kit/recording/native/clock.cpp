@@ -9,7 +9,7 @@
 #include <mutex>
 #include <random>
 
-#include "recorder.h"
+#include "replay.h"
 
 extern "C" {
 time_t __real_time(time_t *);
@@ -76,6 +76,7 @@ int64_t program_clock() { return nanoseconds(CLOCK_MONOTONIC, device); }
 int64_t kernel_clock() {
     static const bool is_real = (observe("kernel-clock"), observe("clock"), !scripted());
     if (is_real) return program_clock();
+    note_side_effect();
     static std::atomic<int64_t> readings;
     return conditions().tick * ++readings + 1;
 }

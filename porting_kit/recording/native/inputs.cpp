@@ -10,7 +10,7 @@
 #include <map>
 #include <mutex>
 
-#include "recorder.h"
+#include "replay.h"
 
 namespace pk::record {
 namespace {
@@ -78,7 +78,8 @@ const char *replaced(Place to, const char *data, size_t bytes) {
 void take_in_place(size_t allocation, char *start, size_t bytes, const char *how) {
     const Place whole{allocation, 0, bytes};
     keep(whole, start, bytes, how);
-    if (const char *other = replaced(whole, start, bytes); other != start) std::memcpy(start, other, bytes);
+    if (const char *other = replaced(whole, start, bytes); other != start)
+        std::memcpy(start, other, bytes), note_all_written();
 }
 
 }  // namespace

@@ -19,10 +19,11 @@
 namespace pk::record {
 namespace {
 
-// Mapped, so that it outlives a crash. journal.py knows this layout.
+// Mapped, so that it outlives a crash. journal.py and progress.py know this layout.
 struct State {
     char read_stdin;
     char running[1023];
+    Progress progress;
 };
 
 size_t setting(const char *name, size_t fallback) {
@@ -143,6 +144,8 @@ void set_running(std::string_view kernel) {
     const size_t length = std::min(kernel.size(), sizeof(State::running) - 1);
     std::copy_n(kernel.begin(), length, state().running)[0] = '\0';
 }
+
+Progress &progress() { return state().progress; }
 
 void *map_file(const char *name, size_t bytes) {
     const int file = create(name);

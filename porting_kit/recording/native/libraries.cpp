@@ -1,7 +1,7 @@
 // Calls into a library, which are timed and stepped as wholes.
 #include <cstdlib>
 
-#include "recorder.h"
+#include "replay.h"
 
 // Read by the arithmetic that engine/random_rounding.py writes. A seed of 0 leaves it as it was.
 unsigned device_rounding asm("pk.device_rounding");
@@ -21,7 +21,7 @@ bool in_library() { return depth; }
 LibraryCall::LibraryCall(const char *name, bool in_headers) : name_(depth++ || !name ? "" : name) {
     static const bool steps_through_headers = std::getenv("PK_STEPS_IN_HEADERS");
     is_step_ = !name_.empty() && stepping() && (!in_headers || steps_through_headers);
-    if (!name_.empty()) set_running(name_), observe("library-call");
+    if (!name_.empty()) set_running(name_), observe("library-call"), count_library_call();
     if (is_step_) stop_at_step("before", name_, nullptr, "");
     if (depth == 1) host_rounding = device_rounding;
     start_ = real_clock();

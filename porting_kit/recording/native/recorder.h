@@ -76,6 +76,11 @@ private:
 
 // Names the kernel that a crash or a timeout would interrupt; empty when none is running.
 void set_running(std::string_view kernel);
+// For whoever waits: how many launches have begun to run, and where the back end can tell, how far the last one is.
+struct Progress {
+    int64_t launches, blocks_done, blocks, begun;
+};
+Progress &progress();
 
 // Bytes past the end of each allocation that must keep their fill.
 constexpr size_t slack = 256;

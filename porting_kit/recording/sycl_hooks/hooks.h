@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <ur_api.h>
 
-#include "recorder.h"
+#include "replay.h"
 
 // The runtime's own function, whose place a hook has taken.
 #define REAL(name)                                                         \
@@ -22,5 +22,14 @@ template <class Call> ur_result_t charge(Cost cost, const Call &call, bool count
     time_cost(cost, bytes, [&] { return (result = call()) == UR_RESULT_SUCCESS && counted; });
     return result;
 }
+
+// sycl_repeats.cpp
+// Ahead of any work on the device's memory. Once a second thread or a library has given some, nothing is replayed.
+void note_caller();
+void note_unseen_work();
+void count_busy_time(int64_t nanoseconds);
+// `shape` is the bytes of its sizes. `launch` says whether it was made, and this whether `launch` was called.
+bool launch_unless_repeated(ur_kernel_handle_t kernel, std::string shape, const std::function<void()> &drain,
+                            const std::function<bool()> &launch);
 
 }  // namespace pk::record

@@ -24,6 +24,7 @@ struct Pending {
     std::mutex kernels_lock;  // apart, because the runtime's own threads take it
     std::map<uintptr_t, std::string> kernels;
     uintptr_t launches = 0;
+    int64_t busy_since = 0;
 };
 Pending &pending() {
     static Pending &only = *new Pending;
@@ -88,6 +89,8 @@ std::string name_of(ur_kernel_handle_t kernel) {
 void on_kernel_end(ur_native_handle_t, int, void *launch) {
     const std::lock_guard guard(pending().kernels_lock);
     pending().kernels.erase(uintptr_t(launch));
+    progress().launches += !pending().kernels.empty();
+    count_busy_time(real_clock() - pending().busy_since), pending().busy_since = real_clock();
     set_running(pending().kernels.empty() ? "" : pending().kernels.begin()->second);
 }
 
@@ -104,6 +107,7 @@ void call_at_end(ur_event_handle_t event, void *launch) {
 
 void *on_kernel_start(const std::string &name) {
     const std::lock_guard guard(pending().kernels_lock);
+    if (pending().kernels.empty()) pending().busy_since = real_clock(), ++progress().launches;
     pending().kernels[++pending().launches] = name;
     set_running(pending().kernels.begin()->second);
     return reinterpret_cast<void *>(pending().launches);
@@ -130,6 +134,7 @@ bool is_of_headers(const std::string &kernel) {
 void wait_for_event(void *event) __asm__("_ZN4sycl3_V15event4waitEv");
 
 void pk::record::around_library(const char *name, void (*call)(void *), void *data, void *event) {
+    note_unseen_work();
     const bool alone = timing() || stepping();
     const auto lock = alone ? drain() : std::unique_lock<std::recursive_mutex>();
     const LibraryCall recorded(name, false);
@@ -180,13 +185,14 @@ ur_result_t urUSMHostAlloc(ur_context_handle_t context, const ur_usm_desc_t *des
 }
 
 ur_result_t urUSMFree(ur_context_handle_t context, void *memory) {
-    record_finished_host_copies();
+    note_caller(), record_finished_host_copies();
     released(memory);
     return REAL(urUSMFree)(context, memory);
 }
 
 ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to, const void *from, size_t bytes,
                                uint32_t waits, const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    note_caller();
     const auto copy = REAL(urEnqueueUSMMemcpy);
     for (const void *side : {static_cast<const void *>(to), from})
         if (const auto place = place_of(side); place && bytes > place->bytes_left) {
@@ -216,9 +222,10 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
                                   const size_t *offset, const size_t *global, const size_t *local, uint32_t properties,
                                   const ur_kernel_launch_property_t *property_list, uint32_t waits,
                                   const ur_event_handle_t *wait_list, ur_event_handle_t *event) {
+    note_caller();
     const std::string name = name_of(kernel);
     if (!in_library() && !is_of_headers(name)) take_managed_inputs(), count_launch(), note_launch_site(name);
-    if (is_of_headers(name)) observe("library-call");
+    if (is_of_headers(name)) observe("library-call"), count_library_call();
     ur_result_t result;
     ur_event_handle_t done = nullptr;
     const auto launch = [&] {
@@ -230,6 +237,12 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
             call_at_end(done, ticket);
         else
             on_kernel_end(0, 0, ticket), done = nullptr;
+    };
+    const auto unless_repeated = [&](const auto &make) {
+        std::string shape = name;
+        for (const size_t *sizes : {offset, global, local})
+            shape += '/', shape.append(reinterpret_cast<const char *>(sizes), sizes ? dimensions * sizeof *sizes : 0);
+        return launch_unless_repeated(kernel, shape, drain, [&] { return make(), result == UR_RESULT_SUCCESS; });
     };
     if (in_library() || (is_of_headers(name) && !timing())) {
         launch();
@@ -244,7 +257,8 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
     } else if (timing()) {
         const auto alone = drain();
         const uint64_t threads = std::accumulate(global, global + dimensions, uint64_t(1), std::multiplies<>());
-        time_launch(name, threads, [&] { return wall_time([&] { launch(), urQueueFinish(queue); }); });
+        unless_repeated(
+            [&] { time_launch(name, threads, [&] { return wall_time([&] { launch(), urQueueFinish(queue); }); }); });
     } else if (stepping()) {
         const auto alone = drain();
         // The runtime's order is x first. It leaves the block to the device where the program does.
@@ -255,8 +269,8 @@ ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t ke
         const LaunchShape shape{{size(global, 0) / block.x, size(global, 1) / block.y, size(global, 2) / block.z},
                                 block};
         step_through(name, local ? &shape : nullptr, "", [&] { launch(), urQueueFinish(queue); });
-    } else {
-        launch();
+    } else if (!unless_repeated(launch)) {
+        result = urEnqueueEventsWait(queue, waits, wait_list, &done), ++progress().launches;
     }
     if (result != UR_RESULT_SUCCESS) {
         Entry("launch-failed").text("kernel", name).text("why", "the SYCL runtime refused it");

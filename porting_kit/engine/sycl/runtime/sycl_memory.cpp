@@ -59,7 +59,7 @@ int enqueue_fill(void *to, std::string pattern, pk::Rectangle shape, pk::Stream 
     pk::enqueue(
         stream,
         [=] {
-            const pk::DeviceAccess access;
+            const pk::DeviceAccess access(to, span(shape, shape.to_pitch));
             for (size_t row = 0; row < shape.height; ++row) {
                 char *const start = static_cast<char *>(to) + row * shape.to_pitch;
                 // What is filled so far is copied on, so that there are few calls.
