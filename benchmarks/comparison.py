@@ -16,7 +16,7 @@ from porting_kit.recording.journal import Allocation, Run
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.toolchains.process import Outcome
 from porting_kit.verdict.difference_maps import with_maps
-from porting_kit.verdict.reference import OriginalRuns, establish
+from porting_kit.verdict.original_runs import OriginalRuns, establish
 from porting_kit.verdict.runs import judge_runs
 
 COUNT = 1 << 28
@@ -25,6 +25,10 @@ PORTS = {
     "one value wrong": ("different", lambda x: np.append(x[:-1], -x[-1])),
     "every value rounded otherwise": ("close", lambda x: np.nextafter(x, np.float32(3))),
     "every value wrong": ("different", lambda x: -x),
+    "every value wrong, by any amount": (
+        "different",
+        lambda x: np.random.default_rng(1).standard_normal(len(x), np.float32),
+    ),
 }
 
 
@@ -36,7 +40,7 @@ def run_of(values: Any) -> Run:
 
 def compare(original: Any, port: Any, verdict: str) -> None:
     reference = establish(DeviceCode(), OriginalRuns(run_of(original)))
-    judgement = with_maps(judge_runs(reference, [run_of(port)], Tolerance()), reference, {}, never_stop)
+    judgement = with_maps(judge_runs(reference, [run_of(port)], Tolerance()), {}, never_stop)
     if judgement.verdict != verdict:
         raise SystemExit(f"{judgement.verdict}: {judgement.reason}")
 

@@ -29,7 +29,11 @@ def expected(x: Any, y: Any) -> Iterator[tuple[int, Any]]:
     distances = sum(np.subtract.outer(axis[:4096], axis[:4096]) ** 2 for axis in (x, y))
     product = x[: 512**2].reshape(512, 512) @ y[: 512**2].reshape(512, 512)
     small = product, x.reshape(-1, 256).sum(1), x.reshape(-1, 32).sum(1), ((distances + 0.01) ** -0.5).sum(1), steps
-    yield from zip(range(6 * N, 7 * N, N // 8), small, strict=False)
+    image = x[: 1024**2].reshape(1024, 1024)
+    across = 0.75 * image[:, ::2] + 0.25 * image[:, 1::2]
+    left, right = x[: 2 * 256**2].astype(np.float16).astype(np.float64).reshape(2, 256, 256)
+    special = 0.25 * across[::2] + 0.75 * across[1::2], left @ right
+    yield from zip(range(6 * N, 7 * N, N // 8), (*small, *special), strict=False)
 
 
 def check(arrays: Mapping[str, Any]) -> None:
@@ -51,7 +55,7 @@ def limits(dialect: str) -> list[float]:
 
 
 def main() -> None:
-    report = pk.load(PROGRAMS / "kernels.cu").verify(device="cpu", rtol=1e-4, timeout=300)
+    report = pk.load(PROGRAMS / "kernels.cu").verify(device="cpu", probes=False, rtol=1e-4, timeout=300)
     if not report.ok:
         sys.exit(repr(report))
     for dialect in ("cuda", "hip", "sycl"):

@@ -1,7 +1,9 @@
-// Twelve kernels as lessons write them. benchmarks/kernels.py holds each result against NumPy.
+// Fourteen kernels as lessons write them. benchmarks/kernels.py holds each result against NumPy.
+#include <mma.h>
+
 #include <vector>
 
-constexpr int N = 1 << 22, SIDE = 2048, MATRIX = 512, BODIES = 4096, ROW = 1024, TILE = 16, BLOCK = 256;
+constexpr int N = 1 << 22, SIDE = 2048, MATRIX = 512, BODIES = 4096, ROW = 1024, TILE = 16, BLOCK = 256, HALVES = 256;
 
 __global__ void streaming(const float *x, const float *y, float *out) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -113,6 +115,40 @@ __global__ void divergent(float *out) {
     out[i] = steps;
 }
 
+__global__ void texture_shift(cudaTextureObject_t image, float *out) {
+    int column = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y * blockDim.y + threadIdx.y;
+    out[row * MATRIX + column] = tex2D<float>(image, 2 * column + 0.75f, 2 * row + 1.25f);
+}
+
+__global__ void wmma_matmul(const half *x, const half *y, float *out) {
+    using namespace nvcuda::wmma;
+    fragment<matrix_a, 16, 16, 16, half, row_major> a;
+    fragment<matrix_b, 16, 16, 16, half, row_major> b;
+    fragment<accumulator, 16, 16, 16, float> sum;
+    int row = 16 * blockIdx.y, column = 16 * (blockIdx.x * 4 + threadIdx.x / 32);
+    fill_fragment(sum, 0.0f);
+    for (int k = 0; k < HALVES; k += 16) {
+        load_matrix_sync(a, x + row * HALVES + k, HALVES);
+        load_matrix_sync(b, y + k * HALVES + column, HALVES);
+        mma_sync(sum, a, b, sum);
+    }
+    store_matrix_sync(out + row * HALVES + column, sum, HALVES, mem_row_major);
+}
+
+cudaTextureObject_t texture_of(const float *values) {
+    cudaResourceDesc resource = {};
+    resource.resType = cudaResourceTypeArray;
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaMallocArray(&resource.res.array.array, &format, ROW, ROW);
+    cudaMemcpy2DToArray(resource.res.array.array, 0, 0, values, ROW * sizeof(float), ROW * sizeof(float), ROW, cudaMemcpyHostToDevice);
+    cudaTextureDesc sampling = {};
+    sampling.addressMode[0] = sampling.addressMode[1] = cudaAddressModeClamp;
+    sampling.filterMode = cudaFilterModeLinear;
+    cudaTextureObject_t image;
+    cudaCreateTextureObject(&image, &resource, &sampling, nullptr);
+    return image;
+}
+
 int main() {
     std::vector<float> values(2 * N);
     unsigned state = 1;
@@ -127,6 +163,11 @@ int main() {
     cudaMemcpy(y, &values[N], N * sizeof(float), cudaMemcpyHostToDevice);
     cudaMemset(outputs, 0, 7 * N * sizeof(float));
     cudaMemset(counts, 0, BLOCK * sizeof(int));
+    std::vector<half> narrow(values.begin(), values.begin() + 2 * HALVES * HALVES);
+    half *halves;
+    cudaMalloc(&halves, narrow.size() * sizeof(half));
+    cudaMemcpy(halves, narrow.data(), narrow.size() * sizeof(half), cudaMemcpyHostToDevice);
+    cudaTextureObject_t image = texture_of(values.data());
     float *small = outputs + 6 * N;
     for (int turn = 0; turn < 9; ++turn) {
         streaming<<<N / BLOCK, BLOCK>>>(x, y, outputs);
@@ -140,6 +181,8 @@ int main() {
         shuffle_sum<<<N / BLOCK, BLOCK>>>(x, small + 2 * N / 8);
         nbody<<<BODIES / BLOCK, BLOCK>>>(x, y, small + 3 * N / 8);
         divergent<<<65536 / BLOCK, BLOCK>>>(small + 4 * N / 8);
+        texture_shift<<<dim3(MATRIX / 16, MATRIX / 16), dim3(16, 16)>>>(image, small + 5 * N / 8);
+        wmma_matmul<<<dim3(HALVES / 64, HALVES / 16), 128>>>(halves, halves + HALVES * HALVES, small + 6 * N / 8);
         histogram<<<128, BLOCK>>>(x, counts);
     }
     cudaDeviceSynchronize();

@@ -10,6 +10,7 @@ from porting_kit.backends.sycl import SyclBackend
 from porting_kit.backends.sycl_compiler import SUB_GROUP_SIZE, SyclCompiler, is_in_condition, with_sub_group_size
 from porting_kit.devices.device import cpu
 from porting_kit.engine import native
+from porting_kit.engine.lowering import Form
 from porting_kit.engine.sycl import build as engine
 from porting_kit.engine.tools import Tools
 from porting_kit.errors import BuildError, SourceError, ToolchainError
@@ -31,7 +32,9 @@ _ENVIRONMENT = {
 _WIDTHS = 32, 64
 
 
-def build(sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, watches_host: bool) -> Build:
+def build(
+    sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, watches_host: bool, form: Form = "checked"
+) -> Build:
     """With `watches_host`, each access of the host's is held against the copies that are under way."""
     if reason := SyclBackend().unavailable():
         raise ToolchainError(reason)
@@ -54,9 +57,9 @@ def build(sources: Sources, link_flags: tuple[str, ...], monitor: Monitor, watch
         link: list[str | Path] = [Path(icpx), *options, *sycl.for_linking, *objects, *link_flags, *compiler.openmp()[1]]
         tools = Tools(folder, monitor)
         link += [*native.for_pytorch(tools, sources), *sources.outside.link_flags()]
-        engine.make_program(tools, engine.Parts(sycl.prefix, device, link))
+        engine.make_program(tools, engine.Parts(sycl.prefix, device, link), form)
 
-    inputs = compiler.inputs, link_flags, watches_host, machine.processor_flags()
+    inputs = compiler.inputs, link_flags, watches_host, form, machine.processor_flags()
     folder = cached("sycl-checked", inputs, make, monitor)
     environment = {**sycl.environment, **_ENVIRONMENT}
     return Build(

@@ -34,7 +34,7 @@ from porting_kit.view import terminal, wording
 from porting_kit.view.junit import xml_of
 
 _VERIFIED_HELP = "One program's files or folder; or programs of porting-kit.toml, and by default all of those."
-_NOT_OF_SWEEPS = {"cuda", "hip", "sycl", "pair", "device", "arch", "against", "check", "diagnose", "timed"}
+_NOT_OF_SWEEPS = {"cuda", "hip", "sycl", "pair", "device", "arch", "against", "check", "cost", "diagnose", "timed"}
 
 
 class _VerdictWatcher(watching.Watcher):

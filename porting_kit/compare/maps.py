@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from porting_kit.compare import numbers
+from porting_kit.compare.baselines import Expectation
 from porting_kit.compare.comparison import Comparison
 from porting_kit.compare.contents import pointer_text
 from porting_kit.compare.numbers import Array, Differences, Mask, Poll
@@ -36,6 +37,14 @@ class Grid:
         tall, wide = (max(1, -(-extent // most)) for extent in (bottom - top, right - left))
         shape = -((top - bottom) // tall), -((left - right) // wide)
         return Grid(width, (top, bottom, left, right), (tall, wide), shape)
+
+    def edges(self, low: int, high: int) -> Array:
+        """The elements at which a cell or the window may begin or end, in the rows from element `low` to `high`."""
+        left, right = self.window[2:]
+        columns = np.concatenate([[0], np.arange(left, right, self.cell[1]), [right]])
+        starts = np.arange(low // self.width, high // self.width + 1) * self.width
+        edges: Array = starts[:, None] + columns
+        return edges.ravel()
 
     def cells_of(self, indices: Array) -> tuple[Mask, Array]:
         """Which elements are in the window, and the cell of each that is."""
@@ -85,17 +94,21 @@ def summarise(comparison: Comparison, grid: Grid, names: Sequence[str], poll: Po
         ulps[0] += baseline.compared if baseline.values.dtype.kind == "f" else 0
         for found in numbers.differences(baseline, comparison.values(leaf), comparison.tolerance, poll):
             if found.ulps is not None:
-                non_finite += int(np.count_nonzero(found.non_finite))
-                ulps += np.bincount(_bit_length(found.ulps[~found.non_finite]), minlength=len(ulps))
+                non_finite += (count := int(np.count_nonzero(found.non_finite)))
+                ulps += _by_bit_length(found.ulps[~found.non_finite] if count else found.ulps)
                 ulps[0] -= len(found.ulps)
-            inside, cells = grid.cells_of(expected.output.locate(found.places // per_element, expected.element)[1])
-            np.maximum.at(largest, cells, found.distance[inside])
-            wrong[cells[found.wrong[inside]]] = True
-            for kind in map(np.flatnonzero, (inside & found.wrong, inside & ~found.wrong)):
-                first += _values(found, kind[:MOST_SAMPLES], leaf, per_element)
-                worst += _values(found, kind[_largest(found.distance[kind])], leaf, per_element)
-            first = sorted(first, key=lambda value: (not value.wrong, value))[:MOST_SAMPLES]
-            worst = sorted(worst, key=lambda value: (not value.wrong, -value.distance, value))[:MOST_SAMPLES]
+            starts, cells = _stretches(found.places, per_element, expected, grid)
+            shown = cells >= 0
+            np.maximum.at(largest, cells[shown], np.maximum.reduceat(found.distance, starts)[shown])
+            wrong[cells[shown & np.logical_or.reduceat(found.wrong, starts)]] = True
+            inside = None if shown.all() else np.repeat(shown, np.diff(starts, append=len(found.places)))
+            if _has_samples(found, first, worst, per_element):
+                kinds = (found.wrong, ~found.wrong) if inside is None else (inside & found.wrong, inside & ~found.wrong)
+                for kind in map(np.flatnonzero, kinds):
+                    first += _values(found, kind[:MOST_SAMPLES], leaf, per_element)
+                    worst += _values(found, kind[_largest(found.distance[kind])], leaf, per_element)
+                first = sorted(first, key=lambda value: (not value.wrong, value))[:MOST_SAMPLES]
+                worst = sorted(worst, key=lambda value: (not value.wrong, -value.distance, value))[:MOST_SAMPLES]
     levels, extremes = _levels(largest)
     return {
         "window": list(grid.window),
@@ -111,10 +124,45 @@ def summarise(comparison: Comparison, grid: Grid, names: Sequence[str], poll: Po
     }
 
 
-def _bit_length(counts: Array) -> Array:
-    # With the second highest bit cleared, becoming a float cannot round up to the next power of two.
-    exponents: Array = np.frexp((counts & ~(counts >> np.uint64(1))).astype(np.float64))[1]
-    return exponents
+def _stretches(places: Array, per_element: int, expected: Expectation, grid: Grid) -> tuple[Array, Array]:
+    """Where each stretch of `places` begins that lies in one cell, and that cell: -1 outside the window."""
+
+    def cells_at(chosen: Array) -> Array:
+        inside, cells = grid.cells_of(expected.output.locate(chosen // per_element, expected.element)[1])
+        found = np.full(len(chosen), -1)
+        found[inside] = cells
+        return found
+
+    rows = places[[0, -1]] // per_element
+    copies, indices = expected.output.locate(rows, expected.element)
+    shift, low, high = int(rows[0] - indices[0]), int(indices[0]), int(indices[1])
+    is_one_piece = copies[0] == copies[1] and rows[1] - high == shift
+    if is_one_piece and (high // grid.width - low // grid.width + 1) * (grid.shape[1] + 2) < len(places):
+        starts = np.unique(np.searchsorted(places, (grid.edges(low, high) + shift) * per_element))
+        starts = starts[starts < len(places)]
+    else:
+        starts = np.arange(len(places))
+    return starts, cells_at(places[starts])
+
+
+def _has_samples(found: Differences, first: list[_Value], worst: list[_Value], per_element: int) -> bool:
+    """Whether any of them could take the place of one that is kept."""
+    if len(first) < MOST_SAMPLES or not first[-1].wrong:
+        return True
+    row, furthest = int(found.places[0]) // per_element, found.distance.max()
+    ties = furthest == worst[-1].distance and row <= worst[-1].row
+    return bool(row <= first[-1].row or furthest > worst[-1].distance or ties)
+
+
+def _by_bit_length(counts: Array) -> Array:
+    """How many have each length, from 0 to 64 bits."""
+    at_least = np.zeros(66, np.int64)
+    if len(counts):
+        shortest, longest = int(counts.min()).bit_length(), int(counts.max()).bit_length()
+        at_least[: shortest + 1] = len(counts)
+        for length in range(shortest + 1, longest + 1):
+            at_least[length] = np.count_nonzero(counts >= 1 << (length - 1))
+    return -np.diff(at_least)
 
 
 def _largest(errors: Array) -> Array:
@@ -130,7 +178,7 @@ def _values(found: Differences, chosen: Array, leaf: int, per_element: int) -> I
         row, place = divmod(int(found.places[at]), per_element)
         ulps = None if found.ulps is None or found.non_finite[at] else int(found.ulps[at])
         yield _Value(
-            row, leaf, place, float(found.distance[at]), float(found.relative[at]), ulps, bool(found.wrong[at])
+            row, leaf, place, float(found.distance[at]), float(found.relative(at)), ulps, bool(found.wrong[at])
         )
 
 

@@ -14,7 +14,7 @@ Array = NDArray[Any]
 Mask = NDArray[np.bool_]
 Poll = Callable[[], None]  # called between chunks, and raises to end the work
 
-_CHUNK = 1 << 16
+_CHUNK = 1 << 15
 _SCALE_SAMPLE = 1 << 16
 _FAR = 0.05  # of the peak. Rounding does that only by way of a branch or a chaotic iteration
 
@@ -86,19 +86,33 @@ class Baseline:
 
 @dataclass(frozen=True)
 class Differences:
-    """Values whose bits differ, at `places` in the flattened field. Integers have no `ulps`.
+    """Values whose bits differ, at `places` in the flattened field. `size` is that of each of the reference's.
 
-    `non_finite` ones have a NaN or an infinity that the other side lacks.
+    Integers have no `floats`, which are the two sides as they are stored. `non_finite` ones have a NaN or an infinity
+    that the other side lacks.
     """
 
     places: Array
     distance: Array
-    relative: Array
-    ulps: Array | None
+    size: Array
+    floats: tuple[Array, Array] | None
     wrong: Mask
     noisy: Mask
     unsure: Mask
     non_finite: Mask
+
+    def relative(self, at: int | slice = slice(None)) -> Array:
+        with np.errstate(all="ignore"):
+            ratios: Array = np.asarray(self.distance[at] / self.size[at])
+        return np.where(self.distance[at] == 0, 0, ratios) if np.isnan(ratios.max()) else ratios
+
+    @cached_property
+    def ulps(self) -> Array | None:
+        """Two NaNs are 0 apart. It means nothing for one that is `non_finite`."""
+        if not self.floats:
+            return None
+        steps = ulp_distance(*self.floats)
+        return steps if self.distance.min() else steps * (self.distance > 0)
 
 
 @dataclass
@@ -154,10 +168,15 @@ def scale_of(values: Array, set_aside: Mask | None) -> float:
 
 def ulp_distance(left: Array, right: Array) -> Array:
     """How many floats lie between each pair; the two zeros are one."""
-    sign = np.uint64(1 << (8 * left.itemsize - 1))
-    a, b = bits(left).astype(np.uint64), bits(right).astype(np.uint64)
-    size_a, size_b = a & ~sign, b & ~sign
-    return np.where((a ^ b) & sign, size_a + size_b, np.maximum(size_a, size_b) - np.minimum(size_a, size_b))
+    a, b = (side.view(f"i{side.itemsize}") for side in (left, right))
+    opposed, size_a, size_b = a ^ b, a & np.iinfo(a.dtype).max, b & np.iinfo(a.dtype).max
+    opposed >>= 8 * a.itemsize - 1
+    larger, smaller = np.maximum(size_a, size_b), np.minimum(size_a, size_b, out=size_a)
+    # With opposed signs, the smaller is negated. All in place, since every value of a wrong buffer comes here.
+    smaller ^= opposed
+    smaller -= opposed
+    larger -= smaller
+    return bits(larger)
 
 
 def measure(baseline: Baseline, actual: Array, tolerance: Tolerance, poll: Poll = never_stop) -> Errors:
@@ -170,7 +189,7 @@ def measure(baseline: Baseline, actual: Array, tolerance: Tolerance, poll: Poll 
             errors.noisy += int(np.count_nonzero(found.noisy))
             errors.digits = min(errors.digits, baseline.digits_at(found.places[found.noisy]))
         errors.max_abs = max(errors.max_abs, float(found.distance.max()))
-        errors.max_rel = max(errors.max_rel, float(found.relative.max()))
+        errors.max_rel = max(errors.max_rel, float(found.relative().max()))
         ulps = found.distance if found.ulps is None else found.ulps
         errors.max_ulp = max(errors.max_ulp, np.inf if found.non_finite.any() else int(ulps.max()))
         if errors.first is None and found.wrong.any():
@@ -189,20 +208,29 @@ def differences(
     for part in chunks(expected):
         poll()
         changed = baseline.changed_in(actual, part)
-        if tally and expected.dtype.kind == "f" and np.count_nonzero(changed) > changed.size // 16:
+        is_dense = np.count_nonzero(changed) > changed.size // 16
+        if tally and is_dense and expected.dtype.kind == "f" and _seems_close(expected[part], actual[part]):
             changed = _beyond_rounding(expected[part], actual[part], changed, tolerance, tally)
         if not changed.any():
             continue
-        places = np.flatnonzero(changed) + part.start * (expected.size // len(expected))
-        want, got = expected[part][changed], actual[part][changed]
-        noise = np.zeros(1) if baseline.noise is None else baseline.noise[part][changed]
+        start, chosen = part.start * (expected.size // len(expected)), ... if changed.all() else changed
+        places = np.arange(start, start + changed.size) if chosen is ... else np.flatnonzero(changed) + start
+        want, got = expected[part][chosen].ravel(), actual[part][chosen].ravel()
+        noise = None if baseline.noise is None else baseline.noise[part][chosen].ravel()
         if baseline.bfloat:
             found = _of_floats(places, widened(want), widened(got), tolerance.for_bfloat(), noise, baseline.peak)
-            yield replace(found, ulps=ulp_distance(want, got))
+            yield replace(found, floats=(want, got))
         elif want.dtype.kind == "f":
             yield _of_floats(places, want, got, tolerance, noise, baseline.peak)
         else:
             yield _of_integers(places, want, got, noise)
+
+
+def _seems_close(want: Array, got: Array) -> bool:
+    """By a few values. This only picks the quicker of two ways to the same result."""
+    few = slice(None, None, len(want) // 16 + 1)
+    with np.errstate(all="ignore"):
+        return bool(np.count_nonzero(np.abs(got[few] - want[few]) <= SMALL * np.abs(want[few])) > want[few].size // 4)
 
 
 def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Tolerance, tally: Errors) -> Mask:
@@ -224,35 +252,39 @@ def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Toleranc
 def _distance(want: Array, got: Array) -> Array:
     """Two NaNs agree, whatever their bits, and so do the two zeros. An infinity agrees only with itself."""
     if want.dtype.kind != "f":
-        return (np.maximum(want, got).astype(np.uint64) - np.minimum(want, got).astype(np.uint64)).astype(np.float64)
+        return (bits(np.maximum(want, got)) - bits(np.minimum(want, got))).astype(np.float64)
     with np.errstate(all="ignore"):
         alike = (want == got) | (np.isnan(want) & np.isnan(got))
         return np.where(alike, 0, np.nan_to_num(np.abs(got.astype(np.float64) - want), nan=np.inf, posinf=np.inf))
 
 
-def _of_integers(places: Array, want: Array, got: Array, noise: Array) -> Differences:
-    distance = _distance(want, got)
-    with np.errstate(all="ignore"):
-        relative = np.where(distance == 0, 0, distance / np.abs(want.astype(np.float64)))
-    noisy = (distance <= noise) & (noise > 0)
-    return Differences(places, distance, relative, None, ~noisy, noisy, noisy, np.zeros(len(want), bool))
+def _of_integers(places: Array, want: Array, got: Array, noise: Array | None) -> Differences:
+    distance, none = _distance(want, got), np.zeros(len(want), bool)
+    noisy = none if noise is None else (distance <= noise) & (noise > 0)
+    return Differences(places, distance, np.abs(want, dtype=np.float64), None, ~noisy, noisy, noisy, none)
 
 
-def _of_floats(places: Array, want: Array, got: Array, tolerance: Tolerance, noise: Array, peak: float) -> Differences:
-    finite, distance, rtol = (
-        np.isfinite(want) & np.isfinite(got),
-        _distance(want, got),
-        tolerance.relative(want.itemsize),
-    )
+def _of_floats(
+    places: Array, want: Array, got: Array, tolerance: Tolerance, noise: Array | None, peak: float
+) -> Differences:
+    """Most chunks have only finite values, and need none of the steps for the others."""
+    rtol, none = tolerance.relative(want.itemsize), np.zeros(len(want), bool)
     with np.errstate(all="ignore"):
-        size = np.where(finite, np.abs(want.astype(np.float64)), 0)
-        allowed = (tolerance.atol or 0.0) + rtol * size
+        size, distance, non_finite = want.astype(np.float64), got.astype(np.float64), none
+        distance -= size
+        np.abs(distance, out=distance)
+        np.abs(size, out=size)
+        if not np.isfinite(distance.max()):
+            finite, distance = np.isfinite(want) & np.isfinite(got), _distance(want, got)
+            size, non_finite = np.where(finite, size, 0), ~finite & (distance > 0)
+        allowed = tolerance.atol + rtol * size if tolerance.atol else rtol * size
+        beyond = distance > allowed
+        if noise is None:
+            return Differences(places, distance, size, (want, got), beyond, none, none, non_finite)
         wrong = distance > allowed + noise
-        noisy = (distance > allowed) & ~wrong
-        unsure = noisy & (distance > np.maximum(SMALL * size, max(SMALL_OF_PEAK, rtol) * peak))
-        relative = np.where(distance == 0, 0, distance / size)
-    non_finite = ~finite & (distance > 0)
-    return Differences(places, distance, relative, ulp_distance(want, got) * finite, wrong, noisy, unsure, non_finite)
+        noisy = beyond & ~wrong
+        unsure = noisy & (distance > np.maximum(SMALL * size, max(SMALL_OF_PEAK, rtol) * peak)) if noisy.any() else none
+    return Differences(places, distance, size, (want, got), wrong, noisy, unsure, non_finite)
 
 
 def relative_spread(baseline: Baseline, other: Array, where: Mask) -> float:

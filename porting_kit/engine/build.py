@@ -91,7 +91,7 @@ def _make_program(compiler: Compiler, link_flags: tuple[str, ...], form: Form) -
     if changes:
         pairs = zip(made, objects, strict=True)
         side_by_side(functools.partial(compiler.run, "objcopy", *changes, str(host), own) for host, own in pairs)
-    linked = [*native.objects(compiler, form == "checked"), *linking.FLAGS, *link_flags, "-lmvec", *compiler.openmp]
+    linked = [*native.objects(compiler, form), *linking.FLAGS, *link_flags, "-lmvec", *compiler.openmp]
     linked += [f"-L{compiler.prefix / 'lib'}", f"-Wl,-rpath,{compiler.prefix / 'lib'}"] if compiler.openmp else []
     linked += compiler.sources.outside.link_flags()
     compiler.run("clang++", *objects, device.folder / "device.o", *linked, "-o", "program")

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntFlag
 
@@ -12,7 +13,7 @@ from porting_kit.errors import BuildError
 from porting_kit.recording.layout import Array, Site
 
 _MOST_SITES = 0xFFFE
-_COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cpy", "move", "set"))
+COPIES = tuple(f"@{space}mem{verb}" for space in ("", "llvm.") for verb in ("cpy", "move", "set"))
 # The vendors' libraries that count on lanes in step, and read shared memory that they have not set.
 _IN_STEP = {"cuda": ["/cub/"], "hip": ["/rocprim/", "/cub/"], "sycl": ["/oneapi/dpl/"]}
 # What SYCL's built-ins tell the checker of the atomic or the barrier that follows.
@@ -23,8 +24,8 @@ _MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_begin_async_copy", "@pk_fails_spuri
 _ASYNC_COPY = "@pk_copy_async"  # CUDA's, which the runtime makes later as a write at this site
 _OTHER_MARKS = {"@pk_order_stores", "@pk_uniform_argument", "@pk_uniform_range", "@pk_await_async_copies"}
 # The texture units check their own accesses, if they are given a site; see pk/texture_units.h.
-_TEXEL_READS = {"@pk_texture_fetch", "@pk_texture_sample", "@pk_texture_gather", "@pk_surface_read", "@pk_texel_read"}
-_TEXEL_WRITES = {"@pk_surface_write", "@pk_texel_write"}
+TEXEL_READS = {"@pk_texture_fetch", "@pk_texture_sample", "@pk_texture_gather", "@pk_surface_read", "@pk_texel_read"}
+TEXEL_WRITES = {"@pk_surface_write", "@pk_texel_write"}
 _DECLARATIONS = """
 declare void @pk_atomic_scope(i32, i32)
 declare ptr @pk_access(ptr, ptr, i64, i64, i32)
@@ -33,7 +34,6 @@ declare void @pk_past_the_row(i32, i64)
 declare void @pk_branch(i32, i1 zeroext)
 declare void @pk_at_barrier(i32)
 declare void @pk_fence(i1 zeroext, i1 zeroext, i1 zeroext)
-declare void @pk_note_shared(ptr, i64)
 define internal void @pk.unless(i1 %right, ptr %report, i32 %site, i64 %index) alwaysinline {
   br i1 %right, label %done, label %wrong
 wrong:
@@ -92,6 +92,12 @@ def without_marks(module: ir.Module) -> ir.Module:
     )
 
 
+def listing(shared: Sequence[ir.Global]) -> str:
+    """A function that tells the runtime where the calling thread has these variables."""
+    calls = (f"  call void @pk_note_shared(ptr {own.symbol}, i64 {ir.size_of(own.type)})\n" for own in shared)
+    return f"declare void @pk_note_shared(ptr, i64)\ndefine void @pk_list_shared() {{\n{''.join(calls)}  ret void\n}}\n"
+
+
 class _Instrumenter:
     def __init__(self, module: ir.Module, names: list[str], dialect: str) -> None:
         self._module, self._names, self._dialect = module, names, dialect
@@ -117,12 +123,7 @@ class _Instrumenter:
             * ("@pk_order_stores" not in {own.symbol for own in module.declarations}),
             f"@pk_sites = constant [{len(self._rows)} x {{ i32, i32 }}] [{', '.join(self._rows)}]",
             f"@pk_site_count = constant i32 {len(self._rows)}",
-            "define void @pk_list_shared() {",
-            *(
-                f"  call void @pk_note_shared(ptr {variable.symbol}, i64 {self._types[variable.type].size})"
-                for variable in shared
-            ),
-            "  ret void\n}\n",
+            listing(shared),
         ]
         arrays = (
             self._array(self._debug.of(variable.node).get("name", "local memory"), variable.type) for variable in shared
@@ -168,10 +169,10 @@ class _Instrumenter:
             case _, callee if callee == _ASYNC_COPY:
                 site = self._site(instruction, "write", Trait.WRITES)
                 return [Instruction.read(instruction.text.replace("(i32 noundef 0,", f"(i32 {site},", 1))]
-            case _, callee if callee in _TEXEL_READS or callee in _TEXEL_WRITES:
+            case _, callee if callee in TEXEL_READS or callee in TEXEL_WRITES:
                 kind, traits = (
                     ("read", Trait.READS | Trait.TEXEL)
-                    if callee in _TEXEL_READS
+                    if callee in TEXEL_READS
                     else ("write", Trait.WRITES | Trait.WHOLE)
                 )
                 return [instruction.with_pointer("-1", str(self._site(instruction, kind, traits, size=1)))]
@@ -193,7 +194,7 @@ class _Instrumenter:
                 site = self._site(instruction, "read", array=Array(self._name(instruction), (), 0))
                 was_set = instruction.call.arguments[0]
                 return ir.code(f"call void @pk.unless({was_set}, ptr @pk_unset_local, i32 {site}, i64 0)")
-            case _, callee if callee.startswith(_COPIES) and instruction.note("dbg"):
+            case _, callee if callee.startswith(COPIES) and instruction.note("dbg"):
                 return self._copy(instruction)
         return [instruction]
 

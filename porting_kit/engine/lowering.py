@@ -8,6 +8,7 @@ from porting_kit.engine import (
     casts,
     child_launches,
     convergence,
+    counting,
     coverage,
     description,
     indirect_calls,
@@ -30,7 +31,8 @@ from porting_kit.errors import BuildError
 from porting_kit.recording.layout import DeviceCode
 
 # `checked` has the checker in its fibers, and records coverage. `rounding` rounds at random.
-Form = Literal["plain", "checked", "rounding"]
+# `counting` counts bytes and operations.
+Form = Literal["plain", "checked", "rounding", "counting"]
 
 _TEXTURE_HANDLE = "@llvm.nvvm.texsurf.handle.internal"
 
@@ -65,8 +67,10 @@ def lower(
     managed, code = _managed_symbols(module), description.describe(module, debug)
     facts = facts or {kernel.symbol: facts_of(kernel, module, debug) for kernel in module.kernels}
     splits, groups, table = dict[str, split.Split](), "", ""
-    if (too_large := passes.too_large_to_inline(module)) and form == "checked":
-        raise BuildError("the device code is too large to check")
+    if (too_large := passes.too_large_to_inline(module)) and form in {"checked", "counting"}:
+        raise BuildError(f"the device code is too large to {'check' if form == 'checked' else 'count'}")
+    if form == "counting":
+        module, splits_loops = instrumentation.without_marks(module), False
     if form == "checked":
         module, regions, table = coverage.instrumented(module, debug, facts)
         code = replace(code, regions=regions)
@@ -84,7 +88,7 @@ def lower(
     if form == "checked":
         module = _saturated(undefined_arithmetic.noted(unsaturated, debug), targets) if dialect == "cuda" else module
         module = module.with_functions(local_variables.marked(function, debug, names) for function in module.functions)
-    else:
+    elif form != "counting":
         module = updates.instrumented(module)
     module = convergence.instrumented(module, in_step=bool(targets))
 
@@ -105,6 +109,9 @@ def lower(
         vector_forms = {symbol for own in splits.values() for symbol in own.functions} - {"null"}
         result = instrumentation.instrument(whole, names, optimise, dialect, groups, vector_forms)
         text, code = result.text, replace(code, sites=result.sites, shared=result.shared)
+    elif form == "counting":
+        kept = passes.keeping(_shared_variables(module))
+        text = counting.instrumented(for_cpu.plus(ir.read_module(added + kept)), optimise)
     else:
         text = for_cpu.without_debug_info().text() + added + groups + passes.keeping(_shared_variables(module))
     code = replace(code, architectures=tuple(target.name for target in targets))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from porting_kit import machine
 from porting_kit.engine.compiling import Compiler, RocmCompiler
+from porting_kit.engine.lowering import Form
 from porting_kit.engine.tools import Tools
 from porting_kit.features.random import quasi
 from porting_kit.recording import linking
@@ -15,10 +16,11 @@ from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import PACKAGE
 
 _RUNTIME = "engine/runtime"
+_OBSERVERS = {"checked": "checker", "counting": "counter"}
 _FLAGS = (*machine.FIBER_FLAGS, "-ftls-model=local-exec", f"-I{PACKAGE / _RUNTIME}")
 
 
-def objects(compiler: Compiler, checked: bool) -> list[str]:
+def objects(compiler: Compiler, form: Form) -> list[str]:
     """And the linker's options for what they need."""
     compiled = functools.partial(_compiled, compiler)
     found, linked = [], [library for library in libraries.used(compiler.sources) if library.linked]
@@ -31,7 +33,7 @@ def objects(compiler: Compiler, checked: bool) -> list[str]:
     if libraries.RANDOM in linked and quasi.needs_directions(token.text for token in compiler.sources.tokens):
         boost = store.ensure(catalog.BOOST, compiler.monitor)
         found += compiled("sobol", [f"-I{boost / 'include'}"], "features/random/engine")
-    found += [*for_pytorch(compiler, compiler.sources), *_runtime(compiler, checked)]
+    found += [*for_pytorch(compiler, compiler.sources), *_runtime(compiler, form)]
     if isinstance(compiler, RocmCompiler):
         rocm = compiler.rocm
         version = f"-DPK_ROCM_MAJOR={rocm.version[0]}"
@@ -47,17 +49,17 @@ def for_pytorch(tools: Tools, sources: Sources) -> list[str]:
     return _compiled(tools, "pytorch", [], pytorch.NATIVE) if sources.uses_pytorch else []
 
 
-def for_sycl(tools: Tools, dpcpp: Path) -> list[str]:
+def for_sycl(tools: Tools, dpcpp: Path, form: Form) -> list[str]:
     flags = [*_FLAGS, "-idirafter", str(dpcpp / "include"), f"-I{PACKAGE / linking.SYCL_COMMON}"]
     return [
-        *_runtime(tools, True),
+        *_runtime(tools, form),
         *_compiled(tools, "sycl-runtime", flags, "engine/sycl/runtime", linking.SYCL_COMMON),
     ]
 
 
-def _runtime(tools: Tools, checked: bool) -> list[str]:
-    checker = _compiled(tools, "checker", _FLAGS, "engine/checker") if checked else []
-    return [*_compiled(tools, "runtime", _FLAGS, _RUNTIME), *checker]
+def _runtime(tools: Tools, form: Form) -> list[str]:
+    observer = _compiled(tools, name, _FLAGS, f"engine/{name}") if (name := _OBSERVERS.get(form)) else []
+    return [*_compiled(tools, "runtime", _FLAGS, _RUNTIME), *observer]
 
 
 def _compiled(tools: Tools, kind: str, flags: Sequence[str], *folders: str) -> list[str]:

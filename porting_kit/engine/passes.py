@@ -1,6 +1,6 @@
 """Runs LLVM's own passes over a lowered module, to bring each kernel into one function."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 
 from porting_kit.engine import ir
@@ -10,9 +10,13 @@ Optimiser = Callable[[str, str], str]
 _MOST_INLINED = 200_000  # instructions
 
 
-def inlined(module: ir.Module, passes: str, optimise: Optimiser) -> ir.Module:
-    """All that can be is inlined, and then `passes` run on each function."""
-    marked = module.with_functions(replace(function, traits=_marked(function.traits)) for function in module.functions)
+def inlined(module: ir.Module, passes: str, optimise: Optimiser, apart: Set[str] = frozenset()) -> ir.Module:
+    """All that can be is inlined, except the functions that stay `apart`. Then `passes` run on each function."""
+    module = module.without_attributes(lambda word, _: word == "alwaysinline") if apart else module
+    marked = module.with_functions(
+        function if function.symbol in apart else replace(function, traits=_marked(function.traits))
+        for function in module.functions
+    )
     return ir.read_module(optimise(marked.text(), f"always-inline,globaldce,function({passes})"))
 
 

@@ -25,7 +25,7 @@ COSTS: tuple[CostKind, ...] = get_args(CostKind)
 WORKSPACE = "library_workspace"
 
 _FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed", "sample"})
-_FOR_CHECKER |= {"unordered", "misuse", "opaque-node"}  # of streams and graphs
+_FOR_CHECKER |= {"counts", "unordered", "misuse", "opaque-node"}
 _TEXTURE_HANDLE = 0x1E870000  # the high half of each; see engine/runtime/textures.cpp
 _MOST_FAILED_CALLS = 10_000
 _ILLEGAL_ADDRESS = 700
@@ -210,7 +210,7 @@ class Run:
     standard_tuples: bool = False  # in place of Thrust's; see compare/tuples.py
     draws: list[Draw] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)  # library calls, for an invalid argument
-    for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ reads
+    for_checker: list[dict[str, Any]] = field(default_factory=list)  # entries that checks/ and resources/ read
     stack_limit: int = 1024  # the bytes that it last asked for, for each thread
     ranks: int = 1
     launches: int | None = None  # where they were counted

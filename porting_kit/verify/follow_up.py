@@ -1,4 +1,4 @@
-"""What follows the verdicts: diagnoses, checks and timings."""
+"""What follows the verdicts: diagnoses, checks, bounds and timings."""
 
 import functools
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from porting_kit.experiments.pair import Original
 from porting_kit.experiments.probing import Probed
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Run
+from porting_kit.resources import counting, roofline
 from porting_kit.verdict.evidence import PortEvidence
 from porting_kit.verdict.reasons import Code
 from porting_kit.verify import timing
@@ -40,6 +41,8 @@ class FollowUp:
         for dialect in ("cuda", "hip", "sycl") if self.options.check else ():
             if dialect in self.builder.builds:
                 self._check(dialect)
+        if self.options.cost:
+            self._bound()
         if _ACTIVITY in self.live.current.activity:
             self.live.update(finished=_ACTIVITY)
 
@@ -75,6 +78,17 @@ class FollowUp:
         else:
             result = checker.check(build, dialect, self.subject.link_flags, self.original.invocation, self.monitor)
             self.live.update(check_results=[result])
+
+    def _bound(self) -> None:
+        found: list[roofline.Bound] = []
+        for dialect in (own for own in (self.subject.dialect, *self.subject.ports) if self._can_time(own)):
+            self.live.begin(_ACTIVITY, f"counting the bytes and operations of {dialect.upper()}")
+            sources = self.subject.complete(self.subject.sources_in(dialect))
+            counted = counting.count(sources, dialect, self.subject.link_flags, self.original.invocation, self.monitor)
+            found += counted.bounds
+            self.live.update(remarks=list(counted.remarks))
+        ordered = roofline.hottest_first(found, self.subject.dialect)
+        self.live.update(bounds=ordered, remarks=list(roofline.flags(ordered, self.subject.dialect)))
 
     def _can_time(self, dialect: str) -> bool:
         if dialect == self.subject.dialect:

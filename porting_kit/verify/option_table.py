@@ -74,6 +74,7 @@ _OPTIONS = (
     _of_counts("bytes_moved", "--bytes", "What a launch moves, for GB/s."),
     _of_counts("flops", "--flops", "A launch's operations, for GFLOP/s."),
     Option("check", "--check", bool, "Check every block of each program, and count memory traffic.", False),
+    Option("cost", "--cost", bool, "Count bytes and operations, and bound each kernel's time on four GPUs.", False),
     Option("diagnose", "--diagnosis", bool, "Find where a port that is different goes wrong.", True),
     Option("timed", "--timing", bool, "Time the kernels, in runs of their own.", True),
     _of_settings("constants", "--set", "NAME=VALUE", "Another value for a size constant."),

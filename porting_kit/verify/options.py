@@ -60,6 +60,7 @@ class VerifyOptions(TypedDict, total=False):
     bytes_moved: Counts | None
     flops: Counts | None
     check: bool
+    cost: bool
     diagnose: bool
 
 
@@ -77,6 +78,7 @@ class Options:
     against: Path | None
     work: Work
     check: bool
+    cost: bool
     diagnose: bool
     probes: frozenset[str]
     ranks: int
@@ -129,6 +131,7 @@ class Options:
             Path(against).expanduser() if against else None,
             Work(_checked_counts(chosen["bytes_moved"]), _checked_counts(chosen["flops"])),
             chosen["check"],
+            chosen["cost"],
             chosen["diagnose"] and settings.diagnoses(),
             _checked_probes(chosen["probes"]),
             chosen["ranks"],

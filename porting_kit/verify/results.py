@@ -9,6 +9,7 @@ from porting_kit.diagnose.diagnosis import Diagnosis
 from porting_kit.diagnose.hints import hints
 from porting_kit.monitor import Monitor
 from porting_kit.resources.compiled import Compiled
+from porting_kit.resources.roofline import Bound
 from porting_kit.source.constants import Constant
 from porting_kit.source.files import Sources
 from porting_kit.translate.port import Port
@@ -45,6 +46,7 @@ class Results:
     compiled: tuple[Compiled, ...] = ()
     diagnoses: dict[str, Diagnosis] = field(default_factory=dict)
     check_results: tuple[CheckResult, ...] = ()
+    bounds: tuple[Bound, ...] = ()
     evidence: dict[str, Evidence] = field(default_factory=dict)  # for each judgement
     diagnosing: bool = False
     dialect: str = "cuda"  # the original's

@@ -88,12 +88,14 @@ def _templates() -> jinja2.Environment:
         "rates": wording.rates,
         "traffic": wording.traffic,
         "percent": wording.percent,
+        "cost_cells": wording.cost_cells,
         "paired": wording.paired,
         "unrun_lines": wording.unrun_lines,
         "quoted": shlex.join,
         "prose": _prose,
     }
     environment.globals |= {"signs": wording.SIGNS, "overhead_names": wording.OVERHEADS, "charts": charts}
+    environment.globals["cost_headers"] = wording.COST_HEADERS
     return environment
 
 

@@ -13,12 +13,13 @@ from porting_kit.compare.timings import Timing
 from porting_kit.compare.tolerance import DEFAULT_TOLERANCES
 from porting_kit.recording.journal import Run
 from porting_kit.resources.compiled import Usage
+from porting_kit.resources.roofline import Bound
 from porting_kit.source.notes import Note
 from porting_kit.verdict.buffers import COLUMNS
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.levels import PASSING, Verdict
 from porting_kit.verify.results import Results
-from porting_kit.view import checks, compiled, diagnostics, differences, html, panes
+from porting_kit.view import checks, compiled, diagnostics, differences, html, panes, rooflines
 from porting_kit.view.plain import frame, plain
 
 if TYPE_CHECKING:
@@ -112,6 +113,11 @@ class Report:
         return frame(compiled.rows(self._results.compiled), [kernel, "architecture", *others])
 
     @cached_property
+    def costs(self) -> "pd.DataFrame":
+        """With `cost`, each kernel's bytes and operations in all its launches, and a lower bound on their time."""
+        return frame([asdict(bound) for bound in self._results.bounds], [field.name for field in fields(Bound)])
+
+    @cached_property
     def assembly(self) -> dict[str, str]:
         """PTX, or AMD's assembly, by architecture."""
         found = self._results
@@ -181,6 +187,7 @@ class Report:
             "findings": self._findings(),
             "compiled": compiled.stored(found.compiled),
             "resources": compiled.rows(found.compiled)[:_MOST_ROWS],
+            **({"costs": rooflines.stored(found.bounds)} if found.bounds else {}),
             "tolerance": asdict(found.tolerance)
             | {"defaults": {f"float{8 * size}": value for size, value in DEFAULT_TOLERANCES.items()}},
             "files": panes.files(found),

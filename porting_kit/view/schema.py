@@ -173,6 +173,53 @@ class Usage(TypedDict):
     exceeds: str
 
 
+class Bound(TypedDict):
+    """`number` is the kernel's place among the hottest, by which a plot names it."""
+
+    number: int
+    kernel: str
+    dialect: Dialect
+    gpu: str
+    launches: int
+    read_bytes: int
+    written_bytes: int
+    shared_bytes: int
+    distinct_bytes: int
+    half_operations: int
+    float_operations: int
+    double_operations: int
+    matrix_operations: int
+    occupancy: float | None
+    bound_ms: float
+    limited_by: str
+
+
+class Label(TypedDict):
+    x: float
+    y: float
+    text: str
+    anchor: Literal["start", "middle", "end"]
+
+
+class Roofline(TypedDict):
+    """In pixels. `axes`, `roofs` and `whiskers` are SVG paths."""
+
+    title: str
+    view_box: str
+    axes: str
+    roofs: str
+    whiskers: str
+    labels: list[Label]
+    points: list[Label]
+
+
+class Costs(TypedDict):
+    rows: list[Bound]
+    plots: list[Roofline]
+    model: str
+    legend: str
+
+
 class Stretch(TypedDict):
     """Assembly that came from one source line, or from none if that is 0."""
 
@@ -302,6 +349,7 @@ class Report(TypedDict):
     traffic: list[TrafficRow]
     compiled: list[Compiled]
     resources: list[Usage]
+    costs: NotRequired[Costs]
     tolerance: Tolerance
     files: dict[Dialect, list[SourceFile]]
     args: list[str]

@@ -9,7 +9,17 @@ from rich.table import Table
 from rich.text import Text
 
 from porting_kit.verdict.levels import PASSING
-from porting_kit.view.wording import OVERHEADS, figure, label, paired, percent, rates, unrun_lines
+from porting_kit.view.wording import (
+    COST_HEADERS,
+    OVERHEADS,
+    cost_cells,
+    figure,
+    label,
+    paired,
+    percent,
+    rates,
+    unrun_lines,
+)
 
 _COLOURS = {"identical": "green", "close": "green", "different": "red", "inconclusive": "yellow", "error": "red"}
 
@@ -81,6 +91,13 @@ def print_report(console: Console, data: dict[str, Any], details: bool) -> None:
     _table(
         console, ["kernel", "architecture", "registers", "spill B", "stack B", "shared B", "block", "occupancy"], usages
     )
+    if costs := data.get("costs"):
+        bounds = (
+            [row["kernel"], label(row["dialect"]), row["gpu"], *cost_cells(row), row["limited_by"]]
+            for row in costs["rows"]
+        )
+        _table(console, ["kernel", "dialect", "GPU", *(title.lower() for title in COST_HEADERS), "limited by"], bounds)
+        console.print(Text(costs["model"], "dim"), soft_wrap=True)
 
     lines = list(
         dict.fromkeys(

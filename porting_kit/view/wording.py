@@ -64,6 +64,32 @@ def unrun_lines(data: dict[str, Any]) -> dict[str, str]:
     }
 
 
+def amount(count: float, unit: str = "") -> str:
+    """With a decimal prefix, as peaks are published."""
+    for power, prefix in ((15, "P"), (12, "T"), (9, "G"), (6, "M"), (3, "k")):
+        if count >= 0.9995 * 10**power:
+            return f"{count / 10**power:.3g} {prefix}{unit}"
+    return f"{count:.3g} {unit}".strip()
+
+
+def duration(milliseconds: float) -> str:
+    for size, unit in ((1e3, "s"), (1, "ms"), (1e-3, "µs")):
+        if milliseconds >= size:
+            return f"{figure(milliseconds / size)} {unit}"
+    return f"{figure(milliseconds * 1e6)} ns"
+
+
+COST_HEADERS = "Launches", "Read", "Written", "Distinct", "Shared", "Operations", "Occupancy", "At least"
+
+
+def cost_cells(row: Mapping[str, Any]) -> list[str]:
+    """Under COST_HEADERS."""
+    moved = (amount(row[f"{name}_bytes"], "B") for name in ("read", "written", "distinct", "shared"))
+    counts = {kind: row[f"{kind}_operations"] for kind in ("half", "float", "double", "matrix")}
+    operations = ", ".join(f"{amount(count)} {kind}" for kind, count in counts.items() if count) or "0"
+    return [f"{row['launches']:,}", *moved, operations, percent(row["occupancy"]), duration(row["bound_ms"])]
+
+
 def percent(share: float | None) -> str:
     return "" if share is None else f"{share:.0%}"
 

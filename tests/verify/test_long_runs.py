@@ -53,7 +53,9 @@ def test_a_run_that_cannot_finish_says_so_early_and_offers_sizes_that_do(capsys)
     program = pk.loads(PAIRS)
     report = program.verify(to="hip", timeout=4, timed=False)
     assert report.verdicts == {"hip": "inconclusive"}
-    assert re.search(r"CUDA is running: [23] s so far.*pairs.*will pass the time limit.*--set N=", capsys.readouterr().err)
+    assert re.search(
+        r"CUDA is running: [23] s so far.*pairs.*will pass the time limit.*--set N=", capsys.readouterr().err
+    )
     offered = dict(re.findall(r"--set (\w+)=(\d+)", " ".join(report.to_dict()["remarks"])))
     assert list(offered) == ["N"]
     assert program.verify(to="hip", timeout=4, timed=False, constants=offered).ok

@@ -63,7 +63,11 @@ def test_other_inputs_are_run_anew(tmp_path):
 
 @pytest.mark.parametrize(
     "reading",
-    ['std::ifstream("PATH") >> by;', 'fscanf(fopen("PATH", "r"), "%f", &by);', 'fscanf(popen("cat PATH", "r"), "%f", &by);'],
+    [
+        'std::ifstream("PATH") >> by;',
+        'fscanf(fopen("PATH", "r"), "%f", &by);',
+        'fscanf(popen("cat PATH", "r"), "%f", &by);',
+    ],
 )
 def test_a_run_that_reads_the_rest_of_the_machine_is_not_kept(tmp_path, reading):
     text = SLOW.replace("READ", reading.replace("PATH", str(tmp_path / "by")))

@@ -172,6 +172,51 @@ export interface Usage {
   exceeds: string;
 }
 
+/** `number` is the kernel's place among the hottest, by which a plot names it. */
+export interface Bound {
+  number: number;
+  kernel: string;
+  dialect: Dialect;
+  gpu: string;
+  launches: number;
+  read_bytes: number;
+  written_bytes: number;
+  shared_bytes: number;
+  distinct_bytes: number;
+  half_operations: number;
+  float_operations: number;
+  double_operations: number;
+  matrix_operations: number;
+  occupancy: number | null;
+  bound_ms: number;
+  limited_by: string;
+}
+
+export interface Label {
+  x: number;
+  y: number;
+  text: string;
+  anchor: "start" | "middle" | "end";
+}
+
+/** In pixels. `axes`, `roofs` and `whiskers` are SVG paths. */
+export interface Roofline {
+  title: string;
+  view_box: string;
+  axes: string;
+  roofs: string;
+  whiskers: string;
+  labels: Label[];
+  points: Label[];
+}
+
+export interface Costs {
+  rows: Bound[];
+  plots: Roofline[];
+  model: string;
+  legend: string;
+}
+
 /** Assembly that came from one source line, or from none if that is 0. */
 export interface Stretch {
   file: string;
@@ -298,6 +343,7 @@ export interface Report {
   traffic: TrafficRow[];
   compiled: Compiled[];
   resources: Usage[];
+  costs?: Costs;
   tolerance: Tolerance;
   files: Partial<Record<Dialect, SourceFile[]>>;
   args: string[];

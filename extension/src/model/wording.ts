@@ -84,3 +84,15 @@ export function checkMarks({ findings, traffic: rows }: Report): (Diagnostic & {
     })),
   ];
 }
+
+/** With a decimal prefix, as peaks are published. */
+export function amount(count: number, unit = ""): string {
+  const step = Math.max(0, Math.min(5, Math.floor(Math.log10(count / 0.9995) / 3)));
+  return `${figure(count / 1000 ** step)} ${["", "k", "M", "G", "T", "P"][step] ?? ""}${unit}`.trim();
+}
+
+export function duration(milliseconds: number): string {
+  if (milliseconds >= 1000) return `${figure(milliseconds / 1000)} s`;
+  if (milliseconds >= 1) return `${figure(milliseconds)} ms`;
+  return milliseconds >= 1e-3 ? `${figure(milliseconds * 1e3)} µs` : `${figure(milliseconds * 1e6)} ns`;
+}

@@ -6,6 +6,7 @@ import type { Severity } from "../model/report";
 import { label } from "../model/wording";
 import { Buffers } from "./Buffers";
 import { Findings, Traffic } from "./Checks";
+import { Costs } from "./Costs";
 import { Output } from "./Output";
 import type { Wanted } from "./Panes";
 import { Badge, Faint, Prose, Tabs } from "./parts";
@@ -42,6 +43,7 @@ export function Details({ bench, want }: { bench: Bench; want: (wanted: Wanted) 
     ...(checked || report.findings.length ? [{ id: "findings", label: `Findings (${report.findings.length})` }] : []),
     ...(report.traffic.length ? [{ id: "traffic", label: "Memory" }] : []),
     ...(report.compiled.length ? [{ id: "resources", label: "Resources" }] : []),
+    ...(report.costs ? [{ id: "costs", label: "Cost on a GPU" }] : []),
     { id: "notes", label: `Notes${remarks.length > 0 ? ` (${remarks.length})` : ""}` },
     ...(report.suggested_calls ? [{ id: "calls", label: "Launch a kernel" }] : []),
   ];
@@ -50,6 +52,7 @@ export function Details({ bench, want }: { bench: Bench; want: (wanted: Wanted) 
     if (report.findings.length) return "findings";
     if (wrongBuffers) return "buffers";
     if (remarks.some((remark) => remark.severity === "error")) return "notes";
+    if (report.costs) return "costs";
     if (checked) return "findings";
     if (report.compiled.length) return "resources";
     if (report.suggested_calls) return "calls";
@@ -70,6 +73,7 @@ export function Details({ bench, want }: { bench: Bench; want: (wanted: Wanted) 
         {chosen === "findings" && <Findings report={report} want={want} />}
         {chosen === "traffic" && <Traffic report={report} want={want} />}
         {chosen === "resources" && <Resources report={report} want={want} />}
+        {chosen === "costs" && report.costs && <Costs costs={report.costs} />}
         {chosen === "notes" && <Remarks remarks={remarks} want={want} />}
         {chosen === "calls" && <pre class="pkw-scroll pkw-printed">{report.suggested_calls}</pre>}
       </div>

@@ -215,6 +215,9 @@ class Checker : public Observer {
         if (!count_launch(watched, blocks)) all_written();
         report_counts(), report_traffic();
     }
+    void replayed(const Launch &launch, uint64_t) override {
+        begin_launch(launch), end_launch(0, uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z);
+    }
     void end_run() override {
         std::string ends;
         for (const auto &[start, region] : arrays->regions)

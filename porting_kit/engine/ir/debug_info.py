@@ -46,12 +46,16 @@ class DebugInfo:
             place = self.attributes(place.get("inlinedAt", ""))
         return found
 
-    def is_compilers_own(self, place: str) -> bool:
-        """Whether it is in a function that nobody wrote, such as the kernel that DPC++ puts around a lambda."""
+    def function_of(self, place: str) -> dict[str, str]:
+        """In which an instruction was written, wherever it has been inlined."""
         scope = self.of(place)
         while "scope" in scope and "spFlags" not in scope:
             scope = self.attributes(scope["scope"])
-        return "DIFlagArtificial" in scope.get("flags", "")
+        return scope
+
+    def is_compilers_own(self, place: str) -> bool:
+        """Whether it is in a function that nobody wrote, such as the kernel that DPC++ puts around a lambda."""
+        return "DIFlagArtificial" in self.function_of(place).get("flags", "")
 
     def is_library(self, scope: dict[str, str]) -> bool:
         return self._file(scope).startswith("/")

@@ -222,10 +222,11 @@ bool run_grid(Launch launch) {
     return launches == number && !is_wholly_watched && !sticky_error();
 }
 
-void count_replayed(Launch launch) {
+uint64_t next_launch_number() { return launches + 1; }
+
+void count_replayed(Launch launch, uint64_t earlier) {
     launch.number = ++launches;
-    const uint64_t blocks = uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z;
-    if (observer) observer->begin_launch(launch), observer->end_launch(0, blocks);
+    if (observer) observer->replayed(launch, earlier);
 }
 
 int helper_count() { return helpers; }

@@ -52,8 +52,9 @@ void run_unless_repeated(const Launch &launch, const std::function<bool()> &run)
     const bool is_new = !record::count_repeat(key);
     if (!record::may_replay()) return void(run());
     if (must_run || is_new) return record::count_kernel_time(record::wall_time([&] { run(); }));
-    if (record::run_or_replay({key, reachable_memory, run, [](const record::Range &) { return true; }}))
-        count_replayed(launch);
+    const auto is_sole_writer = [](const record::Range &) { return true; };
+    if (const auto earlier = record::run_or_replay({key, reachable_memory, run, is_sole_writer, next_launch_number()}))
+        count_replayed(launch, *earlier);
 }
 
 }  // namespace pk

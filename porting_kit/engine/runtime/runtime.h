@@ -255,7 +255,8 @@ inline Extent index_in(Extent shape, uint64_t rank) {
 constexpr uint64_t most_cooperating = 256;
 // False unless it would do the same again, given the same memory.
 bool run_grid(Launch launch);
-void count_replayed(Launch launch);
+uint64_t next_launch_number();
+void count_replayed(Launch launch, uint64_t earlier);
 int helper_count();  // the threads that the engine has started to run blocks
 void run_block(const Launch &launch, Extent index, uint64_t seed);
 uint64_t blocks_on_fibers(const Launch &launch, uint64_t blocks);

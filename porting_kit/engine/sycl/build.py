@@ -7,6 +7,7 @@ from pathlib import Path
 from porting_kit import machine
 from porting_kit.engine import ir, kernels, native, objects
 from porting_kit.engine.kernels import KernelFacts
+from porting_kit.engine.lowering import Form
 from porting_kit.engine.pointer_parameters import Pointers
 from porting_kit.engine.sycl import adapting, builtins, device_globals
 from porting_kit.engine.tools import Tools
@@ -36,10 +37,10 @@ class Parts:
     link: Sequence[str | Path]
 
 
-def make_program(tools: Tools, parts: Parts) -> None:
+def make_program(tools: Tools, parts: Parts, form: Form) -> None:
     module = adapting.adapted(_with_builtins(tools, parts))
-    objects.device_object(tools, module, "sycl", [], "checked", _facts(tools, module))
-    linked = [*native.for_sycl(tools, parts.dpcpp), *linking.FLAGS, "-lsycl", "-lur_loader", "-lmvec"]
+    objects.device_object(tools, module, "sycl", [], form, _facts(tools, module))
+    linked = [*native.for_sycl(tools, parts.dpcpp, form), *linking.FLAGS, "-lsycl", "-lur_loader", "-lmvec"]
     tools.run(*parts.link, "device.o", *_registration(tools, parts.dpcpp, module), *linked, "-o", "program")
     for intermediate in (path for suffix in ("o", "ll", "bc") for path in tools.folder.glob(f"*.{suffix}")):
         intermediate.unlink()

@@ -37,6 +37,7 @@ struct Effect {
     std::vector<Change> changes;
     size_t bytes = 0;
     int64_t nanoseconds = 0;
+    uint64_t number = 0;
     bool was_replayed = false;
 };
 
@@ -139,9 +140,9 @@ bool may_replay() {
 
 void count_kernel_time(int64_t nanoseconds) { replays().in_kernels += nanoseconds, note_all_written(); }
 
-bool run_or_replay(const Replayable &launch) {
+std::optional<uint64_t> run_or_replay(const Replayable &launch) {
     Replays &all = replays();
-    const auto run_plainly = [&] { return count_kernel_time(wall_time([&] { launch.run(); })), false; };
+    const auto run_plainly = [&] { return count_kernel_time(wall_time([&] { launch.run(); })), std::nullopt; };
     if (all.in_kernels < least_kernel_time || all.ration() <= 0) return run_plainly();
     std::optional<size_t> before;
     auto found = all.effects.end();
@@ -151,21 +152,21 @@ bool run_or_replay(const Replayable &launch) {
         before = digest_of_memory(), found = all.effects.find({launch.key, *before});
         if (found != all.effects.end()) replay(found->second);
     });
-    if (found != all.effects.end()) return observe("replayed"), true;
+    if (found != all.effects.end()) return observe("replayed"), found->second.number;
     if (!before) return run_plainly();
 
     bool only_wrote = false;
     const uint64_t effects_before = side_effects();
     const int64_t nanoseconds = wall_time([&] { only_wrote = launch.run(); });
-    if (!only_wrote || side_effects() != effects_before) return count_kernel_time(nanoseconds), false;
+    if (!only_wrote || side_effects() != effects_before) return count_kernel_time(nanoseconds), std::nullopt;
     all.in_kernels += nanoseconds;
     all.overhead += wall_time([&] {
         if (auto effect = effect_of(launch)) {
-            effect->nanoseconds = nanoseconds, all.stored += effect->bytes;
+            effect->nanoseconds = nanoseconds, effect->number = launch.number, all.stored += effect->bytes;
             all.effects.emplace(std::pair(launch.key, *before), std::move(*effect));
         }
     });
-    return false;
+    return std::nullopt;
 }
 
 void note_written(const void *start, size_t bytes) {

@@ -29,9 +29,10 @@ struct Replayable {
     std::function<bool()> run;
     // Whether a change in this range during the launch can only be the launch's own.
     std::function<bool(const Range &)> is_sole_writer;
+    uint64_t number = 0;
 };
-// True if it was replayed, and false if it ran.
-bool run_or_replay(const Replayable &launch);
+// Returns the number of the launch that was replayed, and nothing if this one ran.
+std::optional<uint64_t> run_or_replay(const Replayable &launch);
 void count_kernel_time(int64_t nanoseconds);  // of launches that ran without `run_or_replay`
 
 void note_written(const void *start, size_t bytes);

@@ -99,7 +99,7 @@ bool launch_unless_repeated(ur_kernel_handle_t kernel, std::string key, const st
         drain();
         return is_made && printed && printed == bytes_printed();
     };
-    const bool is_replayed =
+    const auto is_replayed =
         run_or_replay({key, unguarded_memory, run, [](const Range &range) { return !range.is_hosts; }});
     all.counted = all.busy;
     return !is_replayed;
