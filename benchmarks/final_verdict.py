@@ -9,7 +9,9 @@ from porting_kit.verify.results import Results
 from tests.programs.oracles import FOLDER, ORACLES
 
 
-class _Timer(watching.Watcher):
+class Timer(watching.Watcher):
+    """Notes when the first comparison is shown."""
+
     first = 0.0
 
     def show(self, results: Results) -> None:
@@ -19,7 +21,7 @@ class _Timer(watching.Watcher):
 
 def times(name: str) -> tuple[float, float]:
     """From an edit that the cache has not seen."""
-    text, start, timer = (FOLDER / f"{name}.cu").read_text(), time.perf_counter(), _Timer()
+    text, start, timer = (FOLDER / f"{name}.cu").read_text(), time.perf_counter(), Timer()
     with watching.watched_by(timer):
         program = pk.loads(f"{text}\nint edited_{time.time_ns()};\n", include=[FOLDER])
         assert program.verify(to="hip", device="cpu", probes=True, timed=False).ok

@@ -8,13 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
-import timeit
 from collections.abc import Callable
 from pathlib import Path
 
 import porting_kit as pk
+from benchmarks.final_verdict import Timer
 from porting_kit.monitor import Monitor
 from porting_kit.toolchains import catalog, clang, store
+from porting_kit.verify import watching
 
 LESSON = (Path(__file__).with_name("programs") / "lesson.cu").read_text()
 ROUNDS = 5
@@ -23,6 +24,12 @@ _edits = itertools.count(time.time_ns() // 1000 % 10**9)  # never in the cache
 
 def edited() -> str:
     return LESSON.replace("EDITED = 0", f"EDITED = {next(_edits)}")
+
+
+def timed(step: Callable[[], float | None]) -> float:
+    """A step may say itself how long the part took that counts."""
+    start = time.perf_counter()
+    return step() or time.perf_counter() - start
 
 
 def to_panes() -> None:
@@ -34,6 +41,13 @@ def to_panes() -> None:
 def to_verdict(dialect: str) -> None:
     if not (report := pk.loads(edited()).verify(to=dialect, device="cpu", timed=False)).ok:
         sys.exit(repr(report))
+
+
+def to_first_comparison() -> float:
+    start = time.perf_counter()
+    with watching.watched_by(timer := Timer()):
+        to_verdict("hip")
+    return timer.first - start
 
 
 def main() -> None:
@@ -57,8 +71,9 @@ def main() -> None:
             "nvcc": functools.partial(run, nvcc / "bin/nvcc", "-O2", "-ccbin", host, "lesson.cu"),
             "icpx": functools.partial(run, dpcpp / "bin/icpx", *clang.target_flags(dpcpp), "-fsycl", "lesson.cpp"),
         }
-        ours: dict[str, tuple[str, Callable[[], None]]] = {
+        ours: dict[str, tuple[str, Callable[[], float | None]]] = {
             "Edit to panes, in a notebook": ("nvcc", to_panes),
+            "Edit to the first HIP comparison, in a notebook": ("nvcc", to_first_comparison),
             "Edit to HIP verdict, in a notebook": ("nvcc", lambda: to_verdict("hip")),
             "Edit to HIP verdict, by command": ("nvcc", lambda: from_the_shell(edited, "--to=hip", "--no-timing")),
             "Both verdicts on an unchanged file, by command": (
@@ -70,10 +85,7 @@ def main() -> None:
         }
         steps = {**peers, **{name: step for name, (_, step) in ours.items()}}
         # In turn, so that a busy moment falls on all alike. The first round warms the caches.
-        rounds = [
-            {name: timeit.timeit(step, "gc.enable()", number=1) for name, step in steps.items()}
-            for _ in range(1 + ROUNDS)
-        ]
+        rounds = [{name: timed(step) for name, step in steps.items()} for _ in range(1 + ROUNDS)]
     seconds = {name: statistics.median(timings[name] for timings in rounds[1:]) for name in steps}
     print("| Step | Seconds | By the peer's |\n|---|---|---|")
     for name, (peer, _) in ours.items():

@@ -15,7 +15,7 @@ def test_the_references_example_runs(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["hardware", "diagnosing", "libraries", "teaching", "pytorch"])
+@pytest.mark.parametrize("page", ["hardware", "diagnosing", "libraries", "teaching", "pytorch", "cost"])
 def test_the_other_examples_run(page):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
     assert "assert " in example

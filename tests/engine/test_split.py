@@ -66,3 +66,84 @@ def test_a_reciprocal_root_is_within_cudas_bound():
     with np.errstate(divide="ignore"):
         np.testing.assert_array_max_ulp(report.arrays["cuda"]["x"], np.float32(1 / np.sqrt(np.float64(x))), 2)
     assert report.verdicts == {"hip": "identical"}
+
+
+def test_warps_with_traps_and_wide_values_run_as_split_loops():
+    text = """#include <cassert>
+        __global__ void turn(const long long *in, long long *out) {
+            const long long *own = in + threadIdx.x / 32 * 16;
+            assert(*own >= 0);
+            out[threadIdx.x] = __shfl_sync(~0u, in[threadIdx.x], 7 * threadIdx.x + 3);
+            assert(out[threadIdx.x] >= 0);
+            const unsigned half = 0xffffu << (threadIdx.x & 16);
+            out[64 + threadIdx.x] = __shfl_xor_sync(half, int(*own + threadIdx.x), 5, 16);
+        }
+        int main() {
+            long long *in, *out;
+            cudaMallocManaged(&in, 512);
+            cudaMalloc(&out, 1024);
+            for (int i = 0; i < 64; ++i) in[i] = i * 0x100000003;
+            turn<<<1, 64>>>(in, out);
+        }"""
+    run = (
+        EngineBackend("cuda")
+        .build(pk.loads(text)._parsed.sources, (), Monitor())
+        .run(Conditions(), Invocation(), Monitor())
+    )
+    thread = np.arange(64)
+    expected = [*(thread // 32 * 32 + (7 * thread + 3) % 32) * 0x100000003, *(48 * (thread // 32) + (thread ^ 5))]
+    assert run.paths == {"turn": ""} and run.allocations[1].contents.view(np.int64).tolist() == expected
+
+
+def test_textures_give_the_same_bits_on_both_paths():
+    text = """#include <vector>
+        template <class T>
+        __global__ void sample(cudaTextureObject_t image, const float3 *at, T *out, int axes, float by) {
+            const int i = blockIdx.x * blockDim.x + threadIdx.x;
+            const float x = at[i].x * by, y = at[i].y * by, z = at[i].z * by;
+            if (i % 97 == 0) return;
+            out[i] = axes == 1 ? tex1D<T>(image, x) : axes == 2 ? tex2D<T>(image, x, y) : tex3D<T>(image, x, y, z);
+        }
+        template <class Stored, class T> void every_mode(const float3 *at) {
+            for (int axes = 1; axes <= 3; ++axes) {
+                std::vector<unsigned> bits(8 * 8 * 8 * 4);
+                for (unsigned &word : bits) word = rand() & 0xbfffffff;
+                cudaResourceDesc resource = {cudaResourceTypeArray};
+                const cudaChannelFormatDesc format = cudaCreateChannelDesc<Stored>();
+                cudaMalloc3DArray(&resource.res.array.array, &format,
+                                  make_cudaExtent(8, axes > 1 ? 7 : 0, axes > 2 ? 6 : 0));
+                cudaMemcpy3DParms copy = {};
+                copy.srcPtr = make_cudaPitchedPtr(bits.data(), 8 * sizeof(Stored), 8, 8);
+                copy.dstArray = resource.res.array.array;
+                copy.extent = make_cudaExtent(8, axes > 1 ? 7 : 1, axes > 2 ? 6 : 1);
+                copy.kind = cudaMemcpyHostToDevice;
+                cudaMemcpy3D(&copy);
+                for (int mode = 0; mode < 16; ++mode) {
+                    cudaTextureDesc how = {};
+                    for (auto &own : how.addressMode) own = cudaTextureAddressMode(mode % 4);
+                    how.filterMode = cudaTextureFilterMode(mode / 4 % 2), how.normalizedCoords = mode / 8;
+                    how.readMode = sizeof(Stored) < sizeof(T) ? cudaReadModeNormalizedFloat : cudaReadModeElementType;
+                    cudaTextureObject_t image;
+                    if (cudaCreateTextureObject(&image, &resource, &how, nullptr)) exit(1);
+                    T *out;
+                    cudaMalloc(&out, 1024 * sizeof(T));
+                    sample<<<4, 256>>>(image, at, out, axes, mode / 8 ? 0.125f : 1);
+                }
+            }
+        }
+        int main() {
+            float3 *at;
+            cudaMallocManaged(&at, 1024 * sizeof *at);
+            // Inside, around and far outside, and at the ties between two weights.
+            for (int i = 0; i < 3072; ++i) {
+                const float share = rand() % 4096 / 4096.0f;
+                const float places[] = {0.5f + 5 * share, 8 * share, 14 * share - 3, 1e8f * share};
+                (&at->x)[i] = i == 1000 ? NAN : places[i / 768];
+            }
+            every_mode<float, float>(at), every_mode<uchar4, float4>(at), every_mode<ushort2, float2>(at);
+        }"""
+    build = EngineBackend("cuda").build(pk.loads(text)._parsed.sources, (), Monitor())
+    split, fibers = (build.run(Conditions(only_fibers=fibers), Invocation(), Monitor()) for fibers in (False, True))
+    assert split.outcome.status == 0 and set(split.paths.values()) == {""} and len(split.allocations) > 144
+    for ours, theirs in zip(split.allocations, fibers.allocations, strict=True):
+        assert np.array_equal(ours.contents, theirs.contents)

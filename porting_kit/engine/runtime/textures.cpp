@@ -5,10 +5,7 @@
 #include <cstring>
 #include <deque>
 
-#define PK_TEXTURE_UNIT
-#include "pk/images.h"
-#include "pk/texture_units.h"
-#include "runtime.h"
+#include "textures.h"
 
 // In ../checker/texels.cpp. Only a program with the checker has it, and only there do calls have sites.
 extern "C" [[gnu::weak]] void *pk_texel_access(char *address, const char *texels, size_t size, const void *written,
@@ -17,29 +14,15 @@ extern "C" [[gnu::weak]] void *pk_texel_access(char *address, const char *texels
 namespace pk {
 namespace {
 
-enum Mode { wrap, clamp, mirror, border };
 constexpr int invalid_filter = 26;
 constexpr uint64_t first_handle = 0x1e87'0000'0000'0000;  // by which recording/journal.py knows a table of them
 using Words = std::array<uint32_t, 4>;
 using Place = std::array<long, 3>;  // -1 on any axis stands for the border
 
-struct Sampled {
-    std::vector<Image> levels;
-    Sampler sampler;
-    int channels, bits;
-    bool is_real;  // whether its words are floats
-};
-
 // Kernels run only while the host holds the runtime's lock, so they may read this without it.
 std::deque<Sampled> &textures() {
     static auto &all = *new std::deque<Sampled>;
     return all;
-}
-
-const Sampled &find(uint64_t handle) {
-    if (handle - first_handle >= textures().size())
-        pk_trap("a texture or a surface is used that was never created or bound");
-    return textures()[handle - first_handle];
 }
 
 float real(uint32_t word) { return __builtin_bit_cast(float, word); }
@@ -205,6 +188,12 @@ uint32_t encoded(const TexelFormat &format, uint32_t word) {
 
 }  // namespace
 
+const Sampled &find_texture(uint64_t handle) {
+    if (handle - first_handle >= textures().size())
+        pk_trap("a texture or a surface is used that was never created or bound");
+    return textures()[handle - first_handle];
+}
+
 int create_sampled(unsigned long long *handle, const Image *image, const Sampler &sampler) {
     const auto lock = lock_runtime();
     if (!handle || !image || !image->format.is_valid() || !image->texels || is_plain_host_memory(image->texels))
@@ -223,7 +212,7 @@ int create_sampled(unsigned long long *handle, const Image *image, const Sampler
 extern "C" {
 
 void pk_texture_fetch(int site, unsigned long long handle, int index, int channels, unsigned *words) {
-    const Sampled &texture = find(handle);
+    const Sampled &texture = find_texture(handle);
     const Image &image = texture.levels[0];
     const Words texel = size_t(index) < image.extent[0] ? read(site, texture, image, {index}, 0, channels) : Words{};
     std::copy_n(texel.begin(), channels, words);
@@ -231,7 +220,7 @@ void pk_texture_fetch(int site, unsigned long long handle, int index, int channe
 
 void pk_texture_sample(int site, unsigned long long handle, int shape, float x, float y, float z, int layer,
                        float level, int channels, unsigned *words) {
-    const Sampled &texture = find(handle);
+    const Sampled &texture = find_texture(handle);
     const Image &image = texture.levels[0];
     require_shape(image, shape);
     Request request = {site, shape & 3, channels, {x, y, z}};
@@ -246,7 +235,7 @@ void pk_texture_sample(int site, unsigned long long handle, int shape, float x, 
 // The four texels that a linear filter would blend, anticlockwise from the one with the lesser x and the greater y.
 void pk_texture_gather(int site, unsigned long long handle, float x, float y, int channel, bool snaps,
                        unsigned *words) {
-    const Sampled &texture = find(handle);
+    const Sampled &texture = find_texture(handle);
     const Image &image = texture.levels[0];
     const auto along = [&](int axis, float coordinate) {
         coordinate = in_texels(texture.sampler, image, axis, coordinate);
@@ -260,20 +249,20 @@ void pk_texture_gather(int site, unsigned long long handle, float x, float y, in
 }
 
 void pk_surface_read(int site, unsigned long long handle, int x, int y, int z, int mode, int bytes, void *value) {
-    const Image &image = find(handle).levels[0];
+    const Image &image = find_texture(handle).levels[0];
     char *const at = in_surface(image, {x, y, z}, mode, bytes);
     at ? std::memcpy(value, checked(site, image, at, bytes), bytes) : std::memset(value, 0, bytes);
 }
 
 void pk_surface_write(int site, unsigned long long handle, int x, int y, int z, int mode, int bytes,
                       const void *value) {
-    const Image &image = find(handle).levels[0];
+    const Image &image = find_texture(handle).levels[0];
     if (char *const at = in_surface(image, {x, y, z}, mode, bytes))
         std::memcpy(checked(site, image, at, bytes, value), value, bytes);
 }
 
 void pk_texel_read(int site, unsigned long long handle, int x, int y, int z, unsigned *words) {
-    const Sampled &surface = find(handle);
+    const Sampled &surface = find_texture(handle);
     const Image &image = surface.levels[0];
     const long bytes = image.format.bytes();
     const bool is_inside = in_surface(image, {x * bytes, y, z}, zero_outside, bytes);
@@ -281,7 +270,7 @@ void pk_texel_read(int site, unsigned long long handle, int x, int y, int z, uns
 }
 
 void pk_texel_write(int site, unsigned long long handle, int x, int y, int z, const unsigned *words) {
-    const Sampled &surface = find(handle);
+    const Sampled &surface = find_texture(handle);
     const Image &image = surface.levels[0];
     const long bytes = image.format.bytes(), step = surface.bits / 8;
     char texel[sizeof(Words)];
@@ -293,8 +282,8 @@ void pk_texel_write(int site, unsigned long long handle, int x, int y, int z, co
         std::memcpy(checked(site, image, at, bytes, texel), texel, bytes);
 }
 
-int pk_channel_count(unsigned long long handle) { return find(handle).channels; }
-int pk_channel_bits(unsigned long long handle) { return find(handle).bits; }
+int pk_channel_count(unsigned long long handle) { return find_texture(handle).channels; }
+int pk_channel_bits(unsigned long long handle) { return find_texture(handle).bits; }
 }
 
 }  // namespace pk

@@ -4,6 +4,7 @@ LLVM inlines a kernel and makes its control flow structured. `flow` reads that, 
 and `control` and `lanes` write the vector form. runtime/groups.cpp runs it.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -82,18 +83,33 @@ def split(whole: ir.Module, entries: Mapping[str, Entry], optimise: passes.Optim
     return results, "\n".join([*lines, ""])
 
 
+def _going_on_after_traps(function: ir.Function) -> ir.Function:
+    """A trap never comes back, so what follows it may as well be the other side of its branch, or else a return."""
+    if all(instruction.operation != "unreachable" for instruction in function.body):
+        return function
+    ways_in: dict[str, list[ir.Instruction]] = defaultdict(list)
+    block, blocks = "", []
+    for instruction in function.body:
+        blocks.append(block := instruction.result if instruction.operation == "label" else block)
+        for target in instruction.values if instruction.operation in {"br", "switch"} else ():
+            ways_in[target].append(instruction)
+    closed = {own for own, one in zip(blocks, function.body, strict=True) if one.operation in {"phi", "unreachable"}}
+
+    def way_out(block: str) -> ir.Instruction:
+        others = [target for way in ways_in[block] for target in way.targets if target != block]
+        if len(ways_in[block]) == 1 and ways_in[block][0].operation == "br" and others and others[0] not in closed:
+            return ir.code(f"br label {others[0]}")[0]
+        return ir.code(f"ret {function.return_type}{' undef' * (function.return_type != 'void')}")[0]
+
+    pairs = zip(blocks, function.body, strict=True)
+    return function.with_body(way_out(own) if one.operation == "unreachable" else one for own, one in pairs)
+
+
 def _prepared(module: ir.Module) -> ir.Module:
-    """Structured control flow has one way out. A trap ends the program, so what follows it may as well return."""
-
-    def returning(function: ir.Function) -> ir.Function:
-        (end,) = ir.code(f"ret {function.return_type}{' undef' * (function.return_type != 'void')}")
-        return function.with_body(
-            end if instruction.operation == "unreachable" else instruction for instruction in function.body
-        )
-
+    """Structured control flow has one way out, and lanes that seem to leave by a trap would seem to miss a barrier."""
     declarations = tuple(
         replace(declaration, traits=("convergent", "nounwind")) if declaration.symbol in _MEETINGS else declaration
         for declaration in module.declarations
     )
-    module = replace(module.with_functions(map(returning, module.functions)), declarations=declarations)
+    module = replace(module.with_functions(map(_going_on_after_traps, module.functions)), declarations=declarations)
     return module.without_attributes(lambda word, _: word == "noreturn")

@@ -14,6 +14,7 @@ DECLARATIONS = """
 @pk_group_waits = external dso_local thread_local(localexec) global i8
 @pk_group_votes = external dso_local thread_local(localexec) global [2 x i32]
 declare void @pk_group_thread(i32, i32, i32, i64)
+declare void @pk_texture_sample_lanes(i64, i64, i32, ptr, ptr, ptr, ptr, ptr, i32, ptr)
 declare ptr @pk_group_frame(i64)"""
 
 
@@ -29,7 +30,8 @@ class ControlFlowWriter:
             for phi in block.phis
         }
         self._has_barrier = any(instruction.callee == "@pk_barrier" for instruction in flow.instructions)
-        self._striding = set() if self._has_barrier else _grid_stride_loops(flow, shapes)
+        self._over_the_grid = _grid_stride_loops(flow, shapes)
+        self._striding = set() if self._has_barrier else self._over_the_grid
 
     def function(self, name: str) -> list[str]:
         out = self._out
@@ -59,7 +61,10 @@ class ControlFlowWriter:
         top, done, still_in = out.label(), out.label(), KeptMask(out, opaque=header in self._striding)
         divergent, leaving = latch.name in self._shapes.divergent, self._flow.joins[latch.name]
         still_in.keep(mask)
-        outer, self._lanes.reach = self._lanes.reach, "stride" if header in self._striding else None
+        outer = self._lanes.reach
+        self._lanes.reach = (
+            "stride" if header in self._striding else "strides" if header in self._over_the_grid else None
+        )
         out.do(f"br label {top}")
         out.begin(top)
         mask = still_in.recall() if divergent else mask

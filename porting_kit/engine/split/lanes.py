@@ -9,20 +9,21 @@ from porting_kit.engine.ir import Instruction, Operand
 from porting_kit.engine.ir.instructions import BINARY, CASTS
 from porting_kit.engine.split import operations
 from porting_kit.engine.split.flow import Flow, Unsuited
+from porting_kit.engine.split.meetings import Meetings
 from porting_kit.engine.split.uniformity import thread_axis
 from porting_kit.engine.split.values import Values
 
-_CACHE_LINE, _AHEAD_IN_THE_GRID = 64, 2048
+_CACHE_LINE, _AHEAD_IN_THE_GRID, _STRIDES_AHEAD = 64, 2048, 6
+_OF_TEXTURE = 1, 2, 8  # among the operands of a sample: its handle, shape and channels
 _PLAIN_UPDATES = {"add": "add", "sub": "sub", "and": "and", "or": "or", "xor": "xor", "fadd": "fadd"}
 
 
 class Lanes:
     def __init__(self, flow: Flow, out: Values, in_shared: set[str]) -> None:
         self._flow, self._out, self._shapes, self._in_shared = flow, out, out.shapes, in_shared
-        # Where an access will be next: further on in the grid, a loop's stride away, or there is no telling.
-        self.reach: Literal["grid", "stride"] | None = "grid"
-        # What the last meeting of the warp left.
-        self._brought, self._met, self._votes = out.slot(out.wide("i64")), out.slot(out.wide("i64")), out.slot("i64")
+        # Where an access will be soon: further on in the grid, a loop's stride or several away, or there is no telling.
+        self.reach: Literal["grid", "stride", "strides"] | None = "grid"
+        self._meetings = Meetings(out)
         self._used = {name for instruction in flow.instructions for name in instruction.values}
         self._used |= {block.condition for block in flow.blocks.values()}
         self._used |= {value for block in flow.blocks.values() for phi in block.phis for value in phi.incoming.values()}
@@ -152,10 +153,11 @@ class Lanes:
     def _prefetch(self, address: str, size: int) -> None:
         """A group does too much between its accesses for the processor to run far enough ahead by itself."""
         out, distance = self._out, str(_AHEAD_IN_THE_GRID)
-        if self.reach == "stride":
+        if self.reach != "grid":
             slot, here = out.slot("i64"), out.let(f"ptrtoint ptr {address} to i64")
             before = out.let(f"freeze i64 {out.let(f'load i64, ptr {slot}')}")
             distance = out.let(f"sub i64 {here}, {before}")
+            distance = out.let(f"mul i64 {distance}, {_STRIDES_AHEAD if self.reach == 'strides' else 1}")
             out.do(f"store i64 {here}, ptr {slot}")
         ahead = out.let(f"getelementptr i8, ptr {address}, i64 {distance}")
         for offset in range(0, size, _CACHE_LINE):
@@ -180,7 +182,7 @@ class Lanes:
             total = out.let(f"call {kind} @llvm.vector.reduce.add.{out.suffix(kind)}({out.wide(kind)} {counted})")
             one([Operand("ptr", out.scalar(address)), Operand(kind, total)])
         else:
-            self._one_by_one(instruction, kind, operands, mask, one)
+            self._one_by_one(instruction, kind, operands, mask, one, unrolled=bool(plain))
 
     def _is_in_shared(self, address: str) -> bool:
         while (step := self._flow.definitions.get(address)) and step.operation == "getelementptr":
@@ -197,8 +199,12 @@ class Lanes:
             out.do(text)
             return ""
 
-        if callee in operations.OF_WARPS:
-            self._of_warp(instruction, operands, mask)
+        if callee == "@pk_lane":
+            self._counted_from(instruction.result, "0")
+        elif callee in operations.OF_WARPS:
+            self._meetings.write(instruction, operands, mask)
+        elif callee == "@pk_texture_sample" and all(out.is_shared(operands[index]) for index in _OF_TEXTURE):
+            self._sample(operands, mask)
         elif instruction.result and self._shapes.of(instruction.result) == 0:
             out.scalars[instruction.result] = one([Operand(given.type, out.scalar(given)) for given in operands])
         elif name := operations.elementwise(callee):
@@ -223,69 +229,21 @@ class Lanes:
         else:
             self._one_by_one(instruction, kind, operands, mask, one)
 
-    def _of_warp(self, instruction: Instruction, operands: list[Operand], mask: str) -> None:
-        out, wide = self._out, self._out.wide("i64")
-        if instruction.callee == "@pk_lane":
-            self._counted_from(instruction.result, "0")
-        elif instruction.callee == "@pk_lane_votes":
-            out.scalars[instruction.result] = out.let(f"load i64, ptr {self._votes}")
-        elif instruction.callee == "@pk_lane_value":
-            lane, fill = out.vector(operands[0]), out.let(f"zext i8 {out.let('load i8, ptr @pk_scratch_fill')} to i64")
-            exists = out.both(mask, out.let(f"icmp ult {out.wide('i32')} {lane}, splat (i32 {out.width})"))
-            index = out.let(f"zext {out.wide('i32')} {out.choose(exists, 'i32', lane, 'zeroinitializer')} to {wide}")
-            bit = out.let(f"lshr {wide} {out.let(f'load {wide}, ptr {self._met}')}, {index}")
-            came = out.both(exists, out.let(f"trunc {wide} {bit} to {out.mask_type}"))
-            places = f"{out.wide('ptr')} {out.let(f'getelementptr i64, ptr {self._brought}, {wide} {index}')}, i32 8"
-            otherwise = out.splat("i64", out.let(f"mul i64 {fill}, {0x0101010101010101}"))
-            name = f"@llvm.masked.gather.{out.suffix('i64')}.{out.suffix('ptr')}"
-            out.vectors[instruction.result] = out.let(
-                f"call {wide} {name}({places}, {out.mask_type} {came}, {wide} {otherwise})"
+    def _sample(self, operands: list[Operand], mask: str) -> None:
+        """With one call for all lanes, which takes an array for each operand that they need not share."""
+        out, given = self._out, [f"i64 {self._out.bits(mask)}"]
+        for index, operand in enumerate(operands[1:], 1):
+            given.append(
+                f"{operand.type} {out.scalar(operand)}" if index in _OF_TEXTURE else f"ptr {self._spilled(operand)}"
             )
-        else:
-            value, met = out.vector(operands[1]), self._with_the_same(operands[0], mask)
-            votes = out.bits(out.both(mask, out.let(f"icmp ne {wide} {value}, zeroinitializer")))
-            for stored, slot in (
-                (f"{wide} {value}", self._brought),
-                (f"{wide} {met}", self._met),
-                (f"i64 {votes}", self._votes),
-            ):
-                out.do(f"store {stored}, ptr {slot}")
-            out.vectors[instruction.result], out.scalars[instruction.result] = (
-                met,
-                out.let(f"extractelement {wide} {met}, i64 0"),
-            )
+        first = out.let(f"call i64 @llvm.cttz.i64({given[0]}, i1 true)")
+        out.do(f"call void @pk_group_thread(i32 %x, i32 %y, i32 %z, i64 {first})")
+        out.do(f"call void @pk_texture_sample_lanes({', '.join(given)})")
 
-    def _begin_turns(self, mask: str) -> tuple[str, Callable[[str], None]]:
-        """Opens a loop. Returns the first lane not yet served, and what closes it, given the bits of those served."""
+    def _spilled(self, given: Operand) -> str:
         out = self._out
-        top, done, rest = out.label(), out.label(), out.slot("i64")
-        out.do(f"store i64 {out.bits(mask)}, ptr {rest}")
-        out.do(f"br label {top}")
-        out.begin(top)
-        bits = out.let(f"load i64, ptr {rest}")
-
-        def end_turn(served: str) -> None:
-            left = out.let(f"xor i64 {bits}, {served}")
-            out.do(f"store i64 {left}, ptr {rest}")
-            out.do(f"br i1 {out.let(f'icmp ne i64 {left}, 0')}, label {top}, label {done}")
-            out.begin(done)
-
-        return out.let(f"call i64 @llvm.cttz.i64(i64 {bits}, i1 true)"), end_turn
-
-    def _with_the_same(self, key: Operand, mask: str) -> str:
-        """For each lane, those at work that gave its key. Whether the key names just those is its caller's to check."""
-        out, wide = self._out, self._out.wide("i64")
-        if out.is_shared(key):
-            return out.splat("i64", out.bits(mask))
-        keys, found = out.vector(key), out.slot(wide)
-        out.do(f"store {wide} zeroinitializer, ptr {found}")
-        lane, end_turn = self._begin_turns(mask)
-        first = out.splat("i64", out.let(f"extractelement {wide} {keys}, i64 {lane}"))
-        same = out.both(mask, out.let(f"icmp eq {wide} {keys}, {first}"))
-        met = out.choose(same, "i64", out.splat("i64", out.bits(same)), out.let(f"load {wide}, ptr {found}"))
-        out.do(f"store {wide} {met}, ptr {found}")
-        end_turn(out.bits(same))
-        return met
+        out.do(f"store {out.wide(given.type)} {out.vector(given)}, ptr {(slot := out.slot(out.wide(given.type)))}")
+        return slot
 
     def _one_by_one(
         self,
@@ -294,30 +252,43 @@ class Lanes:
         operands: list[Operand],
         mask: str,
         one: Callable[[list[Operand]], str],
+        unrolled: bool = False,
     ) -> None:
-        """A loop over the lanes that are at work, in their order."""
+        """A loop over the lanes that are at work, in their order. With all at work, it may be `unrolled`."""
         out = self._out
-        spilled = {given: out.slot(out.wide(given.type)) for given in operands if not out.is_shared(given)}
-        if "i1" in (kind, *(given.type for given in spilled)):
+        varying = [given for given in operands if not out.is_shared(given)]
+        if "i1" in (kind, *(given.type for given in varying)):
             raise Unsuited("it passes single bits to a library")
+        spilled = {given: self._spilled(given) for given in varying}
         results = out.slot(out.wide(kind)) if instruction.result in self._used - {""} else None
-        for given, slot in spilled.items():
-            out.do(f"store {out.wide(given.type)} {out.vector(given)}, ptr {slot}")
-        lane, end_turn = self._begin_turns(mask)
 
-        def own(given: Operand) -> str:
-            if given not in spilled:
-                return out.scalar(given)
-            return out.let(
-                f"load {given.type}, ptr {out.let(f'getelementptr {given.type}, ptr {spilled[given]}, i64 {lane}')}"
-            )
+        def serve(lane: str) -> None:
+            def own(given: Operand) -> str:
+                if given not in spilled:
+                    return out.scalar(given)
+                place = out.let(f"getelementptr {given.type}, ptr {spilled[given]}, i64 {lane}")
+                # Volatile, or LLVM would take each out of its vector, which is slower.
+                return out.let(f"load {'volatile ' * lane.isdecimal()}{given.type}, ptr {place}")
 
-        if instruction.operation == "call" and instruction.callee.startswith("@pk_"):
-            out.do(f"call void @pk_group_thread(i32 %x, i32 %y, i32 %z, i64 {lane})")
-        result = one([Operand(given.type, own(given)) for given in operands])
-        if results:
-            out.do(f"store {kind} {result}, ptr {out.let(f'getelementptr {kind}, ptr {results}, i64 {lane}')}")
+            if instruction.operation == "call" and instruction.callee.startswith("@pk_"):
+                out.do(f"call void @pk_group_thread(i32 %x, i32 %y, i32 %z, i64 {lane})")
+            result = one([Operand(given.type, own(given)) for given in operands])
+            if results:
+                out.do(f"store {kind} {result}, ptr {out.let(f'getelementptr {kind}, ptr {results}, i64 {lane}')}")
+
+        some, done = out.label(), out.label()
+        if unrolled:
+            out.do(f"br i1 {out.all(mask)}, label {(whole := out.label())}, label {some}")
+            out.begin(whole)
+            for number in range(out.width):
+                serve(str(number))
+        out.do(f"br label {done if unrolled else some}")
+        out.begin(some)
+        lane, end_turn = out.begin_turns(mask)
+        serve(lane)
         end_turn(out.let(f"shl i64 1, {lane}"))
+        out.do(f"br label {done}")
+        out.begin(done)
         if results:
             out.vectors[instruction.result] = out.let(f"load {out.wide(kind)}, ptr {results}")
 

@@ -37,6 +37,7 @@ class Uniformity:
         self._left_loops: dict[str, set[str]] = {}  # by a divergent loop's exit, the values that the loop defines
         self._strides: dict[str, Stride] = {}
         self._aligned: set[str] = set()  # the first lane's is a multiple of the width
+        self._varying: dict[str, int] = {}  # of a thread's index, shifted and masked: the bits in which lanes differ
         # Every pass can only make a value less regular.
         while True:
             before = dict(self._strides), len(self.divergent)
@@ -94,6 +95,7 @@ class Uniformity:
             and instruction.items[0] == "i32"
         ):
             self._aligned |= set() if axis else {instruction.result}
+            self._varying |= {} if axis else {instruction.result: self.width - 1}
             return int(axis == 0)
         if THREAD_INDEX in instruction.symbols:
             raise Unsuited("it takes the address of threadIdx")
@@ -101,6 +103,8 @@ class Uniformity:
             return self.local_bytes(instruction)
         if operation == "call":
             return self._of_call(instruction, strides)
+        if self._varying_bits(instruction, operands) == 0:
+            return 0
         if operation == "atomicrmw" or None in strides:
             return None
         known = [stride or 0 for stride in strides]
@@ -113,9 +117,30 @@ class Uniformity:
             return stride
         return self._of_arithmetic(instruction, operands, known)
 
+    def _varying_bits(self, instruction: Instruction, operands: list[Operand]) -> int | None:
+        """LLVM writes `threadIdx.x / 32 * 16` as a shift by 1 and a mask, and only the second makes it uniform."""
+        bits = self._varying.get(operands[0].value) if operands else None
+        number = self._number(operands[-1]) if operands[1:] else None
+        if bits is None or (instruction.operation != "zext" and number is None):
+            return None
+        match instruction.operation, number:
+            case "zext", _:
+                pass
+            case "and", int(kept):
+                bits &= kept
+            case "lshr", int(shift) if 0 <= shift < 32:
+                bits >>= shift
+            case "shl", int(shift) if 0 <= shift < 32:
+                bits <<= shift
+            case _:
+                return None
+        self._varying[instruction.result] = bits
+        return bits
+
     def _of_call(self, instruction: Instruction, strides: list[Stride]) -> Stride:
         if instruction.callee == "@pk_lane":
             self._aligned.add(instruction.result)
+            self._varying[instruction.result] = self.width - 1
             return 1
         if instruction.callee in {"@pk_barrier", "@pk_lane_votes"}:
             return 0

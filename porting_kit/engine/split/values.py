@@ -1,6 +1,7 @@
 """The text of a function that is being written, and the scalar and vector forms of the kernel's values in it."""
 
 import itertools
+from collections.abc import Callable
 
 from porting_kit.engine.ir import Operand, is_number
 from porting_kit.engine.split.uniformity import Uniformity
@@ -49,6 +50,9 @@ class Values:
         return name
 
     def scalar(self, given: Operand) -> str:
+        """The first lane's."""
+        if given.value in self.vectors and given.value not in self.scalars:
+            return self.let(f"extractelement {self.wide(given.type)} {self.vectors[given.value]}, i64 0")
         return self.scalars.get(given.value, given.value)
 
     def vector(self, given: Operand) -> str:
@@ -85,6 +89,22 @@ class Values:
 
     def all(self, mask: str) -> str:
         return self.let(f"call i1 @llvm.vector.reduce.and.{self.suffix('i1')}({self.mask_type} {mask})")
+
+    def begin_turns(self, mask: str) -> tuple[str, Callable[[str], None]]:
+        """Opens a loop. Returns the first lane not yet served, and what closes it, given the bits of those served."""
+        top, done, rest = self.label(), self.label(), self.slot("i64")
+        self.do(f"store i64 {self.bits(mask)}, ptr {rest}")
+        self.do(f"br label {top}")
+        self.begin(top)
+        bits = self.let(f"load i64, ptr {rest}")
+
+        def end_turn(served: str) -> None:
+            left = self.let(f"xor i64 {bits}, {served}")
+            self.do(f"store i64 {left}, ptr {rest}")
+            self.do(f"br i1 {self.let(f'icmp ne i64 {left}, 0')}, label {top}, label {done}")
+            self.begin(done)
+
+        return self.let(f"call i64 @llvm.cttz.i64(i64 {bits}, i1 true)"), end_turn
 
 
 class KeptMask:
