@@ -3,6 +3,7 @@
 import functools
 import itertools
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -28,6 +29,9 @@ _SMALL = frozenset(
 _COMMON = _LARGE | _SMALL
 # Each takes seconds to read, and brings most of its library and of the large ones along.
 _TEMPLATES = frozenset({"thrust/device_vector.h", "cub/cub.cuh", "hipcub/hipcub.hpp"})
+_GUARD = re.compile(
+    r"(?!_[A-Z]\w*_H$)\w+_(H|HH|HPP|CUH|CU)(_INCLUDED)?_*", re.IGNORECASE
+)  # not of the C library's form
 _PRODUCT = "headers.pch"
 
 # Takes the flags and the file to write, and gives the command that does it.
@@ -99,11 +103,34 @@ def _directives(unit: SourceFile) -> Iterator[Token]:
 
 
 def _leading(sources: Sources, unit: SourceFile, runtime_header: str | None) -> Iterator[str]:
-    for directive in itertools.dropwhile(_is_switch, _directives(unit)):
+    for directive in itertools.dropwhile(_is_switch, _with_own_headers(sources, unit, unit, set())):
         header = directive.next.next
-        if directive.next.text != "include" or header.kind != "header" or sources.resolve(header):
+        if directive.next.text != "include" or header.kind != "header":
             return
         if (name := header.text[1:-1]) in _COMMON | _TEMPLATES or name == runtime_header:
             yield name
         elif not libraries.of_header(name):
             return
+
+
+def _with_own_headers(sources: Sources, unit: SourceFile, file: SourceFile, seen: set[str]) -> Iterator[Token]:
+    """The directives and code in the order that they are read, without the headers' guards."""
+    seen.add(file.name)
+    directives = list(_directives(file))
+    for directive in directives if file is unit else _without_guard(directives):
+        header = directive.next.next
+        own = sources.resolve(header, unit) if directive.next.text == "include" and header.kind == "header" else None
+        if not own:
+            yield directive
+        elif own.name not in seen:
+            yield from _with_own_headers(sources, unit, own, seen)
+
+
+def _without_guard(directives: list[Token]) -> list[Token]:
+    words = [(own.next.text, own.next.next.text) if own.directive else ("", "") for own in directives]
+    if words[:1] == [("pragma", "once")]:
+        return directives[1:]
+    has_guard = len(words) > 2 and (words[0][0], words[1], words[-1][0]) == ("ifndef", ("define", words[0][1]), "endif")
+    # One with a value, or with another kind of name, may be a setting for the headers that follow.
+    is_bare = has_guard and directives[1].next.next.next.directive is not directives[1]
+    return directives[2:-1] if is_bare and _GUARD.fullmatch(words[0][1]) else directives
