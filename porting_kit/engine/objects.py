@@ -10,6 +10,9 @@ from porting_kit.engine.targets import Target
 from porting_kit.engine.tools import Tools
 from porting_kit.errors import BuildError
 
+# Sunk past a barrier, a sum would leave all its operands to be kept across it.
+_OPTIMISING = "-O2", machine.NATIVE_FLAG, "-mllvm", "-instcombine-code-sinking=false"
+
 
 def device_object(
     tools: Tools,
@@ -27,7 +30,7 @@ def device_object(
     def lower(splits: bool) -> tuple[str, ...]:
         lowered = lowering.lower(module, dialect, targets, optimise, form, splits, facts)
         (tools.folder / "code.json").write_bytes(lowered.code.to_json())
-        tools.run("clang++", "-w", "-O2", machine.NATIVE_FLAG, "-c", tools.written("device.ll", lowered.text))
+        tools.run("clang++", "-w", *_OPTIMISING, "-c", tools.written("device.ll", lowered.text))
         return lowered.managed
 
     try:

@@ -15,7 +15,7 @@ declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 {convergence.DECLARATIONS}{updates.DEFINITIONS}"""
 _RENAMED = {"@vprintf": "@pk_vprintf", "@__assert_fail": "@pk_assert_fail", "@clock": "@pk_clock"}
 _RENAMED |= {"@malloc": "@pk_device_malloc", "@free": "@pk_device_free"}
-_UNDER_16 = frozenset(f"align {size}" for size in (1, 2, 4, 8))
+_UNDER_64 = frozenset(f"align {size}" for size in (1, 2, 4, 8, 16, 32))
 _GPU_ONLY = ('"target-cpu"', '"target-features"', '"frame-pointer"', "norecurse", "noinline", "convergent")
 
 
@@ -72,8 +72,9 @@ def _variable(variable: ir.Global, is_managed: bool) -> Iterator[ir.Global]:
         yield ir.Global(variable.symbol, ("external",), False, variable.type)
         yield replace(plain, symbol=initial_value(variable.symbol), constant=True)
     elif variable.space == ir.SHARED_SPACE:
-        # Programs count on an array to begin where a GPU puts it, whatever its type asks for.
-        traits = ("align 16" if trait in _UNDER_16 else trait for trait in variable.traits)
+        # Programs count on an array to begin where a GPU puts it, whatever its type asks for. At the start of a
+        # cache line, no vector of its elements straddles two.
+        traits = ("align 64" if trait in _UNDER_64 else trait for trait in variable.traits)
         yield replace(plain, prefix=("internal", _THREAD_LOCAL), traits=tuple(traits))
     else:
         constant = variable.constant and not variable.externally_initialized
