@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from porting_kit.errors import InputError
 from porting_kit.monitor import RunProgress
+from porting_kit.recording.journal import Observation, Run
 from porting_kit.source import size_constants
 from porting_kit.source.files import Sources
 from porting_kit.source.overrides import Overrides, whole_numbers
@@ -23,6 +24,11 @@ class Forecast:
 
     progress: RunProgress
     launches: int | None = None
+
+    @staticmethod
+    def like(progress: RunProgress, other: Run | None) -> "Forecast":
+        """Where launches are replayed, the pace of the first says nothing of the rest."""
+        return Forecast(progress, other.launches if other and Observation.REPLAYED not in other.observations else None)
 
     @property
     def seconds_left(self) -> float | None:
@@ -52,7 +58,9 @@ class Forecast:
             of_all = f" of {self.launches:,}" if self.launches and now.launches <= self.launches else ""
             share = f", {now.share:.0%} done" if now.share and now.in_kernel >= _LEAST_SECONDS_IN_KERNEL else ""
             place = f"in launch {now.launches:,}{of_all} ({now.kernel}{share})"
-        rest = "" if left is None else f", {'about' if self.launches else 'at least'} {_duration(left)} left"
+        rest = (
+            "" if left is None or left < 1 else f", {'about' if self.launches else 'at least'} {_duration(left)} left"
+        )
         return f"{_duration(now.seconds)} so far, {place}{rest}"
 
 

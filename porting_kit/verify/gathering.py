@@ -122,7 +122,7 @@ class Gatherer:
             if not progress:
                 return self._live.update(long_runs={name: None})
             reference = self._live.current.reference
-            forecast = Forecast(progress, reference.run.launches if reference and may_end else None)
+            forecast = Forecast.like(progress, reference.run if reference and may_end else None)
             return self._live.update(long_runs={name: LongRun.of(forecast, self._subject.parsed.sources, may_end)})
 
         return replace(self._monitor, on_run=on_run)
@@ -173,9 +173,7 @@ class Gatherer:
             return Code.TOOLCHAIN_FAILED(message=str(error))
         for progress in filter(None, (run.progress for run in runs)):
             self._live.remark(
-                stopped(
-                    dialect.upper(), self._subject.parsed.sources, Forecast(progress, original.reference.run.launches)
-                )
+                stopped(dialect.upper(), self._subject.parsed.sources, Forecast.like(progress, original.reference.run))
             )
         program = Checkable(dialect, build.sources, self._subject.link_flags, self._for_checker(original.invocation))
         pair = self.pairs[dialect] = Pair(original, program, self._builder.backends[dialect], build, invocation, runs)

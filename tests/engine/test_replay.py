@@ -191,3 +191,18 @@ def test_a_timed_run_replays_nothing_and_ends_among_the_repeats(dialect):
     timed = trials.run_timed(build, 32, invocation, Monitor(), first)
     assert first.repeats == (10, 4000) and Observation.REPLAYED not in timed.observations
     assert timed.ended_early == (sum(time.role != "repeat" for time in timed.times), 4000)
+
+
+def test_a_loop_that_allocates_in_each_turn_is_recorded_in_full(monkeypatch):
+    monkeypatch.setenv("PORTING_KIT_RECORD_MB", "16")
+    text = """__global__ void fill(int *x, int value) { x[blockIdx.x * 256 + threadIdx.x] = value; }
+        int main() {
+            for (int turn = 0; turn < 40; ++turn) {
+                int *x;
+                cudaMalloc(&x, 1 << 20);
+                fill<<<1024, 256>>>(x, turn / 30);
+                cudaFree(x);
+            }
+        }"""
+    run = built(text, "cuda").run(Conditions(), Invocation(), Monitor())
+    assert not run.gaps and [own.contents.view("i4")[-1] for own in run.allocations] == [0] * 30 + [1] * 10

@@ -18,6 +18,8 @@ extern "C" char __executable_start, etext;
 namespace pk::record {
 namespace {
 
+constexpr size_t most_unhashed = 8;
+
 struct Allocation {
     size_t number, bytes;
     std::optional<unsigned char> fill;
@@ -30,6 +32,7 @@ struct Book {
     std::recursive_mutex lock;
     std::map<char *, Allocation> live;
     std::map<size_t, Managed> managed;
+    std::map<size_t, size_t> released_of_size;
     size_t count = 0;
     Access access{[](void *to, const void *from, size_t bytes) { std::memcpy(to, from, bytes); },
                   [](void *to, int value, size_t bytes) { std::memset(to, value, bytes); }};
@@ -117,7 +120,9 @@ void released(void *address) {
     if (copy) book().access.copy(copy.get(), start, extent);
     const char *contents = copy ? copy.get() : start, *end = contents + allocation.bytes;
     const bool overrun = allocation.fill && size_t(std::count(end, end + slack, char(*allocation.fill))) != slack;
-    if (const auto at = (allocation.is_managed ? store_once : store)(contents, allocation.bytes))
+    // A loop that allocates in each turn may leave the same contents every time.
+    const bool may_repeat = allocation.is_managed || ++book().released_of_size[allocation.bytes] > most_unhashed;
+    if (const auto at = (may_repeat ? store_once : store)(contents, allocation.bytes))
         Entry("contents").number("allocation", allocation.number).number("at", *at).number("overrun", overrun);
 }
 
