@@ -16,6 +16,7 @@ Poll = Callable[[], None]  # called between chunks, and raises to end the work
 
 _CHUNK = 1 << 15
 _SCALE_SAMPLE = 1 << 16
+_WIDE_FLOATS = np.dtype(np.float32), np.dtype(np.float64)
 _FAR = 0.05  # of the peak. Rounding does that only by way of a branch or a chaotic iteration
 
 
@@ -202,7 +203,7 @@ def differences(
 ) -> Iterator[Differences]:
     """The one rule for each value, which verdicts and maps share. It goes by chunks, and leaves out those alike.
 
-    With a `tally`, those that are plainly close are counted there, and left out too.
+    With a `tally`, those that are plainly close or plainly wrong are counted there, and left out too.
     """
     expected = baseline.values
     for part in chunks(expected):
@@ -211,6 +212,8 @@ def differences(
         is_dense = np.count_nonzero(changed) > changed.size // 16
         if tally and is_dense and expected.dtype.kind == "f" and _seems_close(expected[part], actual[part]):
             changed = _beyond_rounding(expected[part], actual[part], changed, tolerance, tally)
+        elif tally and tally.first and is_dense and baseline.noise is None and expected.dtype in _WIDE_FLOATS:
+            changed = _near_enough_to_doubt(expected[part], actual[part], changed, tolerance, tally)
         if not changed.any():
             continue
         start, chosen = part.start * (expected.size // len(expected)), ... if changed.all() else changed
@@ -240,9 +243,27 @@ def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Toleranc
         relative = distance / np.abs(want)
         plain = changed & (relative < 0.5 * min(tolerance.relative(want.itemsize), SMALL))
         steps = np.abs((bits(got) - bits(want)).view(f"i{want.itemsize}"))
-    if not plain.all():
-        distance, relative, steps = (np.where(plain, errors, 0) for errors in (distance, relative, steps))
-    tally.changed += int(np.count_nonzero(plain))
+    return _without(plain, changed, tally, distance, relative, steps)
+
+
+def _near_enough_to_doubt(want: Array, got: Array, changed: Mask, tolerance: Tolerance, tally: Errors) -> Mask:
+    """Likewise where most values are far off."""
+    with np.errstate(all="ignore"):
+        distance = np.abs(got - want)
+        relative = distance / np.abs(want)
+        plain = changed & (relative > 3 * tolerance.relative(want.itemsize)) & (relative < np.inf)
+        if tolerance.atol:
+            plain &= distance > 3 * tolerance.atol
+    tally.wrong += int(np.count_nonzero(plain))
+    return _without(plain, changed, tally, distance, relative, ulp_distance(want, got))
+
+
+def _without(plain: Mask, changed: Mask, tally: Errors, distance: Array, relative: Array, steps: Array) -> Mask:
+    """Counts the `plain` values, and returns the others that have changed."""
+    if (count := int(np.count_nonzero(plain))) < plain.size:
+        others = np.nonzero(~plain)
+        distance[others] = relative[others] = steps[others] = 0
+    tally.changed += count
     tally.max_abs, tally.max_rel = max(tally.max_abs, float(distance.max())), max(tally.max_rel, float(relative.max()))
     tally.max_ulp = max(tally.max_ulp, int(steps.max()))
     rest: Mask = changed & ~plain

@@ -14,6 +14,7 @@ from porting_kit.compare.text import ExpectedText, Slack
 from porting_kit.compare.tolerance import SMALL_OF_PEAK, Tolerance
 from porting_kit.recording.findings import Fault
 from porting_kit.recording.journal import Allocation, Observation, Run
+from porting_kit.verdict.failures import gap_in_record
 from porting_kit.verdict.printed_text import printed_on
 from porting_kit.verdict.reasons import Code, Reason
 from porting_kit.verdict.written_files import ExpectedFile
@@ -90,7 +91,7 @@ class Reference:
     def may_be_faulty(self) -> bool:
         """Whether the checker might say why its runs fail or disagree."""
         doubts = (expectation.doubt for buffer in self.buffers for expectation in buffer.expectations)
-        failed = self.problem and self.run.launched and not self.run.outcome.exceeded
+        failed = self.problem and self.run.launched and not self.run.outcome.exceeded and not gap_in_record(self.run)
         return bool(failed or self.text_doubts or any(doubts))
 
     def printed(self, tolerance: Tolerance) -> list[str]:

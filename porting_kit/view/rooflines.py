@@ -13,7 +13,7 @@ from porting_kit.view.wording import amount, label
 _WIDTH, _HEIGHT = 190, 150
 _VIEW_BOX = f"-42 -18 {_WIDTH + 52} {_HEIGHT + 52}"
 _MOST_ROWS, _MOST_POINTS, _MOST_TICKS = 300, 9, 4
-_APART = 9  # pixels, below which labels would overlap
+_APART, _NEAR = 15, 6  # pixels: between roofs that have a label each, and between points that are drawn as one
 _LEGEND = (
     "A point is the kernel of that number, at its bound. Its dashes reach to where it would be if no cache helped, "
     "and every read and write went to memory."
@@ -96,17 +96,28 @@ def _plot(
     start, highest = max(leftmost, lowest / gpu.bandwidth), max(gpu.peaks[kind] for kind in kinds)
     roofs = axes.path((start, start * gpu.bandwidth), (highest / gpu.bandwidth, highest))
     named: dict[float, list[str]] = defaultdict(list)
+    above = -math.inf
     for kind in sorted(kinds, key=lambda kind: -gpu.peaks[kind]):
         peak = gpu.peaks[kind]
         roofs += axes.path((peak / gpu.bandwidth, peak), (rightmost, peak))
+        # Roofs with no room between them share a label, from the highest down.
         y = axes.place(rightmost, peak)[1]
-        named[next((near for near in named if y - near < _APART + 3), y)].append(kind)
+        named[next(reversed(named)) if y - above < _APART else y].append(kind)
+        above = y
     labels += [_label(_WIDTH, y - 4, ", ".join(names), "end") for y, names in named.items()]
+
+    def on_roof(x: float, y: float) -> bool:
+        """Its number then goes above the slope, where nothing else can be."""
+        (left, bottom), (right, top) = (
+            axes.place(start, start * gpu.bandwidth),
+            axes.place(highest / gpu.bandwidth, highest),
+        )
+        return x <= right and y - (bottom + (x - left) * (top - bottom) / (right - left)) < _NEAR
 
     points: dict[tuple[float, float], list[str]] = defaultdict(list)
     for bound in bounds:
         place = axes.place(*_ends(bound, gpu)[0])
-        points[next((near for near in points if math.dist(near, place) < _APART), place)].append(
+        points[next((near for near in points if math.dist(near, place) < _NEAR), place)].append(
             str(numbers[bound.kernel])
         )
     return {
@@ -117,5 +128,7 @@ def _plot(
         "roofs": roofs,
         "whiskers": "".join(axes.path(*_ends(bound, gpu)) for bound in bounds),
         "labels": labels,
-        "points": [_label(x, y, ",".join(names)) for (x, y), names in points.items()],
+        "points": [
+            _label(x, y, ",".join(names), "end" if on_roof(x, y) else "start") for (x, y), names in points.items()
+        ],
     }

@@ -1,5 +1,7 @@
 """Findings, devices and resources, in the workbench."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -47,3 +49,14 @@ def test_an_architecture_brings_resources(lab):
     bench.button("Apply").click()
     expect(bench.tab("Resources").first.get_by_role("row", name="Shared bytes")).to_contain_text("256")
     assert "gfx942" in lab.cell_text(1)
+
+
+def test_a_cost_brings_bounds_and_rooflines(lab):
+    text = (Path(__file__).parent.parent / "verify/costs.cu").read_text()
+    lab.notebook("%%port p --to hip --no-timing --cost\n" + text)
+    lab.run_all()
+    bench = lab.workbench()
+    bench.settle("HIP matches the CUDA")
+    costs = bench.tab("Cost on a GPU")
+    expect(costs.get_by_role("row", name="saxpy")).to_contain_text("12.6 MB")
+    expect(costs.get_by_role("img", name="The roofline of")).to_have_count(3)

@@ -63,3 +63,17 @@ def test_a_tenth_of_a_per_cent_is_wrong_at_any_scale(exponent, index):
     expected = np.linspace(1, 10, 1000) * 10**exponent
     actual = expected * np.where(np.arange(1000) == index, 1.001, 1 + 1e-6)
     assert wrong(expected, actual) == 1
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("atol", [None, 0.01])
+def test_a_large_buffer_that_is_mostly_wrong_is_counted_as_numpy_does(dtype, atol):
+    random = np.random.default_rng(5)
+    want = random.standard_normal(200_000).astype(dtype)
+    got = (want * (1 + random.choice([-1, 1], len(want)) * 10 ** random.uniform(-5, 2, len(want)))).astype(dtype)
+    want[150_000], got[160_000] = 0, want[160_000]
+    errors = measure(Baseline(want), got, Tolerance(1e-4, atol))
+    wide, other = want.astype(np.float64), got.astype(np.float64)
+    wrong = ~np.isclose(other, wide, 1e-4, atol or 0)
+    assert (errors.changed, errors.wrong, errors.first) == (np.sum(want != got), wrong.sum(), (wrong.argmax(),))
+    assert errors.max_abs == pytest.approx(np.abs(other - wide).max(), 1e-7) and errors.max_rel == np.inf

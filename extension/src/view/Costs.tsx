@@ -24,7 +24,7 @@ export function Costs({ costs: { rows, plots, model, legend } }: { costs: Stored
   return (
     <>
       <div class="pkw-scroll pkw-tall">
-        <table>
+        <table class="pkw-costs">
           <thead>
             <tr>
               <th colSpan={2}>Kernel</th>
@@ -85,10 +85,15 @@ function Plot({ plot }: { plot: Roofline }): JSX.Element {
             {text}
           </text>
         ))}
-        {plot.points.map(({ x, y, text }) => (
+        {plot.points.map(({ x, y, text, anchor }) => (
           <>
             <circle cx={x} cy={y} r={3.5} />
-            <text class="pkw-point" x={x + 4} y={y + 14}>
+            <text
+              class="pkw-point"
+              x={x + (anchor === "end" ? -4 : 5)}
+              y={y + (anchor === "end" ? -5 : 13)}
+              text-anchor={anchor}
+            >
               {text}
             </text>
           </>
