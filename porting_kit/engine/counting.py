@@ -1,7 +1,6 @@
 """Puts the counter's calls into a module for the CPU. See counter/counter.cpp, and docs/cost.md for what counts."""
 
 import itertools
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -14,17 +13,8 @@ _KINDS = {"half": _HALF, "bfloat": _HALF, "float": _FLOAT, "double": _DOUBLE}
 # What any compiler for a GPU would leave out is not counted: repeated loads, invariants and dead code.
 _PASSES = "sroa,early-cse<memssa>,loop-mssa(loop-rotate,licm),early-cse<memssa>,adce"
 _ARITHMETIC = frozenset({"fadd", "fsub", "fmul", "fdiv", "frem"})
-_FUSED = re.compile(r"@(llvm\.fm(a|uladd)\..*|fmaf?|__ocml_fma_\w+)")
-# Each is one operation, however a library works it out.
-_OF_MATH_LIBRARY = re.compile(r"@(__ocml_|pk\.llvm\.|pk\.(exp|log|sin|cos|rsqrt)f$)")
-_MATH = re.compile(
-    r"@(llvm\.|__ocml_(native_)?|pk\.(llvm\.(amdgcn\.)?)?)?"
-    r"(r?sqrt|r?cbrt|rcp|rsq|exp(2|10|m1)?|log(2|10|1p)?|pow[inr]?|a?(sin|cos|tan)(h|pi)?|atan2|sincos|r?hypot|erfc?"
-    r"|[lt]gamma|[jy][01n]|fmod)(f|[._]v?\d*f\d\d)?"
-)
 _MATRIX_INSTRUCTIONS = ("@pk.llvm.amdgcn.mfma", "@pk.llvm.amdgcn.wmma")
 _MATRIX_FILES = ("/pk/tensor_cores.h", "/ptx_matrices.h")
-_NARROW = re.compile(r"__half|bfloat16|4half")  # in a library's function that computes with floats in their place
 _DECLARATIONS = """
 declare void @pk_count_access(ptr, i64, i1 zeroext, i1 zeroext, i8 zeroext) nounwind memory(inaccessiblemem: readwrite)
 declare void @pk_count_operations(i32, i64) nounwind memory(inaccessiblemem: readwrite)
@@ -41,10 +31,10 @@ def instrumented(module: ir.Module, optimise: passes.Optimiser) -> str:
 
 
 def _is_kept_apart(function: ir.Function) -> bool:
-    """One that tells a thread's place, or acts on its warp, is no arithmetic."""
+    """A math function is one operation, however its library works it out."""
     is_real = _scalar(function.return_type)[0] in _KINDS
     return function.symbol.startswith(_MATRIX_INSTRUCTIONS) or (
-        is_real and bool(_OF_MATH_LIBRARY.match(function.symbol))
+        is_real and bool(mangling.OF_MATH_LIBRARY.match(function.symbol))
     )
 
 
@@ -104,8 +94,8 @@ class _Counting:
             result, each = instruction.pair[0].type, 1
         elif instruction.access and instruction.access.update in _ARITHMETIC:
             result, each = instruction.access.type, 1
-        elif _FUSED.fullmatch(instruction.callee) or _MATH.fullmatch(instruction.callee):
-            result, each = instruction.call.type, 1 + bool(_FUSED.fullmatch(instruction.callee))
+        elif mangling.FUSED.fullmatch(instruction.callee) or mangling.MATH.fullmatch(instruction.callee):
+            result, each = instruction.call.type, 1 + bool(mangling.FUSED.fullmatch(instruction.callee))
         else:
             return None
         element, count = _scalar(result)
@@ -119,5 +109,8 @@ class _Counting:
         if any(file.endswith(_MATRIX_FILES) for file, _ in self._debug.places(place)[:1]):
             return _MATRIX
         function = self._debug.function_of(place)
-        is_narrow = self._debug.is_library(function) and _NARROW.search(function.get("linkageName", ""))
+        # Such a function may compute with floats in their place.
+        is_narrow = self._debug.is_library(function) and mangling.OF_NARROW_FLOATS.search(
+            function.get("linkageName", "")
+        )
         return _HALF if is_narrow else by_type

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from porting_kit.errors import InputError
-from porting_kit.source import architecture_guards, assembly, pytorch
+from porting_kit.source import absolute_paths, architecture_guards, assembly, pytorch
 from porting_kit.source.child_launches import ChildLaunches
 from porting_kit.source.outside import Outside
 from porting_kit.source.tokens import Span, Token, skip, tokenize
@@ -262,6 +262,7 @@ class Sources:
 
     def write(self, root: Path, on_engine: bool = False, to_parse: bool = False) -> Path:
         """Lays the files out under `root`, and returns the folder to compile in."""
+        absolute_paths.refuse(self.tokens, [define for unit in self.units for define in self.defines_of(unit)])
         marks = dict.fromkeys(self.architecture_guards if to_parse else (), architecture_guards.IN_BOTH_PASSES)
         cwd = root / "source" / self.folder
         for folder in self.include_dirs:

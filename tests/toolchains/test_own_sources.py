@@ -8,6 +8,7 @@ def test_a_digest_follows_includes_and_no_other_file(tmp_path, monkeypatch):
     monkeypatch.setattr(own_sources, "PACKAGE", tmp_path)
 
     def forget():
+        own_sources._digest.cache_clear()
         own_sources._read.cache_clear()
         own_sources._by_name.cache_clear()
 

@@ -103,3 +103,29 @@ def test_only_the_files_that_include_an_edit_are_compiled_again(tmp_path, monkey
     assert printed(1, 3) == {"1 3 "} and compiled == {"two"}
     # What a macro includes may be any file.
     assert printed(4, 3) == {"4 3 "} and compiled == {"one", "two"}
+
+
+@pytest.mark.parametrize(
+    ("text", "defines"),
+    [
+        ('#define HEADER "PATH"\n#include HEADER', {}),
+        ("#include HEADER", {"HEADER": '"PATH"'}),
+        ("#define QUOTE(x) #x\n#define NAMED(x) QUOTE(x)\n#define PLACE PATH\n#include NAMED(PLACE)", {}),
+        (r'asm(".incbin \"PATH\"");', {}),
+    ],
+)
+def test_a_file_that_no_cache_would_see_change_is_refused(tmp_path, text, defines):
+    (path := tmp_path / "value.h").write_text("// empty\n")
+    text, defines = (
+        text.replace("PATH", str(path)),
+        {name: defines[name].replace("PATH", str(path)) for name in defines},
+    )
+    with pytest.raises(pk.InputError, match=r":\d: .*value.h"):
+        pk.loads(f"{text}\nint main() {{}}", defines=defines).verify(to="hip")
+
+
+def test_so_is_one_that_a_port_includes(tmp_path):
+    (path := tmp_path / "value.h").write_text("// empty\n")
+    text = SLOW.replace("READ", "")
+    with pytest.raises(pk.InputError, match=r"value.h"):
+        verified(text, hip=f'#include "{path}"\n{pk.loads(text).translate("hip").code}')

@@ -38,6 +38,7 @@ def test_every_attribute_is_stored(record):
     # Places are among the source's facts, and copy calls become destinations. The rest count only in a port or a probe.
     others = {"places", "copy_calls", "standard_tuples", "pointers", "scalars", "is_sycl_buffer", "titles"}
     others |= {"rank", "ranks", "tensor_type"}  # only a whole program on one rank is saved
+    others |= {"repeats", "ended_early", "progress"}  # a saved run has run to its end, and is not timed again
     assert {field.name for field in fields(record)} ^ set(RECORDS[record].__struct_fields__) <= others
 
 

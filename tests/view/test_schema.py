@@ -59,7 +59,7 @@ def test_a_report_with_every_part_conforms(tmp_path, monkeypatch):
     Path("wrong.hip").write_text(port)
     Path("broken.hip").write_text(port.replace("tile[N];", "tile[M];"))
     wrong = pk.load("k.cu").verify(to="hip", hip=Path("wrong.hip"), arch="gfx942").to_dict()
-    checked = pk.load("k.cu").verify(to="hip", hip=Path("wrong.hip"), check=True, timed=False).to_dict()
+    checked = pk.load("k.cu").verify(to="hip", hip=Path("wrong.hip"), check=True, cost=True, timed=False).to_dict()
     broken = pk.load("k.cu").verify(to="hip", hip=Path("broken.hip"), timed=False).to_dict()
     bench = Bench("--to hip", SOURCE)
     shown = bench.verify({}).to_dict() | {"bench": bench.describe(tmp_path)}

@@ -1,4 +1,4 @@
-"""What only the names of SYCL's functions and of AMD's instructions tell."""
+"""What only the names of libraries' functions and of AMD's instructions tell."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,14 @@ from collections.abc import Iterable
 _JOINT_ALGORITHM = re.compile(r"@_ZN4sycl3_V1\d+joint_[a-z_]+INS0_\d(group|sub_group)")
 VECTOR = re.compile(r"<(\d+) x (\w+)>")
 _POINTER = re.compile(r"PU3AS(\d)(?:Dv(\d+)_)?(DF16_|Dh|\w)")
+FUSED = re.compile(r"@(llvm\.fm(a|uladd)\..*|fmaf?|__ocml_fma_\w+)")
+OF_MATH_LIBRARY = re.compile(r"@(__ocml_|pk\.llvm\.|pk\.(exp|log|sin|cos|rsqrt)f$)")
+MATH = re.compile(
+    r"@(llvm\.|__ocml_(native_)?|pk\.(llvm\.(amdgcn\.)?)?)?"
+    r"(r?sqrt|r?cbrt|rcp|rsq|exp(2|10|m1)?|log(2|10|1p)?|pow[inr]?|a?(sin|cos|tan)(h|pi)?|atan2|sincos|r?hypot|erfc?"
+    r"|[lt]gamma|[jy][01n]|fmod)(f|[._]v?\d*f\d\d)?"
+)
+OF_NARROW_FLOATS = re.compile(r"__half|bfloat16|4half")
 
 
 def joint_algorithms_group(symbol: str) -> str | None:
