@@ -62,7 +62,8 @@ void let_main_thread_go_first() {
         std::getline(std::ifstream("/proc/self/stat"), status);
         return status.find(") R ") != std::string::npos;
     };
-    while (syscall(SYS_gettid) != getpid() && naps_left > 0 && is_running()) --naps_left, usleep(200);
+    const bool is_main = syscall(SYS_gettid) == syscall(SYS_getpid);  // the recorder scripts getpid()
+    while (!is_main && naps_left > 0 && is_running()) --naps_left, usleep(200);
 }
 
 bool poll(ur_event_handle_t event) {
