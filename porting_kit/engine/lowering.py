@@ -82,7 +82,8 @@ def lower(
     if splits_loops and (own := [kernel for kernel in own if kernel.symbol not in too_large]):
         part = module if own == module.kernels else module.pruned(function.symbol for function in own)
         part = instrumentation.without_marks(part) if dialect == "sycl" else part
-        splits, groups = _split(own, retargeted(part, debug, managed, False), dialect, facts, targets, optimise)
+        part = retargeted(part, debug, managed, False)
+        splits, groups = _split(own, part, dialect, facts, targets, optimise, with_full=form == "plain")
     splits |= dict.fromkeys(too_large, split.Split(why="it is too large"))
     names: list[str] = []
     if form == "checked":
@@ -106,7 +107,7 @@ def lower(
     added = vector_math.definitions() + tables + table
     if form == "checked":
         whole = for_cpu.plus(ir.read_module(added + local_variables.MARKS))
-        vector_forms = {symbol for own in splits.values() for symbol in own.functions} - {"null"}
+        vector_forms = {symbol for own in splits.values() for symbol in own.functions}
         result = instrumentation.instrument(whole, names, optimise, dialect, groups, vector_forms)
         text, code = result.text, replace(code, sites=result.sites, shared=result.shared)
     elif form == "counting":
@@ -152,6 +153,7 @@ def _split(
     facts: Mapping[str, KernelFacts],
     targets: Sequence[Target],
     optimise: passes.Optimiser,
+    with_full: bool,
 ) -> tuple[dict[str, split.Split], str]:
     entries, text = {}, vector_math.DECLARATIONS
     for number, kernel in enumerate(kernels):
@@ -159,7 +161,7 @@ def _split(
         lanes = lanes or {facts[kernel.symbol].lanes} - {0} or ({32} if dialect == "cuda" else {32, 64})
         entries[kernel.symbol] = split.Entry(f"@pk.thread.{number}", tuple(sorted(lanes)))
         text += entry(entries[kernel.symbol].symbol, kernel)
-    return split.split(for_cpu.without_debug_info().plus(ir.read_module(text)), entries, optimise)
+    return split.split(for_cpu.without_debug_info().plus(ir.read_module(text)), entries, optimise, with_full)
 
 
 def _shared_variables(module: ir.Module) -> list[str]:

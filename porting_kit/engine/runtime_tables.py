@@ -9,7 +9,8 @@ from porting_kit.engine.retargeting import for_cpu
 from porting_kit.engine.split import Split
 from porting_kit.engine.targets import Target, split_copy
 
-_KERNEL = "{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, ptr, ptr, i64, ptr, i64, i64, i64, i64 }"
+_FORM = "{ ptr, i64 }"
+_KERNEL = f"{{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, {f'{_FORM}, ' * 4}i64, i64, ptr, i64, i64, i64, i64 }}"
 _MODULE = "{ i64, i64, i64, ptr, i64, ptr, i64, ptr, i64, ptr }"
 _STORAGE = "{ ptr, i64 }"
 _TARGET = "{ ptr, i64, i64, i64, i64 }"
@@ -36,6 +37,7 @@ class Tables:
             for variable in module.globals
             if variable.symbol in used and variable.space == ir.SHARED_SPACE and variable.value
         ]
+        has_shared = any(own.symbol in used and own.space == ir.SHARED_SPACE for own in module.globals)
         mangled, copy = split_copy(kernel.symbol)
         parameters = [
             f"{{ i64 {ir.size_of(parameter.stored_type)}, i64 {own.own}, "
@@ -52,8 +54,9 @@ class Tables:
             f"i64 {int(bool(used & (_SUSPENDING | child_launches.NEEDING_FIBERS)))}",
             f"i64 {len(parameters)}",
             f"ptr {self._array(_PARAMETER, parameters)}",
-            *(f"ptr {function}" for function in split.functions),
-            f"i64 {split.width}",
+            *(f"{_FORM} {{ ptr {form.function}, i64 {form.width} }}" for form in (*split.masked, *split.full)),
+            f"i64 {int(split.by_warps)}",
+            f"i64 {int(not split.waits and not has_shared)}",
             f"ptr {self._string(split.why)}",
             f"i64 {copy}",
             f"i64 {int(facts.of_library)}",

@@ -1,5 +1,8 @@
 """The commonest float functions, for vectors. Fibers use them too, so that both ways round alike."""
 
+import math
+import struct
+
 from porting_kit import machine
 
 _NAMES = ("expf", "logf", "sinf", "cosf", "rsqrtf")
@@ -10,14 +13,14 @@ DECLARATIONS = "".join(f"declare float {name}(float) nounwind willreturn memory(
 
 
 def definitions() -> str:
-    """Each routine for one float, and as `name.N` for N of them. All but one are glibc's."""
+    """Each routine for one float, and as `name.N` for N of them. All but two are glibc's."""
     letter, native = machine.vector_abi()
     part, lines = f"<{native} x float>", []
     for name in _NAMES:
         routine = f"@_ZGV{letter}N{native}v_{name}"
         lines += [
-            _reciprocal_root(routine, native)
-            if name == "rsqrtf"
+            _OWN[name](routine, native)
+            if name in _OWN
             else f"declare {part} {routine}({part}) nounwind willreturn memory(none)",
             f"define internal float @pk.{name}(float %x) nounwind {{",
             f"  %all = insertelement {part} splat (float 1.0), float %x, i64 0",
@@ -62,3 +65,47 @@ def _reciprocal_root(routine: str, width: int) -> str:
   %result = select <16 x i1> %failed, {v} %guess, {v} %better
   ret {v} %result
 }}"""
+
+
+def _exponential(routine: str, width: int) -> str:
+    """Within CUDA's 2 units in the last place. glibc's goes lane by lane below -87, where a softmax often is."""
+    v, whole = f"<{width} x float>", f"<{width} x i32>"
+
+    def constant(value: float) -> str:
+        return f"splat (float 0x{struct.pack('>d', struct.unpack('f', struct.pack('f', value))[0]).hex()})"
+
+    def multiply_add(*operands: str) -> str:
+        return f"call {v} @llvm.fmuladd.v{width}f32({', '.join(f'{v} {own}' for own in operands)})"
+
+    # e^x = 2^n e^r. The first part of ln 2 is short enough for its product with n to be exact.
+    rounder, high = 1.5 * 2**23, 355 / 512
+    series = "\n".join(
+        f"  %sum{power} = {multiply_add(f'%sum{power + 1}', '%r', constant(1 / math.factorial(power)))}"
+        for power in reversed(range(7))
+    )
+    return f"""define internal {v} {routine}({v} %x) nounwind alwaysinline {{
+  %is_low = fcmp olt {v} %x, {constant(-105)}
+  %raised = select <{width} x i1> %is_low, {v} {constant(-105)}, {v} %x
+  %is_high = fcmp ogt {v} %raised, {constant(89)}
+  %within = select <{width} x i1> %is_high, {v} {constant(89)}, {v} %raised
+  %shifted = {multiply_add("%within", constant(math.log2(math.e)), constant(rounder))}
+  %n = fsub {v} %shifted, {constant(rounder)}
+  %coarse = {multiply_add("%n", constant(-high), "%within")}
+  %r = {multiply_add("%n", constant(high - math.log(2)), "%coarse")}
+  %sum7 = bitcast {v} {constant(1 / math.factorial(7))} to {v}
+{series}
+  %bits = bitcast {v} %shifted to {whole}
+  %biased = add {whole} %bits, splat (i32 {2 * 127 - struct.unpack("i", struct.pack("f", rounder))[0]})
+  %half = lshr {whole} %biased, splat (i32 1)
+  %rest = sub {whole} %biased, %half
+  %half_bits = shl {whole} %half, splat (i32 23)
+  %rest_bits = shl {whole} %rest, splat (i32 23)
+  %first = bitcast {whole} %half_bits to {v}
+  %second = bitcast {whole} %rest_bits to {v}
+  %scaled = fmul {v} %sum0, %first
+  %result = fmul {v} %scaled, %second
+  ret {v} %result
+}}"""
+
+
+_OWN = {"rsqrtf": _reciprocal_root, "expf": _exponential}

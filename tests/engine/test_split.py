@@ -147,3 +147,72 @@ def test_textures_give_the_same_bits_on_both_paths():
     assert split.outcome.status == 0 and set(split.paths.values()) == {""} and len(split.allocations) > 144
     for ours, theirs in zip(split.allocations, fibers.allocations, strict=True):
         assert np.array_equal(ours.contents, theirs.contents)
+
+
+def engine_arrays(text, **conditions):
+    build = EngineBackend("cuda").build(pk.loads(text)._parsed.sources, (), Monitor())
+    run = build.run(Conditions(**conditions), Invocation(), Monitor())
+    assert not run.abnormal_end() and set(run.paths.values()) == {""}, run.paths
+    return {own.name: own.contents.view(np.int32) for own in run.allocations}
+
+
+@pytest.mark.parametrize("order", [0, 2])
+def test_groups_that_sit_out_barriers_wake_at_the_right_one(order):
+    arrays = engine_arrays(
+        """__global__ void reduce(int *out) {
+            __shared__ int part[512];
+            const int t = threadIdx.x, n = blockDim.x;
+            part[t] = t * t + blockIdx.x;
+            __syncthreads();
+            for (int step = 256; step; step /= 2) {
+                if (t < step && t + step < n) part[t] += part[t + step];
+                __syncthreads();
+            }
+            const int thirds = __syncthreads_count(t % 3 == 0);
+            if (t >= n - 70) part[1 + t % 70] = part[0] + t;
+            __syncthreads();
+            __syncthreads();
+            const int late = __syncthreads_count(t >= 100);
+            if (t < 70) out[blockIdx.x * 70 + t] = part[1 + t] + 1000000 * thirds - late;
+        }
+        int main() {
+            int *full, *ragged;
+            cudaMalloc(&full, 3 * 70 * 4), cudaMalloc(&ragged, 3 * 70 * 4);
+            reduce<<<3, 512>>>(full), reduce<<<3, 333>>>(ragged);
+        }""",
+        order=order,
+    )
+    for name, n in (("full", 512), ("ragged", 333)):
+        t = np.arange(n)
+        last = np.array(sorted(t[-70:], key=lambda own: own % 70))
+        expected = [(t * t + block).sum() + last + 1000000 * (t % 3 == 0).sum() - (n - 100) for block in range(3)]
+        np.testing.assert_array_equal(arrays[name], np.ravel(expected))
+
+
+def test_blocks_that_run_side_by_side_cover_the_grid_once():
+    arrays = engine_arrays("""struct Three { int a, b, c; };
+        __global__ void fill(Three *cells) {
+            const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+            const int i = ((blockIdx.z * 2 + threadIdx.z) * 15 + y) * gridDim.x * blockDim.x + x;
+            cells[i].a += i;
+            cells[i].b = cells[i].a + (threadIdx.x & 5);
+            if (i % 29 == 0) cells[i].c = 1;
+        }
+        int main() {
+            Three *full, *ragged;
+            cudaMalloc(&full, 12 * 4 * 15 * 37 * 32), cudaMemset(full, 0, 12 * 4 * 15 * 37 * 32);
+            cudaMalloc(&ragged, 12 * 4 * 15 * 37 * 21), cudaMemset(ragged, 0, 12 * 4 * 15 * 37 * 21);
+            fill<<<dim3(37, 5, 2), dim3(32, 3, 2)>>>(full), fill<<<dim3(37, 5, 2), dim3(21, 3, 2)>>>(ragged);
+        }""")
+    for name, width in (("full", 32), ("ragged", 21)):
+        i = np.arange(4 * 15 * 37 * width)
+        np.testing.assert_array_equal(arrays[name], np.stack([i, i + (i % width & 5), i % 29 == 0], 1).ravel())
+
+
+def test_an_exponential_is_within_cudas_bound():
+    edges = [0, -np.inf, np.inf, np.nan, 88.72283, 88.72284, -103.9, -104, -87.4, 1e30, -1e30, 1e-40]
+    x = np.array([*edges, *np.random.default_rng(1).uniform(-110, 90, (1 << 17) - len(edges))], np.float32)
+    text = "__global__ void k(float *x) { int i = blockIdx.x * 256 + threadIdx.x; x[i] = expf(x[i]); }"
+    found = pk.loads(text).kernels["k"][len(x) // 256, 256].verify(x, to="hip", timed=False).arrays["cuda"]["x"]
+    with np.errstate(over="ignore"):
+        np.testing.assert_array_max_ulp(found, np.float32(np.exp(np.float64(x))), 2)

@@ -12,7 +12,7 @@
 
 extern "C" {
 __thread pk::Extent pk_thread_index, pk_block_index, pk_block_size, pk_grid_size;
-thread_local int pk_warp_size;
+__thread int pk_warp_size;
 thread_local unsigned char pk_scratch_fill;
 extern thread_local unsigned char pk_checks_updates;
 // As on a GPU, where code that swizzles its addresses counts on it.
@@ -249,20 +249,25 @@ Lanes meet(State state, Lanes key, uint64_t value) {
     return current->met;
 }
 
-}  // namespace
-
-void run_block(const Launch &launch, Extent index, uint64_t seed) {
-    leave_kernel_if_trapped();
-    const Extent block = launch.block;
-    const int count = block.x * block.y * block.z;
-    pk_block_index = index;
-    pk_block_size = block;
+void enter_launch(const Launch &launch) {
+    pk_block_size = launch.block;
     pk_grid_size = launch.grid;
     pk_warp_size = warp_lanes();
     pk_scratch_fill = record::scratch_fill();
     pk_checks_updates = record::conditions().order == 1;  // one run of several is enough
+    dynamic_shared_bytes = launch.dynamic_shared;
+}
+
+void enter_block(const Launch &launch, Extent index, uint64_t seed) {
+    pk_block_index = index;
     moment = {launch.kernel, launch.number, seed};
-    ++blocks_begun, dynamic_shared_bytes = launch.dynamic_shared;
+    ++blocks_begun;
+}
+
+void run_in_launch(const Launch &launch, Extent index, uint64_t seed) {
+    leave_kernel_if_trapped();
+    enter_block(launch, index, seed);
+    const int count = launch.block.x * launch.block.y * launch.block.z;
     const bool filled = record::conditions().mode != record::Mode::time;
     const size_t margin = std::min<size_t>(256, most_shared - launch.dynamic_shared);
     if (filled) {
@@ -280,6 +285,43 @@ void run_block(const Launch &launch, Extent index, uint64_t seed) {
     const char *const past = pk_dynamic_shared + launch.dynamic_shared;
     if (filled && margin && (*past != char(pk_scratch_fill) || std::memcmp(past, past + 1, margin - 1)))
         report_fault(*launch.kernel, "writes past the dynamic shared memory that its launch asks for");
+}
+
+// Row by row across these blocks, which walks along an image's rows and not down its columns.
+void run_side_by_side(const Launch &launch, Extent first, uint64_t seed, unsigned count) {
+    leave_kernel_if_trapped();
+    const SplitForm &form = form_for(launch);
+    const Extent block = launch.block;
+    for (unsigned z = 0; z < block.z; ++z)
+        for (unsigned y = 0; y < block.y; ++y)
+            for (unsigned next = 0; next < count; ++next) {
+                enter_block(launch, {first.x + next, first.y, first.z}, seed + next);
+                for (unsigned x = 0; x < block.x; x += form.width)
+                    form.run_group(launch.arguments, x, y, z, std::min<unsigned>(form.width, block.x - x));
+            }
+}
+
+}  // namespace
+
+void run_block(const Launch &launch, Extent index, uint64_t seed) {
+    enter_launch(launch);
+    run_in_launch(launch, index, seed);
+}
+
+void run_blocks_in_order(const Launch &launch, uint64_t first, uint64_t end) {
+    const Kernel &kernel = *launch.kernel;
+    const bool are_apart = kernel.shares_nothing && !launch.blocks_on_fibers && !launch.dynamic_shared;
+    enter_launch(launch);
+    while (first < end) {
+        const Extent index = index_in(launch.grid, first);
+        const unsigned count = std::min<uint64_t>(end - first, launch.grid.x - index.x);
+        if (are_apart)
+            run_side_by_side(launch, index, first, count);
+        else
+            for (unsigned next = 0; next < count; ++next)
+                run_in_launch(launch, {index.x + next, index.y, index.z}, first + next);
+        first += count;
+    }
 }
 
 bool is_on_threads_stack(const void *address, bool or_leaders) {

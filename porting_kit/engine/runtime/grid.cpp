@@ -139,7 +139,8 @@ static uint64_t run_watched_blocks(const Launch &launch, uint64_t blocks) {
 
 static void run_blocks(const Launch &launch, uint64_t first_block, uint64_t blocks) {
     const bool in_order = launch.kernel->of_library;
-    const uint64_t batch = in_order ? 1 : std::clamp<uint64_t>(blocks / (worker_count() * 16), 1, 256);
+    const bool goes_forward = in_order || !record::conditions().order;
+    const uint64_t most = in_order ? 1 : std::clamp<uint64_t>(blocks / (worker_count() * 16), 1, 256);
     const Order order(blocks, 0);
     std::atomic<uint64_t> next{0};
     record::Progress &progress = record::progress();
@@ -148,12 +149,19 @@ static void run_blocks(const Launch &launch, uint64_t first_block, uint64_t bloc
     const std::function<void()> take_blocks = [&] {
         // One worker counts for all, so that they share no cache line.
         const int step = std::this_thread::get_id() == caller ? worker_count() : 0;
-        for (uint64_t first; (first = next.fetch_add(batch, std::memory_order_relaxed)) < blocks;)
-            for (uint64_t position = first; position < std::min(first + batch, blocks); ++position) {
-                const uint64_t block = first_block + (in_order ? position : order[position]);
-                run_block(launch, index_in(launch.grid, block), block);
-                if (step) progress.blocks_done += step;
-            }
+        // Batches begin small, so that slow blocks show their progress soon.
+        for (uint64_t first, batch = 1; (first = next.fetch_add(batch, std::memory_order_relaxed)) < blocks;
+             batch = std::min(2 * batch, most)) {
+            const uint64_t end = std::min(first + batch, blocks);
+            if (goes_forward)
+                run_blocks_in_order(launch, first_block + first, first_block + end);
+            else
+                for (uint64_t position = first; position < end; ++position) {
+                    const uint64_t block = first_block + order[position];
+                    run_block(launch, index_in(launch.grid, block), block);
+                }
+            if (step) progress.blocks_done += step * (end - first);
+        }
     };
     const std::function<void()> job = [&] { run_until_trap(*launch.kernel, take_blocks); };
     if (blocks == 1) return job();

@@ -8,7 +8,8 @@
 #include "threads.h"
 
 extern "C" {
-thread_local bool pk_group_waits;
+extern __thread int pk_warp_size;
+thread_local unsigned pk_group_waits;     // for so many barriers
 thread_local unsigned pk_group_votes[2];  // at the barrier ahead, and at the one just passed
 }
 
@@ -19,6 +20,7 @@ namespace {
 struct Frame {
     void (**start)(void *);
     size_t bytes;
+    uint64_t due;  // once the block has passed so many barriers
 };
 thread_local Frame frames[most_threads];
 thread_local Frame *next_frame;
@@ -30,11 +32,11 @@ const char *why_not_split(const Launch &launch) {
     const Kernel &kernel = *launch.kernel;
     const unsigned lanes = warp_lanes();
     if (*kernel.why_not_split) return kernel.why_not_split;
-    if (record::conditions().only_fibers || !kernel.run_group[lanes == 64]) return "they were asked for";
+    if (record::conditions().only_fibers || !kernel.masked[lanes == 64].width) return "they were asked for";
     if (launch.cooperative) return "its launch is cooperative";
     if (has_huge_allocation()) return "a buffer has 2 GB or more";
     const bool has_rows = launch.block.y * launch.block.z > 1;
-    return !kernel.group_width && has_rows && launch.block.x % lanes ? "its warps span the rows of a block" : nullptr;
+    return kernel.by_warps && has_rows && launch.block.x % lanes ? "its warps span the rows of a block" : nullptr;
 }
 
 }  // namespace
@@ -60,16 +62,20 @@ uint64_t blocks_on_fibers(const Launch &launch, uint64_t blocks) {
     return so_far += count * threads, count;
 }
 
+const SplitForm &form_for(const Launch &launch) {
+    const bool is_wide = pk_warp_size == 64;
+    const SplitForm &full = launch.kernel->full[is_wide];
+    return full.width && !(launch.block.x & (full.width - 1)) ? full : launch.kernel->masked[is_wide];
+}
+
 void run_groups(const Launch &launch, uint64_t seed) {
-    const Kernel &kernel = *launch.kernel;
     const Extent block = launch.block;
-    const unsigned lanes = warp_lanes(), width = kernel.group_width ? kernel.group_width : lanes;
-    const unsigned per_row = (block.x + width - 1) / width, count = per_row * block.y * block.z;
-    const auto run_group = kernel.run_group[lanes == 64];
+    const SplitForm &form = form_for(launch);
+    const unsigned width = form.width;
     const auto start = [&](unsigned x, unsigned y, unsigned z) {
-        pk_group_waits = false;
-        run_group(launch.arguments, x, y, z, std::min(width, block.x - x));
-        next_frame += pk_group_waits;
+        pk_group_waits = 0;
+        form.run_group(launch.arguments, x, y, z, std::min(width, block.x - x));
+        if (pk_group_waits) next_frame++->due = pk_group_waits;
     };
     next_frame = frames, pk_group_votes[0] = 0;
     if (record::conditions().order == 0) {
@@ -77,20 +83,25 @@ void run_groups(const Launch &launch, uint64_t seed) {
             for (unsigned y = 0; y < block.y; ++y)
                 for (unsigned x = 0; x < block.x; x += width) start(x, y, z);
     } else {
+        const unsigned per_row = (block.x + width - 1) / width, count = per_row * block.y * block.z;
         const Order order(count, seed);
         for (unsigned position = 0; position < count; ++position) {
             const Extent group = index_in({per_row, block.y, block.z}, order[position]);
             start(group.x * width, group.y, group.z);
         }
     }
+    uint64_t passed = 0;
     for (Frame *last = next_frame; last != frames;) {
-        pk_group_votes[1] = pk_group_votes[0], pk_group_votes[0] = 0;
+        ++passed, pk_group_votes[1] = pk_group_votes[0], pk_group_votes[0] = 0;
         Frame *kept = frames;
         for (Frame *frame = frames; frame != last; ++frame) {
-            pk_group_waits = false;
-            (*frame->start)(frame->start);
-            // A group that has ended holds up no barrier.
-            if (pk_group_waits && kept++ != frame) std::swap(kept[-1], *frame);
+            if (frame->due == passed) {
+                pk_group_waits = 0;
+                (*frame->start)(frame->start);
+                if (!pk_group_waits) continue;  // a group that has ended holds up no barrier
+                frame->due += pk_group_waits;
+            }
+            if (kept++ != frame) std::swap(kept[-1], *frame);
         }
         last = kept;
     }

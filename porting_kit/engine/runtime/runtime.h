@@ -58,15 +58,19 @@ struct Parameter {
 struct LocalPart {
     uint32_t offset, bytes;  // within the dynamic shared memory
 };
+struct SplitForm {
+    void *(*run_group)(void *const *arguments, unsigned x, unsigned y, unsigned z, unsigned lanes);
+    size_t width;
+};
 struct Kernel {
     const char *mangled, *name;
     void (*run_thread)(void *const *arguments);
     void (*fill_shared)(int byte);
     size_t static_shared, max_threads, needs_fibers, parameter_count;
     const Parameter *parameters;
-    // The split form, for warps of 32 and of 64 lanes. A group of no width is a whole warp.
-    void *(*run_group[2])(void *const *arguments, unsigned x, unsigned y, unsigned z, unsigned lanes);
-    size_t group_width;
+    SplitForm masked[2], full[2];  // for warps of 32 and of 64 lanes; see engine/split
+    size_t by_warps;
+    size_t shares_nothing;  // its groups never wait, and have no shared memory
     const char *why_not_split;
     size_t copy;
     size_t of_library;  // rocPRIM's, which count on lanes in step, and on blocks starting in their order
@@ -258,6 +262,7 @@ bool run_grid(Launch launch);
 uint64_t next_launch_number();
 void count_replayed(Launch launch, uint64_t earlier);
 int helper_count();  // the threads that the engine has started to run blocks
+void run_blocks_in_order(const Launch &launch, uint64_t first, uint64_t end);
 void run_block(const Launch &launch, Extent index, uint64_t seed);
 uint64_t blocks_on_fibers(const Launch &launch, uint64_t blocks);
 void run_groups(const Launch &launch, uint64_t seed);

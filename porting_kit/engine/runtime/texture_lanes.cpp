@@ -56,10 +56,13 @@ IN_EACH_CLONE bool find_taps(const Sampled &texture, int axis, const Arguments &
 }
 
 template <class T> IN_EACH_CLONE void gather(const char *start, const Integers &offsets, Integers &values) {
+    // Volatile, or each offset would be taken out of its vector, which is slower.
+    alignas(Integers) int spilled[at_once];
+    std::memcpy(spilled, &offsets, sizeof offsets);
 #pragma unroll
     for (int lane = 0; lane < at_once; ++lane) {
         T value;
-        std::memcpy(&value, start + offsets[lane], sizeof value);
+        std::memcpy(&value, start + static_cast<volatile int &>(spilled[lane]), sizeof value);
         values[lane] = value;
     }
 }
@@ -72,33 +75,43 @@ IN_EACH_CLONE void read(const Sampled &texture, int channel, const Integers &off
         words = __builtin_bit_cast(Integers, __builtin_convertvector(words, Floats) / float((1 << texture.bits) - 1));
 }
 
-IN_EACH_CLONE bool sample(const Sampled &texture, const Arguments &given) {
+template <int axes> IN_EACH_CLONE bool sample(const Sampled &texture, const Arguments &given) {
     const Integers active =
         (Integers(given.mask) >> Integers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} & 1) != 0;
-    Taps along[3];
-    for (int axis = 0; axis < given.axes; ++axis)
+    Taps along[axes];
+#pragma unroll
+    for (int axis = 0; axis < axes; ++axis)
         if (!find_taps(texture, axis, given, active, along[axis])) return false;
     for (int channel = 0; channel < given.channels; ++channel) {
         Integers words = 0;
         Floats sums = -0.0f;
-        for (int corner = 0; corner < (texture.sampler.interpolates ? 1 << given.axes : 1); ++corner) {
+#pragma unroll
+        for (int corner = 0; corner < 1 << axes; ++corner) {
             Integers offsets = 0;
             Floats weight = 1;
-            for (int axis = 0; axis < given.axes; ++axis) {
+#pragma unroll
+            for (int axis = 0; axis < axes; ++axis) {
                 offsets += along[axis].offsets[corner >> axis & 1];
                 weight *= corner >> axis & 1 ? along[axis].weight : 1 - along[axis].weight;
             }
             if (channel < texture.channels) read(texture, channel, offsets, words);
-            if (texture.sampler.interpolates)
-                sums = weight != 0 ? __builtin_elementwise_fma(weight, __builtin_bit_cast(Floats, words), sums) : sums;
+            if (!texture.sampler.interpolates) break;
+            sums = weight != 0 ? __builtin_elementwise_fma(weight, __builtin_bit_cast(Floats, words), sums) : sums;
         }
         if (texture.sampler.interpolates) words = __builtin_bit_cast(Integers, sums);
         alignas(Integers) int results[at_once];
         std::memcpy(results, &words, sizeof words);
-        for (unsigned rest = given.mask; rest; rest &= rest - 1)
-            given.words[__builtin_ctz(rest)][channel] = results[__builtin_ctz(rest)];
+#pragma unroll
+        for (int lane = 0; lane < at_once; ++lane)
+            if (given.mask >> lane & 1) given.words[lane][channel] = results[lane];
     }
     return true;
+}
+
+IN_EACH_CLONE bool sample(const Sampled &texture, const Arguments &given) {
+    return given.axes == 2   ? sample<2>(texture, given)
+           : given.axes == 1 ? sample<1>(texture, given)
+                             : sample<3>(texture, given);
 }
 
 [[gnu::target("avx512f,avx512dq,avx512vl,avx512bw,fma")]] bool with_avx512(const Sampled &texture,

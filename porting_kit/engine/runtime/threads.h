@@ -15,6 +15,7 @@ inline unsigned rank_in_block() {
 uint64_t block_serial();  // another for each block that this core begins
 bool is_on_a_fiber(const void *address);
 bool is_in_a_frame(const void *address);
+const SplitForm &form_for(const Launch &launch);
 
 // State that every block begins afresh. Blocks that never ask for it pay nothing.
 template <class State> State &of_this_block() {

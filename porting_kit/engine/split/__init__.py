@@ -1,9 +1,10 @@
 """The fast way to run a kernel: a group of threads at a time, each in a lane of a vector, and cut at its barriers.
 
-LLVM inlines a kernel and makes its control flow structured. `flow` reads that, `shapes` finds what the lanes share,
+LLVM inlines a kernel and makes its control flow structured. `flow` reads that, `uniformity` finds what the lanes share,
 and `control` and `lanes` write the vector form. runtime/groups.cpp runs it.
 """
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,12 +12,14 @@ from dataclasses import dataclass, replace
 from porting_kit.engine import ir, passes
 from porting_kit.engine.split import control, safety, uniformity
 from porting_kit.engine.split.flow import Flow, Unsuited
+from porting_kit.engine.targets import split_copy
 
 _TIDY = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg"
 _LOOPS = "loop-mssa(loop-rotate,licm),loop(loop-unroll-full)"
 _SCALARS = "scalarizer<load-store>"  # HIP's vector types compute as vectors
 _STRUCTURE = "adce,lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg,lcssa"
 _MOST_INSTRUCTIONS, _MOST_IN_ALL = 6000, 40_000  # beyond these, compiling takes longer than fibers would
+_MOST_IN_FULL_FORMS = 4000  # for each architecture
 _MEETINGS = frozenset({"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_lane_value", "@pk_lane_votes"})
 
 
@@ -29,18 +32,34 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Split:
-    """A kernel's functions for warps of 32 and of 64 lanes, or `why` it has none.
+class Form:
+    """A function that runs a group of `width` threads."""
 
-    `width` is the threads in a group, or 0 if a group must be a whole warp.
+    function: str = "null"
+    width: int = 0
+
+
+@dataclass(frozen=True)
+class Split:
+    """A kernel's forms for warps of 32 and of 64 lanes, or `why` it has none.
+
+    The `full` ones need blocks whose rows are whole groups. With `by_warps`, a group must be a warp.
     """
 
-    functions: tuple[str, str] = ("null", "null")
-    width: int = 0
+    masked: tuple[Form, Form] = (Form(), Form())
+    full: tuple[Form, Form] = (Form(), Form())
+    by_warps: bool = False
+    waits: bool = True  # whether a group may suspend
     why: str = ""
 
+    @property
+    def functions(self) -> set[str]:
+        return {form.function for form in (*self.masked, *self.full) if form.width}
 
-def split(whole: ir.Module, entries: Mapping[str, Entry], optimise: passes.Optimiser) -> tuple[dict[str, Split], str]:
+
+def split(
+    whole: ir.Module, entries: Mapping[str, Entry], optimise: passes.Optimiser, with_full: bool
+) -> tuple[dict[str, Split], str]:
     """`entries` are by kernel. Also returns the IR to add to `whole`."""
     symbols = {variable.symbol for variable in whole.globals} | {
         declaration.symbol for declaration in whole.declarations
@@ -58,29 +77,49 @@ def split(whole: ir.Module, entries: Mapping[str, Entry], optimise: passes.Optim
     lines.append(control.DECLARATIONS)
     reachable = symbols | {declaration.symbol for declaration in module.declarations}
     in_shared = {variable.symbol for variable in module.globals if variable.is_thread_local}
-    results, total = {}, 0
+    results, total, spare = {}, 0, defaultdict[int, int](lambda: _MOST_IN_FULL_FORMS * with_full)
+    waiting: list[str] = []
+
+    def written(flow: Flow, name: str, width: int, by_warps: bool, is_full: bool) -> Form:
+        found = uniformity.Uniformity(flow, width, types, whole_warp=by_warps)
+        safety.check(flow, found)
+        form = Form(f"{name}.{width}{'.full' * is_full}", width)
+        writer = control.ControlFlowWriter(flow, found, in_shared)
+        lines.extend(writer.function(form.function, is_full))
+        waiting.extend([form.function] * writer.waits)
+        return form
+
     for number, (kernel, entry) in enumerate(entries.items()):
         try:
             function = functions[entry.symbol]
-            if len(function.body) > _MOST_INSTRUCTIONS or total + len(function.body) > _MOST_IN_ALL:
-                raise Unsuited(
-                    "it is too large" if len(function.body) > _MOST_INSTRUCTIONS else "the program is too large"
-                )
+            if (size := len(function.body)) > _MOST_INSTRUCTIONS or total + size > _MOST_IN_ALL:
+                raise Unsuited("it is too large" if size > _MOST_INSTRUCTIONS else "the program is too large")
             if function.references - reachable:
                 raise Unsuited("it is recursive, or calls through a pointer")
-            flow = Flow(function)
+            flow, name = Flow(function), f"@pk.group.{number}"
             width = safety.group_width(flow)
-            names = {}
-            for lanes in [width] if width else entry.lanes:
-                found = uniformity.Uniformity(flow, lanes, types, whole_warp=not width)
-                safety.check(flow, found)
-                names[lanes] = f"@pk.group.{number}.{lanes}"
-                lines += control.ControlFlowWriter(flow, found, in_shared).function(names[lanes])
-            total += len(function.body) * len(names)
-            results[kernel] = Split((names.get(width or 32, "null"), names.get(width or 64, "null")), width)
+            masked = [written(flow, name, lanes, not width, False) for lanes in ([width] if width else entry.lanes)]
+            total += size * len(masked)
+            full = []
+            if size * len(masked) <= spare[copy := split_copy(kernel)[1]]:
+                spare[copy] -= size * len(masked)
+                with contextlib.suppress(Unsuited):  # a wider group may hold threads that part at a barrier
+                    widths = [safety.full_width(width, size)] if width else entry.lanes
+                    full = [written(flow, name, lanes, not width, True) for lanes in widths]
+            results[kernel] = Split(
+                _by_warp_size(masked, not width),
+                _by_warp_size(full, not width),
+                not width,
+                any(own.function in waiting for own in (*masked, *full)),
+            )
         except Unsuited as reason:
             results[kernel] = Split(why=str(reason))
     return results, "\n".join([*lines, ""])
+
+
+def _by_warp_size(forms: list[Form], by_warps: bool) -> tuple[Form, Form]:
+    narrow, wide = (next((own for own in forms if own.width == lanes or not by_warps), Form()) for lanes in (32, 64))
+    return narrow, wide
 
 
 def _going_on_after_traps(function: ir.Function) -> ir.Function:

@@ -1,17 +1,17 @@
 """Writes a kernel's control flow for a group of lanes.
 
 A branch that they share stays a branch. Any other narrows a mask of the lanes that are at work, which is never empty.
-A barrier suspends the function as a coroutine, so LLVM cuts it there and keeps only what lives across the cut.
 """
 
-from porting_kit.engine.ir import Instruction, Operand
+from porting_kit.engine.ir import Operand
+from porting_kit.engine.split.barriers import Barriers
 from porting_kit.engine.split.flow import Block, Flow, Unsuited
 from porting_kit.engine.split.lanes import Lanes
 from porting_kit.engine.split.uniformity import Uniformity
-from porting_kit.engine.split.values import KeptMask, Values
+from porting_kit.engine.split.values import ALL_LANES, KeptMask, Values
 
 DECLARATIONS = """
-@pk_group_waits = external dso_local thread_local(localexec) global i8
+@pk_group_waits = external dso_local thread_local(localexec) global i32
 @pk_group_votes = external dso_local thread_local(localexec) global [2 x i32]
 declare void @pk_group_thread(i32, i32, i32, i64)
 declare void @pk_texture_sample_lanes(i64, i64, i32, ptr, ptr, ptr, ptr, ptr, i32, ptr)
@@ -29,19 +29,23 @@ class ControlFlowWriter:
             for block in flow.blocks.values()
             for phi in block.phis
         }
-        self._has_barrier = any(instruction.callee == "@pk_barrier" for instruction in flow.instructions)
+        self._barriers = Barriers(flow, self._out)
+        self._has_barrier = self._barriers.are_in(flow.blocks)
         self._over_the_grid = _grid_stride_loops(flow, shapes)
         self._striding = set() if self._has_barrier else self._over_the_grid
+        self.waits = self._has_barrier or bool(self._striding)
 
-    def function(self, name: str) -> list[str]:
+    def function(self, name: str, is_full: bool) -> list[str]:
+        """With `is_full`, every lane has a thread."""
         out = self._out
-        waits = self._has_barrier or bool(self._striding)
+        waits = self.waits
         if waits:
             token = out.let("call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)")
             frame = out.let(f"call ptr @pk_group_frame(i64 {out.let('call i64 @llvm.coro.size.i64()')})")
             out.do(f"%handle = call ptr @llvm.coro.begin(token {token}, ptr {frame})")
         at_work = out.let(f"icmp slt {out.wide('i32')} {out.steps('i32')}, {out.splat('i32', '%lanes')}")
-        self._region(next(iter(self._flow.blocks)), "", at_work)
+        self._barriers.begin()
+        self._region(next(iter(self._flow.blocks)), "", ALL_LANES if is_full else at_work)
         ending = ["  br label %leave", "never:", "  unreachable", "leave:"]
         ending += (
             ["  call i1 @llvm.coro.end(ptr %handle, i1 false, token none)", "  ret ptr %handle"]
@@ -60,11 +64,11 @@ class ControlFlowWriter:
         out, latch = self._out, self._flow.blocks[self._flow.latches[header]]
         top, done, still_in = out.label(), out.label(), KeptMask(out, opaque=header in self._striding)
         divergent, leaving = latch.name in self._shapes.divergent, self._flow.joins[latch.name]
+        self._barriers.enter_loop(inside := self._flow.controlled_by(latch.name))
         still_in.keep(mask)
-        outer = self._lanes.reach
-        self._lanes.reach = (
-            "stride" if header in self._striding else "strides" if header in self._over_the_grid else None
-        )
+        memory, outer = self._lanes.memory, self._lanes.memory.reach
+        waits = header not in self._over_the_grid and self._barriers.are_in(inside)
+        memory.reach = "stride" if header in self._striding else None if waits else "strides"
         out.do(f"br label {top}")
         out.begin(top)
         mask = still_in.recall() if divergent else mask
@@ -73,7 +77,7 @@ class ControlFlowWriter:
             if latch.name in self._flow.latches:
                 raise Unsuited("its loops are tangled")
         self._body(latch, mask)
-        self._lanes.reach = outer
+        memory.reach = outer
         if divergent:
             staying, left = self._divide(latch, mask)[:: 1 if latch.successors[0] == header else -1]
             self._pass(latch.name, leaving, left)
@@ -83,7 +87,7 @@ class ControlFlowWriter:
             out.do(f"br i1 {out.any(staying)}, label {again}, label {done}")
             out.begin(again)
             if header in self._striding:
-                self._suspend()  # so that the block's other groups use the memory next to this one's
+                self._barriers.give_way()  # so that the block's other groups use the memory next to this one's
             out.do(f"br label {top}")
             out.begin(done)
             return leaving
@@ -114,13 +118,19 @@ class ControlFlowWriter:
                 else:
                     taken, after = out.label(), out.label()
                     out.do(f"br i1 {out.any(own)}, label {taken}, label {after}")
+                    may_owe = self._barriers.may_owe
                     self._arm(taken, name, successor, own, after)
+                    self._barriers.may_owe |= may_owe
                     out.begin(after)
         else:
             first, second, after = out.label(), out.label(), out.label()
             out.do(f"br i1 {out.scalar(Operand('i1', block.condition))}, label {first}, label {second}")
+            before, by_either = self._barriers.may_owe, False
             for label, successor in zip((first, second), block.successors, strict=True):
+                self._barriers.may_owe = before
                 self._arm(label, name, successor, mask, after)
+                by_either |= self._barriers.may_owe
+            self._barriers.may_owe = by_either
             out.begin(after)
         return join
 
@@ -166,26 +176,11 @@ class ControlFlowWriter:
                 first = out.splat("i32", out.scalars[phi.result])
                 out.vectors[phi.result] = out.let(f"add {out.wide('i32')} {first}, {out.steps('i32', stride)}")
         for instruction in block.body:
-            self._barrier(instruction, mask) if instruction.callee == "@pk_barrier" else self._lanes.write(
-                instruction, mask
-            )
-
-    def _barrier(self, instruction: Instruction, mask: str) -> None:
-        out, vote = self._out, instruction.call.arguments[0]
-        if vote.value != "0":
-            votes = out.both(mask, out.let(f"icmp ne {out.wide('i32')} {out.vector(vote)}, zeroinitializer"))
-            count = out.let(f"trunc i64 {out.let(f'call i64 @llvm.ctpop.i64(i64 {out.bits(votes)})')} to i32")
-            total = out.let(f"add i32 {out.let('load i32, ptr @pk_group_votes')}, {count}")
-            out.do(f"store i32 {total}, ptr @pk_group_votes")
-        self._suspend()
-        out.scalars[instruction.result] = out.let("load i32, ptr getelementptr (i32, ptr @pk_group_votes, i64 1)")
-
-    def _suspend(self) -> None:
-        out, resumed = self._out, self._out.label()
-        out.do("store i8 1, ptr @pk_group_waits")
-        state = out.let("call i8 @llvm.coro.suspend(token none, i1 false)")
-        out.do(f"switch i8 {state}, label %leave [i8 0, label {resumed} i8 1, label %never]")
-        out.begin(resumed)
+            if instruction.callee == "@pk_barrier":
+                self._barriers.arrive(instruction, mask)
+            else:
+                self._barriers.ahead_of(instruction)
+                self._lanes.write(instruction, mask)
 
 
 def _grid_stride_loops(flow: Flow, shapes: Uniformity) -> set[str]:

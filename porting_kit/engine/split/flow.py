@@ -44,6 +44,10 @@ class Flow:
                 self.joins[name] = self._meet(ahead[0], ahead[-1])
         self.instructions = [instruction for block in self.blocks.values() for instruction in block.body]
         self.definitions = {instruction.result: instruction for instruction in self.instructions}
+        self.used = {name for instruction in self.instructions for name in instruction.values}
+        self.used |= {block.condition for block in self.blocks.values()}
+        self.used |= {value for block in self.blocks.values() for phi in block.phis for value in phi.incoming.values()}
+        self.used.discard("")
 
     def forward(self, name: str) -> list[str]:
         return [successor for successor in self.blocks[name].successors if self.latches.get(successor) != name]

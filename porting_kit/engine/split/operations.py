@@ -67,3 +67,12 @@ def is_pure(instruction: Instruction) -> bool:
     return not instruction.callee.startswith(_IMPURE) and all(
         given.type != "ptr" for given in instruction.call.arguments
     )
+
+
+def text(instruction: Instruction, operation: str, kind: str, given: list[Operand]) -> str:
+    """With none of its promises about overflow, which an idle lane may break."""
+    if operation in CASTS:
+        return f"{operation} {given[0]} to {kind}"
+    if operation in BINARY or operation in {"icmp", "fcmp"}:
+        return f"{operation} {f'{instruction.predicate} '.lstrip()}{given[0]}, {given[1].value}"
+    return f"{operation} {f'{instruction.items[0]}, ' * (operation == 'getelementptr')}{', '.join(map(str, given))}"

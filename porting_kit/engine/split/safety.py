@@ -1,11 +1,13 @@
 """What lanes that move in step would do otherwise than threads that are free."""
 
+from porting_kit import machine
 from porting_kit.engine import child_launches
 from porting_kit.engine.split import operations, uniformity
 from porting_kit.engine.split.flow import Flow, Unsuited
 
 _NARROW, _WIDE = 16, 32
 _MOST_WAYS = 2000
+_FEW_INSTRUCTIONS = 300
 _APART = {
     "@pk_barrier": "threads may wait at different barriers",
     "@pk_meet_mask": "lanes may meet from different sides of a branch",
@@ -30,6 +32,11 @@ def group_width(flow: Flow) -> int:
         for instruction in flow.instructions
     )
     return _NARROW if has_rows else _WIDE
+
+
+def full_width(width: int, instructions: int) -> int:
+    """Four registers for each value halve a short kernel's cost of starting and resuming groups."""
+    return max(width, 4 * machine.vector_abi()[1]) if width == _WIDE and instructions <= _FEW_INSTRUCTIONS else width
 
 
 def check(flow: Flow, found: uniformity.Uniformity) -> None:

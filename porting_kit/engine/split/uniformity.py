@@ -32,6 +32,7 @@ class Uniformity:
             if instruction.operation == "load" and "@pk_warp_size" in instruction.symbols
         )
         self.constants = {instruction.result: str(width) for instruction in is_width if whole_warp}
+        self.by_lane: dict[str, list[int]] = {}  # values that depend on nothing else, as `threadIdx.x % 32` may
         self.divergent: set[str] = set()  # blocks, by the branches that end them
         self.blending: set[str] = set()  # blocks at which lanes arrive at different times
         self._left_loops: dict[str, set[str]] = {}  # by a divergent loop's exit, the values that the loop defines
@@ -103,6 +104,9 @@ class Uniformity:
             return self.local_bytes(instruction)
         if operation == "call":
             return self._of_call(instruction, strides)
+        is_index = operation == "and" and self._is_index(operands[0].value)
+        if is_index and 0 < (kept := self._number(operands[1]) or 0) < self.width:
+            self.by_lane[instruction.result] = [lane & kept for lane in range(self.width)]
         if self._varying_bits(instruction, operands) == 0:
             return 0
         if operation == "atomicrmw" or None in strides:
@@ -116,6 +120,10 @@ class Uniformity:
             self._aligned |= {instruction.result} if stride else set()
             return stride
         return self._of_arithmetic(instruction, operands, known)
+
+    def _is_index(self, value: str) -> bool:
+        made = self._flow.definitions.get(value)
+        return bool(made and made.operation == "load" and value in self._aligned)
 
     def _varying_bits(self, instruction: Instruction, operands: list[Operand]) -> int | None:
         """LLVM writes `threadIdx.x / 32 * 16` as a shift by 1 and a mask, and only the second makes it uniform."""

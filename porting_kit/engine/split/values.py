@@ -6,6 +6,7 @@ from collections.abc import Callable
 from porting_kit.engine.ir import Operand, is_number
 from porting_kit.engine.split.uniformity import Uniformity
 
+ALL_LANES = "splat (i1 true)"
 _SUFFIXES = {"half": "f16", "float": "f32", "double": "f64", "ptr": "p0"}
 
 
@@ -89,6 +90,20 @@ class Values:
 
     def all(self, mask: str) -> str:
         return self.let(f"call i1 @llvm.vector.reduce.and.{self.suffix('i1')}({self.mask_type} {mask})")
+
+    def spilled(self, given: Operand) -> str:
+        """The address of an array of its lanes."""
+        self.do(f"store {self.wide(given.type)} {self.vector(given)}, ptr {(slot := self.slot(self.wide(given.type)))}")
+        return slot
+
+    def either(self, condition: str, first: Callable[[], None], second: Callable[[], None]) -> None:
+        labels, done = (self.label(), self.label()), self.label()
+        self.do(f"br i1 {condition}, label {labels[0]}, label {labels[1]}")
+        for label, write in zip(labels, (first, second), strict=True):
+            self.begin(label)
+            write()
+            self.do(f"br label {done}")
+        self.begin(done)
 
     def begin_turns(self, mask: str) -> tuple[str, Callable[[str], None]]:
         """Opens a loop. Returns the first lane not yet served, and what closes it, given the bits of those served."""

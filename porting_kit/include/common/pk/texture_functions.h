@@ -9,8 +9,9 @@ template <class T> __device__ T texel(const unsigned *words) {
     static_assert(std::is_arithmetic_v<Own> && sizeof(Own) <= 4 && channel_count<T> <= 4,
                   "a texel has up to four channels, each a float or an integer of up to 32 bits");
     Own values[channel_count<T>];
-    for (Own &value : values)
-        value = __builtin_bit_cast(std::conditional_t<std::is_integral_v<Own>, int, float>, *words++);
+#pragma unroll
+    for (int channel = 0; channel < channel_count<T>; ++channel)
+        values[channel] = __builtin_bit_cast(std::conditional_t<std::is_integral_v<Own>, int, float>, words[channel]);
     return __builtin_bit_cast(T, values);
 }
 
