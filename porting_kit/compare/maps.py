@@ -138,8 +138,9 @@ def _stretches(places: Array, per_element: int, expected: Expectation, grid: Gri
     shift, low, high = int(rows[0] - indices[0]), int(indices[0]), int(indices[1])
     is_one_piece = copies[0] == copies[1] and rows[1] - high == shift
     if is_one_piece and (high // grid.width - low // grid.width + 1) * (grid.shape[1] + 2) < len(places):
-        starts = np.unique(np.searchsorted(places, (grid.edges(low, high) + shift) * per_element))
-        starts = starts[starts < len(places)]
+        edges = (grid.edges(low, high) + shift) * per_element
+        within = edges[(edges > places[0]) & (edges <= places[-1])]
+        starts = np.unique(np.append(0, np.searchsorted(places, within)))
     else:
         starts = np.arange(len(places))
     return starts, cells_at(places[starts])
@@ -159,9 +160,12 @@ def _by_bit_length(counts: Array) -> Array:
     at_least = np.zeros(66, np.int64)
     if len(counts):
         shortest, longest = int(counts.min()).bit_length(), int(counts.max()).bit_length()
-        at_least[: shortest + 1] = len(counts)
-        for length in range(shortest + 1, longest + 1):
-            at_least[length] = np.count_nonzero(counts >= 1 << (length - 1))
+        at_least[: shortest + 1], rest = len(counts), counts
+        for length in range(longest, shortest, -1):
+            is_shorter = rest < 1 << (length - 1)
+            at_least[length] = len(counts) - (shorter := np.count_nonzero(is_shorter))
+            if shorter < len(rest) // 32:
+                rest = rest[is_shorter]
     return -np.diff(at_least)
 
 

@@ -14,10 +14,13 @@ Array = NDArray[Any]
 Mask = NDArray[np.bool_]
 Poll = Callable[[], None]  # called between chunks, and raises to end the work
 
-_CHUNK = 1 << 15
+_CHUNK = 1 << 16
 _SCALE_SAMPLE = 1 << 16
 _WIDE_FLOATS = np.dtype(np.float32), np.dtype(np.float64)
 _FAR = 0.05  # of the peak. Rounding does that only by way of a branch or a chaotic iteration
+
+# Once it has freed a block this large, glibc keeps a chunk's temporaries, and does not map and fault them in each time.
+np.empty(1 << 24, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -170,8 +173,9 @@ def scale_of(values: Array, set_aside: Mask | None) -> float:
 def ulp_distance(left: Array, right: Array) -> Array:
     """How many floats lie between each pair; the two zeros are one."""
     a, b = (side.view(f"i{side.itemsize}") for side in (left, right))
-    opposed, size_a, size_b = a ^ b, a & np.iinfo(a.dtype).max, b & np.iinfo(a.dtype).max
-    opposed >>= 8 * a.itemsize - 1
+    sign = 8 * a.itemsize - 1
+    opposed, size_a, size_b = a ^ b, a & ((1 << sign) - 1), b & ((1 << sign) - 1)
+    opposed >>= sign
     larger, smaller = np.maximum(size_a, size_b), np.minimum(size_a, size_b, out=size_a)
     # With opposed signs, the smaller is negated. All in place, since every value of a wrong buffer comes here.
     smaller ^= opposed
