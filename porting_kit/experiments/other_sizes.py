@@ -4,6 +4,7 @@ A size ends up just past a few blocks, which keeps a probe quick and a counterex
 """
 
 import contextlib
+import functools
 import itertools
 import math
 import re
@@ -12,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from porting_kit import settings
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.errors import InputError
 from porting_kit.experiments import other_data, scalars
@@ -24,6 +26,7 @@ from porting_kit.source.files import Sources
 from porting_kit.source.overrides import Overrides, whole_numbers
 from porting_kit.source.size_constants import LEAST, in_shared_memory, is_side, is_tuning, sizes_among
 from porting_kit.source.tokens import arguments
+from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.reasons import Code, Reason
 
 Key = TypeVar("Key")
@@ -39,7 +42,7 @@ class OtherSizes(Probing):
 
     def attempts(self, tolerance: Tolerance, monitor: Monitor) -> Iterator[Attempt]:
         pair, found = self.pair, False
-        for ladder in (_by_arguments(pair), _by_constants(pair)):
+        for ladder in (_by_arguments(pair), _built_ahead(pair, _by_constants(pair), monitor)):
             if made := first_that_counts(pair, ladder, tolerance, monitor):
                 found = True
                 yield made
@@ -108,6 +111,16 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
                 resizes=True,
                 grows=any(size > numbers[name] for name, size in sizes.items()),
             )
+
+
+def _built_ahead(pair: Pair, probes: Iterator[Probe], monitor: Monitor) -> Iterator[Probe]:
+    """If the first does not count, the original is built for all the others at once, where cores would stand idle."""
+    yield from itertools.islice(probes, 1)
+    rest, original = list(probes), pair.original.program
+    if original.sources.unit_count < settings.cores():
+        programs = (original.on(probe.original, probe.original_invocation) for probe in rest)
+        side_by_side(functools.partial(program.built, monitor) for program in programs)
+    yield from rest
 
 
 def _leaves_outside(subscript: int, numbers: Mapping[Key, int], sizes: Mapping[Key, int]) -> bool:

@@ -1,9 +1,12 @@
 """The runs that every verdict needs."""
 
+import functools
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from porting_kit import settings
+from porting_kit.backends import kept_runs
 from porting_kit.backends.base import Build, Invocation
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
@@ -11,6 +14,7 @@ from porting_kit.recording.journal import Observation, Run
 from porting_kit.recording.kernel_names import library_kernel_name
 from porting_kit.source.parse import Parsed
 from porting_kit.source.places import printed_places, reads_library_version
+from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.failures import unusable
 from porting_kit.verdict.generator_states import mark_states
 from porting_kit.verdict.original_runs import OriginalRuns, establish
@@ -19,6 +23,7 @@ from porting_kit.verdict.reference import Reference, SourceFacts
 _VARIED = (Conditions(fill=1, order=1), Conditions(order=2))
 # These tell the fill from the order as the cause of a difference, and measure the spread that atomics bring.
 _MORE_VARIED = (Conditions(fill=1), Conditions(order=1), Conditions(order=3), Conditions(order=4))
+_HOST_BOUND = 1.25  # cores
 
 
 def run_original(
@@ -44,10 +49,12 @@ def varied(
     """Adds the original's other runs to its first."""
 
     def run(*trials: Conditions) -> tuple[Run, ...]:
-        return tuple(as_compared(build.run(conditions, invocation, monitor)) for conditions in trials)
+        jobs = (functools.partial(build.run, conditions, invocation, monitor) for conditions in trials)
+        return tuple(map(as_compared, side_by_side(jobs, _at_once(build, runs.base))))
 
     if not unusable(runs.base):
-        runs = replace(runs, varied=run(*_VARIED), perturbed=run(*_perturbations(runs.base)))
+        made = run(*_VARIED, *_perturbations(runs.base))
+        runs = replace(runs, varied=made[: len(_VARIED)], perturbed=made[len(_VARIED) :])
     if (reference := establish(build.code, runs)).unsteady:
         runs = replace(runs, varied=(*runs.varied, *run(*_MORE_VARIED)))
         reference = establish(build.code, runs)
@@ -62,16 +69,34 @@ def typed_like(base: Run, run: Run) -> Run:
     return run
 
 
-def run_port(build: Build, trials: list[Conditions], invocation: Invocation, monitor: Monitor) -> tuple[Run, ...]:
-    runs = []
-    for conditions in trials:
-        runs.append(build.run(conditions, invocation, monitor))
-        if runs[-1].outcome.exceeded:
-            break
-        # Only a first run looks up where its copies are made.
-        for own, first in zip(runs[-1].allocations, runs[0].allocations, strict=False):
-            own.destinations = first.destinations if own.name == first.name else own.destinations
+def run_port(
+    build: Build, trials: list[Conditions], invocation: Invocation, monitor: Monitor, original: Run | None = None
+) -> tuple[Run, ...]:
+    """It stops at the first run that passes a limit. The `original` shows how many may go side by side."""
+    runs: list[Run] = []
+    step = _at_once(build, original)
+    for start in range(0, len(trials), step):
+        jobs = (functools.partial(build.run, own, invocation, monitor) for own in trials[start : start + step])
+        for run in side_by_side(jobs):
+            runs.append(run)
+            if run.outcome.exceeded:
+                return tuple(runs)
+            # Only a first run looks up where its copies are made.
+            for own, first in zip(run.allocations, runs[0].allocations, strict=False):
+                own.destinations = first.destinations if own.name == first.name else own.destinations
     return tuple(runs)
+
+
+def _at_once(build: Build, like: Run | None) -> int:
+    """Runs that leave cores idle, as host code does, go side by side. Together they keep to one run's memory."""
+    if not like or build.device.kind != "cpu" or not build.can_step or like.ranks > 1:
+        return 1
+    if Observation.OUTSIDE_FILE in like.observations or not kept_runs.may_keep(build.sources):
+        return 1  # they might meet in a file
+    outcome = like.outcome
+    if outcome.cores_used > _HOST_BOUND or (like.timeout or 0) < 3 * outcome.seconds:
+        return 1
+    return max(1, min(settings.cores(), like.memory_limit // max(outcome.resident, like.memory_limit // 4)))
 
 
 def run_timed(build: Build, lanes: int, invocation: Invocation, monitor: Monitor, recorded: Run | None = None) -> Run:

@@ -79,9 +79,9 @@ def _finished(
     return outcome
 
 
-def side_by_side(jobs: Iterable[Callable[[], T]]) -> list[T]:
+def side_by_side(jobs: Iterable[Callable[[], T]], at_once: int | None = None) -> list[T]:
     context = contextvars.copy_context()  # on a Dask worker, it holds the client's limits
-    with ThreadPoolExecutor(settings.cores()) as pool:
+    with ThreadPoolExecutor(at_once or settings.cores()) as pool:
         return list(pool.map(lambda job: context.copy().run(job), jobs))
 
 

@@ -34,13 +34,18 @@ class Limits:
 
 @dataclass(frozen=True)
 class Outcome:
-    """How a process ended. A negative `status` is the signal that ended it."""
+    """How a process ended. A negative `status` is the signal that ended it.
+
+    `resident`, its most bytes, is sampled. So is `cores_used`, which is 0 for one that ends within a second.
+    """
 
     status: int
     stdout: bytes
     stderr: bytes
     seconds: float
     exceeded: Limit | None
+    cores_used: float = 0
+    resident: int = 0
 
 
 def run_process(
@@ -74,13 +79,13 @@ def run_process(
         family = _Family(child.pid)
         streams = _Streams(child, limits.output, on_stdout, on_stderr)
         exceeded: Limit | None = None
-        told = 0
+        told, cores_used = 0, 0.0
         try:
             while exceeded is None and not streams.read(_POLL_SECONDS):
                 monitor.check()
                 family.update()
                 if (seconds := time.monotonic() - started) >= told + 1:
-                    told = int(seconds)
+                    told, cores_used = int(seconds), family.processor_seconds() / seconds
                     each_second(seconds)
                 if streams.overflowed or _have_grown(limits):
                     exceeded = "output"
@@ -98,7 +103,8 @@ def run_process(
             streams.close()
     exceeded = exceeded or ("output" if streams.overflowed else None)
     seconds = time.monotonic() - started
-    return Outcome(child.returncode, bytes(streams.stdout), bytes(streams.stderr), seconds, exceeded)
+    printed = bytes(streams.stdout), bytes(streams.stderr)
+    return Outcome(child.returncode, *printed, seconds, exceeded, cores_used, family.most_resident)
 
 
 def _have_grown(limits: Limits) -> bool:
@@ -167,6 +173,7 @@ class _Family:
     def __init__(self, pid: int) -> None:
         self._root = psutil.Process(pid)
         self._members = {self._root}
+        self.most_resident = 0
         self._next_census = time.monotonic() + _CENSUS_SECONDS
 
     def update(self) -> None:
@@ -175,6 +182,13 @@ class _Family:
             self._members = {member for member in self._members if member.is_running()}
             self._count_descendants()
 
+    def processor_seconds(self) -> float:
+        total = 0.0
+        for member in self._members:
+            with contextlib.suppress(psutil.Error):
+                total += sum(member.cpu_times()[:2])
+        return total
+
     def holds_more_than(self, limit: int) -> bool:
         resident = allocated = 0
         for member in self._members:
@@ -182,6 +196,7 @@ class _Family:
                 memory = member.memory_info()
                 resident += memory.rss
                 allocated += memory.data
+        self.most_resident = max(self.most_resident, resident)
         return resident > limit or allocated > 2 * limit + _UNTOUCHED_ALLOWANCE
 
     def kill(self, has_ended: bool) -> None:

@@ -168,7 +168,9 @@ class Gatherer:
         self._live.begin(dialect, "running")
         invocation = self._random_sources(dialect).replaying(original.invocation, original.reference.run)
         try:
-            runs = trials.run_port(build, self._builder.trials(dialect), invocation, self._following(dialect))
+            conditions, monitor = self._builder.trials(dialect), self._following(dialect)
+            like = original.reference.run if original.build and original.build.device.kind == "cpu" else None
+            runs = trials.run_port(build, conditions, invocation, monitor, like)
         except ToolchainError as error:  # its workers were lost
             return Code.TOOLCHAIN_FAILED(message=str(error))
         for progress in filter(None, (run.progress for run in runs)):

@@ -66,3 +66,17 @@ def test_a_port_that_does_not_compile_is_shown_its_own_line():
     report = verify("", hip="#include <hip/hip_runtime.h>\nint main() {\n oops; }")
     assert report.verdicts == {"hip": "inconclusive"}
     assert "cell.hip:3: error: use of undeclared identifier 'oops'" in report.reasons["hip"]
+
+
+def test_amds_compiler_names_a_device_function_that_no_file_defines():
+    port = """#include <hip/hip_runtime.h>
+        __device__ int missing(int);
+        __global__ void worker(int *x) { x[0] = missing(1); }
+        int main() { int *x; hipMalloc(&x, 4); worker<<<1, 1>>>(x); hipDeviceSynchronize(); }"""
+    assert "`missing(int)` is used but never defined" in verify("", hip=port).reasons["hip"]
+
+
+def test_runs_that_share_a_file_do_not_go_side_by_side(tmp_path):
+    lock = f'"{tmp_path}/lock"'
+    body = f'FILE *own = fopen({lock}, "wx"); if (!own) return 1; usleep(200000); fclose(own); unlink({lock});'
+    assert verify(body).verdicts == {"hip": "identical"}

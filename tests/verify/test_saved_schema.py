@@ -39,6 +39,7 @@ def test_every_attribute_is_stored(record):
     others = {"places", "copy_calls", "standard_tuples", "pointers", "scalars", "is_sycl_buffer", "titles"}
     others |= {"rank", "ranks", "tensor_type"}  # only a whole program on one rank is saved
     others |= {"repeats", "ended_early", "progress"}  # a saved run has run to its end, and is not timed again
+    others |= {"cores_used", "resident"}  # they only schedule the runs that follow on the same machine
     assert {field.name for field in fields(record)} ^ set(RECORDS[record].__struct_fields__) <= others
 
 

@@ -16,7 +16,7 @@ def check(compiler: RocmCompiler, copy: Copy, architecture: str) -> None:
     """It has objections of its own: too much shared memory, or a function that no file defines."""
     made = f"{architecture}.o"
     _generate(compiler, copy, architecture, False, "-O1", "-emit-obj", "-o", made)
-    missing = compiler.run("llvm-nm", "--undefined-only", "--no-weak", "-jC", made).splitlines()
+    missing = compiler.run("nm", "--undefined-only", "--no-weak", "-jC", made).splitlines()
     if missing:
         raise BuildError(f"error: `{missing[0]}` is used but never defined. Is a source file missing?")
 

@@ -178,7 +178,7 @@ class Lanes:
             self._one_by_one(instruction, kind, operands, mask, one)
 
     def _sample(self, operands: list[Operand], mask: str) -> None:
-        """With one call for the lanes of each texture, which takes an array for each operand that they need not share."""
+        """One call serves the lanes of each texture. It takes an array for each operand that they need not share."""
         out, handles = self._out, self._out.vector(operands[1])
         rest = [
             f"{operand.type} {out.scalar(operand)}" if index in _OF_FETCH else f"ptr {out.spilled(operand)}"

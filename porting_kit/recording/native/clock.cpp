@@ -1,5 +1,6 @@
 // Clocks and seeds, as the program sees them. The linker's --wrap sends the program's calls here, and leaves those of
 // shared libraries alone. Every run reads the same first time from each clock, so seeds agree.
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -57,8 +58,17 @@ int64_t nanoseconds(clockid_t source, Clock &script) {
 }
 
 // glibc's generator, in a state of the program's own: a SYCL runtime draws from the shared one.
+// Programs call rand() for each element of their input, and this takes half a mutex's time.
+struct SpinLock {
+    std::atomic_flag is_held = ATOMIC_FLAG_INIT;
+    void lock() {
+        while (is_held.test_and_set(std::memory_order_acquire)) sched_yield();
+    }
+    void unlock() { is_held.clear(std::memory_order_release); }
+};
+
 struct Generator {
-    std::mutex lock;
+    SpinLock lock;
     random_data data{};
     char state[128];
     Generator() { initstate_r(1, state, sizeof state, &data); }

@@ -121,8 +121,10 @@ Entry &Entry::text(std::string_view key, std::string_view value) {
     line_.append(",\"").append(key).append("\":\"");
     for (const unsigned char c : value) {
         char escaped[8];
-        std::snprintf(escaped, sizeof escaped, c < ' ' || c == '"' || c == '\\' ? "\\u%04x" : "%c", c);
-        line_ += escaped;
+        if (c < ' ' || c == '"' || c == '\\')
+            line_.append(escaped, std::snprintf(escaped, sizeof escaped, "\\u%04x", c));
+        else
+            line_ += c;
     }
     line_ += '"';
     return *this;

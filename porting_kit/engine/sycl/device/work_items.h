@@ -6,7 +6,7 @@
 // See ../../runtime.
 extern "C" {
 extern const i32 pk_thread_index[3], pk_block_index[3], pk_block_size[3], pk_grid_size[3], pk_warp_size;
-int pk_lane();
+int pk_lane() __attribute__((const));
 }
 
 INLINE Vector<i64, 3> widened(const i32 *axes) { return {axes[0], axes[1], axes[2]}; }

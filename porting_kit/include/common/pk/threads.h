@@ -11,7 +11,7 @@ __device__ unsigned long long pk_meet_mask(unsigned long long mask, unsigned lon
 __device__ unsigned long long pk_meet_active(unsigned long long key, unsigned long long value);
 __device__ unsigned long long pk_lane_value(int lane);
 __device__ unsigned long long pk_lane_votes();
-__device__ int pk_lane();
+__device__ int pk_lane() __attribute__((const));
 __device__ void pk_spin();
 [[noreturn]] __device__ void pk_trap(const char *reason);
 }
