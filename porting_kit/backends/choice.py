@@ -143,5 +143,5 @@ def _check(request: Request, dialects: Sequence[str], inventory: Inventory) -> N
     }
     listed = "; ".join(f"{dialect.upper()} on {ids or 'nothing'}" for dialect, ids in usable.items())
     raise InputError(
-        f"{request.text} cannot be used: {next(filter(None, reasons), 'there is no such device')}. There is {listed}"
+        f"{request.text} cannot be used: {next(filter(None, reasons), 'there is no such device')}. Available: {listed}"
     )

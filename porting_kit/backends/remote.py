@@ -152,7 +152,7 @@ class _RemoteBuild(Build):
 
 def _offers(release: str, name: str, monitor: Monitor) -> tuple[list[tuple[Any, ...]], tuple[inventory.Absence, ...]]:
     if release != kit_digest():
-        raise ToolchainError(f"the worker {name} has another release of porting-kit. Install the same one on both")
+        raise ToolchainError(f"the worker {name} has a different release of porting-kit. Install the same one on both")
     found = inventory.here(monitor)
     offers = [
         (backend, replace(backend.device, worker=name), backend.runs_on, backend.unavailable())

@@ -22,7 +22,7 @@ from porting_kit.view import terminal, wording
 
 def doctor(
     self_test: Annotated[
-        bool, typer.Option("--self-test", help="Try each device in earnest. Exits 1 if one fails.")
+        bool, typer.Option("--self-test", help="Run test programs on each device. Exits 1 if one fails.")
     ] = False,
 ) -> None:
     """Say what runs here, and how to get the rest."""
@@ -40,9 +40,9 @@ def doctor(
 
 
 def setup(
-    arch: Annotated[str, typer.Option(help="Also fetch the compilers for these, as in sm_90,gfx942.")] = "",
+    arch: Annotated[str, typer.Option(help="Also fetch compilers for these GPUs, as in sm_90,gfx942.")] = "",
     libraries: Annotated[
-        bool, typer.Option("--libraries", help="Also what runs CUDA's libraries and their ports.")
+        bool, typer.Option("--libraries", help="Also fetch what is needed to run CUDA libraries and their ports.")
     ] = False,
 ) -> None:
     """Fetch the toolchains ahead of use. With --libraries and each --arch, nothing then needs a network."""
@@ -70,7 +70,7 @@ def setup(
         except ToolchainError as error:
             if "hip" in dialects.values():
                 raise
-            print(f"ROCm's headers cannot be had, so HIP will be built with the kit's imitation of them: {error}")
+            print(f"ROCm's headers are unavailable, so HIP will be built with the kit's imitation of them: {error}")
         if not libraries:
             print("A program that uses Thrust, cuBLAS, cuFFT or cuRAND will fetch more, unless you add --libraries.")
 

@@ -32,13 +32,13 @@ def _end_with_notes(port: Port) -> NoReturn:
 
 def survey(
     folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)],
-    html: Annotated[str | None, output_option("Write the survey here, as a page.")] = None,
+    html: Annotated[str | None, output_option("Write the survey here, as HTML.")] = None,
     include: Annotated[list[Path] | None, typer.Option("-I", help="A folder to search for headers.")] = None,
     defines: Annotated[list[str] | None, typer.Option("-D", help="A macro, as NAME or NAME=VALUE.")] = None,
-    names_only: Annotated[bool, typer.Option("--names-only", help="Be quick: translate and compile nothing.")] = False,
+    names_only: Annotated[bool, typer.Option("--names-only", help="Only scan names, with no compiling.")] = False,
     force: Force = False,
 ) -> None:
-    """Say what a code base uses of CUDA, and how much of that ports by itself."""
+    """Say which CUDA features a code base uses, and how many of them port automatically."""
     with reporting_errors():
         result = api.survey(folder, include=include or (), defines=defines or (), names_only=names_only)
         print(terminal.printable(repr(result)))

@@ -133,7 +133,7 @@ def _tables(
 ) -> Tables:
     tables = Tables()
     for kernel in module.kernels:
-        why = "it is a library's" if facts[kernel.symbol].of_library else "the program's vector form did not compile"
+        why = "it is library code" if facts[kernel.symbol].of_library else "the vectorized code did not compile"
         tables.add_kernel(kernel, facts[kernel.symbol], module, splits.get(kernel.symbol, split.Split(why=why)))
     for name, variable in description.variables(module, debug):
         initial = variable.symbol if MANAGED_STORAGE in variable.symbol else "null"

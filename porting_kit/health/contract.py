@@ -45,7 +45,7 @@ def runs_a_kernel(backend: Backend, monitor: Monitor) -> str | None:
     return (
         None
         if recorded == [[bytes(range(64))[::-1]]]
-        else "a test program ran, but its result was not recorded rightly"
+        else "a test program ran, but its result was not recorded correctly"
     )
 
 
@@ -66,7 +66,7 @@ def records_every_kind_of_memory(backend: Backend, monitor: Monitor) -> str | No
     ]:
         return "the copies of x to the host are not recorded"
     if "unwritten" not in found or set(np.asarray(found["unwritten"].contents).tolist()) != {found["unwritten"].fill}:
-        return "fresh memory does not hold the fill"
+        return "newly allocated memory does not hold the fill pattern"
     printed = f"{_X[63]} {_X[8]} {_X.sum()} {_X[63] / 2:g}\n"
     return None if run.stdout == printed else f"it printed {run.stdout!r}, and not {printed!r}"
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from porting_kit.resources.gpus import GPUS, KINDS, Gpu, Kind
 
 MODEL = (
-    "Each time is a lower bound, and no forecast: the longer of moving each distinct byte once at the GPU's peak "
+    "Each time is a lower bound, not a prediction: the longer of moving each distinct byte once at the GPU's peak "
     "bandwidth, and of doing the floating-point operations at its peak rate on the units that the grid fills. It "
-    "takes caches to begin empty and never to overflow, and leaves out latency, launches and integer work."
+    "assumes that caches start empty and never overflow, and leaves out latency, launches and integer work."
 )
 _MORE_DATA, _LESS_OCCUPANCY = 1.05, 0.8  # beyond what padding, or another size of warp, brings
 
@@ -111,7 +111,7 @@ def flags(found: Sequence[Bound], original: str) -> Iterator[str]:
         groups[""] = tuple([side[name] for name in side if name not in groups] for side in (originals, ported))  # type: ignore[assignment]
         for name, (ours, theirs) in groups.items():
             if excess := _excess(ours, theirs):
-                who = f"{name} moves" if name else "the kernels that have no namesake move"
+                who = f"{name} moves" if name else "the kernels that have no match by name move"
                 yield f"{port}, {who} {excess}."
             old, new = (ours[0].occupancy, theirs[0].occupancy) if name else (None, None)
             if old and new is not None and new < _LESS_OCCUPANCY * old:

@@ -45,7 +45,7 @@ def from_script(name: str, script: str) -> tuple[str, list[str]]:
             continue
         if id(node) in templates:
             raise InputError(
-                f"{name}:{node.lineno}: this CUDA is filled in as the script runs. Give the result to loads()"
+                f"{name}:{node.lineno}: this CUDA string is built at run time. Pass the final string to loads()"
             )
         text += "\n" * max(node.lineno - 1 - text.count("\n"), bool(text)) + code
     if "__global__" not in text and "__device__" not in text:

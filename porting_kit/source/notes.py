@@ -8,7 +8,7 @@ Severity = Literal["info", "warning", "error"]
 
 @dataclass(frozen=True, order=True)
 class Note:
-    """`message` gives the reason and what to do. `id` is stable; docs/notes.md lists them."""
+    """`message` gives the reason and what to do. `id` is stable; docs/translation.md lists them."""
 
     file: str
     line: int

@@ -38,7 +38,7 @@ class Overrides:
                 raise InputError(f"there is no constant called {name}. The constants are: {shown or 'none'}")
             if len(self._ours.meanings(name)) > 1 and not self._ours.are_alternatives(name):
                 raise InputError(
-                    f"{name} stands for different things: {self._ours.describe(name)}. Rename one to set it"
+                    f"{name} has several different definitions: {self._ours.describe(name)}. Rename one to set it"
                 )
 
     def in_original(self) -> Sources:

@@ -28,8 +28,7 @@ def is_installed(toolchain: Toolchain) -> bool:
         return (prefix_of(toolchain) / COMPLETE).exists()
     except PermissionError:
         raise ToolchainError(
-            f"you may not read {prefix_of(toolchain)}. "
-            f"Whoever keeps it can run `chmod -R a+rX {settings.toolchain_folder()}`"
+            f"you may not read {prefix_of(toolchain)}. Its owner can run `chmod -R a+rX {settings.toolchain_folder()}`"
         ) from None
 
 
@@ -48,7 +47,7 @@ def _fetch(toolchain: Toolchain, monitor: Monitor) -> None:
     if (folder := settings.toolchain_folder()).exists() and not os.access(folder, os.W_OK):
         raise ToolchainError(
             f"{toolchain.title} is not in {folder}, which is read-only. "
-            "Whoever keeps that folder can add it with `porting-kit setup`"
+            "That folder's owner can add it with `porting-kit setup`"
         )
     about = f"{toolchain.download_mb} MB; licence: {toolchain.licence}"
     title = f"Fetching {toolchain.title} from {toolchain.origin} ({about})"

@@ -75,7 +75,7 @@ def _from_hip(parsed: Parsed, target: str, parse: Callable[[Sources], Parsed], l
         return retracing.before(rewrite, translate(as_cuda, target, parse, least_rank), names)
     if target == "cuda":
         return from_hip.port_of(plain, parsed)
-    raise BuildError(f"SYCL is made by way of CUDA, and that does not compile. Translate to CUDA first:\n{errors[-1]}")
+    raise BuildError(f"SYCL is made via CUDA, and that CUDA does not compile. Translate to CUDA first:\n{errors[-1]}")
 
 
 def _needing_arguments(target: str) -> set[str]:

@@ -62,7 +62,7 @@ class _Rewriter:
         kernel, span, is_child = kernel_of(launch), whole(launch), code.is_on_device(launch.opening)
         kernels = code.kernels(launch.callee)
         if not kernel or not span or (launch.opening.directive and is_child):
-            return self._refuse(launch.opening, "this launch is in a macro that could not be written out")
+            return self._refuse(launch.opening, "this launch is in a macro that could not be expanded")
         if why := self._obstacle(launch, kernels, is_child):
             return self._refuse(launch.opening, why)
         opening: list[Part] = [helper("launch_parent(")]
@@ -136,7 +136,7 @@ class _Rewriter:
         opening = syntax.call_opening(name)
         own = [span for span in arguments(opening) if span.words != ["void"]]
         if not opening.partner or any("..." in span.words for span in own):
-            return self._refuse(name, f"`{name.text}` launches kernels, and has a pack of parameters")
+            return self._refuse(name, f"`{name.text}` launches kernels, and has a parameter pack")
         body = next((kernel.body for kernel in code.kernels(name) if kernel.at is name), END)
         given = code.list_name
         if body and code.reads_errors:
@@ -152,7 +152,7 @@ class _Rewriter:
         code, opening = self._code, syntax.call_opening(name)
         is_declaration = any(function.at is name for function in self._translation.parsed.functions_named[name.text])
         if not opening.partner or not (is_declaration or code.has_list(name)):
-            return self._refuse(name, f"`{name.text}` launches kernels, and cannot be given their list from here")
+            return self._refuse(name, f"`{name.text}` launches kernels, and cannot be passed the launch list here")
         kind = self._translation.helpers.code("child_list &" if code.reads_errors else "child_list ")
         text = kind * is_declaration + code.list_name
         if self._drop_void(opening) or opening.next is opening.partner:

@@ -115,4 +115,4 @@ def results_of(run: str) -> Results:
     attempt, shown = find(run), report.SHOWN.get(run)
     if results := attempt.results if attempt else shown and shown._results:
         return results
-    raise Forgotten("The kernel no longer holds this run's buffers. Verify again to get them back.")
+    raise Forgotten("The Jupyter kernel has lost this run's buffers. Verify again to get them back.")

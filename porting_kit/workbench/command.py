@@ -43,7 +43,7 @@ class Controls:
         """The further files and the options, and the program's arguments."""
         words = [f"./{word}" if word.startswith("-") else word for word in _split(self.sources)]
         if others := [word for word in words if not project.names_a_file(word)]:
-            raise BadLine(f"{others[0]!r} is not a source file. Headers are found by themselves")
+            raise BadLine(f"{others[0]!r} is not a source file. Headers are found automatically")
         words += [word for name, value in self.constants.items() for word in ("--set", f"{name}={value}")]
         words += [f"--{name}={value}" for name in ("rtol", "atol", "device", "arch") if (value := getattr(self, name))]
         return words + ["--check"] * self.check, _split(self.args)

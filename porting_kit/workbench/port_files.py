@@ -179,7 +179,7 @@ def _read_record(path: Path) -> dict[str, Any]:
             raise InputError(f"{path}: was written by a later release. Upgrade porting-kit")
         case {"format": 1, "controls": dict(), "ports": dict(ports)} if all(map(_is_entry, ports.values())):
             return dict(record)
-    raise InputError(f"{path}: is damaged. Delete it, and the ports beside it are taken as your own")
+    raise InputError(f"{path}: is damaged. Delete it, and the ports beside it are treated as hand-written")
 
 
 def _is_entry(entry: object) -> bool:

@@ -193,7 +193,7 @@ def test_a_kernel_cannot_call_the_hosts_code(cli, tmp_path):
     assert cli("run", tmp_path / "calls.hip", "--", "right").stdout == "3 4"
     for from_the_host in ("object", "function"):
         result = cli("run", tmp_path / "calls.hip", "--", from_the_host)
-        assert result.returncode != 0 and "calls a function of the host's" in result.stderr
+        assert result.returncode != 0 and "calls a host function" in result.stderr
 
 
 def test_each_default_architecture_has_its_say():

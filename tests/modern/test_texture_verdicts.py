@@ -179,7 +179,9 @@ def test_a_right_use_has_no_finding():
     assert pk.loads(FAULTS).check(args=["-"]).ok
 
 
-@pytest.mark.parametrize(("fault", "words"), [("o", "outside its array"), ("b", "counts bytes"), ("l", "as layers")])
+@pytest.mark.parametrize(
+    ("fault", "words"), [("o", "outside its array"), ("b", "counts bytes"), ("l", "does not match")]
+)
 def test_a_use_that_a_gpu_refuses_ends_the_kernel(fault, words, run):
     result = run(pk.loads(FAULTS), args=[fault])
     assert result.outcome.status == 1 and words in result.stderr

@@ -97,7 +97,7 @@ def test_substitution_keeps_the_lines(text, expected):
         (sources("#define M 1\nconst int K = 2;"), "no constant called N. The constants are: M, K"),
         (sources("#ifndef N\n#define N 4\n#endif", defines=("N=2",)), "-D defines it too"),
         (sources("void f() { int N = 1; }\nvoid g() { int N = 2; }"), r"1 \(int, a.cu:1\) and 2 \(int, a.cu:2\)"),
-        (sources("#define N 1\n#undef N\n#define N 2"), "different things"),
+        (sources("#define N 1\n#undef N\n#define N 2"), "several different definitions"),
     ],
 )
 def test_a_setting_that_would_not_do_what_it_says_is_refused(original, message):

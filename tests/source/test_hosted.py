@@ -71,8 +71,8 @@ def test_a_scripts_strings_keep_their_lines(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('\nk = "__global__ void k() { %d; }" % 3', r"py:2: this CUDA is filled in"),
-        ('k = f"__global__ void k(int x[{n}]);"', r"py:1: this CUDA is filled in"),
+        ('\nk = "__global__ void k() { %d; }" % 3', r"py:2: this CUDA string is built at run time"),
+        ('k = f"__global__ void k(int x[{n}]);"', r"py:1: this CUDA string is built at run time"),
         ("x = 1", "has no string"),
         ("\n\ndef f(:", "py:3: is not Python"),
     ],

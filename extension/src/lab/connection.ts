@@ -38,7 +38,7 @@ export function connect(find: FindKernel): Channel {
     const mayLoad = MAY_LOAD.has(request.type);
     const kernel = await find(mayLoad);
     if (!kernel || kernel.isDisposed || kernel.status === "dead")
-      throw new Refusal("This needs a kernel. Start one, and try again.", "no-kernel");
+      throw new Refusal("This needs a Jupyter kernel. Start one, and try again.", "no-kernel");
     const link = links.get(kernel) ?? new Link(kernel, channel, () => links.delete(kernel));
     links.set(kernel, link);
     await link.send(request, mayLoad);
@@ -70,7 +70,7 @@ class Link {
     const opening = this.opening.then((isOpen) => isOpen || this.open(mayLoad));
     this.opening = opening.catch(() => false);
     if (!(await opening))
-      throw new Refusal("The kernel no longer holds this run's buffers. Verify again to get them back.", "forgotten");
+      throw new Refusal("The Jupyter kernel has lost this run's buffers. Verify again to get them back.", "forgotten");
     await this.post("comm_msg", { comm_id: this.id, data: request });
   }
 

@@ -14,7 +14,7 @@ export async function makingWay(request: (setAside: boolean) => Promise<unknown>
     await request(false);
   } catch (error) {
     if (!isRefusal(error, "in-the-way")) throw error;
-    const body = `${error.message} What is set aside gets the ending .bak. ${otherwise}`;
+    const body = `${error.message} Files that are set aside are renamed to end in .bak. ${otherwise}`;
     if (!(await confirm("Set files aside?", body, "Set aside"))) return false;
     await request(true);
   }

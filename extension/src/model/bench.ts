@@ -94,7 +94,7 @@ export class Bench extends Notices {
     if (after.line === before.line && after.body === before.body) return;
     this.rewritten = true;
     if (this.host.keepSource?.(after) === false && after.line !== before.line) {
-      const text = `The cell has no plain line to keep these options in. To keep them, write \`%port ${after.line}\`.`;
+      const text = `These options could not be saved in the cell. To keep them, write \`%port ${after.line}\`.`;
       this.notice = { text, isError: false };
     }
     this.followSource();

@@ -23,7 +23,7 @@ function headline(bench: Bench): [Tone, string] {
       .map(label);
   const [different, inconclusive, waiting] = [named("different"), named("inconclusive"), named(undefined)];
   if (bench.runner.stage === "preparing") return ["pending", "Translating…"];
-  if (bench.runner.isLocating && !bench.runner.running) return ["pending", "Asking the kernel about the run…"];
+  if (bench.runner.isLocating && !bench.runner.running) return ["pending", "Asking the Jupyter kernel about the run…"];
   if (bench.failure) return ["inconclusive", "Nothing was verified"];
   if (!report.platforms.cuda) return ["pending", "Not verified yet"];
   if (bench.stale) return ["pending", "Changed since the last run: not verified yet"];

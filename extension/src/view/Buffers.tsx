@@ -50,7 +50,7 @@ export function Buffers({ bench }: { bench: Bench }): JSX.Element {
               {hasDigits && (
                 <th
                   class="pkw-figure"
-                  title="The significant digits that rounding leaves the original, where that decided"
+                  title="The original's significant digits after rounding error, shown where they decided the verdict"
                 >
                   Digits
                 </th>

@@ -38,14 +38,14 @@ export function Hardware({ bench }: { bench: Bench }): JSX.Element | null {
                     bench.setControls({ device: withChoice(words, dialect, event.currentTarget.value, rows) })
                   }
                 >
-                  <option value="">the best there is</option>
+                  <option value="">best available</option>
                   {offered.map((row) => (
                     <option value={row.device} disabled={!row.usable}>
                       {row.device}: {row.name}
                     </option>
                   ))}
                   {chosen && !offered.some((row) => row.device === chosen) && (
-                    <option value={chosen}>{chosen}: not here</option>
+                    <option value={chosen}>{chosen}: not available</option>
                   )}
                 </select>
               </label>

@@ -44,7 +44,7 @@ export function Inputs({ bench }: { bench: Bench }): JSX.Element | null {
         })}
         <button type="submit">Apply</button>
       </div>
-      <Faint>The CUDA and its ports all get the same. An empty constant keeps its value in the source.</Faint>
+      <Faint>These apply to the CUDA and both ports. An empty constant keeps its value in the source.</Faint>
     </form>
   );
 }

@@ -39,7 +39,7 @@ export function PaneHead({ bench, pane, replace }: Props): JSX.Element {
         {(path ?? pane.file.name).replace(/^\.\//, "")}
       </span>
       {base === null && pane.dialect !== "cuda" && path && (
-        <span class="pkw-tag" title="This file was already there. It is judged as it is, and not translated anew.">
+        <span class="pkw-tag" title="This file was already there. It is verified as it is, and not regenerated.">
           your own
         </span>
       )}

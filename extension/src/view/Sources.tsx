@@ -25,7 +25,7 @@ export function Sources({ bench }: { bench: Bench }): JSX.Element | null {
         <button type="submit">Apply</button>
       </div>
       <Faint>
-        They are built and ported with this one. Paths start at its folder. Headers are found by themselves.
+        They are built and ported with this one. Paths start at its folder. Headers are found automatically.
       </Faint>
     </form>
   );

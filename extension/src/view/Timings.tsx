@@ -56,7 +56,7 @@ export function Timings({ report }: { report: Report }): JSX.Element {
           />
           <Bars
             title="Apart from the kernels"
-            explanation="in all, over one run, on a scale of their own"
+            explanation="totals for one run, on a separate scale"
             bars={overheads}
           />
         </table>

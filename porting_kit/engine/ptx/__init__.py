@@ -102,7 +102,7 @@ def _read(call: ir.Call, own: str) -> tuple[Asm, list[str], list[str]]:
     if unknown := [word for word in letters if word not in {*_WIDENED, "f", "d"} and not word.isdigit()]:
         raise ptx.Refused(f'the constraint "{unknown[0]}"')
     if not {*outputs, *(given.type for given in call.arguments)} <= generating.TYPES.keys():
-        raise ptx.Refused("an operand that is no number or pointer")
+        raise ptx.Refused("an operand that is neither a number nor a pointer")
     conversions, arguments, ties = [], [], []
     for index, (letter, given) in enumerate(zip(letters[len(outputs) :], call.arguments, strict=True)):
         ties.append(int(letter) if letter.isdigit() else None)

@@ -155,7 +155,7 @@ bool release_active(Warp &warp) {
     });
     if (impatient && target() && is_deadlocked(warp, group, waiting))
         pk_trap(
-            "a lane holds a lock that others of its wavefront spin on. They move in step, so on AMD's GPUs this hangs");
+            "a lane holds a lock that others of its wavefront spin on. AMD's GPUs run them in lockstep, so it hangs");
     warp.stalled_rounds = group == waiting || impatient ? 0 : warp.stalled_rounds + 1;
     release(warp, group);
     return true;

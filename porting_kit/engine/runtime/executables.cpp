@@ -37,7 +37,7 @@ Node *copy_in(const Graph &graph, const Node &original) {
 Node *copy_in(Executable *executable, Node *original) {
     Node *const found =
         executables().count(executable) && is_node(original) ? copy_in(executable->graph, *original) : nullptr;
-    if (!found) note_misuse(invalid_value, "this node is not of the graph that the executable was made from");
+    if (!found) note_misuse(invalid_value, "this node is not in the graph that the executable was made from");
     return found;
 }
 
@@ -139,7 +139,7 @@ int upload_graph(Executable *executable, Stream *stream) {
 // The nodes go into the launch's own stream, one after another, as the calls that they stand for would.
 int launch_graph(Executable *executable, Stream *stream) {
     const auto lock = lock_runtime();
-    if (!executables().count(executable)) return note_misuse(invalid_value, "this launches no executable graph");
+    if (!executables().count(executable)) return note_misuse(invalid_value, "the executable graph is invalid");
     if (const int error = refuse_in_capture(stream, "launches a graph in")) return error;
     const std::vector<Step> steps = steps_of(executable->graph);
     if (!(executable->flags & frees_on_launch) && std::any_of(steps.begin(), steps.end(), leaves_memory_allocated))

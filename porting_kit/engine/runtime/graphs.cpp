@@ -116,7 +116,7 @@ int add_node(Node **node, Graph *graph, Node *const *dependencies, size_t count,
     const auto lock = lock_runtime();
     if (!node || !is_graph(graph)) return fail(invalid_value);
     if (!graph->holds(dependencies, count))
-        return note_misuse(invalid_value, "a dependency is no node of this graph, or is given twice");
+        return note_misuse(invalid_value, "a dependency is not a node of this graph, or is given twice");
     Operation operation;
     if (const int error = operation_of(work, &operation)) return error;
     return *node = graph->add(std::move(operation), {dependencies, dependencies + count}), success;
@@ -135,7 +135,8 @@ int change_node(Node *node, NodeWork work) {
 int destroy_node(Node *node) {
     const auto lock = lock_runtime();
     if (!is_node(node)) return fail(invalid_value);
-    if (node->graph->has_memory_nodes()) return note_misuse(not_supported, "a graph with memory nodes cannot lose one");
+    if (node->graph->has_memory_nodes())
+        return note_misuse(not_supported, "a graph with memory nodes cannot lose a node");
     auto &all = node->graph->nodes;
     for (const auto &other : all) drop_dependency(other.get(), node);
     handles().nodes.erase(node);

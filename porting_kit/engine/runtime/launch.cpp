@@ -226,7 +226,7 @@ int symbol_range(const void *symbol, size_t offset, size_t bytes, void **address
     if (!record::place_of(variable.address)) adopt(variable);
     if (address && !bytes && current_device() && !variable.initial)
         record::Entry("unrecorded")
-            .text("what", "it takes a variable's address on a second device, and the engine has one for all");
+            .text("what", "it takes a variable's address on a second device, but the engine's devices share one copy");
     if (address) *address = static_cast<char *>(variable.address) + offset;
     if (size) *size = variable.bytes;
     return success;

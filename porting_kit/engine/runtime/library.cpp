@@ -148,12 +148,12 @@ void require_on_device(const char *call, const void *address, size_t bytes) {
     const auto place = record::place_of(address);
     if (place && bytes > place->bytes_left) end_at("out-of-bounds", call + std::string(" reaches outside its buffer"));
     if (bytes && (!address || is_plain_host_memory(address)))
-        end_at("host-pointer", call + std::string(" is given memory of the host's"));
+        end_at("host-pointer", call + std::string(" is given host memory"));
 }
 
 void require_on_host(const char *call, const void *address) {
     if (is_device_address(address))
-        end_at("device-pointer", call + std::string(" is given device memory in the host's pointer mode"));
+        end_at("device-pointer", call + std::string(" is given device memory in host pointer mode"));
 }
 
 }  // namespace pk

@@ -161,12 +161,12 @@ void require_shape(const Image &image, int shape) {
     const bool wants_layers = (shape & in_layers) == in_layers, wants_cube = (shape & on_cube) == on_cube;
     if ((wants_layers || wants_cube || shape == in_volume) &&
         (wants_layers != bool(image.flags & Image::layered) || wants_cube != bool(image.flags & Image::cubemap)))
-        pk_trap("a texture is read as layers, a cubemap or a volume, and its array was made as another of those");
+        pk_trap("a texture fetch's type (layered, cubemap or 3D) does not match its array's");
 }
 
 // Null if the access is to be ignored.
 char *in_surface(const Image &image, Place at, int mode, int bytes) {
-    if (at[0] % bytes) pk_trap("a surface's x, which counts bytes, is no multiple of the size of the value");
+    if (at[0] % bytes) pk_trap("a surface's x, which counts bytes, is not a multiple of the element size");
     const Place last = {(long(image.pitch) / bytes - 1) * bytes, long(image.size(1)) - 1, long(image.size(2)) - 1};
     for (int axis = 0; axis < 3; ++axis) {
         if (at[axis] >= 0 && at[axis] <= last[axis]) continue;

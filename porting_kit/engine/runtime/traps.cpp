@@ -86,7 +86,7 @@ void pk_trap_at(int error, const char *file, unsigned line, const char *reason) 
 }
 
 void pk_trap_host_function() {
-    trap(illegal_address, "it calls a function of the host's, through a pointer or a virtual call");
+    trap(illegal_address, "it calls a host function, through a pointer or a virtual call");
 }
 
 void pk_assert_fail(const char *condition, const char *file, unsigned line, const char *) {

@@ -26,7 +26,7 @@ extern "C" {
 // Returns the number of the meeting.
 unsigned pk_tile_arrive(unsigned count, const void *value, unsigned bytes) {
     if (pk_block_size.x * pk_block_size.y * pk_block_size.z % count)
-        pk_trap("a block is divided into tiles of several warps, and its size is no multiple of theirs");
+        pk_trap("a block is divided into tiles of several warps, and its size is not a multiple of theirs");
     Tile &tile = own_tile(count);
     const unsigned meeting = tile.meetings;
     auto &values = tile.values[meeting % 2];

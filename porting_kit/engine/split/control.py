@@ -75,7 +75,7 @@ class ControlFlowWriter:
         if header != latch.name:
             self._region(self._block(header, mask), latch.name, mask)
             if latch.name in self._flow.latches:
-                raise Unsuited("its loops are tangled")
+                raise Unsuited("its loops are unstructured")
         self._body(latch, mask)
         memory.reach = outer
         if divergent:
@@ -105,7 +105,7 @@ class ControlFlowWriter:
         """With all that its branch decides on. Returns the block at which that ends."""
         out, block = self._out, self._flow.blocks[name]
         if self._flow.header_of(name):
-            raise Unsuited("its loops are tangled")
+            raise Unsuited("its loops are unstructured")
         self._body(block, mask)
         join = self._flow.joins.get(name, "")
         if not block.condition:
@@ -163,7 +163,7 @@ class ControlFlowWriter:
     def _body(self, block: Block, mask: str) -> None:
         out = self._out
         if block.name in self._written:
-            raise Unsuited("its branches are tangled")
+            raise Unsuited("its branches are unstructured")
         self._written.add(block.name)
         for phi in block.phis:
             stride = self._shapes.of(phi.result)

@@ -82,7 +82,7 @@ class Flow:
                 del path[name]
             elif successor in path:
                 if self.latches.setdefault(successor, name) != name or len(set(blocks[name].successors)) != 2:
-                    raise Unsuited("it has a loop with no single way out")
+                    raise Unsuited("it has a loop with no single exit")
             elif successor not in done:
                 path[successor] = iter(blocks[successor].successors)
         return list(reversed(done))
@@ -91,7 +91,7 @@ class Flow:
         while one != other:
             one, other = sorted((one, other), key=self._rank.__getitem__)
             if one not in self.joins:
-                raise Unsuited("its branches do not meet again")
+                raise Unsuited("its branches do not reconverge")
             one = self.joins[one]
         return one
 

@@ -10,7 +10,7 @@ _MOST_WAYS = 2000
 _FEW_INSTRUCTIONS = 300
 _APART = {
     "@pk_barrier": "threads may wait at different barriers",
-    "@pk_meet_mask": "lanes may meet from different sides of a branch",
+    "@pk_meet_mask": "lanes may reach a warp collective from different sides of a branch",
 }
 
 

@@ -40,7 +40,7 @@ def programs(folder: Path, args: Sequence[str], work: Path) -> tools.Programs:
         *(f"-D{name}={value}" for name, value in settings.items()),
     ]
     if (outcome := tools.run("cmake", [*given, *args], folder, toolkit)).status:
-        raise tools.failure(folder, "CMake could not configure it. --build-arg gives it options", outcome)
+        raise tools.failure(folder, "CMake could not configure it. Pass it options with --build-arg", outcome)
     targets = _targets(build)
     reader = _Reader(folder, build, toolkit, targets)
     kinds = {"EXECUTABLE"} & {own["type"] for own in targets.values()} or {"STATIC_LIBRARY", "SHARED_LIBRARY"}
@@ -50,7 +50,7 @@ def programs(folder: Path, args: Sequence[str], work: Path) -> tools.Programs:
         if (own["name"] in wanted if wanted else own["type"] in kinds)
     }
     if not any(found.values()):
-        raise tools.Unreadable(f"{folder}: CMake builds no program of it. --build-arg gives it options")
+        raise tools.Unreadable(f"{folder}: CMake builds no program from it. Pass it options with --build-arg")
     return {name: commands for name, commands in found.items() if commands}
 
 

@@ -78,7 +78,7 @@ def _programs(folder: Path, args: Sequence[str], toolkit: Path) -> tools.Program
     linked = {path: own for path, own in products.items() if own.is_program}
     linked = linked or {path: own for path, own in products.items() if path.suffix != ".o"}
     if not (linked := {path: own for path, own in linked.items() if own.commands}):
-        raise tools.failure(folder, "Make would build no program of it. --build-arg gives it a target", outcome)
+        raise tools.failure(folder, "Make would build no program from it. Name a target with --build-arg", outcome)
     return {str(path): [command.plus(own.linked) for command in own.commands] for path, own in linked.items()}
 
 

@@ -10,7 +10,7 @@ from porting_kit.source.compile_options import Command, Option
 from porting_kit.source.files import is_source, read_text
 
 NAME = "setup.py"
-REMARK = f"{NAME} was read and not run: its sources, include folders and defines are those that it spells out."
+REMARK = f"{NAME} was parsed, not run: only the sources, include folders and defines written literally in it are used."
 _FLAG = re.compile(r"-[DU]\w.*|--?std=.*|--?use_fast_math|--?fmad=.*")
 _BUILT = frozenset({"build", "dist", "site-packages"})
 

@@ -90,7 +90,7 @@ def _drop_refused_setting(translation: Translation, token: Token, call: Span) ->
         translation.note(token, "hint", name="The size of printf's buffer")
         translation.drop_call(call, "hipSuccess", rule("printf-limit"))
     elif token.text.endswith("SetLimit") and "cudaLimitPersistingL2CacheSize" in call.words:
-        translation.note(token, "hint", name="The size of the cache for data that persists")
+        translation.note(token, "hint", name="The size of the persisting L2 cache")
         translation.drop_call(call, "hipSuccess", rule("cache-limit"))
     elif token.text == "cudaDeviceGetLimit" and "cudaLimitPersistingL2CacheSize" in call.words:
         translation.by(rule("cache-limit")).replace(call, "(", *pointee(translation, given[0]), " = 0, hipSuccess)")

@@ -15,7 +15,7 @@ from porting_kit.translate.standard.spellings import Use
 from porting_kit.translate.translation import Translation
 
 _RISKS = {
-    "hip": "A wavefront's lanes move in step, so this hangs if a thread waits for another of its own wavefront "
+    "hip": "A wavefront's lanes run in lockstep, so this hangs if a thread waits for another of its own wavefront "
     "that is in another branch. On AMD Instinct that is 64 threads.",
     "sycl": "SYCL does not promise that the awaited work-item gets to run, and on DPC++'s CPU device this hangs if it "
     "is of the same work-group. Use group barriers there.",

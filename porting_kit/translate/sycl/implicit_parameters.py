@@ -218,7 +218,7 @@ def _shared_in_lambda(
     replaced = {}
     for shared in (own for own in graph.declared if own.name in inside):
         if shared.dynamic:
-            translation.note(shared.name, "unsupported", name="Dynamic shared memory in a lambda of the host's")
+            translation.note(shared.name, "unsupported", name="Dynamic shared memory in a lambda defined in host code")
         else:
             item = translation.helpers.code("this_item()")
             replaced[shared] = [_allocate_shared(translation, resources, shared, shared.name.text, item)]

@@ -59,7 +59,7 @@ def _list_classes(translation: Translation, hierarchies: list[Hierarchy]) -> Non
         for own in types:
             if own.root.name.file in files and own.name.file not in files:
                 translation.note(
-                    own.name, "virtual-call", why=f"{unit.name} has the base of this class, and not the class"
+                    own.name, "virtual-call", why=f"{unit.name} includes this class's base, but not the class"
                 )
         listed = [text if own.name.file in files else "void" for own in types for text in types[own]]
         if set(listed) - {"void"}:

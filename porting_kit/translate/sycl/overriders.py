@@ -109,11 +109,11 @@ class Overriders:
     def _refuse_what_cannot_nest(self, slot: Slot) -> None:
         translation = self._translation
         if slot not in self.nested and slot in self._reached(slot, through_others=True):
-            translation.note(slot.first.at, "virtual-call", why="it leads back to itself through a plain function")
+            translation.note(slot.first.at, "virtual-call", why="it recurses through a non-virtual function")
         units = {unit.name for unit in translation.parsed.units}
         for method in self.outside_classes(slot):
             if self.is_template(method) and len(units) > 1 and method.at.file in units:
-                why = "it may lead back to itself, and so must be defined in its class's header"
+                why = "it may be recursive, and so must be defined in its class's header"
                 translation.note(method.at, "virtual-call", why=why)
             if any(is_pure(own) and own.qualified == method.qualified for own in slot.declarations):
                 translation.note(method.at, "virtual-call", why="it is pure, and yet has a definition")

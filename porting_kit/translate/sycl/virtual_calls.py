@@ -99,7 +99,7 @@ def _rewrite_destructors(translation: Translation, graph: CallGraph, hierarchy: 
         if keyword.next.text != "[" and _names_class(translation, heap.deleted(keyword), hierarchy):
             if translation.function_at(keyword) in bodies:
                 translation.note(
-                    keyword, "virtual-call", why="a destructor that deletes one of its own kind is recursive"
+                    keyword, "virtual-call", why="a destructor that deletes an object of its own class is recursive"
                 )
             elif not graph.runs_on_device(keyword):
                 heap.rewrite_delete(translation, keyword)
@@ -124,7 +124,7 @@ class _Function:
         for method, owner in slot.declarations.items():
             first, why = member_start(method.at), rule("virtual-call", name=method.name)
             if method.special:
-                translation.note(method.at, "virtual-call", why="it is a conversion")
+                translation.note(method.at, "virtual-call", why="it is a conversion operator")
             elif is_pure(method):
                 translation.by(why).replace(Span(first, ending(method)[-1].next), self._dispatcher(method))
             else:

@@ -34,7 +34,7 @@ LIBRARY void __ockl_grid_sync() {
 }
 // A group of any kind may be one of several devices, so these are linked whether they are reached or not.
 #define OF_SEVERAL_DEVICES(Result, name) \
-    LIBRARY Result __ockl_multi_grid_##name() { pk_trap("the engine has one device, and no group of several"); }
+    LIBRARY Result __ockl_multi_grid_##name() { pk_trap("the engine has one device, and no multi-grid groups"); }
 // clang-format off
 OF_SEVERAL_DEVICES(void, sync) OF_SEVERAL_DEVICES(u32, size) OF_SEVERAL_DEVICES(u32, thread_rank)
 OF_SEVERAL_DEVICES(u32, num_grids) OF_SEVERAL_DEVICES(u32, grid_rank)
