@@ -4,6 +4,7 @@ import re
 
 from porting_kit.source import syntax
 from porting_kit.source.tokens import Span, Token
+from porting_kit.translate.helpers import VECTOR_TYPES
 from porting_kit.translate.rules import of_name
 from porting_kit.translate.translation import Translation
 
@@ -58,6 +59,8 @@ def choose_helpers(translation: Translation) -> None:
     }
     translation.helpers.features |= {name for name, on in features.items() if on}
     translation.helpers.values["UNEVEN"] = "cooperative_groups::coalesced_group" if is_hip else "lane_set"
+    has_aggregates = not words.isdisjoint({"struct", "class", "half", "__half", *VECTOR_TYPES})
+    translation.helpers.values["SHUFFLE"] = "shuffle_words(tile, " if is_hip and has_aggregates else "tile.shfl("
     for token in may_be_wide if features["wide-tiles"] else ():
         translation.note(token, "wide-tile")
 

@@ -149,3 +149,19 @@ def test_a_tile_is_partitioned_after_some_of_its_lanes_have_left():
     launch = pk.loads(HEAD + kernel).kernels["sizes"][1, 64]
     report = launch.verify(np.zeros(53, np.int32), 53, expected=lambda *_: alike.sum(1), to="hip", timed=False)
     assert report.verdicts == {"hip": "identical", "numpy": "identical"}, report
+
+
+def test_a_tile_reduces_a_struct():
+    kernel = """struct Range { float least, most; };
+    __device__ Range joined(Range a, Range b) { return {fminf(a.least, b.least), fmaxf(a.most, b.most)}; }
+    __global__ void spread(const float *x, float *out) {
+        auto tile = cg::tiled_partition<32>(cg::this_thread_block());
+        const Range all = cg::reduce(tile, Range{x[threadIdx.x], x[threadIdx.x]}, joined);
+        if (tile.thread_rank() == 0) out[threadIdx.x / 32] = all.most - all.least;
+    }"""
+    x = np.random.default_rng(0).standard_normal(128, np.float32)
+    launch = pk.loads(HEAD + kernel).kernels["spread"][1, 128]
+    report = launch.verify(
+        x, np.zeros(4, np.float32), expected=lambda x, _: np.ptp(x.reshape(4, 32), axis=1), to="hip", timed=False
+    )
+    assert report.verdicts == {"hip": "identical", "numpy": "identical"}, report

@@ -28,13 +28,23 @@ template <class Type> struct combine_bit_xor { PORTABLE Type operator()(Type a, 
 // Older NVIDIA GPUs need room for tiles of several warps. The port's tiles have their own.
 template <unsigned = 1024> struct tile_memory {};
 
+//: shuffle_words
+// ROCm's tiles shuffle only numbers, so a struct goes word by word.
+template <class Tile, class Type> PORTABLE Type shuffle_words(const Tile &tile, Type value, int lane) {
+    unsigned words[(sizeof value + 3) / 4] = {};
+    __builtin_memcpy(words, &value, sizeof value);
+    for (unsigned &word : words) word = tile.shfl(word, lane);
+    __builtin_memcpy(&value, words, sizeof value);
+    return value;
+}
+
 //: scan_tile
 // Combines a lane's value with those of the lanes before it.
 template <class Tile, class Type, class Operation = combine_plus<Type>>
 PORTABLE Type scan_tile(const Tile &tile, Type value, Operation operation = {}) {
     for (unsigned step = 1; step < tile.size(); step *= 2) {  //? !lane-sets
     for (unsigned step = 1; step < warp_lanes || step < tile.size(); step *= 2) {  // as often in each group of a sub-group  //? lane-sets
-        const Type before = tile.shfl(value, (tile.thread_rank() - step) % tile.size());
+        const Type before = @SHUFFLEvalue, (tile.thread_rank() - step) % tile.size());
         if (tile.thread_rank() >= step) value = operation(before, value);
     }
     return value;
@@ -45,15 +55,15 @@ PORTABLE Type scan_tile(const Tile &tile, Type value, Operation operation = {}) 
 // Combines the values of a tile's lanes, and gives each of them the result.
 template <class Tile, class Type, class Operation> PORTABLE Type reduce_tile(const Tile &tile, Type value, Operation operation) {
     // A group of any size has no pairs for a butterfly.  //? uneven-groups
-    if constexpr (std::is_same_v<Tile, @UNEVEN>) return tile.shfl(scan_tile(tile, value, operation), tile.size() - 1);  //? uneven-groups
-    for (unsigned bit = tile.size() / 2; bit; bit /= 2) value = operation(value, tile.shfl(value, tile.thread_rank() ^ bit));
+    if constexpr (std::is_same_v<Tile, @UNEVEN>) return @SHUFFLEscan_tile(tile, value, operation), tile.size() - 1);  //? uneven-groups
+    for (unsigned bit = tile.size() / 2; bit; bit /= 2) value = operation(value, @SHUFFLEvalue, tile.thread_rank() ^ bit));
     return value;
 }
 
 //: scan_tile_before
 // Combines the values of the lanes before this one.
 template <class Tile, class Type, class... Operation> PORTABLE Type scan_tile_before(const Tile &tile, Type value, Operation... operation) {
-    const Type before = tile.shfl(scan_tile(tile, value, operation...), (tile.thread_rank() - 1) % tile.size());
+    const Type before = @SHUFFLEscan_tile(tile, value, operation...), (tile.thread_rank() - 1) % tile.size());
     return tile.thread_rank() ? before : Type{};
 }
 
