@@ -73,12 +73,14 @@ class SetAside:
 class TextComparison:
     """`first_unlike` is the original's line and the other's. `rounded`: some numbers agree only within the slack.
 
-    With `unsure`, those two lines differ by no more than rounding can make them, but by much.
+    With `unsure`, those two lines differ by no more than rounding can make them, but by much. With `negative_time`,
+    they differ in the sign of a time.
     """
 
     first_unlike: tuple[Line | None, Line | None] | None = None
     rounded: bool = False
     unsure: bool = False
+    negative_time: bool = False
 
 
 @dataclass
@@ -89,6 +91,7 @@ class ExpectedText:
     lines: list[Line] = field(default_factory=list)
     incidental: dict[tuple[int, int], Incidental] = field(default_factory=dict)
     noise: dict[tuple[int, int], float] = field(default_factory=dict)
+    durations: set[tuple[int, int]] = field(default_factory=set)  # times that are positive under both clocks
 
     def __post_init__(self) -> None:
         fragments = Observation.PARTIAL_LINES in self.run.observations
@@ -134,6 +137,8 @@ class ExpectedText:
             for position, (want, got) in enumerate(zip(self.lines[index].words, other.words, strict=True)):
                 if self._agreement((index, position), want, got, slack) != "agree":
                     self.incidental[index, position] = why
+                    if run.conditions.other_clock and _sign(want) > 0 and _sign(got) > 0:
+                        self.durations.add((index, position))
 
     def with_noise(self, rounded: Run) -> "ExpectedText":
         """`rounded` is a run with random rounding."""
@@ -199,9 +204,11 @@ class ExpectedText:
             for key, want, got in _unlike_words(index, line, other):
                 if (agreement := self._agreement(key, want, got, slack)) == "differ":
                     return TextComparison((line, other))
-                if agreement == "unsure" and not found.unsure:
+                if key in self.durations and _sign(got) < 0:
+                    found = TextComparison((line, other), negative_time=True)
+                elif agreement == "unsure" and not found.first_unlike:
                     found = TextComparison((line, other), unsure=True)
-                elif not found.rounded and not found.unsure and key not in self.incidental:
+                elif not found.rounded and not found.first_unlike and key not in self.incidental:
                     found = TextComparison(rounded=True)
         return found
 
@@ -233,6 +240,11 @@ def differ_only_in_numbers(one: str, other: str) -> bool:
 def _unlike_words(index: int, line: Line, other: Line) -> Iterator[tuple[tuple[int, int], str, str]]:
     pairs = zip(line.words, other.words, strict=True) if line.words != other.words else ()
     return (((index, position), want, got) for position, (want, got) in enumerate(pairs) if want != got)
+
+
+def _sign(word: str) -> int:
+    number = float(word) if _IS_NUMBER.fullmatch(word) else 0.0
+    return (number > 0) - (number < 0)
 
 
 def _distance(want: str, got: str) -> float:

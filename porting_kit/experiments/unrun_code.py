@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from porting_kit.backends.sycl_compiler import is_in_condition
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.engine import targets
+from porting_kit.experiments import hidden_edits
 from porting_kit.experiments.pair import Pair
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Observation
@@ -15,6 +16,7 @@ from porting_kit.source.constants import definitions
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.translate.port import Port, port_names
 from porting_kit.verdict.judgement import Judgement
+from porting_kit.verdict.levels import Verdict
 from porting_kit.verdict.line_coverage import Coverage
 from porting_kit.verdict.reasons import Code, Reason
 
@@ -64,11 +66,16 @@ class UnrunCode:
         if self.one_kernel and dialect in coverage and (check := self.pair.program.check):
             coverage[dialect] = coverage[dialect].of_kernels(_kernels(check.runs[0].launched))
         judgement = replace(judgement, coverage=coverage).resting_on(*self._basis(coverage.get(dialect)))
-        gaps = [next(self._gaps(found, coverage), None) for found in result]
+        gaps = [next(self._gaps(found, coverage, judgement.verdict), None) for found in result]
         return judgement.qualified(Code.NOT_ALL_TRIED, gap=gaps[-1]) if all(gaps) else judgement
 
-    def _gaps(self, found: Departures, coverage: dict[str, Coverage]) -> Iterator[Reason]:
+    def _gaps(self, found: Departures, coverage: dict[str, Coverage], verdict: Verdict) -> Iterator[Reason]:
         yield from self.known_gaps
+        if found.port or found.original:
+            yield from hidden_edits.suspicions(self.translation.sources, self.written)
+        for token in hidden_edits.directed_roundings(self.pair.original.parsed.sources) if verdict == "close" else ():
+            if (token.file, token.line) in found.original:
+                yield Code.OTHER_ROUNDING(file=token.file, line=token.line)
         yield from self._wrong_masks()
         yield from self._unchecked_divergence(found)
         yield from (self._untried_in_sycl if self.pair.dialect == "sycl" else self._untried)(found)

@@ -25,6 +25,8 @@ def judge_text(title: str, expected: ExpectedText, run: Run, slack: Slack) -> Re
     wanted, actual = comparison.first_unlike
     number = next(line.number for line in (actual, wanted) if line)
     reason = Code.WRONG_LINE(line=number, title=title, actual=_quoted(actual), expected=_quoted(wanted))
+    if comparison.negative_time:
+        return Code.NEGATIVE_TIME(cause=reason)
     if comparison.unsure:
         return Code.LINE_WITHIN_NOISE(cause=reason)
     # A runtime writes its own warnings there.

@@ -15,14 +15,18 @@ _VERIFY_AGAIN = "since the original was in doubt. Verify again"
 
 
 class Code(Enum):
-    """One with no verdict takes that of its `cause`, or else is only a part of another's sentence."""
+    """One with no verdict takes that of its `cause`, or else is only a part of another's sentence.
+
+    `options` is a further sentence, for a reader who can verify again with other options.
+    """
 
     verdict: Verdict | None
     template: str
+    options: str
 
-    def __new__(cls, verdict: Verdict | None, template: str) -> "Code":
+    def __new__(cls, verdict: Verdict | None, template: str, options: str = "") -> "Code":
         code = object.__new__(cls)
-        code._value_, code.verdict, code.template = len(cls.__members__), verdict, template
+        code._value_, code.verdict, code.template, code.options = len(cls.__members__), verdict, template, options
         return code
 
     def __call__(self, **fields: object) -> "Reason":
@@ -49,7 +53,7 @@ class Code(Enum):
     # Why the original's runs disagree, and where to look.
     UNINITIALISED_MEMORY = (
         None,
-        "changes with what fresh memory holds, so it rests on uninitialised memory or a read out of bounds",
+        "changes with what fresh memory holds, so it depends on uninitialised memory or a read out of bounds",
     )
     ORDER_OF_ATOMICS = (
         None,
@@ -72,15 +76,18 @@ class Code(Enum):
     )
     NO_LAUNCH = "inconclusive", "the original launched none of its kernels{last_words}. Does it need arguments?"
     ALLOCATIONS_VARY = "inconclusive", "the memory that the original allocates {cause}"
-    BUFFER_VARIES = "inconclusive", "in the original, {buffer} {cause}. {advice}. Or ignore {buffer} if it is no result"
+    BUFFER_VARIES = (
+        "inconclusive",
+        "in the original, {buffer} {cause}. {advice}. Or ignore {buffer} if it is not a result",
+    )
     BUFFER_VARIES_WITH_CLOCK = (
         "inconclusive",
         "in the original, {buffer} changes from run to run, and a kernel reads the clock. If that is for a seed, "
-        "pass one in from the host. Or ignore {buffer} if it is no result",
+        "pass one in from the host. Or ignore {buffer} if it is not a result",
     )
     OUTPUT_VARIES_WITH_CLOCK = (
         "inconclusive",
-        "what the original's kernels print changes with their clock, and is no count of its cycles. If that is for a "
+        "what the original's kernels print changes with their clock, and is not a count of cycles. If that is for a "
         "seed, pass one in from the host. Or ignore stdout",
     )
     RUN_VARIES_WITH_CLOCK = (
@@ -90,9 +97,10 @@ class Code(Enum):
     OTHER_TIMES = (
         "inconclusive",
         "the original's kernels write times to {buffer}, and {count} of the port's are not made of the clock's "
-        "readings in the same way. Ignore {buffer} if that is meant",
+        "readings in the same way",
+        "Ignore {buffer} if that is meant",
     )
-    OUTPUT_VARIES = "inconclusive", "line {line} of the original's {stream} {cause}. Mend that, or ignore {stream}"
+    OUTPUT_VARIES = "inconclusive", "line {line} of the original's {stream} {cause}. Fix that, or ignore {stream}"
     FILE_VARIES = "inconclusive", "the file {file} varies among the original's own runs. Ignore it to go on"
     ALL_NAN = "inconclusive", "in the original, {buffer} is NaN throughout, which any wrong port could match"
     NOTHING_TO_COMPARE = (
@@ -119,22 +127,25 @@ class Code(Enum):
     WRONG_VALUES = "different", "{place} {found} ({wrong} of {values} values differ)"
     NO_PARTNER = (
         "inconclusive",
-        "{buffer} has no partner in {port}. Name one with --pair {buffer}=NAME, or give --ignore {buffer}",
+        "{buffer} has no partner in {port}",
+        "Name one with --pair {buffer}=NAME, or give --ignore {buffer}",
     )
     SCRATCH_NOT_NEEDED = "identical", "scratch memory, which {port} does without"
     SIZED_BY_DEVICE = "identical", "scratch memory that the device's properties size, which is not compared"
     OTHER_SIZE = (
         "inconclusive",
-        "{buffer} has {size} bytes where {original_has} {expected}, and other contents. "
+        "{buffer} has {size} bytes where {original_has} {expected}, and other contents",
         "If it holds partial results, give --ignore {buffer}",
     )
     GUESSED_PARTNER = (
         "inconclusive",
-        "{cause}, but only its size says that {partner} is its partner. Name one with --pair {buffer}=NAME",
+        "{cause}, but only its size says that {partner} is its partner",
+        "Name one with --pair {buffer}=NAME",
     )
     ONLY_SCRATCH_DIFFERS = (
         "inconclusive",
-        "{cause}, though all that the host gets agrees. If {port} uses it otherwise, give --ignore {buffer}",
+        "{cause}, though all that the host gets agrees",
+        "If {port} uses it otherwise, give --ignore {buffer}",
     )
     RESULT_COPIED_IN = "inconclusive", "{port} copies {buffer} in from the host, where the original computes it"
     WRITES_BEYOND = "different", "{port} writes {count} values of {buffer} that the original leaves alone"
@@ -143,17 +154,18 @@ class Code(Enum):
         "the copy of {buffer} from byte {offset} lands {shift:+} bytes from its place on the host",
     )
     MAY_BE_STAGED = "inconclusive", "{cause}, unless the host moves it on from there"
-    OTHER_KERNELS = "inconclusive", "{cause}. {port} has other kernels, so that may be no result"
-    OTHER_MESSAGES = "inconclusive", "{cause}. If that is no result, give --ignore stderr"
+    OTHER_KERNELS = "inconclusive", "{cause}. {port} has other kernels, so that may not be a result"
+    OTHER_MESSAGES = "inconclusive", "{cause}", "If that is not a result, give --ignore stderr"
     DEPENDS_ON_DEVICE = (
         "inconclusive",
-        "{cause}, but it depends on the device's properties. Use one device for both, or ignore it",
+        "{cause}, but it depends on the device's properties",
+        "Use one device for both, or ignore it",
     )
     MISSING_WAIT = (
         "different",
         "the host uses {buffer} before it has waited for work that changes it, and the original does not",
     )
-    READ_IN_PLACE = "inconclusive", "the host reads {buffer} in place, which is not recorded. Copy it, or --ignore it"
+    READ_IN_PLACE = "inconclusive", "the host reads {buffer} in place, which is not recorded", "Copy it, or --ignore it"
     READ_THROUGH_ACCESSORS = (
         "inconclusive",
         "the original's copies of {buffer} to the host cannot be matched with those that SYCL makes of its buffer",
@@ -169,11 +181,12 @@ class Code(Enum):
     EXTRA_BUFFER = "inconclusive", "{port} copies {buffer} to the host, which has no partner in the original"
     MISPAIRED_LISTS = "different", "{one} and {other} hold the right items, but not paired as in the original"
     WRONG_LINE = "different", "line {line} of {title} is {actual} where {original_has} {expected}"
+    NEGATIVE_TIME = "inconclusive", "{cause}. The size of a time is not compared, but this one is negative"
     MISSING_FILE = "different", "{port} does not write the file {file}"
     EXTRA_FILE = "inconclusive", "{port} writes the file {file}, which the original does not"
     OTHER_FILE_SIZE = "different", "the file {file} has {size} bytes, and the original's {expected}"
     WRONG_FILE_BYTE = "different", "the file {file} differs from the original's at byte {offset}"
-    FILE_MAY_BE_ROUNDED = "inconclusive", "{cause}, which may be from rounding. Ignore it to go by the buffers"
+    FILE_MAY_BE_ROUNDED = "inconclusive", "{cause}, which may be from rounding", "Ignore it to go by the buffers"
 
     # Parts of those, and notes on how a buffer was compared.
     ELEMENT = None, "{element}"
@@ -185,8 +198,8 @@ class Code(Enum):
     OTHER_POINTER = None, "points elsewhere than in the original"
     ITEMS_MOVE_FURTHER = (
         "inconclusive",
-        "{buffer} holds the same items as the original's, but some lie further off than in any of the original's runs. "
-        "If it is one list, that is no fault: ignore {buffer}",
+        "{buffer} holds the same items as the original's, but some lie further off than in any of the original's runs",
+        "If it is one list, that is not a fault: ignore {buffer}",
     )
     MULTISET = None, "compared as a multiset, since atomics fill it in any order"
     WITHIN_NOISE = (
@@ -204,11 +217,14 @@ class Code(Enum):
     LARGEST_ERROR = None, "the largest error is {error:.3g}, in {buffer}"
     ONE_WIDTH_ONLY = None, "with {lanes} lanes only, {cause}"
     ONE_SUB_GROUP_SIZE_ONLY = None, "with sub-groups of {lanes} only, {cause}"
-    ONLY_WHEN_PUT_OFF = None, "{cause}, unless all is done in the order given. A wait or a dependency may be missing"
+    ONLY_WHEN_PUT_OFF = (
+        None,
+        "{cause}, unless its commands run in the order of submission. A wait or a dependency may be missing",
+    )
     DISCARDED = None, "{cause}. An accessor with no_init discards what its range held"
     ONLY_ON_THE_ENGINE = "inconclusive", "{port} is right on DPC++'s CPU device, but on the CPU engine {cause}"
     SOME_ARCHITECTURES_ONLY = None, "on {architectures} only, {cause}"
-    INTERMITTENT = None, "{cause}. It is right in some runs, so look for a race, a missing wait or uninitialised memory"
+    INTERMITTENT = None, "{cause}. It is right in some runs", "Look for a race, a missing wait or uninitialised memory"
 
     # What the original's rounding noise leaves open.
     LARGE_ROUNDING = (
@@ -216,10 +232,10 @@ class Code(Enum):
         "{count} of {values} values of {buffer} are far from the original's, but rounding alone moves those as far: "
         "it leaves them {digits:g} significant digits",
     )
-    AMONG_UNSTABLE = "inconclusive", "{cause}, but rounding or the order of atomics alone unsettles {count} others"
+    AMONG_UNSTABLE = "inconclusive", "{cause}, but rounding or the order of atomics alone changes {count} others"
     LINE_WITHIN_NOISE = "inconclusive", "{cause}, but rounding alone moves that as far"
     ROUNDING_STEERS = "inconclusive", "{cause}, but rounding alone changes what the original launches and copies"
-    NOISE_UNKNOWN = "inconclusive", "{cause}. The original's rounding noise could not be measured, so give atol"
+    NOISE_UNKNOWN = "inconclusive", "{cause}. The original's rounding noise could not be measured", "Give atol"
 
     # What the checker and the probes found.
     PORT_HAS_FAULT = "different", "{port} has a fault that the original does not: {finding}"
@@ -236,7 +252,8 @@ class Code(Enum):
     INHERITED_FAULT = None, "but both have a fault: {finding}"
     FAILS_PROBE = (
         None,
-        "with {probe}, {cause}. Rerun that with `{rerun}`. If {port} may rely on its input's form, give `--probes off`",
+        "with {probe}, {cause}",
+        "Rerun that with `{rerun}`. If {port} may rely on its input's form, give `--probes off`",
     )
     PROBE_IN_DOUBT = "inconclusive", "{cause}, but {why}"
     OWN_FLOAT_ARGUMENT = None, "{port} passes its kernels a number that its host may work out from the first data"
@@ -244,14 +261,29 @@ class Code(Enum):
     NOT_ALL_TRIED = "inconclusive", "{gap}. On what did run, {cause}"
     PORTS_LINE_UNRUN = None, "{file}:{line} departs from the translation, and {what}"
     ORIGINALS_LINE_UNRUN = None, "{file}:{line} {what}, and {port} departs from its translation"
-    ARCHITECTURE_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried. Name that architecture with --arch"
+    ARCHITECTURE_UNTRIED = (
+        None,
+        "{file}:{line}: the code for {macro} was not tried",
+        "Name that architecture with --arch",
+    )
     DIVERGENCE_UNCHECKED = None, "{file}:{line}: only some work-items may reach this, and the checker could not run"
     STRIDES_UNTRIED = (
         None,
-        "{port} sees to strides less often than the translation. Pass tensors that are not contiguous",
+        "{port} has fewer checks of strides than the translation. Pass tensors that are not contiguous",
     )
     WRONG_MASK = None, "a warp function's mask does not name just the lanes that call it, which may hang a GPU"
     GUARD_DROPPED = None, "{port} has no device guard, as the original has, and only one device was tried"
+    CHECK_DROPPED = None, "{port} has fewer checks of its arguments than the translation, which only a bad call shows"
+    DTYPE_DROPPED = None, "{port} lacks the translation's {name}, so it may not take every dtype that the original does"
+    LESS_STABLE = (
+        None,
+        "{file}:{line}: {name} may reorder equal items on a GPU, where the original's algorithm is stable",
+    )
+    UNSAFE_ATOMIC = None, "{file}:{line}: unsafeAtomicAdd may have no effect on pinned or managed memory on gfx90a"
+    OTHER_ROUNDING = (
+        None,
+        "{file}:{line} rounds in a set direction, {port} departs from its translation there, and the results differ",
+    )
     SUB_GROUP_SIZE_UNTRIED = None, "sub-groups of 64 could not be tried: {why}"
     VENDOR_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried, which takes such a GPU"
 
@@ -348,14 +380,15 @@ class Reason:
     def noting(self, *notes: "Reason") -> "Reason":
         return replace(self, notes=(*self.notes, *notes))
 
-    def worded(self, **sides: str) -> str:
+    def worded(self, with_options: bool = True, **sides: str) -> str:
         def word(field: object) -> object:
-            parts = [part.worded(**sides) for part in _reasons_in(field)]
+            parts = [part.worded(with_options, **sides) for part in _reasons_in(field)]
             return ", ".join(parts) if parts else field
 
         fields = {name: word(field) for name, field in self.fields.items()}
-        sentence = self.code.template.format_map(_SIDES | sides | fields)
-        return "; ".join(filter(None, [sentence, *(note.worded(**sides) for note in self.notes)]))
+        template = ". ".join(filter(None, [self.code.template, self.code.options * with_options]))
+        sentence = template.format_map(_SIDES | sides | fields)
+        return "; ".join(filter(None, [sentence, *(note.worded(with_options, **sides) for note in self.notes)]))
 
     def __str__(self) -> str:
         return self.worded()

@@ -1,0 +1,79 @@
+"""Wrong edits that give the original's results in every run on the CPU."""
+
+import numpy as np
+import pytest
+
+import porting_kit as pk
+from tests.pytorch.test_extensions import CASES
+
+TIMED = """#include <chrono>
+#include <cstdio>
+__global__ void count(int *x) { atomicAdd(reinterpret_cast<float *>(x), 1.0f); }
+int main() {
+    int *x;
+    cudaMallocManaged(&x, 4);
+    *x = 0;
+    const auto start = std::chrono::steady_clock::now();
+    count<<<1, 32>>>(x);
+    cudaDeviceSynchronize();
+    const auto end = std::chrono::steady_clock::now();
+    printf("%f s\\n", std::chrono::duration<double>(end - start).count());
+}"""
+SORTED = """#include <thrust/execution_policy.h>
+#include <thrust/sort.h>
+int main() {
+    int *keys, *values;
+    cudaMallocManaged(&keys, 400), cudaMallocManaged(&values, 400);
+    for (int i = 0; i < 100; ++i) keys[i] = i * i % 7, values[i] = i;
+    thrust::stable_sort_by_key(thrust::device, keys, keys + 100, values);
+    cudaDeviceSynchronize();
+}"""
+
+
+def codes(program, verify, old, new):
+    port = program.translate("hip").code
+    assert old in port
+    report = verify(to="hip", hip=port.replace(old, new), timed=False)
+    return report.verdicts["hip"], report.reason_codes["hip"][-1]
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "outcome"),
+    [
+        (TIMED, "(end - start)", "(start - end)", ("inconclusive", "wrong-line")),
+        (TIMED, "(end - start)", "(end - start + end - start)", ("identical", "all-identical")),
+        (TIMED, "atomicAdd", "unsafeAtomicAdd", ("inconclusive", "unsafe-atomic")),
+        pytest.param(SORTED, "stable_sort", "sort", ("inconclusive", "less-stable"), marks=pytest.mark.slow),
+    ],
+    ids=["negative time", "longer time", "unsafe atomic", "unstable sort"],
+)
+def test_an_edit_to_a_program(source, old, new, outcome):
+    program = pk.loads(source)
+    assert codes(program, program.verify, old, new) == outcome
+
+
+def test_rounding_in_the_other_direction():
+    program = pk.loads("__global__ void k(float *x) { x[threadIdx.x] = __fadd_rd(x[threadIdx.x], 0.1f); }")
+    launch, x = program.kernels["k"][1, 64], np.linspace(1, 2, 64, dtype=np.float32)
+    outcome = codes(
+        program, lambda **given: launch.verify(x, **given), "rounded_sum<downward>(x", "rounded_sum<upward>(x"
+    )
+    assert outcome == ("inconclusive", "other-rounding")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("TORCH_CHECK(", "// TORCH_CHECK(", "check-dropped"),
+        (
+            'AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "scaled_rows", [&] {',
+            "using scalar_t = float; std::invoke([&] {",
+            "dtype-dropped",
+        ),
+    ],
+)
+def test_an_extension_that_drops_what_this_call_does_not_need(old, new, code):
+    program, x = pk.load(CASES / "torch_extension.cu"), np.ones((2, 40), np.float32)
+    function = program.functions["scaled_rows"]
+    assert codes(program, lambda **given: function.verify(x, 2.0, **given), old, new) == ("inconclusive", code)
