@@ -106,7 +106,10 @@ class Program:
         data: Sequence[str | Path] = (),
         **given: Unpack[VerifyOptions],
     ) -> Report:
-        """Builds and runs the original and its ports, and compares what they leave. `data` are files that it reads."""
+        """Builds and runs the original and its ports, and compares what they leave. `data` are files that it reads.
+
+        A magic's program has its edits by default, as in `export`.
+        """
         chosen = options.Options.checked(self.dialect, **given)
         invocation = invocation_for(self._parsed.sources, args, stdin, data, chosen.timeout, chosen.ranks)
         subject = replace(self._subject(chosen, lambda _: invocation), args=tuple(invocation.args))
@@ -242,7 +245,11 @@ class Program:
     ) -> Subject:
         """`least_rank` is the number of dimensions in a launch from Python."""
         made = {dialect: self._translation(dialect, least_rank) for dialect in chosen.targets}
-        ports = {dialect: options.given_port(port, chosen.ports.get(dialect)) for dialect, port in made.items()}
+        edited = {
+            dialect: port for dialect, port in self._edited.items() if port.sources != self.translate(dialect).sources
+        }
+        given = edited | chosen.ports
+        ports = {dialect: options.given_port(port, given.get(dialect)) for dialect, port in made.items()}
         found = tuple(replace(constant, override=chosen.constants.get(constant.name)) for constant in self._constants)
         subject = Subject(
             _on_one_architecture(self._parsed, chosen), ports, invocation, translations=made, constants=found

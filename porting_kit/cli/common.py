@@ -12,11 +12,14 @@ from typing import Annotated, Any
 
 import typer
 
+from porting_kit.api import Program
 from porting_kit.errors import PortingError
 from porting_kit.source import project
+from porting_kit.translate import TARGETS
 from porting_kit.verify import options, project_file
 from porting_kit.verify.option_table import OF_SOURCES, TABLE, Option
 from porting_kit.view import terminal
+from porting_kit.workbench import port_files
 
 _FILES_HELP = "The .cu, .cpp and .c files of one program, their folder, or a compile_commands.json."
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=_FILES_HELP, show_default=False)]
@@ -91,6 +94,17 @@ def from_project(files: Sequence[str | Path], given: dict[str, Any]) -> tuple[li
     say(f"Using {case.title} of {os.path.relpath(path)}")
     given.update(case.under(given))
     return list(map(str, case.sources)), list(case.args)
+
+
+def with_saved_edits(program: Program, given: dict[str, Any]) -> None:
+    """Puts into `given` each port that was edited in the workbench, since `export` writes those."""
+    for dialect in TARGETS if program.dialect == "cuda" else ():
+        if given[dialect] is None and dialect in given["to"]:
+            generated = program.translate(dialect)
+            saved = port_files.as_saved(generated, program._parsed.sources)
+            if isinstance(saved, Path) or saved.sources != generated.sources:
+                say(f"Using your edited {dialect.upper()} port")
+                given[dialect] = saved
 
 
 def divided(words: list[str], given: dict[str, Any]) -> tuple[list[str], list[str]]:

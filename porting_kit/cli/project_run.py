@@ -10,7 +10,7 @@ from typing import Any
 from rich.console import Console
 
 from porting_kit import api
-from porting_kit.cli.common import of_sources
+from porting_kit.cli.common import of_sources, with_saved_edits
 from porting_kit.errors import BuildError, InputError
 from porting_kit.verify import project_file
 from porting_kit.verify.data import read_input
@@ -18,7 +18,6 @@ from porting_kit.verify.project_file import Case
 from porting_kit.view import terminal
 from porting_kit.view.junit import Row
 from porting_kit.view.report import Report
-from porting_kit.workbench import port_files
 
 
 def cases_named(words: Sequence[str]) -> tuple[Path, list[Case]] | None:
@@ -65,8 +64,6 @@ def rows_of(title: str, report: Report, seconds: float) -> list[Row]:
 
 def _verified(case: Case, given: dict[str, Any]) -> Report:
     program = api.load(*case.sources, **of_sources(given))
-    for dialect in ("hip", "sycl"):
-        if program.dialect == "cuda" and given[dialect] is None and dialect in given["to"]:
-            given[dialect] = port_files.as_saved(program.translate(dialect), program._parsed.sources)
+    with_saved_edits(program, given)
     given |= {"stdin": read_input(given["stdin"]), "timed": False}
     return program.verify(args=case.args, **given)

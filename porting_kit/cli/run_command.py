@@ -68,7 +68,7 @@ def run(
             if ranks > 1:
                 raise InputError("only a run on one rank can be saved")
             if target != "cuda":
-                raise InputError("only a run of the CUDA can be saved, since that is what ports are held against")
+                raise InputError("only a run of the CUDA can be saved, since that is what ports are compared with")
             read = inputs.of_run(sources, args, given["data"], [given["stdin"], *inputs.databases(files)])
             output_files.check([saved.output(save, sources)], read, force)
             _compile_for(asked, sources, target, monitor)

@@ -22,6 +22,7 @@ from porting_kit.cli.common import (
     reporting_errors,
     say,
     taking,
+    with_saved_edits,
 )
 from porting_kit.errors import InputError
 from porting_kit.translate import DIALECTS
@@ -117,6 +118,7 @@ def verify(
             read = inputs.of_run(sources, args, given["data"], others)
             output_files.check([*pages, *lists, *listings.values()], read, force)
         given["stdin"] = read_input(given["stdin"])
+        with_saved_edits(program, given)
         report = program.verify(args=args, **given)
         for dialect, port in report._results.ports.items():
             for note in port.notes:

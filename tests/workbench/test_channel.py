@@ -75,6 +75,14 @@ def change(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+def test_the_command_verifies_the_edited_port_that_it_would_export(src, cli):
+    View().verify()
+    assert cli("verify", src / "a.cu", "--to", "hip", "--no-timing").returncode == 0
+    change(src / "a.hip", "21", "22")
+    result = cli("verify", src / "a.cu", "--to", "hip", "--no-timing")
+    assert result.returncode == 1 and "your edited HIP port" in result.stderr
+
+
 def test_a_port_follows_the_cuda_and_keeps_what_was_edited_in_any_editor(src):
     view, hip = View(), src / "a.hip"
     assert view.verify()["ok"]
