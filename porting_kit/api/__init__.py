@@ -6,14 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from porting_kit.api.exercise import Exercise, Grade
+from porting_kit.api.exercise import Exercise
 from porting_kit.api.kernels import Kernel
 from porting_kit.api.program import Program
+from porting_kit.errors import InputError
 from porting_kit.source import files, hosted, project
 from porting_kit.source.files import Defines
 from porting_kit.translate import survey as surveying
-from porting_kit.verify import hardware, watching
+from porting_kit.verify import hardware, options, watching
 from porting_kit.verify.trial_ports import TrialPorts
+from porting_kit.view.grade import Grade
 from porting_kit.view.survey import Survey
 
 if TYPE_CHECKING:
@@ -62,6 +64,8 @@ def load(
 
     A folder's CMakeLists.txt or Makefile is run, to learn its flags. A .py file gives its strings that hold kernels.
     """
+    if isinstance(path, str) and ("\n" in path or "__global__" in path):
+        raise InputError("load takes a file's name, and this is source code. Use loads")
     return Program(project.load([path, *others], include, defines, std, **build))
 
 
@@ -75,6 +79,8 @@ def loads(
     **build: Unpack[project.BuildOptions],
 ) -> "Program":
     """Reads CUDA from a string, or a CuPy RawKernel or RawModule. Headers are looked for in the current folder."""
+    if isinstance(text, os.PathLike) or (isinstance(text, str) and not options.is_code(text) and files.is_source(text)):
+        raise InputError(f"loads takes source code, and {text} is a file's name. Use load")
     code, compiler_options = hosted.text_and_options(text)
     main = files.source_file(Path(name).name, code)
     return Program(project.from_text(main, (), include, defines, std, compiler_options, **build))

@@ -92,6 +92,7 @@ class HostFunction:
             subject,
             complete=harness.around(call.statements(), unit_of(subject.parsed, call.function)),
             link_flags=harness.LINK_FLAGS,
+            called=call.function.name,
             oracle=(lambda _: call.answers_of(expected)) if expected else None,
             shapes=lambda _: {call.names[index]: call.values[index].shape for index in call.arrays},
             results=call.results,

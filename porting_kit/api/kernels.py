@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, Unpack
 
 from porting_kit.api import steps
 from porting_kit.backends import choice
@@ -71,6 +71,12 @@ class Kernel:
         shared_bytes = calls.extent(shared, "number of shared bytes")[0] if shared != 0 else 0
         return replace(self, _launch=(*calls.extent(grid, "grid"), *calls.extent(block, "block"), shared_bytes))
 
+    def __call__(self, *arguments: object, **given: object) -> NoReturn:
+        launch = f'kernels["{self._functions[0].name}"][grid, block]'
+        raise TypeError(
+            f"a kernel is not called as in Numba or CuPy. Write {launch}.verify(...), with the same arguments"
+        )
+
     def verify(
         self, *arguments: object, expected: Callable[..., Any] | None = None, **given: Unpack[VerifyOptions]
     ) -> Report:
@@ -105,6 +111,7 @@ class Kernel:
             subject,
             complete=harness.around_kernels(call.statements(), unit_of(subject.parsed, functions[0])),
             lone_kernel=call.alone,
+            called=call.function.name,
             link_flags=harness.LINK_FLAGS,
             oracle=(lambda _: call.answers_of(expected)) if expected else None,
             shapes=lambda _: {call.names[index]: call.values[index].shape for index in call.arrays},

@@ -109,4 +109,4 @@ def _by_width(
         difference = wide_faults[0].message
     else:
         return []
-    return widths.faults_at(suspects, difference, dialect)
+    return widths.faults_at(suspects, difference)

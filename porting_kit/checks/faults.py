@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,14 +20,14 @@ from porting_kit.recording.names import places_of
 Entry = dict[str, Any]
 
 _VERBS = {"read": "reads", "write": "writes", "atomic": "updates"}
-_OF_HOST = "memory of the host's"
+_OF_HOST = "host memory"
 _FIXES: dict[str, str] = {
-    "out-of-bounds": "Guard the access, or mend the index or the size",
+    "out-of-bounds": "Guard the access, or fix the index or the size",
     "uninitialized": "Set it first",
     "use-after-free": "Free it only after its last use",
     "host-pointer": "Allocate device memory, and copy to that",
     "device-pointer": "Copy it to the host first, or use managed memory",
-    "launch-config": "Mend the launch. Until then its kernel does not run",
+    "launch-config": "Fix the launch. Until then its kernel does not run",
     "missing-wait": "Wait for the copy's event, or for its queue, first",
     "read-only": "Give the accessor a mode that writes",
     "other-context": "Allocate and use it with queues of one context",
@@ -45,7 +46,7 @@ _OF_CALLS = {
 }
 # The same for those that have one: the end of the message, and the fix.
 _OF_VARIABLES = {
-    ("out-of-bounds", "range"): ("which is outside its accessor's range", "Mend the index, or widen the range"),
+    ("out-of-bounds", "range"): ("which is outside its accessor's range", "Fix the index, or widen the range"),
     ("read-only", ""): ("through a read-only accessor", _FIXES["read-only"]),
     ("other-context", ""): ("which belongs to another context", _FIXES["other-context"]),
     ("other-context", "device"): (
@@ -123,7 +124,7 @@ class Words:
     thread: str = "thread"
     block: str = "block"
     barrier: str = "__syncthreads()"
-    in_step: str = "A warp need not move in step: put __syncwarp() between them, or use a shuffle"
+    in_step: str = "A warp need not move in step: put __syncwarp() between them"
     axes: int = 1
 
 
@@ -164,10 +165,12 @@ class _Reader:
 
     def in_kernels(self, hand_over: str = "") -> Iterator[Fault]:
         """The faults, or else one kind of hand-over."""
-        counts = {
-            entry["finding"]: entry["count"] for entry in self._run.for_checker if entry["kind"] == "finding-count"
-        }
-        for number, entry in enumerate(record for record in self._run.for_checker if record["kind"] == "finding"):
+        records = self._run.for_checker
+        counts = {entry["finding"]: entry["count"] for entry in records if entry["kind"] == "finding-count"}
+        skipped = {entry["finding"]: entry["site"] for entry in records if entry["kind"] == "finding-barrier"}
+        numbered = enumerate(record for record in records if record["kind"] == "finding")
+        # The first of a line's races stands for all, and its fix must cure them all.
+        for number, entry in sorted(numbered, key=lambda own: (not _crosses_blocks(own[1]), own[0] not in skipped)):
             is_wanted = entry["what"] == hand_over if hand_over else entry["what"] not in _ORDER_OF
             if not is_wanted or self._is_librarys_own(entry):
                 continue
@@ -179,7 +182,11 @@ class _Reader:
             fault = Fault(
                 site.file, site.line, entry["what"], "", fix, counts.get(number, 1), entry["kernel"], block, thread
             )
-            yield self._described(fault, entry, site, who(block, thread, self._words))
+            fault = self._described(fault, entry, site, who(block, thread, self._words))
+            barrier = self._code.sites[skipped[number]] if number in skipped else None
+            if barrier and barrier.file == site.file and 0 < barrier.line <= site.line:
+                fault = replace(fault, fix=_skipped_barrier_fix(barrier, self._words))
+            yield fault
 
     def _site(self, entry: Entry, key: str) -> Site:
         """One in a library's kernel, and in no functor of the user's, is put at the call."""
@@ -246,7 +253,7 @@ class _Reader:
             ending = "has freed" if fault.kind == "use-after-free" else "has allocated"
             places = {
                 "null": "through a null pointer",
-                "private": f"a local variable of another {self._words.thread}'s",
+                "private": f"a local variable of another {self._words.thread}",
                 "wild": "through a pointer into no allocation",
                 "heap": f"{'outside ' * (fault.kind == 'out-of-bounds')}memory that a kernel {ending}",
             }
@@ -257,7 +264,7 @@ class _Reader:
         if words := _OF_VARIABLES.get((fault.kind, entry["detail"])):
             return replace(fault, message=f"{act}, {words[0]}", fix=words[1])
         if fault.kind == "race":
-            unordered = "with nothing to order the two", _race_fix(entry, site, other, self._words)
+            unordered = "with nothing to order the two", self._race_fix(entry, site, other)
             ending, fix = _TOO_NARROW.get(entry["detail"], unordered)
             message = f"{act}, which {rival} {_VERBS[other.kind]} at {where}, {ending}"
             in_step = bool(entry["same_warp"]) and entry["site"] != entry["other_site"] and not self._code.is_sycl
@@ -268,6 +275,23 @@ class _Reader:
             "use-after-free": ", which has been freed",
         }
         return replace(fault, message=act + endings.get(fault.kind, ", which nothing has set"))
+
+    def _race_fix(self, entry: Entry, site: Site, other: Site) -> str:
+        if entry.get("frames"):
+            return "An algorithm works on many elements at once: use an atomic, or give each a place of its own"
+        if _crosses_blocks(entry):
+            return f"{self._words.block.capitalize()}s cannot wait for each other: use an atomic, or a second launch"
+        if entry["same_warp"] and site.volatile:
+            return self._words.in_step
+        if (site.file, site.line) == (other.file, other.line) and (site.file, site.line) in self._lines_of_rival_writes:
+            return f"Several {self._words.thread}s write one place: use an atomic, or give each a place of its own"
+        return f"Put {self._words.barrier} between them"
+
+    @cached_property
+    def _lines_of_rival_writes(self) -> set[tuple[str, int]]:
+        races = (entry for entry in self._run.for_checker if entry["kind"] == "finding" and entry["what"] == "race")
+        sites = (self._site(entry, "site") for entry in races if entry["site"] == entry["other_site"])
+        return {(site.file, site.line) for site in sites}
 
     def _array(self, entry: Entry, site: Site) -> Array | None:
         if "allocation" in entry:
@@ -288,15 +312,15 @@ def _index(array: Array, offset: int) -> Index:
     return row, *(map(int, np.unravel_index(within, array.extents[1:])) if array.extents[1:] else ())
 
 
-def _race_fix(entry: Entry, site: Site, other: Site, words: Words) -> str:
-    if entry.get("frames"):
-        return "An algorithm works on many elements at once: use an atomic, or give each a place of its own"
-    if entry["block"] != entry["other_block"]:
-        return f"{words.block.capitalize()}s cannot wait for each other: use an atomic, or a second launch"
-    if entry["same_warp"] and site.volatile:
-        return words.in_step
-    atomically = ", or use an atomic" if (site.file, site.line) == (other.file, other.line) else ""
-    return f"Put {words.barrier} between them{atomically}"
+def _crosses_blocks(entry: Entry) -> bool:
+    return bool(entry["what"] == "race" and entry.get("other_block", entry["block"]) != entry["block"])
+
+
+def _skipped_barrier_fix(barrier: Site, words: Words) -> str:
+    return (
+        f"One of the two never reaches the barrier at line {barrier.line}. "
+        f"Move it out of its condition, to where every {words.thread} of the {words.block} passes"
+    )
 
 
 def _is_signal(entry: dict[str, Any]) -> bool:
@@ -328,6 +352,6 @@ def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
             kind, message = "device-pointer", "the host uses device memory"
         name = run.allocations[entry["allocation"]].name if "allocation" in entry else ""
         is_bad_call = entry["kind"] == "fault" and kind != "other-context"
-        fix = "Mend the call's pointers, size or direction" if is_bad_call else _FIXES[kind]
+        fix = "Fix the call's pointers, size or direction" if is_bad_call else _FIXES[kind]
         place = own[0] if own else (str(entry.get("file", build.sources.main.name)), int(entry.get("line", 1)))
         yield Fault(*place, kind, message + f", {name}" * bool(name), fix, variable=name)  # type: ignore[arg-type]

@@ -31,7 +31,7 @@ def task_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor
         return []
     frames_of = _frames(entries, build, monitor)
     found = [
-        Fault(*frames_of(entry["frames"])[0], "invalid-argument", entry["what"], "Mend the call, and check its status")
+        Fault(*frames_of(entry["frames"])[0], "invalid-argument", entry["what"], "Fix the call, and check its status")
         for entry in entries
         if entry["kind"] == "misuse"
     ]
@@ -75,7 +75,7 @@ def _race(entry: Entry, run: Run, build: Build, frames_of: Callable[[str], list[
     of = "the node of " * entry["in_graph"]
     other = f"{of}{entry['other_name']} from {where}"
     message = (
-        f"{of}{entry['name']} {use('')} {variable or 'memory of the host'}, which {other} {use('other_')}, "
+        f"{of}{entry['name']} {use('')} {variable or 'host memory'}, which {other} {use('other_')}, "
         f"and neither {'depends on' if of else 'waits for'} the other"
     )
     fix = _ADD_EDGE if of else _ADD_DEPENDENCY if build.code.is_sycl else _ADD_WAIT

@@ -1,6 +1,7 @@
 """Finds code that takes a warp to have 32 lanes where it asks the device elsewhere, and so goes wrong with 64."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from porting_kit.recording.findings import Fault
 from porting_kit.source.files import Sources
@@ -8,8 +9,17 @@ from porting_kit.source.tokens import Span, Token, arguments
 
 _OF_32 = {"%": "32", "/": "32", "&": "31", ">>": "5", "<": "32", ">=": "32"}
 _COUNTS_IN_32 = "this counts threads in warps of 32"
+_USE_THE_SIZE = "Use warpSize here, or keep to groups of 32 everywhere"
+_GIVE_A_WIDTH = "Give it a width of 32 as its last argument, or make all the code follow warpSize"
+_WIDEN = "Hold a ballot in an unsigned long long, and use the 64-bit functions, such as __popcll"
 _MASKS = frozenset({"0xffffffff", "0xffffffffu"})
 _VOTES = ("__ballot", "__activemask")
+
+
+class Suspect(NamedTuple):
+    token: Token
+    assumption: str
+    fix: str
 
 
 def asks_the_width(sources: Sources, dialect: str) -> bool:
@@ -17,13 +27,13 @@ def asks_the_width(sources: Sources, dialect: str) -> bool:
     return dialect != "cuda" or any(token.text == "warpSize" for file in sources.files for token in file.tokens)
 
 
-def suspects(sources: Sources, dialect: str) -> list[tuple[Token, str]]:
-    """Each with what it assumes. They count only if the result does change with the width."""
+def suspects(sources: Sources, dialect: str) -> list[Suspect]:
+    """They count only if the result does change with the width."""
     tokens = [token for file in sources.files for token in file.tokens]
     if dialect == "sycl":
-        return [(token, "this sub-group may have either size") for token in tokens if token.text == "get_sub_group"][
-            -1:
-        ]
+        fix = "Ask the sub-group for its size, or require one with reqd_sub_group_size"
+        groups = [token for token in tokens if token.text == "get_sub_group"]
+        return [Suspect(token, "this sub-group may have either size", fix) for token in groups[-1:]]
     # Not `warp_lanes` and its like, with which a port keeps to groups of 32 on purpose.
     values = {
         token.text: token.next.text for token in tokens if token.previous.text == "define" and not token.next.next
@@ -34,20 +44,21 @@ def suspects(sources: Sources, dialect: str) -> list[tuple[Token, str]]:
         if token.next.text == "=" and token.previous.previous.text in {"const", "constexpr"}
     }
     found = list(_assumptions(tokens, values, dialect))
-    lanes = [suspect for suspect in found if suspect[1] is _COUNTS_IN_32]
-    return lanes + [suspect for suspect in found if suspect not in lanes] or list(_numbers(tokens, values))[:1]
+    lanes = [suspect for suspect in found if suspect.assumption is _COUNTS_IN_32]
+    likely = lanes + [suspect for suspect in found if suspect not in lanes]
+    return likely or [*_broadcasts(tokens), *_numbers(tokens, values)][:1]
 
 
-def faults_at(found: list[tuple[Token, str]], difference: str, dialect: str) -> list[Fault]:
-    fix = "Use warpSize throughout, or keep to groups of 32 by giving each shuffle that width"
-    fix = "Ask the sub-group for its size, or require one with reqd_sub_group_size" if dialect == "sycl" else fix
-    return [
-        Fault(token.file, token.line, "warp-size", f"{what}, and with 64 lanes {difference}", fix)
-        for token, what in {(token.file, token.line): (token, what) for token, what in reversed(found)}.values()
-    ][::-1]
+def faults_at(found: list[Suspect], difference: str) -> list[Fault]:
+    """One for each line."""
+    by_line: dict[tuple[str, int], Fault] = {}
+    for token, assumption, fix in found:
+        message = f"{assumption}, and with 64 lanes {difference}"
+        by_line.setdefault((token.file, token.line), Fault(token.file, token.line, "warp-size", message, fix))
+    return list(by_line.values())
 
 
-def _assumptions(tokens: list[Token], values: dict[str, str], dialect: str) -> Iterator[tuple[Token, str]]:
+def _assumptions(tokens: list[Token], values: dict[str, str], dialect: str) -> Iterator[Suspect]:
     of_threads = {"threadIdx", "__lane_id"}
     for token in tokens:
         statement = _statement(token) if token.text in {"=", *_OF_32} else []
@@ -60,19 +71,29 @@ def _assumptions(tokens: list[Token], values: dict[str, str], dialect: str) -> I
         left = token.previous.previous.previous if token.previous.previous.text == "." else token.previous
         operands = Span(left.partner, left).words if left.text == ")" and left.partner else [left.text]
         if _OF_32.get(token.text) == number and of_threads.intersection(operands):
-            yield token, _COUNTS_IN_32
+            yield Suspect(token, _COUNTS_IN_32, _USE_THE_SIZE)
         elif token.text == "=" and number == "16" and token.parent and token.parent.previous.text == "for":
             body = token.parent.partner.next if token.parent.partner else token
             words = Span(body, body.partner).words if body.partner else _statement(body)
             if any(word.startswith("__shfl") for word in words):
-                yield token, "this loop starts at 16, so it covers 32 lanes"
+                fix = "Start it at warpSize / 2, or keep to groups of 32 by giving each shuffle that width"
+                yield Suspect(token, "this loop starts at 16, so it covers 32 lanes", fix)
         elif token.text.startswith("__shfl") and _lacks_the_others_width(token):
-            yield token, "this shuffle has no width, where the others have"
+            yield Suspect(token, "this shuffle has no width, where the others have", _GIVE_A_WIDTH)
         elif dialect == "hip" and (token.text.lower() in _MASKS or token.text == "__popc" or _narrows_a_vote(token)):
-            yield token, "this mask has room for 32 lanes"
+            yield Suspect(token, "this mask has room for 32 lanes", _WIDEN)
 
 
-def _numbers(tokens: list[Token], values: dict[str, str]) -> Iterator[tuple[Token, str]]:
+def _broadcasts(tokens: list[Token]) -> Iterator[Suspect]:
+    """Shuffles that read one numbered lane of the whole warp."""
+    for token in tokens:
+        if token.text in {"__shfl", "__shfl_sync"} and token.next.text == "(" and not _widths_of(token):
+            lane = [word for given in arguments(token.next)[-1:] for word in given.words]
+            if len(lane) == 1 and lane[0].isdigit():
+                yield Suspect(token, f"this shuffle has no width, so a whole warp reads lane {lane[0]}", _GIVE_A_WIDTH)
+
+
+def _numbers(tokens: list[Token], values: dict[str, str]) -> Iterator[Suspect]:
     """Any of a warp's usual numbers in a function that has warp functions, unless it is an extent or a width."""
     functions = {_outermost(token) for token in tokens if token.text.startswith(("__shfl", *_VOTES))}
     for token in tokens:
@@ -83,7 +104,7 @@ def _numbers(tokens: list[Token], values: dict[str, str]) -> Iterator[tuple[Toke
             and _outermost(token) in functions
             and not _is_size(token)
         ):
-            yield token, f"this {number} may stand for a warp of 32 lanes"
+            yield Suspect(token, f"this {number} may stand for a warp of 32 lanes", _USE_THE_SIZE)
 
 
 def _lacks_the_others_width(shuffle: Token) -> bool:

@@ -14,14 +14,40 @@ from porting_kit.diagnose.first_difference import Search, Wrong
 from porting_kit.diagnose.hints import hints
 from porting_kit.errors import BuildError
 from porting_kit.experiments.pair import Pair
+from porting_kit.experiments.port_check import PortCheck, with_findings
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
+from porting_kit.recording.findings import Fault, likeliest_cause
+from porting_kit.recording.journal import Run
 from porting_kit.source import libraries
 from porting_kit.verdict.judgement import Judgement
+from porting_kit.verdict.reasons import Code
+from porting_kit.verdict.runs import judge_runs
 
 
 def diagnose(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Monitor) -> Diagnosis:
-    found, run, original = tuple(hints(judgement, monitor.check)), judgement.run, pair.original
+    """A fault that the checker finds says more than the first wrong value, unless it follows from that."""
+    found = _by_stepping(judgement, pair, tolerance, monitor)
+    fault = likeliest_cause(_own_faults(judgement, pair, tolerance, monitor))
+    if fault and (fault.kind != "uninitialized" or _reads_it_first(fault, found, judgement)):
+        return replace(found, text=str(fault).removesuffix("."), cause="fault", writer=None)
+    return replace(found, hints=tuple(hints(judgement, pair.program.sources, pair.dialect, monitor.check)))
+
+
+def _own_faults(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Monitor) -> tuple[Fault, ...]:
+    checks = PortCheck(pair).run(judgement, tolerance, monitor)
+    return with_findings(judgement, checks).faults if checks.original else ()
+
+
+def _reads_it_first(fault: Fault, found: Diagnosis, judgement: Judgement) -> bool:
+    """Memory is also unset where an earlier kernel has failed to write it."""
+    if found.cause == "copy":
+        return found.buffer in judgement.outputs and fault.variable == judgement.outputs[found.buffer].name
+    return found.cause in {None, "elsewhere"} or (found.cause == "kernel" and fault.kernel == found.port_kernel)
+
+
+def _by_stepping(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Monitor) -> Diagnosis:
+    run, original = judgement.run, pair.original
     # Stepping shares files with the run, and needs a record of it to name the buffers by.
     if (
         not run
@@ -31,7 +57,7 @@ def diagnose(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Mo
         or pair.invocation.ranks > 1
         or not (original.build.can_step and pair.build.can_step)
     ):
-        return Diagnosis(hints=found)
+        return Diagnosis()
     partners = pair_buffers(judgement.reference.run, pair.runs[0], dict(tolerance.pairs))
     pairs = {
         index: partner.allocation for index, partner in partners.items() if partner.allocation < len(run.allocations)
@@ -43,7 +69,9 @@ def diagnose(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Mo
         stepping(original.build, Conditions(), _asking(original.invocation, requests), monitor, {}) as ours,
         stepping(pair.build, run.conditions, _asking(pair.invocation, requests), monitor, run.titles) as theirs,
     ):
-        first = replace(search.run(ours, theirs), hints=found)
+        first = search.run(ours, theirs)
+        if first.cause == "elsewhere":
+            return _after_the_launches(first, judgement, theirs.finish(), tolerance, monitor)
     # The checker counts launches alone, where the steps count a library's calls too.
     launch = first.launch if first.cause != "copy" and not libraries.used(original.parsed.sources) else None
     if search.wrong and launch and (writer := _writer(pair, run.conditions, launch, search.wrong, monitor)):
@@ -52,6 +80,20 @@ def diagnose(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Mo
         text = f"{first.text}. {whose} by {culprit}, at {writer.file}:{writer.line}"
         return replace(first, text=text, writer=writer)
     return first
+
+
+def _after_the_launches(
+    found: Diagnosis, judgement: Judgement, stepped: Run, tolerance: Tolerance, monitor: Monitor
+) -> Diagnosis:
+    """The `stepped` run has waited after each launch."""
+    assert judgement.reference
+    if judgement.reason.find(Code.MISSING_WAIT) or (
+        judge_runs(judgement.reference, [stepped], tolerance, monitor.check).passes
+    ):
+        return replace(
+            found, text="The port is right if it waits after each launch. Look for a missing wait", cause="missing-wait"
+        )
+    return replace(found, text=f"{found.text}, so look at the host code: what it copies back, prints or returns")
 
 
 def _asking(invocation: Invocation, requests: dict[str, str]) -> Invocation:

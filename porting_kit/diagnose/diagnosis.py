@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Cause = Literal["kernel", "copy", "shape", "argument", "other-kernel", "rounding", "elsewhere"]
+Cause = Literal["kernel", "copy", "shape", "argument", "other-kernel", "rounding", "fault", "missing-wait", "elsewhere"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,11 @@ class WritingThread:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Launches count from 1. `errors` pair a launch with the largest error after it, relative to its buffer."""
+    """Launches count from 1. `errors` pair a launch with the largest error after it, relative to its buffer.
+
+    `port_kernel` is that launch's in the port, and `departure` how its shape or an argument differs. A report has
+    neither.
+    """
 
     text: str = ""
     cause: Cause | None = None
@@ -30,3 +34,5 @@ class Diagnosis:
     writer: WritingThread | None = None
     errors: tuple[tuple[int, float], ...] = ()
     hints: tuple[str, ...] = ()
+    port_kernel: str = ""
+    departure: str = ""

@@ -10,10 +10,11 @@ from porting_kit.compare import numbers
 from porting_kit.compare.elements import element_of
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.diagnose.diagnosis import Cause, Diagnosis
-from porting_kit.recording.journal import Bytes, Run
-from porting_kit.recording.kernel_names import is_named_by_line
+from porting_kit.recording.journal import Bytes, Observation, Run
+from porting_kit.recording.kernel_names import is_named_by_line, library_kernel_name
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.parse import Parsed
+from porting_kit.verdict.failures import failure
 from porting_kit.verdict.reference import ExpectedBuffer, Reference
 
 # Rounding grows by less than this from one launch to the next, and has been there for a few.
@@ -127,24 +128,24 @@ class Search:
         )
 
     def _explain(self, number: int, ours: Stop, theirs: Stop, wrong: Wrong) -> Diagnosis:
-        def told(cause: Cause, text: str) -> Diagnosis:
-            return Diagnosis(text, cause, number, ours.kernel, wrong.buffer, wrong.element)
+        def told(cause: Cause, text: str, departure: str = "") -> Diagnosis:
+            place = number, ours.kernel, wrong.buffer, wrong.element
+            return Diagnosis(text, cause, *place, port_kernel=theirs.kernel, departure=departure)
 
         launch = f"launch {number}, of {ours.kernel}"
         if not ours.after:
             since = f"All agreed after launch {number - 1}. A" if number > 1 else "A"
             return told("copy", f"{since} copy, a fill or the host makes it wrong before {launch}: {wrong.text}")
-        # A lambda that is named by its line may be the port of any kernel.
-        if ours.kernel.partition("<")[0] != theirs.kernel.partition("<")[0] and not is_named_by_line(theirs.kernel):
+        if self._are_others(ours.kernel, theirs.kernel):
             return told(
                 "other-kernel",
                 f"Launch {number} is of {theirs.kernel} in the port, and of {ours.kernel} in the original. "
                 f"After it, {wrong.text}",
             )
         if shape := _other_shape(ours.shape, theirs.shape):
-            return told("shape", f"The port makes {launch}, with {shape}. After it, {wrong.text}")
+            return told("shape", f"The port makes {launch}, with {shape}. After it, {wrong.text}", shape)
         if argument := self._other_argument(ours, theirs):
-            return told("argument", f"The port makes {launch}, with {argument}. After it, {wrong.text}")
+            return told("argument", f"The port makes {launch}, with {argument}. After it, {wrong.text}", argument)
         *earlier, now = self._history
         rounded = [error for error in earlier if error]
         if len(rounded) >= _FEWEST_TO_GROW and now <= _JUMP * max(rounded[-_AFTERWARDS:]):
@@ -155,6 +156,14 @@ class Search:
                 f"and passes the tolerance at {launch}: {wrong.text}",
             )
         return told("kernel", f"The inputs of {launch}, agree, and its outputs do not: {wrong.text}")
+
+    def _are_others(self, ours: str, theirs: str) -> bool:
+        """A kernel that only has another name, or is a lambda named by its line, may be the port of the original's."""
+        ours, theirs = ours.partition("<")[0], theirs.partition("<")[0]
+        in_original, in_port = (
+            {name.partition("<")[0] for name in run.launched} for run in (self._reference.run, self._port)
+        )
+        return ours != theirs and not is_named_by_line(theirs) and (ours in in_port or theirs in in_original)
 
     def _other_argument(self, ours: Stop, theirs: Stop) -> str | None:
         namesakes = self._parsed.functions_named.get(ours.kernel.partition("<")[0], [])
@@ -218,6 +227,12 @@ def _other_shape(ours: tuple[int, ...], theirs: tuple[int, ...]) -> str | None:
     return None
 
 
+def _calls_a_library(run: Run) -> bool:
+    return bool(
+        run.refused or Observation.LIBRARY_CALL in run.observations or any(map(library_kernel_name, run.launched))
+    )
+
+
 def _at_the_end(number: int, ours: Stop | None, theirs: Stop | None, port: Stepper) -> Diagnosis:
     if theirs:
         return Diagnosis(
@@ -225,20 +240,19 @@ def _at_the_end(number: int, ours: Stop | None, theirs: Stop | None, port: Stepp
             "other-kernel",
             number,
             theirs.kernel,
+            port_kernel=theirs.kernel,
         )
-    if ours and (ending := port.finish().abnormal_end()):
+    if ours and (ending := failure(port.finish())):
         return Diagnosis(
             f"All agrees until launch {number}, of {ours.kernel}, where the port {ending}",
             "kernel",
             number,
             ours.kernel,
         )
+    if ours and _calls_a_library(port.finish()):
+        return Diagnosis()  # which may have done that kernel's work
     if ours:
         return Diagnosis(
             f"The port ends without launch {number}, of {ours.kernel}", "other-kernel", number, ours.kernel
         )
-    text = (
-        "With a wait after each launch, all buffers agree after every one. "
-        "Look for a missing wait, or at what follows the last"
-    )
-    return Diagnosis(text, "elsewhere") if number > 1 else Diagnosis()
+    return Diagnosis("All buffers agree after every launch", "elsewhere") if number > 1 else Diagnosis()

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from porting_kit.checks import widths
 from porting_kit.compare import numbers
 from porting_kit.compare.comparison import Comparison
 from porting_kit.compare.numbers import Array, Baseline, Poll
+from porting_kit.diagnose.value_patterns import value_pattern
+from porting_kit.source.files import Sources
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.reasons import Code
 
@@ -15,12 +18,16 @@ _MOST_BUFFERS = 6
 _MOST_SHAPES = 64
 
 
-def hints(judgement: Judgement, poll: Poll) -> list[str]:
+def hints(judgement: Judgement, port: Sources, dialect: str, poll: Poll) -> list[str]:
     found = []
+    if (run := judgement.run) and run.refused and judgement.reference and not judgement.reference.run.refused:
+        found.append(f"In the port, {run.refusals()}.")
     if (width := judgement.reason.find(Code.ONE_WIDTH_ONLY)) and width.fields["lanes"] == 64:
-        found.append(
-            "It is right with 32 lanes and wrong with 64. Look for a 32 that stands for warpSize, or a 32-bit mask."
-        )
+        suspects = [
+            f" At {token.file}:{token.line}, {assumption}. {fix}."
+            for token, assumption, fix in widths.suspects(port, dialect)[:1]
+        ]
+        found.append("".join(["It is right with 32 lanes and wrong with 64.", *suspects]))
     wrong = [(row.buffer, row.comparison) for row in judgement.buffers if row.wrong and row.comparison]
     for name, comparison in wrong[:_MOST_BUFFERS]:
         found += _of_buffer(name, comparison, poll)
@@ -43,20 +50,26 @@ def _of_buffer(name: str, comparison: Comparison, poll: Poll) -> Iterator[str]:
     compared = sum(baseline.compared for baseline in expected.baselines)
     in_tail = (count - first) * compared / count
     # Half of the tail may be right by chance, but a few scattered errors near the end are no tail.
-    if 0 < count - first <= count / 2 and wrong >= in_tail / 2 and _ends_wrong(comparison):
+    is_tail = 0 < first < count and wrong >= in_tail / 2 and _ends_wrong(comparison)
+    if is_tail and first >= count / 2:
         unwritten = ", and was never written" * never_written
         yield (
             f"Only the tail of {name} is wrong, from element {first} of {count}{unwritten}. "
             "Check a bound, or how the grid is rounded up."
         )
+    elif never_written and wrong == compared:
+        yield f"{name} was never written. Check that the kernel is launched, given this buffer, and reaches its store."
+    elif never_written and is_tail and wrong == in_tail:
+        yield f"Only the first {first} of the {count} elements of {name} are written. No thread reaches the rest."
     elif never_written:
-        part = name if wrong == compared else f"The wrong part of {name}"
-        yield f"{part} was never written. Check that the kernel is launched, given this buffer, and reaches its store."
+        yield f"{wrong} of the {compared} values of {name} are never written. Check which threads reach which elements."
     elif len(expected.baselines) == 1 and (shape := _transposed(expected.baselines[0], comparison, poll)):
         yield (
             f"{name} is the transpose of the original's, taken as {shape[0]} rows of {shape[1]}. "
             "Two indices or dimensions are swapped."
         )
+    elif pattern := value_pattern(name, comparison):
+        yield pattern
 
 
 def _ends_wrong(comparison: Comparison) -> bool:

@@ -1,5 +1,6 @@
 """A fault that the checker found."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,6 +20,8 @@ Kind = Literal[
     "other-context",
 ]
 Index = tuple[int, ...]
+# Each of these often follows from a fault of another kind, and the later ones from the earlier.
+_SYMPTOMS: tuple[Kind, ...] = ("race", "warp-size", "uninitialized")
 
 
 @dataclass(frozen=True)
@@ -50,3 +53,12 @@ class Fault:
     def __str__(self) -> str:
         times = f" ({self.count:,} times)" * (self.count > 1)
         return f"{self.file}:{self.line}: {self.kind}: {self.message}{times}. {self.fix}."
+
+
+def likeliest_cause(faults: Iterable[Fault]) -> Fault | None:
+    """The one to fix first, since the others may go with it."""
+
+    def order(fault: Fault) -> tuple[int, str, int]:
+        return _SYMPTOMS.index(fault.kind) if fault.kind in _SYMPTOMS else -1, fault.file, fault.line
+
+    return min(faults, key=order, default=None)

@@ -24,7 +24,9 @@ COSTS: tuple[CostKind, ...] = get_args(CostKind)
 
 WORKSPACE = "library_workspace"
 
-_FOR_CHECKER = frozenset({"finding", "finding-count", "traffic", "host-fault", "fault", "launch-failed", "sample"})
+_FOR_CHECKER = frozenset(
+    {"finding", "finding-count", "finding-barrier", "traffic", "host-fault", "fault", "launch-failed", "sample"}
+)
 _FOR_CHECKER |= {"counts", "unordered", "misuse", "opaque-node"}
 _TEXTURE_HANDLE = 0x1E870000  # the high half of each; see engine/runtime/textures.cpp
 _MOST_FAILED_CALLS = 10_000

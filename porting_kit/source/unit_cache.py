@@ -73,6 +73,9 @@ class Layout:
 
     def _inputs(self, unit: SourceFile, named: list[Path]) -> Iterator[Path]:
         closure = self.sources.closure(unit)
+        # Errors are quoted from the files that #line names.
+        renamed = {token.next.next.text[1:-1] for token in unit.tokens if token.text == "line" and token.directive}
+        closure += [file for file in self.sources.files if file.quoted_name in renamed and file not in closure]
         for file in self.sources.files if any(file.has_indirect_include for file in closure) else closure:
             yield Path(os.path.normpath(self.cwd / file.name))
         for path in named:

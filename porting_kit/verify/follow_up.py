@@ -39,7 +39,7 @@ class FollowUp:
         for dialect in self.subject.ports if self.options.diagnose else ():
             self._diagnose(dialect)
         for dialect in ("cuda", "hip", "sycl") if self.options.check else ():
-            if dialect in self.builder.builds:
+            if dialect in self.builder.builds and not self._has_timed_out(dialect):
                 self._check(dialect)
         if self.options.cost:
             self._bound()
@@ -78,6 +78,11 @@ class FollowUp:
         else:
             result = checker.check(build, dialect, self.subject.link_flags, self.original.invocation, self.monitor)
             self.live.update(check_results=[result])
+
+    def _has_timed_out(self, dialect: str) -> bool:
+        """A port's check would take several times that limit, and end no better."""
+        pair = self.gatherer.pairs.get(dialect)
+        return bool(pair and pair.runs[0].outcome.exceeded == "time")
 
     def _bound(self) -> None:
         found: list[roofline.Bound] = []

@@ -29,7 +29,7 @@ from porting_kit.verdict.original_runs import OriginalRuns, establish
 from porting_kit.verdict.reasons import Code, Reason
 from porting_kit.verdict.reference import Reference
 from porting_kit.verdict.runs import judge_runs
-from porting_kit.verify import remarks, stand_ins
+from porting_kit.verify import remarks, slips, stand_ins
 from porting_kit.verify.builder import Builder
 from porting_kit.verify.concluding import conclude
 from porting_kit.verify.forecasts import Forecast, LongRun, stopped
@@ -155,8 +155,9 @@ class Gatherer:
         except BuildError as error:
             if isinstance(original := await_original(), Reason) and original.code is Code.ORIGINAL_DOES_NOT_BUILD:
                 return original
-            self._builder.keep_errors(dialect, error)
-            return Code.PORT_DOES_NOT_BUILD(log=str(error))
+            log = slips.explained(str(error), self._subject.ports[dialect].sources, dialect, self._subject.called)
+            self._builder.keep_errors(dialect, log)
+            return Code.PORT_DOES_NOT_BUILD(log=log)
         except ToolchainError as error:
             return Code.TOOLCHAIN_FAILED(message=str(error))
         if isinstance(original := await_original(), Reason):

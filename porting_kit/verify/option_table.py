@@ -54,7 +54,7 @@ def _of_counts(name: str, flag: str, help: str) -> Option:
     return Option(name, flag, str, help, repeats=True, metavar="[KERNEL=]COUNT", gather=_counts)
 
 
-_DEVICE_HELP = "cpu, nvidia, amd or intel; or as in nvidia:1 or hip=cpu. By default, the best there is."
+_DEVICE_HELP = "cpu, nvidia, amd or intel; or as in nvidia:1 or hip=cpu. By default, the best available."
 _OPTIONS = (
     Option("to", "--to", str, "The ports to judge. For a HIP program, cuda,sycl.", "hip,sycl"),
     Option("cuda", "--cuda", Path, "Your own CUDA port of a HIP program, in place of a generated one."),
@@ -63,7 +63,7 @@ _OPTIONS = (
     Option("rtol", "--rtol", float, "Relative tolerance for floats."),
     Option("atol", "--atol", float, "Absolute tolerance for floats. By default, their rounding noise."),
     Option("ignore", "--ignore", str, "A buffer or written file to leave out, or stdout or stderr.", (), repeats=True),
-    _of_settings("pair", "--pair", "ORIGINAL=PORT", "A buffer of the original, and the port's that stands for it."),
+    _of_settings("pair", "--pair", "ORIGINAL=PORT", "A buffer of the original, and its counterpart in the port."),
     Option("probes", "--probes", str, f"Other data and sizes to try: on, off, or some of {','.join(PROBES)}."),
     Option("stdin", "--stdin", Path, "A file to give as standard input."),
     Option("data", "--data", Path, "A file or folder that the program reads.", (), repeats=True),

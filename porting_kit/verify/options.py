@@ -1,5 +1,6 @@
 """The options of a verification, checked once for the API, the magics and the command line."""
 
+import difflib
 import math
 import numbers
 import os
@@ -86,7 +87,7 @@ class Options:
     @staticmethod
     def checked(original: str = "cuda", /, **given: Unpack[VerifyOptions]) -> "Options":
         if unknown := given.keys() - VerifyOptions.__annotations__.keys():
-            raise TypeError(f"there is no option called {min(unknown)!r}")
+            raise unknown_option(min(unknown))
         chosen: dict[str, Any] = {name: TABLE[name].default for name in VerifyOptions.__annotations__} | dict(given)
         to, ignore, against = chosen["to"], chosen["ignore"], chosen["against"]
         named = [name.strip() for name in (to.split(",") if isinstance(to, str) else to)]
@@ -98,7 +99,7 @@ class Options:
             raise InputError(f"the original is {original.upper()}, so it has no {original.upper()} port")
         if against and (original != "cuda" or chosen["ranks"] != 1):
             raise InputError(
-                "a saved run is of CUDA on one rank, so neither HIP nor several ranks can be held against it"
+                "a saved run is of CUDA on one rank, so neither HIP nor several ranks can be compared with it"
             )
         ports = {dialect: chosen[dialect] for dialect in possible if chosen[dialect] is not None}
         for name in ("rtol", "atol"):
@@ -136,6 +137,12 @@ class Options:
             _checked_probes(chosen["probes"]),
             chosen["ranks"],
         )
+
+
+def unknown_option(name: str, others: Sequence[str] = ()) -> TypeError:
+    """`others` are the caller's own."""
+    like = difflib.get_close_matches(name, [*VerifyOptions.__annotations__, *others], 1)
+    return TypeError(f"there is no option called {name!r}" + "".join(f". Did you mean {own!r}?" for own in like))
 
 
 def _checked_probes(given: bool | str | None) -> frozenset[str]:
@@ -201,6 +208,11 @@ def program_arguments(args: Sequence[object]) -> list[str]:
     return [str(argument) for argument in args]
 
 
+def is_code(text: str) -> bool:
+    """And not a file's name."""
+    return any(mark in text for mark in "\n;{")
+
+
 def given_port(generated: Port, given: GivenPort | None) -> Port:
     """Text takes the place of the generated main file. A file or a folder may use generated files beside its own."""
     if given is None:
@@ -209,8 +221,10 @@ def given_port(generated: Port, given: GivenPort | None) -> Port:
         if given.dialect != generated.dialect:
             raise InputError(f"a {given.dialect.upper()} port was given as the {generated.dialect.upper()} port")
         return given
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"a port is given as its text, a pathlib.Path or a Port, and not as a {type(given).__name__}")
     sources = generated.sources
-    if isinstance(given, str) and any(mark in given for mark in "\n;{"):
+    if isinstance(given, str) and is_code(given):
         return (
             generated
             if given == generated.code

@@ -17,7 +17,7 @@ def on_original(subject: Subject, reference: Reference, invocation: Invocation) 
     if Observation.ABSENT_LANES in run.observations:
         yield "A warp function's mask names lanes that never call it, or lacks one that does. On a GPU that may hang."
     if supplied := subject.parsed.sources.supplied:
-        yield f"{', '.join(supplied)} not found, so the kit's own stand-ins were used. Give -I for the real ones."
+        yield f"{', '.join(supplied)} not found, so the kit's own versions were used. Give -I for the real ones."
     ran = {name.partition("<")[0] for name in run.launched}
     idle = sorted(
         {function.name for function in subject.parsed.functions if function.is_kernel and function.compiled} - ran

@@ -97,7 +97,7 @@ def rejudged(results: Results, tolerance: Tolerance, monitor: Monitor) -> Result
         if results.diagnosing and dialect in results.ports and judgement.verdict == "different":
             if dialect in kept:
                 diagnoses[dialect] = kept[dialect]
-            elif found := hints(judgement.shown, monitor.check):
+            elif found := hints(judgement.shown, results.ports[dialect].sources, dialect, monitor.check):
                 diagnoses[dialect] = Diagnosis(hints=tuple(found))
     return replace(
         results, tolerance=tolerance, judgements=judgements, evidence=evidence, diagnoses=diagnoses, verified=verified

@@ -30,6 +30,7 @@ class Subject:
     complete: Callable[[Sources], Sources] = lambda sources: sources
     lone_kernel: Callable[[Sources], LoneKernel | None] = lambda _: None
     link_flags: tuple[str, ...] = ()
+    called: str = ""  # the kernel or function that Python names
     not_runnable: str | None = None
     oracle: Callable[[Run], dict[str, Answer]] | None = None
     suggested_calls: str = ""

@@ -53,7 +53,7 @@ def summary(check_result: CheckResult) -> str:
     count = len(check_result.faults)
     found = f"{count} finding{'s' * (count != 1)}" if count else "Nothing found"
     if check_result.unfinished:
-        return f"{found}, but the check is not whole: {check_result.unfinished}"
+        return f"{found}, but the check is incomplete: {check_result.unfinished}"
     unseen = ". What library calls read and write is not checked" * check_result.calls_libraries
     return f"{found} in {', '.join(check_result.kernels) or 'the host code'}, with these inputs{unseen}"
 

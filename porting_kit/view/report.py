@@ -29,6 +29,7 @@ FORMAT_VERSION = 1
 MIME_TYPE = f"application/vnd.porting-kit.report.v{FORMAT_VERSION}+json"
 _MOST_OUTPUT = 8000
 _MOST_ROWS, _MOST_LINES = 300, 5000
+_UNREPORTED = ("port_kernel", "departure")  # of a diagnosis
 
 # The reports that a notebook has shown, so that their views can ask for more.
 SHOWN = weakref.WeakValueDictionary[str, "Report"]()
@@ -104,7 +105,10 @@ class Report:
     @property
     def diagnoses(self) -> dict[str, dict[str, Any]]:
         """Where each port that is different first goes wrong."""
-        return {dialect: asdict(diagnosis) for dialect, diagnosis in sorted(self._results.diagnoses.items())}
+        return {
+            dialect: {name: value for name, value in asdict(diagnosis).items() if name not in _UNREPORTED}
+            for dialect, diagnosis in sorted(self._results.diagnoses.items())
+        }
 
     @cached_property
     def resources(self) -> "pd.DataFrame":

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _COUNTS = [f"{target} {outlook}" for target in TARGETS for outlook in OUTLOOKS]
+_PREDICATES = (  # of one file and of several, by outlook
+    ("ports by itself", "port by themselves"),
+    ("needs a look", "need a look"),
+    ("uses something with no counterpart", "use something with no counterpart"),
+)
 
 
 class Survey:
@@ -56,11 +61,14 @@ class Survey:
 
     def _headlines(self) -> dict[str, str]:
         files = self._totals("file")
-        return {
-            to: f"of {len(files)} file{'s' * (len(files) != 1)} with CUDA{', by names alone' * (not self._tried)}: "
-            + ", ".join(f"{outlook} {sum(row[to] == outlook for row in files)}" for outlook in OUTLOOKS)
-            for to in TARGETS
-        }
+        counted = f"Of {len(files)} file{'s' * (len(files) != 1)} with CUDA, "
+
+        def sentence(to: str) -> str:
+            counts = [sum(row[to] == outlook for row in files) for outlook in OUTLOOKS]
+            parts = [f"{count} {forms[count != 1]}" for count, forms in zip(counts, _PREDICATES, strict=True)]
+            return f"{counted}{parts[0]}, {parts[1]} and {parts[2]}{', going by names alone' * (not self._tried)}."
+
+        return {to: sentence(to) for to in TARGETS}
 
     def _fragment(self) -> str:
         return html.render(
@@ -77,7 +85,7 @@ class Survey:
         return {"text/html": self._fragment(), "text/plain": repr(self)}
 
     def __repr__(self) -> str:
-        lines = [f"{to.upper()}, {text}" for to, text in self._headlines().items()]
+        lines = [f"{to.upper()}: {text}" for to, text in self._headlines().items()]
         for key, table in (("api", self.by_api), ("file", self.by_file)) if self._rows else ():
             lines += ["", table[[key, "uses", *TARGETS]].to_string(index=False, max_rows=60)]
         return "\n".join([*lines, *(f"Not read: {name}" for name in self._unread)])

@@ -20,7 +20,7 @@ def marks(path):
 
 
 def found(check):
-    assert "not whole" not in repr(check)
+    assert "incomplete" not in repr(check)
     return list(zip(check.findings.line, check.findings.kind, strict=True))
 
 
@@ -178,3 +178,17 @@ def test_the_counts_of_three_transposes_are_those_on_paper():
     assert counts.requests.loc[3, "global write"].tolist() == [128, 64] and counts.at_best.loc[
         3, "global write"
     ].tolist() == [4, 4]
+
+
+@pytest.mark.parametrize(
+    ("grid", "statement", "fix"),
+    [
+        (1, "x[0] += 1;", "Several threads write one place"),
+        (1, "x[threadIdx.x] += x[threadIdx.x ^ 1];", "Put __syncthreads() between them"),
+        (2, "x[0] += 1;", "Blocks cannot wait for each other"),
+    ],
+)
+def test_a_races_fix_cures_all_its_repeats(grid, statement, fix):
+    kernel = pk.loads(f"__global__ void k(int *x) {{ {statement} }}").kernels["k"]
+    (found,) = kernel[grid, 64].check(np.ones(64, np.int32)).findings.fix
+    assert found.startswith(fix)

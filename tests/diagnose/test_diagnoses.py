@@ -151,3 +151,35 @@ def test_an_output_that_was_never_written():
         "if (i > n) if (n < 0) out[i]",
     )
     assert found["hints"][0].startswith("b was never written") and "b[0] is not written" in found["text"]
+
+
+PRINTED = """#include <cstdio>
+__global__ void fill(int *x) { x[threadIdx.x] = threadIdx.x + 1; }
+int main() {
+    int *x;
+    cudaMallocManaged(&x, 32 * sizeof(int));
+    x[5] = 0;
+    fill<<<1, 32>>>(x);
+    cudaDeviceSynchronize();
+    printf("%d\\n", x[5]);
+    return 0;
+}"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("hipDeviceSynchronize();", "", "missing-wait"),
+        ("return 0;", "return 1;", "elsewhere"),
+        ("return 0;", 'puts("done");', "elsewhere"),
+        ("threadIdx.x + 1;", "threadIdx.x + 1; x[32] = 0;", "fault"),
+    ],
+)
+def test_a_missing_wait_is_suggested_only_if_waiting_cures_it(old, new, cause):
+    assert diagnosed(PRINTED, "hip", old, new)["cause"] == cause
+
+
+def test_a_kernel_that_is_only_renamed_is_not_blamed_for_its_name():
+    program = pk.loads(PRINTED)
+    port = program.translate("hip").code.replace("fill", "count").replace("+ 1;", "+ 2;")
+    assert program.verify(to="hip", hip=port, timed=False).diagnoses["hip"]["cause"] == "kernel"

@@ -103,7 +103,7 @@ def test_a_survey_by_file_and_by_api(code_base):
 
 def test_the_command_and_its_page(code_base, cli):
     result = cli("survey", code_base, "--names-only", "--html", code_base / "page.html")
-    assert result.returncode == 0 and "HIP, of 4 files with CUDA, by names alone: ports by itself 2" in result.stdout
+    assert result.returncode == 0 and "HIP: Of 4 files with CUDA, 2 port by themselves" in result.stdout
     assert "wide.cu: holds a NUL byte" in result.stdout
     page = (code_base / "page.html").read_text()
     assert "a &lt;b&gt;/network.cu" in page and "a <b>" not in page

@@ -47,11 +47,15 @@ void await_barriers(const Launch &launch) {
     std::fill_n(sites, launch.block.x * launch.block.y * launch.block.z, nowhere);
     for (uint64_t *given : uniform_arguments) std::fill_n(given, threads(), 0);
     diverged = false;
+    forget_races_of_block();
 }
 
 // The earlier barrier in the text is the one that some threads have gone past.
 void check_barrier() {
-    check(sites, sites + threads(), std::min_element(sites, sites + threads()), "");
+    const uint16_t *const earliest = std::min_element(sites, sites + threads());
+    check(sites, sites + threads(), earliest, "");
+    if (*earliest != nowhere)
+        report_skipped_barrier(*earliest, [](unsigned thread) { return sites[thread] == nowhere; });
     std::fill_n(sites, threads(), nowhere);
 }
 

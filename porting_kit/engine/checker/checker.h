@@ -203,6 +203,9 @@ void report(const Finding &finding);
 // Whether these two have been found to race. If so, this counts once more.
 bool count_again(uint16_t site, const Stamp &other);
 void report_counts();
+// Notes each of this block's races in which one thread waits at this barrier, and the other has returned without it.
+void report_skipped_barrier(uint16_t site, bool (*has_returned)(unsigned thread));
+void forget_races_of_block();
 
 // sampling.cpp
 uint64_t accesses_for_block();

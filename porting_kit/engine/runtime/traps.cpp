@@ -85,9 +85,7 @@ void pk_trap_at(int error, const char *file, unsigned line, const char *reason) 
     trap(Error(error), std::string(file) + ":" + std::to_string(line) + ": " + reason);
 }
 
-void pk_trap_host_function() {
-    trap(illegal_address, "it calls a host function, through a pointer or a virtual call");
-}
+void pk_trap_host_function() { trap(illegal_address, "it calls a host function, through a pointer or a virtual call"); }
 
 void pk_assert_fail(const char *condition, const char *file, unsigned line, const char *) {
     trap(failed_assertion, std::string(file) + ":" + std::to_string(line) + ": assertion `" + condition + "` failed");
