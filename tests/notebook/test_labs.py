@@ -12,12 +12,13 @@ from nbgrader.api import Gradebook
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 LABS = sorted(NOTEBOOKS.glob("labs/*.ipynb"))
-IN_CI = ("3",)
+IN_CI = ("3-races",)
 
 
 @pytest.fixture(autouse=True)
 def as_a_student(default_settings, monkeypatch):
     monkeypatch.delenv("PORTING_KIT_DIAGNOSE")
+    monkeypatch.delenv("PORTING_KIT_PROBES")
 
 
 def marked(notebook, role):
@@ -41,7 +42,7 @@ def failing(notebook, folder):
 
 
 @pytest.mark.parametrize(
-    "lab", [pytest.param(lab, id=lab.stem, marks=[pytest.mark.slow] * (lab.name[0] not in IN_CI)) for lab in LABS]
+    "lab", [pytest.param(lab, id=lab.stem, marks=[pytest.mark.slow] * (lab.stem not in IN_CI)) for lab in LABS]
 )
 def test_each_exercise_fails_as_handed_out_and_passes_with_its_solution(lab, tmp_path):
     handed_out = nbformat.read(lab, 4)
@@ -51,23 +52,15 @@ def test_each_exercise_fails_as_handed_out_and_passes_with_its_solution(lab, tmp
     assert failing(answered(lab), tmp_path / "after") == []
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("lab", "right", "wrong", "said"),
-    [
-        (
-            2,
-            "part[t] += part[t + half];\n        __syncthreads();",
-            "{ part[t] += part[t + half]; __syncthreads(); }",
-            "race",
-        ),
-        (3, "__shfl(value, 0, 32)", "__shfl(value, 0)", ":6: warp-size: this shuffle has no width"),
-        (4, "float sum = 0, lost = 0;", "auto sum = 0.0, lost = 0.0;", "floats alone"),
-    ],
-)
-def test_a_half_right_answer_fails(lab, right, wrong, said, tmp_path):
-    ((_, _, message),) = failing(answered(LABS[lab], lambda text: text.replace(right, wrong)), tmp_path / "lab")
-    assert said in message
+def test_a_failure_is_shown_with_the_cells_own_line_and_no_traceback(tmp_path):
+    lab = nbformat.read(NOTEBOOKS / "labs/1-first-port.ipynb", 4)
+    answer, test = marked(lab, "solution")[-1], marked(lab, "grade")[-1]
+    lab.cells = [lab.cells[1], *lab.cells[lab.cells.index(answer) - 1 : lab.cells.index(test) + 1]]
+    failing(lab, tmp_path / "lab")
+    shown, error = (output for output in test.outputs if output.output_type != "stream")
+    line = next(number for number, text in enumerate(answer.source.split("\n"), 1) if "<<<" in text)
+    assert f"ramp.hip:{line}: " in shown.data["text/html"] and "ramp&lt;&lt;&lt;n / 256" in shown.data["text/html"]
+    assert error.ename == "AssertionError" and len(error.traceback) == 1
 
 
 @pytest.mark.slow

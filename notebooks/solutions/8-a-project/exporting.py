@@ -1,5 +1,3 @@
-import tempfile
-
-out = Path(tempfile.mkdtemp(prefix="ports-", dir="."))
+out = Path("ports")
 for target in ("hip", "sycl"):
     heat.export(out / target, to=target)

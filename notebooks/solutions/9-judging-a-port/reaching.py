@@ -1,0 +1,1 @@
+arguments = ["--edges", "periodic"]
