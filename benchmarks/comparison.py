@@ -23,9 +23,9 @@ COUNT = 1 << 28
 PORTS = {
     "equal": ("identical", lambda x: x),
     "one value wrong": ("different", lambda x: np.append(x[:-1], -x[-1])),
-    "every value rounded otherwise": ("close", lambda x: np.nextafter(x, np.float32(3))),
-    "every value wrong": ("different", lambda x: -x),
-    "every value wrong, by any amount": (
+    "every value rounded differently": ("close", lambda x: np.nextafter(x, np.float32(3))),
+    "every value negated": ("different", lambda x: -x),
+    "every value random": (
         "different",
         lambda x: np.random.default_rng(1).standard_normal(len(x), np.float32),
     ),

@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,9 @@ def test_the_references_example_runs(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["hardware", "diagnosing", "libraries", "teaching", "pytorch", "cost"])
+@pytest.mark.parametrize(
+    "page", ["port-a-kernel", "judge-a-port", "teaching", "hardware", "diagnosing", "libraries", "pytorch", "cost"]
+)
 def test_the_other_examples_run(page):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
     assert "assert " in example
@@ -26,3 +29,32 @@ def test_the_coverage_page_is_current():
     from docs import coverage
 
     assert coverage.PAGE.read_text() == coverage.text(), "run python -m docs.coverage"
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+        for file, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", prose):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, file, anchor))
+    assert broken == []
+
+
+@pytest.mark.slow
+def test_the_project_page_can_be_followed(tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(ROOT)
+    page = (ROOT / "docs/port-a-project.md").read_text().replace("/tmp", str(tmp_path))
+    shutil.copytree("examples/heat", tmp_path / "heat")
+    commands = re.findall(r"^    \./kit (.*)", page, re.MULTILINE)
+    for command in commands:
+        if "porting-kit.toml" in command:
+            (tmp_path / "heat/porting-kit.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+        result = cli(*command.split())
+        assert result.returncode == 0, result
+    assert len(commands) == 5 and "4 identical" in result.stdout

@@ -54,11 +54,7 @@ export function Timings({ report }: { report: Report }): JSX.Element {
             explanation="median of one launch; the line spans the middle half of the samples"
             bars={kernels}
           />
-          <Bars
-            title="Apart from the kernels"
-            explanation="totals for one run, on a separate scale"
-            bars={overheads}
-          />
+          <Bars title="Apart from the kernels" explanation="totals for one run, on a separate scale" bars={overheads} />
         </table>
       </div>
       <Faint>Times from different devices or runtimes do not rank the ports, and a CPU's say nothing of a GPU.</Faint>
