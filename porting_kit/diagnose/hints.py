@@ -27,7 +27,7 @@ def hints(judgement: Judgement, port: Sources, dialect: str, poll: Poll) -> list
             f" At {token.file}:{token.line}, {assumption}. {fix}."
             for token, assumption, fix in widths.suspects(port, dialect)[:1]
         ]
-        found.append("".join(["It is right with 32 lanes and wrong with 64.", *suspects]))
+        return ["".join(["It is right with 32 lanes and wrong with 64.", *suspects])]
     wrong = [(row.buffer, row.comparison) for row in judgement.buffers if row.wrong and row.comparison]
     for name, comparison in wrong[:_MOST_BUFFERS]:
         found += _of_buffer(name, comparison, poll)

@@ -118,6 +118,7 @@ class Sources:
     with_bindings: bool = True
     remarks: tuple[str, ...] = field(default=(), repr=False, compare=False)
     home: Path = field(default=Path(), repr=False, compare=False)
+    build_defines: tuple[str, ...] = field(default=(), repr=False, compare=False)  # as opposed to the user's options
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Sources, tuple(getattr(self, field.name) for field in fields(self))

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -15,6 +16,7 @@ from porting_kit.source.files import (
     Defines,
     SourceFile,
     Sources,
+    UnitOptions,
     absolute,
     has_main,
     is_source,
@@ -50,15 +52,27 @@ def load(
         main = source_file(script.name, text)
         return from_text(main, paths[1:], include, defines, std, options, script.parent, **build)
     commands, remarks = _commands([Path(path) for path in paths], build.get("build_args", ()))
+    of_build = tuple(dict.fromkeys(define for command in commands for define in command.defines))
     given = _given(paths, folder, build)
     commands = [command.plus(given) for command in commands]
     try:
-        return sources_of(commands, None, include, defines, std, remarks)
+        sources = sources_of(commands, None, include, defines, std, remarks)
     except gathering.ThroughLink:
         real = [
             Command(own.file.parent.resolve() / own.file.name, tuple(map(_unlinked, own.options))) for own in commands
         ]
-        return sources_of(real, None, [Path(path).resolve() for path in include], defines, std, remarks)
+        sources = sources_of(real, None, [Path(path).resolve() for path in include], defines, std, remarks)
+    return replace(sources, build_defines=of_build)
+
+
+def load_port(path: Path, generated: Sources) -> Sources:
+    """A port with a build of its own has that build's macros, and not those of the original's build."""
+    descriptions = (*databases_in(path), *build_systems.descriptions_in(path)) if path.is_dir() else ()
+    if path.suffix != ".json" and not any(map(Path.is_file, descriptions)):
+        return load([path], (), generated.defines, generated.std)
+    asked = [define for define in generated.defines if define not in generated.build_defines]
+    own = load([path], (), asked, generated.std)
+    return replace(own, own_options=own.own_options or (UnitOptions(),) * own.unit_count)
 
 
 def _unlinked(option: Option) -> Option:

@@ -230,4 +230,4 @@ def given_port(generated: Port, given: GivenPort | None) -> Port:
             if given == generated.code
             else Port(generated.dialect, sources.with_main(files.source_file(sources.main.name, given)))
         )
-    return Port(generated.dialect, project.load([given], (), sources.defines, sources.std).over(sources))
+    return Port(generated.dialect, project.load_port(Path(given), sources).over(sources))

@@ -213,7 +213,7 @@ class Bench:
 
     def _own_port(self, generated: Port, path: Path, in_folder: bool) -> Port:
         self._homes.of_inputs(_descriptions([path]))
-        own = project.load([path], (), generated.sources.defines, generated.sources.std)
+        own = project.load_port(path, generated.sources)
         self._homes.of_absent(project.absent_headers(own))
         home = path.parent if path.is_file() and path.suffix != ".json" else own.home
         for file in own.files:

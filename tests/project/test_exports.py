@@ -119,3 +119,26 @@ def test_a_port_of_hip_builds_with_nvcc(tmp_path):
     prefix = store.ensure(catalog.NVCC[13], Monitor())
     options = f"-DCMAKE_CUDA_COMPILER={prefix}/bin/nvcc", "-DCMAKE_CUDA_ARCHITECTURES=90"
     assert b"sm_90" in (built(tmp_path / "cuda", *options) / "native").read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dialect", ["hip", "sycl"])
+def test_an_export_with_a_library_is_verified_with_its_own_flags(tmp_path, dialect):
+    source = """#include <cublas_v2.h>
+    int main() {
+        float *x, factor = FACTOR;
+        cudaMallocManaged(&x, sizeof *x);
+        *x = 1;
+        cublasHandle_t handle;
+        cublasCreate(&handle);
+        cublasSscal(handle, 1, &factor, x, 1);
+        cudaDeviceSynchronize();
+    }"""
+    (tmp_path / "main.cu").write_text(source)
+    (tmp_path / "Makefile").write_text("main: main.cu\n\tnvcc -DFACTOR=2 main.cu -o main\n")
+    program, port = pk.load(tmp_path), tmp_path / "port"
+    program.export(port, dialect)
+    assert program.verify(to=dialect, timed=False, **{dialect: port}).ok
+    build_file = port / "CMakeLists.txt"
+    build_file.write_text(build_file.read_text().replace("FACTOR=2", "FACTOR=3"))
+    assert program.verify(to=dialect, timed=False, **{dialect: port}).verdicts == {dialect: "different"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from porting_kit.source import compile_options
-from porting_kit.source.build_systems import nvcc, tools
+from porting_kit.source.build_systems import nvcc, port_packages, tools
 from porting_kit.source.compile_options import Command, Option
 from porting_kit.source.files import absolute, is_source
 
@@ -30,6 +30,7 @@ def programs(folder: Path, args: Sequence[str], work: Path) -> tools.Programs:
     query.touch()
     settings = {"CMAKE_CUDA_COMPILER": toolkit / "bin/nvcc", "CMAKE_POLICY_VERSION_MINIMUM": "3.5"}
     settings |= {"CUDAToolkit_ROOT": toolkit, "CUDA_TOOLKIT_ROOT_DIR": toolkit}
+    settings |= port_packages.settings_for(folder, toolkit)
     given = [
         "-S",
         str(folder),
