@@ -1,5 +1,7 @@
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -47,14 +49,18 @@ def test_every_link_leads_to_a_file_and_a_heading():
 
 
 @pytest.mark.slow
-def test_the_project_page_can_be_followed(tmp_path, monkeypatch, cli):
-    monkeypatch.chdir(ROOT)
-    page = (ROOT / "docs/port-a-project.md").read_text().replace("/tmp", str(tmp_path))
-    shutil.copytree("examples/heat", tmp_path / "heat")
-    commands = re.findall(r"^    \./kit (.*)", page, re.MULTILINE)
-    for command in commands:
+@pytest.mark.parametrize(
+    ("name", "statuses"),
+    [("port-a-kernel", [0, 0, 0]), ("judge-a-port", [0, 0, 1, 1]), ("port-a-project", [0, 0, 0, 0, 0, 0])],
+)
+def test_the_commands_of_a_task_page_can_be_followed(name, statuses, tmp_path):
+    for folder in ("tests/programs", "examples"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / "kit").symlink_to(Path(sys.executable).with_name("porting-kit"))
+    page = (ROOT / f"docs/{name}.md").read_text().replace("/tmp/", f"{tmp_path}/")
+    results = []
+    for command in re.findall(r"^    ((?:\./kit|cp|sed) .*)", page, re.MULTILINE):
         if "porting-kit.toml" in command:
             (tmp_path / "heat/porting-kit.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
-        result = cli(*command.split())
-        assert result.returncode == 0, result
-    assert len(commands) == 5 and "4 identical" in result.stdout
+        results.append(subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True))
+    assert [result.returncode for result in results] == statuses, results

@@ -85,3 +85,11 @@ def test_an_answer_that_hangs_is_not_run_again_under_the_checker(right, monkeypa
     grade = exercise.grade(right.replace("if (i < n) x[i]", "while (i < n) ((volatile int *)x)[i]"))
     assert checked == ["cuda"] and not grade.ok
     assert "never finished" in grade.hints[0] and "void fill" in grade.excerpt[1]
+
+
+@pytest.mark.slow
+def test_another_input_makes_up_for_a_gap_in_coverage_but_not_for_waste(right):
+    exercise = pk.Exercise(pk.loads(FILL), "hip", inputs=[[64], [70]], coalesced=True)
+    assert exercise.grade(right.replace("if (i < n) x[i] = 7 * i + 1;", "if (i >= n) return; x[i] = 1 + 7 * i;")).ok
+    grade = exercise.grade(right.replace("if (i < n)", "if (n == 64) i = threadIdx.x * 2 + blockIdx.x;\nif (i < n)"))
+    assert not grade.ok and "transactions" in grade.hints[0]

@@ -16,9 +16,7 @@ from porting_kit.source import files
 from porting_kit.source.tokens import tokenize
 from porting_kit.translate import TARGETS
 from porting_kit.translate.port import Port, port_name
-from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.levels import PASSING
-from porting_kit.verdict.reasons import Code
 from porting_kit.verify import options as verify_options
 from porting_kit.verify.results import Results
 from porting_kit.view.grade import Grade
@@ -84,24 +82,18 @@ class Exercise:
         if complaint := self._broken_rule(port.sources.main):
             return self._refusal("the answer breaks a rule of the exercise", complaint)
         is_launch_given = any("<<<" in code or "range" in code for code in self._keep)
-        grades: list[tuple[Judgement, Grade]] = []
+        attempts: list[feedback.Attempt] = []
         for number, arguments in enumerate(self._inputs, 1):
-            found = self._verified(arguments, port)
-            judgement = found.judgements[self._to]
-            grade = feedback.grade_of(found, self._to, is_launch_given, self._coalesced)
-            if grade.verdict == "different" and len(self._inputs) > 1 and not judgement.counterexample:
-                grade = replace(grade, reason=f"with input {number} of {len(self._inputs)}, {grade.reason}")
-            grades.append((judgement, grade))
+            attempt = feedback.graded(self._verified(arguments, port), self._to, is_launch_given, self._coalesced)
+            attempts.append(attempt)
             # A failure on an input that the student can see says more than one on a probe, or a gap in coverage.
-            if not grade.ok and not judgement.counterexample and not _only_lacks_coverage(judgement, grade):
-                return self._with_hint(grade)
-        is_covered = any(grade.ok for _, grade in grades)
-        failed = [
-            grade for own, grade in grades if not grade.ok and not (is_covered and _only_lacks_coverage(own, grade))
-        ]
-        if failed:
-            return self._with_hint(max(failed, key=lambda grade: grade.verdict == "different"))
-        return next(grade for _, grade in reversed(grades) if grade.ok)
+            if not (attempt.grade.ok or attempt.fails_a_probe or attempt.only_lacks_coverage):
+                is_of_input = attempt.grade.verdict == "different" and len(self._inputs) > 1
+                which = f"with input {number} of {len(self._inputs)}, " * is_of_input
+                return self._with_hint(replace(attempt.grade, reason=which + attempt.grade.reason))
+        passed = [attempt.grade for attempt in attempts if attempt.grade.ok]
+        failed = [attempt.grade for attempt in attempts if attempt.fails_a_probe]
+        return passed[-1] if passed and not failed else self._with_hint([*failed, attempts[0].grade][0])
 
     def assert_right(self, answer: Answer) -> None:
         """For a test, in pytest or nbgrader. It shows the grade, and raises an AssertionError unless that is `ok`."""
@@ -142,12 +134,6 @@ class Exercise:
         if not found.judgements[to].run and to not in found.build_errors:
             raise ToolchainError(report.reasons[to])
         return found
-
-
-def _only_lacks_coverage(judgement: Judgement, grade: Grade) -> bool:
-    """Then it agrees on this input, and another may reach what this one did not."""
-    gaps = Code.PORTS_LINE_UNRUN, Code.ORIGINALS_LINE_UNRUN, Code.STRIDES_UNTRIED
-    return not grade.findings and any(map(judgement.reason.find, gaps))
 
 
 def _port_of(answer: object, generated: Port) -> Port:

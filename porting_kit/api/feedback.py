@@ -1,7 +1,8 @@
 """Turns a verification of an answer into a grade that leads with the likeliest cause, at the student's own line."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from porting_kit import features
 from porting_kit.checks.faults import who, words_of
@@ -11,7 +12,7 @@ from porting_kit.recording.findings import Fault, likeliest_cause
 from porting_kit.source.files import Sources
 from porting_kit.source.tokens import Token, arguments
 from porting_kit.verdict.judgement import Judgement
-from porting_kit.verdict.reasons import Code
+from porting_kit.verdict.reasons import Code, Reason
 from porting_kit.verify.results import Results
 from porting_kit.view import diagnostics
 from porting_kit.view.grade import Grade
@@ -19,31 +20,46 @@ from porting_kit.view.grade import Grade
 _COPY = re.compile(r"hipMem(cpy|set)\w*|memcpy|memset|fill|copy")
 _OF_LIBRARY = re.compile(rf"hip({features.PREFIXES})|thrust$|hipcub$")
 _MOST_ERRORS = 3
+_GAPS_IN_COVERAGE = Code.PORTS_LINE_UNRUN, Code.ORIGINALS_LINE_UNRUN, Code.STRIDES_UNTRIED
 
 
-def grade_of(found: Results, dialect: str, is_launch_given: bool, coalesced: bool) -> Grade:
+class Attempt(NamedTuple):
+    """With `only_lacks_coverage`, nothing is wrong on this input, and another may reach what this one did not."""
+
+    grade: Grade
+    fails_a_probe: bool
+    only_lacks_coverage: bool
+
+
+def graded(found: Results, dialect: str, is_launch_given: bool, coalesced: bool) -> Attempt:
     judgement, port = found.judgements[dialect], found.ports[dialect].sources
     checks = [result for result in found.check_results if result.dialect == dialect]
     faults = [fault for result in checks for fault in result.faults] or list(judgement.faults)
     unfinished = [result.unfinished for result in checks if result.unfinished]
     wasteful = [row for result in checks for row in result.traffic if coalesced and _is_wasteful(row)]
-    reason, hints = judgement.reason.worded(with_options=False), list[str]()
+    # A student is asked for the original's results, also where another port might be free to differ.
+    doubted = judgement.reason.fields["cause"] if judgement.reason.code is Code.PROBE_IN_DOUBT else None
+    reason = (doubted if isinstance(doubted, Reason) else judgement.reason).worded(with_options=False)
+    hints: list[str] = []
+    gap = next(filter(None, map(judgement.reason.find, _GAPS_IN_COVERAGE)), None)
+    agrees, is_clean = judgement.passes or bool(gap), not (faults or unfinished or wasteful)
     if dialect in found.build_errors:
         reason, hints = "the answer does not compile", _errors(dialect, found.build_errors[dialect])
-    elif judgement.reason.find(Code.PORT_HAS_FAULT) or (judgement.passes and faults):
+    elif judgement.reason.find(Code.PORT_HAS_FAULT) or (agrees and faults):
         reason, hints = "the checker finds a fault, which may not show in every run", [str(likeliest_cause(faults))]
-    elif not judgement.passes:
-        if untried := judgement.reason.find(Code.ORIGINALS_LINE_UNRUN) or judgement.reason.find(Code.PORTS_LINE_UNRUN):
-            reason = "the answer agrees where it ran, but not all of it could be tried"
-            hints = [_untried(untried.code, untried.fields)]
+    elif not agrees:
         hints += _causes(judgement, found.diagnoses.get(dialect), faults, port, is_launch_given)
     elif unfinished:
         reason = f"the results are right, but under the checker {unfinished[0]}"
     elif wasteful:
         reason, hints = "the results are right, but memory is used wastefully", list(map(_waste, wasteful))
-    ok = judgement.passes and not (faults or unfinished or wasteful)
-    sentences = tuple(map(as_sentence, hints))
-    return Grade(ok, judgement.verdict, reason, tuple(map(str, faults)), sentences, _excerpt(sentences, port))
+    elif gap:
+        reason, hints = "the answer agrees where it ran, but not all of it could be tried", [_untried(gap)]
+    sentences, findings = tuple(map(as_sentence, hints)), tuple(map(str, faults))
+    grade = Grade(
+        judgement.passes and is_clean, judgement.verdict, reason, findings, sentences, _excerpt(sentences, port)
+    )
+    return Attempt(grade, bool(judgement.counterexample), bool(gap) and is_clean)
 
 
 def as_sentence(text: str) -> str:
@@ -55,12 +71,12 @@ def _errors(dialect: str, log: str) -> list[str]:
     return ["{file}:{line}: {message}".format_map(error) for error in located] or [log.removeprefix("error: ")]
 
 
-def _untried(code: Code, fields: Mapping[str, object]) -> str:
-    if code is Code.PORTS_LINE_UNRUN:
-        return "{file}:{line}: this line {what}, so nothing shows that it is right. Is it needed?".format_map(fields)
-    return (
-        "The original has a case that no input reaches, and the answer treats it otherwise. Follow the original there"
-    )
+def _untried(gap: Reason) -> str:
+    if gap.code is Code.PORTS_LINE_UNRUN:
+        return "{file}:{line}: this line {what}, so nothing shows that it is right. Is it needed?".format_map(
+            gap.fields
+        )
+    return "The original has a case that no input reaches, and the answer treats it differently. Follow the original"
 
 
 def _causes(
@@ -85,7 +101,9 @@ def _of_diagnosis(diagnosis: Diagnosis, judgement: Judgement, port: Sources, is_
     patterns = list(diagnosis.hints)
     writer = diagnosis.writer if diagnosis.writer and diagnosis.writer.dialect != "cuda" else None
     launch = _launch(port, diagnosis.port_kernel)
-    if diagnosis.cause == "argument" or (diagnosis.cause == "shape" and not is_launch_given):
+    if diagnosis.cause == "argument" or (
+        diagnosis.cause == "shape" and not is_launch_given and not (writer and patterns)
+    ):
         yield f"{_place(launch)}this launch is made with {diagnosis.departure}"
     elif diagnosis.cause == "copy":
         own = judgement.outputs[diagnosis.buffer].name if diagnosis.buffer in judgement.outputs else ""

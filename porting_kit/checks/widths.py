@@ -10,7 +10,7 @@ from porting_kit.source.tokens import Span, Token, arguments
 _OF_32 = {"%": "32", "/": "32", "&": "31", ">>": "5", "<": "32", ">=": "32"}
 _COUNTS_IN_32 = "this counts threads in warps of 32"
 _USE_THE_SIZE = "Use warpSize here, or keep to groups of 32 everywhere"
-_GIVE_A_WIDTH = "Give it a width of 32 as its last argument, or make all the code follow warpSize"
+_GIVE_A_WIDTH = "Give it a width of 32 as its last argument, so that it stays within each 32 lanes"
 _WIDEN = "Hold a ballot in an unsigned long long, and use the 64-bit functions, such as __popcll"
 _MASKS = frozenset({"0xffffffff", "0xffffffffu"})
 _VOTES = ("__ballot", "__activemask")

@@ -9,7 +9,7 @@ from porting_kit.verdict.reasons import Code, Reason
 
 _STABLE = re.compile(r"stable_(sort|partition)\w*|StableSort\w*")
 _UNSTABLE = re.compile(r"sort(_by_key)?|partition(_copy)?")
-_UNSAFE_ATOMIC = re.compile(r"unsafeAtomicAdd")
+_UNSAFE_ATOMIC = re.compile(r"unsafeAtomicAdd|atomicAddNoRet|__builtin_amdgcn_(global|flat)_atomic_fadd\w*")
 _FINE_GRAINED = re.compile(r"hip(HostMalloc|HostAlloc|MallocHost|HostRegister|MallocManaged)|__managed__")
 _ARGUMENT_CHECK = re.compile(r"TORCH_(CHECK\w*|INTERNAL_ASSERT)|AT_ASSERTM?")
 _DISPATCH = re.compile(r"AT_DISPATCH_\w+")
@@ -23,11 +23,16 @@ def suspicions(translation: Sources, port: Sources) -> Iterator[Reason]:
     def added(names: re.Pattern[str]) -> list[Token]:
         return _named(port, names)[count(translation, names) :]
 
-    if count(port, _STABLE) < count(translation, _STABLE):
-        for token in added(_UNSTABLE):
+    def orderings(sources: Sources) -> list[bool]:
+        calls = _named(sources, re.compile(f"{_STABLE.pattern}|{_UNSTABLE.pattern}"))
+        return [bool(_STABLE.fullmatch(call.text)) for call in calls]
+
+    # By their order and not their number, since a stable call may have moved, or be left in an inactive branch.
+    if any(orderings(translation)) and orderings(port) != orderings(translation):
+        for token in added(_UNSTABLE) or _named(port, _UNSTABLE):
             yield Code.LESS_STABLE(file=token.file, line=token.line, name=token.text)
     for token in added(_UNSAFE_ATOMIC) if count(port, _FINE_GRAINED) else ():
-        yield Code.UNSAFE_ATOMIC(file=token.file, line=token.line)
+        yield Code.UNSAFE_ATOMIC(file=token.file, line=token.line, name=token.text)
     if translation.uses_pytorch:
         if _checks(port) < _checks(translation):
             yield Code.CHECK_DROPPED()

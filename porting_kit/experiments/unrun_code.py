@@ -73,9 +73,9 @@ class UnrunCode:
         yield from self.known_gaps
         if found.port or found.original:
             yield from hidden_edits.suspicions(self.translation.sources, self.written)
-        for token in hidden_edits.directed_roundings(self.pair.original.parsed.sources) if verdict == "close" else ():
-            if (token.file, token.line) in found.original:
-                yield Code.OTHER_ROUNDING(file=token.file, line=token.line)
+            for token in hidden_edits.directed_roundings(self.pair.original.parsed.sources):
+                if verdict == "close":
+                    yield Code.OTHER_ROUNDING(file=token.file, line=token.line)
         yield from self._wrong_masks()
         yield from self._unchecked_divergence(found)
         yield from (self._untried_in_sycl if self.pair.dialect == "sycl" else self._untried)(found)
@@ -161,12 +161,17 @@ def departures(original: Sources, translation: Port, port: Sources, kernels: Col
     names = {
         token.text for token in port.tokens if token.previous.text == "define" and (token.file, token.line) in added
     }
+    names |= {define.partition("=")[0] for define in _defines(port) ^ _defines(translation.sources)}
     known = {(one.name.text, *one.value.words) for one in definitions(translation.sources.files)} if added else set()
     for constant in definitions(port.files) if added else ():
         if (constant.name.text, *constant.value.words) not in known or not names.isdisjoint(constant.uses):
             names.add(constant.name.text)
     added |= {(token.file, token.line) for token in port.tokens if token.text in names}
     return Departures(frozenset(added), frozenset(lacking))
+
+
+def _defines(sources: Sources) -> set[str]:
+    return {*sources.defines, *(define for options in sources.own_options for define in options.defines)}
 
 
 def _lines(file: SourceFile) -> Lines:

@@ -119,6 +119,7 @@ class Sources:
     remarks: tuple[str, ...] = field(default=(), repr=False, compare=False)
     home: Path = field(default=Path(), repr=False, compare=False)
     build_defines: tuple[str, ...] = field(default=(), repr=False, compare=False)  # as opposed to the user's options
+    stands_alone: bool = field(default=False, repr=False, compare=False)  # a port that has a build of its own
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Sources, tuple(getattr(self, field.name) for field in fields(self))
@@ -224,8 +225,11 @@ class Sources:
     def over(self, other: "Sources") -> "Sources":
         """These files, with `other`'s headers wherever they have none of that name.
 
-        A lone main file takes the place of `other`'s, and is linked with the rest of its units.
+        A lone main file takes the place of `other`'s, and is linked with the rest of its units. One that
+        `stands_alone` takes no file.
         """
+        if self.stands_alone:
+            return replace(self, outside=self.outside.plus(other.outside), with_bindings=other.with_bindings)
         own = {file.name for file in self.files}
         borrowed = other.units[1:] if self.unit_count == 1 else ()
         units = (*self.units, *(file for file in borrowed if file.name not in own))

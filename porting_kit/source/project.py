@@ -16,7 +16,6 @@ from porting_kit.source.files import (
     Defines,
     SourceFile,
     Sources,
-    UnitOptions,
     absolute,
     has_main,
     is_source,
@@ -44,6 +43,7 @@ def load(
     defines: Defines = (),
     std: str = "c++17",
     folder: Path = Path(),
+    needs_build: bool = False,
     **build: Unpack[BuildOptions],
 ) -> Sources:
     """The first source is the main file. With a description of the build, sources that are named too choose from it."""
@@ -51,7 +51,7 @@ def load(
         text, options = hosted.from_script(script.name, read_text(script))
         main = source_file(script.name, text)
         return from_text(main, paths[1:], include, defines, std, options, script.parent, **build)
-    commands, remarks = _commands([Path(path) for path in paths], build.get("build_args", ()))
+    commands, remarks = _commands([Path(path) for path in paths], build.get("build_args", ()), needs_build)
     of_build = tuple(dict.fromkeys(define for command in commands for define in command.defines))
     given = _given(paths, folder, build)
     commands = [command.plus(given) for command in commands]
@@ -66,13 +66,12 @@ def load(
 
 
 def load_port(path: Path, generated: Sources) -> Sources:
-    """A port with a build of its own has that build's macros, and not those of the original's build."""
+    """A port with a build of its own has that build's files and macros, and none of the original's build."""
     descriptions = (*databases_in(path), *build_systems.descriptions_in(path)) if path.is_dir() else ()
     if path.suffix != ".json" and not any(map(Path.is_file, descriptions)):
         return load([path], (), generated.defines, generated.std)
     asked = [define for define in generated.defines if define not in generated.build_defines]
-    own = load([path], (), asked, generated.std)
-    return replace(own, own_options=own.own_options or (UnitOptions(),) * own.unit_count)
+    return replace(load([path], (), asked, generated.std, needs_build=True), stands_alone=True)
 
 
 def _unlinked(option: Option) -> Option:
@@ -127,14 +126,16 @@ def _listed(given: Any) -> list[str]:
     return [str(given)] if isinstance(given, str | Path) else list(map(str, given))
 
 
-def _commands(paths: list[Path], build_args: Sequence[str]) -> tuple[list[Command], list[str]]:
+def _commands(
+    paths: list[Path], build_args: Sequence[str], needs_build: bool = False
+) -> tuple[list[Command], list[str]]:
     """And any remarks on how they were found."""
     if not (paths := [path for path in paths if not LIBRARY_FILE.fullmatch(path.name)]):
         raise InputError("no source file is named")
     named = [path for path in paths if path.suffix != ".json" and not path.is_dir()]
     known, remarks = dict[Path, Command](), list[str]()
     for whole in (path for path in paths if path not in named):
-        programs, remarks = _programs_in(whole, build_args)
+        programs, remarks = _programs_in(whole, build_args, needs_build)
         if programs and len(named) <= 1:
             return _one_of(programs, named, whole), remarks
         listed = [command for program in programs.values() for command in program] or _commands_in(whole)
@@ -143,8 +144,10 @@ def _commands(paths: list[Path], build_args: Sequence[str]) -> tuple[list[Comman
     return _main_first(list(chosen.values()), paths[0], is_named=bool(named)), remarks
 
 
-def _programs_in(path: Path, build_args: Sequence[str]) -> tuple[build_systems.Programs, list[str]]:
-    """A database comes first. Sources that lie in the folder itself will do if its build cannot be read."""
+def _programs_in(path: Path, build_args: Sequence[str], needs_build: bool) -> tuple[build_systems.Programs, list[str]]:
+    """A database comes first. Sources that lie in the folder itself will do if its build cannot be read
+    and is not needed.
+    """
     if not path.is_dir():
         return {}, []
     if not build_args and (found := next(filter(Path.is_file, databases_in(path)), None)):
@@ -159,7 +162,7 @@ def _programs_in(path: Path, build_args: Sequence[str]) -> tuple[build_systems.P
         with contextlib.suppress(build_systems.Unreadable):
             if not build_args and (programs := build_systems.programs_in(absolute(path), (), skip=1)):
                 return programs, [f"The flags are the Makefile's: {error}"]
-        if build_args or not sources_in(path):
+        if build_args or needs_build or not sources_in(path):
             raise
         return {}, [f"The folder's source files were taken without their build's flags: {error}"]
 

@@ -60,7 +60,7 @@ def choose_helpers(translation: Translation) -> None:
     translation.helpers.features |= {name for name, on in features.items() if on}
     translation.helpers.values["UNEVEN"] = "cooperative_groups::coalesced_group" if is_hip else "lane_set"
     has_aggregates = not words.isdisjoint({"struct", "class", "half", "__half", *VECTOR_TYPES})
-    translation.helpers.values["SHUFFLE"] = "shuffle_words(tile, " if is_hip and has_aggregates else "tile.shfl("
+    translation.helpers.values["SHUFFLE"] = "shuffle_in_tile(tile, " if is_hip and has_aggregates else "tile.shfl("
     for token in may_be_wide if features["wide-tiles"] else ():
         translation.note(token, "wide-tile")
 

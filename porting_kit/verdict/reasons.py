@@ -279,10 +279,10 @@ class Code(Enum):
         None,
         "{file}:{line}: {name} may reorder equal items on a GPU, where the original's algorithm is stable",
     )
-    UNSAFE_ATOMIC = None, "{file}:{line}: unsafeAtomicAdd may have no effect on pinned or managed memory on gfx90a"
+    UNSAFE_ATOMIC = None, "{file}:{line}: {name} may have no effect on pinned or managed memory on gfx90a"
     OTHER_ROUNDING = (
         None,
-        "{file}:{line} rounds in a set direction, {port} departs from its translation there, and the results differ",
+        "{file}:{line} rounds in a set direction, {port} departs from its translation, and the results differ",
     )
     SUB_GROUP_SIZE_UNTRIED = None, "sub-groups of 64 could not be tried: {why}"
     VENDOR_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried, which takes such a GPU"

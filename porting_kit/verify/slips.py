@@ -30,7 +30,8 @@ def explained(log: str, port: Sources, dialect: str, called: str = "") -> str:
     start, words = f"{port.main.name}:1: error: ", {token.text for token in port.tokens}
     places = dict.fromkeys((file, int(line)) for file, line in _PLACE.findall(log))
     if places and (header := _missing_header(port, dialect)):
-        return f"{start}the port does not include {dialect.upper()}'s header. Begin it with `#include <{header}>`"
+        problem, first_error = f"the port does not include {dialect.upper()}'s header", log.partition("\n")[0]
+        return f"{start}{problem}. Begin it with `#include <{header}>`\n{first_error}"
     if called and called not in words:
         return f"{start}the port has no function called `{called}`, which is the one to be verified. Keep that name"
     if called and places and all(file == harness.FILE_NAME for file, _ in places):

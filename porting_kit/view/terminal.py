@@ -71,7 +71,9 @@ def print_report(console: Console, data: dict[str, Any], details: bool) -> None:
         [row["kernel"], label(row["dialect"]), *(figure(row[key]) for key in figures), rates(row), row["device"]]
         for row in data["timings"]
     )
-    _table(console, ["kernel", "dialect", "launches", "median ms", "spread ms", "warm-up ms", "", "device"], timings)
+    _table(
+        console, ["kernel", "dialect", "launches", "median ms", "spread ms", "warm-up ms", "details", "device"], timings
+    )
     overheads = (
         [
             OVERHEADS[row["kind"]],

@@ -56,5 +56,5 @@ def test_a_spin_lock_is_refused():
     program = case("spin_lock")
     report = program.verify(to="hip", timed=False)
     assert report.stdout["cuda"] == "64\n" and report.verdicts == {"hip": "different"}
-    assert "on AMD's GPUs this hangs" in report.reasons["hip"]
+    assert "AMD's GPUs run them in lockstep, so it hangs" in report.reasons["hip"]
     assert [(note.line, note.id) for note in program.translate("hip").notes] == [(4, "wavefront-lock")]

@@ -124,7 +124,9 @@ def test_a_warp_of_32_in_no_usual_pattern(cli, tmp_path):
             out[threadIdx.x] = __shfl(int(threadIdx.x), 31);
         }
         int main() { int *out; hipMalloc(&out, 256); last<<<1, 64>>>(out); }""")
-    assert cli("check", tmp_path / "last.hip").stdout.startswith("last.hip:3: warp-size: this 31")
+    assert cli("check", tmp_path / "last.hip").stdout.startswith("last.hip:3: warp-size: this shuffle has no width")
+    (tmp_path / "up.hip").write_text((tmp_path / "last.hip").read_text().replace("__shfl(", "__shfl_up("))
+    assert cli("check", tmp_path / "up.hip").stdout.startswith("up.hip:3: warp-size: this 31")
 
 
 def test_a_run_that_does_not_finish_is_not_clean(cli, tmp_path):

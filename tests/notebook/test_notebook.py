@@ -19,7 +19,8 @@ def reports(outputs):
     return [output["data"][MIME_TYPE] for output in outputs if MIME_TYPE in output.get("data", {})]
 
 
-def test_the_tour_runs_and_saves_its_verdicts(tmp_path):
+def test_the_tour_runs_and_saves_its_verdicts(tmp_path, monkeypatch):
+    monkeypatch.delenv("PORTING_KIT_PROBES")
     notebook = nbformat.read(ROOT / "notebooks/tour.ipynb", 4)
     nbclient.execute(notebook, cwd=tmp_path, timeout=900)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
@@ -28,7 +29,8 @@ def test_the_tour_runs_and_saves_its_verdicts(tmp_path):
     assert broken["verdicts"] == {"hip": "different"}
     assert 'rows.kernels["row_sums<float>"]' in snippet["suggested_calls"]
     assert call["ok"] and "numpy" in call["verdicts"]
-    assert any("agrees with NumPy: True" in output.get("text", "") for output in outputs)
+    printed = "".join(output.get("text", "") for output in outputs)
+    assert "agrees with NumPy: True" in printed and "allclose: True" in printed
 
 
 def test_the_panes_come_first_and_a_file_takes_options(kernel, tmp_path):

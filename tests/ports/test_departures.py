@@ -1,5 +1,7 @@
 """Which lines of a port count as its own, and so must have run."""
 
+from dataclasses import replace
+
 import pytest
 
 import porting_kit as pk
@@ -50,3 +52,10 @@ def test_a_kernel_may_move_past_host_code_but_keeps_its_own_order(tmp_path, body
     kernel = {("port.hip", 11), ("port.hip", 12)}
     assert kernel <= departures(*sides).port
     assert len(kernel & departures(*sides, kernels=kernel).port) == departing
+
+
+def test_a_line_departs_if_the_build_gives_its_macro_another_value():
+    program = pk.loads(KERNELS.replace("#define SCALE 2", ""), defines=["SCALE=2"])
+    translation = program.translate("hip")
+    found = departures(program._parsed.sources, translation, replace(translation.sources, defines=("SCALE=3",)))
+    assert {line for _, line in found.port} == {5}

@@ -44,8 +44,15 @@ def codes(program, verify, old, new):
         (TIMED, "(end - start)", "(end - start + end - start)", ("identical", "all-identical")),
         (TIMED, "atomicAdd", "unsafeAtomicAdd", ("inconclusive", "unsafe-atomic")),
         pytest.param(SORTED, "stable_sort", "sort", ("inconclusive", "less-stable"), marks=pytest.mark.slow),
+        pytest.param(
+            SORTED,
+            "thrust::stable_sort",
+            "\n#if 0\nthrust::stable_sort_by_key\n#endif\nthrust::sort",
+            ("inconclusive", "less-stable"),
+            marks=pytest.mark.slow,
+        ),
     ],
-    ids=["negative time", "longer time", "unsafe atomic", "unstable sort"],
+    ids=["negative time", "longer time", "unsafe atomic", "unstable sort", "stable only in dead code"],
 )
 def test_an_edit_to_a_program(source, old, new, outcome):
     program = pk.loads(source)

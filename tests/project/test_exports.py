@@ -142,3 +142,12 @@ def test_an_export_with_a_library_is_verified_with_its_own_flags(tmp_path, diale
     build_file = port / "CMakeLists.txt"
     build_file.write_text(build_file.read_text().replace("FACTOR=2", "FACTOR=3"))
     assert program.verify(to=dialect, timed=False, **{dialect: port}).verdicts == {dialect: "different"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("old", [" src/rod.hip", "target_include_directories(main PRIVATE include)"])
+def test_an_export_takes_nothing_from_the_original_that_its_build_lacks(tmp_path, old):
+    program, build_file = pk.load(Path(__file__).parents[2] / "examples/heat"), tmp_path / "CMakeLists.txt"
+    program.export(tmp_path, "hip")
+    build_file.write_text(build_file.read_text().replace(old, "", 1))
+    assert program.verify(args=[10], to="hip", hip=tmp_path, timed=False).reason_codes["hip"] == ["port-does-not-build"]

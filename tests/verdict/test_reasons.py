@@ -29,7 +29,7 @@ def test_each_reason_is_given_the_fields_of_its_sentence():
     found = list(calls())
     assert len(found) > 60
     for code, given in found:
-        fields = {name for _, name, _, _ in string.Formatter().parse(code.template) if name}
+        fields = {name for _, name, _, _ in string.Formatter().parse(code.template + code.options) if name}
         assert given == fields - {"port", "original_has"}, code
 
 

@@ -27,7 +27,7 @@ int main() {
     k<<<1, N>>>(x);
     k<<<1, N>>>(x);
     cudaMemcpy(h, x, sizeof h, cudaMemcpyDeviceToHost);
-    printf("%g at %ld\\n", h[0], clock() - began);
+    printf("%g %g at %ld\\n", h[0], h[N - 1], clock() - began);
 }
 """
 

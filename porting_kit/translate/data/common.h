@@ -28,9 +28,9 @@ template <class Type> struct combine_bit_xor { PORTABLE Type operator()(Type a, 
 // Older NVIDIA GPUs need room for tiles of several warps. The port's tiles have their own.
 template <unsigned = 1024> struct tile_memory {};
 
-//: shuffle_words
+//: shuffle_in_tile
 // ROCm's tiles shuffle only numbers, so a struct goes word by word.
-template <class Tile, class Type> PORTABLE Type shuffle_words(const Tile &tile, Type value, int lane) {
+template <class Tile, class Type> PORTABLE Type shuffle_in_tile(const Tile &tile, Type value, int lane) {
     unsigned words[(sizeof value + 3) / 4] = {};
     __builtin_memcpy(words, &value, sizeof value);
     for (unsigned &word : words) word = tile.shfl(word, lane);
