@@ -79,7 +79,7 @@ def duration(milliseconds: float) -> str:
     return f"{figure(milliseconds * 1e6)} ns"
 
 
-COST_HEADERS = "Launches", "Read", "Written", "Distinct", "Shared", "Operations", "Occupancy", "At least"
+COST_HEADERS = "At least", "Launches", "Read", "Written", "Distinct", "Shared", "Operations", "Occupancy"
 
 
 def cost_cells(row: Mapping[str, Any]) -> list[str]:
@@ -87,7 +87,7 @@ def cost_cells(row: Mapping[str, Any]) -> list[str]:
     moved = (amount(row[f"{name}_bytes"], "B") for name in ("read", "written", "distinct", "shared"))
     counts = {kind: row[f"{kind}_operations"] for kind in ("half", "float", "double", "matrix")}
     operations = ", ".join(f"{amount(count)} {kind}" for kind, count in counts.items() if count) or "0"
-    return [f"{row['launches']:,}", *moved, operations, percent(row["occupancy"]), duration(row["bound_ms"])]
+    return [duration(row["bound_ms"]), f"{row['launches']:,}", *moved, operations, percent(row["occupancy"])]
 
 
 def percent(share: float | None) -> str:

@@ -10,6 +10,7 @@ function operations(row: Bound): string {
 }
 
 const COLUMNS: [string, (row: Bound) => string][] = [
+  ["At least", (row) => duration(row.bound_ms)],
   ["Launches", (row) => row.launches.toLocaleString("en")],
   ["Read", (row) => amount(row.read_bytes, "B")],
   ["Written", (row) => amount(row.written_bytes, "B")],
@@ -17,7 +18,6 @@ const COLUMNS: [string, (row: Bound) => string][] = [
   ["Shared", (row) => amount(row.shared_bytes, "B")],
   ["Operations", operations],
   ["Occupancy", ({ occupancy }) => (occupancy === null ? "" : `${Math.round(100 * occupancy)}%`)],
-  ["At least", (row) => duration(row.bound_ms)],
 ];
 
 export function Costs({ costs: { rows, plots, model, legend } }: { costs: Stored }): JSX.Element {
