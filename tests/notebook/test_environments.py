@@ -49,6 +49,7 @@ def outputs_of(python, notebook, folder):
     nbformat.write(notebook, path := folder / "run.ipynb")
     script = "import nbclient, nbformat; nbformat.write(nbclient.execute(nbformat.read('run.ipynb', 4)), 'run.ipynb')"
     own = {"PATH": f"{python.parent}:{os.environ['PATH']}", "JUPYTER_DATA_DIR": str(folder), "PYTHONPATH": ""}
+    own["PORTING_KIT_PROBES"] = "on"  # as for a user
     subprocess.run([python, "-c", script], cwd=folder, env=os.environ | own, check=True)
     return [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])]
 
