@@ -62,6 +62,9 @@ def _by_stepping(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor
     pairs = {
         index: partner.allocation for index, partner in partners.items() if partner.allocation < len(run.allocations)
     }
+    # Buffers that a loop swaps are paired by what the host gets at the end, and were each other's at the start.
+    if _names(judgement.reference.run) == _names(run) and not tolerance.pairs:
+        pairs = {index: index for index in pairs}
     search = Search(original.parsed, original.code, judgement.reference, run, pairs, tolerance)
     # Only the engine sees where a call into a library of headers begins and ends.
     requests = {"PK_STEPS_IN_HEADERS": "1"} if pair.dialect == "hip" and pair.is_on_cpu else {}
@@ -94,6 +97,10 @@ def _after_the_launches(
             found, text="The port is right if it waits after each launch. Look for a missing wait", cause="missing-wait"
         )
     return replace(found, text=f"{found.text}, so look at the host code: what it copies back, prints or returns")
+
+
+def _names(run: Run) -> list[str]:
+    return [allocation.name for allocation in run.allocations]
 
 
 def _asking(invocation: Invocation, requests: dict[str, str]) -> Invocation:

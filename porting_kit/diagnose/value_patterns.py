@@ -14,9 +14,13 @@ _DIGITS_LEFT = 1.0
 
 def value_pattern(name: str, comparison: Comparison) -> str | None:
     baselines = comparison.expected.baselines
-    if any(own.values.size > _MOST_VALUES or own.set_aside is not None for own in baselines):
+    if any(own.values.size > _MOST_VALUES for own in baselines):
         return None
-    sides = [(own.number(own.values), own.number(comparison.values(leaf))) for leaf, own in enumerate(baselines)]
+    sides = [
+        [own.number(values if own.set_aside is None else values[~own.set_aside]) for values in both]
+        for leaf, own in enumerate(baselines)
+        for both in [(own.values, comparison.values(leaf))]
+    ]
     with np.errstate(all="ignore"):
         want, got = (np.concatenate([pair[side].astype(np.float64).ravel() for pair in sides]) for side in (0, 1))
         if not np.isfinite([want, got]).all() or len(np.unique(want)) < _FEWEST_DISTINCT:

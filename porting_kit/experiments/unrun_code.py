@@ -16,7 +16,6 @@ from porting_kit.source.constants import definitions
 from porting_kit.source.files import SourceFile, Sources
 from porting_kit.translate.port import Port, port_names
 from porting_kit.verdict.judgement import Judgement
-from porting_kit.verdict.levels import Verdict
 from porting_kit.verdict.line_coverage import Coverage
 from porting_kit.verdict.reasons import Code, Reason
 
@@ -66,16 +65,17 @@ class UnrunCode:
         if self.one_kernel and dialect in coverage and (check := self.pair.program.check):
             coverage[dialect] = coverage[dialect].of_kernels(_kernels(check.runs[0].launched))
         judgement = replace(judgement, coverage=coverage).resting_on(*self._basis(coverage.get(dialect)))
-        gaps = [next(self._gaps(found, coverage, judgement.verdict), None) for found in result]
+        gaps = [next(self._gaps(found, coverage, judgement), None) for found in result]
         return judgement.qualified(Code.NOT_ALL_TRIED, gap=gaps[-1]) if all(gaps) else judgement
 
-    def _gaps(self, found: Departures, coverage: dict[str, Coverage], verdict: Verdict) -> Iterator[Reason]:
+    def _gaps(self, found: Departures, coverage: dict[str, Coverage], judgement: Judgement) -> Iterator[Reason]:
         yield from self.known_gaps
         if found.port or found.original:
             yield from hidden_edits.suspicions(self.translation.sources, self.written)
             for token in hidden_edits.directed_roundings(self.pair.original.parsed.sources):
-                if verdict == "close":
+                if judgement.verdict == "close":
                     yield Code.OTHER_ROUNDING(file=token.file, line=token.line)
+            yield from self._unchecked_edits(judgement)
         yield from self._wrong_masks()
         yield from self._unchecked_divergence(found)
         yield from (self._untried_in_sycl if self.pair.dialect == "sycl" else self._untried)(found)
@@ -95,6 +95,13 @@ class UnrunCode:
             yield Code.LINES_RUN(ran=len(states) - states.count("never"), lines=len(states)).noting(*partly)
         if self._architectures:
             yield Code.ARCHITECTURES_TRIED(architectures=" and ".join(self._architectures))
+
+    def _unchecked_edits(self, judgement: Judgement) -> Iterator[Reason]:
+        """A probe at another size is checked too, and will do."""
+        check, has_other_size = self.pair.program.check, any(own.code is Code.SIZES_TRIED for own in judgement.basis)
+        limits = [run.outcome.exceeded for run in check.runs if run.outcome.exceeded] if check else []
+        if limits and not has_other_size:
+            yield Code.EDITS_UNCHECKED(limit=limits[0])
 
     def _wrong_masks(self) -> Iterator[Reason]:
         """HIP's plain warp functions have none. The engine lets the lanes go on, where a GPU need not."""

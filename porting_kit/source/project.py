@@ -71,7 +71,12 @@ def load_port(path: Path, generated: Sources) -> Sources:
     if path.suffix != ".json" and not any(map(Path.is_file, descriptions)):
         return load([path], (), generated.defines, generated.std)
     asked = [define for define in generated.defines if define not in generated.build_defines]
-    return replace(load([path], (), asked, generated.std, needs_build=True), stands_alone=True)
+    try:
+        return replace(load([path], (), asked, generated.std, needs_build=True), stands_alone=True)
+    except build_systems.Unreadable as error:
+        raise InputError(
+            f"{error}\n--build-arg is only for the original. For this port, give its {database.NAME}"
+        ) from None
 
 
 def _unlinked(option: Option) -> Option:

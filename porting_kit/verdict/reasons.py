@@ -273,6 +273,10 @@ class Code(Enum):
     )
     WRONG_MASK = None, "a warp function's mask does not name just the lanes that call it, which may hang a GPU"
     GUARD_DROPPED = None, "{port} has no device guard, as the original has, and only one device was tried"
+    EDITS_UNCHECKED = (
+        None,
+        "{port} departs from the translation, and the checker passed its {limit} limit. Verify at a smaller size",
+    )
     CHECK_DROPPED = None, "{port} has fewer checks of its arguments than the translation, which only a bad call shows"
     DTYPE_DROPPED = None, "{port} lacks the translation's {name}, so it may not take every dtype that the original does"
     LESS_STABLE = (

@@ -183,3 +183,19 @@ def test_a_kernel_that_is_only_renamed_is_not_blamed_for_its_name():
     program = pk.loads(PRINTED)
     port = program.translate("hip").code.replace("fill", "count").replace("+ 1;", "+ 2;")
     assert program.verify(to="hip", hip=port, timed=False).diagnoses["hip"]["cause"] == "kernel"
+
+
+@pytest.mark.slow
+def test_buffers_that_a_loop_swaps_are_stepped_by_name():
+    source = """#include <utility>
+    __global__ void next(const int *from, int *to) { to[threadIdx.x] = 3 * from[threadIdx.x] + 1; }
+    int main() {
+        int host[32] = {1, 2, 3}, *now, *then;
+        cudaMalloc(&now, sizeof host);
+        cudaMalloc(&then, sizeof host);
+        cudaMemcpy(now, host, sizeof host, cudaMemcpyHostToDevice);
+        for (int step = 0; step < 2; ++step) next<<<1, 32>>>(now, then), std::swap(now, then);
+        cudaMemcpy(host, now, sizeof host, cudaMemcpyDeviceToHost);
+    }"""
+    found = diagnosed(source, "hip", "step < 2", "step < 3")
+    assert (found["cause"], found["launch"]) == ("other-kernel", 3)

@@ -84,3 +84,18 @@ def test_an_extension_that_drops_what_this_call_does_not_need(old, new, code):
     program, x = pk.load(CASES / "torch_extension.cu"), np.ones((2, 40), np.float32)
     function = program.functions["scaled_rows"]
     assert codes(program, lambda **given: function.verify(x, 2.0, **given), old, new) == ("inconclusive", code)
+
+
+def test_an_edited_port_that_is_too_large_for_the_checker(monkeypatch):
+    monkeypatch.setenv("PORTING_KIT_MEMORY_MB", "300")
+    program = pk.loads("""__global__ void k(int *x) {
+        __shared__ int first;
+        if (threadIdx.x == 0) first = 1;
+        __syncthreads();
+        x[blockIdx.x * 256 + threadIdx.x] = 1;
+    }
+    int main() { int *x; cudaMalloc(&x, 100 << 20); k<<<100 << 10, 256>>>(x); }""")
+    report = program.verify(
+        to="hip", hip=program.translate("hip").code.replace("first = 1;", "x[0] = first = 1;"), timed=False, check=True
+    )
+    assert report.reason_codes["hip"][-1] == "edits-unchecked", report
