@@ -95,7 +95,7 @@ def test_a_command_replaces_its_own_output_until_that_is_edited(kit, refused, co
     kit(command)
     first = path.read_bytes()
     change("src/a.cu", "wait();", "wait(); cudaGetLastError();")
-    kit(command)
+    kit(command.replace("SIZE=7", "SIZE=8"))  # a plot of the same point may come out the same
     assert path.read_bytes() != first and not list(Path("out").glob(".*"))
     path.write_text("mine")
     message = refused(command)

@@ -1,5 +1,6 @@
+import cProfile
 import json
-import time
+import pstats
 
 import numpy as np
 import pytest
@@ -64,13 +65,13 @@ def test_what_is_a_constant(text, expected):
 
 
 def test_finding_is_linear():
-    def seconds(count):
+    def calls(count):
         chain = "".join(f"#define C{i} (C{i + 1} + 1)\nvoid f{i}() {{ int n = 1; n++; }}\n" for i in range(count))
-        start = time.process_time()
-        assert len(found(f"{chain}#define C{count} 1")) == count + 1
-        return time.process_time() - start
+        with cProfile.Profile() as profile:
+            assert len(found(f"{chain}#define C{count} 1")) == count + 1
+        return pstats.Stats(profile).total_calls
 
-    assert seconds(8000) < 30 * seconds(1000)
+    assert calls(4000) < 10 * calls(500)
 
 
 @pytest.mark.parametrize(
