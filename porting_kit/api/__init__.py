@@ -79,7 +79,7 @@ def loads(
     **build: Unpack[project.BuildOptions],
 ) -> "Program":
     """Reads CUDA from a string, or a CuPy RawKernel or RawModule. Headers are looked for in the current folder."""
-    if isinstance(text, os.PathLike) or (isinstance(text, str) and not options.is_code(text) and files.is_source(text)):
+    if isinstance(text, os.PathLike) or options.is_source_name(text):
         raise InputError(f"loads takes source code, and {text} is a file's name. Use load")
     code, compiler_options = hosted.text_and_options(text)
     main = files.source_file(Path(name).name, code)

@@ -91,9 +91,10 @@ class Exercise:
                 is_of_input = attempt.grade.verdict == "different" and len(self._inputs) > 1
                 which = f"with input {number} of {len(self._inputs)}, " * is_of_input
                 return self._with_hint(replace(attempt.grade, reason=which + attempt.grade.reason))
+        if failed := next((attempt.grade for attempt in attempts if attempt.fails_a_probe), None):
+            return self._with_hint(failed)
         passed = [attempt.grade for attempt in attempts if attempt.grade.ok]
-        failed = [attempt.grade for attempt in attempts if attempt.fails_a_probe]
-        return passed[-1] if passed and not failed else self._with_hint([*failed, attempts[0].grade][0])
+        return passed[-1] if passed else self._with_hint(attempts[0].grade)
 
     def assert_right(self, answer: Answer) -> None:
         """For a test, in pytest or nbgrader. It shows the grade, and raises an AssertionError unless that is `ok`."""
@@ -141,7 +142,7 @@ def _port_of(answer: object, generated: Port) -> Port:
     if not isinstance(answer, str | os.PathLike | Port):
         what = "None" if answer is None else f"a {type(answer).__name__}"
         raise InputError(f'the answer is {what}. Give its code as text, or its file as Path("NAME")')
-    if isinstance(answer, str) and not verify_options.is_code(answer) and files.is_source(answer):
+    if verify_options.is_source_name(answer):
         raise InputError(f'the answer is the name of a file. Give it as Path("{answer}")')
     if isinstance(answer, str):
         main = files.source_file(port_name("answer.cu", generated.dialect), answer)

@@ -10,8 +10,8 @@ from porting_kit.compare import numbers
 from porting_kit.compare.elements import element_of
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.diagnose.diagnosis import Cause, Diagnosis
-from porting_kit.recording.journal import Bytes, Observation, Run
-from porting_kit.recording.kernel_names import is_named_by_line, library_kernel_name
+from porting_kit.recording.journal import Bytes, Run
+from porting_kit.recording.kernel_names import is_named_by_line
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.parse import Parsed
 from porting_kit.verdict.failures import failure
@@ -227,12 +227,6 @@ def _other_shape(ours: tuple[int, ...], theirs: tuple[int, ...]) -> str | None:
     return None
 
 
-def _calls_a_library(run: Run) -> bool:
-    return bool(
-        run.refused or Observation.LIBRARY_CALL in run.observations or any(map(library_kernel_name, run.launched))
-    )
-
-
 def _at_the_end(number: int, ours: Stop | None, theirs: Stop | None, port: Stepper) -> Diagnosis:
     if theirs:
         return Diagnosis(
@@ -242,17 +236,12 @@ def _at_the_end(number: int, ours: Stop | None, theirs: Stop | None, port: Stepp
             theirs.kernel,
             port_kernel=theirs.kernel,
         )
-    if ours and (ending := failure(port.finish())):
-        return Diagnosis(
-            f"All agrees until launch {number}, of {ours.kernel}, where the port {ending}",
-            "kernel",
-            number,
-            ours.kernel,
-        )
-    if ours and _calls_a_library(port.finish()):
-        return Diagnosis()  # which may have done that kernel's work
-    if ours:
-        return Diagnosis(
-            f"The port ends without launch {number}, of {ours.kernel}", "other-kernel", number, ours.kernel
-        )
-    return Diagnosis("All buffers agree after every launch", "elsewhere") if number > 1 else Diagnosis()
+    if not ours:
+        return Diagnosis("All buffers agree after every launch", "elsewhere") if number > 1 else Diagnosis()
+    run = port.finish()
+    if ending := failure(run):
+        text = f"All agrees until launch {number}, of {ours.kernel}, where the port {ending}"
+        return Diagnosis(text, "kernel", number, ours.kernel)
+    if run.refused or run.calls_library:
+        return Diagnosis()  # the library may have done that kernel's work
+    return Diagnosis(f"The port ends without launch {number}, of {ours.kernel}", "other-kernel", number, ours.kernel)

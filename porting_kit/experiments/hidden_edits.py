@@ -17,9 +17,6 @@ _DIRECTED = re.compile(r"__\w+_r[duz]")
 
 
 def suspicions(translation: Sources, port: Sources) -> Iterator[Reason]:
-    def count(sources: Sources, names: re.Pattern[str]) -> int:
-        return len(_named(sources, names))
-
     def added(names: re.Pattern[str]) -> list[Token]:
         return _named(port, names)[count(translation, names) :]
 
@@ -43,6 +40,10 @@ def suspicions(translation: Sources, port: Sources) -> Iterator[Reason]:
 def directed_roundings(original: Sources) -> list[Token]:
     """One in the wrong direction is off by less than any tolerance."""
     return _named(original, _DIRECTED)
+
+
+def count(sources: Sources, names: re.Pattern[str]) -> int:
+    return len(_named(sources, names))
 
 
 def _named(sources: Sources, names: re.Pattern[str]) -> list[Token]:

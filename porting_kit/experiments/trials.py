@@ -11,7 +11,6 @@ from porting_kit.backends.base import Build, Invocation
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.journal import Observation, Run
-from porting_kit.recording.kernel_names import library_kernel_name
 from porting_kit.source.parse import Parsed
 from porting_kit.source.places import printed_places, reads_library_version
 from porting_kit.toolchains.compiler import side_by_side
@@ -116,11 +115,10 @@ def _perturbations(base: Run) -> list[Conditions]:
 
 
 def _source_facts(parsed: Parsed, base: Run) -> SourceFacts:
-    calls_library = Observation.LIBRARY_CALL in base.observations or any(map(library_kernel_name, base.launched))
     return SourceFacts(
         tuple(printed_places(parsed, base.stdout + base.stderr)),
         reads_library_version(parsed),
-        _only_includes_kernels(parsed) or (calls_library and _has_only_dead_kernels(parsed)),
+        _only_includes_kernels(parsed) or (base.calls_library and _has_only_dead_kernels(parsed)),
     )
 
 

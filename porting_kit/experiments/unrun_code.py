@@ -72,8 +72,8 @@ class UnrunCode:
         yield from self.known_gaps
         if found.port or found.original:
             yield from hidden_edits.suspicions(self.translation.sources, self.written)
-            for token in hidden_edits.directed_roundings(self.pair.original.parsed.sources):
-                if judgement.verdict == "close":
+            if judgement.verdict == "close":
+                for token in hidden_edits.directed_roundings(self.pair.original.parsed.sources):
                     yield Code.OTHER_ROUNDING(file=token.file, line=token.line)
             yield from self._unchecked_edits(judgement)
         yield from self._wrong_masks()

@@ -230,6 +230,11 @@ class Run:
         """And not only kernels of Thrust's or CUB's."""
         return not all(map(library_kernel_name, self.launched))
 
+    @property
+    def calls_library(self) -> bool:
+        """A linked one, or the kernels of one of headers."""
+        return Observation.LIBRARY_CALL in self.observations or any(map(library_kernel_name, self.launched))
+
     def refusals(self) -> str:
         return f"a call of {' and of '.join(self.refused)} was refused for an invalid size or leading dimension"
 

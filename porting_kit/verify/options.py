@@ -208,7 +208,11 @@ def program_arguments(args: Sequence[object]) -> list[str]:
     return [str(argument) for argument in args]
 
 
-def is_code(text: str) -> bool:
+def is_source_name(given: object) -> bool:
+    return isinstance(given, str) and not _is_code(given) and files.is_source(given)
+
+
+def _is_code(text: str) -> bool:
     """And not a file's name."""
     return any(mark in text for mark in "\n;{")
 
@@ -224,7 +228,7 @@ def given_port(generated: Port, given: GivenPort | None) -> Port:
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"a port is given as its text, a pathlib.Path or a Port, and not as a {type(given).__name__}")
     sources = generated.sources
-    if isinstance(given, str) and is_code(given):
+    if isinstance(given, str) and _is_code(given):
         return (
             generated
             if given == generated.code

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from porting_kit.backends.base import Invocation
 from porting_kit.errors import InputError
+from porting_kit.experiments import hidden_edits
 from porting_kit.source import pytorch
 from porting_kit.source.files import SYCL_HEADERS, Sources
 from porting_kit.source.parse import Function, Parameter, Parsed
@@ -96,13 +97,9 @@ class TensorCall:
 
     def gaps(self, translation: Sources, port: Sources) -> Iterator[Reason]:
         """What a port has dropped may matter only to other calls."""
-
-        def count(sources: Sources, words: re.Pattern[str]) -> int:
-            return sum(token.kind != "header" and bool(words.fullmatch(token.text)) for token in sources.tokens)
-
         tensors = (tensor for storage in self.arguments.storages for tensor in storage.tensors)
         is_dense = all(tensor.array.flags.c_contiguous for tensor in tensors)
-        if is_dense and count(port, _OF_STRIDES) < count(translation, _OF_STRIDES):
+        if is_dense and hidden_edits.count(port, _OF_STRIDES) < hidden_edits.count(translation, _OF_STRIDES):
             yield Code.STRIDES_UNTRIED()
-        if count(translation, _OF_DEVICE) and not count(port, _OF_DEVICE):
+        if hidden_edits.count(translation, _OF_DEVICE) and not hidden_edits.count(port, _OF_DEVICE):
             yield Code.GUARD_DROPPED()

@@ -31,11 +31,7 @@ template <unsigned = 1024> struct tile_memory {};
 //: shuffle_in_tile
 // ROCm's tiles shuffle only numbers, so a struct goes word by word.
 template <class Tile, class Type> PORTABLE Type shuffle_in_tile(const Tile &tile, Type value, int lane) {
-    unsigned words[(sizeof value + 3) / 4] = {};
-    __builtin_memcpy(words, &value, sizeof value);
-    for (unsigned &word : words) word = tile.shfl(word, lane);
-    __builtin_memcpy(&value, words, sizeof value);
-    return value;
+    return shuffle_words(value, lane, [&](int word, int from) { return tile.shfl(word, from); });
 }
 
 //: scan_tile
