@@ -19,6 +19,8 @@ from porting_kit.view.grade import Grade
 
 _COPY = re.compile(r"hipMem(cpy|set)\w*|memcpy|memset|fill|copy")
 _OF_LIBRARY = re.compile(rf"hip({features.PREFIXES})|thrust$|hipcub$")
+_OF_MATRICES = re.compile(r"hipblas.ge(mm|mv|am)")
+_BY_COLUMNS = "It reads matrices by columns: check the order of the operands, and their leading dimensions"
 _MOST_ERRORS = 3
 _GAPS_IN_COVERAGE = Code.PORTS_LINE_UNRUN, Code.ORIGINALS_LINE_UNRUN, Code.STRIDES_UNTRIED
 
@@ -104,7 +106,8 @@ def _of_diagnosis(diagnosis: Diagnosis, judgement: Judgement, port: Sources, is_
     if diagnosis.cause == "argument" or (
         diagnosis.cause == "shape" and not is_launch_given and not (writer and patterns)
     ):
-        yield f"{_place(launch)}this launch is made with {diagnosis.departure}"
+        otherwise = f". If that is meant, look at line {writer.line}" if writer and diagnosis.cause == "shape" else ""
+        yield f"{_place(launch)}this launch is made with {diagnosis.departure}{otherwise}"
     elif diagnosis.cause == "copy":
         own = judgement.outputs[diagnosis.buffer].name if diagnosis.buffer in judgement.outputs else ""
         yield _place(_copy_into(port, own)) + diagnosis.text
@@ -118,6 +121,8 @@ def _of_diagnosis(diagnosis: Diagnosis, judgement: Judgement, port: Sources, is_
         else:
             where = _place(_definition(port, diagnosis.port_kernel) or launch or _library_call(port, judgement))
             culprit = "this" if where else f"launch {diagnosis.launch}"
+        if not patterns and not writer and (call := _library_call(port, judgement)) and _OF_MATRICES.search(call.text):
+            patterns.append(f"{call.text} gives {element} a wrong value from right inputs. {_BY_COLUMNS}")
         yield where + (
             patterns.pop(0) if patterns else f"{culprit} gives {element} its wrong value, from inputs that were right"
         )

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Protocol
 
 from porting_kit import settings
-from porting_kit.backends import kept_runs, ranks
+from porting_kit.backends import kept_runs, outside_files, ranks
 from porting_kit.devices.device import Device
 from porting_kit.engine.targets import Target
 from porting_kit.monitor import Monitor, RunProgress
@@ -140,7 +140,8 @@ def both_fills(device: Device) -> list[Conditions]:
 class Invocation:
     """What a program is given. `files` are laid in its working folder, and None makes a folder.
 
-    `requests` are further settings of the recorder's. `devices` is how many the CPU is shown as.
+    `requests` are further settings of the recorder's. `devices` is how many the CPU is shown as. `outside_files` are
+    those that it writes outside its folder, each with whether it appends.
     """
 
     args: Sequence[str] = ()
@@ -150,6 +151,7 @@ class Invocation:
     requests: Mapping[str, str] = field(default_factory=dict)
     devices: int = 1
     ranks: int = 1
+    outside_files: Mapping[str, bool] = field(default_factory=dict)
 
 
 def record(build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Run:
@@ -164,17 +166,25 @@ def record(build: Build, conditions: Conditions, invocation: Invocation, monitor
                 (work / file).write_bytes(contents)
                 os.utime(work / file, (0, 0))  # a later time means that the program wrote it
         (folder / "stdin").write_bytes(invocation.stdin)
-        with (folder / "stdin").open("rb") as stdin:
+        with outside_files.turn(invocation.outside_files, monitor), (folder / "stdin").open("rb") as stdin:
+            before = outside_files.states(invocation.outside_files)
             run = _run(build, conditions, invocation, monitor, folder, stdin, cwd=work)
+            for file in outside_files.changed(before, invocation.outside_files):
+                is_appended = invocation.outside_files.get(file) and file in before
+                _keep_file(run, file, Path(file), before[file].st_size if is_appended else 0)
         for path in sorted((folder / "files").rglob("*")):
-            file = os.path.relpath(path, work)
-            if not path.is_file() or path.stat().st_mtime == 0:
-                continue
-            if path.stat().st_size > MOST_FILE_BYTES:
-                run.gaps.append(f"the file {file} is larger than {MOST_FILE_BYTES >> 20} MB")
-            else:
-                run.files[file] = path.read_bytes()
+            if path.is_file() and path.stat().st_mtime:
+                _keep_file(run, os.path.relpath(path, work), path)
     return run
+
+
+def _keep_file(run: Run, name: str, path: Path, start: int = 0) -> None:
+    if path.stat().st_size - start > MOST_FILE_BYTES:
+        run.gaps.append(f"the file {name} is larger than {MOST_FILE_BYTES >> 20} MB")
+        return
+    with path.open("rb") as file:
+        file.seek(start)
+        run.files[name] = file.read()
 
 
 def run_plainly(
@@ -267,7 +277,7 @@ def _run(
 def _kept_run(
     build: Build, conditions: Conditions, invocation: Invocation, environment: dict[str, str], limits: Limits
 ) -> kept_runs.KeptRun | None:
-    if not build.keeps_runs or conditions.mode != "record" or invocation.ranks > 1:
+    if not build.keeps_runs or conditions.mode != "record" or invocation.ranks > 1 or invocation.outside_files:
         return None
     given = build.executable, tuple(invocation.args), invocation.stdin, limits.memory, limits.output
     return kept_runs.KeptRun.of((given, sorted((environment | {"PK_RECORD": ""}).items())), invocation.files)

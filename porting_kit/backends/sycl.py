@@ -12,7 +12,7 @@ from porting_kit.devices.device import Device, cpu
 from porting_kit.devices.discovery import SyclRoute
 from porting_kit.errors import ToolchainError
 from porting_kit.monitor import Monitor
-from porting_kit.recording import library_calls, linking
+from porting_kit.recording import linking
 from porting_kit.recording.conditions import Conditions
 from porting_kit.source import libraries, pytorch
 from porting_kit.source.files import Sources
@@ -89,10 +89,7 @@ class _Linker:
     def link(self, link_flags: tuple[str, ...]) -> None:
         sycl, sources = self._sycl, self._compiler.sources
         recorder, objects = self._recorder(), self._compiler.objects()
-        _, mkl = libraries.sycl_flags(sources, self._monitor)
-        if mkl and sycl.is_hooked and (wraps := library_calls.wrappers(objects, self._folder, self._monitor)):
-            self._run(*linking.LINE_TABLES, "-c", library_calls.SOURCE, "-o", "calls.o")
-            mkl = ["calls.o", *wraps, *mkl]
+        mkl = self._compiler.mkl_options(objects, self._folder)
         # Symbols are bound at once, so that an older library which lacks one stops the program before it has a device.
         linked = [*mkl, *recorder, "-Wl,-z,now", *linking.FLAGS, *link_flags, *self._compiler.openmp()[1]]
         if sycl.prefix and _has_idle_kernels(sources):

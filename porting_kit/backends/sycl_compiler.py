@@ -11,14 +11,14 @@ from porting_kit.backends import precompiled
 from porting_kit.backends.sycl_implementations import Implementation
 from porting_kit.errors import SourceError
 from porting_kit.monitor import Monitor
-from porting_kit.recording import linking
+from porting_kit.recording import library_calls, linking
 from porting_kit.source import libraries
 from porting_kit.source.files import SYCL_HEADERS, SourceFile, Sources
 from porting_kit.source.tokens import Token
 from porting_kit.source.unit_cache import Layout
 from porting_kit.toolchains import catalog, clang, store
 from porting_kit.toolchains.cache import cached
-from porting_kit.toolchains.compiler import side_by_side
+from porting_kit.toolchains.compiler import run_tool, side_by_side
 
 SUB_GROUP_SIZE = "SUB_GROUP_SIZE"  # the macro by which a port leaves that to its build
 
@@ -76,6 +76,15 @@ class SyclCompiler:
         prefix = store.ensure(catalog.CLANG, self.monitor)
         library = [str(prefix / "lib/libomp.so"), "-Wl,--enable-new-dtags", f"-Wl,-rpath,{prefix / 'lib'}"]
         return ["-Xarch_host", "-fopenmp", "-idirafter", str(prefix / "lib/clang/21/include")], library
+
+    def mkl_options(self, objects: Sequence[Path], folder: Path) -> list[str]:
+        """To link these objects in `folder`, with their calls of oneMKL recorded."""
+        _, mkl = libraries.sycl_flags(self.sources, self.monitor)
+        if not (mkl and self.sycl.is_hooked and (wraps := library_calls.wrappers(objects, folder, self.monitor))):
+            return mkl
+        command = [*self.common, *linking.LINE_TABLES, "-c", library_calls.SOURCE, "-o", "calls.o"]
+        run_tool(command, folder, self.monitor, self.sycl.build_environment)
+        return ["calls.o", *wraps, *mkl]
 
     def _offloads(self, unit: SourceFile) -> bool:
         """A file with no SYCL in it compiles several times faster without offloading."""

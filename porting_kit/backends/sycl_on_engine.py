@@ -13,11 +13,10 @@ from porting_kit.engine import native
 from porting_kit.engine.lowering import Form
 from porting_kit.engine.sycl import build as engine
 from porting_kit.engine.tools import Tools
-from porting_kit.errors import BuildError, SourceError, ToolchainError
+from porting_kit.errors import SourceError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
 from porting_kit.recording.layout import DeviceCode
-from porting_kit.source import libraries
 from porting_kit.source.files import Sources
 from porting_kit.source.tokens import Token
 from porting_kit.toolchains.cache import cached
@@ -38,8 +37,6 @@ def build(
     """With `watches_host`, each access of the host's is held against the copies that are under way."""
     if reason := SyclBackend().unavailable():
         raise ToolchainError(reason)
-    if libraries.mkl_parts(sources):
-        raise BuildError("error: the CPU engine cannot run oneMKL")
     sycl = sycl_implementations.of_route(None, monitor)
     compiler = of_kernels = SyclCompiler(sycl, sources, monitor)
     if _uses_of_size(sources) == {"required"}:
@@ -56,6 +53,7 @@ def build(
         icpx, *options = sycl.command
         link: list[str | Path] = [Path(icpx), *options, *sycl.for_linking, *objects, *link_flags, *compiler.openmp()[1]]
         tools = Tools(folder, monitor)
+        link += compiler.mkl_options(objects, folder)
         link += [*native.for_pytorch(tools, sources), *sources.outside.link_flags()]
         engine.make_program(tools, engine.Parts(sycl.prefix, device, link), form)
 

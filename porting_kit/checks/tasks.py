@@ -22,7 +22,6 @@ _ADD_WAIT = "Put both in one stream, or let this stream wait for an event of the
 _ADD_DEPENDENCY = "Put both in one in-order queue, or let this command depend on the other's event"
 _SYCLS_FREE = "sycl::free"  # the name of its task
 _WAIT_TO_FREE = "Wait for the queue first"
-_MOST_MOVED = 8
 
 
 def task_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor) -> list[Fault]:
@@ -38,7 +37,7 @@ def task_faults(run: Run, build: Build, invocation: Invocation, monitor: Monitor
     races = [_race(entry, run, build, frames_of) for entry in entries if entry["kind"] == "unordered"]
     opaque = [entry for entry in entries if entry["kind"] == "opaque-node"]
     if opaque and not races and run.ended:
-        races += _by_moving(opaque[:_MOST_MOVED], run, build, invocation, frames_of, monitor)
+        races += _by_moving(opaque, run, build, invocation, frames_of, monitor)
     return [*found, *{fault.key: fault for fault in reversed(races)}.values()]
 
 

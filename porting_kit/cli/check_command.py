@@ -7,11 +7,19 @@ from typing import Annotated, Any
 
 import typer
 
-from porting_kit import api
-from porting_kit.cli.common import FilesAndArgs, divided, of_sources, reporting_errors, say, taking
+from porting_kit.cli.common import (
+    FilesAndArgs,
+    divided,
+    of_sources,
+    port_named,
+    reporting_errors,
+    say,
+    sources_to_run,
+    taking,
+)
 from porting_kit.errors import InputError
 from porting_kit.source import hip_source, project
-from porting_kit.source.overrides import Overrides
+from porting_kit.translate import DIALECTS
 from porting_kit.verify import options, standalone_check
 from porting_kit.verify.data import invocation_for, read_input
 from porting_kit.verify.option_table import OF_SOURCES
@@ -24,12 +32,10 @@ class CheckedDialect(StrEnum):
     sycl = "sycl"
 
 
-@taking("stdin", "data", "constants", *OF_SOURCES, "timeout", "ranks")
+@taking(*DIALECTS, "stdin", "data", "constants", *OF_SOURCES, "timeout", "ranks")
 def check(
     words: FilesAndArgs,
-    dialect: Annotated[
-        CheckedDialect | None, typer.Option("--as", help="The dialect to translate it to first.")
-    ] = None,
+    dialect: Annotated[CheckedDialect | None, typer.Option("--as", help="Check its port to this dialect.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings and counts as JSON.")] = False,
     traffic: Annotated[bool, typer.Option("--traffic", help="Also print how each line uses memory.")] = False,
     **given: Any,
@@ -39,16 +45,12 @@ def check(
         files, args = divided(words, given)
         sources = project.load(files, **of_sources(given))
         written = hip_source.dialect_of(sources)
-        target = dialect.value if dialect else written
+        target = dialect.value if dialect else port_named() or written
         if written == "sycl" != target:
             raise InputError(f"{Path(files[0]).name} is SYCL. Only CUDA and HIP can be checked as another dialect")
         timeout = options.checked_timeout(given["timeout"])
         invocation = invocation_for(sources, args, read_input(given["stdin"]), given["data"], timeout, given["ranks"])
-        overrides = Overrides(sources, given["constants"])
-        if written == target:
-            sources = overrides.in_original()
-        else:
-            sources = overrides.in_port(target, api.Program(sources).translate(target).sources, generated=True)
+        sources = sources_to_run(sources, target, given)
         check_result = standalone_check.check_alone(sources, target, lambda _: invocation)
         if as_json:
             print(json.dumps(checks.Check(check_result, sources).to_dict(), indent=1))

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import inspect
+import itertools
 import os
 import signal
 import sys
@@ -14,10 +15,12 @@ import typer
 
 from porting_kit.api import Program
 from porting_kit.errors import PortingError
-from porting_kit.source import project
-from porting_kit.translate import TARGETS
+from porting_kit.source import hip_source, project
+from porting_kit.source.files import Sources
+from porting_kit.source.overrides import Overrides
+from porting_kit.translate import DIALECTS, TARGETS
 from porting_kit.verify import options, project_file
-from porting_kit.verify.option_table import OF_SOURCES, TABLE, Option
+from porting_kit.verify.option_table import OF_SOURCES, TABLE, Option, named_in
 from porting_kit.view import terminal
 from porting_kit.workbench import port_files
 
@@ -86,13 +89,21 @@ def say(text: object) -> None:
     print(terminal.printable(str(text)), file=sys.stderr)
 
 
+def typed_options() -> set[str]:
+    return named_in(list(itertools.takewhile(lambda word: word != "--", sys.argv[1:])))
+
+
+def port_named() -> str | None:
+    return min(typed_options() & set(DIALECTS), default=None)
+
+
 def from_project(files: Sequence[str | Path], given: dict[str, Any]) -> tuple[list[str], list[str]]:
     """The files and arguments that porting-kit.toml has for this program, if it has it. Its options go into `given`."""
     if not (found := project_file.case_for(list(map(Path, files)))):
         return list(map(str, files)), []
     path, case = found
     say(f"Using {case.title} of {os.path.relpath(path)}")
-    given.update(case.under(given))
+    given.update(case.under(given, typed_options()))
     return list(map(str, case.sources)), list(case.args)
 
 
@@ -105,6 +116,22 @@ def with_saved_edits(program: Program, given: dict[str, Any]) -> None:
             if isinstance(saved, Path) or saved.sources != generated.sources:
                 say(f"Using your edited {dialect.upper()} port")
                 given[dialect] = saved
+
+
+def sources_to_run(sources: Sources, target: str, given: dict[str, Any]) -> Sources:
+    """The original, or the port that `verify` would judge, with the constants that are set."""
+    overrides, own = Overrides(sources, given["constants"]), given.get(target)
+    if hip_source.dialect_of(sources) == target:
+        return overrides.in_original()
+    generated = Program(sources).translate(target)
+    port = options.given_port(generated, own or port_files.as_saved(generated, sources))
+    is_generated = port.sources == generated.sources
+    if not is_generated:
+        say(f"Using your {target.upper()} port")
+    for note in port.notes if is_generated else ():
+        if note.severity != "info":
+            say(note)
+    return overrides.in_port(target, port.sources, is_generated)
 
 
 def divided(words: list[str], given: dict[str, Any]) -> tuple[list[str], list[str]]:

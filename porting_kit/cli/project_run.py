@@ -10,7 +10,7 @@ from typing import Any
 from rich.console import Console
 
 from porting_kit import api
-from porting_kit.cli.common import of_sources, with_saved_edits
+from porting_kit.cli.common import of_sources, typed_options, with_saved_edits
 from porting_kit.errors import BuildError, InputError
 from porting_kit.verify import project_file
 from porting_kit.verify.data import read_input
@@ -44,7 +44,7 @@ def verify_all(path: Path, cases: list[Case], given: dict[str, Any], console: Co
         started, report = time.monotonic(), None
         try:
             with contextlib.chdir(path.parent):
-                report = _verified(case, case.under(given))
+                report = _verified(case, case.under(given, typed_options()))
             own = rows_of(case.title, report, time.monotonic() - started)
         except (InputError, BuildError) as error:
             own = [Row(case.title, "cuda", "error", str(error), time.monotonic() - started)]

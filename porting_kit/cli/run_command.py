@@ -18,8 +18,10 @@ from porting_kit.cli.common import (
     divided,
     of_sources,
     output_option,
+    port_named,
     reporting_errors,
     say,
+    sources_to_run,
     taking,
 )
 from porting_kit.errors import BuildError, InputError
@@ -28,7 +30,7 @@ from porting_kit.resources import amd, nvidia
 from porting_kit.source import hip_source, project
 from porting_kit.source.device_count import device_count
 from porting_kit.source.files import Sources
-from porting_kit.source.overrides import Overrides
+from porting_kit.translate import DIALECTS
 from porting_kit.verify import hardware, inputs, options, saved, watching
 from porting_kit.verify.data import read_input
 from porting_kit.verify.option_table import OF_SOURCES
@@ -42,10 +44,10 @@ class Dialect(StrEnum):
     sycl = "sycl"
 
 
-@taking("constants", *OF_SOURCES, "timeout", "ranks", "device", "arch", "stdin", "data", "cluster")
+@taking(*DIALECTS, "constants", *OF_SOURCES, "timeout", "ranks", "device", "arch", "stdin", "data", "cluster")
 def run(
     words: FilesAndArgs,
-    dialect: Annotated[Dialect | None, typer.Option("--as", help="The dialect to translate it to first.")] = None,
+    dialect: Annotated[Dialect | None, typer.Option("--as", help="Run its port to this dialect.")] = None,
     warp_size: Annotated[int, typer.Option(help="32 or 64 lanes, for HIP.")] = 32,
     save: Annotated[str | None, output_option("Record the CUDA's run in this file, for verify --against.")] = None,
     force: Force = False,
@@ -59,7 +61,8 @@ def run(
         ranks = options.checked_ranks(given.pop("ranks"), sources)
         invocation = Invocation(args, timeout=timeout, devices=device_count(sources.tokens), ranks=ranks)
         written = hip_source.dialect_of(sources)
-        target = dialect.value if dialect else written
+        target = dialect.value if dialect else port_named() or written
+        ports = {name: given.pop(name) for name in DIALECTS}
         if warp_size != 32 and (warp_size != 64 or target != "hip"):
             raise InputError("the warp size must be 32, or 64 with HIP")
         if written == "sycl" != target:
@@ -77,15 +80,7 @@ def run(
             return
         if given["stdin"] or given["data"] or given["cluster"]:
             raise InputError("--stdin, --data and --cluster go with --save. A plain run has this folder and this input")
-        overrides = Overrides(sources, given["constants"])
-        if written == target:
-            sources = overrides.in_original()
-        else:
-            port = api.Program(sources).translate(target)
-            sources = overrides.in_port(target, port.sources, generated=True)
-            for note in port.notes:
-                if note.severity != "info":
-                    say(note)
+        sources = sources_to_run(sources, target, given | ports)
         _compile_for(asked, sources, target, monitor)
         sources = replace(sources, architectures=asked) if target == "hip" else sources
         # Only the engine has a choice of width.

@@ -9,6 +9,7 @@ from porting_kit.checks.faults import index_of, who, words_of
 from porting_kit.checks.sampling import SAMPLES
 from porting_kit.compare.pairing import pair_buffers
 from porting_kit.compare.tolerance import Tolerance
+from porting_kit.diagnose import transposed_input
 from porting_kit.diagnose.diagnosis import Diagnosis, WritingThread
 from porting_kit.diagnose.first_difference import Search, Wrong
 from porting_kit.diagnose.hints import hints
@@ -31,7 +32,10 @@ def diagnose(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Mo
     fault = likeliest_cause(_own_faults(judgement, pair, tolerance, monitor))
     if fault and (fault.kind != "uninitialized" or _reads_it_first(fault, found, judgement)):
         return replace(found, text=str(fault).removesuffix("."), cause="fault", writer=None)
-    return replace(found, hints=tuple(hints(judgement, pair.program.sources, pair.dialect, monitor.check)))
+    patterns = hints(judgement, pair.program.sources, pair.dialect, monitor.check)
+    if not patterns and found.cause == "kernel" and found.buffer:
+        patterns += transposed_input.hints(pair, found.buffer, tolerance, monitor)
+    return replace(found, hints=tuple(patterns))
 
 
 def _own_faults(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor: Monitor) -> tuple[Fault, ...]:

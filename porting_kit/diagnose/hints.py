@@ -30,11 +30,11 @@ def hints(judgement: Judgement, port: Sources, dialect: str, poll: Poll) -> list
         return ["".join(["It is right with 32 lanes and wrong with 64.", *suspects])]
     wrong = [(row.buffer, row.comparison) for row in judgement.buffers if row.wrong and row.comparison]
     for name, comparison in wrong[:_MOST_BUFFERS]:
-        found += _of_buffer(name, comparison, poll)
+        found += _of_buffer(name, comparison, not (run and run.calls_library), poll)
     return found
 
 
-def _of_buffer(name: str, comparison: Comparison, poll: Poll) -> Iterator[str]:
+def _of_buffer(name: str, comparison: Comparison, has_indices: bool, poll: Poll) -> Iterator[str]:
     expected = comparison.expected
     if expected.multiset or comparison.view != "last":
         return
@@ -68,7 +68,7 @@ def _of_buffer(name: str, comparison: Comparison, poll: Poll) -> Iterator[str]:
             f"{name} is the transpose of the original's, taken as {shape[0]} rows of {shape[1]}. "
             "Two indices or dimensions are swapped."
         )
-    elif pattern := value_pattern(name, comparison):
+    elif pattern := value_pattern(name, comparison, has_indices):
         yield pattern
 
 

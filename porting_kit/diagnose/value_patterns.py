@@ -10,9 +10,11 @@ _FEWEST_DISTINCT = 4  # with fewer, most relations hold by chance
 _FEWEST_ALIKE = 3
 _STEADY = 0.01  # of a relation's size, by which the values may stray from it
 _DIGITS_LEFT = 1.0
+_BY_CHANCE = 1e-4
 
 
-def value_pattern(name: str, comparison: Comparison) -> str | None:
+def value_pattern(name: str, comparison: Comparison, has_indices: bool) -> str | None:
+    """`has_indices`: the port's own code places the values, and not a library."""
     baselines = comparison.expected.baselines
     if any(own.values.size > _MOST_VALUES for own in baselines):
         return None
@@ -41,7 +43,26 @@ def value_pattern(name: str, comparison: Comparison) -> str | None:
                 "Precision is lost: look for a subtraction of nearly equal numbers, a long sum, a narrow type or a "
                 "short constant."
             )
-    return _only_where(name, want, ~np.isclose(got, want, _STEADY / 10, 0))
+        if step := _step(want, got):
+            return f"Every value of {name} is a multiple of {step}. Look for rounding that comes before a product."
+    wrong = ~np.isclose(got, want, _STEADY / 10, 0)
+    if has_indices and _are_misplaced(want, got[wrong]):
+        return f"{name} has the original's values, but in other places. Look at an index, or at the length of a row."
+    return _only_where(name, want, wrong)
+
+
+def _step(want: Array, got: Array) -> int | None:
+    if (np.array([want, got]) % 1).any() or np.abs([want, got]).max() > 2**53:
+        return None
+    step = int(np.gcd.reduce(got.astype(np.int64)))
+    return step if step > 1 and (want % step).any() and np.abs(got - want).max() < step else None
+
+
+def _are_misplaced(want: Array, wrong: Array) -> bool:
+    """Whole numbers must be sparse enough in their range for that to be no chance."""
+    known, own = np.unique(want), np.unique(wrong)
+    density = 0.5 if (known % 1).any() else len(known) / (np.ptp(known) + 1)
+    return bool(np.isin(own, known).all() and density ** len(own) < _BY_CHANCE)
 
 
 def _only_where(name: str, want: Array, wrong: Mask) -> str | None:

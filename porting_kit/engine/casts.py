@@ -20,6 +20,8 @@ def _saturated(cast: ir.Instruction, on_amd: bool) -> list[ir.Instruction]:
         lines.append(f"{own}.wide = fpext {source} to float")
         source = ir.Operand("float", f"{own}.wide")
     bits = max(32, int(wanted[1:]))
+    if on_amd and bits == 64:
+        return ir.code(*lines, *_in_halves(cast, source, own))
     least, beyond = (-(1 << bits - 1), 1 << bits - 1) if cast.operation == "fptosi" else (0, 1 << bits)
     of_nan = 1 << bits - 1 if (bits == 64 or source.type == "double") and not on_amd else 0
     lines.append(f"{own}.0 = {cast.operation} {source} to i{bits}")
@@ -30,3 +32,26 @@ def _saturated(cast: ir.Instruction, on_amd: bool) -> list[ir.Instruction]:
         lines.append(f"{own}.{step + 1} = select i1 {own}.if{step}, i{bits} {given}, i{bits} {own}.{step}")
     narrowing = "bitcast" if wanted == f"i{bits}" else "trunc"
     return ir.code(*lines, f"{cast.result} = {narrowing} i{bits} {own}.3 to {wanted}")
+
+
+def _in_halves(cast: ir.Instruction, source: ir.Operand, own: str) -> list[str]:
+    """AMD's GPUs convert only to 32 bits. So their compiler converts each half of the result, and each saturates."""
+    real, suffix, is_signed = source.type, f"f{32 if source.type == 'float' else 64}", cast.operation == "fptosi"
+    by_magnitude = is_signed and real == "float"
+    value, of_upper = (f"{own}.size", "fptoui") if by_magnitude else (f"{own}.whole", cast.operation)
+    return [
+        f"{own}.whole = call {real} @llvm.trunc.{suffix}({source})",
+        f"{own}.size = call {real} @llvm.fabs.{suffix}({real} {own}.whole)",
+        f"{own}.scaled = fmul {real} {value}, 0x3DF0000000000000",  # 2^-32
+        f"{own}.upper = call {real} @llvm.floor.{suffix}({real} {own}.scaled)",
+        f"{own}.lower = call {real} @llvm.fma.{suffix}({real} {own}.upper, {real} -4294967296.0, {real} {value})",
+        f"{own}.high = call i32 @llvm.{of_upper}.sat.i32.{suffix}({real} {own}.upper)",
+        f"{own}.low = call i32 @llvm.fptoui.sat.i32.{suffix}({real} {own}.lower)",
+        f"{own}.wide_high = zext i32 {own}.high to i64",
+        f"{own}.wide_low = zext i32 {own}.low to i64",
+        f"{own}.shifted = shl i64 {own}.wide_high, 32",
+        f"{own}.joined = or i64 {own}.shifted, {own}.wide_low",
+        f"{own}.negated = sub i64 0, {own}.joined",
+        f"{own}.is_negative = fcmp {'olt' if by_magnitude else 'false'} {real} {own}.whole, 0.0",
+        f"{cast.result} = select i1 {own}.is_negative, i64 {own}.negated, i64 {own}.joined",
+    ]

@@ -1,6 +1,8 @@
 """Probes with other data. The recorder puts it in the place of the inputs that both programs give their kernels."""
 
 import functools
+import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -19,7 +21,9 @@ from porting_kit.experiments.pair import Pair
 from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_counts
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Allocation, Bytes, Run
-from porting_kit.source import libraries
+from porting_kit.source import lambdas, libraries, syntax
+from porting_kit.source.parse import Parsed
+from porting_kit.source.tokens import Span, Token
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.reasons import Code, Reason
 
@@ -46,6 +50,9 @@ LADDERS: dict[str, tuple[Ladder, ...]] = {
         (Style("zeros and ties", "both", ties="with zeros"), Style("ties", "both", ties="without")),
     ),
 }
+# Among the edges, for a program that shows that it expects them.
+_NON_FINITE = (Style("NaNs and infinities", "own", non_finite=48), Style("a NaN", "own", non_finite=1))
+_TESTS_FOR_NON_FINITE = re.compile(r"(__h?)?(isnan|isinf|isfinite|finite)[f2]?|fpclassify")
 _IMAGE = "../" * LEVELS_ABOVE + "porting-kit-input-{}-{}.{}"  # read by recording/native/inputs.cpp
 
 
@@ -75,6 +82,8 @@ class OtherData(Probing):
 
         inputs = Inputs.of(self.pair, tolerance, monitor)
         jobs = [functools.partial(climbed, name, ladder) for name in self.names for ladder in LADDERS[name]]
+        if "edges" in self.names and _tests_for_non_finite(self.pair.original.parsed):
+            jobs.append(functools.partial(climbed, "edges", _NON_FINITE))
         # Two at a time, since each holds the buffers of its runs.
         for start in range(0, len(jobs), 2):
             yield from filter(None, side_by_side(jobs[start : start + 2]))
@@ -115,6 +124,10 @@ class Inputs:
             Code.OWN_FLOAT_ARGUMENT() if ports_count > count else None,
         )
 
+    def in_port(self, own: _Input, data: Bytes) -> Invocation:
+        """Gives the port alone that data for one input."""
+        return _with_images(self.pair.program.invocation, self.theirs.run, [_in_ports_layout(own, data)])
+
     def probes(self, name: str, ladder: Ladder) -> Iterator[Probe]:
         pair, tried = self.pair, [[own.data for own in self.shared]]
         for style in ladder:
@@ -134,8 +147,26 @@ class Inputs:
                 self.ours.changing(_with_images(pair.original.invocation, self.ours.run, images), changes),
                 self.theirs.changing(_with_images(pair.program.invocation, self.theirs.run, ports_images), changes),
                 only_buffers=True,
+                is_non_finite=bool(style.non_finite),
                 doubt=self.doubt or (Code.TIES_MAY_BE_FREE() if style.ties else None),
             )
+
+
+def _tests_for_non_finite(parsed: Parsed) -> bool:
+    """In device code or a macro. A host's check of the results says nothing of the input."""
+    bodies = [Span(own.body, own.body.partner) for own in parsed.functions if own.on_device and own.body.partner]
+    tokens = [token for span in (*bodies, *lambdas.device_bodies(parsed.tokens)) for token in span]
+    tokens += [token for token in parsed.tokens if token.directive]
+    return any(_TESTS_FOR_NON_FINITE.fullmatch(token.text) or _compares_with_itself(token) for token in tokens)
+
+
+def _compares_with_itself(operator: Token) -> bool:
+    if operator.text not in {"!=", "=="}:
+        return False
+    left = Span(syntax.postfix_start(operator.previous), operator.previous).words
+    right = itertools.accumulate(left, lambda token, _: token.next, initial=operator.next)
+    *words, after = (token.text for token in right)
+    return words == left and after in {")", ";", "?", "&&", "||", ","}
 
 
 def _shared_inputs(pair: Pair, ours: Run, theirs: Run, tolerance: Tolerance) -> list[_Input]:

@@ -23,7 +23,8 @@ class Style:
     """Floats get these `signs`, and spread over this many `octaves` about their own size. With `ties` they are few.
 
     Integers fill their type, are large, go anywhere about their range, stay within it, or keep their order too. With
-    `scalars`, a float argument that is 0 or 1 changes as well.
+    `scalars`, a float argument that is 0 or 1 changes as well. With `non_finite`, up to that many floats are NaN or
+    infinite, and the rest stay.
     """
 
     title: str
@@ -32,6 +33,7 @@ class Style:
     integers: Literal["any", "large", "about", "in range", "in order"] | None = None
     ties: Literal["with zeros", "without"] | None = None
     scalars: bool = False
+    non_finite: int = 0
 
 
 def other_values(old: Bytes, given: Mask, element: Element, fills: tuple[int, ...], style: Style, seed: int) -> Bytes:
@@ -60,6 +62,10 @@ def other_values(old: Bytes, given: Mask, element: Element, fills: tuple[int, ..
 
 def _floats(old: Array, style: Style, random: np.random.Generator) -> Array:
     """Each keeps its order of magnitude, since the fields of a buffer may have units of their own."""
+    if style.non_finite:
+        new, places = old.copy(), random.permutation(len(old))[: min(style.non_finite, len(old) // 4)]
+        new[places] = np.resize([np.nan, np.inf, -np.inf], len(places))
+        return new
     if style.signs == "positive" and not (old < 0).any():
         return old
     wide = np.float64 if old.itemsize == 8 else np.float32

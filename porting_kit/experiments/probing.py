@@ -52,6 +52,7 @@ class Probe:
     resizes: bool = False
     grows: bool = False
     unwritten_counts: bool = False
+    is_non_finite: bool = False
     doubt: Reason | None = None
 
 
@@ -176,7 +177,7 @@ def _sound_original(base: Original, program: Checkable, probe: Probe, monitor: M
     program.invocation = sampling(probe.original_invocation)
     run = trials.typed_like(base.reference.run, _as_compared(check.runs[0], probe))
     reference = establish(check.build.code, OriginalRuns(run, facts=base.reference.facts))
-    if _non_finite(reference) and not _non_finite(base.reference):
+    if not probe.is_non_finite and _non_finite(reference) and not _non_finite(base.reference):
         return None  # outside the domain of its functions
     reference.unwritten_counts = probe.unwritten_counts
     return Original(base.parsed, program, check.build, check.build.code, reference)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from porting_kit import settings
 from porting_kit.backends.sycl_compiler import is_in_condition
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.engine import targets
@@ -70,8 +71,9 @@ class UnrunCode:
 
     def _gaps(self, found: Departures, coverage: dict[str, Coverage], judgement: Judgement) -> Iterator[Reason]:
         yield from self.known_gaps
+        yield from hidden_edits.in_build(self.pair.original.parsed.sources, self.written)
         if found.port or found.original:
-            yield from hidden_edits.suspicions(self.translation.sources, self.written)
+            yield from hidden_edits.suspicions(self.translation.sources, self.written, found.port)
             if judgement.verdict == "close":
                 for token in hidden_edits.directed_roundings(self.pair.original.parsed.sources):
                     yield Code.OTHER_ROUNDING(file=token.file, line=token.line)
@@ -97,11 +99,14 @@ class UnrunCode:
             yield Code.ARCHITECTURES_TRIED(architectures=" and ".join(self._architectures))
 
     def _unchecked_edits(self, judgement: Judgement) -> Iterator[Reason]:
-        """A probe at another size is checked too, and will do."""
-        check, has_other_size = self.pair.program.check, any(own.code is Code.SIZES_TRIED for own in judgement.basis)
-        limits = [run.outcome.exceeded for run in check.runs if run.outcome.exceeded] if check else []
-        if limits and not has_other_size:
+        """A probe at another size will do, if it was checked. So will a user's choice to do without DPC++."""
+        check, basis = self.pair.program.check, {own.code: own for own in judgement.basis}
+        if Code.NOT_CHECKED not in basis or (Code.SIZES_TRIED in basis and check and self.pair.runs_on_engine):
+            return
+        if limits := [run.outcome.exceeded for run in check.runs if run.outcome.exceeded] if check else []:
             yield Code.EDITS_UNCHECKED(limit=limits[0])
+        elif self.pair.dialect != "sycl" or settings.sycl_enabled():
+            yield Code.EDITS_UNCHECKABLE(why=basis[Code.NOT_CHECKED].fields["why"])
 
     def _wrong_masks(self) -> Iterator[Reason]:
         """HIP's plain warp functions have none. The engine lets the lanes go on, where a GPU need not."""

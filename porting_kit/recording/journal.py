@@ -208,6 +208,7 @@ class Run:
     times: list[KernelTime] = field(default_factory=list)
     costs: dict[CostKind, Cost] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
+    opened_to_write: dict[str, bool] = field(default_factory=dict)  # outside its folder, and whether to append
     paths: dict[str, str] = field(default_factory=dict)  # on the engine: by kernel, why it ran on fibers, or ""
     standard_tuples: bool = False  # in place of Thrust's; see compare/tuples.py
     draws: list[Draw] = field(default_factory=list)
@@ -321,6 +322,8 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             stack = tuple(map(int, entry.get("stack", "").split()))
             traits = entry["address"], entry["bytes"], entry["space"], entry.get("fill"), stack
             run.allocations.append(Allocation(*traits, name=entry.get("name", ""), thread=entry.get("thread", 0)))
+        case "opened-to-write":
+            run.opened_to_write.setdefault(entry["path"], bool(entry["appends"]))
         case "stack-limit":
             run.stack_limit = entry["bytes"]
         case "contents":

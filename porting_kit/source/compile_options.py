@@ -47,7 +47,14 @@ _LANGUAGES = {"cu": "gpu", "cuda": "gpu", "hip": "gpu", "c++": "c++", "c": "c"}
 # What every compiler is given in their place.
 _HONOURED = {"-fmad=false": "-ffp-contract=off", "-fwrapv": "-fwrapv", "-fno-strict-overflow": "-fwrapv"}
 # Each only allows less accuracy or less order, so a program that is right with it is right without.
-_RELAXING = re.compile(r"-(use_fast_math|ftz=true|prec-(div|sqrt)=false|default-stream=per-thread|ffast-math|Ofast)")
+RELAXATIONS = {
+    "math": re.compile(
+        r"--?(use_fast_math|ftz=true|prec-(div|sqrt)=false|Ofast|fp-model=fast(=\d)?"
+        r"|f(fast-math|finite-math-only|unsafe-math-optimizations|(gpu|cuda)-flush-denormals-to-zero))"
+    ),
+    "streams": re.compile(r"--?(fgpu-)?default-stream=per-thread"),
+    "atomics": re.compile(r"-munsafe-fp-atomics"),
+}
 # The macros that a flag brings along.
 IMPLIED_MACROS = {
     "_OPENMP=201811": ("-fopenmp", "-qopenmp"),
@@ -164,7 +171,7 @@ def _without_value(word: str, locate: Locate, place: str) -> Option:
         return "flag", _HONOURED[flag]
     if LIBRARY_FILE.fullmatch(word) and not word.startswith("-"):
         return "library", str(locate(word))
-    return "relaxing" if _RELAXING.fullmatch(flag) else "other", word
+    return "relaxing" if any(own.fullmatch(flag) for own in RELAXATIONS.values()) else "other", word
 
 
 def split(line: str, place: str, of_windows: bool = False) -> list[str]:

@@ -120,6 +120,7 @@ class Sources:
     home: Path = field(default=Path(), repr=False, compare=False)
     build_defines: tuple[str, ...] = field(default=(), repr=False, compare=False)  # as opposed to the user's options
     stands_alone: bool = field(default=False, repr=False, compare=False)  # a port that has a build of its own
+    relaxing_flags: tuple[str, ...] = field(default=(), repr=False, compare=False)  # of its build, and left out
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Sources, tuple(getattr(self, field.name) for field in fields(self))

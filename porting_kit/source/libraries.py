@@ -210,4 +210,5 @@ def uses_onedpl(sources: Sources) -> bool:
 def mkl_parts(sources: Sources) -> list[str]:
     """Those that are more than headers."""
     headers = sources.all_system_headers
-    return [part for part, header in catalog.MKL_HEADERS.items() if headers & {header, "oneapi/mkl.hpp"}]
+    named = [part for part, header in catalog.MKL_HEADERS.items() if headers & {header, "oneapi/mkl.hpp"}]
+    return list(dict.fromkeys([*named, *["blas"] * ("lapack" in named)]))  # which defines LAPACK's exceptions

@@ -89,6 +89,7 @@ def sources_of(
         outside=_outside(whole, every, gatherer.absent),
         remarks=tuple(remarks),
         home=folder,
+        relaxing_flags=relaxing,
     )
 
 

@@ -25,7 +25,6 @@ def rewrite(translation: Translation) -> None:
     device_runtime.rewrite_limits(translation)
     if not translation.parsed.sources.child_launches.uses_device_runtime:
         return
-    translation.helpers.features.add(f"for-{translation.dialect}")
     code = LaunchingCode(translation)
     _Rewriter(translation, code).rewrite()
     device_runtime.rewrite_calls(translation, code)

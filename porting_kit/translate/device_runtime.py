@@ -33,7 +33,6 @@ def rewrite_limits(translation: Translation) -> None:
             if name.endswith("Depth"):
                 translation.drop_call(call, _SUCCESS[translation.dialect], why)
             else:
-                translation.helpers.features.add(f"for-{translation.dialect}")
                 allow = translation.helpers.code("allow_child_launches(")
                 translation.by(why).replace(call, allow, arguments(opening)[-1], ")")
             translation.claim([call.first, limit])

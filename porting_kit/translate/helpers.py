@@ -19,11 +19,11 @@ _DATA = Path(__file__).with_name("data")
 _TEXTURES = ("../arrays", "textures", "../sampling", "../fetches", "../surfaces")
 # The libraries' own helpers come after these.
 _FIRST = {
-    "hip": ("core", "host", "graphs", "../rounding", *_TEXTURES, "../fragments", "wmma"),
+    "hip": ("core", "host", "graphs", "../conversions", "../rounding", *_TEXTURES, "../fragments", "wmma"),
     "sycl": (
         *("host", "devices", "graphs", "nodes", "capture", "pools"),
-        *("properties", "clock", "../rounding", "arithmetic", "warps", "halves", "../fragments", "wmma", "groups"),
-        *("texture_types", *_TEXTURES, "mkl", "objects", "pytorch"),
+        *("properties", "clock", "../rounding", "../conversions", "arithmetic", "warps", "halves", "../fragments"),
+        *("wmma", "groups", "texture_types", *_TEXTURES, "mkl", "objects", "pytorch"),
     ),
 }
 _VALUE = re.compile(r"@([A-Z]+)")
@@ -52,7 +52,7 @@ class Helpers:
     """Names in `kept` are CUDA's own, which a helper goes on providing. `local_names` are for variables."""
 
     def __init__(self, dialect: str, taken: set[str], kept: Iterable[str], local_names: Iterable[str] = ()) -> None:
-        self.features = set(taken)
+        self.features = {*taken, f"for-{dialect}"}
         self.values = dict(_OF_TARGET.get(dialect, {}))
         self._sections = sections_of(dialect)
         self._taken = set(taken)

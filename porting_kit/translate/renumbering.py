@@ -36,17 +36,21 @@ def renumbered(base: list[str], regions: list[Region], translation: str, old_ran
 
     `old_rank` is that of all work-items in the translation that was edited, if `base` does not show them.
     """
-    new_ranks = set(_ranks([translation]))
-    is_one_gone = bool(new_ranks) and bool(({old_rank} if old_rank else set(_ranks(base))) - new_ranks)
+    new_ranks = set(ranks([translation]))
+    is_one_gone = bool(new_ranks) and bool(({old_rank} if old_rank else set(ranks(base))) - new_ranks)
     old, new, position = [0], [0], 0
     for region in regions:
-        between, position = _ranks(base[position : region.start]), region.end
+        between, position = ranks(base[position : region.start]), region.end
         old, new = old + between, new + between
         has_changed = bool(new[-1]) and new[-1] != (old_rank or old[-1])
-        if (has_changed or is_one_gone) and any(map(_NAMES_A_DIMENSION.search, region.only[0])):
+        if (has_changed or is_one_gone) and any(map(names_a_dimension, region.only[0])):
             yield region
-        old, new = old + _ranks(region.base), new + _ranks(region.sides[1])
+        old, new = old + ranks(region.base), new + ranks(region.sides[1])
 
 
-def _ranks(lines: list[str]) -> list[int]:
+def ranks(lines: list[str]) -> list[int]:
     return [int(rank) for line in lines for rank in _ITEM.findall(line)]
+
+
+def names_a_dimension(line: str) -> bool:
+    return bool(_NAMES_A_DIMENSION.search(line))

@@ -277,7 +277,14 @@ class Code(Enum):
         None,
         "{port} departs from the translation, and the checker passed its {limit} limit. Verify at a smaller size",
     )
-    CHECK_DROPPED = None, "{port} has fewer checks of its arguments than the translation, which only a bad call shows"
+    EDITS_UNCHECKABLE = None, "{port} departs from the translation, and could not be checked for races: {why}"
+    CHECK_DROPPED = None, "{port} lacks or changes one of the translation's checks, which only a bad call shows"
+    HOST_THREADS_UNTRIED = (
+        None,
+        "{file}:{line}: {port} changes what OpenMP's threads do, whose races would not show",
+    )
+    JACOBI_LIMIT = None, "{file}:{line}: {name} departs from the translation, and the CPU engine ignores its value"
+    FLAG_LEFT_OUT = None, "{port}'s build has {flag}, which the original's lacks, and the kit builds without it"
     DTYPE_DROPPED = None, "{port} lacks the translation's {name}, so it may not take every dtype that the original does"
     LESS_STABLE = (
         None,

@@ -135,6 +135,7 @@ class Gatherer:
     def _adopt(
         self, build: Build | None, code: DeviceCode, runs: OriginalRuns, reference: Reference, invocation: Invocation
     ) -> Original:
+        invocation = trials.with_outside_files(invocation, runs.base)
         subject, program = self._subject, self._checkable(invocation)
         if reference.may_be_faulty:
             self._live.begin(self._subject.dialect, "checking, since its runs fail or disagree")

@@ -92,3 +92,9 @@ TABLE = {option.name: option for option in _OPTIONS}
 # Those that `load` takes.
 OF_BUILD = ("libraries", "library_dirs", "flags", "build_args")
 OF_SOURCES = ("include", "defines", "std", *OF_BUILD)
+
+
+def named_in(words: Sequence[str]) -> set[str]:
+    """The options that a command line has, whatever their values."""
+    flags = {word.partition("=")[0].replace("--no-", "--") if word[:2] == "--" else word[:2] for word in words}
+    return {name for name, option in TABLE.items() if option.flag in flags}

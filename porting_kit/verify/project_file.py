@@ -3,7 +3,7 @@
 import difflib
 import os
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,11 +44,11 @@ class Case:
     def title(self) -> str:
         return self.program + f"/{self.input}" * bool(self.input)
 
-    def under(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The `given` options, with its own for each that has its default value. Lists and tables are joined."""
+    def under(self, given: Mapping[str, Any], typed: Collection[str]) -> dict[str, Any]:
+        """The `given` options, with its own for each that the user has not `typed`. Lists and tables are joined."""
 
         def chosen(name: str, own: Any) -> Any:
-            if given[name] == TABLE[name].read(TABLE[name].default):
+            if name not in typed:
                 return own
             if TABLE[name].repeats and type(own) is type(given[name]):
                 return own | given[name] if isinstance(own, dict) else own + given[name]

@@ -64,7 +64,7 @@ class Bench:
                 "others": list(case.sources[1:]),
                 "args": self.given.args or list(case.args),
             }
-            self.given = argparse.Namespace(**case.under(vars(self.given)) | own)
+            self.given = argparse.Namespace(**case.under(vars(self.given), self.given.typed) | own)
         self._others: list[Path] = [folder / path for path in self.given.others]
         self._paths: list[Path] = [folder / self.given.file.expanduser(), *self._others] if self.given.file else []
         self._file = project.main_path(self._paths, self.given.build_args) if self._paths else None

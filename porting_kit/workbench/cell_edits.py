@@ -5,19 +5,18 @@ import re
 from dataclasses import dataclass, field, replace
 
 from porting_kit.errors import InputError
+from porting_kit.translate import renumbering
 from porting_kit.translate.line_diff import common_ends, words
 from porting_kit.translate.merging import Edit
-from porting_kit.translate.renumbering import todays_forms
 from porting_kit.translate.three_way import UNKNOWN, UNPLACED
 from porting_kit.workbench import open_blocks
 from porting_kit.workbench.hunk_places import CONTEXTS, Finder, Place
 
 _HEADING = re.compile(r"//%% (?P<dialect>hip|sycl) edits v(?P<version>\d+)(?: to (?P<file>.+?))?\s*")
-_HUNK = re.compile(r"//@@ (?P<line>\d{1,9})\s*")
+_HUNK = re.compile(r"//@@ (?P<line>\d{1,9})(?:(?P<only> only)? in (?P<function>\w+))?(?: (?P<rank>[123])D)?\s*")
 _FEWER_DIMENSIONS = re.compile(r"nd_item<[12]> \w")
 _END = "//%% end"
-# In version 1 of a SYCL block, each work-item of the translation had three dimensions.
-_VERSIONS = {"hip": ("1",), "sycl": ("1", "2")}
+_VERSIONS = "1", "2"  # in version 1 of a SYCL block, each work-item of the translation had three dimensions
 
 
 @dataclass
@@ -25,6 +24,7 @@ class Hunk:
     """From `start` on, the translation had the lines `before`, and the user made them `after`.
 
     The last hunk of a block with no end may run on into a comment. It keeps its lines, with signs, as `open_lines`.
+    The view gives the `function` and the `own_rank` of its first change. With `has_twin`, another had the same lines.
     """
 
     start: int
@@ -32,6 +32,9 @@ class Hunk:
     after: list[str] = field(default_factory=list)
     open_lines: list[str] = field(default_factory=list, compare=False)
     rank: int | None = field(default=None, compare=False)
+    function: str | None = field(default=None, compare=False)
+    has_twin: bool = field(default=False, compare=False)
+    own_rank: int = field(default=0, compare=False)
 
 
 Hunks = dict[tuple[str, str | None], list[Hunk]]  # by dialect and header; None is the main file
@@ -44,7 +47,7 @@ def split(name: str, text: str) -> tuple[str, Hunks]:
     if not headings:
         return text, found
     for index, heading in headings:
-        if heading["version"] not in _VERSIONS[heading["dialect"]]:
+        if heading["version"] not in _VERSIONS:
             raise InputError(f"{name}:{index + 1}: these edits were made by a later release. Upgrade porting-kit")
         block = list(itertools.takewhile(_continues_block, lines[index + 1 :]))
         end = index + 1 + len(block)
@@ -66,9 +69,11 @@ def _continues_block(line: str) -> bool:
 def _hunks(name: str, first_number: int, block: list[str], is_closed: bool) -> list[Hunk]:
     found: list[tuple[int, list[str]]] = []
     signed = [line[2:] or " " for line in block]
+    headings: list[re.Match[str]] = []
     for index, line in enumerate(block):
         if start := _HUNK.fullmatch(line):
             found.append((int(start["line"]) - 1, []))
+            headings.append(start)
         elif found and signed[index][0] in " -+":
             found[-1][1].append(signed[index])
         elif is_closed or any(map(_HUNK.fullmatch, block[index:])) or not _is_comment(found, signed[index:]):
@@ -77,7 +82,10 @@ def _hunks(name: str, first_number: int, block: list[str], is_closed: bool) -> l
             raise InputError(f"{name}:{first_number + index}: {message}")
         else:
             break
-    hunks = [_hunk(*hunk) for hunk in found]
+    hunks = [
+        replace(_hunk(*hunk), function=line["function"], has_twin=bool(line["only"]), own_rank=int(line["rank"] or 0))
+        for hunk, line in zip(found, headings, strict=True)
+    ]
     if hunks and not is_closed:
         hunks[-1].open_lines = found[-1][1]
     return hunks
@@ -139,6 +147,10 @@ def _placed(hunks: list[Hunk], lines: list[str]) -> tuple[list[tuple[Place, Hunk
     drift = 0
     for hunk in hunks:
         place = finder.place(hunk.before, hunk.after, hunk.start + drift)
+        if hunk.function:
+            place = finder.within(hunk.function, hunk.has_twin, hunk.before, hunk.after, place)
+        if _is_renumbered(hunk, lines[: place.start + common_ends(hunk.before, hunk.after)[0]]):
+            place = replace(place, is_sure=False)
         placed.append((place, hunk))
         for at in finder.moved_lines(hunk.before, hunk.after, place):
             if place.is_sure:
@@ -150,6 +162,13 @@ def _placed(hunks: list[Hunk], lines: list[str]) -> tuple[list[tuple[Place, Hunk
     return sorted(placed, key=lambda entry: entry[0].start), moved
 
 
+def _is_renumbered(hunk: Hunk, above: list[str]) -> bool:
+    """Whether it names a dimension, under a work-item that now has another number of them."""
+    if not hunk.own_rank or not any(map(renumbering.names_a_dimension, set(hunk.after) - set(hunk.before))):
+        return False
+    return renumbering.ranks(above)[-1:] != [hunk.own_rank]
+
+
 def _without_words(lines: list[str]) -> list[str]:
     """Those up to the first that has a word."""
     return list(itertools.takewhile(lambda line: not words(line), lines))
@@ -157,7 +176,7 @@ def _without_words(lines: list[str]) -> list[str]:
 
 def _in_todays_forms(hunk: Hunk, translation: list[str]) -> Hunk:
     """The lines that it keeps only tell its place, and may have other dimensions by now."""
-    now = todays_forms(set(hunk.before) & set(hunk.after), translation) if hunk.rank else {}
+    now = renumbering.todays_forms(set(hunk.before) & set(hunk.after), translation) if hunk.rank else {}
     before, after = ([now.get(line, line) for line in lines] for lines in (hunk.before, hunk.after))
     open_lines = [" " + now.get(line[1:], line[1:]) if line[0] == " " else line for line in hunk.open_lines]
     return replace(hunk, before=before, after=after, open_lines=open_lines)
@@ -166,7 +185,8 @@ def _in_todays_forms(hunk: Hunk, translation: list[str]) -> Hunk:
 def _without_comment(hunk: Hunk, translation: list[str]) -> Hunk:
     if not hunk.open_lines:
         return hunk
-    return _hunk(hunk.start, open_blocks.without_comment(hunk.start, hunk.open_lines, translation))
+    own = _hunk(hunk.start, open_blocks.without_comment(hunk.start, hunk.open_lines, translation))
+    return replace(hunk, before=own.before, after=own.after, open_lines=[])
 
 
 def _context(hunks: list[Hunk]) -> int:

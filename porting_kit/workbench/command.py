@@ -16,7 +16,7 @@ from porting_kit import resources
 from porting_kit.errors import InputError
 from porting_kit.source import project
 from porting_kit.verify import options
-from porting_kit.verify.option_table import TABLE
+from porting_kit.verify.option_table import TABLE, named_in
 
 _WORD = re.compile(r"""(?:[^\s'"\\]|\\.|'[^']*'|"(?:\\.|[^"\\])*")+""")
 _CONTROLS = {"--set": "constants"} | {f"--{name}": name for name in ("rtol", "atol", "device", "arch", "check")}
@@ -69,6 +69,7 @@ def parse(line: str, takes_file: bool) -> argparse.Namespace:
     given.others = [Path(word).expanduser() for word in given.words if word not in named]
     if given.name and (not given.name.isidentifier() or keyword.iskeyword(given.name)):
         raise BadLine(f"{given.name!r} cannot be the name of a Python variable")
+    given.typed = named_in(words[:divide])
     vars(given).update(options.from_words({name: getattr(given, name) for name in TABLE}), args=words[divide + 1 :])
     return given
 

@@ -55,8 +55,7 @@ def test_work_that_races_across_streams_is_found_where_the_wait_is_missing(diale
 @pytest.mark.slow
 def test_commands_that_race_across_queues_are_found():
     program = load(HERE / "streams.cu")
-    # DPC++ holds back what follows a host_task, so that the engine cannot tell what it waited for.
-    cases = marks(HERE / "streams.cu").keys() - {"event_too_early"}
+    cases = marks(HERE / "streams.cu").keys()
     results = {name: list(program.check("sycl", args=[name]).findings.kind) for name in (*cases, "right")}
     assert results == {"right": []} | {name: ["race"] for name in cases}
     assert program.check("sycl", args=["two_kernels"]).findings.kernel[0] == "add"

@@ -174,3 +174,18 @@ def test_what_the_engine_cannot_run_is_refused_at_its_line(statement, run):
     source = f"#define CHEVRONS <<<1, 1>>>\n__global__ void child() {{}}\n__global__ void parent() {{ {statement} }}"
     with pytest.raises(BuildError, match=r"cell\.cu:3: error"):
         run(pk.loads(source + "\nint main() {}"))
+
+
+def test_the_heap_is_full_at_its_limit(run):
+    program = pk.loads("""#include <cstdio>
+    __global__ void k() {
+        void *first = malloc(5 << 20), *second = malloc(5 << 20);
+        free(first);
+        printf("%d %d %d", !!first, !!second, !!malloc(5 << 20));
+    }
+    int main(int argc, char **) {
+        if (argc > 1) cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20);
+        k<<<1, 1>>>();
+        cudaDeviceSynchronize();
+    }""")
+    assert [run(program, args=args).stdout for args in ([], ["more"])] == ["1 0 1", "1 1 1"]

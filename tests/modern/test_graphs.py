@@ -226,3 +226,26 @@ def test_hip_gets_listed_values_in_its_own_order():
         }""").translate("hip")
     assert all(f"{{memset_parameters(v, 0, {value}, 4, 16, 1)}}" in port.code for value in (7, 1, 2, 3))
     assert port.code.count("memset_parameters(") == 5
+
+
+@pytest.mark.parametrize("dialect", ["cuda", "hip"])
+def test_an_update_cannot_turn_a_copy_around(run, dialect):
+    program = pk.loads("""#include <cstdio>
+    __global__ void unused() {}
+    cudaGraph_t copying(void *to, void *from) {
+        cudaGraph_t graph;
+        cudaGraphNode_t node;
+        cudaGraphCreate(&graph, 0);
+        cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, to, from, 4, cudaMemcpyDefault);
+        return graph;
+    }
+    int main() {
+        int *a, *b, host;
+        cudaMalloc(&a, 4), cudaMalloc(&b, 4);
+        cudaGraphExec_t made;
+        cudaGraphExecUpdateResultInfo info;
+        cudaGraphInstantiate(&made, copying(a, &host), 0);
+        for (cudaGraph_t other : {copying(b, &host), copying(&host, a)})
+            printf("%d ", cudaGraphExecUpdate(made, other, &info) == cudaSuccess);
+    }""")
+    assert run(program, dialect).stdout == "1 0 "

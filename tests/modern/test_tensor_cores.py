@@ -258,3 +258,24 @@ def test_a_port_that_is_right_only_at_32_lanes_or_in_lockstep_does_not_pass(tmp_
     (port := tmp_path / {"hip": "port.hip", "sycl": "port.cpp"}[dialect]).write_text(code.replace(old, new))
     report = program.verify(**{dialect: port}, to=dialect, timed=False)
     assert report.verdicts[dialect] == "different", report
+
+
+@pytest.mark.slow
+def test_subnormal_factors_survive_on_gfx90a_only_if_the_port_avoids_mfma_for_them():
+    program = pk.loads("""#include <mma.h>
+    using namespace nvcuda;
+    __global__ void k(const half *a, const half *b, float *c) {
+        wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> left;
+        wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::row_major> right;
+        wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;
+        wmma::load_matrix_sync(left, a, 16), wmma::load_matrix_sync(right, b, 16), wmma::fill_fragment(sum, 0);
+        wmma::mma_sync(sum, left, right, sum);
+        wmma::store_matrix_sync(c + threadIdx.x / 32 * 256, sum, 16, wmma::mem_row_major);
+    }""")
+    a, b, c = np.full(256, 2**-20, np.float16), np.full(256, 1024, np.float16), np.zeros(512, np.float32)
+    port = program.translate("hip").code
+    results = [
+        program.kernels["k"][1, 64].verify(a, b, c, to="hip", hip=own, arch="gfx90a", timed=False).arrays["hip"]["c"]
+        for own in (port, port.replace("0x1p-14f", "0.0f"))
+    ]
+    assert (results[0] == 2**-6).all() and not results[1].any()

@@ -252,3 +252,27 @@ def test_textures_in_device_memory_are_no_results():
 @pytest.mark.imitated
 def test_a_port_builds_without_amds_headers(run):
     assert run(pk.loads(PITCHED), "hip").stdout.split() == ["33.25", "65.25"]
+
+
+@pytest.mark.slow
+def test_gfx90a_cannot_filter_a_volume():
+    cuda = """__global__ void k(cudaTextureObject_t volume, float *y) { *y = tex3D<float>(volume, 1, 1, 1); }
+    int main() {
+        float values[8] = {1, 2, 3, 4, 5, 6, 7, 8}, *y;
+        cudaMalloc(&y, 4);
+        cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+        cudaResourceDesc resource = {};
+        cudaMemcpy3DParms copy = {};
+        cudaMalloc3DArray(&copy.dstArray, &format, copy.extent = make_cudaExtent(2, 2, 2), 0);
+        copy.srcPtr = make_cudaPitchedPtr(values, 8, 2, 2), copy.kind = cudaMemcpyHostToDevice;
+        cudaMemcpy3D(&copy);
+        resource.resType = cudaResourceTypeArray, resource.res.array.array = copy.dstArray;
+        cudaTextureDesc sampling = {};
+        sampling.filterMode = cudaFilterModeLinear;
+        cudaTextureObject_t volume;
+        if (cudaCreateTextureObject(&volume, &resource, &sampling, nullptr)) return 1;
+        k<<<1, 1>>>(volume, y);
+    }"""
+    program, hip = pk.loads(cuda), "#include <hip/hip_runtime.h>\n" + cuda.replace("cuda", "hip")
+    passes = [program.verify(to="hip", hip=hip, arch=arch, timed=False).ok for arch in ("gfx1100", "gfx90a")]
+    assert passes == [True, False]

@@ -113,7 +113,7 @@ WRONG = {
         (BARRIER, "", r":8: race"),
     ],
     "product": [
-        (GEMM, "M, N, K, &one, a, M, b, K, &zero, c, M", r":17: this gives c\[0\] its wrong value"),
+        (GEMM, "M, N, K, &one, a, M, b, K, &zero, c, M", r":17: .*It reads matrices by columns: check the order"),
         (
             "HIPBLAS_OP_N, HIPBLAS_OP_N, " + GEMM,
             "HIPBLAS_OP_T, HIPBLAS_OP_T, M, N, K, &one, a, K, b, N, &zero, c, M",
@@ -152,7 +152,11 @@ WRONG = {
     ],
     "cells": [
         ("floorf", "", r":6: cell is wrong only where the original's value is negative"),
-        ("floorf(position[i] * 4.0f)", "floorf(position[i]) * 4", r":6: .*gives cell\[\d+\] its wrong value"),
+        (
+            "floorf(position[i] * 4.0f)",
+            "floorf(position[i]) * 4",
+            r":6: .*multiple of 4. Look for rounding that comes before",
+        ),
         (
             "(int)floorf(position[i] * 4.0f)",
             "(int)floorf(position[i] * 4.0f) - 1",
@@ -162,7 +166,7 @@ WRONG = {
     "flipping": [
         ("HEIGHT - 1 - row", "WIDTH - 1 - row", r":11: out-of-bounds"),
         ("HEIGHT - 1 - row", "HEIGHT - row", r":11: out-of-bounds: .* reads in\["),
-        ("mirrored * WIDTH", "mirrored * HEIGHT", r":11: .*gives out\[\d+\] its wrong value"),
+        ("mirrored * WIDTH", "mirrored * HEIGHT", r":11: out has the original's values, but in other places"),
     ],
     "reaching": [
         ('"--edges", ', "", "`wraps` is false"),
@@ -175,7 +179,7 @@ WRONG = {
         ("threadIdx.x / 8]", "threadIdx.x]", r":5: out-of-bounds: .* reads packed\["),
     ],
     "tile": [
-        ("b[column * 16 + k]", "b[k * 16 + column]", r":9: .*gives c\[0\] its wrong value"),
+        ("b[column * 16 + k]", "b[k * 16 + column]", r":9: .*Two indices of b are swapped"),
         (
             "float(a[row * 16 + k]) * float(b[column * 16 + k])",
             "float(a[row * 16 + k] * b[column * 16 + k])",

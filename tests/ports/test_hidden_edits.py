@@ -28,6 +28,29 @@ int main() {
     thrust::stable_sort_by_key(thrust::device, keys, keys + 100, values);
     cudaDeviceSynchronize();
 }"""
+THREADED = """#include <omp.h>
+#include <cstdio>
+__global__ void fill(int *x) { x[threadIdx.x] = threadIdx.x; }
+int main() {
+    int *x, sum = 0;
+    cudaMallocManaged(&x, 128);
+    fill<<<1, 32>>>(x);
+    cudaDeviceSynchronize();
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < 32; ++i) sum += x[i];
+    printf("%d\\n", sum);
+}"""
+JACOBI = """#include <cusolverDn.h>
+__global__ void fill(int *x) { *x = 1; }
+int main() {
+    int *x;
+    const int sweeps = 15;
+    cudaMalloc(&x, 4);
+    fill<<<1, 1>>>(x);
+    syevjInfo_t settings;
+    cusolverDnCreateSyevjInfo(&settings);
+    cusolverDnXsyevjSetMaxSweeps(settings, sweeps);
+}"""
 
 
 def codes(program, verify, old, new):
@@ -43,6 +66,9 @@ def codes(program, verify, old, new):
         (TIMED, "(end - start)", "(start - end)", ("inconclusive", "wrong-line")),
         (TIMED, "(end - start)", "(end - start + end - start)", ("identical", "all-identical")),
         (TIMED, "atomicAdd", "unsafeAtomicAdd", ("inconclusive", "unsafe-atomic")),
+        (THREADED, " reduction(+ : sum)", "", ("inconclusive", "host-threads-untried")),
+        pytest.param(THREADED, "#pragma omp", "//", ("identical", "all-identical"), marks=pytest.mark.slow),
+        pytest.param(JACOBI, "= 15", "= 1", ("inconclusive", "jacobi-limit"), marks=pytest.mark.slow),
         pytest.param(SORTED, "stable_sort", "sort", ("inconclusive", "less-stable"), marks=pytest.mark.slow),
         pytest.param(
             SORTED,
@@ -52,11 +78,44 @@ def codes(program, verify, old, new):
             marks=pytest.mark.slow,
         ),
     ],
-    ids=["negative time", "longer time", "unsafe atomic", "unstable sort", "stable only in dead code"],
+    ids=[
+        "negative time",
+        "longer time",
+        "unsafe atomic",
+        "no reduction",
+        "one thread",
+        "sweeps",
+        "unstable sort",
+        "stable only in dead code",
+    ],
 )
 def test_an_edit_to_a_program(source, old, new, outcome):
     program = pk.loads(source)
     assert codes(program, program.verify, old, new) == outcome
+
+
+@pytest.mark.parametrize(
+    ("of_original", "of_port", "passes"),
+    [("", "-munsafe-fp-atomics", False), ("", "-ffast-math", False), ("--use_fast_math", "-ffast-math", True)],
+)
+def test_a_flag_that_only_the_ports_build_has(tmp_path, of_original, of_port, passes):
+    (tmp_path / "a.cu").write_text(TIMED)
+    program = pk.load(tmp_path / "a.cu", flags=of_original)
+    (port := tmp_path / "port").mkdir()
+    (port / "a.hip").write_text(program.translate("hip").code)
+    (port / "Makefile").write_text(f"a:\n\thipcc {of_port} a.hip -o a\n")
+    report = program.verify(to="hip", hip=port, timed=False)
+    assert (report.ok, "flag-left-out" in report.reason_codes["hip"]) == (passes, not passes)
+
+
+@pytest.mark.slow
+def test_an_edited_port_that_the_checker_cannot_run():
+    program = pk.loads(TIMED)
+    unknown = "sycl::reduce_over_group(sycl::ext::oneapi::experimental::this_kernel::get_opportunistic_group(), 1, "
+    port = program.translate("sycl").code.replace(
+        "atomicAdd(reint", f"if (!x) {unknown}sycl::plus<>()); atomicAdd(reint"
+    )
+    assert program.verify(to="sycl", sycl=port, timed=False).reason_codes["sycl"][-1] == "edits-uncheckable"
 
 
 def test_rounding_in_the_other_direction():
@@ -73,6 +132,7 @@ def test_rounding_in_the_other_direction():
     ("old", "new", "code"),
     [
         ("TORCH_CHECK(", "// TORCH_CHECK(", "check-dropped"),
+        ("TORCH_CHECK(", "TORCH_CHECK(true || ", "check-dropped"),
         (
             'AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "scaled_rows", [&] {',
             "using scalar_t = float; std::invoke([&] {",

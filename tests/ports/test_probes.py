@@ -37,6 +37,8 @@ def verified(kind, result, old, new, probes):
         ("float", "fmaxf(-1e30f, x[i] + x[0] + x[1] + x[2])", "-1e30f", "-16.0f", "edges", "different"),
         ("int", "((long long)x[i] + x[0]) / 2", "(long long)", "", "wide", "different"),
         ("float", "x[i]", "blockIdx.x * blockDim.x + ", "", "sizes", "different"),
+        ("float", "isnan(x[i]) ? 0 : x[i]", "isnan(x[i]) ? 0 : ", "", "edges", "different"),
+        pytest.param("float", "x[i] != x[i] ? 0 : x[i]", "? 0 :", "? 1 :", "edges", "different", marks=slow),
         ("float", "x[i] > 0.5f", "> 0.5f", ">= 0.5f", "edges", "inconclusive"),
         pytest.param("unsigned char", "min(x[i] + 9, 255)", ", 255)", ", 999)", "wide", "different", marks=slow),
         pytest.param("float", "x[i] / (x[0] * x[0] + 1e-20f)", " + 1e-20f", "", "edges", "inconclusive", marks=slow),
@@ -51,6 +53,7 @@ def test_one_probe_shows_what_the_programs_own_input_does_not(kind, result, old,
     ("kind", "result", "old", "new"),
     [
         ("int", "(x[i] + x[0]) / 2", "(x[i] + x[0])", "((long long)x[i] + x[0])"),  # where the original overflows
+        pytest.param("float", "isfinite(x[i]) ? x[i] : 0", "isfinite(x[i])", "fabsf(x[i]) < INFINITY", marks=slow),
         ("float", "x[i] / 3 - 1", "x[i] / 3 - 1", "fmaf(x[i], 1.0f / 3, -1)"),  # where it cancels exactly
         ("float", "2 * x[i]", "(x, y, 1, n);\n    hipMemcpy(h, y", "(x, x, 1, n);\n    hipMemcpy(h, x"),  # in place
         pytest.param("float", "int(sqrtf(x[i]))", "int(sqrtf(x[i]))", "floorf(sqrtf(x[i]))", marks=slow),

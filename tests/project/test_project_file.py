@@ -59,6 +59,18 @@ def test_a_command_and_the_magic_take_a_programs_options_unless_they_have_their_
     assert Bench("a.cu --no-timing", None).verify({}).stdout == {"cuda": "41", "hip": "41"}
 
 
+def test_an_option_that_is_typed_stands_even_with_its_default_value(folder, cli):
+    (folder / project_file.NAME).write_text("timeout = 1e-9\n" + LISTED)
+    assert [cli("run", "right", *words, cwd=folder).returncode for words in ([], ["--timeout", "60"])] == [124, 0]
+    assert [Bench(line, None).given.timeout for line in ("a.cu", "a.cu --timeout=60")] == [1e-9, 60]
+
+
+def test_run_and_check_take_the_port_that_verify_does(folder, cli):
+    assert cli("run", "own", "--as", "hip", "--", "2", cwd=folder).stdout == "41"
+    (folder / "bad.hip").write_text((folder / "own.hip").read_text().replace("<<<1, 1>>>", "<<<1, 2048>>>"))
+    assert "launch-config" in cli("check", "right", "--hip", "bad.hip", cwd=folder).stdout
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

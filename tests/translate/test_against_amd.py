@@ -68,3 +68,17 @@ def test_a_compute_capability_chooses_the_same_branches(run):
         printf("%d %d %d", cores(major, minor), cores(given.major, given.minor), failed);
     }""")
     assert run(program, "hip", lanes=64).stdout == "64 64 1"
+
+
+def test_a_launchs_error_outlasts_the_calls_before_it_is_read(run):
+    program = pk.loads("""#include <cstdio>
+    #define FAILED (cudaGetLastError() != cudaSuccess)
+    __global__ void k() {}
+    int main() {
+        for (int threads : {32, 4096, 32}) {
+            k<<<1, threads>>>();
+            cudaDeviceSynchronize();
+            printf("%d", FAILED);
+        }
+    }""")
+    assert run(program, "hip").stdout == "010"

@@ -16,6 +16,22 @@ from porting_kit.toolchains.compiler import run_tool
 
 HERE = Path(__file__).with_name("meaning")
 BOTH = ["cuda", pytest.param("sycl", marks=pytest.mark.slow)]
+WIDE = """#include <cstdio>
+template <class To> __device__ To as(double x) { return To(x); }
+__global__ void k(const double *x, unsigned long long (*y)[5]) {
+    const int i = threadIdx.x;
+    const float narrow = x[i];
+    const size_t first = narrow;
+    y[0][i] = first, y[1][i] = (long long)narrow, y[2][i] = size_t(x[i]), y[3][i] = as<long>(x[i]);
+    y[4][i] = __float2ull_rz(narrow);
+}
+__managed__ double x[] = {-1e30, -1.5, 5e9, 1e19, 1e30};
+__managed__ unsigned long long y[5][5];
+int main() {
+    k<<<1, 5>>>(x, y);
+    cudaDeviceSynchronize();
+    for (auto &row : y) printf("%llu %llu %llu %llu %llu\\n", row[0], row[1], row[2], row[3], row[4]);
+}"""
 
 
 def converted(x, kind, from_double=False):
@@ -45,6 +61,18 @@ def test_every_way_to_convert_a_real_number_clamps_it(dialect, run):
     expected = [[converted(value, *how) for value in values] for values, *how in ways]
     expected += [[(0x800003 + i - 2**24) * 5 + (0x800003 + i) * 5 for i in range(len(x))]]  # __mul24 and __umul24
     assert rows_of(run(pk.load(HERE / "conversions.cu"), dialect)) == expected
+
+
+def test_a_hip_port_clamps_to_64_bits_where_amds_compiler_does_not(run):
+    program = pk.loads(WIDE)
+    x = [-1e30, -1.5, 5e9, 1e19, 1e30]
+    ways = [(np.float32(x), "u8"), (np.float32(x), "i8"), (x, "u8"), (x, "i8"), (np.float32(x), "u8")]
+    expected = [[converted(value, kind) % 2**64 for value in row] for row, kind in ways]
+    assert rows_of(run(program)) == rows_of(run(program, "hip")) == expected
+    plain = re.sub(r"saturated<([\w ]+)>", r"static_cast<\1>", program.translate("hip").code)
+    report = program.verify(to="hip", hip=plain, timed=False)
+    # By clang's listing for gfx942, -1.5 has the upper half 0, and the lower half 2^32 - 1.
+    assert report.verdicts["hip"] == "different" and report.stdout["hip"].splitlines()[2].split()[1] == str(2**32 - 1)
 
 
 @pytest.mark.parametrize("dialect", BOTH)

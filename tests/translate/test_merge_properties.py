@@ -131,9 +131,6 @@ def test_an_edit_never_lands_in_a_twin(home, random):
         later = [name for name in later if name != "copy"] or [target]  # a copy would be the target, renamed
     mine = {target: applied(body, [random_edit(random, "m", 0, len(body), ("insert", "delete", "change"))])}
     theirs = {random.choice(names): applied(body, [random_edit(random, "t", 0, len(body), ("insert", "change"))])}
-    quoted = to_block(text_of(twins(names, {})), text_of(twins(names, mine)))
-    if home is in_cell and not any(f"void {target}(" in line for line in quoted):
-        later = names  # to a hunk that does not quote its function's name, twins that changed places look unchanged
     translation = twins(later, theirs if random.random() < 0.5 else {})
     result = merged(home, twins(names, {}), twins(names, mine), translation)
 

@@ -50,6 +50,11 @@ def test_a_block_of_version_2_was_written_for_fewer_dimensions():
     assert not has_conflict(in_a_cell(port(1, 2), "x[item.get_local_id(1)] = 0;", port(1, 2), version=2))
 
 
+def test_a_block_of_version_2_knows_its_own_kernels_dimensions():
+    assert has_conflict(in_a_cell(port(1, 2), "x[item.get_local_id(1)] = 0;", port(2, 3), version=2))
+    assert not has_conflict(in_a_cell(port(1, 2), "x[item.get_local_id(1)] = 0;", port(3, 2), version=2))
+
+
 def test_a_cells_edit_finds_its_place_among_lines_that_were_renumbered():
     old = """void k(launch config, int *x) {
   config.queue().parallel_for(config.range(), [=](sycl::nd_item<3> item) {

@@ -1,5 +1,9 @@
 """Writes a block of edits as `toBlock` in extension/src/model/cellEdits.ts does."""
 
+import re
+
+from porting_kit.translate.line_diff import function_name
+
 CONTEXTS = (3, 6, 12, 24)
 
 
@@ -13,11 +17,20 @@ def to_block(base, text):
             if position is not None:
                 block += [f"// {line}" for line in before[position : position + context]]
             position = max(0, start - context)
-            block.append(f"//@@ {position + 1}")
+            block.append(f"//@@ {position + 1}{_whereabouts(before, start, end)}")
         for sign, lines in ((" ", before[position:start]), ("-", before[start:end]), ("+", added)):
             block += [f"//{sign}{line}" for line in lines]
         position = end
     return block + [f"// {line}" for line in before[position : position + context]] if found else []
+
+
+def _whereabouts(lines, start, end):
+    first = max((at for at in range(start) if function_name(lines[at]) or lines[at].startswith("}")), default=-1)
+    name = function_name(lines[first]) if first >= 0 and not lines[first].endswith("}") else None
+    last = next((at + 1 for at in range(end, len(lines)) if lines[at].startswith("}")), len(lines))
+    only = "" if _is_unique(lines, max(first + 1, start - 3), min(last, end + 3), 0) else " only"
+    ranks = re.findall(r"\bnd_item<([123])>", "\n".join(lines[max(0, first) : start]))
+    return (f"{only} in {name}" if name else "") + (f" {ranks[-1]}D" if ranks else "")
 
 
 def _is_unique(lines, start, end, context):

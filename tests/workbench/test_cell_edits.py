@@ -79,7 +79,7 @@ def test_an_edit_to_a_line_that_changed_or_went_is_a_conflict(translation):
     "cell, message",
     [
         (CELL.replace("//-two", "//two"), "a.cu:7: a line of"),
-        (CELL.replace("v1\n", "v2\n"), "a.cu:3: .* later release"),
+        (CELL.replace("v1\n", "v3\n"), "a.cu:3: .* later release"),
     ],
 )
 def test_edits_that_cannot_be_read_are_refused_at_their_line(cell, message):

@@ -4,7 +4,8 @@ import type { Span } from "./lines";
 
 export const HEADING = /^\/\/%% (hip|sycl) edits v\d+(?: to (.+?))?\s*$/;
 export const END = "//%% end";
-const HUNK = /^\/\/@@ (\d+)\s*$/;
+const HUNK = /^\/\/@@ (\d+)(?:(?: only)? in \w+)?(?: [123]D)?\s*$/;
+const SIGNATURE = /^(?![\s#/])[^=]*?(\w+)\s*\([^(]*(?:(?<![;\s])|\})\s*$/;
 const CONTEXTS = [3, 6, 12, 24];
 
 /** The lines below a heading. Unless it is `closed` by an END, they may run on into a comment. */
@@ -38,7 +39,7 @@ export function splitBody(body: string): CellBody {
   let block: Block | null = null;
   const outside = lines.map((line) => {
     if (HEADING.test(line)) {
-      const key = line.trimEnd().replace(/^(\/\/%% sycl edits) v2\b/, "$1 v1");
+      const key = line.trimEnd().replace(/^(\/\/%% \w+ edits) v2\b/, "$1 v1");
       const earlier = blocks.get(key);
       block = { lines: earlier?.lines ?? [], closed: false };
       if (key !== line.trimEnd() && (!earlier || earlier.hasRanks)) block.hasRanks = true;
@@ -64,9 +65,16 @@ export function joinBody({ cuda, blocks, comments }: CellBody): string {
   const kept = [...blocks]
     .filter(([, { lines }]) => lines.length > 0)
     .map(([key, { lines, closed, hasRanks }]) =>
-      [hasRanks ? key.replace(" v1", " v2") : key, ...lines, ...(closed ? [END] : [])].join("\n"),
+      [hasRanks || lines.some(tellsWhere) ? key.replace(" v1", " v2") : key, ...lines, ...(closed ? [END] : [])].join(
+        "\n",
+      ),
     );
   return [cuda.replace(/\n+$/, ""), ...kept, ...(comments.length > 0 ? [comments.join("\n")] : [])].join("\n\n");
+}
+
+/** Version 1 has only a number there. */
+function tellsWhere(line: string): boolean {
+  return HUNK.test(line) && /\d \w/.test(line);
 }
 
 /** The block's own lines. `// note` reads as a kept line and `//- bullet` as a removed one, so `base` decides. */
@@ -97,7 +105,8 @@ export function notesIn(lines: string[], base: string): string[] {
   const isOdd = (line: string) => isKept(line) && !known.has(line.slice(3).trim());
   const rest = lines.filter((line) => !isOdd(line));
   const applied = applyBlock(base, rest);
-  if (applied !== null && toBlock(base, applied).join("\n") === rest.join("\n")) return lines.filter(isOdd);
+  const bare = (block: string[]) => block.map((line) => line.replace(HUNK, "//@@ $1")).join("\n");
+  if (applied !== null && bare(toBlock(base, applied)) === bare(rest)) return lines.filter(isOdd);
   // The translation has changed too, so only a place where the view writes no kept line tells.
   return lines.filter((line, index) => {
     const start = lines.findLastIndex((text, at) => at < index && !isKept(text));
@@ -122,7 +131,7 @@ export function toBlock(base: string, text: string): string[] {
     if (position === null || old[0] - position > 2 * context) {
       if (position !== null) add(" ", before.slice(position, position + context));
       position = Math.max(0, old[0] - context);
-      block.push(`//@@ ${position + 1}`);
+      block.push(`//@@ ${position + 1}${whereabouts(before, old)}`);
     }
     add(" ", before.slice(position, old[0]));
     add("-", before.slice(...old));
@@ -131,6 +140,22 @@ export function toBlock(base: string, text: string): string[] {
   }
   if (position !== null) add(" ", before.slice(position, position + context));
   return block;
+}
+
+/** What the kept lines do not show: the function, with "only" if it has a twin, and a work-item's dimensions. */
+function whereabouts(lines: string[], [start, end]: Span): string {
+  const first = lines.findLastIndex((line, at) => at < start && (SIGNATURE.test(line) || line.startsWith("}")));
+  const name = SIGNATURE.exec(lines[first] ?? "")?.[1];
+  const last = lines.findIndex((line, at) => at >= end && line.startsWith("}"));
+  const own: Span = [Math.max(first + 1, start - 3), Math.min(last < 0 ? lines.length : last + 1, end + 3)];
+  const within = name && !lines[first]?.endsWith("}") ? `${isUnique(lines, own, 0) ? "" : " only"} in ${name}` : "";
+  const rank = [
+    ...lines
+      .slice(first < 0 ? 0 : first, start)
+      .join("\n")
+      .matchAll(/\bnd_item<([123])>/g),
+  ].at(-1)?.[1];
+  return within + (rank ? ` ${rank}D` : "");
 }
 
 function isUnique(lines: string[], [start, end]: Span, context: number): boolean {

@@ -364,13 +364,15 @@ void pk_note_shared(void *start, size_t bytes) {
 
 void *pk_device_malloc(size_t bytes) {
     const auto lock = turn();
-    char *memory = static_cast<char *>(std::calloc(1, bytes + 1));
-    return arrays->heap[memory] = {bytes, false}, listed_in_heap(memory, bytes);
+    char *memory = static_cast<char *>(listed_in_heap(std::calloc(1, bytes + 1), bytes));
+    if (memory) arrays->heap[memory] = {bytes, false};
+    return memory;
 }
 
 void pk_device_free(const char *memory) {
     const auto lock = turn();
     if (const auto found = arrays->heap.find(memory); found != arrays->heap.end()) found->second.released = true;
+    unlist_from_heap(memory);
 }
 }
 

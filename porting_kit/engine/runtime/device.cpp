@@ -137,6 +137,10 @@ int set_limit(int limit, size_t value) {
     return success;
 }
 
+int pk_is_gfx90a() { return target() && std::string_view(target()->name) == "gfx90a"; }
+
+size_t heap_limit() { return limits()[2]; }
+
 int get_limit(size_t *value, int limit) {
     if (!value || !limits().count(limit)) return fail(invalid_value);
     record::observe("device");

@@ -41,6 +41,11 @@ Node *copy_in(Executable *executable, Node *original) {
     return found;
 }
 
+bool changes_direction(const NodeParameters &old, const NodeParameters &fresh) {
+    return old.type == NodeType::copy && (is_device_address(old.to) != is_device_address(fresh.to) ||
+                                          is_device_address(old.from) != is_device_address(fresh.from));
+}
+
 // Nodes pair up in the order that they were added, and so do the dependencies of each.
 UpdateResult compare(const Graph &old, const Graph &fresh, Node **culprit) {
     if (old.nodes.size() != fresh.nodes.size()) return UpdateResult::topology_changed;
@@ -52,6 +57,8 @@ UpdateResult compare(const Graph &old, const Graph &fresh, Node **culprit) {
                         node->dependencies.end(), are_paired))
             return UpdateResult::topology_changed;
         if (was.operation.parameters.type != node->operation.parameters.type) return UpdateResult::node_type_changed;
+        if (changes_direction(was.operation.parameters, node->operation.parameters))
+            return UpdateResult::parameters_changed;
         if (const auto &child = node->operation.child)
             if (const auto result = compare(*was.operation.child, *child, culprit); result != UpdateResult::success)
                 return result;
@@ -101,6 +108,8 @@ int update_node(Executable *executable, Node *original, NodeWork work) {
     if (operation.parameters.type != node->operation.parameters.type ||
         (operation.child && compare(*node->operation.child, *operation.child, &culprit) != UpdateResult::success))
         return note_misuse(invalid_value, "an update would change a node's type, or a child graph's topology");
+    if (changes_direction(node->operation.parameters, operation.parameters))
+        return note_misuse(invalid_value, "an update would change the direction of a copy");
     return take_work(*node, operation), success;
 }
 

@@ -9,6 +9,7 @@ namespace {
 struct Heap {
     std::mutex lock;
     std::map<const char *, size_t> blocks;
+    size_t bytes = 0;
     bool is_used = false;
 };
 Heap &heap() {
@@ -21,8 +22,17 @@ Heap &heap() {
 void *listed_in_heap(void *memory, size_t bytes) {
     const std::lock_guard guard(heap().lock);
     record::note_side_effect();
-    if (memory) heap().blocks[static_cast<char *>(memory)] = bytes, heap().is_used = true;
+    // ROCm's heap grows.
+    if (!memory || (dialect() == Dialect::cuda && heap().bytes + bytes > heap_limit()))
+        return std::free(memory), nullptr;
+    heap().blocks[static_cast<char *>(memory)] = bytes, heap().bytes += bytes, heap().is_used = true;
     return memory;
+}
+
+bool unlist_from_heap(const char *memory) {
+    const std::lock_guard guard(heap().lock);
+    const auto block = heap().blocks.extract(memory);
+    return block && (heap().bytes -= block.mapped(), true);
 }
 
 bool has_used_heap() { return heap().is_used; }
@@ -38,8 +48,7 @@ extern "C" {
 __attribute__((weak)) void *pk_device_malloc(size_t bytes) { return listed_in_heap(std::malloc(bytes), bytes); }
 
 __attribute__((weak)) void pk_device_free(const char *memory) {
-    const std::lock_guard guard(heap().lock);
-    if (heap().blocks.erase(memory)) std::free(const_cast<char *>(memory));
+    if (unlist_from_heap(memory)) std::free(const_cast<char *>(memory));
 }
 }
 

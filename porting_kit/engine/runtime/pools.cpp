@@ -10,6 +10,8 @@
 namespace pk {
 namespace {
 
+constexpr int reads = 1, reads_and_writes = 3;
+
 struct Pools {
     std::map<MemoryPool *, std::shared_ptr<MemoryPool>> all;
     MemoryPool *standard[most_devices], *current[most_devices];
@@ -114,12 +116,12 @@ int set_pool_access(MemoryPool *pool, int device, int flags) {
     const auto lock = lock_runtime();
     if (!is_pool(pool)) return fail(invalid_value);
     if (const int error = check_device(device)) return error;
+    if (flags == reads) record::Entry("unrecorded").text("what", "the CPU engine has no read-only access to a pool");
     if (device == pool->device) return flags ? success : fail(invalid_device);
     return pool->readers = (pool->readers & ~(1u << device)) | unsigned(flags != 0) << device, success;
 }
 
 int pool_access(int *flags, MemoryPool *pool, int device) {
-    constexpr int reads_and_writes = 3;
     const auto lock = lock_runtime();
     if (!flags || !is_pool(pool) || device < 0 || device >= device_count()) return fail(invalid_value);
     return *flags = device == pool->device || pool->readers >> device & 1 ? reads_and_writes : 0, success;

@@ -132,7 +132,9 @@ Configuration pop_configuration();
 // device.cpp
 constexpr size_t most_threads = 1024, most_shared = 163 << 10, most_warps = most_threads / 4;
 int worker_count();
+size_t heap_limit();
 const Target *target();  // that this run is as, if the program was built from AMD's headers
+extern "C" int pk_is_gfx90a();
 int warp_lanes();
 extern int required_lanes;  // by the kernel that is running, or 0
 
@@ -188,7 +190,8 @@ bool is_out_of_reach(const void *address);
 int refuse(int error, const char *kind, const char *what);
 
 // heap.cpp
-void *listed_in_heap(void *memory, size_t bytes);
+void *listed_in_heap(void *memory, size_t bytes);  // or frees it and gives null, if the heap is full
+bool unlist_from_heap(const char *memory);
 bool is_in_heap(const void *address);
 bool has_used_heap();
 
@@ -226,6 +229,7 @@ constexpr unsigned non_blocking = 1;
 bool is_stream(Stream *stream);
 // Work that uses memory has a name, for the checker's messages.
 void enqueue(Stream *stream, std::function<void()> work, const char *name = nullptr);
+void enqueue_host_work(Stream *stream, std::function<void()> work);
 void refuse_in_callback(const char *call);
 
 // grid.cpp, block.cpp and groups.cpp

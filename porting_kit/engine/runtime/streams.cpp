@@ -146,6 +146,12 @@ void enqueue(Stream *stream, std::function<void()> work, const char *name) {
     capture(stream, {{NodeType::kernel}, "a call", [work](Stream *own) { return enqueue(own, work), success; }, true});
 }
 
+void enqueue_host_work(Stream *stream, std::function<void()> work) {
+    enqueue(stream, std::move(work));
+    queues().callbacks.push_back(resolve(stream).end());
+    if (static bool watched = false; !std::exchange(watched, true)) std::thread(run_neglected_callbacks).detach();
+}
+
 // CUDA forbids it too, but often lets it pass. On AMD's GPUs the call may wait for the callback itself.
 void refuse_in_callback(const char *call) {
     if (std::exchange(in_callback, false))
@@ -228,10 +234,7 @@ int call_host(Stream *stream, void (*function)(void *), void *data) {
         operation.parameters.function = function, operation.parameters.data = data;
         return capture(stream, std::move(operation));
     }
-    enqueue(stream, [=] { in_callback = true, function(data), in_callback = false; });
-    queues().callbacks.push_back(resolve(stream).end());
-    if (static bool watched = false; !std::exchange(watched, true)) std::thread(run_neglected_callbacks).detach();
-    return success;
+    return enqueue_host_work(stream, [=] { in_callback = true, function(data), in_callback = false; }), success;
 }
 
 int create_event(Event **event, unsigned flags) {

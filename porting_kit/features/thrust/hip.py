@@ -15,6 +15,9 @@ def rewrite(translation: Translation) -> None:
             translation.by(rule("not-fn", new="negation_of")).replace(
                 Span(token.previous.previous, token), translation.helpers.code("negation_of")
             )
+    for token in translation.spelled("partition") + translation.spelled("partition_copy"):
+        if token.previous.text == "::" and token.previous.previous.text == "thrust":
+            translation.by(rule("stable-partition")).replace(token, f"stable_{token.text}")
     sources = translation.parsed.sources
     for unit in translation.parsed.units:
         translation.headers += [f"#include <{header}>" for header in libraries.implied_headers(sources, unit)]

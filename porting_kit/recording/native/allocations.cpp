@@ -91,6 +91,8 @@ unsigned char scratch_fill() { return fill_number(15); }
 
 void reach_memory_by(Access access) { book().access = access, book().in_place = false; }
 
+void copy_in_place_by(void (*copy)(void *, const void *, size_t)) { book().access.copy = copy; }
+
 void copy_memory(void *to, const void *from, size_t bytes) { book().access.copy(to, from, bytes); }
 
 void allocated(void *address, size_t bytes, const char *space) {

@@ -101,6 +101,7 @@ struct Access {
     void (*fill)(void *to, int value, size_t bytes);
 };
 void reach_memory_by(Access access);
+void copy_in_place_by(void (*copy)(void *to, const void *from, size_t bytes));
 void copy_memory(void *to, const void *from, size_t bytes);
 
 // Fresh memory, with `slack` bytes after it, which this fills.

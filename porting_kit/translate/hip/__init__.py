@@ -1,9 +1,18 @@
 """CUDA to HIP: the tables, and a few rules where the same spelling means something else."""
 
-from porting_kit.source import syntax
-from porting_kit.source.parse import Parsed
+from porting_kit.source import lambdas, syntax
+from porting_kit.source.parse import Conversion, Parsed
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.translate import child_launches, shuffled_variables, standard, tables, textures, unported, wmma
+from porting_kit.translate import (
+    child_launches,
+    conversions,
+    shuffled_variables,
+    standard,
+    tables,
+    textures,
+    unported,
+    wmma,
+)
 from porting_kit.translate.groups import choose_helpers
 from porting_kit.translate.hip import arithmetic, graphs, groups, libraries, pytorch, runtime
 from porting_kit.translate.hip.vectors import Vectors
@@ -52,6 +61,7 @@ def translate(parsed: Parsed) -> Port:
             )
     (vectors := Vectors(translation)).rewrite()
     arithmetic.rewrite(translation, bool(vectors.plain))
+    _clamp_to_64_bits(translation)
     runtime.rewrite(translation)
     graphs.rewrite(translation)
     libraries.rewrite(translation)
@@ -62,6 +72,17 @@ def translate(parsed: Parsed) -> Port:
     unported.rewrite(translation)
     pytorch.rewrite(translation)
     return pytorch.as_pytorch_builds_it(translation.finish("<hip/hip_runtime.h>"))
+
+
+def _clamp_to_64_bits(translation: Translation) -> None:
+    in_lambdas = {token for body in lambdas.device_bodies(translation.parsed.tokens) for token in body}
+
+    def applies(conversion: Conversion) -> bool:
+        function = translation.function_at(conversion.site)
+        is_wide = conversion.limits is not None and conversion.limits[1] >> 32 > 0 and not conversion.possible
+        return is_wide and (conversion.site in in_lambdas or (function is not None and function.on_device))
+
+    conversions.rewrite(translation, applies, set())
 
 
 def _rename_own_atomic(translation: Translation, token: Token) -> None:

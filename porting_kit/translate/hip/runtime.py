@@ -36,8 +36,32 @@ def _keep_last_error(translation: Translation) -> None:
         translation.by(rule("last-error")).wrap(
             Span(token, token.next.partner), translation.helpers.code("kept_error("), ")"
         )
-    for token in readers if tries else ():
+    erasers = _calls_that_erase_a_launch_error(translation, readers)
+    for token in erasers:
+        keeping = translation.helpers.code("kept_error(hipGetLastError())")
+        translation.by(rule("last-error")).insert_before(token, f"(void){keeping}, ")
+    for token in readers if tries or erasers else ():
         translation.by(rule("last-error")).replace(token, translation.helpers.code(_READERS[token.text]))
+
+
+def _calls_that_erase_a_launch_error(translation: Translation, readers: list[Token]) -> list[Token]:
+    """Each unchecked call that stands between a launch and the first reading of the last error after it."""
+    macros = [translation.macros.get(token.directive) for token in readers if token.directive]
+    names = {*_READERS, *(macro.name.text for macro in macros if macro)}
+    found: list[Token] = []
+    for launch in (token for token in translation.parsed.tokens if readers and token.text == "<<<"):
+        function, calls = translation.function_at(launch), list[Token]()
+        if not function or function.on_device or not function.body.partner:
+            continue
+        for token in Span(launch, function.body.partner):
+            if token.text in names:
+                found += calls[:1]
+                break
+            if token.text.startswith("cuda") and token.next.partner and translation.is_builtin(token):
+                if not calls and (token.directive or not syntax.is_statement(Span(token, token.next.partner))):
+                    break
+                calls.append(token)
+    return list(dict.fromkeys(found))
 
 
 def _may_fail_and_go_on(token: Token) -> bool:

@@ -7,6 +7,7 @@ reaches by name (indices, shared memory, symbols) is passed down to the function
 from porting_kit.source.parse import Parsed
 from porting_kit.translate import (
     child_launches,
+    conversions,
     enum_numbers,
     shuffled_variables,
     standard,
@@ -21,7 +22,6 @@ from porting_kit.translate.rows import apply_row, chosen_overload
 from porting_kit.translate.sycl import (
     algorithms,
     builtins,
-    conversions,
     function_pointers,
     groups,
     hazards,
@@ -85,7 +85,7 @@ def _translate(parsed: Parsed, least_rank: int, chosen: set[str]) -> Port:
     # First, so that what it wraps around an expression lies outside what the rules do.
     repaired = repairs.repair(translation, graph, stores)
     shuffled_variables.initialize(translation)
-    conversions.rewrite(translation, graph, set(stores))
+    conversions.rewrite(translation, lambda conversion: graph.runs_on_device(conversion.site), set(stores))
     enum_numbers.rewrite(translation)
     indirect_calls.rewrite(translation, graph)
     heap.rewrite(translation, graph)

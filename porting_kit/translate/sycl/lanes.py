@@ -8,7 +8,7 @@ from porting_kit.source import statements, syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.statements import Statement
 from porting_kit.source.tokens import Span, Token, arguments
-from porting_kit.translate.sycl.accesses import is_only_read, keeps_its_value
+from porting_kit.translate.accesses import is_only_read, keeps_its_value
 from porting_kit.translate.sycl.call_graph import CallGraph
 from porting_kit.translate.sycl.control import is_in_lambda
 from porting_kit.translate.sycl.dimensions import Shape

@@ -8,7 +8,7 @@ from functools import cached_property
 from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import END, Span, Token, arguments
-from porting_kit.translate.sycl.accesses import is_only_read
+from porting_kit.translate.accesses import is_only_read
 from porting_kit.translate.translation import Translation
 
 AXES = {"x": 1, "y": 2, "z": 3}

@@ -23,6 +23,7 @@ DEVICE u64 pk_meet_active(u64 key, u64 value);
 DEVICE u64 pk_lane_value(int lane);
 DEVICE u64 pk_lane_votes();
 DEVICE int pk_lane() __attribute__((const));
+DEVICE int pk_is_gfx90a() __attribute__((const));
 DEVICE void pk_spin();
 DEVICE void pk_grid_barrier();
 DEVICE long pk_clock();

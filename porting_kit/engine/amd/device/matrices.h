@@ -7,12 +7,12 @@ template <class T, int length> using Vector = T __attribute__((ext_vector_type(l
 
 // An operand's elements. `value` reads one from the low bits of a word.
 struct Half {
-    static constexpr int bits = 16;
+    static constexpr int bits = 16, exponent = 0x7c00;
     OURS float value(u64 word) { return bits_as<_Float16>((unsigned short)word); }
     OURS u32 rounded(float sum) { return bits_as<unsigned short>(_Float16(sum)); }
 };
 struct Bfloat {
-    static constexpr int bits = 16;
+    static constexpr int bits = 16, exponent = 0x7f80;
     OURS float value(u64 word) { return bits_as<float>(u32(word) << 16); }
     OURS u32 rounded(float sum) {
         const u32 word = bits_as<u32>(sum);
@@ -69,6 +69,19 @@ OURS void gather(Registers registers, const int (&lanes)[count], Part<Registers>
     }
 }
 
+// gfx90a takes a subnormal operand of 16 bits for zero, and flushes the sums of such products too.
+template <class Format, class Operand> OURS Operand as_mfma_reads(Operand operand, bool flushes) {
+    if constexpr (Format::bits == 16) {
+        using Words = Vector<unsigned short, sizeof(Operand) / 2>;
+        Words words = bits_as<Words>(operand);
+#pragma unroll
+        for (int i = 0; i < sizeof(Operand) / 2; ++i)
+            if (flushes && !(words[i] & Format::exponent)) words[i] &= 0x8000;
+        return bits_as<Operand>(words);
+    }
+    return operand;
+}
+
 // The lane whose part of B stands for that of `lane`, by the field BLGP.
 OURS int broadcast_lane(int lane, int pattern) {
     if (pattern >= 4) return 16 * (pattern - 4) + lane % 16;
@@ -98,7 +111,8 @@ OURS Sums mfma(Operand a, Operand b, Sums c, int cbsz, int abid, int blgp) {
     for (int i = 0; i < own_blocks * parts; ++i)
         of_b[i] = broadcast_lane((i % parts * blocks + first_block + i / parts) * size + column, blgp);
     Part<Operand> rows[results * parts], columns[own_blocks * parts];
-    gather(a, of_a, rows), gather(b, of_b, columns);
+    const bool flushes = Format::bits == 16 && pk_is_gfx90a();
+    gather(as_mfma_reads<Format>(a, flushes), of_a, rows), gather(as_mfma_reads<Format>(b, flushes), of_b, columns);
 
     Sum sums[results];
     __builtin_memcpy(sums, &c, sizeof c);
@@ -108,6 +122,9 @@ OURS Sums mfma(Operand a, Operand b, Sums c, int cbsz, int abid, int blgp) {
         for (int k = 0; k < depth; ++k)
             sums[i] = multiply_add(rows[i * parts + k / held].element(Format(), k % held),
                                    columns[i / of_block * parts + k / held].element(Format(), k % held), sums[i]);
+#pragma unroll
+    for (Sum &sum : sums)
+        if (flushes && __builtin_fabsf(sum) < __FLT_MIN__) sum *= 0;
     return __builtin_bit_cast(Sums, sums);
 }
 

@@ -36,6 +36,10 @@ int create(void *object, const hipResourceDesc &resource, const hipTextureDesc &
     if (resource.resType == hipResourceTypePitch2D && (uintptr_t(rows.devPtr) | rows.pitchInBytes) % alignment)
         return refuse(invalid_value, "out-of-bounds",
                       "on AMD's GPUs a texture's rows must begin at multiples of 256 bytes");
+    const Image *const array =
+        resource.resType == hipResourceTypeArray ? find_array(resource.res.array.array) : nullptr;
+    if (array && array->extent[1] && array->extent[2] && sampling.filterMode == hipFilterModeLinear && pk_is_gfx90a())
+        return refuse(hipErrorNotSupported, "invalid-argument", "gfx90a cannot filter a 3D or layered texture");
     Sampler sampler = sampler_of(sampling);
     for (float &channel : sampler.border) channel = 0;  // AMD's runtime does not pass the colour on
     return create_texture_of(static_cast<unsigned long long *>(object), resource, sampler);

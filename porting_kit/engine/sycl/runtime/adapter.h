@@ -71,6 +71,9 @@ void enqueue_discard(char *start, size_t bytes, Stream *stream);
 // Bars a launch in `context` from the memory of all others.
 std::vector<Permission> barred_from(ur_context_handle_t context);
 
+// host_tasks.cpp
+void end_command_group();
+
 // queues.cpp
 ur_context_handle_t context_of(ur_queue_handle_t queue);
 struct Waits {

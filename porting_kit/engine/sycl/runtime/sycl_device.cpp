@@ -136,6 +136,7 @@ ur_result_t urDeviceGetInfo(ur_device_handle_t, ur_device_info_t property, size_
         case UR_DEVICE_INFO_LINKER_AVAILABLE:
         case UR_DEVICE_INFO_ENDIAN_LITTLE:
         case UR_DEVICE_INFO_ATOMIC_64:
+        case UR_DEVICE_INFO_ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP:
         case UR_DEVICE_INFO_USE_NATIVE_ASSERT: return answer(ur_bool_t(true));
         // Every flag of each.
         case UR_DEVICE_INFO_SINGLE_FP_CONFIG:

@@ -96,7 +96,10 @@ ur_result_t urKernelCreate(ur_program_handle_t program, const char *name, ur_ker
     const auto lock = pk::lock_runtime();
     const pk::Kernel *const first = pk::pk_module.kernels, *const last = first + pk::pk_module.kernel_count;
     const pk::Kernel *kernel = std::find_if(first, last, [&](auto &own) { return !std::strcmp(own.mangled, name); });
-    if (kernel == last) return UR_RESULT_ERROR_INVALID_KERNEL_NAME;
+    if (kernel == last) {
+        pk::record::Entry("unrecorded").text("what", "a library launches a kernel of its own, which the engine lacks");
+        std::_Exit(0);
+    }
     pk::register_kernel({0, 0, ""}, kernel, name);
     *made = new ur_kernel_handle_t_{{}, kernel, program};
     for (size_t index = 0; index < kernel->parameter_count; ++index)

@@ -53,7 +53,7 @@ void wait_for(ur_event_handle_t event) {
     pk::wait_for_event(event->event, false);
 }
 
-// A host_task's thread would run its commands at once, so that they seem to precede whatever the program submits next.
+// A host_task with accessors has a thread, which would run its commands at once, ahead of what is submitted next.
 // So it lets the main thread go on until that sleeps. One that never does costs the run a second in all.
 void let_main_thread_go_first() {
     static std::atomic<int> naps_left = 5000;
@@ -98,6 +98,7 @@ ur_result_t pk::adapter::submit(ur_queue_handle_t queue, Waits waits, ur_event_h
                                 const std::function<int(Stream *)> &work) {
     const auto lock = lock_runtime();
     const OnDevice device(queue->device);
+    end_command_group();
     Stream *stream = queue->stream;
     if (!stream) create_stream(&stream, non_blocking);
     for (uint32_t index = 0; index < waits.count; ++index) stream_after_event(stream, waits.events[index]->event);

@@ -10,7 +10,7 @@ struct Node;
 struct Executable;
 
 enum class NodeType { kernel, copy, fill, host, child, empty, event_wait, event_record, allocate = 10, free };
-enum class UpdateResult { success, error, topology_changed, node_type_changed };
+enum class UpdateResult { success, error, topology_changed, node_type_changed, parameters_changed = 5 };
 
 // What a node was given. Only the fields of its type are set.
 struct NodeParameters {

@@ -48,6 +48,12 @@ template <class Type> __device__ auto mfma_product(uint64_t row, uint64_t column
 // leaves together the four sums that a lane of the warp holds of each row.
 template <class Left, class Right, class Sum> __device__ bool multiply_by_mfma(Sum (&sums)[8], const Left &left, const Right &right) {
     if (__ballot(true) != ~0ull) return false;  // MFMA needs all lanes, and one warp is idle
+#ifdef __gfx90a__  // which flushes subnormal factors of 16 bits, and subnormal sums
+    if constexpr (sizeof(typename Left::element_type) == 2)
+        for (int i = 0; i < 8; ++i)
+            for (const float size : {fabsf(left.x[i]), fabsf(right.x[i])})
+                if (__any(size > 0 && size < (std::is_same_v<typename Left::element_type, __half> ? 0x1p-14f : 0x1p-56f))) return false;
+#endif
     const int lane = __lane_id(), quarter = lane / 16;
     const auto rows = items_of_pairs(left.packed(0), left.packed(1), lane & 8, lane % 8 * 4 + quarter, 32);
     const auto columns = items_of_pairs(right.packed(0), right.packed(1), lane & 2, (lane & 12) * 2 + lane % 2 * 4 + quarter, 32);

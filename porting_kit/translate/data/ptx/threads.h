@@ -7,16 +7,21 @@ __device__ inline unsigned thread_in_block() { return (threadIdx.z * blockDim.y 
 __device__ inline unsigned lane_in_warp() { return thread_in_block() % 32; }
 
 //: global_timer
-// Nanoseconds. AMD's steady clock counts at 25 MHz up to gfx90a, and at 100 MHz since. Elsewhere a cycle stands for one.  //? for-hip
-// A cycle stands for a nanosecond.  //? for-sycl
+// Nanoseconds. AMD's steady clock counts at 25 MHz up to gfx90a, and at 100 MHz since. Elsewhere a cycle stands for one.
 __device__ inline long long global_timer() {
 #if defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)  //? for-hip
     return 40 * wall_clock64();  //? for-hip
 #elif defined(__AMDGCN__)  //? for-hip
     return 10 * wall_clock64();  //? for-hip
-#else  //? for-hip
+#if defined(__SYCL_CUDA_ARCH__)  //? for-sycl
+    return __nvvm_read_ptx_sreg_globaltimer();  //? for-sycl
+#elif defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)  //? for-sycl
+    return 40 * __builtin_readsteadycounter();  //? for-sycl
+#elif defined(__AMDGCN__)  //? for-sycl
+    return 10 * __builtin_readsteadycounter();  //? for-sycl
+#else
     return clock64();
-#endif  //? for-hip
+#endif
 }
 
 //: thread_carry

@@ -93,39 +93,6 @@ template <class Real> void sine_and_cosine_of_turns(std::common_type_t<Real> ang
     *cosine = sycl::cospi(angle);
 }
 
-//: saturated
-#include <limits>
-// As on NVIDIA's GPUs, a number that is out of range gives the nearest end. NaN gives 0, or the top bit if a type has 64.
-template <class Integer, class Real> constexpr Integer saturated(Real x) {
-    constexpr Integer least = std::numeric_limits<Integer>::min(), most = std::numeric_limits<Integer>::max();
-    if (x != x) return sizeof(Integer) < 8 && sizeof(Real) < 8 ? 0 : least ? least : most / 2 + 1;
-    return x <= Real(least) ? least : x >= Real(most) ? most : Integer(x);
-}
-
-//: device_cast
-// A cast between any types, as NVIDIA's GPUs make it. A char or a short is the low part of a saturated int.
-template <class To, class From> constexpr std::remove_cv_t<To> device_cast(From value) {
-#ifdef __SYCL_DEVICE_ONLY__
-    using Real = std::conditional_t<std::is_same_v<From, sycl::half>, float, From>;
-    using Word = std::conditional_t<sizeof(To) == 8, std::remove_cv_t<To>, std::conditional_t<std::is_signed_v<To>, int, unsigned>>;
-    if constexpr (std::is_floating_point_v<Real> && std::is_integral_v<To> && !std::is_same_v<const To, const bool>) return saturated<Word, Real>(value);
-    else
-#endif
-    return To(value);
-}
-
-//: saturating_reference saturating
-// What is assigned to an integer through this is converted by device_cast.
-template <class Integer> struct saturating_reference {
-    Integer &to;
-    template <class From> Integer &operator=(From x) { return to = device_cast<Integer>(x), to; }
-    template <class From> Integer &operator+=(From x) { return *this = to + x; }
-    template <class From> Integer &operator-=(From x) { return *this = to - x; }
-    template <class From> Integer &operator*=(From x) { return *this = to * x; }
-    template <class From> Integer &operator/=(From x) { return *this = to / x; }
-};
-template <class Type> std::conditional_t<std::is_integral_v<Type>, saturating_reference<Type>, Type &> saturating(Type &to) { return {to}; }
-
 //: mul24
 // The product of the low 24 bits of each. sycl::mul24 is defined only for factors that have no more.
 inline int mul24(int a, int b) { return unsigned(int(unsigned(a) << 8) >> 8) * unsigned(int(unsigned(b) << 8) >> 8); }

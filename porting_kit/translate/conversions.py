@@ -1,18 +1,18 @@
-"""Real numbers that device code converts to integers. NVIDIA's GPUs clamp one that does not fit, and SYCL need not.
+"""Real numbers that device code converts to integers. NVIDIA's GPUs clamp one that does not fit.
 
-In a template or a macro the types may be others at the next use, so there the port names them as the code does.
+SYCL need not, and AMD's GPUs do so only up to 32 bits. In a template or a macro the types may be others at the
+next use, so there the port names them as the code does.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from porting_kit.source import syntax
 from porting_kit.source.parse import Conversion
 from porting_kit.source.tokens import END, Span, Token, arguments, closing_angle, skip
+from porting_kit.translate import ranges
 from porting_kit.translate.edits import Part
 from porting_kit.translate.rules import rule
-from porting_kit.translate.sycl import ranges
-from porting_kit.translate.sycl.call_graph import CallGraph
 from porting_kit.translate.translation import Translation
 
 _AHEAD_OF_VALUE = frozenset({"=", "return", "(", ",", "{"})
@@ -22,11 +22,11 @@ _WORDS_OF_INTEGERS = frozenset({"unsigned", "signed", "char", "short", "int", "l
 _LARGEST_SHORT = 0xFFFF
 
 
-def rewrite(translation: Translation, graph: CallGraph, in_step: set[Token]) -> None:
+def rewrite(translation: Translation, applies: Callable[[Conversion], bool], in_step: set[Token]) -> None:
     """`in_step` begin the stores that are rewritten whole, to wait for their sub-group."""
     by_place: dict[tuple[Token, str], list[Conversion]] = defaultdict(list)
     for conversion in translation.parsed.conversions:
-        if _matters(translation, graph, conversion):
+        if applies(conversion) and _may_overflow(translation, conversion):
             by_place[conversion.start or conversion.site, conversion.form].append(conversion)
     edited: set[tuple[Token, str]] = set()
     for found in by_place.values():
@@ -42,9 +42,7 @@ def rewrite(translation: Translation, graph: CallGraph, in_step: set[Token]) -> 
                 translation.note(conversion.site, "float-to-integer", type=conversion.integer)
 
 
-def _matters(translation: Translation, graph: CallGraph, conversion: Conversion) -> bool:
-    if not graph.runs_on_device(conversion.site):
-        return False
+def _may_overflow(translation: Translation, conversion: Conversion) -> bool:
     if conversion.possible:
         # Where a template's instances were read, they tell what is converted.
         is_constant = conversion.formula is not None and conversion.formula[0] == "between"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from porting_kit.source.parse import Formula
-from porting_kit.translate.sycl.accesses import keeps_its_value
+from porting_kit.translate.accesses import keeps_its_value
 from porting_kit.translate.translation import Translation
 
 _ROUNDING = 1 + 2**-20  # room for what float arithmetic adds

@@ -1,0 +1,57 @@
+"""Mistakes around a call of oneMKL that DPC++'s CPU device forgives."""
+
+import pytest
+
+import porting_kit as pk
+
+pytestmark = pytest.mark.slow
+
+CUDA = """#include <cublas_v2.h>
+__global__ void fill(float *x) { x[threadIdx.x] = threadIdx.x; }
+__global__ void twice(const float *x, float *y) { y[threadIdx.x] = 2 * x[threadIdx.x]; }
+int main() {
+    float *x, *y, factor = 3, host[64];
+    cudaMalloc(&x, 256), cudaMalloc(&y, 256);
+    cublasHandle_t handle;
+    cublasCreate(&handle);
+    fill<<<1, 64>>>(x);
+    cublasSscal(handle, 64, &factor, x, 1);
+    twice<<<1, 64>>>(x, y);
+    cudaMemcpy(host, y, 256, cudaMemcpyDeviceToHost);
+}"""
+SYCL = """#include <oneapi/mkl/blas.hpp>
+#include <sycl/sycl.hpp>
+#include <unistd.h>
+int main() {
+    sycl::queue q;
+    float *x = sycl::malloc_device<float>(64, q);
+    float *y = sycl::malloc_device<float>(64, q);
+    float host[64];
+    sycl::event filled = q.parallel_for(64, [=](sycl::id<1> i) { x[i] = i; });
+    usleep(500000);
+    sycl::event scaled = oneapi::mkl::blas::column_major::scal(q, 64, 3.0f, x, 1, {filled});
+    usleep(500000);
+    q.parallel_for(64, {scaled}, [=](sycl::id<1> i) { y[i] = 2 * x[i]; }).wait();
+    q.memcpy(host, y, 256).wait();
+    q.wait();
+}"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ("", "", "identical"),
+        (", {filled}", "", "different"),
+        ("{scaled}", "{filled}", "different"),
+        ("2 * x[i]", "2 * x[i] + 0 * x[i + 1]", "different"),
+    ],
+    ids=["right", "the call does not wait", "the kernel does not wait", "a read past the end"],
+)
+def test_the_checker_runs_the_port(old, new, verdict):
+    report = pk.loads(CUDA).verify(to="sycl", sycl=SYCL.replace(old, new), timed=False)
+    assert report.verdicts["sycl"] == verdict, report
+
+
+def test_lapack_links_without_a_header_of_blas():
+    report = pk.load("tests/modern/ordering/two_solvers.cu").verify(to="sycl", timed=False)
+    assert report.ok and report.basis["sycl"][0].startswith("Checker: every block"), report
