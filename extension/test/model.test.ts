@@ -40,6 +40,17 @@ await test("an edit keeps enough lines to tell its kernel from a twin", () => {
   assert.ok(block.includes("// two"));
 });
 
+await test("a hunk names its function and its work-item's dimensions, and the block is then version 2", () => {
+  const kernel = (name: string, last: string) =>
+    `void ${name}(launch config) {\n  run([=](sycl::nd_item<2> item) {\n  a;\n  b;\n  c;\n  d;\n  ${last};\n}\n`;
+  const first = (twin: string) =>
+    toBlock(kernel("one", twin) + kernel("two", "e"), kernel("one", twin) + kernel("two", "E"));
+  assert.match(first("e")[0] ?? "", /^\/\/@@ \d+ only in two 2D$/);
+  assert.equal(first("f")[0], "//@@ 12 in two 2D");
+  const blocks = new Map([["//%% hip edits v1", { lines: first("f"), closed: true }]]);
+  assert.match(joinBody({ cuda: "", blocks, comments: [] }), /hip edits v2/);
+});
+
 await test("a line with variables is taken to be the one that ran only if the rest of it is", () => {
   assert.ok(couldGive("a.cu --set N={2 * n} -- $name", "a.cu --set N=8 -- x y"));
   assert.ok(!couldGive("a.cu --rtol 1 -- $name", "a.cu -- x"));

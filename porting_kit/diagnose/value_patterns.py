@@ -27,6 +27,8 @@ def value_pattern(name: str, comparison: Comparison, has_indices: bool) -> str |
         want, got = (np.concatenate([pair[side].astype(np.float64).ravel() for pair in sides]) for side in (0, 1))
         if not np.isfinite([want, got]).all() or len(np.unique(want)) < _FEWEST_DISTINCT:
             return None
+        if not got.any():
+            return f"Every value of {name} is 0. Look for a factor that is 0, as rounding a fraction too early gives."
         if len(baselines) == 1 and (shift := _shift(want, got)):
             return (
                 f"{name}[i] holds the original's {name}[i {shift}]. "
@@ -43,19 +45,10 @@ def value_pattern(name: str, comparison: Comparison, has_indices: bool) -> str |
                 "Precision is lost: look for a subtraction of nearly equal numbers, a long sum, a narrow type or a "
                 "short constant."
             )
-        if step := _step(want, got):
-            return f"Every value of {name} is a multiple of {step}. Look for rounding that comes before a product."
     wrong = ~np.isclose(got, want, _STEADY / 10, 0)
     if has_indices and _are_misplaced(want, got[wrong]):
         return f"{name} has the original's values, but in other places. Look at an index, or at the length of a row."
     return _only_where(name, want, wrong)
-
-
-def _step(want: Array, got: Array) -> int | None:
-    if (np.array([want, got]) % 1).any() or np.abs([want, got]).max() > 2**53:
-        return None
-    step = int(np.gcd.reduce(got.astype(np.int64)))
-    return step if step > 1 and (want % step).any() and np.abs(got - want).max() < step else None
 
 
 def _are_misplaced(want: Array, wrong: Array) -> bool:

@@ -62,7 +62,7 @@ class Finder:
         return replace(nearest, is_sure=len(alike) == 1 and not self._may_be_twin(before, nearest))
 
     def within(self, function: str, has_twin: bool, before: list[str], after: list[str], found: Place) -> Place:
-        """For a hunk that changed this function. If that is gone and had no twin, it may have been renamed."""
+        """For a hunk that changed this function. If it had no twin, it may have been renamed or its lines moved out."""
         head, scopes = common_ends(before, after)[0], in_functions(self._lines)
 
         def is_inside(place: Place) -> bool:
@@ -70,13 +70,12 @@ class Finder:
 
         if is_inside(found):
             return found
-        copies = list(filter(is_inside, self._copies(before)))
-        if len(copies) == 1:
-            return copies[0]
-        start = next((at for at, (name, _) in enumerate(scopes) if name == function), None)
-        if start is None:
-            return replace(found, is_sure=found.is_sure and not has_twin)
-        return Place(start + 1, start + 1, is_sure=False) if found.is_sure else found
+        start = next((at for at, (name, _) in enumerate(scopes) if name == function), found.start)
+        alike = (place for place in self._candidates(before, after, start) if not _overlap(place, found))
+        alike = (place for place in alike if place.is_sure or (found.is_sure and found in self._copies(before)))
+        if own := next(filter(is_inside, (*self._copies(before), *alike)), None):
+            return own
+        return replace(found, is_sure=found.is_sure and not has_twin)
 
     def moved_lines(self, before: list[str], after: list[str], place: Place) -> set[int]:
         """The lines elsewhere that may be those which the hunk had, and its place now lacks."""

@@ -155,7 +155,7 @@ WRONG = {
         (
             "floorf(position[i] * 4.0f)",
             "floorf(position[i]) * 4",
-            r":6: .*multiple of 4. Look for rounding that comes before",
+            r":6: Every value of cell is 0.*rounding a fraction too early",
         ),
         (
             "(int)floorf(position[i] * 4.0f)",

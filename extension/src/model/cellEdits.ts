@@ -155,7 +155,7 @@ function whereabouts(lines: string[], [start, end]: Span): string {
       .join("\n")
       .matchAll(/\bnd_item<([123])>/g),
   ].at(-1)?.[1];
-  return within + (rank ? ` ${rank}D` : "");
+  return within + (rank && hasRanks("sycl", lines.join("\n")) ? ` ${rank}D` : "");
 }
 
 function isUnique(lines: string[], [start, end]: Span, context: number): boolean {
