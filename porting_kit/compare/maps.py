@@ -157,16 +157,26 @@ def _has_samples(found: Differences, first: list[_Value], worst: list[_Value], p
 
 def _by_bit_length(counts: Array) -> Array:
     """How many have each length, from 0 to 64 bits."""
-    at_least = np.zeros(66, np.int64)
-    if len(counts):
-        shortest, longest = int(counts.min()).bit_length(), int(counts.max()).bit_length()
-        at_least[: shortest + 1], rest = len(counts), counts
-        for length in range(longest, shortest, -1):
-            is_shorter = rest < 1 << (length - 1)
-            at_least[length] = len(counts) - (shorter := np.count_nonzero(is_shorter))
-            if shorter < len(rest) // 32:
-                rest = rest[is_shorter]
-    return -np.diff(at_least)
+    found = np.zeros(65, np.int64)
+    if not len(counts):
+        return found
+    shortest, longest = int(counts.min()).bit_length(), int(counts.max()).bit_length()
+    if shortest == longest:
+        found[longest] = len(counts)
+        return found
+    # A float's exponent gives the length. With the second bit cleared, rounding cannot carry into the first.
+    sparse = counts >> 1
+    sparse = np.bitwise_and(np.invert(sparse, out=sparse), counts, out=sparse)
+    exponents = numbers.bits(sparse.astype(np.float32))
+    exponents = np.right_shift(exponents, 23, out=exponents).astype(np.uint8)
+    left = len(counts)
+    for length in range(longest, shortest, -1):
+        if left < len(exponents) // 64:
+            exponents = exponents[exponents <= 126 + length]
+        found[length] = np.count_nonzero(exponents == 126 + length)
+        left -= found[length]
+    found[shortest] = left
+    return found
 
 
 def _largest(errors: Array) -> Array:

@@ -259,7 +259,10 @@ def _near_enough_to_doubt(want: Array, got: Array, changed: Mask, tolerance: Tol
         if tolerance.atol:
             plain &= distance > 3 * tolerance.atol
     tally.wrong += int(np.count_nonzero(plain))
-    return _without(plain, changed, tally, distance, relative, ulp_distance(want, got))
+    # No two floats are further apart than both are from zero, and an earlier chunk has mostly set the record.
+    farthest = sum(int(bits(np.maximum(side.max(), -side.min())[None])[0]) for side in (want, got))
+    steps = ulp_distance(want, got) if farthest > tally.max_ulp else np.zeros(want.shape, np.uint8)
+    return _without(plain, changed, tally, distance, relative, steps)
 
 
 def _without(plain: Mask, changed: Mask, tally: Errors, distance: Array, relative: Array, steps: Array) -> Mask:

@@ -193,3 +193,20 @@ def test_a_races_fix_cures_all_its_repeats(grid, statement, fix):
     kernel = pk.loads(f"__global__ void k(int *x) {{ {statement} }}").kernels["k"]
     (found,) = kernel[grid, 64].check(np.ones(64, np.int32)).findings.fix
     assert found.startswith(fix)
+
+
+def test_a_gap_between_large_copies_is_unset_also_in_a_copy_of_the_whole():
+    program = pk.loads("""#include <cstdlib>
+    constexpr int part = 1 << 15;
+    __global__ void k(const int *x, int *y, int at) { *y = x[at]; }
+    int main(int, char **argv) {
+        static int host[part];
+        int *x, *copy, *y;
+        cudaMalloc(&x, 4 * sizeof host), cudaMalloc(&copy, 4 * sizeof host), cudaMalloc(&y, 4);
+        for (int at : {3, 0, 1}) cudaMemcpy(x + at * part, host, sizeof host, cudaMemcpyHostToDevice);
+        cudaMemcpy(copy, x, 4 * sizeof host, cudaMemcpyDeviceToDevice);
+        k<<<1, 1>>>(atoi(argv[2]) ? copy : x, y, atoi(argv[1]));
+    }""")
+    for copied in (0, 1):
+        places = (2 << 15) - 1, 2 << 15, (3 << 15) - 1, 3 << 15
+        assert [program.check(args=[at, copied]).ok for at in places] == [True, False, False, True]

@@ -216,3 +216,26 @@ def test_an_exponential_is_within_cudas_bound():
     found = pk.loads(text).kernels["k"][len(x) // 256, 256].verify(x, to="hip", timed=False).arrays["cuda"]["x"]
     with np.errstate(over="ignore"):
         np.testing.assert_array_max_ulp(found, np.float32(np.exp(np.float64(x))), 2)
+
+
+@pytest.mark.parametrize("dialect", ["cuda", pytest.param("hip", marks=pytest.mark.slow)])
+def test_atomics_of_many_blocks_on_one_address_lose_nothing(run, dialect):
+    program = pk.loads("""#include <cstdio>
+        __managed__ int count, least, seen[1 << 18];
+        __managed__ unsigned most, flipped;
+        __managed__ double sum;
+        __global__ void k() {
+            const int i = blockIdx.x * blockDim.x + threadIdx.x;
+            if (i % 3) ++seen[atomicAdd(&count, 1)];
+            atomicMin(&least, 70 - i), atomicMax(&most, 70 - i), atomicXor(&flipped, i * 7u), atomicAdd(&sum, i);
+        }
+        int main() {
+            k<<<1000, 200>>>();
+            cudaDeviceSynchronize();
+            int once = 0;
+            for (int own : seen) once += own == 1;
+            printf("%d %d %d %u %u %.0f", count, once, least, most, flipped, sum);
+        }""")
+    i = np.arange(200_000)
+    expected = [*[np.count_nonzero(i % 3)] * 2, 70 - i[-1], 2**32 - 1, np.bitwise_xor.reduce(i * 7), i.sum()]
+    assert list(map(int, run(program, dialect).stdout.split())) == expected

@@ -80,3 +80,22 @@ def test_runs_that_share_a_file_do_not_go_side_by_side(tmp_path):
     lock = f'"{tmp_path}/lock"'
     body = f'FILE *own = fopen({lock}, "wx"); if (!own) return 1; usleep(200000); fclose(own); unlink({lock});'
     assert verify(body).verdicts == {"hip": "identical"}
+
+
+@pytest.mark.slow
+def test_a_sampled_check_of_a_large_matrix_needs_little_more_memory_than_the_matrix(monkeypatch):
+    monkeypatch.setenv("PORTING_KIT_MEMORY_MB", "700")
+    program = pk.loads("""constexpr size_t side = 8192;
+    __global__ void column_sums(const float *x, float *sums) {
+        const int column = blockIdx.x * 64 + threadIdx.x;
+        float sum = 0;
+        for (size_t row = 0; row < side; ++row) sum += x[row * side + column];
+        sums[column] = sum;
+    }
+    int main() {
+        float *x, *sums;
+        cudaMalloc(&x, 4 * side * side), cudaMalloc(&sums, 4 * side);
+        for (size_t half : {0, 1}) cudaMemset(x + half * side * side / 2, 0, 2 * side * side);
+        column_sums<<<side / 64, 64>>>(x, sums);
+    }""")
+    assert "edges first" in program.verify(to="hip", timed=False).basis["hip"][0]

@@ -30,7 +30,9 @@ def _whereabouts(lines, start, end):
     last = next((at + 1 for at in range(end, len(lines)) if lines[at].startswith("}")), len(lines))
     only = "" if _is_unique(lines, max(first + 1, start - 3), min(last, end + 3), 0) else " only"
     ranks = re.findall(r"\bnd_item<([123])>", "\n".join(lines[max(0, first) : start]))
-    return (f"{only} in {name}" if name else "") + (f" {ranks[-1]}D" if ranks and re.search(r"nd_item<[12]> \w", "\n".join(lines)) else "")
+    return (f"{only} in {name}" if name else "") + (
+        f" {ranks[-1]}D" if ranks and re.search(r"nd_item<[12]> \w", "\n".join(lines)) else ""
+    )
 
 
 def _is_unique(lines, start, end, context):

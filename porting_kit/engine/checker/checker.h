@@ -140,6 +140,9 @@ public:
 private:
     void refine(unsigned shift);
     void refine_for_host(size_t offset, size_t size);
+    void list_as_set(size_t first, size_t end);
+    bool is_listed_as_set(size_t offset) const;
+    void stamp_set_parts();
     // For shared memory, by this block. Those before it have left their stamps, and a sample is not taken in order.
     bool is_by_kernel(const Stamp &stamp) const {
         return kind == shared ? stamp.block >= now.first_of_block && stamp.block <= now.block : stamp.block > by_host;
@@ -151,7 +154,8 @@ private:
     }
     static bool is_newer(const Stamp &a, const Stamp &b) { return a.block == b.block && a.time >= b.time; }
     bool is_set(const Stamp &written, size_t offset, size_t size) const;
-    Stamp *cells_[3] = {};  // a write, and two reads
+    Stamp *cells_[3] = {};                // a write, and two reads
+    std::map<size_t, size_t> set_parts_;  // from each one's first byte to its end
     size_t count_ = 0;
     unsigned shift_ = 2;  // a cell is a word, until something smaller is used
 };

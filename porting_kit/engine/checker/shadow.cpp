@@ -11,12 +11,16 @@
 namespace pk::check {
 namespace {
 
+constexpr size_t most_dense_cells = 1 << 20, least_listed_bytes = 64 << 10;
+
 // Untouched pages cost nothing, so an array that is only read, or only written, pays for that alone.
 Stamp *fresh_cells(size_t count) {
     void *cells = mmap(nullptr, count * sizeof(Stamp), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (cells == MAP_FAILED) pk_trap("no memory is left for the checker");
-    madvise(cells, count * sizeof(Stamp), MADV_HUGEPAGE);
+    // A sample of blocks may touch a large array all over, as one that walks down its columns does.
+    const bool is_sparse = record::conditions().samples && count > most_dense_cells;
+    madvise(cells, count * sizeof(Stamp), is_sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     return static_cast<Stamp *>(cells);
 }
 
@@ -84,29 +88,54 @@ void Region::refine_for_host(size_t offset, size_t size) {
     if (!cells_[0] || shift < shift_) refine(shift);
 }
 
+// A stamp takes three times the room of what it stands for, so the large parts of a copy in chunks are only listed.
+void Region::list_as_set(size_t first, size_t end) {
+    auto part = set_parts_.upper_bound(first);
+    if (part != set_parts_.begin() && std::prev(part)->second >= first) --part;
+    for (; part != set_parts_.end() && part->first <= end; part = set_parts_.erase(part))
+        first = std::min(first, part->first), end = std::max(end, part->second);
+    end - first == bytes ? void(taken_as_set = true) : void(set_parts_[first] = end);
+}
+
+bool Region::is_listed_as_set(size_t offset) const {
+    const auto after = set_parts_.upper_bound(offset);
+    return after != set_parts_.begin() && offset < std::prev(after)->second;
+}
+
+void Region::stamp_set_parts() {
+    for (const auto &[first, end] : std::exchange(set_parts_, {})) {
+        refine_for_host(first, end - first);
+        for (size_t at = first; at < end; at += size_t(1) << shift_)
+            if (Stamp &written = cells_[0][at >> shift_]; !written.block) written = {by_host};
+    }
+}
+
 void Region::unset(size_t offset, size_t size) {
     const bool was_set = std::exchange(taken_as_set, false);
-    if (size == bytes) return forget();
-    refine_for_host(offset, size);
+    if (size == bytes) return set_parts_.clear(), forget();
+    stamp_set_parts(), refine_for_host(offset, size);
     if (was_set) std::fill_n(cells_[0], count_, Stamp{by_host});
     for (size_t at = 0; at < size; at += size_t(1) << shift_) cells_[0][(offset + at) >> shift_] = {};
 }
 
 void Region::write_from_host(size_t offset, size_t size, const Region *source, size_t source_offset) {
     const bool may_be_unset = source && source != this && source->kind == device && !source->taken_as_set;
-    if (size == bytes && !may_be_unset) return void(taken_as_set = true);
+    if (!may_be_unset && (size == bytes || taken_as_set)) return void(taken_as_set = true);
+    if (!may_be_unset && size >= least_listed_bytes) return list_as_set(offset, offset + size);
+    if (may_be_unset) stamp_set_parts();
     refine_for_host(offset, size);
     if (may_be_unset && std::exchange(taken_as_set, false)) std::fill_n(cells_[0], count_, Stamp{by_host});
     for (size_t at = 0; at < size; at += size_t(1) << shift_) {
-        const bool set =
-            !may_be_unset || (source->cells_[0] && source->cells_[0][(source_offset + at) >> source->shift_].block);
+        const size_t from = source_offset + at;
+        const bool set = !may_be_unset || source->is_listed_as_set(from) ||
+                         (source->cells_[0] && source->cells_[0][from >> source->shift_].block);
         cells_[0][(offset + at) >> shift_] = {set ? by_host : 0};
     }
 }
 
 bool Region::is_set(const Stamp &written, size_t offset, size_t size) const {
     if (kind == shared) return is_by_kernel(written);
-    if (written.block || kind == symbol || taken_as_set) return true;
+    if (written.block || kind == symbol || taken_as_set || is_listed_as_set(offset)) return true;
     if (kind == device) return false;
     // The host writes this memory unseen, so it is unset only while it holds the fill. One byte could be a chance.
     const size_t from = offset / 4 * 4;

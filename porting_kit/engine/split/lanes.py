@@ -13,6 +13,7 @@ from porting_kit.engine.split.values import Values
 
 _OF_FETCH = 2, 8  # among the operands of a sample: its shape and channels
 _PLAIN_UPDATES = {"add": "add", "sub": "sub", "and": "and", "or": "or", "xor": "xor", "fadd": "fadd"}
+_EXTREMES = {"min": "smin", "max": "smax", "umin": "umin", "umax": "umax"}
 
 
 class Lanes:
@@ -134,8 +135,36 @@ class Lanes:
             counted = out.choose(mask, kind, out.vector(value), "zeroinitializer")
             total = out.let(f"call {kind} @llvm.vector.reduce.add.{out.suffix(kind)}({out.wide(kind)} {counted})")
             one([Operand("ptr", out.scalar(address)), Operand(kind, total)])
+        elif not plain and out.is_shared(address) and (update in _PLAIN_UPDATES or update in _EXTREMES):
+            self._as_one_update(instruction, kind, operands, mask)
         else:
             self._one_by_one(instruction, kind, operands, mask, one, unrolled=bool(plain))
+
+    def _as_one_update(self, instruction: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
+        """The lanes update a copy in turn, which one compare-and-swap then stores. The cores contend once a group."""
+        assert instruction.access
+        out, update, size = self._out, instruction.access.update, self._shapes.types[kind].size
+        place, word, copy = out.scalar(operands[0]), f"i{8 * size}", out.slot(kind)
+
+        def one(given: list[Operand]) -> str:
+            old, value = out.let(f"load {kind}, ptr {copy}"), given[1].value
+            if update in _EXTREMES:
+                new = out.let(f"call {kind} @llvm.{_EXTREMES[update]}.{kind}({kind} {old}, {kind} {value})")
+            else:
+                new = out.let(f"{update} {kind} {old}, {value}")
+            out.do(f"store {kind} {new}, ptr {copy}")
+            return old
+
+        again, done = out.label(), out.label()
+        out.do(f"br label {again}")
+        out.begin(again)
+        seen = out.let(f"load atomic {word}, ptr {place} monotonic, align {size}")
+        out.do(f"store {word} {seen}, ptr {copy}")
+        self._one_by_one(instruction, kind, operands, mask, one)
+        made = out.let(f"load {word}, ptr {copy}")
+        swap = out.let(f"cmpxchg ptr {place}, {word} {seen}, {word} {made} monotonic monotonic")
+        out.do(f"br i1 {out.let(f'extractvalue {{ {word}, i1 }} {swap}, 1')}, label {done}, label {again}")
+        out.begin(done)
 
     def _call(self, instruction: Instruction, kind: str, operands: list[Operand], mask: str) -> None:
         out, callee = self._out, instruction.callee
