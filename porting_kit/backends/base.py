@@ -74,6 +74,11 @@ class Build:
         """Whether it can be stopped at each launch, which takes the recorder and files on this machine."""
         return not self.command and not self.device.worker
 
+    @property
+    def watches_files(self) -> bool:
+        """Whether it has recording/on_cpu."""
+        return self.device.kind == "cpu" and not self.device.via and not self.command
+
     @cached_property
     def _has_standard_tuples(self) -> bool:
         """In place of Thrust's, which a HIP port keeps."""
@@ -141,7 +146,7 @@ class Invocation:
     """What a program is given. `files` are laid in its working folder, and None makes a folder.
 
     `requests` are further settings of the recorder's. `devices` is how many the CPU is shown as. `outside_files` are
-    those that it writes outside its folder, each with whether it appends.
+    those that it writes outside its folder.
     """
 
     args: Sequence[str] = ()
@@ -151,13 +156,32 @@ class Invocation:
     requests: Mapping[str, str] = field(default_factory=dict)
     devices: int = 1
     ranks: int = 1
-    outside_files: Mapping[str, bool] = field(default_factory=dict)
+    outside_files: tuple[str, ...] = ()
 
 
 def record(build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Run:
     """Runs in a working folder of its own, so that runs cannot overwrite each other's files or the user's."""
+    named = [] if build.watches_files else outside_files.named(build.sources, invocation.args)
     alone = exclusively(f"timing-{build.device.lock_name}", monitor) if conditions.mode == "time" else None
-    with alone or contextlib.nullcontext(), scratch() as folder:
+    with alone or contextlib.nullcontext():
+        if not named and not invocation.outside_files:
+            run = _in_own_folder(build, conditions, invocation, monitor)
+            if Observation.NEEDS_TURN not in run.observations:
+                return run
+        with exclusively(outside_files.LOCK, monitor), scratch() as folder:
+            backup, requests = outside_files.Backup(folder), {**invocation.requests, "PK_OUTSIDE": str(folder)}
+            backup.add([] if build.watches_files else {*named, *invocation.outside_files}, MOST_FILE_BYTES)
+            try:
+                run = _in_own_folder(build, conditions, replace(invocation, requests=requests), monitor)
+                for path in backup.written():
+                    _keep_file(run, str(path), path)
+            finally:
+                backup.restore()
+    return run
+
+
+def _in_own_folder(build: Build, conditions: Conditions, invocation: Invocation, monitor: Monitor) -> Run:
+    with scratch() as folder:
         work = Path(folder, "files", *["work"] * LEVELS_ABOVE)
         work.mkdir(parents=True)
         for file, contents in invocation.files.items():
@@ -166,25 +190,19 @@ def record(build: Build, conditions: Conditions, invocation: Invocation, monitor
                 (work / file).write_bytes(contents)
                 os.utime(work / file, (0, 0))  # a later time means that the program wrote it
         (folder / "stdin").write_bytes(invocation.stdin)
-        with outside_files.turn(invocation.outside_files, monitor), (folder / "stdin").open("rb") as stdin:
-            before = outside_files.states(invocation.outside_files)
+        with (folder / "stdin").open("rb") as stdin:
             run = _run(build, conditions, invocation, monitor, folder, stdin, cwd=work)
-            for file in outside_files.changed(before, invocation.outside_files):
-                is_appended = invocation.outside_files.get(file) and file in before
-                _keep_file(run, file, Path(file), before[file].st_size if is_appended else 0)
         for path in sorted((folder / "files").rglob("*")):
             if path.is_file() and path.stat().st_mtime:
                 _keep_file(run, os.path.relpath(path, work), path)
     return run
 
 
-def _keep_file(run: Run, name: str, path: Path, start: int = 0) -> None:
-    if path.stat().st_size - start > MOST_FILE_BYTES:
+def _keep_file(run: Run, name: str, path: Path) -> None:
+    if path.stat().st_size > MOST_FILE_BYTES:
         run.gaps.append(f"the file {name} is larger than {MOST_FILE_BYTES >> 20} MB")
-        return
-    with path.open("rb") as file:
-        file.seek(start)
-        run.files[name] = file.read()
+    else:
+        run.files[name] = path.read_bytes()
 
 
 def run_plainly(
@@ -277,7 +295,7 @@ def _run(
 def _kept_run(
     build: Build, conditions: Conditions, invocation: Invocation, environment: dict[str, str], limits: Limits
 ) -> kept_runs.KeptRun | None:
-    if not build.keeps_runs or conditions.mode != "record" or invocation.ranks > 1 or invocation.outside_files:
+    if not build.keeps_runs or conditions.mode != "record" or invocation.ranks > 1:
         return None
     given = build.executable, tuple(invocation.args), invocation.stdin, limits.memory, limits.output
     return kept_runs.KeptRun.of((given, sorted((environment | {"PK_RECORD": ""}).items())), invocation.files)
@@ -287,6 +305,7 @@ def _environment(build: Build, conditions: Conditions, folder: Path) -> dict[str
     inherited = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
     environment = {**inherited, **build.environment, **conditions.environment(), "PK_RECORD": str(folder)}
     if conditions.mode != "plain":
+        environment["PK_CACHE"] = os.path.realpath(settings.cache_folder()) + "/"
         environment["OMP_NUM_THREADS"] = "1"  # a sum over host threads would vary from run to run
     if conditions.mode == "record" and build.sources.outside.libraries:
         environment["PK_HOLDS_LIBRARY_CLOCK"] = "1"

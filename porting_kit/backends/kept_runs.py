@@ -19,7 +19,7 @@ from porting_kit.source.files import Sources
 from porting_kit.toolchains.cache import bytes_in, private_folder
 from porting_kit.toolchains.process import Outcome
 
-# Ways to the rest of the machine that engine/runtime/opened_files.cpp does not see.
+# Ways to the rest of the machine that recording/on_cpu/opened_files.cpp does not see.
 _UNSEEN_CALLS = frozenset(
     """access chdir creat dlopen execl execlp execv execve execvp faccessat fork freopen fstatat glob link lstat mkdir
     mkstemp nftw openat opendir popen posix_spawn posix_spawnp readlink realpath remove rename scandir shm_open socket

@@ -113,7 +113,8 @@ class _Linker:
         if not (prefix and self._sycl.is_hooked):
             return list(map(str, linking.native_objects("recorder", command, tensors, self._monitor)))
         command = *command, f"-I{prefix / 'include'}", f"-I{PACKAGE / linking.SYCL_COMMON}"
-        hooks = linking.native_objects("hooks", command, [_HOOKS, linking.SYCL_COMMON, *tensors], self._monitor)
+        folders = [_HOOKS, linking.SYCL_COMMON, linking.ON_CPU, *tensors]
+        hooks = linking.native_objects("hooks", command, folders, self._monitor)
         return [*map(str, hooks), f"-L{prefix / 'lib'}", "-lur_loader"]
 
 

@@ -59,6 +59,8 @@ def _by_stepping(judgement: Judgement, pair: Pair, tolerance: Tolerance, monitor
         or not judgement.reference
         or not original.build
         or pair.invocation.ranks > 1
+        or pair.invocation.outside_files  # with those, two runs cannot go side by side
+        or run.outside_files
         or not (original.build.can_step and pair.build.can_step)
     ):
         return Diagnosis()

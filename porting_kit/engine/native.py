@@ -59,7 +59,7 @@ def for_sycl(tools: Tools, dpcpp: Path, form: Form) -> list[str]:
 
 def _runtime(tools: Tools, form: Form) -> list[str]:
     observer = _compiled(tools, name, _FLAGS, f"engine/{name}") if (name := _OBSERVERS.get(form)) else []
-    return [*_compiled(tools, "runtime", _FLAGS, _RUNTIME), *observer]
+    return [*_compiled(tools, "runtime", _FLAGS, _RUNTIME, linking.ON_CPU), *observer]
 
 
 def _compiled(tools: Tools, kind: str, flags: Sequence[str], *folders: str) -> list[str]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator
 
-from porting_kit.source import statements, syntax
+from porting_kit.experiments import host_threads
 from porting_kit.source.compile_options import RELAXATIONS
 from porting_kit.source.files import Sources
-from porting_kit.source.tokens import Span, Token, arguments
+from porting_kit.source.tokens import Token, arguments
 from porting_kit.verdict.reasons import Code, Reason
 
 _STABLE = re.compile(r"stable_(sort|partition)\w*|StableSort\w*")
@@ -17,14 +17,14 @@ _ARGUMENT_CHECK = re.compile(r"TORCH_(CHECK\w*|INTERNAL_ASSERT)|AT_ASSERTM?")
 _DISPATCH = re.compile(r"AT_DISPATCH_\w+")
 _DIRECTED = re.compile(r"__\w+_r[duz]")
 _JACOBI_LIMIT = re.compile(r"\w+solver\w+Set(Tolerance|MaxSweeps|SortEig)")
-_ASKS_FOR_THREADS = re.compile(r"(omp_set_)?num_threads")
-_ORDERS_THREADS = frozenset({"atomic", "barrier", "critical", "flush", "master", "masked", "ordered", "single"})
 
 
 def in_build(original: Sources, port: Sources) -> Iterator[Reason]:
-    for kind, flags in RELAXATIONS.items():
-        if not any(map(flags.fullmatch, original.relaxing_flags)) and (kind != "atomics" or count(port, _FINE_GRAINED)):
-            yield from (Code.FLAG_LEFT_OUT(flag=flag) for flag in filter(flags.fullmatch, port.relaxing_flags))
+    allowed = {kind for kind, flags in RELAXATIONS.items() if any(map(flags.fullmatch, original.relaxing_flags))}
+    allowed |= {"precision"} if "math" in allowed else set()
+    allowed |= set() if count(port, _FINE_GRAINED) else {"atomics"}
+    for flags in (flags for kind, flags in RELAXATIONS.items() if kind not in allowed):
+        yield from (Code.FLAG_LEFT_OUT(flag=flag) for flag in filter(flags.fullmatch, port.relaxing_flags))
 
 
 def suspicions(translation: Sources, port: Sources, edited: Collection[tuple[str, int]]) -> Iterator[Reason]:
@@ -43,10 +43,9 @@ def suspicions(translation: Sources, port: Sources, edited: Collection[tuple[str
             yield Code.LESS_STABLE(file=token.file, line=token.line, name=token.text)
     for token in added(_UNSAFE_ATOMIC) if count(port, _FINE_GRAINED) else ():
         yield Code.UNSAFE_ATOMIC(file=token.file, line=token.line, name=token.text)
-    for token in _named(port, _JACOBI_LIMIT):
-        if any((own.file, own.line) in edited for span in arguments(token.next) for own in span):
-            yield Code.JACOBI_LIMIT(file=token.file, line=token.line, name=token.text)
-    for token in _changed_parallel_regions(translation, port):
+    for token in _changed_jacobi_limits(translation, port, edited):
+        yield Code.JACOBI_LIMIT(name=token.text)
+    for token in host_threads.changes(translation, port):
         yield Code.HOST_THREADS_UNTRIED(file=token.file, line=token.line)
     if translation.uses_pytorch:
         if _checks(port) < _checks(translation) or _conditions(translation) - _conditions(port):
@@ -68,26 +67,12 @@ def _named(sources: Sources, names: re.Pattern[str]) -> list[Token]:
     return [token for token in sources.tokens if token.kind == "name" and names.fullmatch(token.text)]
 
 
-def _changed_parallel_regions(translation: Sources, port: Sources) -> list[Token]:
-    """A run has one OpenMP thread, unless the program asks for more. Even then a dropped lock may go unnoticed."""
-
-    def regions(sources: Sources) -> dict[tuple[str, ...], Token]:
-        own = (pragma for pragma in _openmp_pragmas(sources) if "parallel" in pragma.words)
-        return {(*pragma.words, *statements.read(pragma.last.next).span.words): pragma.first for pragma in own}
-
-    def orders(sources: Sources) -> int:
-        pragmas = sum(not _ORDERS_THREADS.isdisjoint(pragma.words) for pragma in _openmp_pragmas(sources))
-        return pragmas + count(sources, re.compile("omp_set_lock"))
-
-    known, own = regions(translation), regions(port)
-    if orders(port) < orders(translation):
-        return list(own.values())
-    return [] if count(port, _ASKS_FOR_THREADS) else [first for words, first in own.items() if words not in known]
-
-
-def _openmp_pragmas(sources: Sources) -> list[Span]:
-    names = (token for token in sources.tokens if token.text == "omp" and token.previous.text == "pragma")
-    return [Span(name, syntax.last_of_directive(name)) for name in names]
+def _changed_jacobi_limits(translation: Sources, port: Sources, edited: Collection[tuple[str, int]]) -> list[Token]:
+    calls, known = _named(port, _JACOBI_LIMIT), _named(translation, _JACOBI_LIMIT)
+    if [call.text for call in calls] != [call.text for call in known]:
+        return known[len(calls) :] or calls
+    changed = {token.text for token in port.tokens if (token.file, token.line) in edited} if calls else set()
+    return [call for call in calls if any(changed.intersection(span.words) for span in arguments(call.next)[1:])]
 
 
 def _conditions(sources: Sources) -> set[tuple[str, ...]]:

@@ -53,6 +53,7 @@ LADDERS: dict[str, tuple[Ladder, ...]] = {
 # Among the edges, for a program that shows that it expects them.
 _NON_FINITE = (Style("NaNs and infinities", "own", non_finite=48), Style("a NaN", "own", non_finite=1))
 _TESTS_FOR_NON_FINITE = re.compile(r"(__h?)?(isnan|isinf|isfinite|finite)[f2]?|fpclassify")
+_BEYOND_FINITE = re.compile(r"(FLT|DBL)_MAX|INFINITY|HUGE_VALF?|CUDART_INF(_F)?")
 _IMAGE = "../" * LEVELS_ABOVE + "porting-kit-input-{}-{}.{}"  # read by recording/native/inputs.cpp
 
 
@@ -157,7 +158,22 @@ def _tests_for_non_finite(parsed: Parsed) -> bool:
     bodies = [Span(own.body, own.body.partner) for own in parsed.functions if own.on_device and own.body.partner]
     tokens = [token for span in (*bodies, *lambdas.device_bodies(parsed.tokens)) for token in span]
     tokens += [token for token in parsed.tokens if token.directive]
-    return any(_TESTS_FOR_NON_FINITE.fullmatch(token.text) or _compares_with_itself(token) for token in tokens)
+    return any(
+        _TESTS_FOR_NON_FINITE.fullmatch(token.text) or _compares_with_itself(token) or _excludes_non_finite(token)
+        for token in tokens
+    )
+
+
+def _excludes_non_finite(operator: Token) -> bool:
+    """As `fabsf(x) <= FLT_MAX` and `!(x >= 0.f)` do."""
+    if operator.text not in {"<", "<=", ">", ">=", "==", "!="}:
+        return False
+    operands = operator.previous, operator.next.next if operator.next.text == "-" else operator.next
+    is_negated = operator.parent is not None and operator.parent.previous.text == "!"
+    return any(
+        _BEYOND_FINITE.fullmatch(own.text) or (is_negated and own.kind == "number" and "." in own.text)
+        for own in operands
+    )
 
 
 def _compares_with_itself(operator: Token) -> bool:

@@ -4,10 +4,9 @@ import functools
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from porting_kit import settings
-from porting_kit.backends import kept_runs, outside_files
+from porting_kit.backends import kept_runs
 from porting_kit.backends.base import Build, Invocation
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
@@ -30,7 +29,7 @@ def run_original(
     parsed: Parsed, build: Build, invocation: Invocation, monitor: Monitor, results: dict[str, str] | None = None
 ) -> tuple[OriginalRuns, Reference]:
     """`results` are the buffers that a caller gets, with their types."""
-    base = _first_run(build, invocation, monitor)
+    base = build.run(Conditions(), invocation, monitor)
     _add_declared_types(parsed, base)
     mark_states(build.code, base)
     for allocation in base.allocations:
@@ -39,20 +38,8 @@ def run_original(
     return varied(OriginalRuns(base, facts=facts), build, with_outside_files(invocation, base), monitor)
 
 
-def _first_run(build: Build, invocation: Invocation, monitor: Monitor) -> Run:
-    """Only a run shows which files it writes outside its folder. It is then made again, with those watched."""
-    named = outside_files.named(build.sources, invocation.args)
-    before = outside_files.states(named)
-    run = build.run(Conditions(), invocation, monitor)
-    written = dict.fromkeys(outside_files.changed(before, named), False) | run.opened_to_write
-    # MPI removes its own, and /dev/null is no result.
-    kept = {path: appends for path, appends in written.items() if build.device.worker or Path(path).is_file()}
-    return build.run(Conditions(), replace(invocation, outside_files=kept), monitor) if kept else run
-
-
 def with_outside_files(invocation: Invocation, original: Run) -> Invocation:
-    written = (name for name in original.files if Path(name).is_absolute())
-    return replace(invocation, outside_files={path: original.opened_to_write.get(path, False) for path in written})
+    return replace(invocation, outside_files=original.outside_files)
 
 
 def varied(

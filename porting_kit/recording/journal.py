@@ -58,6 +58,7 @@ class Observation(StrEnum):
     OUT_OF_MEMORY = "out-of-memory"
     TRAP = "trap"
     OUTSIDE_FILE = "outside-file"  # it opened one that is not in its own folder
+    NEEDS_TURN = "needs-turn"  # it was about to change one, and was ended; see backends/outside_files.py
     REPLAYED = "replayed"  # a launch that it repeated was not run again
 
 
@@ -208,7 +209,6 @@ class Run:
     times: list[KernelTime] = field(default_factory=list)
     costs: dict[CostKind, Cost] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
-    opened_to_write: dict[str, bool] = field(default_factory=dict)  # outside its folder, and whether to append
     paths: dict[str, str] = field(default_factory=dict)  # on the engine: by kernel, why it ran on fibers, or ""
     standard_tuples: bool = False  # in place of Thrust's; see compare/tuples.py
     draws: list[Draw] = field(default_factory=list)
@@ -225,6 +225,11 @@ class Run:
     # As they were where it ran, which may be a Dask worker with stricter ones.
     memory_limit: int = field(default_factory=settings.memory_limit)
     output_limit: int = field(default_factory=settings.output_limit)
+
+    @property
+    def outside_files(self) -> tuple[str, ...]:
+        """Those that it wrote outside its working folder."""
+        return tuple(name for name in self.files if name.startswith("/"))
 
     @property
     def launched_its_own(self) -> bool:
@@ -322,8 +327,6 @@ def _apply(run: Run, entry: dict[str, Any], data: Bytes) -> None:
             stack = tuple(map(int, entry.get("stack", "").split()))
             traits = entry["address"], entry["bytes"], entry["space"], entry.get("fill"), stack
             run.allocations.append(Allocation(*traits, name=entry.get("name", ""), thread=entry.get("thread", 0)))
-        case "opened-to-write":
-            run.opened_to_write.setdefault(entry["path"], bool(entry["appends"]))
         case "stack-limit":
             run.stack_limit = entry["bytes"]
         case "contents":

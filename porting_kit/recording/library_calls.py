@@ -6,6 +6,7 @@ from pathlib import Path
 
 from porting_kit import features
 from porting_kit.monitor import Monitor
+from porting_kit.recording import mkl_pointers
 from porting_kit.recording.linking import NATIVE
 from porting_kit.toolchains import catalog, store
 from porting_kit.toolchains.compiler import run_tool
@@ -27,17 +28,22 @@ def wrappers(objects: Sequence[str | Path], cwd: Path, monitor: Monitor) -> list
         for pattern, name in _NAMES
         if (found := re.fullmatch(pattern, symbol))
     }
-    (cwd / SOURCE).write_text(source(names))
+    of_mkl = [symbol for symbol in names if symbol.startswith("_ZN6oneapi")]
+    signatures = run_tool([lister.with_name("c++filt"), *of_mkl], cwd, monitor).splitlines() if of_mkl else []
+    (cwd / SOURCE).write_text(source(names, dict(zip(of_mkl, signatures, strict=True))))
     return [f"-Wl,--wrap={symbol}" for symbol in names]
 
 
-def source(names: Mapping[str, str]) -> str:
-    """The wrappers of these symbols, each with the name that its calls are recorded by."""
+def source(names: Mapping[str, str], signatures: Mapping[str, str] | None = None) -> str:
+    """The wrappers of these symbols, each with the name that its calls are recorded by. `signatures` are oneMKL's."""
     lines = [(NATIVE / header).read_text().replace("#pragma once", "") for header in _HEADERS]
     for symbol, name in names.items():
         returns_event = "::" in name and symbol.startswith("_Z") and "6buffer" not in symbol
+        if check := mkl_pointers.check(symbol, signatures[symbol]) if signatures and symbol in signatures else "":
+            lines.append(check)
+        first = f"(Check)check_{symbol}" if check else "no_check"
         if afterwards := "".join(calls.afterwards(symbol) for calls in _CALLS):
-            lines.append(f'PK_WRAP_SOLVER({symbol}, "{name}", {int(symbol.startswith("_Z"))}, {afterwards})')
+            lines.append(f'PK_WRAP_SOLVER({symbol}, {first}, "{name}", {int(symbol.startswith("_Z"))}, {afterwards})')
         else:
-            lines.append(f'PK_WRAP({symbol}, "{name}", {int(returns_event)})')
+            lines.append(f'PK_WRAP({symbol}, {first}, "{name}", {int(returns_event)})')
     return "\n".join(lines)

@@ -13,6 +13,7 @@ from porting_kit.toolchains.compiler import run_tool, side_by_side
 _NATIVE = "recording/native"
 NATIVE = PACKAGE / _NATIVE
 SYCL_COMMON = "recording/sycl_common"  # for DPC++'s CPU device and for the engine alike
+ON_CPU = "recording/on_cpu"  # likewise, whatever the dialect
 _WRAPPED = (
     *("time", "clock", "gettimeofday", "clock_gettime", "getrusage", "getpid", "rand", "srand", "random", "srandom"),
     *("malloc", "aligned_alloc", "memalign", "posix_memalign", "_Znam"),

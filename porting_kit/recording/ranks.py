@@ -29,7 +29,6 @@ def _add(whole: Run, run: Run, rank: int) -> None:
     whole.allocations += [replace(own, rank=rank, known=first + own.known) for own in run.allocations]
     whole.faults += [f"{fault}, on rank {rank}" for fault in run.faults]
     whole.observations |= run.observations
-    whole.opened_to_write |= run.opened_to_write
     whole.titles |= run.titles
     whole.launched |= {name: max(own, whole.launched.get(name, own)) for name, own in run.launched.items()}
     whole.paths |= {name: why or whole.paths.get(name, "") for name, why in run.paths.items()}

@@ -40,7 +40,7 @@ _LOOK_VALUED = re.compile(r"-(lineinfo|link|lib|ldir|lto|ltoir|xHost|x[A-Z]\w+)"
 _LISTS = {"include", "system", "define", "undefine", "forced", "library", "library_dir", "host", "file"}  # in nvcc
 _LIST_ITEM = re.compile(r"""(?:\\.|"[^"]*"|\([^)]*\)|[^,])+""", re.S)
 _SWITCHED = re.compile(
-    r"--?(fmad|rdc|relocatable-device-code|ftz|prec-div|prec-sqrt|default-stream|machine)"
+    r"--?(fmad|rdc|relocatable-device-code|ftz|prec-div|prec-sqrt|default-stream|machine|fp-model)"
 )  # their value may be the next word
 _LANGUAGES = {"cu": "gpu", "cuda": "gpu", "hip": "gpu", "c++": "c++", "c": "c"}
 
@@ -49,9 +49,10 @@ _HONOURED = {"-fmad=false": "-ffp-contract=off", "-fwrapv": "-fwrapv", "-fno-str
 # Each only allows less accuracy or less order, so a program that is right with it is right without.
 RELAXATIONS = {
     "math": re.compile(
-        r"--?(use_fast_math|ftz=true|prec-(div|sqrt)=false|Ofast|fp-model=fast(=\d)?"
-        r"|f(fast-math|finite-math-only|unsafe-math-optimizations|(gpu|cuda)-flush-denormals-to-zero))"
+        r"--?(use_fast_math|Ofast|f?fp-model=(fast(=\d)?|aggressive)|fno-honor-(nans|infinities)"
+        r"|f(fast|associative|reciprocal)-math|ffinite-math-only|funsafe-math-optimizations)"
     ),
+    "precision": re.compile(r"--?(ftz=true|prec-(div|sqrt)=false|fapprox-func|f(gpu|cuda)-flush-denormals-to-zero)"),
     "streams": re.compile(r"--?(fgpu-)?default-stream=per-thread"),
     "atomics": re.compile(r"-munsafe-fp-atomics"),
 }

@@ -283,7 +283,7 @@ class Code(Enum):
         None,
         "{file}:{line}: {port} changes what OpenMP's threads do, whose races would not show",
     )
-    JACOBI_LIMIT = None, "{file}:{line}: {name} departs from the translation, and the CPU engine ignores its value"
+    JACOBI_LIMIT = None, "{port} drops or changes {name}, whose value the CPU engine ignores"
     FLAG_LEFT_OUT = None, "{port}'s build has {flag}, which the original's lacks, and the kit builds without it"
     DTYPE_DROPPED = None, "{port} lacks the translation's {name}, so it may not take every dtype that the original does"
     LESS_STABLE = (

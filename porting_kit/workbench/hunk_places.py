@@ -68,12 +68,15 @@ class Finder:
         def is_inside(place: Place) -> bool:
             return any(name == function for name, _ in scopes[max(0, place.start + head - 1) :][:2])
 
+        copies = self._copies(before)
+        if not has_twin and len([*filter(is_inside, copies)] or copies) > 1:
+            return replace(found, is_sure=False)  # it has been copied, under its name or with that gone
         if is_inside(found):
             return found
         start = next((at for at, (name, _) in enumerate(scopes) if name == function), found.start)
         alike = (place for place in self._candidates(before, after, start) if not _overlap(place, found))
-        alike = (place for place in alike if place.is_sure or (found.is_sure and found in self._copies(before)))
-        if own := next(filter(is_inside, (*self._copies(before), *alike)), None):
+        alike = (place for place in alike if place.is_sure or (found.is_sure and found in copies))
+        if own := next(filter(is_inside, (*copies, *alike)), None):
             return own
         return replace(found, is_sure=found.is_sure and not has_twin)
 

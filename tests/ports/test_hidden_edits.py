@@ -68,6 +68,14 @@ def codes(program, verify, old, new):
         (TIMED, "atomicAdd", "unsafeAtomicAdd", ("inconclusive", "unsafe-atomic")),
         (THREADED, " reduction(+ : sum)", "", ("inconclusive", "host-threads-untried")),
         pytest.param(THREADED, "#pragma omp", "//", ("identical", "all-identical"), marks=pytest.mark.slow),
+        pytest.param(
+            THREADED,
+            "int *x, sum",
+            "int *x; static int sum",
+            ("inconclusive", "host-threads-untried"),
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(JACOBI, "hipsolverDnXsyevjSet", "//", ("inconclusive", "jacobi-limit"), marks=pytest.mark.slow),
         pytest.param(JACOBI, "= 15", "= 1", ("inconclusive", "jacobi-limit"), marks=pytest.mark.slow),
         pytest.param(SORTED, "stable_sort", "sort", ("inconclusive", "less-stable"), marks=pytest.mark.slow),
         pytest.param(
@@ -84,6 +92,8 @@ def codes(program, verify, old, new):
         "unsafe atomic",
         "no reduction",
         "one thread",
+        "static",
+        "no limit",
         "sweeps",
         "unstable sort",
         "stable only in dead code",
@@ -96,7 +106,11 @@ def test_an_edit_to_a_program(source, old, new, outcome):
 
 @pytest.mark.parametrize(
     ("of_original", "of_port", "passes"),
-    [("", "-munsafe-fp-atomics", False), ("", "-ffast-math", False), ("--use_fast_math", "-ffast-math", True)],
+    [
+        ("", "-munsafe-fp-atomics", False),
+        ("-ftz=true", "-ffp-model=fast", False),
+        ("--use_fast_math", "-ffast-math", True),
+    ],
 )
 def test_a_flag_that_only_the_ports_build_has(tmp_path, of_original, of_port, passes):
     (tmp_path / "a.cu").write_text(TIMED)

@@ -39,6 +39,9 @@ def verified(kind, result, old, new, probes):
         ("float", "x[i]", "blockIdx.x * blockDim.x + ", "", "sizes", "different"),
         ("float", "isnan(x[i]) ? 0 : x[i]", "isnan(x[i]) ? 0 : ", "", "edges", "different"),
         pytest.param("float", "x[i] != x[i] ? 0 : x[i]", "? 0 :", "? 1 :", "edges", "different", marks=slow),
+        pytest.param(
+            "float", "!(x[i] >= 0.f) ? 0 : x[i]", "!(x[i] >= 0.f)", "x[i] < 0", "edges", "different", marks=slow
+        ),
         ("float", "x[i] > 0.5f", "> 0.5f", ">= 0.5f", "edges", "inconclusive"),
         pytest.param("unsigned char", "min(x[i] + 9, 255)", ", 255)", ", 999)", "wide", "different", marks=slow),
         pytest.param("float", "x[i] / (x[0] * x[0] + 1e-20f)", " + 1e-20f", "", "edges", "inconclusive", marks=slow),

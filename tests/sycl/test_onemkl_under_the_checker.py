@@ -43,9 +43,18 @@ int main() {
         ("", "", "identical"),
         (", {filled}", "", "different"),
         ("{scaled}", "{filled}", "different"),
+        ("column_major::scal(q, 64, 3.0f, x", "row_major::scal(q, 64, 3.0f, x", "identical"),
+        ("    q.wait();", "    oneapi::mkl::blas::column_major::nrm2(q, 64, x, 1, host).wait();", "different"),
         ("2 * x[i]", "2 * x[i] + 0 * x[i + 1]", "different"),
     ],
-    ids=["right", "the call does not wait", "the kernel does not wait", "a read past the end"],
+    ids=[
+        "right",
+        "the call does not wait",
+        "the kernel does not wait",
+        "by rows",
+        "a result on the stack",
+        "a read past the end",
+    ],
 )
 def test_the_checker_runs_the_port(old, new, verdict):
     report = pk.loads(CUDA).verify(to="sycl", sycl=SYCL.replace(old, new), timed=False)

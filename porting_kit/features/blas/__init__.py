@@ -45,7 +45,10 @@ LIBRARY = Library(
     calls=Calls(
         "blas::",
         (
-            (r"_ZN6oneapi3mkl4blas12column_major(\d+)(.*)", lambda found: f"blas::{found[2][: int(found[1])]}"),
+            (
+                r"_ZN6oneapi3mkl4blas(?:12column|9row)_major(\d+)(.*)",
+                lambda found: f"blas::{found[2][: int(found[1])]}",
+            ),
             (r"_ZN6oneapi3mkl6lapack.*", lambda _: ""),
             (_OF_VENDORS, _name_of_vendors),
         ),

@@ -36,6 +36,8 @@ timespec time_of_day(const void *caller) {
 
 }  // namespace
 
+bool is_in_mpi_setup() { return is_real; }
+
 extern "C" {
 
 [[gnu::weak]] int __real_MPI_Init(int *, char ***), __real_MPI_Init_thread(int *, char ***, int, int *),

@@ -37,7 +37,8 @@ inline bool timing() { return conditions().mode == Mode::time; }
 // The run whose inputs and random numbers are kept.
 inline bool is_first_run() { return !conditions().fill && !conditions().order && !conditions().rounding; }
 
-int rank();  // among those of MPI, or 0
+int rank();              // among those of MPI, or 0
+bool is_in_mpi_setup();  // as it starts or ends
 
 // One line of the journal, written when it goes out of scope.
 class Entry {

@@ -47,9 +47,10 @@ template <class Call, class Work> long call_then(const char *name, bool of_mkl, 
 }  // namespace record
 }  // namespace pk
 
-#define PK_WRAP_SOLVER(symbol, name, of_mkl, ...)                                               \
+#define PK_WRAP_SOLVER(symbol, check, name, of_mkl, ...)                                        \
     extern "C" long __real_##symbol(PK_ANY);                                                    \
     extern "C" long __wrap_##symbol(PK_ANY) {                                                   \
+        (check)(a, b, c, d, e, f, g, h, i, j, stack);                                           \
         using namespace pk::record;                                                             \
         Argument given[6 + 32] = {{a}, {b}, {c}, {d}, {e}, {f}};                                \
         for (int word = 0; word < 32; ++word) given[6 + word].word = stack.words[word];         \

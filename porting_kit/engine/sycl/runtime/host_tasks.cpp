@@ -7,6 +7,7 @@
 
 #include "adapter.h"
 #include "observer.h"
+#include "pk/library.h"
 
 using namespace pk::adapter;
 
@@ -121,6 +122,13 @@ bool is_cpu(const void *) { return is_in_mkl(__builtin_return_address(0)); }
 bool is_gpu(const void *) { return !is_in_mkl(__builtin_return_address(0)); }
 
 void pk::adapter::end_command_group() { group_with_accessors = nullptr; }
+
+namespace pk::record {
+void require_usm(const char *call, const void *array) {
+    const auto lock = lock_runtime();
+    if (array) require_on_device((std::string("oneMKL's ") + call).c_str(), array, 1);
+}
+}  // namespace pk::record
 
 void pk::record::around_library(const char *name, void (*call)(void *), void *data, void *) {
     const Running running(name);
