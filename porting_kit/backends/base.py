@@ -305,7 +305,7 @@ def _environment(build: Build, conditions: Conditions, folder: Path) -> dict[str
     inherited = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
     environment = {**inherited, **build.environment, **conditions.environment(), "PK_RECORD": str(folder)}
     if conditions.mode != "plain":
-        environment["PK_CACHE"] = os.path.realpath(settings.cache_folder()) + "/"
+        environment["PK_CACHE"] = os.path.realpath(settings.cache_folder())
         environment["OMP_NUM_THREADS"] = "1"  # a sum over host threads would vary from run to run
     if conditions.mode == "record" and build.sources.outside.libraries:
         environment["PK_HOLDS_LIBRARY_CLOCK"] = "1"

@@ -94,6 +94,10 @@ class Code(Enum):
         "inconclusive",
         "a kernel reads the clock, and under another clock the original fails or allocates other memory",
     )
+    DEPENDS_ON_TIMING = (
+        "inconclusive",
+        "{cause}, but a kernel reads the clock, and the original's own results change with how soon its launches start",
+    )
     OTHER_TIMES = (
         "inconclusive",
         "the original's kernels write times to {buffer}, and {count} of the port's are not made of the clock's "

@@ -12,6 +12,7 @@ from porting_kit.engine.targets import architectures_for
 from porting_kit.errors import BuildError, ClusterLost, ToolchainError
 from porting_kit.experiments import other_data, trials
 from porting_kit.experiments.as_on_a_gpu import AsOnGpu
+from porting_kit.experiments.host_timing import HostTiming
 from porting_kit.experiments.other_sizes import OtherSizes
 from porting_kit.experiments.pair import Checkable, Original, Pair
 from porting_kit.experiments.port_check import PortCheck
@@ -187,6 +188,7 @@ class Gatherer:
         """In the order in which they are made."""
         subject, probes = self._subject, self._options.probes
         yield RoundingNoise(pair.original, lambda reference, tolerance: judge_runs(reference, pair.runs, tolerance))
+        yield HostTiming(pair)
         yield PortCheck(pair)
         # These are on the engine, whose random numbers a SYCL port on another device does not get.
         if pair.dialect != "sycl" or not self._random_sources("sycl").needs_replay:

@@ -106,6 +106,31 @@ def test_a_double_buffer_is_compared_by_its_current_half(to, monkeypatch):
     assert not stale.ok and stale.stdout[to] != stale.stdout["cuda"], stale
 
 
+@pytest.mark.slow
+@pytest.mark.checked
+def test_a_sort_of_many_tiles_is_checked_to_its_end_whichever_half_it_ends_in():
+    program = pk.loads("""#include <cub/cub.cuh>
+    __global__ void fill(unsigned *x) { const unsigned i = blockIdx.x * 256 + threadIdx.x; x[i] = i * 2654435761u; }
+    int main() {
+        const int n = 5 << 18;
+        static unsigned sorted[n];
+        unsigned *a, *b;
+        void *room = nullptr;
+        size_t bytes = 0;
+        cudaMalloc(&a, sizeof sorted), cudaMalloc(&b, sizeof sorted);
+        fill<<<n / 256, 256>>>(a);
+        cub::DoubleBuffer<unsigned> keys(a, b);
+        cub::DeviceRadixSort::SortKeys(room, bytes, keys, n);
+        cudaMalloc(&room, bytes);
+        cub::DeviceRadixSort::SortKeys(room, bytes, keys, n);
+        cudaMemcpy(sorted, keys.Current(), sizeof sorted, cudaMemcpyDeviceToHost);
+    }""")
+    report = program.verify(to="hip", timed=False)
+    assert report.ok and "edges first" in report.basis["hip"][0], report
+    assert report.buffers.set_index("buffer").partner["b"] == "a"
+    assert np.array_equal(report.arrays["cuda"]["b"], np.sort(np.arange(5 << 18, dtype="u4") * np.uint32(2654435761)))
+
+
 SUMS = """#include <thrust/device_vector.h>
 #include <thrust/scan.h>
 struct Term { __device__ float operator()(int i) const { return (i % 2 ? -1 : 1) * (1 + i % 1000 * 0.001f); } };

@@ -118,3 +118,24 @@ def test_a_kernel_may_print_its_cycles():
 def test_each_device_has_a_clock_and_the_host_may_hold_up_a_stream():
     report = pk.loads(HELD_UP).verify(to="sycl", timed=False)
     assert report.verdicts == {"sycl": "identical"}, report
+
+
+@pytest.mark.slow
+def test_a_timeout_that_the_host_may_or_may_not_beat_is_no_difference():
+    program = pk.loads("""#include <unistd.h>
+    #include <cstdio>
+    __global__ void await(volatile int *latch, int *timed_out) {
+        for (const long long start = clock64(); !*latch && clock64() - start < 100000;) {}
+        *timed_out = !*latch;
+    }
+    int main() {
+        int *latch, *timed_out;
+        cudaMallocHost(&latch, 4), cudaMallocHost(&timed_out, 4);
+        *latch = 0;
+        await<<<1, 1>>>(latch, timed_out);
+        usleep(1000000), *latch = 1;
+        cudaDeviceSynchronize();
+        printf("%d\\n", *timed_out);
+    }""")
+    report = program.verify(to="sycl", timed=False)
+    assert (report.verdicts["sycl"], report.reason_codes["sycl"][0]) == ("inconclusive", "depends-on-timing")

@@ -9,6 +9,7 @@ import porting_kit as pk
 
 PROGRAM = """#include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <string>
 __global__ void k(int *x) { *x *= 2; }
@@ -27,6 +28,8 @@ WAYS = {
     "append": 'std::ofstream(sum, std::ios::app) << " " << *x + 1',
     "rename": 'std::ofstream(sum + ".new") << *x + 1; rename((sum + ".new").c_str(), sum.c_str())',
     "temporary": 'std::string own = sum + "XXXXXX"; dprintf(mkstemp(&own[0]), "%d", *x + 1); rename(&own[0], &sum[0])',
+    "empty the folder": 'std::filesystem::remove_all(getenv("RESULTS")); '
+    'std::filesystem::create_directory(getenv("RESULTS")); std::ofstream(sum) << *x + 1',
     "remove": 'remove(sum.c_str()); std::ofstream(sum + ".new") << *x + 1',
 }
 
@@ -44,7 +47,7 @@ def results(tmp_path, monkeypatch):
     ("dialect", "way"),
     [
         ("hip", "rewrite"),
-        *(pytest.param("hip", way, marks=pytest.mark.slow) for way in ("append", "rename", "temporary", "remove")),
+        *(pytest.param("hip", way, marks=pytest.mark.slow) for way in [*WAYS][1:]),
         pytest.param("sycl", "rewrite", marks=pytest.mark.slow),
     ],
 )
@@ -80,5 +83,6 @@ def test_one_that_cannot_be_put_back_is_kept_and_named(tmp_path, monkeypatch):
     program = pk.loads("#include <sys/stat.h>\n" + PROGRAM.replace("WRITE", "remove(&sum[0]), mkdir(&sum[0], 0700)"))
     with pytest.raises(pk.InputError, match=f"{file} could not be put back") as raised:
         program.verify(to="hip", timed=False)
-    assert (kept := Path(str(raised.value).split()[-1])).read_text() == "20"
+    kept = Path(str(raised.value).split()[-1])
+    assert kept.read_text() == "20"
     shutil.rmtree(kept.parent)

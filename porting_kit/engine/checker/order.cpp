@@ -56,6 +56,8 @@ struct BlockClock {
 
 uint32_t launch_first = 2, next_free = 2, launch_blocks = 1;
 auto &histories = *new std::unordered_map<const void *, History>;
+auto &last_releases = *new std::unordered_map<uint32_t, uint32_t>;  // by block, the time
+auto &closures = *new std::map<Seen, Seen>;                         // which later releases do not change
 thread_local BlockClock clock;
 
 unsigned lanes() { return warp_lanes(); }
@@ -102,8 +104,11 @@ bool is_released_directly(const Seen &seen, const Stamp &earlier, bool needs_fen
 }
 
 bool is_released_in(const Seen &seen, const Stamp &earlier, bool needs_fence) {
-    return is_released_directly(seen, earlier, needs_fence) ||
-           is_released_directly(closure(seen), earlier, needs_fence);
+    if (is_released_directly(seen, earlier, needs_fence)) return true;
+    if (closures.size() > most_warps) closures.clear();
+    const auto [known, is_new] = closures.try_emplace(seen);
+    if (is_new) known->second = closure(seen);
+    return is_released_directly(known->second, earlier, needs_fence);
 }
 
 bool is_acquired_by(const Reader &reader, const Stamp &earlier) {
@@ -120,7 +125,8 @@ bool precedes_directly(const Stamp &earlier, unsigned thread, bool in_shared) {
 }
 
 bool is_handed_over(const Stamp &earlier, unsigned thread) {
-    if (histories.empty()) return false;
+    const auto last = last_releases.find(earlier.block);
+    if (last == last_releases.end() || earlier.time >= last->second) return false;
     return is_released_in(clock.warps[thread / lanes()].observed, earlier, false) ||
            is_released_in(clock.observed, earlier, false);
 }
@@ -148,7 +154,7 @@ void release(const void *address, uint32_t fence_time, bool whole_device, bool i
         return std::tie(r.thread, r.fence_time, r.barrier_time, r.warp_time, r.lane_times);
     };
     if (!own.empty() && key(own.back()) == key(release)) return;
-    own.push_back(release);
+    own.push_back(release), last_releases[now.block] = now.time;
     Seen known = clock.observed;
     merge(known, warp.observed), known.erase(address);
     for (const auto &[other, length] : known)
@@ -184,7 +190,7 @@ Ordering ordering(const Stamp &earlier, unsigned thread, bool in_shared) {
 void order_launch(const Launch &launch) {
     launch_blocks = launch.grid.x * launch.grid.y * launch.grid.z;
     launch_first = next_free, next_free += launch_blocks;
-    histories.clear();
+    histories.clear(), last_releases.clear(), closures.clear();
 }
 
 void order_block(const Launch &launch, uint64_t block) {
