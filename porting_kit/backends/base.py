@@ -29,6 +29,7 @@ from porting_kit.toolchains.process import Limits, run_process
 # Every port has the same argv[0], since programs print it.
 _PROGRAM_NAME = "./program"
 _NO_ROOM = b"porting-kit: no room to record\n"  # the recorder's last words
+_REMOVED = b"(removed)\n"  # what such a file is compared as
 MOST_FILE_BYTES = 256 << 20
 DEFAULT_TIMEOUT = 60.0
 # The working folder lies this deep in the run's own, so that paths through `../` stay inside that too.
@@ -169,14 +170,17 @@ def record(build: Build, conditions: Conditions, invocation: Invocation, monitor
             if Observation.NEEDS_TURN not in run.observations:
                 return run
         with exclusively(outside_files.LOCK, monitor), scratch() as folder:
-            backup, requests = outside_files.Backup(folder), {**invocation.requests, "PK_OUTSIDE": str(folder)}
-            backup.add([] if build.watches_files else {*named, *invocation.outside_files}, MOST_FILE_BYTES)
+            log, requests = outside_files.UndoLog(folder), {**invocation.requests, "PK_OUTSIDE": str(folder)}
+            log.add([] if build.watches_files else {*named, *invocation.outside_files}, MOST_FILE_BYTES)
             try:
                 run = _in_own_folder(build, conditions, replace(invocation, requests=requests), monitor)
-                for path in backup.written():
-                    _keep_file(run, str(path), path)
+                for path in log.changed():
+                    if path.is_file():
+                        _keep_file(run, str(path), path)
+                    else:
+                        run.files[str(path)] = _REMOVED
             finally:
-                backup.restore()
+                log.undo()
     return run
 
 

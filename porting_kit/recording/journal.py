@@ -50,6 +50,7 @@ class Observation(StrEnum):
     HOST_POINTER = "host-pointer"  # a kernel was given one
     PEER_POINTER = "peer-pointer"  # or one to another device's memory, with no access to it
     LIBRARY_CALL = "library-call"
+    LIBRARY_BUFFER = "library-buffer"  # oneMKL was given a sycl::buffer, of which on a CPU it writes the host's copy
     FREE_CHOICE = "free-choice"  # a solver chose signs, a basis or among equal pivots
     NORMAL_FORM = "normal-form"  # a solver's results were brought into it; see native/normal_forms.cpp
     NEWER_ROCM = "needs-newer-rocm"  # hipBLASLt was asked for what ROCm 6's lacks

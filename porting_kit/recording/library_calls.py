@@ -41,7 +41,7 @@ def source(names: Mapping[str, str], signatures: Mapping[str, str] | None = None
         returns_event = "::" in name and symbol.startswith("_Z") and "6buffer" not in symbol
         if check := mkl_pointers.check(symbol, signatures[symbol]) if signatures and symbol in signatures else "":
             lines.append(check)
-        first = f"(Check)check_{symbol}" if check else "no_check"
+        first = f"(Check)check_{symbol}" if check else "note_buffers" if "6buffer" in symbol else "no_check"
         if afterwards := "".join(calls.afterwards(symbol) for calls in _CALLS):
             lines.append(f'PK_WRAP_SOLVER({symbol}, {first}, "{name}", {int(symbol.startswith("_Z"))}, {afterwards})')
         else:

@@ -186,8 +186,8 @@ class Code(Enum):
     MISPAIRED_LISTS = "different", "{one} and {other} hold the right items, but not paired as in the original"
     WRONG_LINE = "different", "line {line} of {title} is {actual} where {original_has} {expected}"
     NEGATIVE_TIME = "inconclusive", "{cause}. The size of a time is not compared, but this one is negative"
-    MISSING_FILE = "different", "{port} does not write the file {file}"
-    EXTRA_FILE = "inconclusive", "{port} writes the file {file}, which the original does not"
+    MISSING_FILE = "different", "{port} leaves the file {file} alone, and the original does not"
+    EXTRA_FILE = "inconclusive", "{port} changes the file {file}, and the original does not"
     OTHER_FILE_SIZE = "different", "the file {file} has {size} bytes, and the original's {expected}"
     WRONG_FILE_BYTE = "different", "the file {file} differs from the original's at byte {offset}"
     FILE_MAY_BE_ROUNDED = "inconclusive", "{cause}, which may be from rounding", "Ignore it to go by the buffers"
@@ -341,6 +341,11 @@ class Code(Enum):
         "inconclusive",
         "{cause}; but a solver is free to choose signs, a basis or among equal pivots, and {port} calls none whose "
         "choice the kit can match to the original's",
+    )
+    LIBRARY_BUFFER_UNSEEN = (
+        "inconclusive",
+        "{cause}; but on a CPU oneMKL writes the host's copy of a sycl::buffer, which is not recorded",
+        "Give it USM, or --ignore that buffer to judge by what is printed",
     )
     SAME_FREE_CHOICES = None, "Solvers: signs, bases and tied pivots were chosen by one rule on both sides"
     NEEDS_NEWER_ROCM = (

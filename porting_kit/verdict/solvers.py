@@ -1,4 +1,4 @@
-"""What the runs cannot show of a port that calls a solver or hipBLASLt."""
+"""What the runs cannot show of a port that calls a solver, hipBLASLt or oneMKL."""
 
 from porting_kit.recording.journal import Observation, Run
 from porting_kit.verdict.judgement import Judgement
@@ -12,6 +12,8 @@ def with_solvers_caveats(judgement: Judgement, original: Run) -> Judgement:
         return judgement
     if judgement.passes and Observation.NEWER_ROCM in port.observations:
         return judgement.qualified(Code.NEEDS_NEWER_ROCM)
+    if Observation.LIBRARY_BUFFER in port.observations and judgement.reason.find(Code.ELEMENT):
+        return judgement.qualified(Code.LIBRARY_BUFFER_UNSEEN)
     if Observation.FREE_CHOICE not in original.observations:
         return judgement
     if Observation.NORMAL_FORM in port.observations:

@@ -108,7 +108,7 @@ def test_a_bad_database_is_refused(tmp_path, text, message):
         ("now);", "now + 0);", "identical", "2 files"),
         ("*x + 1", "*x + 2", "different", 'line 1 of the file out/log.txt is "43'),
         ("fwrite(x, 4", "fwrite(x, 2", "different", "../raw.bin has 2 bytes"),
-        ('"../raw.bin"', '"raw.bin"', "different", "does not write the file ../raw.bin"),
+        ('"../raw.bin"', '"raw.bin"', "different", "leaves the file ../raw.bin alone"),
     ],
 )
 def test_written_files_are_compared_and_stay_out_of_the_users_folders(copy, old, new, verdict, reason):

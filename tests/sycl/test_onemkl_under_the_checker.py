@@ -64,3 +64,49 @@ def test_the_checker_runs_the_port(old, new, verdict):
 def test_lapack_links_without_a_header_of_blas():
     report = pk.load("tests/modern/ordering/two_solvers.cu").verify(to="sycl", timed=False)
     assert report.ok and report.basis["sycl"][0].startswith("Checker: every block"), report
+
+
+TRANSFORM = """#include <cufft.h>
+int main() {
+    cufftComplex host[8], *signal;
+    for (int i = 0; i < 8; ++i) host[i] = {i + 1.0f, i % 3 * 1.0f};
+    cudaMalloc(&signal, 64);
+    cudaMemcpy(signal, host, 64, cudaMemcpyHostToDevice);
+    cufftHandle plan;
+    cufftPlan1d(&plan, 8, CUFFT_C2C, 1);
+    cufftExecC2C(plan, signal, signal, CUFFT_FORWARD);
+    cudaMemcpy(host, signal, 64, cudaMemcpyDeviceToHost);
+}"""
+BY_ONEMKL = """#include <complex>
+#include <oneapi/mkl/dft.hpp>
+#include <sycl/sycl.hpp>
+using namespace oneapi::mkl::dft;
+int main() {
+    sycl::queue q;
+    std::complex<float> host[8];
+    for (int i = 0; i < 8; ++i) host[i] = {i + 1.0f, i % 3 * 1.0f};
+    descriptor<precision::SINGLE, domain::COMPLEX> plan(8);
+    plan.commit(q);
+    WORK
+}"""
+IN_USM = """auto *signal = sycl::malloc_device<std::complex<float>>(8, q);
+    sycl::event done = compute_forward(plan, signal, {q.memcpy(signal, host, 64)});
+    q.memcpy(host, signal, 64, done).wait();
+    q.wait();"""
+IN_BUFFER = """sycl::buffer<std::complex<float>> signal(host, 8);
+    q.submit([&](sycl::handler &cgh) { cgh.single_task([own = sycl::accessor(signal, cgh)] { own[0].real(1); }); });
+    compute_forward(plan, signal);"""
+
+
+@pytest.mark.parametrize(
+    ("work", "code"),
+    [
+        (IN_USM, "all-close"),
+        (IN_USM.replace(", done)", ")"), "wrong-values"),
+        (IN_BUFFER, "library-buffer-unseen"),
+    ],
+    ids=["right", "the copy does not wait", "a buffer"],
+)
+def test_a_transform_in_an_out_of_order_queue(work, code):
+    report = pk.loads(TRANSFORM).verify(to="sycl", sycl=BY_ONEMKL.replace("WORK", work), timed=False)
+    assert code in report.reason_codes["sycl"], report

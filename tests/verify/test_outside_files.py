@@ -12,6 +12,8 @@ PROGRAM = """#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <unistd.h>
+namespace fs = std::filesystem;
 __global__ void k(int *x) { *x *= 2; }
 int main() {
     const std::string sum = std::string(getenv("RESULTS")) + "/sum.txt";
@@ -30,6 +32,8 @@ WAYS = {
     "temporary": 'std::string own = sum + "XXXXXX"; dprintf(mkstemp(&own[0]), "%d", *x + 1); rename(&own[0], &sum[0])',
     "empty the folder": 'std::filesystem::remove_all(getenv("RESULTS")); '
     'std::filesystem::create_directory(getenv("RESULTS")); std::ofstream(sum) << *x + 1',
+    "link": 'std::ofstream(sum + "~") << *x + 1; link((sum + "~").c_str(), (sum + "2").c_str()); '
+    'remove((sum + "~").c_str())',
     "remove": 'remove(sum.c_str()); std::ofstream(sum + ".new") << *x + 1',
 }
 
@@ -80,9 +84,30 @@ def test_without_the_hooks_a_file_that_an_argument_names_is_watched(results, mon
 def test_one_that_cannot_be_put_back_is_kept_and_named(tmp_path, monkeypatch):
     (file := tmp_path / "sum.txt").write_text("20")
     monkeypatch.setenv("RESULTS", str(tmp_path))
-    program = pk.loads("#include <sys/stat.h>\n" + PROGRAM.replace("WRITE", "remove(&sum[0]), mkdir(&sum[0], 0700)"))
+    program = pk.loads(PROGRAM.replace("WRITE", 'remove(&sum[0]), system(("mkdir " + sum).c_str())'))
     with pytest.raises(pk.InputError, match=f"{file} could not be put back") as raised:
         program.verify(to="hip", timed=False)
     kept = Path(str(raised.value).split()[-1])
     assert kept.read_text() == "20"
     shutil.rmtree(kept.parent)
+
+
+def test_folders_and_modes_are_put_back_and_a_removal_is_a_difference(tmp_path, monkeypatch):
+    def state():
+        return {path: (path.lstat().st_mode, path.is_file() and path.read_text()) for path in tmp_path.rglob("*")}
+
+    monkeypatch.setenv("RESULTS", str(tmp_path))
+    (tmp_path / "private/empty").mkdir(parents=True)
+    for name in ("sum.txt", "private/notes", "plain", "mine"):
+        (tmp_path / name).write_text("20")
+    (tmp_path / "private").chmod(0o700)
+    before = state()
+    work = """fs::current_path(getenv("RESULTS"));
+        fs::remove_all("private"), std::ofstream("private") << 1;
+        fs::remove("plain"), fs::create_directories("plain/deep"), std::ofstream("plain/deep/new") << 2;
+        fs::permissions(sum, fs::perms::owner_read), fs::create_symlink(sum, "latest");"""
+    program = pk.loads(PROGRAM.replace("WRITE", work))
+    port = program.translate("hip").code
+    ports = port, port.replace('fs::remove("plain")', 'fs::remove("plain"), fs::remove("mine")')
+    codes = [program.verify(to="hip", hip=own, timed=False).reason_codes["hip"][0] for own in ports]
+    assert codes == ["all-identical", "extra-file"] and state() == before

@@ -3,6 +3,7 @@
 namespace pk::record {
 // `event` is where the call leaves a sycl::event, or null.
 void around_library(const char *name, void (*call)(void *), void *data, void *event);
+void observe(const char *topic);
 // Only the engine has this.
 __attribute__((weak)) void require_usm(const char *call, const void *array);
 }  // namespace pk::record
@@ -22,6 +23,7 @@ template <class... Arrays> void check_arrays(const char *call, Arrays... arrays)
 }
 using Check = void (*)(PK_ANY);
 inline void no_check(PK_ANY) {}
+inline void note_buffers(PK_ANY) { pk::record::observe("library-buffer"); }
 
 #define PK_WRAP(symbol, check, name, returns_event)                                         \
     extern "C" long __real_##symbol(PK_ANY);                                                \

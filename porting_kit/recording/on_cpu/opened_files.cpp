@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -24,22 +25,30 @@ constexpr size_t levels_above = 4, most_file_bytes = 256 << 20;  // as in backen
 
 thread_local bool is_saving;
 
-// The files from mkstemp, whose names differ from run to run.
-struct Temporaries {
+struct Paths {
     std::mutex lock;
-    std::set<fs::path> made;
+    std::set<fs::path> all;
 
-    bool has(const fs::path &file) {
+    bool has(const fs::path &path) {
         const std::lock_guard guard(lock);
-        return made.count(file);
+        return all.count(path);
     }
-    void add(const fs::path &file) {
+    void add(const fs::path &path) {
         const std::lock_guard guard(lock);
-        made.insert(file);
+        all.insert(path);
+    }
+    void drop(const fs::path &path) {
+        const std::lock_guard guard(lock);
+        all.erase(path);
     }
 };
-Temporaries &temporaries() {
-    static Temporaries &only = *new Temporaries;
+// From mkstemp, whose names differ from run to run.
+Paths &temporaries() {
+    static Paths &only = *new Paths;
+    return only;
+}
+Paths &saved_files() {
+    static Paths &only = *new Paths;
     return only;
 }
 
@@ -59,48 +68,64 @@ template <class Result, class... Arguments> Result real(const char *function, Ar
     return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_NEXT, function))(arguments...);
 }
 
-[[noreturn]] void stop(const std::string &why) {
-    Entry("unrecorded").text("what", why);
+[[noreturn]] void refuse(const fs::path &path, const std::string &why) {
+    Entry("unrecorded")
+        .text("what",
+              "it was stopped before it changed " + path.native() + ", which " + why + " and could not be put back");
     std::_Exit(0);
 }
 
 [[noreturn]] void ask_for_turn() {
     temporaries().lock.lock();
-    for (const fs::path &file : temporaries().made) unlink(file.c_str());
+    for (const fs::path &file : temporaries().all) unlink(file.c_str());
     observe("needs-turn"), std::_Exit(0);
 }
 
-void save(const fs::path &file, const fs::path &folder) {
-    // Ranks of MPI may write one file.
-    const int lock = real<int>("open", folder.c_str(), O_RDONLY | O_CLOEXEC);
-    flock(lock, LOCK_EX);
-    const fs::path copy = folder / "saved" / file.relative_path(), mark = folder / "absent" / file.relative_path();
-    if (const bool is_there = fs::exists(file); !fs::exists(copy) && !fs::exists(mark)) {
-        if (is_there && fs::file_size(file) > most_file_bytes)
-            stop("it changes " + file.string() + ", which is too large to put back afterwards");
-        // Under another name first, so that half a copy is never put back.
-        const fs::path partial = folder / "partial", &place = is_there ? copy : mark;
-        fs::create_directories(place.parent_path());
-        if (is_there) fs::copy_file(file, partial), fs::last_write_time(partial, fs::last_write_time(file));
-        if (!is_there) close(real<int>("open", partial.c_str(), O_WRONLY | O_CREAT, 0600));
-        fs::rename(partial, place);
+// Appends to the log that is undone in reverse: the path's kind, mode and name, and for a file a copy.
+void save(const fs::path &path, const fs::path &folder) {
+    const fs::path log = folder / "log";
+    const int file = real<int>("open", log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    const std::unique_ptr<const int, void (*)(const int *)> closing(&file, [](const int *own) { close(*own); });
+    flock(file, LOCK_EX);  // ranks of MPI share it
+    struct stat status{};
+    const char *const kind = lstat(path.c_str(), &status) ? "absent" : S_ISDIR(status.st_mode) ? "folder" : "file";
+    if (S_ISREG(status.st_mode)) {
+        if (size_t(status.st_size) > most_file_bytes) refuse(path, "is too large");
+        const fs::path copy = folder / std::to_string(fs::file_size(log));
+        fs::copy_file(path, copy), fs::last_write_time(copy, fs::last_write_time(path));
     }
-    close(lock);
+    std::string entry = kind;
+    for (const unsigned number : {status.st_mode & 07777, status.st_uid, status.st_gid})
+        entry += " " + std::to_string(number);
+    entry += " " + path.native() + '\0';
+    if (write(file, entry.data(), entry.size()) != ssize_t(entry.size())) refuse(path, "found no room for a copy");
 }
 
-enum Use { reads, changes, removes, moves };  // a file that another is moved onto is removed
+enum Use { reads, changes, removes, moves, makes_folder };  // a file that another is moved onto is removed
 
-void protect(const char *path, Use use) {
-    const fs::path given = fs::absolute(path);
-    const fs::path file =
-        use == changes ? fs::weakly_canonical(given) : fs::weakly_canonical(given.parent_path()) / given.filename();
-    if (!is_outside(file.native()) || begins_with(file.native(), "/dev/") || temporaries().has(file)) return;
-    const fs::file_status status = fs::symlink_status(file);
-    if (fs::is_symlink(status) || (use == moves && fs::is_directory(status)))
-        stop("it moves or replaces " + file.string() + ", a link or a folder, which could not be put back");
-    if (fs::exists(status) && !fs::is_regular_file(status)) return;
+fs::path resolved(const char *path, Use use) {
+    fs::path given = fs::absolute(path);
+    if (!given.has_filename()) given = given.parent_path();
+    for (int links = 0; use == changes && fs::is_symlink(given) && links < 40; ++links)
+        given = given.parent_path() / fs::read_symlink(given);
+    return fs::weakly_canonical(given.parent_path()) / given.filename();
+}
+
+void protect(const char *given, Use use) {
+    const fs::path path = resolved(given, use);
+    if (!is_outside(path.native()) || begins_with(path.native(), "/dev/") || temporaries().has(path)) return;
+    const fs::file_status status = fs::symlink_status(path);
+    const bool is_folder = fs::is_directory(status), takes_away = use == removes || use == moves;
+    if (use == makes_folder && fs::exists(status)) return;
+    const bool is_linked = fs::is_symlink(status) || (fs::is_regular_file(status) && fs::hard_link_count(path) > 1);
+    // What it has made or changed already is covered, unless a folder has had that name since.
+    if (saved_files().has(path) && !is_folder && use != makes_folder) return;
+    if (takes_away && is_linked) refuse(path, "is a link");
+    if (use == moves && is_folder) refuse(path, "is a folder");
+    if (fs::exists(status) && !is_folder && !fs::is_regular_file(status)) return;
     const char *const folder = std::getenv("PK_OUTSIDE");
-    folder ? save(file, folder) : ask_for_turn();
+    folder ? save(path, folder) : ask_for_turn();
+    is_folder || use == makes_folder ? saved_files().drop(path) : saved_files().add(path);
 }
 
 void note(const char *path, Use use, int folder = AT_FDCWD) {
@@ -115,7 +140,7 @@ void note(const char *path, Use use, int folder = AT_FDCWD) {
     } catch (const fs::filesystem_error &failure) {
         // Otherwise the program's own call fails too.
         if (!faccessat(folder, path, W_OK, 0) || failure.code() == std::errc::no_space_on_device)
-            stop("it changes " + std::string(path) + ", of which no copy could be kept: " + failure.code().message());
+            refuse(path, "cannot be copied (" + failure.code().message() + ")");
     }
     is_saving = false, errno = error;
 }
@@ -151,3 +176,9 @@ WATCH(int, unlink, (const char *path), note(path, removes), path)
 WATCH(int, rename, (const char *from, const char *to), (note(from, moves), note(to, removes)), from, to)
 WATCH(int, openat, (int at, const char *path, int flags, unsigned mode), note(path, use_of(flags), at), at, path, flags, mode)
 WATCH(int, unlinkat, (int at, const char *path, int flags), note(path, removes, at), at, path, flags)
+WATCH(int, rmdir, (const char *path), note(path, removes), path)
+WATCH(int, mkdir, (const char *path, unsigned mode), note(path, makes_folder), path, mode)
+WATCH(int, chmod, (const char *path, unsigned mode), note(path, changes), path, mode)
+WATCH(int, fchmodat, (int at, const char *path, unsigned mode, int flags), note(path, changes, at), at, path, mode, flags)
+WATCH(int, link, (const char *from, const char *to), note(to, changes), from, to)
+WATCH(int, symlink, (const char *from, const char *to), note(to, changes), from, to)

@@ -75,6 +75,7 @@ std::vector<Permission> barred_from(ur_context_handle_t context);
 void end_command_group();
 
 // queues.cpp
+void let_main_thread_go_first();
 ur_context_handle_t context_of(ur_queue_handle_t queue);
 struct Waits {
     uint32_t count;

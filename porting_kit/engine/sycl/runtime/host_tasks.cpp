@@ -46,21 +46,22 @@ void run(const HostTask &task) {
     }
 }
 
+void run_as_library(const std::function<void()> &work) {
+    const auto lock = pk::lock_runtime();
+    const pk::DeviceAccess access;
+    const pk::Unwatched unwatched;
+    work(), pk::observer->all_written();
+}
+
 int enqueue_task(const HostTask &task, pk::Stream *stream) {
     if (!task.library_call) return pk::enqueue_host_work(stream, [task] { run(task); }), pk::success;
-    const auto work = [task] {
-        const pk::DeviceAccess access;
-        run(task), pk::observer->all_written();
-    };
-    return pk::enqueue(stream, work, task.library_call), pk::success;
+    return pk::enqueue(stream, [task] { run_as_library([&] { run(task); }); }, task.library_call), pk::success;
 }
 
 struct Running {
     explicit Running(const char *call) { running_call = *call ? call : "oneMKL", is_queue_awaited = false; }
     ~Running() {
-        const auto lock = pk::lock_runtime();
-        const pk::DeviceAccess access;
-        running_call = nullptr, pk::observer->all_written();
+        running_call = nullptr, run_as_library([] {});
     }
 };
 
@@ -93,9 +94,11 @@ bool is_gpu(const void *device) __asm__("_ZNK4sycl3_V16device6is_gpuEv");
 
 // Only DPC++'s own kind of task can have buffers on the host.
 void set_host_task(void *group, std::function<void()> &&work) {
-    if (std::exchange(group_with_accessors, nullptr) == group)
-        return NEXT(set_host_task, SET_HOST_TASK)(group, std::move(work));
     const char *const call = !is_in_mkl(__builtin_return_address(0)) ? nullptr : running_call ? running_call : "oneMKL";
+    if (std::exchange(group_with_accessors, nullptr) == group)
+        return NEXT(set_host_task, SET_HOST_TASK)(group, [work = std::move(work), call] {
+            let_main_thread_go_first(), call ? run_as_library(work) : work();
+        });
     set_interop_task(group, [task = HostTask{std::move(work), call}](const Interop &) { handed_over = &task; });
     set_type(group, native_command);
 }

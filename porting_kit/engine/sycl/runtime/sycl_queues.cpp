@@ -53,19 +53,6 @@ void wait_for(ur_event_handle_t event) {
     pk::wait_for_event(event->event, false);
 }
 
-// A host_task with accessors has a thread, which would run its commands at once, ahead of what is submitted next.
-// So it lets the main thread go on until that sleeps. One that never does costs the run a second in all.
-void let_main_thread_go_first() {
-    static std::atomic<int> naps_left = 5000;
-    const auto is_running = [] {
-        std::string status;
-        std::getline(std::ifstream("/proc/self/stat"), status);
-        return status.find(") R ") != std::string::npos;
-    };
-    const bool is_main = syscall(SYS_gettid) == syscall(SYS_getpid);  // the recorder scripts getpid()
-    while (!is_main && naps_left > 0 && is_running()) --naps_left, usleep(200);
-}
-
 bool poll(ur_event_handle_t event) {
     if (!event->progress->done && ++event->polls > polls_before_done) wait_for(event);
     return event->progress->done;
@@ -91,6 +78,19 @@ ur_result_t wait_in_queue(ur_queue_handle_t queue, Waits waits, ur_event_handle_
 }
 
 }  // namespace
+
+// A host_task with accessors has a thread, which would run its commands at once, ahead of what is submitted next.
+// So it lets the main thread go on until that sleeps. One that never does costs the run a second in all.
+void pk::adapter::let_main_thread_go_first() {
+    static std::atomic<int> naps_left = 5000;
+    const auto is_running = [] {
+        std::string status;
+        std::getline(std::ifstream("/proc/self/stat"), status);
+        return status.find(") R ") != std::string::npos;
+    };
+    const bool is_main = syscall(SYS_gettid) == syscall(SYS_getpid);  // the recorder scripts getpid()
+    while (!is_main && naps_left > 0 && is_running()) --naps_left, usleep(200);
+}
 
 ur_context_handle_t pk::adapter::context_of(ur_queue_handle_t queue) { return queue->context; }
 
