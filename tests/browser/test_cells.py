@@ -113,7 +113,7 @@ def test_an_edit_is_kept_in_the_cell_and_merged_when_the_cuda_changes(lab):
     bench.button("Take the new translation").click()
     bench.verify()
     bench.settle("HIP matches the CUDA")
-    assert "edits v1" not in lab.cell_text(1)
+    assert "edits v" not in lab.cell_text(1)
 
 
 def nbclient_reports(path):
@@ -155,9 +155,9 @@ def test_errors_sit_in_the_gutter_and_reverting_asks_first(lab):
 
 @pytest.mark.slow
 def test_controls_go_into_the_magics_line_and_judging_again_repeats_no_run(lab):
-    # Each run leaves a mark outside its own folder.
+    # Each run leaves a mark outside its own folder, by a command, which the kit does not undo.
     marks = lab.folder / "runs"
-    counting = HIP_ONLY.replace("    cudaFree", f'    fputc(120, fopen("{marks}", "a"));\n    cudaFree')
+    counting = HIP_ONLY.replace("    cudaFree", f'    system("echo >> {marks}");\n    cudaFree')
     bench = started(lab, counting)
     bench.settle("HIP matches the CUDA")
     bench.root.get_by_role("button", name="Arguments and sizes").click()

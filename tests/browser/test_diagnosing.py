@@ -30,7 +30,7 @@ def test_a_dropped_barrier_is_a_finding(lab):
     bench.retype("hip", "__syncthreads();", "")
     # The cell grows when the edit is written into it, which moves the buttons.
     cell = "jupyterapp.shell.currentWidget.model.cells.get(1).sharedModel"
-    lab.page.wait_for_function(f"{cell}.getSource().includes('edits v1')")
+    lab.page.wait_for_function(f"{cell}.getSource().includes('hip edits v')")
     bench.button("Check").click()
     expect(bench.tab("Findings")).to_contain_text("Put __syncthreads() between them")
     # 32 lanes, 8 bytes apart, span 8 sectors of 32 bytes.

@@ -162,7 +162,9 @@ def hip_sources(text):
 
 
 def judged(cuda, hip):
-    report = pk.loads(cuda).verify(to="hip", hip=hip, timed=False)
+    # An MI200 cannot filter a layered texture.
+    arch = "gfx1100" if "cudaArrayLayered" in cuda else "gfx90a"
+    report = pk.loads(cuda).verify(to="hip", hip=hip, arch=arch, timed=False)
     return report.verdicts["hip"], report.reasons["hip"]
 
 

@@ -188,7 +188,7 @@ def test_a_port_that_crashes_only_on_a_gpu_does_not_pass():
 
 
 @SLOW
-def test_a_pass_says_why_it_is_unchecked():
+def test_an_edited_port_that_the_engine_cannot_run_is_told_why():
     port = OUT_OF_ORDER.replace("int main() {", "constexpr sycl::specialization_id<float> two(2);\nint main() {")
     port = port.replace(
         "q.parallel_for(n, in, [=](size_t i) { y[i] = 2 * x[i]; });",
@@ -200,7 +200,7 @@ def test_a_pass_says_why_it_is_unchecked():
         });""",
     )
     report = pk.load(HERE / "wrong/group_too_large.cu").verify(to="sycl", sycl=port, timed=False)
-    assert report.ok and any("cannot run specialization constants" in line for line in report.basis["sycl"]), report
+    assert report.verdicts["sycl"] == "inconclusive" and "cannot run specialization constants" in report.reasons["sycl"]
 
 
 @SLOW

@@ -40,8 +40,8 @@ def test_a_function_of_host_arrays_is_held_against_numpy(to):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("return hipGetLastError();", "host[99] *= 2; return 0;"),
-        ("return hipGetLastError();", "return 1;"),
+        ("return take_last_error();", "host[99] *= 2; return 0;"),
+        ("return take_last_error();", "return 1;"),
         ("(a, b, n)", "(s ? a : host, b, n)"),
     ],
     ids=["host code", "the returned number", "a host pointer in a kernel"],

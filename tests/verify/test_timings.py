@@ -3,6 +3,8 @@
 import itertools
 import math
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -66,13 +68,15 @@ def test_overheads_are_counted_by_kind(dialect):
     assert counted < run.outcome.seconds - 1
 
 
-def test_the_timed_sycl_run_ignores_the_kernel_cache(tmp_path):
+def test_the_timed_sycl_run_ignores_the_kernel_cache():
     build = build_of(COPIES, "sycl")
-    build = replace(build, environment={**build.environment, "SYCL_CACHE_DIR": str(tmp_path)})
-    run_timed(build, 32, Invocation(), Monitor())
-    assert not list(tmp_path.rglob("*.bin"))
-    record(build, Conditions(), Invocation(), Monitor())
-    assert list(tmp_path.rglob("*.bin"))
+    # What a run writes anywhere else is a result, and is undone.
+    with TemporaryDirectory(dir=build.environment["SYCL_CACHE_DIR"]) as cache:
+        build = replace(build, environment={**build.environment, "SYCL_CACHE_DIR": cache})
+        run_timed(build, 32, Invocation(), Monitor())
+        assert not list(Path(cache).rglob("*.bin"))
+        record(build, Conditions(), Invocation(), Monitor())
+        assert list(Path(cache).rglob("*.bin"))
 
 
 def test_copies_count_without_their_padding_and_outlive_a_crash():

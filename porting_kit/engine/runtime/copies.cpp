@@ -29,7 +29,7 @@ bool matches(int kind, const void *to, const void *from) {
            side_matches(kind == device_to_host || kind == device_to_device, from);
 }
 
-void copy_rows(char *to, const char *from, Rectangle shape) {
+void copy_rows(char *to, const char *from, Rectangle shape, bool is_result = true) {
     const DeviceAccess access(to, span(shape, shape.to_pitch));
     const auto move = [&] {
         for (size_t row = 0; row < shape.height; ++row, to += shape.to_pitch, from += shape.from_pitch) {
@@ -37,7 +37,7 @@ void copy_rows(char *to, const char *from, Rectangle shape) {
             if (observer) observer->written(to, shape.width, from);
             if (task_observer)
                 task_observer->used(from, shape.width, false), task_observer->used(to, shape.width, true);
-            if (!record::recording()) continue;
+            if (!record::recording() || !is_result) continue;
             if (const auto source = record::host_copy_source(to, recorded_source(from, shape.width)))
                 record::copied_to_host(*source, to, shape.width);
         }
@@ -72,10 +72,11 @@ int check_extents(const void *to, const void *from, const Rectangle &shape) {
 
 void enqueue_copy(void *to, const void *from, Rectangle shape, Stream *stream) {
     const size_t written = shape.width == shape.to_pitch ? span(shape, shape.to_pitch) : 0;
+    const bool is_result = dialect() != Dialect::sycl || !record::in_library();  // oneMKL copies for its own use
     enqueue(
         stream,
         [=, watched = watch(to, written)] {
-            copy_rows(static_cast<char *>(to), static_cast<const char *>(from), shape);
+            copy_rows(static_cast<char *>(to), static_cast<const char *>(from), shape, is_result);
         },
         "a copy");
 }

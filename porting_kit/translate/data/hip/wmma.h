@@ -49,7 +49,7 @@ template <class Type> __device__ auto mfma_product(uint64_t row, uint64_t column
 template <class Left, class Right, class Sum> __device__ bool multiply_by_mfma(Sum (&sums)[8], const Left &left, const Right &right) {
     if (__ballot(true) != ~0ull) return false;  // MFMA needs all lanes, and one warp is idle
 #ifdef __gfx90a__  // which flushes subnormal factors of 16 bits, and subnormal sums
-    if constexpr (sizeof(typename Left::element_type) == 2)
+    if constexpr (sizeof left.x[0] == 2)
         for (int i = 0; i < 8; ++i)
             for (const float size : {fabsf(left.x[i]), fabsf(right.x[i])})
                 if (__any(size > 0 && size < (std::is_same_v<typename Left::element_type, __half> ? 0x1p-14f : 0x1p-56f))) return false;
