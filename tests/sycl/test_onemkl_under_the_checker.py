@@ -99,14 +99,15 @@ IN_BUFFER = """sycl::buffer<std::complex<float>> signal(host, 8);
 
 
 @pytest.mark.parametrize(
-    ("work", "code"),
+    ("work", "codes"),
     [
-        (IN_USM, "all-close"),
-        (IN_USM.replace(", done)", ")"), "wrong-values"),
-        (IN_BUFFER, "library-buffer-unseen"),
+        (IN_USM, {"all-close"}),
+        # Where the race happens to leave the right values, the checker names it.
+        (IN_USM.replace(", done)", ")"), {"wrong-values", "checker-finds"}),
+        (IN_BUFFER, {"library-buffer-unseen"}),
     ],
     ids=["right", "the copy does not wait", "a buffer"],
 )
-def test_a_transform_in_an_out_of_order_queue(work, code):
+def test_a_transform_in_an_out_of_order_queue(work, codes):
     report = pk.loads(TRANSFORM).verify(to="sycl", sycl=BY_ONEMKL.replace("WORK", work), timed=False)
-    assert code in report.reason_codes["sycl"], report
+    assert codes & set(report.reason_codes["sycl"]), report
