@@ -162,8 +162,8 @@ def hip_sources(text):
 
 
 def judged(cuda, hip):
-    # An MI200 cannot filter a layered texture.
-    arch = "gfx1100" if "cudaArrayLayered" in cuda else "gfx90a"
+    # gfx90a, the default for 64 lanes, cannot filter a layered texture.
+    arch = "gfx1100,gfx908" if "cudaArrayLayered" in cuda and "cudaFilterModeLinear" in cuda else ""
     report = pk.loads(cuda).verify(to="hip", hip=hip, arch=arch, timed=False)
     return report.verdicts["hip"], report.reasons["hip"]
 
