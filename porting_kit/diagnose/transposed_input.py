@@ -16,9 +16,9 @@ def hints(pair: Pair, wrong_buffer: str, tolerance: Tolerance, monitor: Monitor)
     is_cheap = pair.is_on_cpu and pair.runs_on_engine and pair.runs[0].outcome.seconds < _MOST_SECONDS
     if not is_cheap or not (inputs := Inputs.of(pair, tolerance, monitor)) or not (check := pair.program.check):
         return
-    squares = [own for own in inputs.shared if math.isqrt(count := len(own.data) // own.element.size) ** 2 == count > 1]
-    for own in squares[:_MOST_INPUTS]:
-        side = math.isqrt(len(own.data) // own.element.size)
+    counts = [(own, len(own.data) // own.element.size) for own in inputs.shared]
+    squares = [(own, side) for own, count in counts if (side := math.isqrt(count)) > 1 and side * side == count]
+    for own, side in squares[:_MOST_INPUTS]:
         turned = own.data[: side * side * own.element.size].reshape(side, side, -1).swapaxes(0, 1).ravel()
         run = check.build.run(check.runs[0].conditions, inputs.in_port(own, turned), monitor)
         buffers = judge_runs(pair.original.reference, [run], tolerance, monitor.check).buffers

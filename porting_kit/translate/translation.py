@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
-from porting_kit.source import pytorch, syntax
+from porting_kit.source import lambdas, pytorch, syntax
 from porting_kit.source.files import SourceFile
 from porting_kit.source.notes import Note
 from porting_kit.source.parse import Function, Parsed
@@ -110,6 +110,10 @@ class Translation:
             for token in self.spelled(text):
                 owners["macro" if token.directive else self.function_at(token)].append(token)
         return [*self._by_owner[text][function], *self._by_owner[text]["macro"]]
+
+    @cached_property
+    def in_device_lambdas(self) -> set[Token]:
+        return {token for body in lambdas.device_bodies(self.parsed.tokens) for token in body}
 
     @cached_property
     def _by_text(self) -> dict[str, list[Token]]:

@@ -3,6 +3,7 @@
 import difflib
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from porting_kit.translate.line_diff import Resemblance, common_ends, function_name, in_functions, words
 
@@ -61,19 +62,24 @@ class Finder:
             return same[0]
         return replace(nearest, is_sure=len(alike) == 1 and not self._may_be_twin(before, nearest))
 
+    @cached_property
+    def _functions(self) -> list[str]:
+        """That of each line."""
+        return [name for name, _ in in_functions(self._lines)]
+
     def within(self, function: str, has_twin: bool, before: list[str], after: list[str], found: Place) -> Place:
         """For a hunk that changed this function. If it had no twin, it may have been renamed or its lines moved out."""
-        head, scopes = common_ends(before, after)[0], in_functions(self._lines)
+        head, functions = common_ends(before, after)[0], self._functions
 
         def is_inside(place: Place) -> bool:
-            return any(name == function for name, _ in scopes[max(0, place.start + head - 1) :][:2])
+            return function in functions[max(0, place.start + head - 1) :][:2]
 
         copies = self._copies(before)
         if not has_twin and len([*filter(is_inside, copies)] or copies) > 1:
             return replace(found, is_sure=False)  # it has been copied, under its name or with that gone
         if is_inside(found):
             return found
-        start = next((at for at, (name, _) in enumerate(scopes) if name == function), found.start)
+        start = functions.index(function) if function in functions else found.start
         alike = (place for place in self._candidates(before, after, start) if not _overlap(place, found))
         alike = (place for place in alike if place.is_sure or (found.is_sure and found in copies))
         if own := next(filter(is_inside, (*copies, *alike)), None):

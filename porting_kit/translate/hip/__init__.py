@@ -1,6 +1,6 @@
 """CUDA to HIP: the tables, and a few rules where the same spelling means something else."""
 
-from porting_kit.source import lambdas, syntax
+from porting_kit.source import syntax
 from porting_kit.source.parse import Conversion, Parsed
 from porting_kit.source.tokens import Span, Token, arguments
 from porting_kit.translate import (
@@ -75,12 +75,12 @@ def translate(parsed: Parsed) -> Port:
 
 
 def _clamp_to_64_bits(translation: Translation) -> None:
-    in_lambdas = {token for body in lambdas.device_bodies(translation.parsed.tokens) for token in body}
-
     def applies(conversion: Conversion) -> bool:
         function = translation.function_at(conversion.site)
         is_wide = conversion.limits is not None and conversion.limits[1] >> 32 > 0 and not conversion.possible
-        return is_wide and (conversion.site in in_lambdas or (function is not None and function.on_device))
+        return is_wide and (
+            conversion.site in translation.in_device_lambdas or (function is not None and function.on_device)
+        )
 
     conversions.rewrite(translation, applies, set())
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from porting_kit.source import lambdas, syntax
+from porting_kit.source import syntax
 from porting_kit.source.parse import Function
 from porting_kit.source.tokens import Token
 from porting_kit.translate import tables, wmma
@@ -123,11 +123,7 @@ class CallGraph:
 
     def runs_on_device(self, token: Token) -> bool:
         """Also in a lambda that host code writes for the device."""
-        return self.on_device(token) or token in self._in_device_lambdas
-
-    @cached_property
-    def _in_device_lambdas(self) -> set[Token]:
-        return {token for body in lambdas.device_bodies(self._translation.parsed.tokens) for token in body}
+        return self.on_device(token) or token in self._translation.in_device_lambdas
 
     def only_on_device(self, token: Token) -> bool:
         node = self.node_at(token)
