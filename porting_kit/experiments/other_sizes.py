@@ -40,6 +40,16 @@ _ARGUMENT = re.compile(r"(-[\w-]+=)?([1-9]\d{0,9})")
 class OtherSizes(Probing):
     activity: str = "trying other sizes"
 
+    def build_ahead(self, monitor: Monitor) -> None:
+        """Up to the size that is likely to count. The port is needed only at that one."""
+        pair, programs = self.pair, []
+        for probe in _by_constants(pair):
+            programs.append(pair.original.program.on(probe.original, probe.original_invocation))
+            if probe.is_likely:
+                programs.append(pair.program.on(probe.port, probe.port_invocation))
+                break
+        side_by_side((functools.partial(program.built, monitor) for program in programs), max(1, settings.cores() - 1))
+
     def attempts(self, tolerance: Tolerance, monitor: Monitor) -> Iterator[Attempt]:
         pair, found = self.pair, False
         for ladder in (_by_arguments(pair), _built_ahead(pair, _by_constants(pair), monitor)):
@@ -98,7 +108,7 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
         if name not in fixed and not is_tuning(name) and (name in passed or value not in _block_extents(run))
         if _with_constants(original, port, pair.dialect, {name: value})
     }
-    subscript = _largest_subscript(original)
+    subscript, divided = _largest_subscript(original), _rounded_down(original)
     for sizes in _choices(numbers, run):
         if both := _with_constants(original, port, pair.dialect, sizes):
             yield Probe(
@@ -110,6 +120,7 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
                 only_buffers=_leaves_outside(subscript, numbers, sizes),
                 resizes=True,
                 grows=any(size > numbers[name] for name, size in sizes.items()),
+                is_likely=not any(name in divided and _is_prime(size) for name, size in sizes.items()),
             )
 
 
@@ -121,6 +132,11 @@ def _built_ahead(pair: Pair, probes: Iterator[Probe], monitor: Monitor) -> Itera
         programs = (original.on(probe.original, probe.original_invocation) for probe in rest)
         side_by_side(functools.partial(program.built, monitor) for program in programs)
     yield from rest
+
+
+def _rounded_down(sources: Sources) -> set[str]:
+    """The names in quotients such as `N / TILE`, which suggest that the original needs whole blocks."""
+    return {token.text for token in sources.tokens if token.next.text == "/" and token.next.next.next.text != "+"}
 
 
 def _leaves_outside(subscript: int, numbers: Mapping[Key, int], sizes: Mapping[Key, int]) -> bool:

@@ -1,7 +1,6 @@
 """Tries the original and a port on another input. A probe counts only if the original is sound on it."""
 
 import abc
-import functools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,7 +19,6 @@ from porting_kit.experiments.rounding_noise import RoundingNoise
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Run
 from porting_kit.source.files import Sources
-from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.judgement import Judgement
 from porting_kit.verdict.line_coverage import Coverage
 from porting_kit.verdict.original_runs import OriginalRuns, establish
@@ -40,6 +38,7 @@ _LEAST_SECONDS, _SLOWER = 2.0, 5  # before the original is taken to hang
 class Probe:
     """`rerun` are the options that repeat it. With `only_buffers`, the host's own data is as it was, so neither what
     the programs print nor their own checks mean anything. `doubt` is why a difference would prove nothing.
+    `is_likely` guesses whether it will count, and decides only what is built ahead.
     """
 
     title: str
@@ -54,6 +53,7 @@ class Probe:
     unwritten_counts: bool = False
     is_non_finite: bool = False
     doubt: Reason | None = None
+    is_likely: bool = True
 
 
 @dataclass(frozen=True)
@@ -113,19 +113,13 @@ class Probing(abc.ABC):
 
 
 def first_that_counts(pair: Pair, probes: Iterable[Probe], tolerance: Tolerance, monitor: Monitor) -> Attempt | None:
-    attempts = (_attempt(pair, probe, tolerance, monitor, is_likely=not turn) for turn, probe in enumerate(probes))
-    return next(filter(None, attempts), None)
+    return next(filter(None, (_attempt(pair, probe, tolerance, monitor) for probe in probes)), None)
 
 
-def _attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor, is_likely: bool) -> Attempt | None:
-    """One run of each decides a probe that passes. One that fails gets all that the program's own input would.
-
-    If it `is_likely` to count, the port is built beside the original and not after it.
-    """
+def _attempt(base: Pair, probe: Probe, tolerance: Tolerance, monitor: Monitor) -> Attempt | None:
+    """One run of each decides a probe that passes. One that fails gets all that the program's own input would."""
     ours = base.original.program.on(probe.original, probe.original_invocation)
     theirs = base.program.on(probe.port, probe.port_invocation)
-    if is_likely and base.runs_on_engine:
-        side_by_side(functools.partial(program.built, monitor) for program in (ours, theirs))
     if not (original := _sound_original(base.original, ours, probe, monitor)) or original.reference.doubt(tolerance):
         return None
     if not (pair := _run_port(base, original, theirs, probe, monitor)):

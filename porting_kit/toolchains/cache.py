@@ -119,7 +119,7 @@ def _acquire(path: Path, monitor: Monitor) -> AbstractContextManager[object]:
     while True:
         monitor.check()
         try:
-            return lock.acquire(timeout=0.1)
+            return lock.acquire(timeout=0.1, poll_interval=0.01)
         except Timeout:
             continue
 

@@ -31,6 +31,7 @@ from porting_kit.verdict.reasons import Code, Reason
 from porting_kit.verdict.reference import Reference
 from porting_kit.verdict.runs import judge_runs
 from porting_kit.verify import remarks, slips, stand_ins
+from porting_kit.verify.background import in_background
 from porting_kit.verify.builder import Builder
 from porting_kit.verify.concluding import conclude
 from porting_kit.verify.forecasts import Forecast, LongRun, stopped
@@ -257,14 +258,14 @@ class Gatherer:
     def _conclude(self, name: str, evidence: Evidence) -> None:
         def on_unfinished(judgement: Judgement, activity: str) -> None:
             self._live.update(activity={name: activity}, unfinished={name: judgement})
+            if judgement.passes:
+                start_building()
 
-        results = self._live.current
-        judgement, evidence = conclude(
-            results.reference,
-            evidence,
-            results.tolerance,
-            results.shapes,
-            self._following(name, may_end=False),
-            on_unfinished,
-        )
-        self._live.update(finished=name, judgements={name: judgement}, evidence={name: evidence})
+        results, monitor = self._live.current, self._following(name, may_end=False)
+        experiments = [] if isinstance(evidence, Reason) else [rerun.experiment for rerun in evidence.reruns]
+        builds = [experiment.build_ahead for experiment in experiments if isinstance(experiment, OtherSizes)]
+        with in_background(builds, self._monitor) as start_building:
+            judgement, evidence = conclude(
+                results.reference, evidence, results.tolerance, results.shapes, monitor, on_unfinished
+            )
+            self._live.update(finished=name, judgements={name: judgement}, evidence={name: evidence})

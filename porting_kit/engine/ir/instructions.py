@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from porting_kit.engine.ir import syntax
 from porting_kit.engine.ir.syntax import NAME, SYMBOL, VALUE, Unreadable
@@ -30,6 +30,8 @@ _ATTRIBUTES = re.compile(
 _CALLEE = re.compile(rf'({SYMBOL}|{VALUE})\(|asm (?:\w+ )*"([^"]*)", "([^"]*)"\(')
 _ORDER = re.compile(r'(?: ?syncscope\("([^"]*)"\))?((?: ?\b(?:unordered|monotonic|acquire|release|acq_rel|seq_cst))+)$')
 _INCOMING = re.compile(rf"\[ (.*), ({VALUE}) \]")
+# A program's forms, architectures and sizes have most of their lines in common, so each is taken apart once.
+_REMEMBERED = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Operand:
     value: str
 
     @staticmethod
+    @lru_cache(_REMEMBERED)
     def read(text: str) -> "Operand":
         """From a type, any attributes, and a value."""
         kind = syntax.split(text, " ")[0]
@@ -81,6 +84,7 @@ class Instruction:
     notes: str = ""
 
     @staticmethod
+    @lru_cache(_REMEMBERED)
     def read(line: str) -> "Instruction":
         if (found := _LINE.fullmatch(line)) and found[2] in _KNOWN:
             end = notes.start() if (notes := _NOTES.search(found[4])) else len(found[4])
@@ -149,7 +153,7 @@ class Instruction:
         """Of an atomic or a fence. The widest has no name."""
         return next((found[1] or "" for item in syntax.listed(self.rest) if (found := _ORDER.search(item))), "")
 
-    @property
+    @cached_property
     def cast(self) -> tuple[Operand, str]:
         """What it converts, and to which type."""
         source, _, kind = self.rest.rpartition(" to ")
@@ -159,7 +163,7 @@ class Instruction:
     def predicate(self) -> str:
         return self.rest.partition(" ")[0] if self.operation in {"icmp", "fcmp"} else ""
 
-    @property
+    @cached_property
     def pair(self) -> list[Operand]:
         """The operands of a binary operation or a comparison."""
         left = Operand.read(self.items[0].removeprefix(self.predicate).lstrip())
