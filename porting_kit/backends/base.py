@@ -310,6 +310,8 @@ def _environment(build: Build, conditions: Conditions, folder: Path) -> dict[str
     environment = {**inherited, **build.environment, **conditions.environment(), "PK_RECORD": str(folder)}
     if conditions.mode != "plain":
         environment["PK_CACHE"] = os.path.realpath(settings.cache_folder())
+        # Large host arrays are touched for the first time in every run, and huge pages take fewer faults.
+        environment.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
         environment["OMP_NUM_THREADS"] = "1"  # a sum over host threads would vary from run to run
     if conditions.mode == "record" and build.sources.outside.libraries:
         environment["PK_HOLDS_LIBRARY_CLOCK"] = "1"

@@ -46,6 +46,15 @@ class Grid:
         edges: Array = starts[:, None] + columns
         return edges.ravel()
 
+    def cell_of_all(self, low: int, high: int) -> int | None:
+        """If the elements from `low` to `high` are in one row of one cell."""
+        top, bottom, left, right = self.window
+        (row, first), (last_row, last) = divmod(low, self.width), divmod(high, self.width)
+        column = (first - left) // self.cell[1]
+        is_inside = top <= row == last_row < bottom and left <= first <= last < right
+        is_one = is_inside and column == (last - left) // self.cell[1]
+        return (row - top) // self.cell[0] * self.shape[1] + column if is_one else None
+
     def cells_of(self, indices: Array) -> tuple[Mask, Array]:
         """Which elements are in the window, and the cell of each that is."""
         top, bottom, left, right = self.window
@@ -137,6 +146,8 @@ def _stretches(places: Array, per_element: int, expected: Expectation, grid: Gri
     copies, indices = expected.output.locate(rows, expected.element)
     shift, low, high = int(rows[0] - indices[0]), int(indices[0]), int(indices[1])
     is_one_piece = copies[0] == copies[1] and rows[1] - high == shift
+    if is_one_piece and (cell := grid.cell_of_all(low, high)) is not None:
+        return np.zeros(1, np.intp), np.array([cell])
     if is_one_piece and (high // grid.width - low // grid.width + 1) * (grid.shape[1] + 2) < len(places):
         edges = (grid.edges(low, high) + shift) * per_element
         within = edges[(edges > places[0]) & (edges <= places[-1])]
@@ -160,22 +171,15 @@ def _by_bit_length(counts: Array) -> Array:
     found = np.zeros(65, np.int64)
     if not len(counts):
         return found
-    shortest, longest = int(counts.min()).bit_length(), int(counts.max()).bit_length()
-    if shortest == longest:
-        found[longest] = len(counts)
-        return found
-    # A float's exponent gives the length. With the second bit cleared, rounding cannot carry into the first.
-    sparse = counts >> 1
-    sparse = np.bitwise_and(np.invert(sparse, out=sparse), counts, out=sparse)
-    exponents = numbers.bits(sparse.astype(np.float32))
-    exponents = np.right_shift(exponents, 23, out=exponents).astype(np.uint8)
     left = len(counts)
-    for length in range(longest, shortest, -1):
-        if left < len(exponents) // 64:
-            exponents = exponents[exponents <= 126 + length]
-        found[length] = np.count_nonzero(exponents == 126 + length)
-        left -= found[length]
-    found[shortest] = left
+    for length in range(int(counts.max()).bit_length(), 0, -1):
+        is_shorter = counts < 1 << (length - 1)
+        found[length] = left - (left := int(np.count_nonzero(is_shorter)))
+        if not left:
+            break
+        if left < len(counts) // 16:
+            counts = counts.take(np.flatnonzero(is_shorter))  # quicker than by a mask
+    found[0] = left
     return found
 
 

@@ -247,32 +247,35 @@ def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Toleranc
         relative = distance / np.abs(want)
         plain = changed & (relative < 0.5 * min(tolerance.relative(want.itemsize), SMALL))
         steps = np.abs((bits(got) - bits(want)).view(f"i{want.itemsize}"))
-    return _without(plain, changed, tally, distance, relative, steps)
+    steps *= plain
+    tally.max_ulp = max(tally.max_ulp, int(steps.max()))
+    return _without(plain, changed, tally, distance, relative)
 
 
 def _near_enough_to_doubt(want: Array, got: Array, changed: Mask, tolerance: Tolerance, tally: Errors) -> Mask:
     """Likewise where most values are far off."""
     with np.errstate(all="ignore"):
-        distance = np.abs(got - want)
-        relative = distance / np.abs(want)
+        distance, size = np.abs(got - want), np.abs(want)
+        relative = distance / size
         plain = changed & (relative > 3 * tolerance.relative(want.itemsize)) & (relative < np.inf)
         if tolerance.atol:
             plain &= distance > 3 * tolerance.atol
     tally.wrong += int(np.count_nonzero(plain))
     # No two floats are further apart than both are from zero, and an earlier chunk has mostly set the record.
-    farthest = sum(int(bits(np.maximum(side.max(), -side.min())[None])[0]) for side in (want, got))
-    steps = ulp_distance(want, got) if farthest > tally.max_ulp else np.zeros(want.shape, np.uint8)
-    return _without(plain, changed, tally, distance, relative, steps)
+    farthest = bits(size)
+    farthest += bits(np.abs(got))
+    if (may_be_record := farthest > tally.max_ulp).any() and (may_be_record := may_be_record & plain).any():
+        tally.max_ulp = max(tally.max_ulp, int(ulp_distance(want[may_be_record], got[may_be_record]).max()))
+    return _without(plain, changed, tally, distance, relative)
 
 
-def _without(plain: Mask, changed: Mask, tally: Errors, distance: Array, relative: Array, steps: Array) -> Mask:
+def _without(plain: Mask, changed: Mask, tally: Errors, distance: Array, relative: Array) -> Mask:
     """Counts the `plain` values, and returns the others that have changed."""
     if (count := int(np.count_nonzero(plain))) < plain.size:
         others = np.nonzero(~plain)
-        distance[others] = relative[others] = steps[others] = 0
+        distance[others] = relative[others] = 0
     tally.changed += count
     tally.max_abs, tally.max_rel = max(tally.max_abs, float(distance.max())), max(tally.max_rel, float(relative.max()))
-    tally.max_ulp = max(tally.max_ulp, int(steps.max()))
     rest: Mask = changed & ~plain
     return rest
 

@@ -16,6 +16,7 @@ from porting_kit.engine import (
     ir,
     local_variables,
     passes,
+    polling,
     random_rounding,
     refusals,
     split,
@@ -91,7 +92,7 @@ def lower(
         module = module.with_functions(local_variables.marked(function, debug, names) for function in module.functions)
     elif form != "counting":
         module = updates.instrumented(module)
-    module = convergence.instrumented(module, in_step=bool(targets))
+    module = convergence.instrumented(polling.instrumented(module, bool(targets)), in_step=bool(targets))
 
     tables = _tables(module, debug, code, managed, facts, splits).text(
         dialect, "@pk_grid_barrier" in module.references, targets

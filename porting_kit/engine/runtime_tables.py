@@ -16,7 +16,15 @@ _STORAGE = "{ ptr, i64 }"
 _TARGET = "{ ptr, i64, i64, i64, i64 }"
 _PARAMETER = "{ i64, i64, i64, i64, ptr }"
 _VARIABLE = "{ ptr, ptr, ptr, i64, i64, ptr, i64 }"
-_SUSPENDING = {"@pk_barrier", "@pk_meet_mask", "@pk_meet_active", "@pk_converge", "@pk_spin", "@pk_spin_on"}
+_SUSPENDING = {
+    "@pk_barrier",
+    "@pk_meet_mask",
+    "@pk_meet_active",
+    "@pk_converge",
+    "@pk_spin",
+    "@pk_spin_on",
+    "@pk_poll",
+}
 _HEAP = {"@malloc", "@free"}  # any kernel may have been handed what another has allocated
 _ARGUMENTS = "ptr %arguments"
 _MOST_THREADS = 1024

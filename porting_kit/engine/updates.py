@@ -31,7 +31,7 @@ no:
 def instrumented(module: ir.Module) -> ir.Module:
     """A module with locks, fences or grid barriers is left alone: this check cannot follow the order they give."""
     has_fence = any(instruction.operation == "fence" and not instruction.scope for instruction in module.instructions)
-    if has_fence or module.references & {"@pk_spin", "@pk_spin_on", "@pk_grid_barrier"}:
+    if has_fence or module.references & {"@pk_spin", "@pk_spin_on", "@pk_poll", "@pk_grid_barrier"}:
         return module
     return module.with_functions(map(_instrumented, module.functions))
 

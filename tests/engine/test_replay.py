@@ -62,7 +62,7 @@ int main(int, char **argv) {
     cudaMemcpy(table, &own, sizeof own, cudaMemcpyHostToDevice);
     unsigned *managed = nullptr, place = N - 1, five = 5;
     const auto is = [&](const char *name) { return !std::strcmp(argv[1], name); };
-    if (is("managed")) {
+    if (is("managed") || is("managed-copy") || is("managed-twice")) {
         cudaMallocManaged(&managed, 4 * N);
         std::memset(managed, 0, 4 * N);
     }
@@ -101,6 +101,16 @@ int main(int, char **argv) {
             expected = work(work(work(0)));
         } else if (is("managed")) {
             managed[place] = is_last;
+            LAUNCH(map, managed, out);
+            cudaDeviceSynchronize();
+            expected = work(1);
+        } else if (is("managed-copy")) {  // all in one wait
+            if (is_last) cudaMemcpyAsync(managed + place, &five, 4, cudaMemcpyDefault);
+            LAUNCH(map, managed, out);
+            expected = work(5);
+        } else if (is("managed-twice")) {
+            managed[place] = is_last;
+            LAUNCH(map, managed, out);
             LAUNCH(map, managed, out);
             cudaDeviceSynchronize();
             expected = work(1);
@@ -148,6 +158,7 @@ __global__ void with_clock(const unsigned *in, unsigned *out) {
         }""",
 )
 REPLAYED = "same", "cycle", "copy", "table", "wiped", "constant", "argument", "kernel", "managed"
+REPLAYED += "managed-copy", "managed-twice"
 NEVER_THE_SAME = "sum", "variable", "printing"
 
 

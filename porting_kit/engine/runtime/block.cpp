@@ -368,6 +368,7 @@ Lanes pk_meet_mask(Lanes mask, uint64_t value) {
 Lanes pk_meet_active(Lanes key, uint64_t value) { return meet(State::at_active, key, value); }
 Lanes pk_lane_votes() { return current->warp->votes; }
 void pk_spin() { pause(State::spinning); }
+void pk_poll() { pk_spin(); }  // a name of its own, which split loops ignore
 void pk_exit_thread() { pause(State::done); }
 unsigned pk_dynamic_shared_bytes() { return dynamic_shared_bytes; }
 unsigned pk_multiprocessors() { return describe_device().multiProcessorCount; }

@@ -15,7 +15,7 @@ extern "C" char __executable_start, etext;
 namespace pk {
 namespace {
 
-constexpr size_t alignment = 256, arena_bytes = size_t(1) << 39, most_retired = 64 << 20;
+constexpr size_t alignment = 256, huge_page = 2 << 20, arena_bytes = size_t(1) << 39, most_retired = 64 << 20;
 
 size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
@@ -27,6 +27,7 @@ public:
             mmap(nullptr, arena_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
         if (base_ == MAP_FAILED) std::perror("the CPU engine could not reserve address space"), std::abort();
         madvise(base_, arena_bytes, MADV_HUGEPAGE);
+        used_ += -uintptr_t(base_) % huge_page, margin_ = used_;
     }
 
     bool holds(const void *address) const { return uintptr_t(address) - uintptr_t(base_) < arena_bytes; }
@@ -62,14 +63,15 @@ public:
     }
 
 private:
-    static constexpr size_t margin = size_t(1) << 32;  // a negative index lands here
-    char *first() const { return base_ + margin - page; }
-    size_t length() const { return round_up(used_, page) - margin + page; }
+    // In whole huge pages, as on a GPU. A part of one would be mapped in small pages, which `set_open` walks one by
+    // one.
+    char *first() const { return base_ + margin_ - page; }
+    size_t length() const { return round_up(used_ - margin_, huge_page) + page; }
 
     bool guarded_;
     int key_;
     char *base_;
-    size_t used_ = margin;
+    size_t margin_ = size_t(1) << 32, used_ = margin_;  // a negative index lands in the margin
     std::multimap<size_t, char *> spare_;
 };
 

@@ -1,10 +1,13 @@
 // Which of the engine's launches may be replayed, and what they depend on. See recording/native/replay.h.
 #include <filesystem>
+#include <utility>
 
 #include "observer.h"
 
 namespace pk {
 namespace {
+
+bool host_has_run = true;  // since the memory was last listed
 
 std::string key_of(const Launch &launch) {
     std::string key;
@@ -36,6 +39,9 @@ std::vector<record::Range> reachable_memory() {
         is_any_hosts |= !!pk_module.variables[index].initial;
     // Another thread could write it during the launch, or be what the kernel waits for.
     if (is_any_hosts && host_has_threads()) return {};
+    // Between two launches of one wait the host cannot have written, so its memory need not be hashed again.
+    if (!std::exchange(host_has_run, false))
+        for (record::Range &range : memory) range.is_guarded |= is_shared_address(range.start);
     for (size_t index = 0; index < pk_module.storage_count; ++index)
         memory.push_back({pk_module.storage[index].start, pk_module.storage[index].bytes});
     if (is_device_memory_open_to_any_write()) record::note_all_written();
@@ -43,6 +49,8 @@ std::vector<record::Range> reachable_memory() {
 }
 
 }  // namespace
+
+void note_host_code() { host_has_run = true; }
 
 void run_unless_repeated(const Launch &launch, const std::function<bool()> &run) {
     // A whole check watches every launch. In any check, one that is a repeat may yet race with another stream's work.

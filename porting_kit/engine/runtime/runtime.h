@@ -300,6 +300,7 @@ private:
 
 // repeats.cpp. `run` answers as `run_grid` does.
 void run_unless_repeated(const Launch &launch, const std::function<bool()> &run);
+void note_host_code();  // which may write pinned and managed memory unseen
 
 // traps.cpp
 extern "C" [[noreturn]] void pk_trap(const char *reason);

@@ -147,7 +147,7 @@ void enqueue(Stream *stream, std::function<void()> work, const char *name) {
 }
 
 void enqueue_host_work(Stream *stream, std::function<void()> work) {
-    enqueue(stream, std::move(work));
+    enqueue(stream, [work = std::move(work)] { work(), note_host_code(); });
     queues().callbacks.push_back(resolve(stream).end());
     if (static bool watched = false; !std::exchange(watched, true)) std::thread(run_neglected_callbacks).detach();
 }

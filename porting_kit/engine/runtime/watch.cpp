@@ -89,6 +89,7 @@ Unwatched::Unwatched() {
 
 Unwatched::~Unwatched() {
     if (--watches().lifted > 0) return;
+    note_host_code();
     for (const auto &[range, tasks] : watches().ranges) protect(range, PROT_NONE);
     auto &touched = watches().touched;
     for (auto at = touched.begin(); at != touched.end();) at = range_of(*at) ? std::next(at) : touched.erase(at);

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from porting_kit.engine import ir, passes
-from porting_kit.engine.split import control, safety, uniformity
+from porting_kit.engine.split import control, safety, swaps, uniformity
 from porting_kit.engine.split.flow import Flow, Unsuited
 from porting_kit.engine.targets import split_copy
 
@@ -74,7 +74,7 @@ def split(
         if not function.symbol.startswith("@llvm.")
         for line in function.declaration().lines()
     ]
-    lines.append(control.DECLARATIONS)
+    lines += [control.DECLARATIONS, swaps.DEFINITIONS]
     reachable = symbols | {declaration.symbol for declaration in module.declarations}
     in_shared = {variable.symbol for variable in module.globals if variable.is_thread_local}
     results, total, spare = {}, 0, defaultdict[int, int](lambda: _MOST_IN_FULL_FORMS * with_full)
@@ -96,9 +96,10 @@ def split(
                 raise Unsuited("it is too large" if size > _MOST_INSTRUCTIONS else "the program is too large")
             if function.references - reachable:
                 raise Unsuited("it is recursive, or calls through a pointer")
-            flow, name = Flow(function), f"@pk.group.{number}"
+            name, (flow, retries) = f"@pk.group.{number}", swaps.outlined(function, number)
             width = safety.group_width(flow)
             masked = [written(flow, name, lanes, not width, False) for lanes in ([width] if width else entry.lanes)]
+            lines += retries
             total += size * len(masked)
             full = []
             if size * len(masked) <= spare[copy := split_copy(kernel)[1]]:

@@ -71,6 +71,11 @@ class Flow:
         header = self.header_of(name)
         return self.between([header] if header else self.forward(name), self.joins[name])
 
+    def base_of(self, address: str) -> str:
+        while (step := self.definitions.get(address)) and step.operation == "getelementptr":
+            address = step.operand(1).value
+        return address
+
     def _ordered(self, blocks: dict[str, Block]) -> list[str]:
         first = next(iter(blocks))
         done: dict[str, None] = {}

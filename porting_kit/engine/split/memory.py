@@ -21,9 +21,7 @@ class Memory:
         self.reach: Literal["grid", "stride", "strides"] | None = "grid"
 
     def is_shared(self, address: str) -> bool:
-        while (step := self._flow.definitions.get(address)) and step.operation == "getelementptr":
-            address = step.operand(1).value
-        return address in self._in_shared
+        return self._flow.base_of(address) in self._in_shared
 
     def load(self, kind: str, address: Operand, alignment: int, mask: str) -> str:
         out, wide = self._out, self._out.wide(kind)

@@ -8,7 +8,11 @@ MEETINGS = frozenset({"@pk_meet_mask", "@pk_meet_active"})
 OF_WARPS = MEETINGS | {"@pk_lane", "@pk_lane_value", "@pk_lane_votes"}
 CLASS_TEST = "@llvm.is.fpclass."
 
-_IGNORED = ("@llvm.lifetime", "@llvm.assume", "@llvm.experimental.noalias", "@llvm.invariant")
+# A fiber gives way at the last two. Lanes need not, since a loop that may wait for another thread is refused.
+_IGNORED = (
+    *("@llvm.lifetime", "@llvm.assume", "@llvm.experimental.noalias", "@llvm.invariant"),
+    *("@pk_poll", "@pk_spin_on"),
+)
 _IN_LIBC = ("sqrt", "fma", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "fabs", "copysign")
 _ONLY_INTRINSICS = """fmuladd roundeven minnum maxnum smin smax umin umax abs ctpop ctlz cttz bswap bitreverse fshl fshr
     sadd.sat ssub.sat uadd.sat usub.sat"""
@@ -37,8 +41,6 @@ def _signature(instruction: Instruction) -> tuple[str, list[Operand]]:
         return "i1" if instruction.predicate else instruction.pair[0].type, instruction.pair
     if operation in CASTS:
         return instruction.cast[1], [instruction.cast[0]]
-    if operation == "cmpxchg":
-        raise Unsuited("it has a compare-and-swap")
     if access := instruction.access:
         written = [Operand(access.type, access.value)] if access.value else []
         return "void" if operation == "store" else access.type, [Operand("ptr", access.pointer), *written]

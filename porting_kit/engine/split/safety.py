@@ -2,8 +2,9 @@
 
 from porting_kit import machine
 from porting_kit.engine import child_launches
-from porting_kit.engine.split import operations, uniformity
-from porting_kit.engine.split.flow import Flow, Unsuited
+from porting_kit.engine.ir import Instruction
+from porting_kit.engine.split import operations, retries, uniformity
+from porting_kit.engine.split.flow import Block, Flow, Unsuited
 
 _NARROW, _WIDE = 16, 32
 _MOST_WAYS = 2000
@@ -17,8 +18,8 @@ _APART = {
 def group_width(flow: Flow) -> int:
     """0 if the kernel can tell its warp's lanes. Blocks of several rows are often only 16 wide."""
     callees = {instruction.callee for instruction in flow.instructions}
-    if callees & {"@pk_spin", "@pk_spin_on"}:
-        raise Unsuited("a thread may wait for another, by an exchange or a compare-and-swap")
+    if "@pk_spin" in callees:
+        raise Unsuited("a thread may wait for another")
     if callees & child_launches.NEEDING_FIBERS:
         raise Unsuited("it launches work of its own")
     if "@pk_grid_barrier" in callees:
@@ -51,28 +52,40 @@ def check(flow: Flow, found: uniformity.Uniformity) -> None:
 
 def _refuse_polling(flow: Flow) -> None:
     """A loop that ends by what it reads of other threads' work would never let them do it."""
-    sources = {instruction.result: instruction.values for instruction in flow.instructions}
-    sources |= {phi.result: list(phi.incoming.values()) for block in flow.blocks.values() for phi in block.phis}
     for latch in flow.latches.values():
         inside = [flow.blocks[name] for name in flow.controlled_by(latch)]
-        polls = {
-            instruction.result
-            for block in inside
-            for instruction in block.body
-            if instruction.operation == "atomicrmw" or {"volatile", "atomic"} & set(instruction.flags)
-        } - {""}
-        # A choice among constants depends on the branches that made it.
-        deciding = [flow.blocks[latch].condition]
-        deciding += [
-            block.condition for block in inside if any(phi.type == "i1" for block in inside for phi in block.phis)
-        ]
-        seen = set(deciding)
-        for value in deciding if polls else ():
-            fresh = set(sources.get(value, ())) - seen
-            seen |= fresh
-            deciding += fresh
-        if polls & seen:
+        polls = {own.result for block in inside for own in block.body if _reads_others_work(own)} - {""}
+        if polls and flow.blocks[latch].condition in _depending_on(polls, flow, inside):
             raise Unsuited("a loop may wait for another thread")
+
+
+def _reads_others_work(instruction: Instruction) -> bool:
+    is_atomic = instruction.operation == "atomicrmw" or instruction.callee.startswith((retries.SWAP, retries.LOOP))
+    return is_atomic or not {"volatile", "atomic"}.isdisjoint(instruction.flags)
+
+
+def _depending_on(values: set[str], flow: Flow, blocks: list[Block]) -> set[str]:
+    """Through operands, through the branches that choose a phi's value, and through memory."""
+    found, before = set(values), 0
+    while before != (before := len(found)):
+        deciding = [block.name for block in blocks if block.condition and block.condition in found]
+        steered = {name for branch in deciding for name in (*flow.controlled_by(branch), flow.joins[branch])}
+        written = {
+            flow.base_of(own.access.pointer)
+            for block in blocks
+            for own in block.body
+            if own.access and own.operation == "store" and (block.name in steered or found.intersection(own.values))
+        }
+        for block in blocks:
+            found |= {
+                phi.result for phi in block.phis if block.name in steered or found.intersection(phi.incoming.values())
+            }
+            found |= {
+                own.result
+                for own in block.body
+                if found.intersection(own.values) or (own.access and flow.base_of(own.access.pointer) in written)
+            }
+    return found - {""}
 
 
 def _known_at(flow: Flow, name: str, before: str, known: dict[str, str]) -> dict[str, str]:

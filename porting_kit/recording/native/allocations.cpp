@@ -18,8 +18,6 @@ extern "C" char __executable_start, etext;
 namespace pk::record {
 namespace {
 
-constexpr size_t most_unhashed = 8;
-
 struct Allocation {
     size_t number, bytes;
     std::optional<unsigned char> fill;
@@ -32,7 +30,6 @@ struct Book {
     std::recursive_mutex lock;
     std::map<char *, Allocation> live;
     std::map<size_t, Managed> managed;
-    std::map<size_t, size_t> released_of_size;
     size_t count = 0;
     Access access{[](void *to, const void *from, size_t bytes) { std::memcpy(to, from, bytes); },
                   [](void *to, int value, size_t bytes) { std::memset(to, value, bytes); }};
@@ -122,9 +119,7 @@ void released(void *address) {
     if (copy) book().access.copy(copy.get(), start, extent);
     const char *contents = copy ? copy.get() : start, *end = contents + allocation.bytes;
     const bool overrun = allocation.fill && size_t(std::count(end, end + slack, char(*allocation.fill))) != slack;
-    // A loop that allocates in each turn may leave the same contents every time.
-    const bool may_repeat = allocation.is_managed || ++book().released_of_size[allocation.bytes] > most_unhashed;
-    if (const auto at = (may_repeat ? store_once : store)(contents, allocation.bytes))
+    if (const auto at = store(contents, allocation.bytes))
         Entry("contents").number("allocation", allocation.number).number("at", *at).number("overrun", overrun);
 }
 
@@ -187,7 +182,7 @@ void may_be_fetch(Place from, size_t bytes) {
 
 void copied_to_host(Place from, const void *data, size_t bytes) {
     const std::lock_guard guard(book().lock);
-    const auto at = store_once(data, bytes);
+    const auto at = store(data, bytes);
     if (!at) return;
     Entry("host-copy")
         .number("allocation", from.allocation)

@@ -68,6 +68,7 @@ const char *replaced(Place to, const char *data, size_t bytes) {
     }
     if (!history.expected || !history.replacement) return data;
     char *const expected = history.expected + to.offset, *const replacement = history.replacement + to.offset;
+    if (std::memcmp(expected, data, bytes) == 0) return replacement;
     for (size_t i = 0; i < bytes; ++i)
         if (expected[i] != replacement[i] && expected[i] != data[i]) return data;
     for (size_t i = 0; i < bytes; ++i)

@@ -156,7 +156,7 @@ void *map_file(const char *name, size_t bytes) {
     return memory == MAP_FAILED ? std::calloc(1, bytes) : memory;
 }
 
-std::optional<size_t> store(const void *data, size_t bytes) {
+static std::optional<size_t> append(const void *data, size_t bytes) {
     static const int file = create("data");
     static size_t size = 0;
     static bool failed = false;
@@ -176,14 +176,14 @@ std::optional<size_t> store(const void *data, size_t bytes) {
     return failed ? std::nullopt : std::optional(offset);
 }
 
-std::optional<size_t> store_once(const void *data, size_t bytes) {
-    if (bytes < 4096) return store(data, bytes);
+std::optional<size_t> store(const void *data, size_t bytes) {
+    if (bytes < 4096) return append(data, bytes);
     static std::mutex lock;
     static auto &by_hash = *new std::unordered_map<size_t, std::optional<size_t>>;
-    const size_t hash = std::hash<std::string_view>()({static_cast<const char *>(data), bytes});
+    const size_t hash = hash_of(data, bytes);
     const std::lock_guard guard(lock);
     const auto [found, is_new] = by_hash.try_emplace(hash);
-    return is_new ? found->second = store(data, bytes) : found->second;
+    return is_new ? found->second = append(data, bytes) : found->second;
 }
 
 }  // namespace pk::record

@@ -38,7 +38,7 @@ void note_idle_device() {
         if (states().given && !states().given->count(managed.number)) continue;
         if (++states().counts[managed.number] > most_states) continue;
         if ((states().bytes += managed.bytes) > conditions().record_limit / 16) continue;
-        if (const auto at = store_once(managed.start, managed.bytes))
+        if (const auto at = store(managed.start, managed.bytes))
             Entry("state").number("allocation", managed.number).number("launches", launch_count()).number("at", *at);
     }
     if (states().given) states().given->clear();

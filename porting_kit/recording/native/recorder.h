@@ -233,9 +233,9 @@ int64_t kernel_clock();
 // A file of the record as memory, at first zero, which outlives a crash.
 void *map_file(const char *name, size_t bytes);
 
-// The journal's data file. Returns the offset of what was stored, or nothing past the limit.
+uint64_t hash_of(const void *data, size_t bytes);
+
+// The journal's data file, which holds equal contents once. Returns their offset, or nothing past the limit.
 std::optional<size_t> store(const void *data, size_t bytes);
-// For what may come again, as when a timing loop copies one result back many times.
-std::optional<size_t> store_once(const void *data, size_t bytes);
 
 }  // namespace pk::record

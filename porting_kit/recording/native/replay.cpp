@@ -12,12 +12,8 @@ namespace pk::record {
 namespace {
 
 constexpr size_t chunk_bytes = 64 << 10, most_effects = 1 << 12;
-constexpr size_t bytes_per_nanosecond = 4;  // that are hashed, roughly
+constexpr size_t bytes_per_nanosecond = 10;  // that are hashed, roughly
 constexpr int64_t least_kernel_time = 2'000'000, first_ration = 250'000'000;
-
-size_t hash_of(const void *data, size_t bytes) {
-    return std::hash<std::string_view>()({static_cast<const char *>(data), bytes});
-}
 
 struct Known {
     Range range;

@@ -13,6 +13,7 @@ __device__ unsigned long long pk_lane_value(int lane);
 __device__ unsigned long long pk_lane_votes();
 __device__ int pk_lane() __attribute__((const));
 __device__ void pk_spin();
+__device__ void pk_poll();
 [[noreturn]] __device__ void pk_trap(const char *reason);
 }
 
@@ -31,19 +32,20 @@ __device__ inline void __threadfence_system() { __atomic_thread_fence(__ATOMIC_S
     __device__ inline T name(T *address, T value) {                          \
         return __atomic_fetch_##operation(address, value, __ATOMIC_RELAXED); \
     }
-// An exchange that changes nothing, or a compare that fails, may be a wait for a lock: let its holder go on.
+// An exchange or a compare-and-swap that changes nothing may be a wait for a lock: let its holder go on.
 #define PK_EXCHANGE(T)                                              \
     __device__ inline T atomicExch(T *address, T value) {           \
         T old;                                                      \
         __atomic_exchange(address, &value, &old, __ATOMIC_RELAXED); \
-        if (old == value) pk_spin();                                \
+        if (old == value) pk_poll();                                \
         return old;                                                 \
     }
-#define PK_COMPARE(T)                                                                                          \
-    __device__ inline T atomicCAS(T *address, T compare, T value) {                                            \
-        if (!__atomic_compare_exchange_n(address, &compare, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) \
-            pk_spin();                                                                                         \
-        return compare;                                                                                        \
+#define PK_COMPARE(T)                                                                                         \
+    __device__ inline T atomicCAS(T *address, T compare, T value) {                                           \
+        const bool swapped =                                                                                  \
+            __atomic_compare_exchange_n(address, &compare, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
+        if (!swapped || compare == value) pk_poll();                                                          \
+        return compare;                                                                                       \
     }
 #define PK_MIN_MAX(T) PK_FETCH(atomicMin, min, T) PK_FETCH(atomicMax, max, T)
 // clang-format off
