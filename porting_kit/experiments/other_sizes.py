@@ -40,10 +40,14 @@ _ARGUMENT = re.compile(r"(-[\w-]+=)?([1-9]\d{0,9})")
 class OtherSizes(Probing):
     activity: str = "trying other sizes"
 
+    @functools.cached_property
+    def _with_other_constants(self) -> list[Probe]:
+        return list(_by_constants(self.pair))
+
     def build_ahead(self, monitor: Monitor) -> None:
         """Up to the size that is likely to count. The port is needed only at that one."""
         pair, programs = self.pair, []
-        for probe in _by_constants(pair):
+        for probe in self._with_other_constants:
             programs.append(pair.original.program.on(probe.original, probe.original_invocation))
             if probe.is_likely:
                 programs.append(pair.program.on(probe.port, probe.port_invocation))
@@ -52,7 +56,7 @@ class OtherSizes(Probing):
 
     def attempts(self, tolerance: Tolerance, monitor: Monitor) -> Iterator[Attempt]:
         pair, found = self.pair, False
-        for ladder in (_by_arguments(pair), _built_ahead(pair, _by_constants(pair), monitor)):
+        for ladder in (_by_arguments(pair), _built_ahead(pair, self._with_other_constants, monitor)):
             if made := first_that_counts(pair, ladder, tolerance, monitor):
                 found = True
                 yield made
@@ -124,10 +128,10 @@ def _by_constants(pair: Pair) -> Iterator[Probe]:
             )
 
 
-def _built_ahead(pair: Pair, probes: Iterator[Probe], monitor: Monitor) -> Iterator[Probe]:
+def _built_ahead(pair: Pair, probes: list[Probe], monitor: Monitor) -> Iterator[Probe]:
     """If the first does not count, the original is built for all the others at once, where cores would stand idle."""
-    yield from itertools.islice(probes, 1)
-    rest, original = list(probes), pair.original.program
+    yield from probes[:1]
+    rest, original = probes[1:], pair.original.program
     if original.sources.unit_count < settings.cores():
         programs = (original.on(probe.original, probe.original_invocation) for probe in rest)
         side_by_side(functools.partial(program.built, monitor) for program in programs)

@@ -39,6 +39,14 @@ const char *why_not_split(const Launch &launch) {
     return kernel.by_warps && has_rows && launch.block.x % lanes ? "its warps span the rows of a block" : nullptr;
 }
 
+// As the first group of a reduction is, for most of its steps.
+void run_alone(const Frame &frame, uint64_t passed) {
+    for (pk_group_waits = frame.due - passed; pk_group_waits;) {
+        pk_group_votes[1] = pk_group_waits == 1 ? pk_group_votes[0] : 0, pk_group_votes[0] = pk_group_waits = 0;
+        (*frame.start)(frame.start);
+    }
+}
+
 }  // namespace
 
 bool is_in_a_frame(const void *address) {
@@ -92,6 +100,7 @@ void run_groups(const Launch &launch, uint64_t seed) {
     }
     uint64_t passed = 0;
     for (Frame *last = next_frame; last != frames;) {
+        if (last == frames + 1) return run_alone(*frames, passed);
         ++passed, pk_group_votes[1] = pk_group_votes[0], pk_group_votes[0] = 0;
         Frame *kept = frames;
         for (Frame *frame = frames; frame != last; ++frame) {

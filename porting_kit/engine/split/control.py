@@ -119,7 +119,8 @@ class ControlFlowWriter:
                     taken, after = out.label(), out.label()
                     out.do(f"br i1 {out.any(own)}, label {taken}, label {after}")
                     may_owe = self._barriers.may_owe
-                    self._arm(taken, name, successor, own, after)
+                    known = out.only_lanes.get((block.condition, successor == block.successors[0]))
+                    self._arm(taken, name, successor, known if known and mask == ALL_LANES else own, after)
                     self._barriers.may_owe |= may_owe
                     out.begin(after)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from porting_kit.engine import vector_math
 from porting_kit.engine.ir import Instruction, Operand
-from porting_kit.engine.split import operations
+from porting_kit.engine.split import operations, thresholds
 from porting_kit.engine.split.flow import Flow, Unsuited
 from porting_kit.engine.split.meetings import Meetings
 from porting_kit.engine.split.memory import Memory
@@ -60,6 +60,8 @@ class Lanes:
 
     def _vector(self, instruction: Instruction, kind: str, operands: list[Operand], mask: str) -> str:
         out = self._out
+        if instruction.operation == "icmp" and (known := thresholds.mask_of(out, instruction)):
+            return known
         # These take a scalar where the lanes share a value.
         mixed = {"getelementptr": range(len(operands)), "select": range(1)}.get(instruction.operation, range(0))
         if instruction.operation == "getelementptr" and all(map(out.is_shared, operands)):

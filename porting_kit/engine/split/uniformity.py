@@ -50,6 +50,10 @@ class Uniformity:
     def of(self, value: str) -> Stride:
         return self._strides.get(value, 0)
 
+    def is_thread_index(self, value: str) -> bool:
+        """Or a part of one: small, counted up from a multiple of the width."""
+        return value in self._aligned and self.of(value) == 1
+
     def blends(self, block: str, phi: Phi) -> bool:
         """Whether lanes may bring it different values, at different times."""
         values = set(phi.incoming.values())

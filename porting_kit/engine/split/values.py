@@ -21,6 +21,8 @@ class Values:
         self.lines: list[str] = []
         self.scalars: dict[str, str] = dict(shapes.constants)
         self.vectors: dict[str, str] = {}
+        # By a condition and its value: the lanes that have that value, in any group in which one has.
+        self.only_lanes: dict[tuple[str, bool], str] = {}
         self.mask_type = self.wide("i1")
         self._numbers = itertools.count()
 
