@@ -1,5 +1,6 @@
 """Split loops against fibers, which share the front end and little else."""
 
+import itertools
 import random
 
 import numpy as np
@@ -239,3 +240,46 @@ def test_atomics_of_many_blocks_on_one_address_lose_nothing(run, dialect):
     i = np.arange(200_000)
     expected = [*[np.count_nonzero(i % 3)] * 2, 70 - i[-1], 2**32 - 1, np.bitwise_xor.reduce(i * 7), i.sum()]
     assert list(map(int, run(program, dialect).stdout.split())) == expected
+
+
+@pytest.mark.parametrize("threads", [128, 100])
+def test_a_threads_index_is_compared_as_numpy_compares_it(threads):
+    kinds = {"int": np.int32, "unsigned": np.uint32, "long": np.int64}
+    relations = {
+        "<": np.less,
+        ">=": np.greater_equal,
+        ">": np.greater,
+        "<=": np.less_equal,
+        "==": np.equal,
+        "!=": np.not_equal,
+    }
+    limits = [-3, 0, 1, 31, 32, 33, 64, 70, 500]
+    cases = list(itertools.product(relations, limits))
+    kernels = "".join(
+        f"__global__ void {kind}_{way}(int *out, const {kind} *limits) {{ const {kind} t = threadIdx.x{part};"
+        + "".join(
+            f"if (t {relation} {f'limits[{limits.index(limit)}]' if way == 'read' else f'{kind}({limit})'})"
+            f" out[{row * threads} + threadIdx.x] = 1;"
+            for row, (relation, limit) in enumerate(cases)
+        )
+        + "}\n"
+        for kind in kinds
+        for way, part in (("read", ""), ("written", ""), ("wrapped", " % 64"))
+    )
+    launches = "".join(
+        f"{{ int *out; {kind} *limits, given[] = {{{', '.join(f'{kind}({limit})' for limit in limits)}}};"
+        f"cudaMalloc(&out, {4 * threads * len(cases)}); cudaMemset(out, 0, {4 * threads * len(cases)});"
+        "cudaMalloc(&limits, sizeof given); cudaMemcpy(limits, given, sizeof given, cudaMemcpyHostToDevice);"
+        f"{kind}_{way}<<<1, {threads}>>>(out, limits); }}\n"
+        for kind in kinds
+        for way in ("read", "written", "wrapped")
+    )
+    program = pk.loads(f"{kernels}int main() {{ {launches} cudaDeviceSynchronize(); }}")
+    run = EngineBackend("cuda").build(program._parsed.sources, (), Monitor()).run(Conditions(), Invocation(), Monitor())
+    assert list(run.paths.values()) == [""] * 9
+    for out, (kind, period) in zip(
+        run.allocations[::2], itertools.product(kinds.values(), (threads, threads, 64)), strict=True
+    ):
+        index = (np.arange(threads) % period).astype(kind)
+        expected = [relations[relation](index, np.array(limit).astype(kind)) for relation, limit in cases]
+        assert np.array_equal(out.contents.view(np.int32), np.ravel(expected))

@@ -22,7 +22,9 @@ def mask_of(out: Values, comparison: Instruction) -> str | None:
         groups, lane = divmod(int(bound) + (relation in {"le", "gt"}), out.width)
         is_one_lane, word = relation in {"eq", "ne"}, f"i{out.width}"
         is_at, is_before = (out.let(f"icmp {how} {first}, {groups * out.width}") for how in ("eq", "ult"))
-        part, otherwise = (1 << lane, "0") if is_one_lane else ((1 << lane) - 1, out.let(f"sext i1 {is_before} to {word}"))
+        part, otherwise = (
+            (1 << lane, "0") if is_one_lane else ((1 << lane) - 1, out.let(f"sext i1 {is_before} to {word}"))
+        )
         bits = out.let(f"select i1 {is_at}, {word} {part}, {word} {otherwise}")
         if is_one_lane or not groups:
             lanes = out.let(f"bitcast {word} {part} to {out.mask_type}")
@@ -38,7 +40,11 @@ def mask_of(out: Values, comparison: Instruction) -> str | None:
 def _below(out: Values, first: Operand, bound: str, sign: str) -> str:
     word, kind = f"i{out.width}", first.type
     count = out.let(f"sub {kind} {bound}, {first.value}")
-    few = count if kind == word else out.let(f"{'trunc' if int(kind[1:]) > out.width else 'zext'} {kind} {count} to {word}")
+    few = (
+        count
+        if kind == word
+        else out.let(f"{'trunc' if int(kind[1:]) > out.width else 'zext'} {kind} {count} to {word}")
+    )
     part = out.let(f"xor {word} {out.let(f'shl {word} -1, {few}')}, -1")
     some = out.let(f"select i1 {out.let(f'icmp ult {kind} {count}, {out.width}')}, {word} {part}, {word} -1")
     return out.let(f"select i1 {out.let(f'icmp {sign}lt {first}, {bound}')}, {word} {some}, {word} 0")
