@@ -51,6 +51,16 @@ class Rows:
         return data[self.start :].reshape(self.count, -1)[:, : self.width]
 
 
+def has_rearranged_input(own: Allocation, partner: Allocation) -> bool:
+    """Whether it is given the same 4-byte words in another order, as after a change from structs to arrays."""
+    if own.size != partner.size or not (own.inputs and partner.inputs):
+        return False
+    ours, theirs = own.inputs[0].data, partner.inputs[0].data
+    if ours is None or theirs is None or len(ours) != len(theirs) or len(ours) % 4 or np.array_equal(ours, theirs):
+        return False
+    return np.array_equal(np.sort(ours.view(np.uint32)), np.sort(theirs.view(np.uint32)))
+
+
 def laid_out_as(original: Allocation, port: Allocation, offset: int) -> Allocation:
     if port.size == original.size or port.contents is None:
         return port

@@ -40,6 +40,7 @@ def describe(module: ir.Module, debug: ir.DebugInfo) -> DeviceCode:
         rounds=random_rounding.rounds(module),
         ordering_kernels=_ordering_kernels(module),
         recurses=_recurses(module),
+        infers_fragments="@pk_inferred_layout" in module.references,
         prints=bool(formats),
         prints_fragments=bool(formats - whole_lines),
         captures={

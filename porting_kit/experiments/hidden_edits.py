@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from porting_kit.experiments import host_threads
+from porting_kit.source import pytorch
 from porting_kit.source.compile_options import RELAXATIONS
 from porting_kit.source.files import Sources
 from porting_kit.source.tokens import Token, arguments
@@ -52,6 +53,8 @@ def suspicions(translation: Sources, port: Sources, edited: Collection[tuple[str
             yield Code.CHECK_DROPPED()
         for name in sorted(_dispatched(translation) - _dispatched(port)):
             yield Code.DTYPE_DROPPED(name=name)
+        for name, header in sorted(_undeclared(port) - _undeclared(translation)):
+            yield Code.HEADER_MISSING(name=name, header=header)
 
 
 def directed_roundings(original: Sources) -> list[Token]:
@@ -73,6 +76,14 @@ def _changed_jacobi_limits(translation: Sources, port: Sources, edited: Collecti
         return known[len(calls) :] or calls
     changed = {token.text for token in port.tokens if (token.file, token.line) in edited} if calls else set()
     return [call for call in calls if any(changed.intersection(span.words) for span in arguments(call.next)[1:])]
+
+
+def _undeclared(sources: Sources) -> set[tuple[str, str]]:
+    found = set[tuple[str, str]]()
+    for unit in sources.units:
+        names = {token.text for file in sources.closure(unit) for token in file.tokens}
+        found.update(pytorch.missing_headers(names, sources.system_headers(unit)).items())
+    return found
 
 
 def _conditions(sources: Sources) -> set[tuple[str, ...]]:

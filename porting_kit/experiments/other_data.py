@@ -15,13 +15,14 @@ from porting_kit.compare.layouts import Rows, laid_out_as
 from porting_kit.compare.numbers import Mask
 from porting_kit.compare.pairing import pair_inputs
 from porting_kit.compare.tolerance import Tolerance
-from porting_kit.experiments import scalars
+from porting_kit.experiments import hidden_edits, scalars
 from porting_kit.experiments.other_values import Style, other_values
 from porting_kit.experiments.pair import Pair
 from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_counts
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Allocation, Bytes, Run
 from porting_kit.source import lambdas, libraries, syntax
+from porting_kit.source.files import Sources
 from porting_kit.source.parse import Parsed
 from porting_kit.source.tokens import Span, Token
 from porting_kit.toolchains.compiler import side_by_side
@@ -52,6 +53,9 @@ LADDERS: dict[str, tuple[Ladder, ...]] = {
 }
 # Among the edges, for a program that shows that it expects them.
 _NON_FINITE = (Style("NaNs and infinities", "own", non_finite=48), Style("a NaN", "own", non_finite=1))
+# And for a port that does without one of the original's functions that skip a NaN.
+_SKIPPED_NANS = tuple(replace(style, may_not_occur=True) for style in _NON_FINITE)
+_SKIPS_NAN = re.compile(r"f(max|min)f?|__h(max|min)2?")
 _TESTS_FOR_NON_FINITE = re.compile(r"(__h?)?(isnan|isinf|isfinite|finite)[f2]?|fpclassify")
 _BEYOND_FINITE = re.compile(r"(FLT|DBL)_MAX|INFINITY|HUGE_VALF?|CUDART_INF(_F)?")
 _IMAGE = "../" * LEVELS_ABOVE + "porting-kit-input-{}-{}.{}"  # read by recording/native/inputs.cpp
@@ -74,6 +78,7 @@ class _Input:
 
 @dataclass(frozen=True)
 class OtherData(Probing):
+    translation: Sources
     names: tuple[str, ...] = tuple(LADDERS)
     activity: str = "trying other data"
 
@@ -85,6 +90,8 @@ class OtherData(Probing):
         jobs = [functools.partial(climbed, name, ladder) for name in self.names for ladder in LADDERS[name]]
         if "edges" in self.names and _tests_for_non_finite(self.pair.original.parsed):
             jobs.append(functools.partial(climbed, "edges", _NON_FINITE))
+        elif "edges" in self.names and _skipping_nans(self.pair.program.sources) < _skipping_nans(self.translation):
+            jobs.append(functools.partial(climbed, "edges", _SKIPPED_NANS))
         # Two at a time, since each holds the buffers of its runs.
         for start in range(0, len(jobs), 2):
             yield from filter(None, side_by_side(jobs[start : start + 2]))
@@ -149,8 +156,16 @@ class Inputs:
                 self.theirs.changing(_with_images(pair.program.invocation, self.theirs.run, ports_images), changes),
                 only_buffers=True,
                 is_non_finite=bool(style.non_finite),
-                doubt=self.doubt or (Code.TIES_MAY_BE_FREE() if style.ties else None),
+                doubt=self.doubt or _doubt_of(style),
             )
+
+
+def _doubt_of(style: Style) -> Reason | None:
+    return Code.TIES_MAY_BE_FREE() if style.ties else Code.NAN_MAY_NOT_OCCUR() if style.may_not_occur else None
+
+
+def _skipping_nans(sources: Sources) -> int:
+    return hidden_edits.count(sources, _SKIPS_NAN)
 
 
 def _tests_for_non_finite(parsed: Parsed) -> bool:

@@ -24,7 +24,7 @@ class Style:
 
     Integers fill their type, are large, go anywhere about their range, stay within it, or keep their order too. With
     `scalars`, a float argument that is 0 or 1 changes as well. With `non_finite`, up to that many floats are NaN or
-    infinite, and the rest stay.
+    infinite, and the rest stay. With `may_not_occur`, the original does not show that it expects such values.
     """
 
     title: str
@@ -34,6 +34,7 @@ class Style:
     ties: Literal["with zeros", "without"] | None = None
     scalars: bool = False
     non_finite: int = 0
+    may_not_occur: bool = False
 
 
 def other_values(old: Bytes, given: Mask, element: Element, fills: tuple[int, ...], style: Style, seed: int) -> Bytes:

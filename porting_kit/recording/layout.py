@@ -77,7 +77,7 @@ class DeviceCode:
     `rounds`: it has arithmetic on floats. `ordering_kernels` have results that the order of their atomics may decide.
     Only a build for the checker has `sites`, `shared` and `regions`. `architectures` are AMD's, in a build from AMD's
     headers. `required_lanes` are the sizes of sub-group that SYCL's kernels ask for, and `captures` the names of their
-    parameters.
+    parameters. `infers_fragments`: it has wmma tiles whose layout on a GPU is not known for sure.
     """
 
     layouts: dict[str, Layout] = field(default_factory=dict)
@@ -98,6 +98,7 @@ class DeviceCode:
     required_lanes: tuple[int, ...] = ()
     is_sycl: bool = False
     recurses: bool = False
+    infers_fragments: bool = False
     captures: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def to_json(self) -> bytes:

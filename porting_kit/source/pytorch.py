@@ -49,6 +49,21 @@ _STAND_INS = {
     for header in headers
     for spelling in (header, header.replace("/cuda/", "/hip/").replace("/CUDA", "/HIP"))
 }
+# Names that torch/extension.h lacks, each with the headers that bring it. The first is the one to suggest.
+_WITH_CONTEXT = "ATen/cuda/CUDAContext.h", "ATen/cuda/CUDAApplyUtils.cuh"
+_WITH_STREAMS = "c10/cuda/CUDAStream.h", "c10/cuda/CUDAGuard.h", *_WITH_CONTEXT
+_DECLARED_IN = {
+    r"(Optional)?CUDA(Stream)?Guard": ("c10/cuda/CUDAGuard.h",),
+    r"(get(Current|Default))?CUDAStream": _WITH_STREAMS,
+    r"get(Current)?DeviceProperties": (*_WITH_CONTEXT, "ATen/cuda/CUDAContextLight.h", "ATen/xpu/XPUContext.h"),
+    r"C10_CUDA_(KERNEL_LAUNCH_)?CHECK": (
+        *("c10/cuda/CUDAException.h", "c10/cuda/CUDAFunctions.h", "ATen/cuda/CUDAContextLight.h"),
+        *("ATen/cuda/Exceptions.h", *_WITH_STREAMS),
+    ),
+    r"AT_CUDA_CHECK": ("ATen/cuda/Exceptions.h", *_WITH_CONTEXT),
+    r"gpuAtomic\w+": ("ATen/cuda/Atomic.cuh", "ATen/cuda/CUDAApplyUtils.cuh", "THC/THCAtomics.cuh"),
+    r"(getCurrent)?XPUStream": ("c10/xpu/XPUStream.h", "ATen/xpu/XPUContext.h"),
+}
 _OF_CUDA = re.compile(r".*/cuda/.*|THC/.*")
 _NEEDS_RUNTIME = re.compile(
     r"cuda[A-Z]\w+|dim3|(u?(char|short|int|long)|float|double)[1-4]"
@@ -60,6 +75,13 @@ _FOR_KERNELS = re.compile(r"Half|BFloat16|\w*TensorAccessor\d*|\w+PtrTraits|acc_
 
 def is_header(name: str) -> bool:
     return bool(_HEADER.fullmatch(name))
+
+
+def missing_headers(names: Iterable[str], included: Iterable[str]) -> dict[str, str]:
+    """By name. The stand-in declares everything, where PyTorch's own headers would not."""
+    has = {header.replace("/hip/", "/cuda/").replace("/HIP", "/CUDA") for header in included}
+    lacking = {re.compile(pattern): headers[0] for pattern, headers in _DECLARED_IN.items() if has.isdisjoint(headers)}
+    return {name: header for name in names for pattern, header in lacking.items() if pattern.fullmatch(name)}
 
 
 def is_for_cuda(header: str) -> bool:

@@ -141,6 +141,11 @@ class Code(Enum):
         "{buffer} has {size} bytes where {original_has} {expected}, and other contents",
         "If it holds partial results, give --ignore {buffer}",
     )
+    OTHER_LAYOUT = (
+        "inconclusive",
+        "{cause}, but {port} gives its kernels {input} in another order, so its results may have another layout too",
+        "Give --ignore for the buffers that it lays out otherwise, to judge by what is printed",
+    )
     GUESSED_PARTNER = (
         "inconclusive",
         "{cause}, but only its size says that {partner} is its partner",
@@ -262,6 +267,10 @@ class Code(Enum):
     PROBE_IN_DOUBT = "inconclusive", "{cause}, but {why}"
     OWN_FLOAT_ARGUMENT = None, "{port} passes its kernels a number that its host may work out from the first data"
     TIES_MAY_BE_FREE = None, "a port may be free to treat a tie or a zero otherwise"
+    NAN_MAY_NOT_OCCUR = (
+        None,
+        "that matters only if the input can hold one. fmax and fmin skip a NaN, and a comparison may not",
+    )
     NOT_ALL_TRIED = "inconclusive", "{gap}. On what did run, {cause}"
     PORTS_LINE_UNRUN = None, "{file}:{line} departs from the translation, and {what}"
     ORIGINALS_LINE_UNRUN = None, "{file}:{line} {what}, and {port} departs from its translation"
@@ -283,6 +292,12 @@ class Code(Enum):
     )
     EDITS_UNCHECKABLE = None, "{port} departs from the translation, and could not be checked for races: {why}"
     CHECK_DROPPED = None, "{port} lacks or changes one of the translation's checks, which only a bad call shows"
+    HEADER_MISSING = None, "{port} uses {name}, for which PyTorch's own headers need #include <{header}>"
+    LAYOUT_UNKNOWN = (
+        None,
+        "{file}:{line} may depend on which lane holds which element of a wmma tile, and the kit infers that",
+        "Compare with a run on an NVIDIA GPU, using --against",
+    )
     HOST_THREADS_UNTRIED = (
         None,
         "{file}:{line}: {port} changes what OpenMP's threads do, whose races would not show",

@@ -1,9 +1,11 @@
 """The verdict that a port's runs give by themselves, before any experiment or caveat."""
 
+import functools
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from porting_kit.compare.layouts import has_rearranged_input
 from porting_kit.compare.multisets import Keys, pairing
 from porting_kit.compare.numbers import Poll, never_stop
 from porting_kit.compare.pairing import Partner, pair_buffers
@@ -27,8 +29,15 @@ def judge_runs(reference: Reference, runs: Sequence[Run], tolerance: Tolerance, 
         return Judgement(doubt, reference)
     # Only a first run keeps its inputs, so the others are paired as it is.
     first = pair_buffers(reference.run, runs[0], dict(tolerance.pairs))
+    pairs = ((reference.run.allocations[index], runs[0].allocations[own.allocation]) for index, own in first.items())
+    rearranged = functools.cache(
+        lambda: next((own.name for own, other in pairs if has_rearranged_input(own, other)), "")
+    )
     judged = [
-        (run, _judge_run(reference, run, first if _allocates_alike(run, runs[0]) else None, tolerance, poll))
+        (
+            run,
+            _judge_run(reference, run, first if _allocates_alike(run, runs[0]) else None, tolerance, poll, rearranged),
+        )
         for run in runs
     ]
     # A fault that the engine saw tells more than the wrong values that it may have left in another run.
@@ -58,8 +67,14 @@ def _was_cut_short(run: Run, original: Run) -> bool:
 
 
 def _judge_run(
-    reference: Reference, run: Run, partners: dict[int, Partner] | None, tolerance: Tolerance, poll: Poll
+    reference: Reference,
+    run: Run,
+    partners: dict[int, Partner] | None,
+    tolerance: Tolerance,
+    poll: Poll,
+    rearranged: Callable[[], str],
 ) -> Judgement:
+    """`rearranged` names an input that the port lays out in its own way, if there is one."""
     if gap := gap_in_record(run):
         return Judgement(Code.PORT_UNPROVEN(cause=gap), reference, run)
     reasons: list[Reason] = []
@@ -72,7 +87,12 @@ def _judge_run(
 
     port = PairedRun(reference, run, partners or pair_buffers(reference.run, run, dict(tolerance.pairs)))
     wanted = [index for index, buffer in enumerate(reference.buffers) if not tolerance.skips(buffer.allocation)]
-    buffers = tuple(port.judge(index, tolerance, poll) for index in wanted)
+    buffers = tuple(
+        replace(result, reason=Code.OTHER_LAYOUT(cause=result.reason, input=rearranged()))
+        if result.reason.code is Code.WRONG_VALUES and rearranged()
+        else result
+        for result in (port.judge(index, tolerance, poll) for index in wanted)
+    )
     rounded = {result.buffer for result in buffers if result.verdict == "close" or result.digits is not None}
     scratch = {buffer.allocation.name for buffer in reference.buffers if reference.is_scratch(buffer)}
     of_results = [result.reason for result in buffers if result.buffer not in scratch or not result.wrong]

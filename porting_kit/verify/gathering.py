@@ -10,7 +10,7 @@ from porting_kit.checks.sampling import SAMPLES
 from porting_kit.engine.build import describe
 from porting_kit.engine.targets import architectures_for
 from porting_kit.errors import BuildError, ClusterLost, ToolchainError
-from porting_kit.experiments import other_data, trials
+from porting_kit.experiments import fragments, other_data, trials
 from porting_kit.experiments.as_on_a_gpu import AsOnGpu
 from porting_kit.experiments.host_timing import HostTiming
 from porting_kit.experiments.other_sizes import OtherSizes
@@ -188,6 +188,7 @@ class Gatherer:
     def _experiments(self, pair: Pair) -> Iterator[Experiment[Any]]:
         """In the order in which they are made."""
         subject, probes = self._subject, self._options.probes
+        translation = subject.translations[pair.dialect]
         yield RoundingNoise(pair.original, lambda reference, tolerance: judge_runs(reference, pair.runs, tolerance))
         yield HostTiming(pair)
         yield PortCheck(pair)
@@ -196,12 +197,11 @@ class Gatherer:
             if pair.dialect == "sycl":
                 yield AsOnGpu(pair)
             if names := tuple(name for name in other_data.LADDERS if name in probes):
-                yield other_data.OtherData(pair, names)
+                yield other_data.OtherData(pair, translation.sources, names)
             if "sizes" in probes:
                 yield OtherSizes(pair)
         written = subject.written.get(pair.dialect, subject.ports[pair.dialect].sources)
-        translation = subject.translations[pair.dialect]
-        gaps = tuple(subject.gaps(translation.sources, written))
+        gaps = (*subject.gaps(translation.sources, written), *fragments.layout_gaps(pair.original))
         yield UnrunCode(pair, translation, written, one_kernel=bool(subject.link_flags), known_gaps=gaps)
 
     def _for_checker(self, invocation: Invocation) -> Invocation:

@@ -87,6 +87,7 @@ def test_a_workspaces_size_is_not_compared():
         pytest.param(
             "SpMV(handle, HIPSPARSE_OPERATION_NON_", "SpMV(handle, HIPSPARSE_OPERATION_", id="transposed", marks=SLOW
         ),
+        pytest.param("ALG_DEFAULT, room", "COO_ALG1, room", id="an algorithm for another format", marks=SLOW),
         pytest.param("INDEX_BASE_ZERO", "INDEX_BASE_ONE", id="base", marks=SLOW),
     ],
 )

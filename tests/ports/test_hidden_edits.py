@@ -145,6 +145,7 @@ def test_rounding_in_the_other_direction():
 @pytest.mark.parametrize(
     ("old", "new", "code"),
     [
+        ("#include <c10/cuda/CUDAGuard.h>", "", "header-missing"),
         ("TORCH_CHECK(", "// TORCH_CHECK(", "check-dropped"),
         ("TORCH_CHECK(", "TORCH_CHECK(true || ", "check-dropped"),
         (
@@ -173,3 +174,38 @@ def test_an_edited_port_that_is_too_large_for_the_checker(monkeypatch):
         to="hip", hip=program.translate("hip").code.replace("first = 1;", "x[0] = first = 1;"), timed=False, check=True
     )
     assert report.reason_codes["hip"][-1] == "edits-unchecked", report
+
+
+@pytest.mark.parametrize(
+    ("comparison", "verdict"), [("x[i] > 1.f ? x[i] : 1.f", "identical"), ("1.f > x[i] ? 1.f : x[i]", "inconclusive")]
+)
+def test_a_comparison_in_place_of_fmax_must_skip_a_nan_too(comparison, verdict):
+    program = pk.loads("__global__ void k(float *x) { const int i = threadIdx.x; x[i] = fmaxf(x[i], 1.f); }")
+    port = program.translate("hip").code.replace("fmaxf(x[i], 1.f)", comparison)
+    x = np.linspace(0, 2, 64, dtype=np.float32)
+    report = program.kernels["k"][1, 64].verify(x, to="hip", hip=port, timed=False, probes="edges")
+    assert report.verdicts == {"hip": verdict}, report
+    assert ("nan-may-not-occur" in report.reason_codes["hip"]) == (verdict == "inconclusive")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("shape", "statement", "passes"),
+    [
+        ("32, 8, 16", "tile.x[i] = scale * tile.x[i] + 1;", True),
+        ("32, 8, 16", "tile.x[i] += threadIdx.x / 4;", False),
+        ("8, 32, 16", "{ tile.x[i] *= i; }", False),
+        ("16, 16, 16", "tile.x[i] += threadIdx.x / 4;", True),
+    ],
+)
+def test_code_that_counts_on_an_inferred_layout_of_fragments(shape, statement, passes):
+    program = pk.loads(f"""#include <mma.h>
+        using namespace nvcuda::wmma;
+        __global__ void k(float *x, float scale) {{
+            fragment<accumulator, {shape}, float> tile;
+            load_matrix_sync(tile, x, 32, mem_row_major);
+            for (int i = 0; i < tile.num_elements; ++i) {statement}
+            store_matrix_sync(x, tile, 32, mem_row_major);
+        }}""")
+    report = program.kernels["k"][1, 32].verify(np.arange(1024, dtype=np.float32), 2.0, to="hip", timed=False)
+    assert report.ok == passes and ("layout-unknown" in report.reason_codes["hip"]) != passes, report

@@ -107,3 +107,13 @@ def test_values_that_the_order_of_atomics_decides_are_set_aside_only_if_there_is
     assert outcome(original, with_winner(77)) == "identical all-identical unordered-in"
     assert judged(original, with_winner(77, OTHER)).verdict == "different"
     assert outcome(reference(*runs, **code), with_winner(1)) == "inconclusive buffer-varies race try-check"
+
+
+def test_results_may_have_another_layout_if_an_input_has():
+    def transposed(values):
+        return values.reshape(16, 16).T.ravel()
+
+    port = run(given(transposed(INTEGERS), "x"), result(transposed(DOUBLED), "y"))
+    assert outcome(ORIGINAL, port).startswith("inconclusive other-layout")
+    assert judged(ORIGINAL, run(given(INTEGERS, "x"), result(transposed(DOUBLED), "y"))).verdict == "different"
+    assert judged(ORIGINAL, run(given(OTHER, "x"), result(transposed(DOUBLED), "y"))).verdict == "different"

@@ -75,12 +75,12 @@ const char *solver_name(const Product &product) { return product.of_vectors ? "s
 }  // namespace
 
 Status check(const Product &product) {
-    const auto &[handle, of_vectors, op_a, op_b, alpha, a, b, beta, c, type] = product;
+    const auto &[handle, of_vectors, op_a, op_b, alpha, a, b, beta, c, type, has_wrong_algorithm] = product;
     if (!handle) return no_handle;
     if (!a || !b || !c || unsigned(op_a) > conjugated || unsigned(op_b) > conjugated) return invalid;
     const bool fits = (op_a ? a->columns : a->rows) == c->rows && (op_b ? b->rows : b->columns) == c->columns &&
                       (op_a ? a->rows : a->columns) == (op_b ? b->columns : b->rows);
-    return fits ? done : invalid;
+    return fits && !has_wrong_algorithm ? done : invalid;
 }
 
 static Status accept(const char *call, const Product &product) {

@@ -10,6 +10,9 @@
 
 extern "C" [[noreturn]] __device__ void pk_trap_at(int error, const char *file, unsigned line, const char *reason);
 
+// Only marks the device code. See experiments/fragments.py.
+extern "C" __device__ inline void pk_inferred_layout() {}
+
 #define PK_CALLER const char *file = __builtin_FILE(), unsigned line = __builtin_LINE()
 
 namespace pk::mma {
@@ -54,6 +57,7 @@ template <Role role, int M, int N, int K, class Stored> struct Tile {
     }
 
     static __device__ size_t offset(int i, unsigned ldm, bool by_rows) {
+        if constexpr (M != N || K == 4 || sizeof(Stored) == 1) pk_inferred_layout();
         const Place place = in_instruction(pk_lane() % 32 / 4, pk_lane() % 4, i);
         return by_rows != is_transposed ? size_t(place.row) * ldm + place.column
                                         : size_t(place.column) * ldm + place.row;

@@ -31,17 +31,24 @@ PK_ANALYSIS(csric02Info_t, csric02Info, CreateCsric02Info, DestroyCsric02Info)
 #define PK_OF_MATRICES(...)                                                                         \
     LIB(Handle_t) handle, LIB(Operation_t) op_a, LIB(Operation_t) op_b, const void *alpha,          \
         LIB(ConstSpMatDescr_t) a, LIB(ConstDnMatDescr_t) b, ##__VA_ARGS__, LIB(DnMatDescr_t) c, pk::sparse::Data type
-#define PK_PRODUCT(of_vectors, op_b, beta) Product{handle, of_vectors, op_a, op_b, alpha, a, b, beta, c, type}
+#define PK_PRODUCT(of_vectors, op_b, beta, ...) Product{handle, of_vectors, op_a, op_b, alpha, a, b, beta, c, type, __VA_ARGS__}
+
+// rocSPARSE refuses one of COO's algorithms for a compressed matrix, and the other way round.
+#define PK_IS_WRONG(alg) PK_EITHER(false, alg && a && pk::sparse::is_for_coo(alg) != (a->format == pk::sparse::coo))
+namespace pk::sparse {
+inline bool is_for_coo(LIB(SpMVAlg_t) alg) { return alg == CONSTANT(SPMV_COO_ALG1) || alg == CONSTANT(SPMV_COO_ALG2); }
+inline bool is_for_coo(LIB(SpMMAlg_t) alg) { return alg <= CONSTANT(SPMM_COO_ALG3) || alg == CONSTANT(SPMM_COO_ALG4); }
+}  // namespace pk::sparse
 
 #define PK_MULTIPLY(Name, PARAMETERS, of_vectors, op_b)                                                     \
-    PK_CALL_OF(Name##_bufferSize)(PARAMETERS(const void *beta), LIB(Name##Alg_t), size_t *bytes) {          \
-        PK_RETURN(sized(check(PK_PRODUCT(of_vectors, op_b, beta)), bytes));                                 \
+    PK_CALL_OF(Name##_bufferSize)(PARAMETERS(const void *beta), LIB(Name##Alg_t) alg, size_t *bytes) {          \
+        PK_RETURN(sized(check(PK_PRODUCT(of_vectors, op_b, beta, PK_IS_WRONG(alg))), bytes));                                 \
     }                                                                                                       \
-    PK_CALL_OF(Name##_preprocess)(PARAMETERS(const void *beta), LIB(Name##Alg_t), void *) {                 \
-        PK_RETURN(check(PK_PRODUCT(of_vectors, op_b, beta)));                                               \
+    PK_CALL_OF(Name##_preprocess)(PARAMETERS(const void *beta), LIB(Name##Alg_t) alg, void *) {                 \
+        PK_RETURN(check(PK_PRODUCT(of_vectors, op_b, beta, PK_IS_WRONG(alg))));                                               \
     }                                                                                                       \
-    PK_CALL_OF(Name)(PARAMETERS(const void *beta), LIB(Name##Alg_t), void *workspace) {                     \
-        PK_RETURN(multiply(PK_PRODUCT(of_vectors, op_b, beta), workspace));                                 \
+    PK_CALL_OF(Name)(PARAMETERS(const void *beta), LIB(Name##Alg_t) alg, void *workspace) {                     \
+        PK_RETURN(multiply(PK_PRODUCT(of_vectors, op_b, beta, PK_IS_WRONG(alg)), workspace));                                 \
     }
 PK_MULTIPLY(SpMV, PK_OF_VECTORS, true, as_it_is)
 PK_MULTIPLY(SpMM, PK_OF_MATRICES, false, op_b)

@@ -58,6 +58,7 @@ struct Product {
     const void *beta;
     const DenseMatrix *c;
     int type;
+    bool has_wrong_algorithm = false;
 };
 
 // products.cpp
