@@ -1,5 +1,6 @@
 """One check of a program."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from porting_kit.backends import sycl_on_engine
@@ -21,6 +22,8 @@ from porting_kit.verdict.runs import judge_runs
 
 # A checked run is slower by about this much.
 PATIENCE = 5
+# A port that names none of these has only a library's.
+_HOST_ACCESSORS = frozenset({"host_accessor", "get_host_access", "get_access", "accessor"})
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,13 @@ def checked_build(
     if dialect == "sycl":
         return sycl_on_engine.build(sources, link_flags, monitor, watches_host=whole)
     return EngineBackend("hip" if dialect == "hip" else "cuda", form="checked").build(sources, link_flags, monitor)
+
+
+def needs_host_watched(sources: Sources, runs: Sequence[Run]) -> bool:
+    """Whether a SYCL port has accessors on the host that it could misuse. To see that takes another, slower build."""
+    observed, words = {own for run in runs for own in run.observations}, {token.text for token in sources.tokens}
+    may_write = Observation.READ_ONLY_HOST_ACCESSOR in observed and "const_cast" in words
+    return (Observation.PARTIAL_HOST_ACCESSOR in observed or may_write) and not words.isdisjoint(_HOST_ACCESSORS)
 
 
 def with_patience(invocation: Invocation) -> Invocation:

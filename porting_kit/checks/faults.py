@@ -36,7 +36,16 @@ _FIXES: dict[str, str] = {
 _OF_CALLS = {
     ("invalid-argument", "order"): (
         "this atomic has a memory order that it may not have",
-        "A load may be relaxed, acquire or seq_cst, and a store relaxed, release or seq_cst",
+        "A load or a compare-and-swap's failure may be relaxed, acquire or seq_cst, "
+        "and a store relaxed, release or seq_cst",
+    ),
+    ("invalid-argument", "copy"): (
+        "work-items give this async_work_group_copy different arguments",
+        "Give all the same pointers, count and stride: the work-group makes one copy together",
+    ),
+    ("barrier-divergence", "copy"): (
+        "only some work-items of a work-group call this async_work_group_copy",
+        "Move the call to where every work-item of the work-group passes",
     ),
     ("invalid-argument", "alignment"): (
         "this atomic's address is not a multiple of its size",
@@ -82,6 +91,11 @@ _TOO_NARROW = {
         "in the same launch. A texture or a surface need not see that",
         "Read it in a later launch, or keep the value in a variable",
     ),
+}
+_OF_HOST_ACCESSORS = {
+    "out-of-bounds": ("the host uses an element outside its accessor's range", "Fix the index, or widen the range"),
+    "read-only": ("the host writes through a read-only accessor", _FIXES["read-only"]),
+    "uninitialized": ("a host task reads an element that no_init has discarded", "Set it first, or drop no_init"),
 }
 _EARLY_USES = {
     "target": "the host uses the target of a copy that may not have been made yet",
@@ -228,17 +242,21 @@ class _Reader:
             rival = who(index_of(entry["other_block"]), index_of(entry["other_thread"]), self._words)
             where = f"line {other.line}" if other.file == site.file else f"{other.file}:{other.line}"
             fault = replace(fault, other=f"{other.kind} by {rival} at {where}")
+        if words := _OF_CALLS.get((fault.kind, entry["detail"])):
+            return replace(fault, message=words[0], fix=words[1])
         if fault.kind == "barrier-divergence":
             thread, group = self._words.thread, entry["detail"] or self._words.block
             others = f"{rival} waits at {where}" if fault.other else "the rest have returned"
+            if entry.get("other_site") == entry["site"]:
+                others = f"{rival} comes here in another iteration of a loop"
             fix = f"Move the {'call' if entry['detail'] else 'barrier'} to where every {thread} of the {group} passes"
             return replace(
                 fault, message=f"{entry['offset']} {thread}s of a {group} wait here, while {others}", fix=fix
             )
-        if words := _OF_CALLS.get((fault.kind, entry["detail"])):
-            return replace(fault, message=words[0], fix=words[1])
         if fault.kind == "invalid-argument":
-            message = f"{culprit} and {rival} give this group function different values of a delta, mask, id or range"
+            message = (
+                f"{culprit} and {rival} give this group function different values of a delta, mask, id, range or init"
+            )
             return replace(
                 fault,
                 message=message,
@@ -339,6 +357,7 @@ def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
         # A fault's address is of the instruction itself, where a call's is of the one after it.
         stack = [int(word) + _is_signal(entry) for word in entry["stack"].split()]
         own = [(file, line) for address in stack for file, line, _ in places[address] if file in lines and line]
+        fix = ""
         if entry["kind"] == "launch-failed":
             # The innermost frame is the kernel's stub, which has the line of its definition.
             launches = [frame for frame in own if re.search("<<<|Launch", lines[frame[0]][frame[1] - 1])]
@@ -346,12 +365,14 @@ def _on_host(run: Run, build: Build, monitor: Monitor) -> Iterator[Fault]:
             kind, message = "launch-config", f"{entry['kernel']} cannot be launched: {entry['why']}"
         elif entry["kind"] == "fault":
             kind, message = entry["finding"], entry["what"]
+        elif entry.get("detail") == "accessor":
+            kind, (message, fix) = entry["what"], _OF_HOST_ACCESSORS[entry["what"]]
         elif entry["what"] == "missing-wait":
             kind, message = "missing-wait", _EARLY_USES[entry["detail"]]
         else:
             kind, message = "device-pointer", "the host uses device memory"
         name = run.allocations[entry["allocation"]].name if "allocation" in entry else ""
         is_bad_call = entry["kind"] == "fault" and kind != "other-context"
-        fix = "Fix the call's pointers, size or direction" if is_bad_call else _FIXES[kind]
+        fix = "Fix the call's pointers, size or direction" if is_bad_call else fix or _FIXES[kind]
         place = own[0] if own else (str(entry.get("file", build.sources.main.name)), int(entry.get("line", 1)))
         yield Fault(*place, kind, message + f", {name}" * bool(name), fix, variable=name)  # type: ignore[arg-type]

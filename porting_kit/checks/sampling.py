@@ -19,7 +19,11 @@ SAMPLES = "PK_SAMPLES"
 
 @dataclass(frozen=True)
 class Sample:
-    """How much of one run was watched. `ends` are the buffers whose last byte a watched block used."""
+    """How much of one run was watched. `ends` are the buffers whose last byte a watched block used.
+
+    With `has_fences`, a watched block released its writes to other blocks. With `skips_atomics`, some kernel has
+    atomics, and none of its largest launches was watched whole.
+    """
 
     launches: int
     watched_launches: int
@@ -28,6 +32,8 @@ class Sample:
     is_whole: bool
     ends: frozenset[str]
     has_undefined_arithmetic: bool
+    has_fences: bool
+    skips_atomics: bool
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,11 @@ def sampling_lightly(invocation: Invocation) -> Invocation:
     return replace(invocation, requests={SAMPLES: "8", **invocation.requests})
 
 
+def watching_atomics(invocation: Invocation) -> Invocation:
+    """The sample takes in a whole launch of each kernel that has atomics, within a far larger budget."""
+    return replace(invocation, requests={"PK_WATCH_ATOMICS": "1", **invocation.requests})
+
+
 def sampled_check(trials: Sequence[tuple[Build, Conditions]], invocation: Invocation, monitor: Monitor) -> SampledCheck:
     invocation, builds = with_patience(sampling(invocation)), [build for build, _ in trials]
     runs = tuple(side_by_side(functools.partial(build.run, trial, invocation, monitor) for build, trial in trials))
@@ -71,7 +82,15 @@ def sampled_check(trials: Sequence[tuple[Build, Conditions]], invocation: Invoca
         is_whole = counts["blocks"] == counts["watched_blocks"] and not any(entry["cut_short"] for entry in first)
         ends = frozenset(runs[0].allocations[int(number)].name for entry in first for number in entry["ends"].split())
         is_undefined = any(entry["undefined"] for entry in first)
-        sample = Sample(**counts, is_whole=is_whole, ends=ends, has_undefined_arithmetic=is_undefined)
+        has_fences, skips = (any(entry[name] for entry, _ in entries) for name in ("has_fences", "skips_atomics"))
+        sample = Sample(
+            **counts,
+            is_whole=is_whole,
+            ends=ends,
+            has_undefined_arithmetic=is_undefined,
+            has_fences=has_fences,
+            skips_atomics=skips,
+        )
         each = (Coverage.of(build.code.regions, [entry["ran"]]) for entry, build in entries)
         coverage = functools.reduce(Coverage.plus, each)
     hand_overs = [hand_overs_of(run, build) for run, build in made]

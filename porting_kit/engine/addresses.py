@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from porting_kit.engine import ir
+from porting_kit.engine import accessors, ir
 
 Defined = Mapping[str, ir.Instruction]
 _NEVER_ALIKE = frozenset({"alloca", "call", "phi", "label", "cmpxchg", "atomicrmw"})
@@ -34,6 +34,8 @@ class _ValueNumbers:
 
     def _number(self, value: str) -> str:
         step = self._defined.get(value)
+        if step and step.callee == accessors.MARK:
+            return self.of(step.call.arguments[0].value)
         if not step or step.operation in _NEVER_ALIKE:
             return value
         if step.operation == "load" and step.access and (held := self._held_in(step.access.pointer)):
@@ -68,7 +70,7 @@ def confirmed(body: Sequence[ir.Instruction], defined: Defined) -> set[str]:
 
 
 def base(pointer: str, defined: Defined) -> str:
-    """The pointer that it is counted from. One that walks through a variable is counted from that."""
+    """The pointer that it is counted from. One that walks through a variable or an accessor is counted from that."""
     nearest, roots = _without_steps(pointer, defined), set()
     for value in (pending := [nearest]):
         if (step := defined.get(value)) and step.operation == "phi":
@@ -80,7 +82,8 @@ def base(pointer: str, defined: Defined) -> str:
             continue
         pending += {_without_steps(way, defined) for way in ways} - set(pending)
     root = roots.pop() if len(roots) == 1 else nearest
-    return root if root.startswith("@") or (root in defined and defined[root].operation == "alloca") else nearest
+    is_object = root in defined and (defined[root].operation == "alloca" or defined[root].callee == accessors.MARK)
+    return root if root.startswith("@") or is_object else nearest
 
 
 def inner_indices(pointer: str, defined: Defined, types: ir.Types) -> Iterator[tuple[str, int]]:

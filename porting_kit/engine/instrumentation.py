@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntFlag
 
-from porting_kit.engine import addresses, ir, passes
+from porting_kit.engine import accessors, addresses, ir, loop_iterations, passes
 from porting_kit.engine.ir import Instruction, Operand
 from porting_kit.engine.local_variables import NAME_MARK, UNSET_MARK
 from porting_kit.errors import BuildError
@@ -20,19 +20,22 @@ _IN_STEP = {"cuda": ["/cub/"], "hip": ["/rocprim/", "/cub/"], "sycl": ["/oneapi/
 _SCOPE_MARK, _FENCES_MARK = "@pk_scope_of_next", "@pk_barrier_fences"
 _OF_BLOCK = Operand("i32", "2")  # as SPIR-V numbers the scopes. An atomic of HIP's keeps no wider one
 # Their other calls to the checker. Those that have a site take it first.
-_MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_begin_async_copy", "@pk_fails_spuriously"}
+_MARKS_WITH_SITE = {"@pk_atomic_order", "@pk_call_async_copy", "@pk_fails_spuriously"}
 _ASYNC_COPY = "@pk_copy_async"  # CUDA's, which the runtime makes later as a write at this site
-_OTHER_MARKS = {"@pk_order_stores", "@pk_uniform_argument", "@pk_uniform_range", "@pk_await_async_copies"}
+_OTHER_MARKS = {"@pk_order_stores", "@pk_uniform_argument", "@pk_uniform_bytes", "@pk_sub_group_fence"}
+_OTHER_MARKS |= {"@pk_begin_async_copy", "@pk_end_async_copy", "@pk_await_async_copies"}
 # The texture units check their own accesses, if they are given a site; see pk/texture_units.h.
 TEXEL_READS = {"@pk_texture_fetch", "@pk_texture_sample", "@pk_texture_gather", "@pk_surface_read", "@pk_texel_read"}
 TEXEL_WRITES = {"@pk_surface_write", "@pk_texel_write"}
 _DECLARATIONS = """
 declare void @pk_atomic_scope(i32, i32)
 declare ptr @pk_access(ptr, ptr, i64, i64, i32)
+declare void @pk_through_accessor(i32, ptr, i64, ptr, i64, i64, i64, i1 zeroext)
 declare void @pk_unset_local(i32, i64)
 declare void @pk_past_the_row(i32, i64)
 declare void @pk_branch(i32, i1 zeroext)
 declare void @pk_at_barrier(i32)
+declare void @pk_in_iteration(i64)
 declare void @pk_fence(i1 zeroext, i1 zeroext, i1 zeroext)
 define internal void @pk.unless(i1 %right, ptr %report, i32 %site, i64 %index) alwaysinline {
   br i1 %right, label %done, label %wrong
@@ -73,6 +76,7 @@ def instrument(
     own = {item.symbol for items in (module.globals, module.functions, module.declarations) for item in items}
     needed = sorted(symbol for symbol in own & set(ir.symbols(groups)) if not symbol.startswith("@llvm."))
     declared = "".join(f"declare void {symbol}()\n" for symbol in sorted(vector_forms))
+    module = accessors.marked(module) if dialect == "sycl" else module
     module = passes.inlined(
         module.plus(ir.read_module(declared + passes.keeping(needed))), "mem2reg,early-cse,adce", optimise
     )
@@ -103,6 +107,7 @@ class _Instrumenter:
         self._module, self._names, self._dialect = module, names, dialect
         self._debug, self._types = ir.DebugInfo(module.metadata), ir.Types(module)
         self._globals = {variable.symbol: variable for variable in module.globals}
+        self._barriers = {"@pk_barrier", "@pk_meet_mask"} if dialect == "sycl" else {"@pk_barrier"}
         self._sites: list[Site] = []
         self._rows: list[str] = []
         self._has_fences = False
@@ -131,6 +136,8 @@ class _Instrumenter:
         return Checked("\n".join(lines), tuple(self._sites), tuple(arrays))
 
     def _instrumented(self, function: ir.Function) -> ir.Function:
+        if self._dialect == "sycl":
+            function = loop_iterations.counted(function, self._barriers, "@pk_in_iteration")
         every = function.body
         self._defined = {instruction.result: instruction for instruction in every}
         self._has_fences = any(instruction.operation == "fence" for instruction in every)
@@ -181,8 +188,10 @@ class _Instrumenter:
                     *ir.code(f"call void @pk_branch(i32 {self._site(instruction, 'branch')}, {instruction.items[0]})"),
                     instruction,
                 ]
-            case _, callee if callee == "@pk_barrier" or (callee == "@pk_meet_mask" and self._dialect == "sycl"):
+            case _, callee if callee in self._barriers:
                 return [*ir.code(f"call void @pk_at_barrier(i32 {self._site(instruction, 'barrier')})"), instruction]
+            case _, accessors.MARK:
+                return ir.code(f"{instruction.result} = getelementptr i8, {instruction.call.arguments[0]}, i64 0")
             case _, callee if callee == _SCOPE_MARK:
                 self._scope = instruction.call.arguments[0]
                 return []
@@ -252,6 +261,9 @@ class _Instrumenter:
         site = self._site(instruction, kind, traits, object_bytes, array, int(size) if size.isdecimal() else 1)
         lines, bits = self._as_bits(value, f"%bits.{site}")
         lines += [f"call void @pk_atomic_scope(i32 {site}, {scope})"] if scope else []
+        if origin and origin.callee == accessors.MARK:
+            accessor = ", ".join(map(str, origin.call.arguments))
+            lines.append(f"call void @pk_through_accessor(i32 {site}, ptr {pointer}, i64 {size}, {accessor})")
         for index, extent in addresses.inner_indices(pointer, self._defined, self._types) if size != "0" else ():
             row = self._site(instruction, kind, array=Array("", (extent,), 1))
             lines.append(f"%within.{row} = icmp ult i64 {index}, {extent}")

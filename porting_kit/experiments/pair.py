@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from porting_kit.backends import sycl_on_engine
 from porting_kit.backends.base import Backend, Build, Invocation
 from porting_kit.backends.engine import EngineBackend
-from porting_kit.checks.checker import checked_build
-from porting_kit.checks.sampling import SampledCheck, sampled_check
+from porting_kit.checks.checker import checked_build, needs_host_watched
+from porting_kit.checks.sampling import SampledCheck, sampled_check, watching_atomics
 from porting_kit.errors import BuildError, ToolchainError
 from porting_kit.monitor import Monitor
 from porting_kit.recording.conditions import Conditions
@@ -62,9 +62,26 @@ class Checkable:
                 self._checks.append(self._check(build, monitor) if build else None)
         return self._checks[0]
 
+    def checked_for_hand_overs(self, monitor: Monitor) -> SampledCheck | None:
+        """Once more, if its sample left out blocks of a kernel with atomics. The last to finish is never in that."""
+        check = self.checked(monitor)
+        if not check or not check.sample or not check.sample.skips_atomics:
+            return check
+        with self._lock:
+            if not self._checks[1:]:
+                trial = check.build, check.runs[0].conditions
+                self._checks.append(sampled_check([trial], watching_atomics(self.invocation), monitor))
+        return self._checks[1]
+
     def _check(self, build: Build, monitor: Monitor) -> SampledCheck:
         if self.dialect != "sycl":
             return sampled_check([(build, trial) for trial in self._trials(build)], self.invocation, monitor)
+        check = self._check_sycl(build, monitor)
+        if not needs_host_watched(self.sources, check.runs):
+            return check
+        return self._check_sycl(checked_build(self.sources, self.dialect, self.link_flags, monitor), monitor)
+
+    def _check_sycl(self, build: Build, monitor: Monitor) -> SampledCheck:
         try:
             trials = sycl_on_engine.trials(build, self.link_flags, monitor)
         except (BuildError, ToolchainError) as error:

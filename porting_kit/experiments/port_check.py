@@ -26,6 +26,7 @@ class Checks:
     original: SampledCheck | None
     port: SampledCheck | None
     build_error: str = ""  # the port's, on the engine
+    for_hand_overs: "Checks | None" = None  # of whole launches, where the original has fences and the sample was less
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,21 @@ class PortCheck:
     def run(self, judgement: Judgement, tolerance: Tolerance, monitor: Monitor) -> Checks:
         programs = self.pair.original.program, self.pair.program
         original, port = side_by_side(functools.partial(program.checked, monitor) for program in programs)
-        return Checks(
-            self.pair.dialect, self.pair.original.program.dialect, original, port, self.pair.program.build_error
-        )
+        dialects, build_error = (self.pair.dialect, programs[0].dialect), self.pair.program.build_error
+        checks = Checks(*dialects, original, port, build_error)
+        samples = [check.sample for check in (original, port) if check and check.sample]
+        if samples[1:] and samples[0].has_fences and any(sample.skips_atomics for sample in samples):
+            original, port = side_by_side(functools.partial(own.checked_for_hand_overs, monitor) for own in programs)
+            return replace(checks, for_hand_overs=Checks(*dialects, original, port))
+        return checks
 
     def holds_at_any_tolerance(self, result: Checks) -> bool:
         return True
 
     def interpret(self, result: Checks, judgement: Judgement, tolerance: Tolerance) -> Judgement:
         judgement = with_findings(judgement, result)
+        if judgement.passes and result.for_hand_overs:
+            judgement = _with_hand_overs(judgement, result.for_hand_overs)
         if result.port and result.build_error and judgement.passes:
             return judgement.qualified(Code.NOT_ALL_TRIED, gap=Code.SUB_GROUP_SIZE_UNTRIED(why=result.build_error))
         if judgement.passes and (cause := _own_failure(result)):
@@ -63,6 +70,15 @@ class PortCheck:
         return judgement.resting_on(
             Code.CHECKED_IN_PART(watched=sample.watched_blocks, blocks=sample.blocks, launches=launches)
         )
+
+
+def _with_hand_overs(judgement: Judgement, checks: Checks) -> Judgement:
+    """Unless both were watched whole, a fault of the port's may be one that the original has in another block."""
+    samples = (check and check.sample for check in (checks.original, checks.port))
+    if not all(sample and not sample.skips_atomics for sample in samples):
+        return judgement.resting_on(Code.HAND_OVERS_SAMPLED())
+    found = with_findings(judgement, checks)
+    return judgement if found.passes else replace(found, coverage=judgement.coverage)
 
 
 def _own_failure(checks: Checks) -> Reason | None:
@@ -92,6 +108,9 @@ def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
     faults = checks.port.faults
     if checks.original:
         faults += _weakened(checks.port, checks.original, names, "acquire")
+        if judgement.passes and (unsure := _more_unacquired(checks.port, checks.original)):
+            reason = Code.ACQUIRE_MAY_BE_DROPPED(finding=checkers_word(unsure))
+            judgement = replace(judgement, reason=reason, faults=unsure)
         # Many algorithms have this pattern by chance, and are right without the order.
         if judgement.passes and (weaker := _weakened(checks.port, checks.original, names, "seq_cst")):
             judgement = replace(
@@ -129,21 +148,38 @@ def _weakened(port: SampledCheck, original: SampledCheck, names: Mapping[str, st
     """Much CUDA has only the writer's fence, and works. So a missing order counts only where the original has it."""
     has, lacks = MEMORY_ORDERS[order]
 
-    def template(kernel: str) -> str:
-        return kernel.partition("<")[0]
-
     def is_dropped(fault: Fault) -> bool:
-        launched = set(map(template, original.runs[0].launched))
-        kernels = launched & {template(fault.kernel)} or launched  # any, if the port names its own otherwise
-        if any(template(own.kernel) in kernels for own in original.hand_overs[lacks]):
-            return False
-        buffers = {own.variable for own in original.hand_overs[has] if template(own.kernel) in kernels}
+        buffers, lacking = ({own.variable for own in _beside(fault, original, kind)} for kind in (has, lacks))
+        if lacking:
+            return order == "acquire" and names.get(fault.variable, fault.variable) in buffers - lacking
         # A sample may have missed the original's hand-over of another buffer.
         is_whole = original.sample is not None and original.sample.is_whole
         return bool(buffers) if is_whole else names.get(fault.variable) in buffers
 
     known = {fault.key for fault in port.faults}
     return tuple({own.key: own for own in port.hand_overs[lacks] if own.key not in known and is_dropped(own)}.values())
+
+
+def _more_unacquired(port: SampledCheck, original: SampledCheck) -> tuple[Fault, ...]:
+    """Where the original acquires in some places only, one that the port drops shows only in their number."""
+    has, lacks = MEMORY_ORDERS["acquire"]
+
+    def is_one_too_many(fault: Fault) -> bool:
+        own, originals = ({other.key for other in _beside(fault, check, lacks)} for check in (port, original))
+        return bool(_beside(fault, original, has)) and 0 < len(originals) < len(own)
+
+    return tuple({own.key: own for own in port.hand_overs[lacks] if is_one_too_many(own)}.values())
+
+
+def _beside(fault: Fault, check: SampledCheck, kind: str) -> list[Fault]:
+    """The hand-overs of that kind in the fault's kernel, or in any if that has another name here."""
+
+    def template(kernel: str) -> str:
+        return kernel.partition("<")[0]
+
+    launched = set(map(template, check.runs[0].launched))
+    kernels = launched & {template(fault.kernel)} or launched
+    return [own for own in check.hand_overs[kind] if template(own.kernel) in kernels]
 
 
 def _not_among(faults: Sequence[Fault], originals: Sequence[Fault], names: Mapping[str, str]) -> list[Fault]:

@@ -78,6 +78,7 @@ class UnrunCode:
                 for token in hidden_edits.directed_roundings(self.pair.original.parsed.sources):
                     yield Code.OTHER_ROUNDING(file=token.file, line=token.line)
             yield from self._unchecked_edits(judgement)
+            yield from self._unchecked_orders(judgement)
         yield from self._wrong_masks()
         yield from self._unchecked_divergence(found)
         yield from (self._untried_in_sycl if self.pair.dialect == "sycl" else self._untried)(found)
@@ -107,6 +108,16 @@ class UnrunCode:
             yield Code.EDITS_UNCHECKED(limit=limits[0])
         elif self.pair.dialect != "sycl" or settings.sycl_enabled():
             yield Code.EDITS_UNCHECKABLE(why=basis[Code.NOT_CHECKED].fields["why"])
+
+    def _unchecked_orders(self, judgement: Judgement) -> Iterator[Reason]:
+        """Races that the checker cannot see. Buffers order their own commands, as one in-order queue does."""
+        if any(own.code == Code.HAND_OVERS_SAMPLED for own in judgement.basis):
+            yield Code.HAND_OVERS_UNTRIED()
+        check = self.pair.program.check
+        for run in check.runs if check else ():
+            has_usm = any(not own.is_sycl_buffer and not own.is_of_library for own in run.allocations)
+            if has_usm and {Observation.HOST_TASK_ON_THREAD, Observation.UNORDERED_QUEUES} <= run.observations:
+                yield Code.HOST_TASK_HIDES_RACES()
 
     def _wrong_masks(self) -> Iterator[Reason]:
         """HIP's plain warp functions have none. The engine lets the lanes go on, where a GPU need not."""

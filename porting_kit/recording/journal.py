@@ -56,6 +56,10 @@ class Observation(StrEnum):
     NEWER_ROCM = "needs-newer-rocm"  # hipBLASLt was asked for what ROCm 6's lacks
     ABSENT_LANES = "mask-names-absent-lanes"
     NO_INIT = "no-init"  # an accessor discarded what its buffer held
+    PARTIAL_HOST_ACCESSOR = "partial-host-accessor"  # it has a range, or discards in a host task
+    READ_ONLY_HOST_ACCESSOR = "read-only-host-accessor"
+    HOST_TASK_ON_THREAD = "host-task-on-thread"  # one that the engine cannot run itself
+    UNORDERED_QUEUES = "unordered-queues"  # it used several, or one that is out of order
     OUT_OF_MEMORY = "out-of-memory"
     TRAP = "trap"
     OUTSIDE_FILE = "outside-file"  # it opened one that is not in its own folder

@@ -251,6 +251,10 @@ class Code(Enum):
         "inconclusive",
         "{port} lacks a seq_cst order that the original has, and no run here can show whether it is needed: {finding}",
     )
+    ACQUIRE_MAY_BE_DROPPED = (
+        "inconclusive",
+        "{port} reads without an acquire in more places than the original does, such as: {finding}",
+    )
     FAILS_UNDER_CHECKER = "inconclusive", "{port} gave the right results, but under the checker it {cause}"
     FAULT_MAY_BE_INHERITED = "inconclusive", "{port} has a fault, which may be the original's too: {finding}"
     INHERITED_FAULT = None, "but both have a fault: {finding}"
@@ -287,6 +291,16 @@ class Code(Enum):
         None,
         "{file}:{line}: {port} changes what OpenMP's threads do, whose races would not show",
     )
+    HAND_OVERS_UNTRIED = (
+        None,
+        "the original has fences, and a kernel is too large for the checker to see that {port} keeps them",
+        "Use --check, or a smaller input",
+    )
+    HOST_TASK_HIDES_RACES = (
+        None,
+        "a host_task has accessors or an interop_handle, after which the checker cannot find races on USM",
+        "Submit everything to one in-order queue, or use only buffers, or only USM in the host_task",
+    )
     JACOBI_LIMIT = None, "{port} drops or changes {name}, whose value the CPU engine ignores"
     FLAG_LEFT_OUT = None, "{port}'s build has {flag}, which the original's lacks, and the kit builds without it"
     DTYPE_DROPPED = None, "{port} lacks the translation's {name}, so it may not take every dtype that the original does"
@@ -303,6 +317,7 @@ class Code(Enum):
     VENDOR_UNTRIED = None, "{file}:{line}: the code for {macro} was not tried, which takes such a GPU"
 
     # What a pass rests on.
+    HAND_OVERS_SAMPLED = None, "Fences: checked only between some blocks"
     INPUTS_TRIED = None, "Inputs: its own, {inputs}"
     NO_OTHER_INPUT = None, "Inputs: only its own, since no other data could be tried"
     SIZES_TRIED = None, "Sizes: its own; {sizes}"

@@ -45,16 +45,31 @@ def test_each_fault_is_found_at_its_line():
     assert not any("__syncthreads" in str(fault) or "thread" in fault.message for fault in result.faults)
 
 
-@pytest.mark.slow
-def test_each_broken_precondition_is_found_at_its_line():
-    sources = load("preconditions")
-    checked = checker.checked_build(sources, "sycl", (), Monitor(), whole=False)
-    for order in (0, 1):
-        run = checked.run(Conditions(order=order), Invocation(), Monitor())
+def runs_with_marked_findings(name, whole=False):
+    sources = load(name)
+    checked = checker.checked_build(sources, "sycl", (), Monitor(), whole)
+    runs = [checked.run(Conditions(order=order), Invocation(), Monitor()) for order in (0, 1)]
+    for run in runs:
         found = {(fault.line, fault.kind) for fault in checker.confirmed_faults(run, checked, Invocation(), Monitor())}
         for mark in ("acquired", "unacquired"):
             found |= {(own.line, mark) for own in hand_overs_of(run, checked)[mark]}
-        assert found == marks_in(sources), run.stderr
+        assert found == marks_in(sources) and run.ended, run.stderr
+    return runs
+
+
+@pytest.mark.slow
+def test_what_a_group_must_do_alike_and_what_orders_it():
+    runs_with_marked_findings("synchronization")
+
+
+@pytest.mark.slow
+def test_each_accessor_has_its_own_range_and_mode():
+    runs_with_marked_findings("accessors", whole=True)
+
+
+@pytest.mark.slow
+def test_each_broken_precondition_is_found_at_its_line():
+    for run in runs_with_marked_findings("preconditions"):
         # A lone weak compare-and-swap fails, a strong one and a loop succeed, and a failure gives the value it saw.
         assert run.stdout.split() == ["0", "7", "7", "7", "streamed"]
 

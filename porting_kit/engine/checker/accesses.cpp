@@ -30,6 +30,7 @@ struct Arrays {
     std::map<const char *, Chunk> heap;
     std::vector<Region *> last_region = std::vector<Region *>(pk_site_count);
     std::vector<Region *> restricted;  // in this launch
+    bool shares_buffers = false;       // two of its accessors do
     bool is_watching = std::getenv("PK_WATCH");
 } *arrays;
 thread_local std::deque<Region> shared_regions;
@@ -150,6 +151,7 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     if (!diverged) region->access(offset, size, site, keeps_value);
     if (are_uses_noted && region->kind != Region::shared) check_against_other_tasks(address, size, site, keeps_value);
     if (synchronises) synchronise(address, traits & ~Site::reads, value);
+    if (synchronises && traits & Site::writes && region->kind != Region::shared) note_atomic_write();
     region->end_is_used |= offset + size == region->bytes;
     if (traits & Site::writes) watch_write(*region, offset, size, site);
     if (now.counted_threads) count_access(site, address, size, region);
@@ -207,6 +209,8 @@ class Checker : public Observer {
         for (const Permission &permission : *launch.permissions)
             if (Region *region = global_region(permission.memory))
                 add_permission(*region, permission), arrays->restricted.push_back(region);
+        const auto is_shared = [](const Region *region) { return region->permissions.size() > 1; };
+        arrays->shares_buffers = std::any_of(arrays->restricted.begin(), arrays->restricted.end(), is_shared);
     }
     bool wants_block(const Launch &launch, uint64_t watched) override { return check::wants_block(launch, watched); }
     void end_launch(uint64_t watched, uint64_t blocks) override {
@@ -334,6 +338,15 @@ void *pk_access(char *address, const char *base, size_t size, uint64_t value, ui
     return address;
 }
 
+// Ahead of an access that is known to go through this accessor. For a buffer's only one, `pk_access` is enough.
+void pk_through_accessor(uint32_t site, const char *address, size_t size, const char *start, size_t slices, size_t rows,
+                         size_t columns, bool writes) {
+    if (!now.accesses_left || !arrays->shares_buffers || !size) return;
+    const Region *const region = region_near(start, 0);
+    if (region && region->permissions.size() > 1 && region->holds(address, size))
+        check_accessor(*region, {start, {slices, rows, columns}, writes}, address, size, site);
+}
+
 void pk_unset_local(uint32_t site, int64_t) {
     if (!now.accesses_left) return;
     const auto lock = turn();
@@ -356,7 +369,12 @@ void pk_enter_work_group_scope() { now.is_hierarchical = true; }
 
 void pk_branch(uint32_t site, bool taken) { count_branch(site, taken); }
 void pk_fence(bool whole_device, bool acquires, bool releases) {
-    if (now.launch) order_fence(whole_device, acquires, releases);
+    if (!now.launch) return;
+    order_fence(whole_device, acquires, releases);
+    if (whole_device && releases) note_device_fence();
+}
+void pk_sub_group_fence(bool acquires, bool releases) {
+    if (now.launch) order_sub_group_fence(acquires, releases);
 }
 void pk_note_shared(void *start, size_t bytes) {
     shared_regions.emplace_back(start, bytes, Region::shared, shared_regions.size());

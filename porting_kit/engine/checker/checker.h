@@ -89,6 +89,7 @@ void order_barrier();
 void order_grid_barrier();
 void order_meeting(int warp, uint64_t lanes);
 void order_fence(bool whole_device, bool acquires, bool releases);
+void order_sub_group_fence(bool acquires, bool releases);
 // An atomic or volatile access, which may hand earlier work from one thread to another.
 void synchronise(const void *address, uint32_t traits, uint64_t value);
 
@@ -168,6 +169,8 @@ extern __thread bool diverged;  // after that, the block's barriers order nothin
 
 // async_copies.cpp
 void check_against_async_copies(const Region &region, const char *address, size_t size, uint16_t site);
+// Whether a copy of this block made it. `check_against_async_copies` finds what comes too soon after that.
+bool is_of_async_copy(const Stamp &stamp);
 void end_awaited_copies();  // at each barrier
 void report_unawaited_copies();
 
@@ -193,6 +196,13 @@ void reset_spurious_failures();
 // permissions.cpp
 void add_permission(Region &region, const Permission &permission);
 void check_permissions(const Region &region, const char *address, size_t size, uint16_t site);
+// As a kernel holds it.
+struct Accessor {
+    const char *start;
+    size_t extents[3];
+    bool writes;
+};
+void check_accessor(const Region &region, const Accessor &accessor, const char *address, size_t size, uint16_t site);
 
 // findings.cpp
 struct Finding {
@@ -215,6 +225,8 @@ void forget_races_of_block();
 uint64_t accesses_for_block();
 bool wants_block(const Launch &launch, uint64_t watched);
 void count_watched_block(const Launch &launch, uint64_t accesses);
+void note_atomic_write();  // or a volatile one, outside shared memory
+void note_device_fence();
 // Returns whether all of the launch was watched.
 bool count_launch(uint64_t watched, uint64_t blocks);
 void report_sample(const std::string &ends);  // and the coverage

@@ -2,11 +2,13 @@
 // Earlier launches precede everything.
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
 #include "checker.h"
+#include "sub_group_order.h"
 
 namespace pk::check {
 namespace {
@@ -37,6 +39,7 @@ struct WarpClock {
     std::vector<uint32_t> pairs;  // [lane][other]: up to when `lane` knows of `other`. Empty if all met last
     Seen observed;
     std::set<const void *> exchanged;
+    std::optional<SubGroupOrder> by_fences;  // once a lane of SYCL's has released
 };
 
 // What a reader has seen by atomics, and how much of that its fences have acquired, by their scope.
@@ -117,14 +120,20 @@ bool is_acquired_by(const Reader &reader, const Stamp &earlier) {
 }
 
 bool precedes_directly(const Stamp &earlier, unsigned thread, bool in_shared) {
-    if (plainly_precedes(earlier, thread, in_shared)) return true;
+    if (plainly_precedes(earlier, thread, in_shared) || is_of_async_copy(earlier)) return true;
     if (!in_one_warp(earlier, thread)) return false;
     const WarpClock &warp = clock.warps[thread / lanes()];
     return earlier.time < warp.all ||
            (!warp.pairs.empty() && earlier.time < warp.pairs[thread % lanes() * lanes() + earlier.thread % lanes()]);
 }
 
+bool is_within_sub_group(SubGroupOrder::Times SubGroupOrder::*times, const Stamp &earlier, unsigned thread) {
+    const auto &order = clock.warps[thread / lanes()].by_fences;
+    return order && in_one_warp(earlier, thread) && earlier.time < (*order.*times)[earlier.thread % lanes()];
+}
+
 bool is_handed_over(const Stamp &earlier, unsigned thread) {
+    if (is_within_sub_group(&SubGroupOrder::observed, earlier, thread)) return true;
     const auto last = last_releases.find(earlier.block);
     if (last == last_releases.end() || earlier.time >= last->second) return false;
     return is_released_in(clock.warps[thread / lanes()].observed, earlier, false) ||
@@ -149,6 +158,11 @@ void release(const void *address, uint32_t fence_time, bool whole_device, bool i
     if (!warp.pairs.empty()) {
         const auto row = warp.pairs.begin() + thread % lanes() * lanes();
         release.lane_times.assign(row, row + lanes());
+    }
+    if (warp.by_fences) {
+        release.lane_times.resize(lanes());
+        for (unsigned lane = 0; lane < lanes(); ++lane)
+            release.lane_times[lane] = std::max(release.lane_times[lane], warp.by_fences->relayed[lane]);
     }
     const auto key = [](const Release &r) {
         return std::tie(r.thread, r.fence_time, r.barrier_time, r.warp_time, r.lane_times);
@@ -182,8 +196,9 @@ bool precedes(const Stamp &earlier, unsigned thread, bool in_shared) {
 Ordering ordering(const Stamp &earlier, unsigned thread, bool in_shared) {
     if (precedes_directly(earlier, thread, in_shared)) return Ordering::direct;
     if (!is_handed_over(earlier, thread)) return Ordering::none;
-    const bool is_acquired =
-        is_acquired_by(clock.readers[reader_of(thread)], earlier) || is_acquired_by(clock.all, earlier);
+    const bool is_acquired = is_within_sub_group(&SubGroupOrder::acquired, earlier, thread) ||
+                             is_acquired_by(clock.readers[reader_of(thread)], earlier) ||
+                             is_acquired_by(clock.all, earlier);
     return is_acquired ? Ordering::acquired : Ordering::unacquired;
 }
 
@@ -234,7 +249,17 @@ void order_meeting(int index, uint64_t met) {
         std::copy_n(joined, width, &warp.pairs[__builtin_ctzll(rest) * width]);
 }
 
+void order_sub_group_fence(bool acquires, bool releases) {
+    const unsigned thread = thread_rank();
+    auto &order = clock.warps[thread / lanes()].by_fences;
+    if (order && acquires) order->acquired = order->observed;
+    if (releases) (order ? *order : order.emplace()).fenced[thread % lanes()] = ++now.time;
+}
+
 void order_fence(bool whole_device, bool acquires, bool releases) {
+    if (dialect() == Dialect::sycl) order_sub_group_fence(acquires, releases);
+    if (auto &order = clock.warps[thread_rank() / lanes()].by_fences; order && releases)
+        order->relayed = order->observed;
     if (acquires) acquire(whole_device);
     if (!releases) return;
     if (!clock.fenced) std::fill_n(clock.fence_times, clock.threads, 0);
@@ -247,7 +272,9 @@ void synchronise(const void *address, uint32_t traits, uint64_t value) {
     WarpClock &warp = clock.warps[thread / lanes()];
     if (const auto found = histories.find(address); found != histories.end() && traits & Site::reads)
         warp.observed[address] = clock.readers[reader_of(thread)].unfenced[address] = found->second.length;
+    if (warp.by_fences && traits & Site::reads) warp.by_fences->read(address);
     if (!(traits & Site::writes)) return;
+    if (warp.by_fences) warp.by_fences->write(address, thread % lanes());
     // Textbooks' locks have no fence. An exchange back to 0, of what the warp has exchanged, is taken for an unlock.
     if (traits & Site::exchanges && value) warp.exchanged.insert(address);
     if (clock.fenced) release(address, clock.fence_times[thread], clock.fenced_device, true);

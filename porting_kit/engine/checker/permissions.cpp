@@ -1,5 +1,5 @@
 // Holds a SYCL kernel to its accessors' modes and ranges, and any kernel to its context and device. Any accessor of a
-// buffer may allow an access, since a pointer does not say which it came from.
+// buffer may allow an access whose pointer cannot be traced to one of them.
 #include <algorithm>
 
 #include "checker.h"
@@ -41,6 +41,20 @@ void check_permissions(const Region &region, const char *address, size_t size, u
     if (traits & Site::in_step) return;  // oneDPL's accessors are its own affair
     if (!is_allowed(Permission::read_only)) return report({"out-of-bounds", site, &region, offset, nullptr, "range"});
     if (traits & Site::writes && !is_allowed(Permission::read_write)) report({"read-only", site, &region, offset});
+}
+
+void check_accessor(const Region &region, const Accessor &accessor, const char *address, size_t size, uint16_t site) {
+    const auto is_its = [&](const Permission *own) {
+        return !own->rows.empty() && own->rows.front().first == accessor.start &&
+               std::equal(own->extents, own->extents + 3, accessor.extents);
+    };
+    const auto own = std::find_if(region.permissions.begin(), region.permissions.end(), is_its);
+    const int64_t offset = address - region.start;
+    const uint32_t traits = pk_sites[site].traits;
+    if (traits & Site::in_step) return;
+    if (own != region.permissions.end() && !(holds(**own, address) && holds(**own, address + size - 1)))
+        return report({"out-of-bounds", site, &region, offset, nullptr, "range"});
+    if (traits & Site::writes && !accessor.writes) report({"read-only", site, &region, offset});
 }
 
 }  // namespace pk::check

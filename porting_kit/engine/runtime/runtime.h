@@ -239,6 +239,7 @@ struct Permission {
     const char *memory;  // somewhere in the allocation
     bool is_ranged = false;
     std::vector<std::pair<char *, size_t>> rows;  // of the range, in order: each one's start and bytes
+    size_t extents[3] = {};                       // of the range
 };
 int launch_with(const std::vector<Permission> &permissions, const void *stub, Extent grid, Extent block, void **values,
                 size_t shared_bytes, Stream *stream, bool cooperative);

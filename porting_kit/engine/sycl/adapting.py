@@ -13,17 +13,23 @@ _DECLARATIONS = f"""
 {_LOCAL_MEMORY} = external addrspace({ir.SHARED_SPACE}) global [0 x i8], align 128
 declare void @pk_enter_work_group_scope()
 declare zeroext i1 @pk_fails_spuriously(i32)
-declare void @pk_uniform_range(i1 zeroext, ptr, ptr)
+declare void @pk_uniform_bytes(i1 zeroext, i1 zeroext, ptr, i64)
+declare void @pk_atomic_order(i32, i1 zeroext)
 declare i32 @vprintf(ptr, ptr)
 """
 _OF_ATOMIC_REF = "@_ZNK4sycl3_V16detail15atomic_ref_base"
+_UNIFORM = {"%first", "%last", "%result", "%init"}  # of a joint algorithm's parameters
+_RELEASE, _ACQ_REL = 3, 4  # of sycl::memory_order
 _PROMOTED = {"float": "fpext double", "half": "fpext double", "i16": "sext i32", "i8": "sext i32", "i1": "zext i32"}
 
 
 def adapted(module: ir.Module) -> ir.Module:
     """`module` has one address space, and its built-ins linked in."""
     module = module.with_functions(_with_local_memory(_hierarchical(_function(own))) for own in module.functions)
-    module = module.with_functions(_with_spurious_failure(_with_uniform_range(own)) for own in module.functions)
+    types = ir.Types(module)
+    module = module.with_functions(
+        _with_failure_orders(_with_spurious_failure(_with_uniform_arguments(own, types))) for own in module.functions
+    )
     module = module.plus(ir.read_module(_DECLARATIONS))
     # The host may copy to a device_global that no kernel uses.
     module = module.pruned([*(kernel.symbol for kernel in module.kernels), *device_globals.symbols(module)])
@@ -65,15 +71,38 @@ def _hierarchical(function: ir.Function) -> ir.Function:
     return function.beginning_with(ir.code("call void @pk_enter_work_group_scope()")) if is_body else function
 
 
-def _with_uniform_range(function: ir.Function) -> ir.Function:
-    """All work-items must give a joint algorithm one range. Only pointers are compared, not iterators of a class."""
+def _with_uniform_arguments(function: ir.Function, types: ir.Types) -> ir.Function:
+    """All work-items must give a joint algorithm the same input, output and initial value."""
     if not (group := mangling.joint_algorithms_group(function.symbol)):
         return function
-    by_value = {own.name for own in function.parameters if any(word.startswith("byval(") for word in own.attributes)}
-    if not {"%first", "%last"} <= {own.name for own in function.parameters if own.type == "ptr"} - by_value:
+    lines = []
+    for number, own in enumerate(own for own in function.parameters if own.name in _UNIFORM):
+        place, size = own.name, types[own.stored_type].size
+        if not own.in_memory:
+            place = f"{own.name}.bytes"
+            lines += [f"{place} = alloca {own.type}", f"store {own.type} {own.name}, ptr {place}"]
+        elif own.name == "%init" and mangling.has_vector_of_three(function.symbol):
+            size -= size // 4  # its padding
+        flags = f"i1 {int(group == 'group')}, i1 {int(not number)}"
+        lines.append(f"call void @pk_uniform_bytes({flags}, ptr {place}, i64 {size})")
+    return function.beginning_with(ir.code(*sorted(lines, key=lambda line: " = alloca " not in line)))
+
+
+def _with_failure_orders(function: ir.Function) -> ir.Function:
+    """A compare-and-swap's failure may not release. The caller is checked, as DPC++ itself passes on any order."""
+    if mangling.is_atomic_refs_swap(function.symbol) or not any(map(mangling.is_atomic_refs_swap, function.references)):
         return function
-    in_work_group = int(group == "group")
-    return function.beginning_with(ir.code(f"call void @pk_uniform_range(i1 {in_work_group}, ptr %first, ptr %last)"))
+    body: list[ir.Instruction] = []
+    for number, instruction in enumerate(function.body):
+        if mangling.is_atomic_refs_swap(instruction.callee) and (orders := instruction.call.arguments[3:-1])[1:]:
+            own = f"%failure.{number}"
+            body += ir.code(
+                f"{own}.above = sub {orders[1]}, {_RELEASE}",
+                f"{own} = icmp ugt i32 {own}.above, {_ACQ_REL - _RELEASE}",
+                f"call void @pk_atomic_order(i32 0, i1 {own}){instruction.debug_note}",
+            )
+        body.append(instruction)
+    return function.with_body(body)
 
 
 def _with_spurious_failure(function: ir.Function) -> ir.Function:
@@ -82,8 +111,7 @@ def _with_spurious_failure(function: ir.Function) -> ir.Function:
         return function
     body: list[ir.Instruction] = []
     for instruction in function.body:
-        is_swap = "23compare_exchange_strong" in instruction.callee
-        if not is_swap or instruction.call.arguments[2].type == "ptr":  # a half is passed by its address
+        if "23compare_exchange_strong" not in instruction.callee:
             body.append(instruction)
             continue
         atomic, expected, desired, *rest = instruction.call.arguments

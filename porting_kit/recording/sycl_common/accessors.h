@@ -27,6 +27,13 @@ struct Accessor {
 
     bool is_recognised() const { return range_at == range; }
     bool is_ranged() const { return !std::equal(range, range + 3, buffer_range); }
+    size_t buffer_bytes() const { return buffer_range[0] * buffer_range[1] * buffer_range[2] * element_bytes; }
+
+    static bool holds(const Rows &rows, const char *byte) {
+        const auto is_before = [&](const auto &row) { return row.first + row.second <= byte; };
+        const auto row = std::partition_point(rows.begin(), rows.end(), is_before);
+        return row != rows.end() && row->first <= byte;
+    }
 
     Rows discarded(char *start) const {
         return is_recognised() && (mode == discard_write || mode == discard_read_write) ? rows_from(start) : Rows();

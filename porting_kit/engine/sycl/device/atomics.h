@@ -8,6 +8,7 @@ void pk_spin();
 // See ../../instrumentation.py, which also fills in each `site`.
 void pk_scope_of_next(i32 scope);
 void pk_order_stores(bool for_whole_device);
+void pk_sub_group_fence(bool acquires, bool releases);
 void pk_atomic_order(i32 site, bool is_valid);
 }
 
@@ -22,7 +23,9 @@ enum Semantics : i32 {
 };
 
 template <int order> INLINE void fence(i32 scope) {
-    scope <= one_device ? __atomic_thread_fence(order) : __atomic_signal_fence(order);
+    if (scope <= one_device) __atomic_thread_fence(order);
+    if (scope == work_group) __atomic_signal_fence(order);
+    if (scope == sub_group) pk_sub_group_fence(order == __ATOMIC_ACQUIRE, order == __ATOMIC_RELEASE);
 }
 INLINE void acquire_if_asked(i32 scope, i32 semantics) {
     if (semantics & (acquire | acq_rel | seq_cst)) fence<__ATOMIC_ACQUIRE>(scope);
@@ -31,7 +34,7 @@ INLINE void release_if_asked(i32 scope, i32 semantics) {
     if (semantics & (release | acq_rel | seq_cst)) fence<__ATOMIC_RELEASE>(scope);
 }
 INLINE void order_stores_if_asked(i32 scope, i32 semantics) {
-    if (semantics & seq_cst) pk_order_stores(scope <= one_device);
+    if (semantics & seq_cst && scope <= work_group) pk_order_stores(scope <= one_device);
 }
 template <class R> INLINE R MemoryBarrier(i32 scope, i32 semantics) {
     order_stores_if_asked(scope, semantics);

@@ -9,7 +9,9 @@ i32 pk_barrier(int vote);
 void pk_barrier_fences(bool global, bool local);
 // All that come to that group's next meeting must give the same.
 void pk_uniform_argument(bool in_work_group, i64 value);
-void pk_begin_async_copy(i32 site, ptr to, ptr from, i64 element_bytes, i64 count, i64 to_stride, i64 from_stride);
+void pk_call_async_copy(i32 site, ptr to, ptr from, i64 element_bytes, i64 count, i64 to_stride, i64 from_stride);
+void pk_begin_async_copy();
+void pk_end_async_copy();
 void pk_await_async_copies(i32 count, ptr events);
 i64 pk_meet_mask(i64 mask, i64 value);
 i64 pk_meet_active(i64 key, i64 value);
@@ -23,26 +25,27 @@ void pk_set_group_word(i32 rank, i64 word);
 constexpr i64 all_lanes = ~0ul, as_barrier = 0xba771e75ba771e75;  // see pk/engine.h
 
 template <class R> INLINE R ControlBarrier(i32 scope, i32 fence_scope, i32 semantics) {
-    if (fence_scope <= one_device) MemoryBarrier<void>(fence_scope, semantics);
-    if (scope == sub_group) return void(pk_meet_mask(all_lanes, as_barrier));
+    // The meeting itself orders the group. A wider scope is also a fence for those beyond it.
+    if (fence_scope < scope) MemoryBarrier<void>(fence_scope, semantics);
+    if (scope == sub_group) return void(pk_meet_mask(all_lanes, fence_scope <= sub_group ? as_barrier : 0));
     const i32 fenced = fence_scope <= work_group ? semantics : 0;
     pk_barrier_fences(fenced & of_global, fenced & of_local), pk_barrier(0);
 }
 
-// The last work-item copies it all at once, and the checker takes the copy to be under way until the wait, which is a
-// barrier. A copy's event is its destination.
-template <class R, class T, bool to_local>
-INLINE R GroupAsyncCopy(i32 scope, ptr to, ptr from, i64 count, i64 stride, ptr) {
-    const bool is_last = scope == sub_group ? pk_lane() == sub_group_size() - 1 : own_rank() == group_size() - 1;
+// The last work-item copies it all at once, and the checker takes the copy to be under way until the wait. A copy's
+// event is its destination. SYCL has these only for a work-group.
+template <class R, class T, bool to_local> INLINE R GroupAsyncCopy(i32, ptr to, ptr from, i64 count, i64 stride, ptr) {
     const i64 to_stride = to_local ? 1 : stride, from_stride = to_local ? stride : 1;
-    for (i64 i = 0; is_last && i < count; ++i)
-        static_cast<T *>(to)[i * to_stride] = static_cast<T *>(from)[i * from_stride];
-    if (is_last) pk_begin_async_copy(0, to, from, sizeof(T), count, to_stride, from_stride);
-    return to;
+    pk_call_async_copy(0, to, from, sizeof(T), count, to_stride, from_stride);
+    if (own_rank() != group_size() - 1) return to;
+    pk_begin_async_copy();
+    for (i64 i = 0; i < count; ++i) static_cast<T *>(to)[i * to_stride] = static_cast<T *>(from)[i * from_stride];
+    return pk_end_async_copy(), to;
 }
-template <class R> INLINE R GroupWaitEvents(i32 scope, i32 count, ptr events) {
+// All work-items meet, but nothing is fenced: SYCL promises only that the copies are done.
+template <class R> INLINE R GroupWaitEvents(i32, i32 count, ptr events) {
     pk_await_async_copies(count, events);
-    ControlBarrier<void>(scope, scope, of_local | of_global);
+    ControlBarrier<void>(work_group, work_group, 0);
 }
 
 template <class T> INLINE T from_lane(T value, i32 lane) {

@@ -2,6 +2,7 @@
 // the engine as a GPU. A function that they lack fails, since the real one is never started.
 #pragma once
 
+#include <dlfcn.h>
 #include <ur_api.h>
 
 #include <atomic>
@@ -9,6 +10,9 @@
 #include <string_view>
 
 #include "runtime.h"
+
+// DPC++'s own function, of which `function` takes the place.
+#define NEXT(function, symbol) reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, symbol))
 
 namespace pk::adapter {
 

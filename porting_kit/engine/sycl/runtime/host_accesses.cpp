@@ -5,9 +5,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <list>
+#include <mutex>
 #include <set>
 
 #include "adapter.h"
+#include "host_accessors.h"
 #include "observer.h"
 
 namespace pk::adapter {
@@ -24,8 +26,9 @@ std::list<Held> &held() {
     static auto &only = *new std::list<Held>;
     return only;
 }
-// Around all that is held, so that nearly every access is let through at once.
+// Around all that is watched, so that nearly every access is let through at once.
 std::atomic<uintptr_t> lowest{UINTPTR_MAX}, highest{0};
+thread_local bool is_looking;
 
 void report(const char *what, const std::string &stack) {
     record::Entry("host-fault").text("what", "missing-wait").text("detail", what).text("stack", stack);
@@ -45,6 +48,9 @@ void end_if_never_waited_for() {
 
 [[gnu::noinline]] void look_closer(const char *address, size_t bytes, bool writes, const void *place) {
     static auto &reported = *new std::set<const void *>;
+    // The linker may give this code the program's copy of a template, whose accesses are watched.
+    if (is_looking) return;
+    is_looking = true, check_against_accessors(address, bytes, writes, place), is_looking = false;
     const auto lock = lock_runtime();
     for (const Held &copy : held())
         if ((writes || copy.is_written) && address < copy.start + copy.bytes && copy.start < address + bytes &&
@@ -54,16 +60,24 @@ void end_if_never_waited_for() {
 
 }  // namespace
 
+std::shared_ptr<void> watch_host_accesses(const void *start, size_t bytes) {
+    static auto &lock = *new std::mutex;
+    static size_t count;
+    const std::lock_guard guard(lock);
+    lowest = std::min<uintptr_t>(lowest, uintptr_t(start));
+    highest = std::max<uintptr_t>(highest, uintptr_t(start) + bytes);
+    return ++count, std::shared_ptr<void>(&count, [](void *) {
+        const std::lock_guard guard(lock);
+        if (--count == 0) lowest = UINTPTR_MAX, highest = 0;
+    });
+}
+
 std::shared_ptr<void> hold_for_copy(const void *start, size_t bytes, bool is_written) {
     static const int registered = std::atexit(end_if_never_waited_for);
     const std::string stack = is_written ? record::call_stack() : "";
     const auto own = held().insert(held().end(), {static_cast<const char *>(start), bytes, is_written, stack});
-    lowest = std::min<uintptr_t>(lowest, uintptr_t(start));
-    highest = std::max<uintptr_t>(highest, uintptr_t(start) + bytes);
-    return std::shared_ptr<void>(&*own, [own](void *) {
-        held().erase(own);
-        if (held().empty()) lowest = UINTPTR_MAX, highest = 0;
-    });
+    return std::shared_ptr<void>(&*own,
+                                 [own, watched = watch_host_accesses(start, bytes)](void *) { held().erase(own); });
 }
 
 // SanitizerCoverage's callbacks.

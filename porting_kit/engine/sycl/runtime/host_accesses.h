@@ -5,6 +5,9 @@
 
 namespace pk::adapter {
 
+// For as long as the result is kept, each access to this memory is checked.
+std::shared_ptr<void> watch_host_accesses(const void *start, size_t bytes);
+
 // For as long as the result is kept, the host may not write this memory, nor read it if the copy writes it.
 std::shared_ptr<void> hold_for_copy(const void *start, size_t bytes, bool is_written);
 

@@ -38,7 +38,7 @@ pk::Permission permission_of(const pk::record::Accessor &accessor, char *buffer)
     if (!accessor.is_recognised()) return {pk::Permission::read_write, buffer};
     const auto mode = accessor.mode == accessor.read ? pk::Permission::read_only : pk::Permission::read_write;
     if (!accessor.is_ranged()) return {mode, buffer};
-    return {mode, buffer, true, accessor.rows_from(buffer)};
+    return {mode, buffer, true, accessor.rows_from(buffer), {accessor.range[0], accessor.range[1], accessor.range[2]}};
 }
 
 int enqueue_launch(const ur_kernel_handle_t_ &given, const std::vector<pk::Permission> &permissions,

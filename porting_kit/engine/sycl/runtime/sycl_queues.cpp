@@ -99,6 +99,7 @@ ur_result_t pk::adapter::submit(ur_queue_handle_t queue, Waits waits, ur_event_h
     const auto lock = lock_runtime();
     const OnDevice device(queue->device);
     end_command_group();
+    if (static const auto first = queue; queue != first || !queue->stream) record::observe("unordered-queues");
     Stream *stream = queue->stream;
     if (!stream) create_stream(&stream, non_blocking);
     for (uint32_t index = 0; index < waits.count; ++index) stream_after_event(stream, waits.events[index]->event);

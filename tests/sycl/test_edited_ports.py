@@ -1,0 +1,153 @@
+"""Edits that change no result on a CPU, and that only a verification with more than its usual check can judge."""
+
+import pytest
+
+import porting_kit as pk
+
+pytestmark = pytest.mark.slow
+IDENTICAL = "identical", "all-identical"
+
+
+def outcome(report):
+    return report.verdicts["sycl"], *report.reason_codes["sycl"][:1], *sorted(set(report.findings.kind))
+
+
+def marked_lines(report, port):
+    lines = port.split("\n")
+    return {lines[number - 1].strip() for number in report.findings.line}
+
+
+COUNTING = """#include <cstdio>
+__global__ void put(int *x) { x[threadIdx.x] = threadIdx.x; }
+int main() {
+    int *x, h[64]; cudaMalloc(&x, 256);
+    put<<<1, 64>>>(x);
+    cudaMemcpy(h, x, 256, cudaMemcpyDeviceToHost);
+    printf("%d\\n", h[50]);
+}"""
+WITH_BUFFER = """#include <sycl/sycl.hpp>
+int main() {
+    sycl::queue q;
+    sycl::buffer<int> x(64);
+    q.submit([&](sycl::handler &h) {
+        sycl::accessor all(x, h, sycl::write_only);
+        h.parallel_for(64, [=](size_t i) { all[i] = i; });
+    });
+    ENDING
+    q.wait();
+}"""
+BY_HOST_ACCESSOR = """sycl::host_accessor part(x, sycl::range(COUNT), sycl::id(48), sycl::read_only);
+    printf("%d\\n", part[2]);"""
+# The host has the contents already, so DPC++ happens to keep them.
+BY_HOST_TASK = """sycl::host_accessor{x};
+    q.submit([&](sycl::handler &h) {
+        sycl::accessor all(x, h, sycl::read_write_host_task PROPERTY);
+        h.host_task([=] { printf("%d\\n", all[50]); });
+    });"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        (BY_HOST_ACCESSOR.replace("COUNT", "3"), IDENTICAL),
+        (BY_HOST_ACCESSOR.replace("COUNT", "2"), ("different", "port-has-fault", "out-of-bounds")),
+        (BY_HOST_TASK.replace("PROPERTY", ""), IDENTICAL),
+        (BY_HOST_TASK.replace("PROPERTY", ", sycl::no_init"), ("different", "port-has-fault", "uninitialized")),
+    ],
+    ids=["within-range", "beyond-range", "kept", "discarded"],
+)
+def test_accessors_on_the_host(ending, expected):
+    port = WITH_BUFFER.replace("ENDING", ending)
+    report = pk.loads(COUNTING).verify(to="sycl", sycl=port, timed=False)
+    assert outcome(report) == expected, report
+    assert all("printf" in line for line in marked_lines(report, port))
+
+
+# The second kernel stores what the first did, so the race between them changes no result.
+AFTER_HOST_TASK = """#include <sycl/sycl.hpp>
+int main() {
+    sycl::queue q{sycl::property::queue::in_order{}}, other = OTHER;
+    int *x = sycl::malloc_device<int>(64, q), h[64];
+    q.parallel_for(64, [=](size_t i) { x[i] = i; }).wait();
+    std::mutex gate;
+    std::unique_lock closed(gate);
+    q.submit([&](sycl::handler &group) { group.host_task([&](sycl::interop_handle) { std::lock_guard pass(gate); }); });
+    q.parallel_for(64, [=](size_t i) { x[i] ^= 1, x[i] ^= 1; });
+    EARLY
+    const sycl::event copied = other.copy(x, h, 64);
+    LATE
+    q.wait(), other.wait();
+    printf("%d\\n", h[50]);
+}"""
+
+
+def test_a_host_task_on_its_own_thread_leaves_several_queues_unjudged():
+    def verified(other, early, late):
+        port = AFTER_HOST_TASK.replace("OTHER", other).replace("EARLY", early).replace("LATE", late)
+        return pk.loads(COUNTING).verify(to="sycl", sycl=port, timed=False)
+
+    assert outcome(verified("q", "closed.unlock();", "")) == IDENTICAL
+    racing = verified("sycl::queue()", "", "other.wait(), closed.unlock();")
+    assert racing.reason_codes["sycl"] == ["not-all-tried", "all-identical", "host-task-hides-races"]
+
+
+LAST_BLOCK_READS = """__global__ void k(int *first, int *second, unsigned *count, int *total) {
+    if (threadIdx.x) return;
+    first[blockIdx.x] = 1, second[blockIdx.x] = 2;
+    RELEASE
+    if (atomicInc(count, gridDim.x) != gridDim.x - 1) return;
+    BEFORE
+    total[0] = second[0] + second[gridDim.x - 1];
+    BETWEEN
+    total[1] = LATER[0] + LATER[gridDim.x - 1];
+}
+int main() {
+    int *first, *second, *total; unsigned *count;
+    cudaMalloc(&first, 4 * BLOCKS); cudaMalloc(&second, 4 * BLOCKS); cudaMalloc(&total, 8); cudaMalloc(&count, 4);
+    cudaMemset(count, 0, 4);
+    k<<<BLOCKS, 256>>>(first, second, count, total);
+}"""
+
+
+def last_block_reads(fences, blocks=4, later="first"):
+    text = LAST_BLOCK_READS.replace("BLOCKS", str(blocks)).replace("LATER", later)
+    for place in ("RELEASE", "BEFORE", "BETWEEN"):
+        text = text.replace(place, "__threadfence();" * (place in fences))
+    return pk.loads(text)
+
+
+def with_fences(in_original, in_port, **shape):
+    port = last_block_reads(in_port, **shape).translate("sycl").code
+    return last_block_reads(in_original, **shape).verify(to="sycl", sycl=port, timed=False)
+
+
+@pytest.mark.parametrize(
+    ("in_port", "later", "expected"),
+    [
+        ("RELEASE BETWEEN", "first", IDENTICAL),
+        ("RELEASE", "first", ("different", "port-has-fault", "race")),
+        ("RELEASE BETWEEN", "second", IDENTICAL),
+        ("RELEASE", "second", ("inconclusive", "acquire-may-be-dropped", "race")),
+    ],
+)
+def test_an_acquire_counts_although_the_original_lacks_another(in_port, later, expected):
+    assert outcome(with_fences("RELEASE BETWEEN", in_port, later=later)) == expected
+
+
+@pytest.mark.parametrize(
+    ("in_port", "expected"),
+    [
+        ("RELEASE BEFORE", IDENTICAL),
+        ("RELEASE", ("different", "port-has-fault", "race")),
+        ("", ("different", "port-has-fault", "race")),
+    ],
+)
+def test_fences_count_although_the_last_block_is_outside_the_sample(in_port, expected):
+    assert outcome(with_fences("RELEASE BEFORE", in_port, blocks=2000)) == expected
+
+
+@pytest.mark.parametrize(
+    ("in_port", "last_code"), [("RELEASE BEFORE", "all-identical"), ("RELEASE", "hand-overs-untried")]
+)
+def test_fences_in_a_launch_that_is_too_large_to_watch(in_port, last_code):
+    assert with_fences("RELEASE BEFORE", in_port, blocks=70_000).reason_codes["sycl"][-1] == last_code
