@@ -52,6 +52,11 @@ void on_the_host() {
         part[7] = part[0];
         seen = part[8];  // out-of-bounds
         part[9] = 3;  // out-of-bounds
+        static int copy[64];
+        seen = 8, std::memcpy(copy, &part[0], 4 * seen), std::copy_n(copy, +seen, &part[0]);
+        std::memcpy(copy, &part[1], 4 * seen);  // out-of-bounds
+        std::copy_n(copy, +seen, &part[1]);  // out-of-bounds
+        std::memset(&part[1], 0, 4 * seen);  // out-of-bounds
     }
     {
         sycl::host_accessor low(line, sycl::range(8), sycl::read_only), high(line, sycl::range(8), sycl::id(56), sycl::read_only);
@@ -82,4 +87,15 @@ void in_host_tasks() {
     });
 }
 
-int main() { in_kernels(), on_the_host(), in_host_tasks(), q.wait(); }
+// A host task may prepare a copy that follows it, but must wait for one that it follows.
+void beside_copies() {
+    static int staged[4];
+    int *const x = sycl::malloc_device<int>(4, q);
+    const sycl::event set = q.submit([](sycl::handler &h) { h.host_task([] { staged[0] = 1; }); });
+    q.copy(staged, x, 4, set).wait();
+    q.copy(x, staged, 4);
+    q.submit([](sycl::handler &h) { h.host_task([] { seen = staged[0]; }); });  // missing-wait
+    q.wait();
+}
+
+int main() { in_kernels(), on_the_host(), in_host_tasks(), q.wait(), beside_copies(); }

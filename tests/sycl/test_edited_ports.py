@@ -151,3 +151,74 @@ def test_fences_count_although_the_last_block_is_outside_the_sample(in_port, exp
 )
 def test_fences_in_a_launch_that_is_too_large_to_watch(in_port, last_code):
     assert with_fences("RELEASE BEFORE", in_port, blocks=70_000).reason_codes["sycl"][-1] == last_code
+
+
+def test_a_fence_for_the_sub_group_does_not_do_for_one_of_the_block():
+    program = pk.loads("""__global__ void k(int *data, int *flag) {
+        if (threadIdx.x % 64) return;
+        data[threadIdx.x / 64] = 5;
+        __threadfence_block();
+        if (atomicAdd(flag, 1) == 0) return;
+        __threadfence_block();
+        data[2] = data[0] + data[1];
+    }
+    int main() {
+        int *data, *flag; cudaMalloc(&data, 12); cudaMalloc(&flag, 4); cudaMemset(flag, 0, 4);
+        k<<<1, 128>>>(data, flag);
+    }""")
+    assert outcome(program.verify(to="sycl", timed=False)) == IDENTICAL
+    narrow = program.translate("sycl").code.replace("memory_scope::work_group", "memory_scope::sub_group")
+    assert outcome(program.verify(to="sycl", sycl=narrow, timed=False)) == ("different", "port-has-fault", "race")
+
+
+STAGED = """#include <sycl/sycl.hpp>
+int main() {
+    sycl::queue q{sycl::property::queue::in_order{}};
+    int *x = sycl::malloc_device<int>(64, q), h[64];
+    q.fill(x, 0, 64);
+    q.submit([&](sycl::handler &group) {
+        sycl::local_accessor<int> zeros(64, group), ranks(64, group);
+        group.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
+            using namespace sycl::access;
+            const int t = item.get_local_id(0);
+            const auto from = sycl::address_space_cast<address_space::global_space, decorated::yes>(x);
+            ranks[63 - t] = 63 - t;
+            item.wait_for(item.async_work_group_copy(zeros.get_multi_ptr<decorated::yes>(), from, 64));
+            sycl::group_barrier(item.get_group());
+            x[t] = zeros[t] + ranks[t];
+        });
+    });
+    q.copy(x, h, 64).wait();
+    printf("%d\\n", h[50]);
+}"""
+
+
+def test_wait_for_does_not_do_for_a_barrier():
+    assert outcome(pk.loads(COUNTING).verify(to="sycl", sycl=STAGED, timed=False)) == IDENTICAL
+    port = STAGED.replace("sycl::group_barrier(item.get_group());", "")
+    report = pk.loads(COUNTING).verify(to="sycl", sycl=port, timed=False)
+    assert outcome(report) == ("different", "port-has-fault", "race")
+    assert marked_lines(report, port) == {"x[t] = zeros[t] + ranks[t];"}
+
+
+# The pause lets the CPU device get it right without the event.
+READ_BY_HOST_TASK = """#include <sycl/sycl.hpp>
+#include <unistd.h>
+int main() {
+    sycl::queue q{sycl::property::queue::in_order{}}, other{sycl::property::queue::in_order{}};
+    int *x = sycl::malloc_shared<int>(64, q), h[64];
+    const sycl::event set = q.parallel_for(64, [=](size_t i) { x[i] = i; });
+    usleep(500000);
+    other.submit([&](sycl::handler &group) {
+        group.depends_on(set);
+        group.host_task([=] { printf("%d\\n", x[50]); });
+    });
+    q.wait(), other.wait();
+    q.copy(x, h, 64).wait();
+}"""
+
+
+def test_a_host_task_needs_the_event_of_what_it_reads():
+    assert pk.loads(COUNTING).verify(to="sycl", sycl=READ_BY_HOST_TASK, timed=False).ok
+    port = READ_BY_HOST_TASK.replace("group.depends_on(set);", "")
+    assert pk.loads(COUNTING).verify(to="sycl", sycl=port, timed=False).verdicts == {"sycl": "different"}

@@ -18,6 +18,8 @@ namespace {
 
 using record::Accessor;
 
+constexpr size_t widest_load = 16;
+
 struct InUse {
     char *start;  // of the host's copy of its buffer
     size_t bytes;
@@ -77,8 +79,9 @@ const char *fault_of(const char *address, size_t bytes, bool writes) {
     const auto any = [&](auto test) { return std::any_of(all.begin(), all.end(), test); };
     const auto is_allowed = [&](bool to_write) {
         const auto allow = [&](const char *byte) { return any([&](auto &own) { return own.allows(byte, to_write); }); };
-        // The compiler may widen a load, but never a store.
-        return writes ? allow(address) && allow(address + bytes - 1) : allow(address) || allow(address + bytes - 1);
+        // The compiler may widen a load, but never a store or a call of memcpy.
+        return writes || bytes > widest_load ? allow(address) && allow(address + bytes - 1)
+                                             : allow(address) || allow(address + bytes - 1);
     };
     if (!any([&](const InUse &own) { return own.has(address); })) return nullptr;
     if (!is_allowed(false)) return "out-of-bounds";

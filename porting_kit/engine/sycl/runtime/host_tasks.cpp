@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "adapter.h"
+#include "host_accesses.h"
 #include "host_accessors.h"
 #include "observer.h"
 #include "pk/library.h"
@@ -75,7 +76,7 @@ void run_as_library(const std::function<void()> &work) {
 }
 
 int enqueue_task(const HostTask &task, pk::Stream *stream) {
-    if (!task.library_call) return pk::enqueue_host_work(stream, [task] { run(task); }), pk::success;
+    if (!task.library_call) return pk::enqueue_host_work(stream, as_submitted_now([task] { run(task); })), pk::success;
     return pk::enqueue(stream, [task] { run_as_library([&] { run(task); }); }, task.library_call), pk::success;
 }
 
