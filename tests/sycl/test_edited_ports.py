@@ -146,6 +146,13 @@ def test_fences_count_although_the_last_block_is_outside_the_sample(in_port, exp
     assert outcome(with_fences("RELEASE BEFORE", in_port, blocks=2000)) == expected
 
 
+@pytest.mark.parametrize(("in_port", "verdict"), [("RELEASE BEFORE", "identical"), ("", "different")])
+def test_so_they_do_in_hip(in_port, verdict):
+    port = last_block_reads(in_port, blocks=2000).translate("hip").code
+    report = last_block_reads("RELEASE BEFORE", blocks=2000).verify(to="hip", hip=port, timed=False)
+    assert report.verdicts == {"hip": verdict}
+
+
 @pytest.mark.parametrize(
     ("in_port", "last_code"), [("RELEASE BEFORE", "all-identical"), ("RELEASE", "hand-overs-untried")]
 )
