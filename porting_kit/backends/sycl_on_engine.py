@@ -55,7 +55,7 @@ def build(
         tools = Tools(folder, monitor)
         link += compiler.mkl_options(objects, folder)
         link += [*native.for_pytorch(tools, sources), *sources.outside.link_flags()]
-        engine.make_program(tools, engine.Parts(sycl.prefix, device, link), form)
+        engine.make_program(tools, engine.Parts(sycl.prefix, device, link, objects if watches_host else ()), form)
 
     inputs = compiler.inputs, link_flags, watches_host, form, machine.processor_flags()
     folder = cached("sycl-checked", inputs, make, monitor)

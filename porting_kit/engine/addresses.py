@@ -10,9 +10,9 @@ _NEVER_ALIKE = frozenset({"alloca", "call", "phi", "label", "cmpxchg", "atomicrm
 
 
 class _ValueNumbers:
-    """Gives two addresses that are worked out alike the same name, also by way of objects that only hold a pointer.
+    """Gives two addresses that are worked out alike the same name, also by way of objects that only hold one value.
 
-    SYCL's `atomic_ref` is such an object, and unoptimised code copies it from one variable to the next.
+    SYCL's `atomic_ref` and `id` are such objects, and unoptimised code copies them from one variable to the next.
     """
 
     def __init__(self, body: Sequence[ir.Instruction], defined: Defined) -> None:
@@ -38,7 +38,7 @@ class _ValueNumbers:
             return self.of(step.call.arguments[0].value)
         if not step or step.operation in _NEVER_ALIKE:
             return value
-        if step.operation == "load" and step.access and (held := self._held_in(step.access.pointer)):
+        if step.operation == "load" and step.access and (held := self._held_in(step.access.pointer, step.access.type)):
             return self.of(held)
         formula = step.operation + ir.renamed(step.rest, {own: self.of(own) for own in ir.values(step.rest)})
         return self._first.setdefault(formula, value)
@@ -46,12 +46,12 @@ class _ValueNumbers:
     def _is_variable(self, pointer: str) -> bool:
         return pointer in self._defined and self._defined[pointer].operation == "alloca"
 
-    def _held_in(self, variable: str) -> str | None:
-        """The only pointer that it is ever given."""
+    def _held_in(self, variable: str, kind: str) -> str | None:
+        """The only value that it is ever given."""
         passed = set()
         while self._is_variable(variable) and variable not in passed and len(writes := self._writes[variable]) == 1:
             if access := writes[0].access:
-                return access.value if access.type == "ptr" else None
+                return access.value if access.type == kind else None
             passed.add(variable)
             variable = writes[0].call.arguments[1].value
         return None

@@ -30,6 +30,7 @@ from porting_kit.verdict.runs import judge_runs
 _SHOWS_NOTHING = frozenset(
     {Code.LARGE_ROUNDING, Code.AMONG_UNSTABLE, Code.LINE_WITHIN_NOISE, Code.ROUNDING_STEERS, Code.NOISE_UNKNOWN}
     | {Code.ONLY_SCRATCH_DIFFERS, Code.FILE_MAY_BE_ROUNDED, Code.OTHER_SIZE, Code.ITEMS_MOVE_FURTHER}
+    | {Code.NEGATIVE_TIME}  # the engine may take two streams' timestamps in either order
 )
 _LEAST_SECONDS, _SLOWER = 2.0, 5  # before the original is taken to hang
 

@@ -1,8 +1,10 @@
 """Edits that change no result on a CPU, and that only a verification with more than its usual check can judge."""
 
+import numpy as np
 import pytest
 
 import porting_kit as pk
+from tests.programs.oracles import FOLDER
 
 pytestmark = pytest.mark.slow
 IDENTICAL = "identical", "all-identical"
@@ -229,3 +231,55 @@ def test_a_host_task_needs_the_event_of_what_it_reads():
     assert pk.loads(COUNTING).verify(to="sycl", sycl=READ_BY_HOST_TASK, timed=False).ok
     port = READ_BY_HOST_TASK.replace("group.depends_on(set);", "")
     assert pk.loads(COUNTING).verify(to="sycl", sycl=port, timed=False).verdicts == {"sycl": "different"}
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict"),
+    [("__threadfence();", "identical"), ("__threadfence_block();", "different"), ("", "different")],
+)
+def test_an_earlier_fence_does_not_publish_a_later_write(second, verdict):
+    def program(fence):
+        return pk.loads(f"""__global__ void k(int *x, unsigned *count, int *total) {{
+            if (threadIdx.x == 0) x[blockIdx.x] = 1;
+            __threadfence();
+            __syncthreads();
+            if (threadIdx.x == 1) x[4 + blockIdx.x] = 2;
+            {fence}
+            __syncthreads();
+            if (threadIdx.x || atomicInc(count, 4) != 3) return;
+            __threadfence();
+            *total = x[0] + x[3] + x[4] + x[7];
+        }}""")
+
+    launch, port = program("__threadfence();").kernels["k"][4, 64], program(second).translate("hip").code
+    arrays = np.zeros(8, np.int32), np.zeros(1, np.uint32), np.zeros(1, np.int32)
+    assert launch.verify(*arrays, to="hip", hip=port, timed=False).verdicts == {"hip": verdict}
+
+
+def test_the_first_guess_of_a_swap_may_be_read_through_the_accessor():
+    port = """#include <sycl/sycl.hpp>
+        int main() {
+            sycl::queue q;
+            sycl::buffer<int> x(4);
+            q.submit([&](sycl::handler &h) { h.fill(sycl::accessor(x, h, sycl::write_only), 1); });
+            q.submit([&](sycl::handler &h) {
+                sycl::accessor all(x, h);
+                h.parallel_for(sycl::nd_range<1>(128, 64), [=](sycl::nd_item<1> item) {
+                    const size_t i = item.get_global_id(0) % 4;
+                    int seen = all[i];
+                    sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device> word(all[i]);
+                    while (!word.compare_exchange_strong(seen, seen + 2)) {}
+                });
+            }).wait();
+        }"""
+    original = pk.loads("""__global__ void k(int *x) { atomicAdd(&x[threadIdx.x % 4], 2); }
+        int main() {
+            int *x, ones[] = {1, 1, 1, 1};
+            cudaMalloc(&x, 16), cudaMemcpy(x, ones, 16, cudaMemcpyHostToDevice);
+            k<<<2, 64>>>(x);
+        }""")
+    assert outcome(original.verify(to="sycl", sycl=port, timed=False)) == IDENTICAL
+
+
+def test_timestamps_of_streams_that_nothing_orders():
+    assert pk.load(FOLDER / "streams.cu").verify(to="sycl", timed=False).ok

@@ -22,7 +22,8 @@ struct Release {
     size_t index;
     uint16_t thread;
     uint32_t fence_time, barrier_time, warp_time;
-    bool whole_device, is_fenced;
+    uint32_t device_time;  // other blocks get only what came before this
+    bool is_fenced;
     uint32_t time;                     // of its block. None of the others is later
     std::vector<uint32_t> lane_times;  // if only some lanes met last: up to when it knows of each
 };
@@ -49,7 +50,8 @@ struct Reader {
 
 struct BlockClock {
     uint32_t threads = 0;
-    bool fenced = false, fenced_device = false;
+    bool fenced = false;
+    uint32_t device_fence_time = 0;  // of the latest by any of its threads
     WarpClock warps[most_warps];
     uint32_t fence_times[most_threads];
     Seen observed;
@@ -99,7 +101,7 @@ bool is_released_directly(const Seen &seen, const Stamp &earlier, bool needs_fen
                                                  has_met ? release->lane_times[earlier.thread % lanes()] : 0,
                                                  release->thread == earlier.thread ? release->fence_time : 0});
                 if (release->index < length && earlier.time < until && (release->is_fenced || !needs_fence) &&
-                    (release->whole_device || earlier.block == now.block))
+                    (earlier.time < release->device_time || earlier.block == now.block))
                     return true;
             }
     }
@@ -148,13 +150,13 @@ void acquire(bool whole_device) {
     if (whole_device) reader.unfenced.clear();
 }
 
-void release(const void *address, uint32_t fence_time, bool whole_device, bool is_fenced) {
+void release(const void *address, uint32_t fence_time, uint32_t device_time, bool is_fenced) {
     const unsigned thread = thread_rank();
     const WarpClock &warp = clock.warps[thread / lanes()];
     History &history = histories[address];
     std::vector<Release> &own = history.by_block[now.block];
     Release release{history.length, uint16_t(thread), fence_time, now.barrier_time,
-                    warp.all,       whole_device,     is_fenced,  now.time};
+                    warp.all,       device_time,      is_fenced,  now.time};
     if (!warp.pairs.empty()) {
         const auto row = warp.pairs.begin() + thread % lanes() * lanes();
         release.lane_times.assign(row, row + lanes());
@@ -165,7 +167,7 @@ void release(const void *address, uint32_t fence_time, bool whole_device, bool i
             release.lane_times[lane] = std::max(release.lane_times[lane], warp.by_fences->relayed[lane]);
     }
     const auto key = [](const Release &r) {
-        return std::tie(r.thread, r.fence_time, r.barrier_time, r.warp_time, r.lane_times);
+        return std::tie(r.thread, r.fence_time, r.barrier_time, r.warp_time, r.device_time, r.lane_times);
     };
     if (!own.empty() && key(own.back()) == key(release)) return;
     own.push_back(release), last_releases[now.block] = now.time;
@@ -213,7 +215,7 @@ void order_block(const Launch &launch, uint64_t block) {
     now = {&launch, number, number, 0, launch_first};
     clock.threads = launch.block.x * launch.block.y * launch.block.z;
     clock.observed.clear(), clock.readers.clear(), clock.all = {};
-    clock.fenced = clock.fenced_device = false;
+    clock.fenced = false, clock.device_fence_time = 0;
     for (unsigned warp = 0; warp * lanes() < clock.threads; ++warp) clock.warps[warp] = {};
 }
 
@@ -263,8 +265,8 @@ void order_fence(bool whole_device, bool acquires, bool releases) {
     if (acquires) acquire(whole_device);
     if (!releases) return;
     if (!clock.fenced) std::fill_n(clock.fence_times, clock.threads, 0);
-    clock.fenced = true, clock.fenced_device |= whole_device;
-    clock.fence_times[thread_rank()] = ++now.time;
+    clock.fenced = true, clock.fence_times[thread_rank()] = ++now.time;
+    if (whole_device) clock.device_fence_time = now.time;
 }
 
 void synchronise(const void *address, uint32_t traits, uint64_t value) {
@@ -277,8 +279,9 @@ void synchronise(const void *address, uint32_t traits, uint64_t value) {
     if (warp.by_fences) warp.by_fences->write(address, thread % lanes());
     // Textbooks' locks have no fence. An exchange back to 0, of what the warp has exchanged, is taken for an unlock.
     if (traits & Site::exchanges && value) warp.exchanged.insert(address);
-    if (clock.fenced) release(address, clock.fence_times[thread], clock.fenced_device, true);
-    if (traits & Site::exchanges && !value && warp.exchanged.count(address)) release(address, ++now.time, true, false);
+    if (clock.fenced) release(address, clock.fence_times[thread], clock.device_fence_time, true);
+    if (traits & Site::exchanges && !value && warp.exchanged.count(address))
+        release(address, ++now.time, UINT32_MAX, false);
 }
 
 }  // namespace pk::check

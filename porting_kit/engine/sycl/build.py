@@ -26,39 +26,37 @@ _SPIRV_HEADER = bytes.fromhex("03022307 00000100 00000000 01000000 00000000")
 _EVENT = 'target("spirv.Event")'  # of an asynchronous copy
 # The rest of C's functions are the host's. These pass structs otherwise than those do.
 _LIBRARIES = "complex", "complex-fp64", "fallback-complex", "fallback-complex-fp64"
-_WATCHED_LOAD = b"__sanitizer_cov_load"
 _WATCHED_CALLS = {"memcpy": "memmove", "memmove": "memmove", "memset": "memset"}  # see runtime/host_accesses.cpp
 
 
 @dataclass(frozen=True)
 class Parts:
-    """`device` is bitcode. `link` runs DPC++, and has the host's object files."""
+    """`device` is bitcode. `link` runs DPC++, and has the host's object files. The `watched` ones are among those."""
 
     dpcpp: Path
     device: Sequence[Path]
     link: Sequence[str | Path]
+    watched: Sequence[Path] = ()
 
 
 def make_program(tools: Tools, parts: Parts, form: Form) -> None:
     module = adapting.adapted(_with_builtins(tools, parts))
     objects.device_object(tools, module, "sycl", [], form, _facts(tools, module))
     linked = [*native.for_sycl(tools, parts.dpcpp, form), *linking.FLAGS, "-lsycl", "-lur_loader", "-lmvec"]
-    link = [_with_watched_calls(tools, word) for word in parts.link]
+    link = [_with_watched_calls(tools, Path(word)) if word in parts.watched else word for word in parts.link]
     tools.run(*link, "device.o", *_registration(tools, parts.dpcpp, module), *linked, "-o", "program")
     for intermediate in (path for suffix in ("o", "ll", "bc") for path in tools.folder.glob(f"*.{suffix}")):
         intermediate.unlink()
 
 
-def _with_watched_calls(tools: Tools, word: str | Path) -> str | Path:
+def _with_watched_calls(tools: Tools, file: Path) -> str:
     """An object file whose loads and stores are watched gives way to a copy in which C's memory functions are too."""
-    if not (isinstance(word, Path) and word.suffix == ".o" and _WATCHED_LOAD in word.read_bytes()):
-        return word
     changes = (
         f"--redefine-sym={prefix}{name}=pk_watched_{ours}"
         for name, ours in _WATCHED_CALLS.items()
         for prefix in ("", "_intel_fast_")
     )
-    tools.run("llvm-objcopy", *changes, word, copy := f"watched-{word.name}")
+    tools.run("llvm-objcopy", *changes, file, copy := f"watched-{file.name}")
     return copy
 
 
