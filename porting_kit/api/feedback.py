@@ -9,6 +9,7 @@ from porting_kit.checks.faults import who, words_of
 from porting_kit.checks.traffic import Traffic
 from porting_kit.diagnose.diagnosis import Diagnosis
 from porting_kit.recording.findings import Fault, likeliest_cause
+from porting_kit.recording.kernel_names import template_of
 from porting_kit.source.files import Sources
 from porting_kit.source.tokens import Token, arguments
 from porting_kit.verdict.judgement import Judgement
@@ -138,7 +139,7 @@ def _place(token: Token | None) -> str:
 
 
 def _bare(kernel: str) -> str:
-    return kernel.partition("<")[0].rpartition("::")[2]
+    return template_of(kernel).rpartition("::")[2]
 
 
 def _definition(port: Sources, kernel: str) -> Token | None:

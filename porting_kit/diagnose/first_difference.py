@@ -11,7 +11,7 @@ from porting_kit.compare.elements import element_of
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.diagnose.diagnosis import Cause, Diagnosis
 from porting_kit.recording.journal import Bytes, Run
-from porting_kit.recording.kernel_names import is_named_by_line
+from porting_kit.recording.kernel_names import is_named_by_line, template_of
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.source.parse import Parsed
 from porting_kit.verdict.failures import failure
@@ -159,18 +159,18 @@ class Search:
 
     def _are_others(self, ours: str, theirs: str) -> bool:
         """A kernel that only has another name, or is a lambda named by its line, may be the port of the original's."""
-        ours, theirs = ours.partition("<")[0], theirs.partition("<")[0]
+        ours, theirs = template_of(ours), template_of(theirs)
         in_original, in_port = (
-            {name.partition("<")[0] for name in run.launched} for run in (self._reference.run, self._port)
+            {template_of(name) for name in run.launched} for run in (self._reference.run, self._port)
         )
         return ours != theirs and not is_named_by_line(theirs) and (ours in in_port or theirs in in_original)
 
     def _other_argument(self, ours: Stop, theirs: Stop) -> str | None:
-        namesakes = self._parsed.functions_named.get(ours.kernel.partition("<")[0], [])
+        namesakes = self._parsed.functions_named.get(template_of(ours.kernel), [])
         names = next(
             (namesake.parameters for namesake in namesakes if len(namesake.parameters) == len(ours.arguments)), ()
         )
-        bare = ours.kernel.partition("<")[0]
+        bare = template_of(ours.kernel)
         signatures = [
             types for name, types in self._code.kernels.items() if name == bare or f"{len(bare)}{bare}" in name
         ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from porting_kit.engine import ir
 from porting_kit.engine.kernels import KernelFacts
-from porting_kit.recording.kernel_names import kernel_name
+from porting_kit.recording.kernel_names import kernel_name, template_of
 from porting_kit.recording.layout import Region, SourcePlace
 
 _MARKS = "@pk.ran"
@@ -22,7 +22,7 @@ def instrumented(
     for kernel in module.kernels:
         # A functor of the user's is reached from a library's kernel.
         for symbol in module.reachable(kernel):
-            reaching.setdefault(symbol, set()).add(kernel_name(facts[kernel.symbol].name).partition("<")[0])
+            reaching.setdefault(symbol, set()).add(template_of(kernel_name(facts[kernel.symbol].name)))
 
     def marked(function: ir.Function) -> Iterator[ir.Instruction]:
         blocks = _blocks(function)

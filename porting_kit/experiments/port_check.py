@@ -11,7 +11,7 @@ from porting_kit.compare.tolerance import Tolerance
 from porting_kit.experiments.pair import Pair
 from porting_kit.monitor import Monitor
 from porting_kit.recording.findings import Fault
-from porting_kit.recording.kernel_names import library_kernel_name
+from porting_kit.recording.kernel_names import library_kernel_name, template_of
 from porting_kit.toolchains.compiler import side_by_side
 from porting_kit.verdict.failures import failure, unusable
 from porting_kit.verdict.judgement import Judgement
@@ -127,12 +127,10 @@ def with_findings(judgement: Judgement, checks: Checks) -> Judgement:
         return replace(
             judgement, reason=judgement.reason.noting(Code.INHERITED_FAULT(finding=checkers_word(originals)))
         )
-    kernels = {name.partition("<")[0] for name in checks.original.runs[0].launched}
+    kernels = {template_of(name) for name in checks.original.runs[0].launched}
     kinds = {fault.kind for fault in originals}
     certain = [
-        fault
-        for fault in own
-        if fault in faults and (fault.kind not in kinds or fault.kernel.partition("<")[0] in kernels)
+        fault for fault in own if fault in faults and (fault.kind not in kinds or template_of(fault.kernel) in kernels)
     ]
     if certain:
         reason = Code.PORT_HAS_FAULT(finding=checkers_word(certain))
@@ -174,19 +172,16 @@ def _more_unacquired(port: SampledCheck, original: SampledCheck) -> tuple[Fault,
 def _beside(fault: Fault, check: SampledCheck, kind: str) -> list[Fault]:
     """The hand-overs of that kind in the fault's kernel, or in any if that has another name here."""
 
-    def template(kernel: str) -> str:
-        return kernel.partition("<")[0]
-
-    launched = set(map(template, check.runs[0].launched))
-    kernels = launched & {template(fault.kernel)} or launched
-    return [own for own in check.hand_overs[kind] if template(own.kernel) in kernels]
+    launched = set(map(template_of, check.runs[0].launched))
+    kernels = launched & {template_of(fault.kernel)} or launched
+    return [own for own in check.hand_overs[kind] if template_of(own.kernel) in kernels]
 
 
 def _not_among(faults: Sequence[Fault], originals: Sequence[Fault], names: Mapping[str, str]) -> list[Fault]:
     """Lines move in a port, so faults go by kind and kernel, and by buffer where the port's has a partner."""
 
     def key(fault: Fault, buffers: Mapping[str, str]) -> tuple[str, str, str]:
-        kernel = "" if library_kernel_name(fault.kernel) else fault.kernel.partition("<")[0]
+        kernel = "" if library_kernel_name(fault.kernel) else template_of(fault.kernel)
         return fault.kind, kernel, buffers.get(fault.variable, "")
 
     by_kernel = [replace(own, kernel=name) for own in originals for name in (own.kernel, *own.other_kernels)]

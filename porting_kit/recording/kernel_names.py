@@ -22,6 +22,11 @@ def plain_kernel_name(mangled: str) -> str:
     return name
 
 
+def template_of(kernel: str) -> str:
+    """Its name without any template arguments."""
+    return kernel.partition("<")[0]
+
+
 def library_kernel_name(recorded: str) -> str:
     """Such as `cub::DeviceScanKernel`, without its pages of template arguments. Nothing for a kernel of the user's."""
     if found := re.match(rf"_ZN\d({_LIBRARIES})\d", recorded):

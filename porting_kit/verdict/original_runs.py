@@ -14,7 +14,7 @@ from porting_kit.compare.times import kernels_print_only_times
 from porting_kit.compare.tolerance import Tolerance
 from porting_kit.recording.findings import Fault
 from porting_kit.recording.journal import Observation, Run
-from porting_kit.recording.kernel_names import plain_kernel_name
+from porting_kit.recording.kernel_names import plain_kernel_name, template_of
 from porting_kit.recording.layout import DeviceCode
 from porting_kit.verdict.failures import last_words, unusable
 from porting_kit.verdict.printed_text import STREAMS, printed_on
@@ -89,7 +89,7 @@ def establish(code: DeviceCode, runs: OriginalRuns) -> Reference:
         name for run in runs.perturbed if run.conditions.other_device for name in _changed_buffers(base, run)
     )
     slack = reference.slack(Tolerance(), rounded=code.atomics_round)
-    launched = {name.partition("<")[0] for name in base.launched}
+    launched = {template_of(name) for name in base.launched}
     for stream in STREAMS:
         _expect_text(reference, stream, runs, slack, any(plain_kernel_name(name) in launched for name in ordering))
     if not all(kernels_print_only_times(base, run) for run in clocked):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from porting_kit.backends.base import Invocation
 from porting_kit.recording.journal import Observation
+from porting_kit.recording.kernel_names import template_of
 from porting_kit.verdict.reference import Reference
 from porting_kit.verify.forecasts import Forecast, stopped
 from porting_kit.verify.subject import Subject
@@ -18,7 +19,7 @@ def on_original(subject: Subject, reference: Reference, invocation: Invocation) 
         yield "A warp function's mask names lanes that never call it, or lacks one that does. On a GPU that may hang."
     if supplied := subject.parsed.sources.supplied:
         yield f"{', '.join(supplied)} not found, so the kit's own versions were used. Give -I for the real ones."
-    ran = {name.partition("<")[0] for name in run.launched}
+    ran = {template_of(name) for name in run.launched}
     idle = sorted(
         {function.name for function in subject.parsed.functions if function.is_kernel and function.compiled} - ran
     )
