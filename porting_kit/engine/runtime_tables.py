@@ -10,7 +10,7 @@ from porting_kit.engine.split import Split
 from porting_kit.engine.targets import Target, split_copy
 
 _FORM = "{ ptr, i64 }"
-_KERNEL = f"{{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, {f'{_FORM}, ' * 4}i64, i64, ptr, i64, i64, i64, i64 }}"
+_KERNEL = f"{{ ptr, ptr, ptr, ptr, i64, i64, i64, i64, ptr, {f'{_FORM}, ' * 4}i64, i64, ptr, {'i64, ' * 4}i64 }}"
 _MODULE = "{ i64, i64, i64, ptr, i64, ptr, i64, ptr, i64, ptr }"
 _STORAGE = "{ ptr, i64 }"
 _TARGET = "{ ptr, i64, i64, i64, i64 }"
@@ -70,6 +70,7 @@ class Tables:
             f"i64 {int(facts.of_library)}",
             f"i64 {facts.lanes}",
             f"i64 {int(not facts.of_library and not module.references.isdisjoint(_HEAP))}",
+            f"i64 {int(not facts.of_library and _contends(used, module))}",
         ]
         self._kernels.append(f"{{ {', '.join(fields)} }}")
 
@@ -145,3 +146,9 @@ def _launch_bound(kernel: ir.Function, module: ir.Module) -> int:
     if bounds := module.attribute(kernel, "amdgpu-flat-work-group-size"):
         return int(bounds.split(",")[-1])
     return int((module.attribute(kernel, "nvvm.maxntid") or str(_MOST_THREADS)).split(",")[0])
+
+
+def _contends(used: set[str], module: ir.Module) -> bool:
+    body = (own for function in module.functions if function.symbol in used for own in function.body)
+    has_race_to_win = any(own.exchanges or "atomic" in own.flags for own in body)
+    return has_race_to_win and used.isdisjoint(child_launches.NEEDING_FIBERS)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from porting_kit.experiments import host_threads
+from porting_kit.experiments import host_threads, unretried
 from porting_kit.source import pytorch
 from porting_kit.source.compile_options import RELAXATIONS
 from porting_kit.source.files import Sources
@@ -46,6 +46,9 @@ def suspicions(translation: Sources, port: Sources, edited: Collection[tuple[str
         yield Code.UNSAFE_ATOMIC(file=token.file, line=token.line, name=token.text)
     for token in _changed_jacobi_limits(translation, port, edited):
         yield Code.JACOBI_LIMIT(name=token.text)
+    for token in unretried.added(translation, port):
+        if (token.file, token.line) in edited:
+            yield Code.MAY_LOSE_UPDATE(file=token.file, line=token.line, name=token.text)
     for token in host_threads.changes(translation, port):
         yield Code.HOST_THREADS_UNTRIED(file=token.file, line=token.line)
     if translation.uses_pytorch:

@@ -10,7 +10,7 @@ import numpy as np
 
 from porting_kit.backends.base import LEVELS_ABOVE, Invocation
 from porting_kit.checks.sampling import sampling_lightly
-from porting_kit.compare.elements import Element
+from porting_kit.compare.elements import BYTE, Element, find_elements
 from porting_kit.compare.layouts import Rows, laid_out_as
 from porting_kit.compare.numbers import Mask
 from porting_kit.compare.pairing import pair_inputs
@@ -21,6 +21,7 @@ from porting_kit.experiments.pair import Pair
 from porting_kit.experiments.probing import Attempt, Probe, Probing, first_that_counts
 from porting_kit.monitor import Monitor
 from porting_kit.recording.journal import Allocation, Bytes, Run
+from porting_kit.recording.layout import DeviceCode
 from porting_kit.source import lambdas, libraries, syntax
 from porting_kit.source.files import Sources
 from porting_kit.source.parse import Parsed
@@ -123,13 +124,14 @@ class Inputs:
         floats, ports = ours.of_kind("f"), theirs.of_kind("f")
         # A port's host may work out a norm or a maximum that the original's kernels do.
         count, ports_count = (len({tuple(values) for _, values in side.values()}) for side in (floats, ports))
+        shared = _shared_inputs(pair, ours.run, theirs.run, tolerance)
         return Inputs(
             pair,
             ours,
             theirs,
-            _shared_inputs(pair, ours.run, theirs.run, tolerance),
+            shared,
             scalars.for_neutral_floats(floats) if port and theirs.are_like(ours, "f") else {},
-            Code.OWN_FLOAT_ARGUMENT() if ports_count > count else None,
+            Code.OWN_FLOAT_ARGUMENT() if ports_count > count else _retyped(shared, build.code, run),
         )
 
     def in_port(self, own: _Input, data: Bytes) -> Invocation:
@@ -158,6 +160,16 @@ class Inputs:
                 is_non_finite=bool(style.non_finite),
                 doubt=self.doubt or _doubt_of(style),
             )
+
+
+def _retyped(shared: list[_Input], code: DeviceCode, port: Run) -> Reason | None:
+    """Structs that the port takes as plain numbers. Only constant data reads the same in any layout."""
+    structs = [own for own in shared if own.element.size > own.element.leaves[0].dtype.itemsize]
+    elements = find_elements(code, port.allocations) if structs else []
+    retyped = (
+        own for own in structs if elements[own.partner] is not BYTE and elements[own.partner].size < own.element.size
+    )
+    return next((Code.OTHER_ELEMENTS(buffer=port.allocations[own.partner].name) for own in retyped), None)
 
 
 def _doubt_of(style: Style) -> Reason | None:

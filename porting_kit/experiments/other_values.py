@@ -14,6 +14,7 @@ from porting_kit.recording.journal import Bytes
 _FEW = 16  # so few integers are sizes, counters or flags
 _LEAST_RANGE = 8
 _LARGE = 1 << 20  # whose products and long sums need 64 bits, while short sums do not
+_SENTINEL = 1e9
 _TIES = np.array([-2, -1.5, -1, -0.5, 0, 0, 0, 0.5, 1, 1.5, 2, 2.5])
 _RUN = 1024  # of zeros, which is a whole row of most arrays
 
@@ -71,7 +72,10 @@ def _floats(old: Array, style: Style, random: np.random.Generator) -> Array:
         return old
     wide = np.float64 if old.itemsize == 8 else np.float32
     sizes = np.abs(old.astype(wide))
-    sizes[sizes == 0] = numbers.scale_of(old, None) or 1.0
+    # Among a few values, a huge one is where a minimum or a maximum starts. As a scale it would swamp a sum.
+    is_sentinel = sizes >= (_SENTINEL if len(old) < _FEW else np.inf)
+    is_sentinel |= sizes >= np.finfo(old.dtype).max / 16
+    sizes[sizes == 0] = numbers.scale_of(old, is_sentinel) or 1.0
     octaves = style.octaves if old.itemsize > 2 else min(style.octaves, 4)
     with np.errstate(over="ignore"):
         if style.ties:
@@ -79,7 +83,7 @@ def _floats(old: Array, style: Style, random: np.random.Generator) -> Array:
         else:
             factors = np.exp2(octaves * (random.random(len(old), wide) - 0.5))
             new = (_signs(old, style, random) * sizes * factors).astype(old.dtype)
-    return np.where(np.isfinite(new) & (sizes < np.finfo(old.dtype).max / 16), new, old)  # a sentinel stays
+    return np.where(np.isfinite(new) & ~is_sentinel, new, old)
 
 
 def _signs(old: Array, style: Style, random: np.random.Generator) -> Array:

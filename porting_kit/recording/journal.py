@@ -44,6 +44,7 @@ class Observation(StrEnum):
     """What the recorder saw a program do. Each value is a topic of `observe` in native/recorder.h."""
 
     CLOCK = "clock"
+    RIVALS = "rivals"  # blocks took turns at their atomics
     KERNEL_CLOCK = "kernel-clock"
     DEVICE_PROPERTIES = "device"
     PARTIAL_LINES = "device-fragments"  # a kernel printed a part of a line

@@ -36,7 +36,9 @@ class Gatherer:
         self._units = list(self.files)
         self._edges: dict[Path, dict[tuple[Path, ...], list[Path]]] = defaultdict(dict)  # by the folders searched
 
-    def follow(self, unit: SourceFile, searched: Sequence[Path], forced: Sequence[str]) -> list[str]:
+    def follow(
+        self, unit: SourceFile, searched: Sequence[Path], forced: Sequence[str], defines: Sequence[str]
+    ) -> list[str]:
         """Returns the names of the `forced` headers."""
         pending, names = [_lexical(self.folder / unit.name)], list[str]()
         for name in forced:
@@ -48,7 +50,7 @@ class Gatherer:
         while pending:
             seen.update(pending)
             found = [header for path in pending for header in self._headers_of(path, tuple(searched))]
-            found = found if set(found) - seen else self._named_by_macros(sorted(seen), searched)
+            found = found if set(found) - seen else self._named_by_macros(sorted(seen), searched, defines)
             pending = list(dict.fromkeys(path for path in found if path not in seen))
         return names
 
@@ -82,10 +84,14 @@ class Gatherer:
             else:
                 self.absent.add(name)
 
-    def _named_by_macros(self, paths: Sequence[Path], searched: Sequence[Path]) -> list[Path]:
+    def _named_by_macros(self, paths: Sequence[Path], searched: Sequence[Path], defines: Sequence[str]) -> list[Path]:
         """For `#include NAME`, every header that a definition of that macro names."""
         wanted = [(name, path.parent) for path in paths for name in _INCLUDED_MACRO.findall(self.files[path].text)]
-        defined = [pair for path in paths if wanted for pair in _HEADER_MACRO.findall(self.files[path].text)]
+        texts = [
+            *(self.files[path].text for path in paths),
+            *(f"#define {own.replace('=', ' ', 1)}" for own in defines),
+        ]
+        defined = [pair for text in texts if wanted for pair in _HEADER_MACRO.findall(text)]
         headers = ((header, beside) for name, beside in wanted for macro, header in defined if macro == name)
         found = (
             next(filter(Path.is_file, (_lexical(base / header) for base in (beside, *searched))), None)

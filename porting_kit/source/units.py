@@ -50,7 +50,10 @@ def sources_of(
     is_given = pytorch.INLINE_HEADER in commands[0].values("forced")
     if not is_given and any(pytorch.relies_on_load_inline(unit.tokens) for unit in units):
         commands = [command.plus([("forced", pytorch.INLINE_HEADER)]) for command in commands]
-    forced = list(map(gatherer.follow, units, searched, (command.values("forced") for command in commands)))
+    forced = [
+        gatherer.follow(unit, folders, command.values("forced"), (*command.defines, *checked_defines(defines)))
+        for unit, folders, command in zip(units, searched, commands, strict=True)
+    ]
     searched = [list(dict.fromkeys([*own, *[folder] * gatherer.searches_folder])) for own in searched]
     every = list(dict.fromkeys(itertools.chain(*searched)))
     # Only those that the program asks after, since the libraries' headers would take them for more than is so.

@@ -230,6 +230,7 @@ class Code(Enum):
         None,
         "{cause}, unless its commands run in the order of submission. A wait or a dependency may be missing",
     )
+    ONLY_WITH_RIVALS = None, "when blocks meet at their atomics, {cause}", "An update may need to be retried"
     DISCARDED = None, "{cause}. An accessor with no_init discards what its range held"
     ONLY_ON_THE_ENGINE = "inconclusive", "{port} is right on DPC++'s CPU device, but on the CPU engine {cause}"
     SOME_ARCHITECTURES_ONLY = None, "on {architectures} only, {cause}"
@@ -296,6 +297,11 @@ class Code(Enum):
     )
     EDITS_UNCHECKABLE = None, "{port} departs from the translation, and could not be checked for races: {why}"
     CHECK_DROPPED = None, "{port} lacks or changes one of the translation's checks, which only a bad call shows"
+    MAY_LOSE_UPDATE = (
+        None,
+        "{file}:{line}: this {name} is new and is not retried, so it may lose an update when threads meet on a GPU",
+    )
+    OTHER_ELEMENTS = None, "{port} takes {buffer} as another type, so it may lay that out otherwise"
     HEADER_MISSING = None, "{port} uses {name}, for which PyTorch's own headers need #include <{header}>"
     LAYOUT_UNKNOWN = (
         None,

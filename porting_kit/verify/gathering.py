@@ -16,6 +16,7 @@ from porting_kit.experiments.host_timing import HostTiming
 from porting_kit.experiments.other_sizes import OtherSizes
 from porting_kit.experiments.pair import Checkable, Original, Pair
 from porting_kit.experiments.port_check import PortCheck
+from porting_kit.experiments.rivals import Rivals
 from porting_kit.experiments.rounding_noise import RoundingNoise
 from porting_kit.experiments.unrun_code import UnrunCode
 from porting_kit.monitor import Monitor, RunProgress
@@ -194,6 +195,7 @@ class Gatherer:
         yield PortCheck(pair)
         # These are on the engine, whose random numbers a SYCL port on another device does not get.
         if pair.dialect != "sycl" or not self._random_sources("sycl").needs_replay:
+            yield Rivals(pair)
             if pair.dialect == "sycl":
                 yield AsOnGpu(pair)
             if names := tuple(name for name in other_data.LADDERS if name in probes):

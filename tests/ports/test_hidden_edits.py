@@ -209,3 +209,20 @@ def test_code_that_counts_on_an_inferred_layout_of_fragments(shape, statement, p
         }}""")
     report = program.kernels["k"][1, 32].verify(np.arange(1024, dtype=np.float32), 2.0, to="hip", timed=False)
     assert report.ok == passes and ("layout-unknown" in report.reason_codes["hip"]) != passes, report
+
+
+def test_a_probe_is_in_doubt_if_the_port_takes_structs_as_numbers():
+    program = pk.loads("""#include <vector>
+        struct Point { float x, y; };
+        __global__ void k(const Point *p, float *out) { out[threadIdx.x] = p[threadIdx.x].x + 2 * p[threadIdx.x].y; }
+        int main() {
+            Point *p;
+            float *out;
+            const std::vector<float> ones(128, 1);
+            cudaMalloc(&p, 512), cudaMalloc(&out, 256), cudaMemcpy(p, ones.data(), 512, cudaMemcpyHostToDevice);
+            k<<<1, 64>>>(p, out);
+        }""")
+    port = program.translate("hip").code.replace("Point *p", "float *p")
+    port = port.replace("p[threadIdx.x].x", "p[threadIdx.x]").replace("p[threadIdx.x].y", "p[64 + threadIdx.x]")
+    report = program.verify(to="hip", hip=port, timed=False, probes="mixed")
+    assert report.verdicts == {"hip": "inconclusive"} and "other-elements" in report.reason_codes["hip"], report

@@ -141,6 +141,11 @@ def test_a_header_that_a_macro_names_is_found(tmp_path):
     assert [file.name for file in project.load([tmp_path / "a.cu"]).files] == ["a.cu", "pick.h", "own/n.h", "own/m.h"]
 
 
+def test_so_is_one_that_a_flag_names(tmp_path):
+    write(tmp_path, **{"a.cu": f"#include CHOSEN\n{MAIN}", "n.h": ""})
+    assert [file.name for file in project.load([tmp_path / "a.cu"], defines=['CHOSEN="n.h"']).files] == ["a.cu", "n.h"]
+
+
 def test_files_keep_the_order_that_saved_runs_know_them_by(tmp_path):
     files = {"a.cu": '#include "a.h"\nint main() {}', "a.h": '#include "deep.h"', "b.cu": '#include "b.h"'}
     write(tmp_path, **files, **{"deep.h": "", "b.h": ""})

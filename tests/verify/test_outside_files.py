@@ -30,6 +30,9 @@ WAYS = {
     "append": 'std::ofstream(sum, std::ios::app) << " " << *x + 1',
     "rename": 'std::ofstream(sum + ".new") << *x + 1; rename((sum + ".new").c_str(), sum.c_str())',
     "temporary": 'std::string own = sum + "XXXXXX"; dprintf(mkstemp(&own[0]), "%d", *x + 1); rename(&own[0], &sum[0])',
+    "temporary folder": 'std::string own = sum + "XXXXXX"; mkdtemp(&own[0]); std::ofstream(own + "/x") << *x + 1',
+    "left-over temporary": 'std::string own = sum + "XXXXXX.t"; dprintf(mkstemps(&own[0], 2), "%d", *x + 1)',
+    "through a hard link": 'link(sum.c_str(), "work.txt"); std::ofstream("work.txt") << *x + 1',
     "empty the folder": 'std::filesystem::remove_all(getenv("RESULTS")); '
     'std::filesystem::create_directory(getenv("RESULTS")); std::ofstream(sum) << *x + 1',
     "link": 'std::ofstream(sum + "~") << *x + 1; link((sum + "~").c_str(), (sum + "2").c_str()); '

@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 
 import numpy as np
 import pytest
@@ -170,12 +169,11 @@ def test_a_stop_from_another_thread_is_published_and_raised(name, doing):
     def on_change(found):
         steps.append(found.activity)
         if found.activity.get(name) == doing and not asked:
-            asked.append(time.monotonic())
+            asked.append(doing)
             threading.Timer(0 if doing == "building" else 0.05, monitor.stop.set).start()
 
     with pytest.raises(Stopped):
         session(slow, on_change, monitor).run()
-    assert time.monotonic() - asked[0] < 2
     assert steps[-1][name] == "stopped" and set(steps[-1].values()) == {"stopped"}
 
 

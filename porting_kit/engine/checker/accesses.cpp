@@ -35,10 +35,10 @@ struct Arrays {
 } *arrays;
 thread_local std::deque<Region> shared_regions;
 
-// Watched blocks run one after another, unless they must wait for each other.
+// Watched blocks run one after another, unless each has a thread of its own.
 std::unique_lock<std::mutex> turn() {
     static auto &mutex = *new std::mutex;
-    return !now.launch || now.launch->cooperative ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+    return !now.launch || now.launch->has_own_threads() ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
 }
 
 // The last to start at or before `address`, if that is within `reach` of its end.
@@ -125,9 +125,9 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     if (size == 0) return address;
     if (pk_sites[site].object_bytes) return in_own_object(address, base, size, site);
     Region *region = arrays->last_region[site];
-    if (!region || now.launch->cooperative || !region->holds(address, size)) region = region_near(address, 0);
+    if (!region || now.launch->has_own_threads() || !region->holds(address, size)) region = region_near(address, 0);
     if (!region || !region->holds(address, size)) return in_no_region(address, base, size, value, site);
-    arrays->last_region[site] = now.launch->cooperative ? nullptr : region;
+    arrays->last_region[site] = now.launch->has_own_threads() ? nullptr : region;
     // An index that is far too large may land in the next array.
     const bool is_its_end = base == region->start + region->bytes && !(traits & Site::named);
     if (const Region *origin = region->holds(base, 1) || is_its_end ? nullptr : region_near(base, 0))
@@ -156,6 +156,11 @@ void watch_write(const Region &region, size_t offset, size_t size, uint16_t site
     if (traits & Site::writes) watch_write(*region, offset, size, site);
     if (now.counted_threads) count_access(site, address, size, region);
     return address;
+}
+
+// Any atomic but an update such as a sum, which comes out the same in every order.
+bool is_contested(uint32_t traits) {
+    return traits & Site::atomic && (traits & Site::exchanges || !(traits & Site::reads) || !(traits & Site::writes));
 }
 
 // It comes last.
@@ -213,6 +218,7 @@ class Checker : public Observer {
         arrays->shares_buffers = std::any_of(arrays->restricted.begin(), arrays->restricted.end(), is_shared);
     }
     bool wants_block(const Launch &launch, uint64_t watched) override { return check::wants_block(launch, watched); }
+    uint64_t rivals_wanted(const Launch &launch) override { return check::rivals_wanted(launch); }
     void end_launch(uint64_t watched, uint64_t blocks) override {
         for (Region *region : std::exchange(arrays->restricted, {}))
             region->permissions.clear(), region->restricted = 0;
@@ -324,10 +330,11 @@ extern "C" {
 
 // Returns the address to use. `value` is what a store writes, or for a copy where that comes from.
 void *pk_access(char *address, const char *base, size_t size, uint64_t value, uint32_t site) {
+    const uint32_t traits = pk_sites[site].traits & ~Site::named;
+    if (now.launch && now.launch->has_rivals) give_way_to_rivals(is_contested(traits));
     if (!now.accesses_left) return address;
     --now.accesses_left;
-    const uint32_t traits = pk_sites[site].traits & ~Site::named;
-    const bool is_plain = (traits == Site::reads || traits == Site::writes) && !now.launch->cooperative &&
+    const bool is_plain = (traits == Site::reads || traits == Site::writes) && !now.launch->has_own_threads() &&
                           !arrays->is_watching && !are_uses_noted && !now.has_async_copies && !now.has_copies_in_flight;
     Region *const region = is_plain ? arrays->last_region[site] : nullptr;
     if (!region || region->restricted & traits || !region->holds(address, size) || !region->holds(base, 1) ||

@@ -224,6 +224,7 @@ void forget_races_of_block();
 // sampling.cpp
 uint64_t accesses_for_block();
 bool wants_block(const Launch &launch, uint64_t watched);
+uint64_t rivals_wanted(const Launch &launch);
 void count_watched_block(const Launch &launch, uint64_t accesses);
 void note_atomic_write();  // or a volatile one, outside shared memory
 void note_device_fence();

@@ -21,10 +21,10 @@ namespace {
 // In accesses. A launch may spend half of what its kernel has left.
 constexpr uint64_t kernel_budget = 1 << 21, block_budget = 1 << 22, cost_of_thread = 8;
 constexpr uint64_t budget_with_atomics = 1 << 27;  // if PK_WATCH_ATOMICS asks for whole launches of such kernels
-constexpr size_t most_shapes = 32;
+constexpr size_t most_shapes = 32, most_rivals = 4;
 
 struct Spending {
-    uint64_t spent = 0, before_launch = 0, launches = 0;
+    uint64_t spent = 0, before_launch = 0, launches = 0, offered = 0;
     std::set<std::tuple<unsigned, unsigned, unsigned, unsigned>> shapes;
     bool wants_edges = false, has_atomics = false;
     uint64_t most_blocks = 0, most_watched = 0;  // in one launch, and in one that was watched whole
@@ -59,6 +59,13 @@ bool wants_block(const Launch &launch, uint64_t watched) {
     }
     return (own.wants_edges && watched < 2) ||
            2 * own.spent < kernel_budget / record::conditions().samples + own.before_launch;
+}
+
+// Each takes a thread, so only the first few launches have them, and then launch 16, 32 and so on.
+uint64_t rivals_wanted(const Launch &launch) {
+    if (!launch.kernel->contends) return 0;
+    const uint64_t count = ++by_kernel[launch.kernel].offered;
+    return count < 8 || __builtin_popcountll(count) == 1 ? most_rivals : 0;
 }
 
 void count_watched_block(const Launch &launch, uint64_t accesses) {

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <utility>
 
@@ -131,11 +132,19 @@ int compare_paths(const Thread &a, const Thread &b) {
     return a.depth - b.depth;
 }
 
+// A lock that a lane has given up may be held by another block since, for as long as that block is off its core.
+std::atomic<const Thread *> &last_taker(const void *word) {
+    static std::atomic<const Thread *> takers[4099];
+    return takers[uintptr_t(word) % std::size(takers)];
+}
+
 // Whether a lane has taken a lock that others want, and waits for them to get past it too.
 bool is_deadlocked(const Warp &warp, Lanes active, Lanes waiting) {
     for (Lanes rest = waiting & ~active; rest; rest &= rest - 1)
-        if (const void *lock = warp.threads[first_lane(rest)].took)
-            if (active & warp.where([&](const Thread &thread) { return thread.wants == lock; })) return true;
+        if (const Thread &holder = warp.threads[first_lane(rest)]; holder.took && last_taker(holder.took) == &holder)
+            if (const void *lock = holder.took;
+                active & warp.where([&](const Thread &thread) { return thread.wants == lock; }))
+                return true;
     return false;
 }
 
@@ -375,7 +384,9 @@ unsigned pk_multiprocessors() { return describe_device().multiProcessorCount; }
 
 // Follows each exchange on AMD's GPUs. The lane gives way at the end of its loop, or here if that has none.
 void pk_spin_on(const void *word, bool changed) {
-    current->took = changed ? word : nullptr, current->wants = changed ? nullptr : word;
+    if (changed) last_taker(word).store(current, std::memory_order_relaxed);
+    // A second change of the same word gives the lock back.
+    current->took = changed && current->took != word ? word : nullptr, current->wants = changed ? nullptr : word;
     if (!changed && (current->warp->waits = true, ++current->failures > spin_patience)) pk_spin();
 }
 

@@ -77,18 +77,11 @@ GridBarrier &grid_barrier() {
     return only;
 }
 
-// Shared memory is thread-local, so blocks that wait for each other need a thread each.
 void run_together(const Launch &launch, uint64_t blocks) {
     grid_barrier().open(blocks);
     std::vector<std::thread> threads;
     for (uint64_t block = 0; block < blocks; ++block)
-        threads.emplace_back([&, block] {
-            open_device_memory_to_worker();
-            block_observer = observer;
-            run_until_trap(*launch.kernel, [&] { run_block(launch, index_in(launch.grid, block), block); });
-            grid_barrier().arrive(true);
-            release_fibers();
-        });
+        threads.emplace_back([&, block] { run_on_own_thread(launch, block), grid_barrier().arrive(true); });
     for (std::thread &thread : threads) thread.join();
 }
 
@@ -119,19 +112,31 @@ void pass_grid_barrier() {
     if (block_observer) block_observer->pass_grid_barrier();
 }
 
+void run_on_own_thread(const Launch &launch, uint64_t block) {
+    open_device_memory_to_worker();
+    block_observer = observer;
+    run_until_trap(*launch.kernel, [&] { run_block(launch, index_in(launch.grid, block), block); });
+    release_fibers();
+}
+
 // Returns how many. A sample is taken from both ends in turn, and a whole check goes in the run's order.
 static uint64_t run_watched_blocks(const Launch &launch, uint64_t blocks) {
     const Order order(blocks, 0);
+    const auto block_at = [&](uint64_t position) {
+        const uint64_t from_ends = position % 2 ? blocks - 1 - position / 2 : position / 2;
+        return launch.kernel->of_library ? position : record::conditions().samples ? from_ends : order[position];
+    };
+    std::vector<uint64_t> rivals;
+    const uint64_t most_rivals = blocks > 1 ? std::min(blocks, observer->rivals_wanted(launch)) : 0;
     uint64_t watched = 0;
+    bool is_wanted = observer->wants_block(launch, 0);
+    for (; is_wanted && watched < most_rivals; is_wanted = ++watched < blocks && observer->wants_block(launch, watched))
+        rivals.push_back(block_at(watched));
+    if (watched) run_as_rivals(launch, rivals);
     block_observer = observer;
     run_until_trap(*launch.kernel, [&] {
-        for (; watched < blocks && observer->wants_block(launch, watched); ++watched) {
-            const uint64_t from_ends = watched % 2 ? blocks - 1 - watched / 2 : watched / 2;
-            const uint64_t block = launch.kernel->of_library      ? watched
-                                   : record::conditions().samples ? from_ends
-                                                                  : order[watched];
-            run_block(launch, index_in(launch.grid, block), block);
-        }
+        for (; is_wanted; is_wanted = ++watched < blocks && observer->wants_block(launch, watched))
+            run_block(launch, index_in(launch.grid, block_at(watched)), block_at(watched));
     });
     block_observer = nullptr;
     return watched;

@@ -18,6 +18,7 @@ public:
     virtual void begin_launch(const Launch &launch) {}
     // Whether to watch one more block of this launch. Those at the edges are offered first.
     virtual bool wants_block(const Launch &launch, uint64_t watched) { return false; }
+    virtual uint64_t rivals_wanted(const Launch &launch) { return 0; }  // of those blocks, to run in turns
     virtual void end_launch(uint64_t watched, uint64_t blocks) {}
     virtual void replayed(const Launch &launch, uint64_t earlier) {}  // in place of those, with the number of its like
     virtual void end_run() {}
@@ -36,6 +37,12 @@ public:
 };
 extern Observer *observer;
 extern thread_local Observer *block_observer;  // of the block that this thread runs, if that is watched
+
+// Shared memory is thread-local, so blocks that run together need a thread each.
+void run_on_own_thread(const Launch &launch, uint64_t block);
+// rivals.cpp
+void run_as_rivals(Launch launch, const std::vector<uint64_t> &blocks);
+void give_way_to_rivals(bool is_contested);  // ahead of each access of such a block
 
 struct Mark;
 struct Step;

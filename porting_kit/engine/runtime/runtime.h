@@ -76,6 +76,7 @@ struct Kernel {
     size_t of_library;  // rocPRIM's, which count on lanes in step, and on blocks starting in their order
     size_t lanes;       // if it requires that many
     size_t uses_heap;
+    size_t contends;  // by atomics whose outcome depends on who comes first
 };
 struct DeviceVariable {
     const char *mangled, *name;
@@ -253,6 +254,8 @@ struct Launch {
     const std::vector<Permission> *permissions;
     const char *stack = "";                     // of a library's launch, under the checker
     uint64_t number = 0, blocks_on_fibers = 0;  // half of those are its first, and half its last
+    bool has_rivals = false;                    // see rivals.cpp
+    bool has_own_threads() const { return cooperative || has_rivals; }
     uint64_t threads() const {
         return record::LaunchShape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}}.threads();
     }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -15,6 +16,8 @@
 #include <string_view>
 
 #include "recorder.h"
+
+extern "C" char __executable_start, etext;
 
 namespace {
 
@@ -42,7 +45,7 @@ struct Paths {
         all.erase(path);
     }
 };
-// From mkstemp, whose names differ from run to run.
+// From a library's mkstemp, whose names differ from run to run.
 Paths &temporaries() {
     static Paths &only = *new Paths;
     return only;
@@ -148,6 +151,26 @@ void note(const char *path, Use use, int folder = AT_FDCWD) {
 Use use_of(const char *mode) { return std::strpbrk(mode, "wa+") ? changes : reads; }
 Use use_of(int flags) { return flags & (O_ACCMODE | O_TRUNC) ? changes : reads; }
 
+// Gives the program the same names in every run, so that its temporary files are compared and put back like others.
+bool is_named_here(char *name, int suffix, const void *caller) {
+    static std::atomic<unsigned> count;
+    const bool is_programs = caller > &__executable_start && caller < &etext;
+    char *const end = name + std::strlen(name) - suffix;
+    if (!is_programs || !std::getenv("PK_CACHE") || end - name < 6 || std::strncmp(end - 6, "XXXXXX", 6)) return false;
+    for (struct stat status{};;) {
+        char digits[16];
+        std::snprintf(digits, sizeof digits, "%02x%04x", rank() & 0xff, count++ & 0xffff);
+        if (std::memcpy(end - 6, digits, 6), lstat(name, &status)) return true;
+    }
+}
+
+int make_temporary(char *name, int suffix, int flags, const void *caller) {
+    if (is_named_here(name, suffix, caller)) return open(name, flags | O_RDWR | O_CREAT | O_EXCL, 0600);
+    const int file = real<int>("mkostemps", name, suffix, flags);
+    if (std::error_code ignored; file >= 0) temporaries().add(fs::canonical(name, ignored));
+    return file;
+}
+
 }  // namespace
 
 // Weak, in case the program has functions of these names.
@@ -159,14 +182,19 @@ Use use_of(int flags) { return flags & (O_ACCMODE | O_TRUNC) ? changes : reads; 
 #define WATCH_FOPEN(name) \
     WATCH(void *, name, (const char *path, const char *mode), note(path, use_of(mode)), path, mode)
 
-[[gnu::weak]] int watched_mkstemp(char *name) asm("mkstemp");
-int watched_mkstemp(char *name) {
-    const int file = real<int>("mkstemp", name);
-    if (std::error_code ignored; file >= 0) temporaries().add(fs::canonical(name, ignored));
-    return file;
+#define TEMPORARY(name, parameters, suffix, flags)          \
+    [[gnu::weak]] int watched_##name parameters asm(#name); \
+    int watched_##name parameters { return make_temporary(path, suffix, flags, __builtin_return_address(0)); }
+
+[[gnu::weak]] char *watched_mkdtemp(char *name) asm("mkdtemp");
+char *watched_mkdtemp(char *name) {
+    if (!is_named_here(name, 0, __builtin_return_address(0))) return real<char *>("mkdtemp", name);
+    return mkdir(name, 0700) ? nullptr : name;
 }
 
 // clang-format off
+TEMPORARY(mkstemp, (char *path), 0, 0) TEMPORARY(mkstemp64, (char *path), 0, 0)
+TEMPORARY(mkstemps, (char *path, int suffix), suffix, 0) TEMPORARY(mkostemp, (char *path, int flags), 0, flags)
 WATCH_OPEN(open) WATCH_OPEN(open64) WATCH_FOPEN(fopen) WATCH_FOPEN(fopen64)
 WATCH(void *, freopen, (const char *path, const char *mode, void *stream), note(path, use_of(mode)), path, mode, stream)
 WATCH(int, creat, (const char *path, unsigned mode), note(path, changes), path, mode)
@@ -180,5 +208,6 @@ WATCH(int, rmdir, (const char *path), note(path, removes), path)
 WATCH(int, mkdir, (const char *path, unsigned mode), note(path, makes_folder), path, mode)
 WATCH(int, chmod, (const char *path, unsigned mode), note(path, changes), path, mode)
 WATCH(int, fchmodat, (int at, const char *path, unsigned mode, int flags), note(path, changes, at), at, path, mode, flags)
-WATCH(int, link, (const char *from, const char *to), note(to, changes), from, to)
+WATCH(int, link, (const char *from, const char *to), (note(from, changes), note(to, changes)), from, to)
+WATCH(int, linkat, (int at, const char *from, int in, const char *to, int flags), (note(from, changes, at), note(to, changes, in)), at, from, in, to, flags)
 WATCH(int, symlink, (const char *from, const char *to), note(to, changes), from, to)
