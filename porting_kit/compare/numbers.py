@@ -247,7 +247,8 @@ def _beyond_rounding(want: Array, got: Array, changed: Mask, tolerance: Toleranc
         relative = distance / np.abs(want)
         plain = changed & (relative < 0.5 * min(tolerance.relative(want.itemsize), SMALL))
         steps = np.abs((bits(got) - bits(want)).view(f"i{want.itemsize}"))
-    steps *= plain
+    if not plain.all():
+        steps[np.nonzero(~plain)] = 0
     tally.max_ulp = max(tally.max_ulp, int(steps.max()))
     return _without(plain, changed, tally, distance, relative)
 

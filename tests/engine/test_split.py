@@ -283,3 +283,27 @@ def test_a_threads_index_is_compared_as_numpy_compares_it(threads):
         index = (np.arange(threads) % period).astype(kind)
         expected = [relations[relation](index, np.array(limit).astype(kind)) for relation, limit in cases]
         assert np.array_equal(out.contents.view(np.int32), np.ravel(expected))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lanes", [32, 64])
+def test_a_port_of_wmma_runs_as_split_loops(lanes):
+    program = pk.loads("""#include <mma.h>
+        using namespace nvcuda::wmma;
+        __global__ void square(const half *x, float *out) {
+            fragment<matrix_a, 16, 16, 16, half, row_major> a;
+            fragment<matrix_b, 16, 16, 16, half, row_major> b;
+            fragment<accumulator, 16, 16, 16, float> sum;
+            fill_fragment(sum, 0.0f), load_matrix_sync(a, x, 16), load_matrix_sync(b, x, 16), mma_sync(sum, a, b, sum);
+            store_matrix_sync(out + threadIdx.x / 32 * 256, sum, 16, mem_row_major);
+        }
+        int main() {
+            half *x;
+            float *out;
+            cudaMallocManaged(&x, 512), cudaMalloc(&out, 2048);
+            for (int i = 0; i < 256; ++i) x[i] = __float2half(i % 7);
+            square<<<1, 64>>>(x, out);
+        }""")
+    build = EngineBackend("hip").build(program.translate("hip").sources, (), Monitor())
+    run, x = build.run(Conditions(lanes=lanes), Invocation(), Monitor()), np.arange(256).reshape(16, 16) % 7
+    assert run.paths == {"square": ""} and np.array_equal(run.allocations[1].contents.view("f4"), np.ravel([x @ x] * 2))

@@ -72,12 +72,16 @@ OURS void gather(Registers registers, const int (&lanes)[count], Part<Registers>
 // gfx90a takes a subnormal operand of 16 bits for zero, and flushes the sums of such products too.
 template <class Format, class Operand> OURS Operand as_mfma_reads(Operand operand, bool flushes) {
     if constexpr (Format::bits == 16) {
-        using Words = Vector<unsigned short, sizeof(Operand) / 2>;
-        Words words = bits_as<Words>(operand);
+        // Four at a time in a word, since split loops cannot take a word apart as a vector.
+        constexpr u64 each = 0x0001000100010001, signs = 0x8000 * each;
+        Part<Operand> own = {};
+        __builtin_memcpy(&own, &operand, sizeof operand);
 #pragma unroll
-        for (int i = 0; i < sizeof(Operand) / 2; ++i)
-            if (flushes && !(words[i] & Format::exponent)) words[i] &= 0x8000;
-        return bits_as<Operand>(words);
+        for (u64 &word : own.words) {
+            const u64 are_normal = ((word & Format::exponent * each) + ~signs) & signs;
+            word &= flushes ? signs | (are_normal - (are_normal >> 15)) : ~0ull;
+        }
+        __builtin_memcpy(&operand, &own, sizeof operand);
     }
     return operand;
 }
