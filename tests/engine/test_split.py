@@ -307,3 +307,10 @@ def test_a_port_of_wmma_runs_as_split_loops(lanes):
     build = EngineBackend("hip").build(program.translate("hip").sources, (), Monitor())
     run, x = build.run(Conditions(lanes=lanes), Invocation(), Monitor()), np.arange(256).reshape(16, 16) % 7
     assert run.paths == {"square": ""} and np.array_equal(run.allocations[1].contents.view("f4"), np.ravel([x @ x] * 2))
+
+
+def test_a_test_of_the_threads_index_may_be_used_as_a_number():
+    source = """__global__ void k(int *out) { out[threadIdx.x] = out[64] * threadIdx.x + (threadIdx.x == 7); }
+        int main() { int *out; cudaMallocManaged(&out, 260); out[64] = 3;
+            k<<<1, 64>>>(out); cudaDeviceSynchronize(); }"""
+    assert engine_arrays(source)["out"][:64].tolist() == [3 * t + (t == 7) for t in range(64)]

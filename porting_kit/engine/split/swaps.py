@@ -3,7 +3,6 @@
 In step, all lanes but one would fail in each round.
 """
 
-import re
 from collections.abc import Iterator
 
 from porting_kit.engine import ir
@@ -20,7 +19,6 @@ DEFINITIONS = "".join(
 """
     for kind in ("i8", "i16", "i32", "i64")
 )
-_ATTRIBUTE_GROUP = re.compile(r" #\d+$")  # of the module that LLVM's passes gave, and not of the one that this joins
 
 
 def outlined(function: ir.Function, kernel: int) -> tuple[Flow, list[str]]:
@@ -98,10 +96,11 @@ class _Loop:
                 again = f"[ {phi.incoming.get(self._latch, 'undef')}, {self._latch} ]"
                 lines.append(f"  {phi.result} = phi {phi.type} [ {self._first[phi.result]}, %pk.entry ], {again}")
             else:
-                lines.append(_ATTRIBUTE_GROUP.sub("", own.text.removesuffix(own.notes)))
+                lines.append(_bare(own))
         lines += [f"{self._flow.joins[self._latch][1:]}:", f"  ret {self._result or 'void'}", "}"]
         # LLVM wants numbered values in order.
-        return [re.sub(r"(^|%)(\d+)\b", r"\1pk.\2", line) for line in lines]
+        names = {name: f"%pk.{name[1:]}" for line in lines for name in ir.values(line) if name[1:].isdecimal()}
+        return [f"pk.{line}" if line[0].isdecimal() else ir.renamed(line, names) for line in lines]
 
     def around(self) -> Iterator[ir.Instruction]:
         """The function's body with the call. The header and the latch stay, since other blocks name them."""
@@ -118,3 +117,9 @@ class _Loop:
                     yield from (*ir.code(f"br label {self._latch}"), ir.Instruction.read(f"{self._latch[1:]}:"))
                 call = f"{self._result.value} = call" if self._result else "call"
                 yield from ir.code(f"{call} {self._call()}", f"br label {self._flow.joins[self._latch]}")
+
+
+def _bare(instruction: ir.Instruction) -> str:
+    """Without its metadata and attributes, whose numbers are those of another module."""
+    text = instruction.text.removesuffix(instruction.notes)
+    return text[: text.rindex(")") + 1] if instruction.callee else text

@@ -1,6 +1,6 @@
 """Writes a test such as `threadIdx.x < step` as one number with a bit for each lane.
 
-LLVM can then tell without any vector whether a group takes the branch, and often with which lanes.
+It then takes no vector to tell whether a group takes the branch, and its lanes are often known beforehand.
 """
 
 from porting_kit.engine.ir import Instruction, Operand
@@ -34,6 +34,8 @@ def mask_of(out: Values, comparison: Instruction) -> str | None:
     else:
         return None
     bits = out.let(f"xor i{out.width} {bits}, -1") if relation in _NEGATED else bits
+    # Opaque, since LLVM 21's back end never finishes adding a mask that it knows to be one of two constants.
+    bits = out.let(f'call i{out.width} asm "", "=r,0"(i{out.width} {bits}) nounwind willreturn memory(none)')
     return out.let(f"bitcast i{out.width} {bits} to {out.mask_type}")
 
 
